@@ -1,0 +1,3 @@
+from tf_mumt.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The lexicon and the first translations, from counts alone."""

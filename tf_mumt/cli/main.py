@@ -1,0 +1,60 @@
+"""The `mumt` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from tf_mumt.errors import MumtError
+
+COMMANDS = {
+    "ui": "open the terminal app (the default)",
+    "demo": "train on the built-in synthetic sample, then score, export and translate",
+    "download": "fetch a benchmark corpus and write a config for it",
+    "check": "read a config's corpora and report on them, without training",
+    "train": "train a model, or resume a run",
+    "runs": "list runs and their state",
+    "stop": "save a checkpoint and stop a run",
+    "delete": "delete a run",
+    "lexicon": "print a run's induced lexicon as TSV",
+    "translate": "translate with a run or an export",
+    "evaluate": "score a run or an export with BLEU and chrF",
+    "export": "write a run as a SavedModel for TF Serving",
+}
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="mumt", description="Translation without parallel text.")
+    parser.add_argument("--version", action="version", version=f"tf-mumt {version('tf-mumt')}")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name == words[0]:  # only the chosen command pays for its imports
+            command = importlib.import_module(f"tf_mumt.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(command=command.run)
+            return subparser.parse_intermixed_args(words[1:])
+    return parser.parse_args(words)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        arguments = parse((sys.argv[1:] if words is None else words) or ["ui"])
+        exit_code = arguments.command(arguments) or 0
+        sys.stdout.flush()
+        return exit_code
+    except MumtError as error:
+        print(f"mumt: {error}", file=sys.stderr)
+        return error.exit_code
+    except BrokenPipeError:
+        # The reader has what it wanted. Python flushes once more at exit, so give that somewhere to go.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"mumt: {place}{error.strerror or error}.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,68 @@
+"""The budget, the stages and the devices."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from tf_mumt.config.section import Section
+
+Objective = Literal["back_translation", "cross_translation", "supervised", "mass", "lexicon"]
+OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+DEFAULT_MINUTES = 10.0
+
+
+class Stage(Section):
+    name: str = Field(min_length=1, max_length=40)
+    share: float = Field(1.0, gt=0)
+    objectives: dict[Objective, Annotated[float, Field(ge=0)]]
+    rate: float = Field(1.0, gt=0)
+
+    @model_validator(mode="after")
+    def _has_an_objective(self) -> Self:
+        if not any(self.objectives.values()):
+            raise ValueError(f"stage {self.name!r} needs an objective with a weight above 0")
+        return self
+
+
+DEFAULT_STAGES = (
+    Stage(name="warm start", share=0.4, objectives={"lexicon": 1.0, "supervised": 0.25}),
+    Stage(
+        name="EM",
+        share=0.6,
+        rate=0.6,
+        objectives={"back_translation": 1.0, "cross_translation": 1.0, "supervised": 0.2},
+    ),
+)
+
+
+class TrainConfig(Section):
+    minutes: float | None = Field(None, gt=0)
+    steps: int | None = Field(None, ge=1)
+    stages: tuple[Stage, ...] = Field(DEFAULT_STAGES, min_length=1)
+    latent_languages: Annotated[int, Field(ge=1)] | Literal["all"] = 1
+    temperature: float = Field(2.0, gt=0)
+    batch_tokens: int | None = Field(None, ge=16, le=10_000_000)
+    accumulation: int = Field(1, ge=1, le=4096)
+    precision: Literal["float32", "bfloat16", "float16"] = "float32"
+    learning_rate: float | None = Field(None, gt=0)
+    warmup_steps: int = Field(100, ge=0)
+    clip_norm: float = Field(1.0, gt=0)
+    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    averaging: float = Field(0.995, ge=0, lt=1)
+    evaluations: int = Field(10, ge=1)
+    patience: int | None = Field(None, ge=1)
+    checkpoint_minutes: float = Field(1.0, gt=0)
+    keep_checkpoints: int = Field(3, ge=2)
+    start_from: Path | None = None
+
+    @model_validator(mode="after")
+    def _one_budget(self) -> Self:
+        if self.minutes is not None and self.steps is not None:
+            raise ValueError("give train.minutes or train.steps, not both")
+        return self
+
+
+class DistributeConfig(Section):
+    replicas: int | None = Field(None, ge=1, le=256)
+    timeout_seconds: float = Field(300.0, ge=5)

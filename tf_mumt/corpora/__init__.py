@@ -1,0 +1,1 @@
+"""The downloader and the demo's grammar."""

@@ -1,0 +1,1 @@
+"""Scores and the health of each direction."""

@@ -1,0 +1,1 @@
+"""The encoder-decoder, its objectives and the EM step."""

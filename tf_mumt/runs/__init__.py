@@ -1,0 +1,1 @@
+"""The run folder: status, event log, lock and launching."""

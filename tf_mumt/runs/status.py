@@ -1,0 +1,43 @@
+"""A run's present state, small enough to poll."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from tf_mumt.atomic import write_text
+from tf_mumt.errors import ModelError
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.lock import is_locked
+
+State = Literal["running", "stopped", "finished", "failed", "dead"]
+
+
+class Status(BaseModel):
+    state: State = "running"
+    languages: tuple[str, ...] = ()
+    stage: str = "preparing"
+    step: int = 0
+    progress: float = 0.0  # of the budget, 0 to 1
+    seconds: float = 0.0
+    seconds_left: float | None = None
+    best_score: float | None = None
+    best_step: int | None = None
+    metric: str | None = None  # what best_score measures
+    reason: str | None = None  # why the run failed or ended early
+    updated: float = 0.0
+
+
+def write_status(run: RunFolder, status: Status) -> None:
+    write_text(run.status, status.model_dump_json(indent=1) + "\n")
+
+
+def read_status(run: RunFolder) -> Status:
+    """The stored status; `dead` if it says running while no trainer holds the run."""
+    alive = is_locked(run)  # asked first: a trainer writes its last status before it lets go
+    try:
+        status = Status.model_validate(run.read_json(run.status)) if run.status.exists() else Status()
+    except ValidationError as error:
+        raise ModelError(f"{run.status} is damaged: {error.errors()[0]['msg']}.") from None
+    if status.state == "running" and not alive and not is_locked(run):
+        return status.model_copy(update={"state": "dead", "seconds_left": None})
+    return status

@@ -1,0 +1,26 @@
+"""Importing TensorFlow without its banners."""
+
+import logging
+import os
+import sys
+
+
+def import_quietly() -> None:
+    """Import TensorFlow with its logging off, unless the user set TF_CPP_MIN_LOG_LEVEL."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    if "tensorflow" in sys.modules or os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
+        return
+    # Its C++ side writes to descriptor 2 before it reads the log level.
+    sys.stderr.flush()
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        import tensorflow as tf
+
+        tf.config.list_physical_devices()  # the search for CUDA logs too
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+    tf.get_logger().setLevel(logging.CRITICAL)
+    logging.getLogger("absl").setLevel(logging.ERROR)

@@ -1,0 +1,1 @@
+"""Corpus readers, cleaning and the vocabulary."""

@@ -1,0 +1,10 @@
+"""The pieces that every vocabulary reserves, with the same ids in all of them."""
+
+PAD = 0
+UNKNOWN = 1
+END = 2  # also the decoder's first input
+MASK = 3
+FIRST_PLACEHOLDER = 4
+# Private-use characters that stand in for numbers, addresses and the like while a sentence is translated.
+PLACEHOLDERS = tuple(chr(0xE000 + index) for index in range(16))
+RESERVED = FIRST_PLACEHOLDER + len(PLACEHOLDERS)

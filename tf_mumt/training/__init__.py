@@ -1,0 +1,1 @@
+"""Batches, schedule, strategy, checkpoints and the loop."""
