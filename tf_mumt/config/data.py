@@ -1,0 +1,144 @@
+"""Where the text is, how to read it and how to clean it."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
+
+from tf_mumt.config.section import Section
+from tf_mumt.languages import LONGEST_TAG, canonical, is_tag
+
+# Settings that stand beside paths, and so can be neither a path nor a language.
+FILE_OPTIONS = ("encoding", "format", "columns", "header", "delimiter", "field", "split_sentences")
+# The two kinds of parallel entry, as they appear in the place of a validation error.
+ONE_FILE, ALIGNED = "<one file>", "<aligned>"
+
+
+def _language(tag: str) -> str:
+    if not is_tag(tag) or canonical(tag) in (*FILE_OPTIONS, "path"):
+        raise ValueError(
+            f"{tag[:50]!r} is not a language tag. Use up to {LONGEST_TAG} ASCII letters, digits and hyphens, "
+            "starting with a letter, such as en or pt-BR"
+        )
+    return canonical(tag)
+
+
+def _encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name).read()
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is not a text encoding. Try utf-8, utf-16, cp1252 or latin-1") from None
+    return name
+
+
+def _each_language_once(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        tags = [canonical(str(key)) for key in value]
+        if len(set(tags)) < len(tags):
+            raise ValueError(f"{max(tags, key=tags.count)} is given twice (case and - or _ do not matter)")
+    return value
+
+
+def _as_path_entry(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str | Path) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path | Mapping) else value
+
+
+def _number_columns(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        numbered = {str(tag): str(number) for number, tag in enumerate(value, 1)}
+        if len(numbered) < len(value):
+            raise ValueError("a language is given twice")
+        return _each_language_once(numbered)
+    return _each_language_once(value)
+
+
+def _share_encoding(value: Any) -> Any:
+    """An `encoding` beside aligned files holds for each of them."""
+    if not isinstance(value, Mapping) or "encoding" not in value:
+        return _each_language_once(value)
+    files = {tag: _as_path_entry(file) for tag, file in value.items() if tag != "encoding"}
+    return {
+        tag: {"encoding": value["encoding"], **file} if isinstance(file, Mapping) else file
+        for tag, file in _each_language_once(files).items()
+    }
+
+
+def _kind_of_entry(value: Any) -> str:
+    if isinstance(value, Mapping) and not value.keys() & {"path", "columns"}:
+        return ALIGNED
+    return ONE_FILE
+
+
+Language = Annotated[str, AfterValidator(_language)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Column = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+
+
+class Files(Section):
+    """A file, a glob or a folder."""
+
+    path: Path
+    encoding: Encoding | None = None
+
+
+class MonolingualFiles(Files):
+    format: Literal["text", "jsonl"] | None = None
+    field: str = "text"
+    split_sentences: bool = False
+
+
+class MultilingualFiles(Files):
+    """Files that each hold several languages: tables, JSON Lines and translation memories."""
+
+    format: Literal["tsv", "csv", "jsonl", "tmx"] | None = None
+    columns: (
+        Annotated[dict[Language, Column], Field(min_length=2), BeforeValidator(_number_columns)] | None
+    ) = None
+    header: bool | None = None
+    delimiter: str | None = Field(None, pattern=r'^[^"\r\n]$')
+
+
+AlignedFiles = Annotated[
+    dict[Language, Annotated[Files, BeforeValidator(_as_path_entry)]],
+    Field(min_length=2),
+    BeforeValidator(_share_encoding),
+]
+ParallelEntry = Annotated[
+    Annotated[MultilingualFiles, BeforeValidator(_as_path_entry), Tag(ONE_FILE)]
+    | Annotated[AlignedFiles, Tag(ALIGNED)],
+    Discriminator(_kind_of_entry),
+]
+ParallelEntries = Annotated[tuple[ParallelEntry, ...], BeforeValidator(_as_list)]
+MonolingualEntries = Annotated[
+    tuple[Annotated[MonolingualFiles, BeforeValidator(_as_path_entry)], ...],
+    Field(min_length=1),
+    BeforeValidator(_as_list),
+]
+
+
+class CleaningConfig(Section):
+    """Each switch is a reason to drop a row."""
+
+    empty: bool = True
+    too_long: bool = True
+    control_characters: bool = True
+    equal_sides: bool = True
+    length_ratio: bool = True
+    validation_overlap: bool = True
+    duplicates: bool = True
+    max_characters: int | None = Field(None, ge=1)
+    max_ratio: float = Field(3.0, gt=1)
+
+
+class DataConfig(Section):
+    monolingual: Annotated[dict[Language, MonolingualEntries], BeforeValidator(_each_language_once)] = {}
+    parallel: ParallelEntries = ()
+    validation: ParallelEntries = ()
+    encoding: Encoding = "utf-8"
+    cleaning: CleaningConfig = CleaningConfig()

@@ -1,0 +1,169 @@
+"""Builds a config from its layers: a recipe, then a file, then KEY=VALUE overrides."""
+
+import os
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from tf_mumt.config.data import FILE_OPTIONS
+from tf_mumt.config.mistakes import explain, setting_keys
+from tf_mumt.config.settings import Config
+from tf_mumt.config.yaml_text import parse_yaml
+from tf_mumt.errors import ConfigError
+
+LARGEST_CONFIG = 256 * 1024  # bytes
+Key = tuple[str, ...]
+_PATH_KEYS = (("data", "monolingual"), ("data", "parallel"), ("data", "validation"), ("train", "start_from"))
+_OTHER_BUDGET = {"minutes": "steps", "steps": "minutes"}
+
+
+def recipe_names() -> list[str]:
+    names = (entry.name for entry in files("tf_mumt_configs").iterdir())
+    return sorted(name.removesuffix(".yaml") for name in names if name.endswith(".yaml"))
+
+
+def load_config(path_or_recipe_name: str | Path, overrides: Sequence[str] = ()) -> Config:
+    """Paths in a file are relative to it; those in a recipe or an override, to the working folder."""
+    path = Path(path_or_recipe_name).expanduser()
+    recipe = str(path_or_recipe_name).removeprefix("configs/").removesuffix(".yaml")
+    if path.exists() and not path.is_dir():
+        settings = _anchor(_read(path), (), path.absolute().parent)
+    elif recipe in recipe_names():
+        settings = {"recipe": recipe}
+    else:
+        raise ConfigError(
+            f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. "
+            f"Give a YAML file, or the name of a recipe ({', '.join(recipe_names())})."
+        )
+    changes = [_parse_override(override) for override in overrides]
+    settings |= {"recipe": value for key, value in changes if key == ("recipe",)}
+    settings = _over_recipe(settings)
+    for key, value in changes:
+        if key != ("recipe",):
+            settings = _assign(settings, key, _anchor(value, key, Path.cwd()), 0)
+        if key[:-1] == ("train",) and key[-1] in _OTHER_BUDGET and value is not None:
+            settings["train"].pop(_OTHER_BUDGET[key[-1]], None)
+    return _validate(settings, str(path) + " with --set" * bool(overrides))
+
+
+def parse_config(mapping: Mapping[str, Any], base: Path) -> Config:
+    return _validate(_over_recipe(_anchor(mapping, (), base.absolute())), "")
+
+
+def dump_config(config: Config) -> str:
+    settings = config.model_dump(mode="json", exclude_none=True)
+    return yaml.safe_dump(
+        settings, sort_keys=False, allow_unicode=True, default_flow_style=False, width=10_000
+    )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_CONFIG + 1)
+        if len(content) > LARGEST_CONFIG:
+            raise ConfigError(
+                f"{path} is over {LARGEST_CONFIG // 1024} KiB, the limit for a config. Is it a corpus?"
+            )
+        settings = parse_yaml(content.decode("utf-8-sig"), str(path))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ConfigError(
+            f"{path}, line {line} is not UTF-8. Save the config in the UTF-8 encoding."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+    if not isinstance(settings, dict):
+        raise ConfigError(
+            f"{path} holds no settings. A config starts with a line such as `languages: [en, de]`."
+        )
+    return settings
+
+
+def _parse_override(override: str) -> tuple[Key, Any]:
+    key, equals, value = override.partition("=")
+    if not equals or not all(key.strip().split(".")) or key.count(".") > 10:
+        raise ConfigError(f"--set {override!r} should be KEY=VALUE, such as train.minutes=30.")
+    # A glob such as *.txt would read as a YAML alias.
+    parsed = value if value.startswith("*") else parse_yaml(value, f"--set {key}")
+    return tuple(key.strip().split(".")), parsed
+
+
+def _over_recipe(settings: dict[str, Any]) -> dict[str, Any]:
+    name = settings.pop("recipe", None)
+    if name is None:
+        return settings
+    if name not in recipe_names():
+        raise ConfigError(
+            f"There is no recipe {name!r}. The recipes are: {', '.join(recipe_names())}.", "recipe"
+        )
+    text = files("tf_mumt_configs").joinpath(f"{name}.yaml").read_text("utf-8")
+    recipe = _over_recipe(_anchor(parse_yaml(text, name) or {}, (), Path.cwd()))
+    if isinstance(settings.get("train"), dict):
+        for budget, other in _OTHER_BUDGET.items():
+            if settings["train"].get(budget) is not None:
+                recipe.get("train", {}).pop(other, None)
+    if "data" in settings:  # a recipe's corpora are only an example
+        for part in ("monolingual", "parallel", "validation"):
+            recipe.get("data", {}).pop(part, None)
+    return _merge(recipe, settings)
+
+
+def _merge(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merge(under.get(key), value) for key, value in over.items()}
+    return under if isinstance(under, dict) and over is None else over
+
+
+def _assign(node: Any, key: Key, value: Any, depth: int) -> Any:
+    if depth == len(key):
+        return value
+    name = key[depth]
+    if not isinstance(node, list) and not name.isdecimal():
+        node = {} if node is None else node if isinstance(node, dict) else {"path": node}
+        return node | {name: _assign(node.get(name), key, value, depth + 1)}
+    items = [] if node is None else list(node) if isinstance(node, list) else [node]
+    if not name.isdecimal() and len(items) == 1:
+        return [_assign(items[0], key, value, depth)]
+    if name not in map(str, range(len(items) + 1)):
+        raise ConfigError(
+            f"--set {'.'.join(key)}: the config gives {len(items)} entries for {'.'.join(key[:depth])}. "
+            "Name one by its position, counting from 0, or set the whole list.",
+            ".".join(key),
+        )
+    index = int(name)
+    items[index : index + 1] = [_assign(items[index] if index < len(items) else None, key, value, depth + 1)]
+    return items
+
+
+def _anchor(value: Any, key: Key, base: Path) -> Any:
+    """A copy in which every path is absolute."""
+    if isinstance(value, Mapping):
+        return {name: _anchor(item, (*key, name), base) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_anchor(item, key, base) for item in value]
+    if isinstance(value, str | Path) and key[:2] in _PATH_KEYS and not set(key) & set(FILE_OPTIONS):
+        if not str(value).strip() or "\0" in str(value):
+            raise ConfigError(f"{'.'.join(key)} should be a path, but is {value!r}.", ".".join(key))
+        return str(base / os.path.expanduser(value))  # noqa: PTH111 (Path's own fails on a name such as ~draft)
+    return value
+
+
+def _without_blanks(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A known setting that is left blank takes its default."""
+    return {
+        name: _without_blanks(value, f"{prefix}{name}.") if isinstance(value, dict) else value
+        for name, value in settings.items()
+        if value is not None or f"{prefix}{name}" not in setting_keys()
+    }
+
+
+def _validate(settings: dict[str, Any], place: str) -> Config:
+    try:
+        return Config.model_validate(_without_blanks(settings))
+    except ValidationError as error:
+        raise explain(error, place) from None

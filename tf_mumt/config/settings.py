@@ -1,0 +1,49 @@
+"""A whole config."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from tf_mumt.config.data import DataConfig, Language, MultilingualFiles
+from tf_mumt.config.model import ModelConfig, VocabularyConfig
+from tf_mumt.config.section import Section
+from tf_mumt.config.train import DistributeConfig, TrainConfig
+
+
+class Config(Section):
+    languages: tuple[Language, ...]
+    seed: int = Field(1, ge=0, lt=2**31)
+    data: DataConfig = DataConfig()
+    vocabulary: VocabularyConfig = VocabularyConfig()
+    model: ModelConfig = ModelConfig()
+    train: TrainConfig = TrainConfig()
+    distribute: DistributeConfig = DistributeConfig()
+
+    @field_validator("languages")
+    @classmethod
+    def _two_or_more(cls, languages: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(languages)) < len(languages):
+            twice = max(languages, key=languages.count)
+            raise ValueError(f"{twice} is given twice (case and - or _ do not matter)")
+        if len(languages) < 2:
+            raise ValueError("give at least two, such as [en, de]")
+        return languages
+
+    @model_validator(mode="after")
+    def _data_is_in_these_languages(self) -> Self:
+        for key, tag in self._languages_of_the_data():
+            if tag not in self.languages:
+                raise ValueError(
+                    f"{key} names {tag!r}, which is not among the languages ({', '.join(self.languages)}). "
+                    "Add it to languages, or remove its text"
+                )
+        return self
+
+    def _languages_of_the_data(self) -> Iterator[tuple[str, str]]:
+        for tag in self.data.monolingual:
+            yield f"data.monolingual.{tag}", tag
+        for part, entries in (("parallel", self.data.parallel), ("validation", self.data.validation)):
+            for index, entry in enumerate(entries):
+                for tag in (entry.columns or ()) if isinstance(entry, MultilingualFiles) else entry:
+                    yield f"data.{part}.{index}", tag

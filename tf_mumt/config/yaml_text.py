@@ -1,0 +1,85 @@
+"""YAML as settings need it: every scalar stays text until its setting gives it a type.
+
+So `no` is Norwegian, `1:30` is not ninety, and `010` is not eight.
+"""
+
+from typing import Any
+
+import yaml
+
+from tf_mumt.errors import ConfigError
+
+DEEPEST = 20
+MOST_VALUES = 100_000
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def parse_yaml(text: str, place: str) -> Any:
+    """Dicts, lists, strings and None."""
+    try:
+        _check_size(text, place)
+        node = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        cause = " ".join(filter(None, (error.context, error.problem)))
+        if "'\\t'" in cause:
+            cause = "YAML is indented and spaced with spaces, not tabs"
+        raise ConfigError(f"{place}{line} is not valid YAML: {cause}.") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise ConfigError(f"{place} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    return None if node is None else _value(node, place, 0)
+
+
+def _check_size(text: str, place: str) -> None:
+    """Counts values as if aliases were written out, without writing them out."""
+    count = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, count))
+            count += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = count - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // 100
+            count += sizes[event.anchor]
+        elif isinstance(event, yaml.AliasEvent):
+            count += sizes.get(event.anchor, 1)
+        if len(opened) > DEEPEST:
+            raise _too_deep(place)
+        if count > MOST_VALUES:
+            raise ConfigError(
+                f"{place} holds more than {MOST_VALUES:,} values, counting those that aliases repeat. "
+                "Name many files with a glob or a folder."
+            )
+
+
+def _too_deep(place: str) -> ConfigError:
+    return ConfigError(f"{place} is nested more than {DEEPEST} levels deep, which no setting needs.")
+
+
+def _value(node: yaml.Node, place: str, depth: int) -> Any:
+    if depth > DEEPEST:
+        raise _too_deep(place)
+    if isinstance(node, yaml.ScalarNode):
+        return None if node.style is None and node.value in _NULLS else node.value
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, place, depth + 1) for item in node.value]
+    inherited: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, item in node.value:
+        line = f"{place}, line {key.start_mark.line + 1}"
+        value = _value(item, place, depth + 1)
+        if not isinstance(key, yaml.ScalarNode):
+            raise ConfigError(f"{line}: a key must be a name, not a list or a mapping.")
+        if key.value in own:
+            raise ConfigError(f"{line}: {key.value!r} is given twice. Keep one, or join the two.")
+        parents = value if isinstance(value, list) else [value]
+        if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
+            for parent in reversed(parents):
+                inherited.update(parent)
+        else:
+            own[key.value] = value
+    return inherited | own
