@@ -1,0 +1,78 @@
+"""Decoding with one hypothesis a sentence: the E-step's search, and the frame for sampling."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tf_mumt.decoding.bars import Bars, advance_bars, apply_bars, start_bars
+from tf_mumt.decoding.stepper import Nest, Stepper, loop_shapes, take_rows
+from tf_mumt.text.pieces import END
+
+# (scores [rows, outputs], each row's place in the batch, position) -> one output a row
+Chooser = Callable[[tf.Tensor, tf.Tensor, tf.Tensor], tf.Tensor]
+
+
+class _Unfinished(NamedTuple):
+    rows: tf.Tensor
+    last_positions: tf.Tensor
+    tokens: tf.Tensor
+    bars: Bars
+    context: Nest
+    cache: Nest
+
+
+def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
+    return tf.argmax(scores, axis=1, output_type=tf.int32)
+
+
+def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
+    """The likeliest piece at each step: ids [batch, length], each row ending in END then PAD."""
+    (ids,) = _decode(stepper, limits, start_bars(placeholders, guard_loops=False), likeliest, scored=False)
+    return ids
+
+
+def scored_greedy(
+    stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, choose: Chooser = likeliest
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """As `greedy`, guarded against loops, and with each row's summed log-probability."""
+    bars = start_bars(placeholders, guard_loops=True)
+    ids, log_probabilities = _decode(stepper, limits, bars, choose, scored=True)
+    return ids, tf.reduce_sum(log_probabilities, axis=1)
+
+
+def _decode(
+    stepper: Stepper, limits: tf.Tensor, bars: Bars, choose: Chooser, scored: bool
+) -> list[tf.Tensor]:
+    def step(position: tf.Tensor, live: _Unfinished, records: list[tf.Tensor]) -> Nest:
+        logits, cache = stepper.step(tf.expand_dims(live.tokens, 1), position, live.context, live.cache)
+        scores = tf.squeeze(logits, 1)
+        if scored:
+            scores = tf.nn.log_softmax(scores)
+        scores = apply_bars(live.bars, scores)
+        choice = tf.where(position < live.last_positions, choose(scores, live.rows, position), END)
+        tokens = tf.gather(stepper.pieces, choice)
+
+        cells = tf.expand_dims(position * batch + live.rows, 1)
+        values = [tokens, tf.gather(scores, choice, batch_dims=1)] if scored else [tokens]
+        records = [tf.tensor_scatter_nd_update(r, cells, v) for r, v in zip(records, values, strict=True)]
+
+        live = live._replace(tokens=tokens, bars=advance_bars(live.bars, choice), cache=cache)
+        going = tf.not_equal(choice, END)
+        live = tf.cond(
+            tf.reduce_all(going), lambda: live, lambda: take_rows(live, tf.squeeze(tf.where(going), 1))
+        )
+        return position + 1, live, records
+
+    batch = tf.size(limits)
+    longest = tf.maximum(tf.reduce_max(limits), 1)
+    live = _Unfinished(
+        tf.range(batch), limits - 1, tf.fill([batch], END), bars, stepper.context, stepper.cache
+    )
+    records = [tf.zeros([longest * batch], dtype) for dtype in (tf.int32, tf.float32)[: 1 + scored]]
+    start = (tf.constant(0), live, records)
+    length, _, records = tf.while_loop(
+        lambda position, live, records: tf.size(live.rows) > 0, step, start, loop_shapes(start)
+    )
+    length = tf.maximum(length, 1)
+    return [tf.stop_gradient(tf.transpose(tf.reshape(r, [longest, batch])[:length])) for r in records]

@@ -1,0 +1,81 @@
+"""Spans that are carried through a translation unchanged: addresses, format fields, numbers and emoji.
+
+SPAN is compiled by Python for training and by RE2 inside the graph, so it keeps to the syntax that they
+share, and spells out its character classes.
+"""
+
+import re
+from collections import defaultdict, deque
+
+from tf_mumt.text.pieces import PLACEHOLDERS
+
+PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
+
+_DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
+_LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
+_PICTURES = "\u231a-\u23ff\u25aa-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"
+
+_PATH_END = f"[{_LETTERS}0-9/#=_~%&+@$*-]"
+_PATH_INSIDE = f"[{_LETTERS}0-9/#=_~%&+@$*.,;:!?'|-]"
+# Other scripts count only where a part of the path starts: unspaced text may follow an address directly.
+_PATH_WORD = "[/=#_][\u05d0-\u05ea\u0620-\u1fff\u3041-\ud7a3]+"
+_BRACKETS = rf"\({_PATH_INSIDE}*\)|\[{_PATH_INSIDE}*\]"
+_PATH = f"(?:[.,;:!?'|]{{0,3}}(?:{_PATH_WORD}|{_BRACKETS}|{_PATH_END}))+"
+_HOST = r"\b(?:[A-Za-z0-9][A-Za-z0-9-]{0,30}\.){1,4}"
+_WEB = (
+    rf"(?:\b[A-Za-z]{{2,8}}://|\b(?i:www)\.){_PATH}"
+    rf"|{_HOST}(?:[a-z]{{2,6}}(?::[0-9]+)?/(?:{_PATH})?|(?:com|org|net|edu|gov|info|io)\b(?:\.[a-z]{{2}}\b)?)"
+)
+_MAIL = rf"[{_LETTERS}0-9_][{_LETTERS}0-9_.+'-]{{0,63}}@[{_LETTERS}0-9-]+(?:\.[{_LETTERS}0-9-]+)+"
+_FIELD = (
+    r"\{\{[^{}]{1,64}\}\}|[$%]?\{[^{} ]{0,64}\}"
+    r"|%(?:[0-9]+\$|\([A-Za-z0-9_]+\))?[-+#]?[0-9]*(?:\.[0-9]+)?(?:l{0,2}[sdifuxXeEgGcr]\b|@)"
+    r"""|</?[A-Za-z][A-Za-z0-9:-]*(?: [A-Za-z:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?>"""
+)
+# A4 and x86_64 are codes, kept whole. In 3rd and 10km the letters are left to be translated.
+_CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
+_NUMBER = f"[{_DIGITS}]+(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-][{_DIGITS}]+)*"
+_MODIFIERS = "\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
+_EMOJI = (
+    f"(?:[0-9#*]\ufe0f?\u20e3|[\u00a9\u00ae\u203c-\u21aa\u2934-\u3299]\ufe0f|[{_PICTURES}])"
+    f"(?:[{_PICTURES}{_MODIFIERS}]|\u200d[\u2194\u2195{_PICTURES}])*"
+)
+
+SPAN = "|".join([_MAIL, _WEB, _FIELD, _EMOJI, _CODE, _NUMBER, PLACEHOLDER])
+
+_SPAN = re.compile(SPAN, re.ASCII)
+_PLACEHOLDER = re.compile(PLACEHOLDER)
+# Every span has one of these, and looking for them is far quicker than SPAN.
+_SIGN = re.compile(
+    f"[{_DIGITS}{_PICTURES}@%{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|://|\\.[^ ]", re.ASCII
+)
+
+
+def find_spans(text: str) -> list[re.Match[str]]:
+    return list(_SPAN.finditer(text)) if _SIGN.search(text) else []
+
+
+def protect_row(row: tuple[str, ...]) -> tuple[str, ...]:
+    """A sentence or a pair as the model sees it. In a pair, only spans found on both sides are replaced."""
+    found = [find_spans(text) for text in row]
+    if not any(found):
+        return row
+    if len(row) == 1:
+        return (_replace(row[0], dict(zip(found[0], PLACEHOLDERS, strict=False))),)
+    waiting: dict[str, deque[re.Match[str]]] = defaultdict(deque)
+    for span in found[1]:
+        waiting[span[0]].append(span)
+    shared = [(span, waiting[span[0]].popleft()) for span in found[0] if waiting[span[0]]]
+    return tuple(
+        _replace(text, {spans[side]: mark for spans, mark in zip(shared, PLACEHOLDERS, strict=False)})
+        for side, text in enumerate(row)
+    )
+
+
+def _replace(text: str, marks: dict[re.Match[str], str]) -> str:
+    parts, done = [], 0
+    for span in sorted(marks, key=lambda span: span.start()):
+        # A placeholder's character that the text itself had would pass for one of ours.
+        parts += [_PLACEHOLDER.sub("", text[done : span.start()]), marks[span]]
+        done = span.end()
+    return "".join(parts) + _PLACEHOLDER.sub("", text[done:])
