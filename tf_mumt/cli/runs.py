@@ -1,0 +1,49 @@
+"""`mumt runs`: list runs and their state."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from rich.cells import cell_len, set_cell_size
+
+from tf_mumt.runs.folder import DEFAULT_RUNS
+from tf_mumt.runs.listing import RunListing, RunSummary
+from tf_mumt.runs.printable import printable
+
+HEADINGS = ["RUN", "STATE", "LANGUAGES", "STAGE", "STEP", "DONE", "LEFT", "BEST", "NOTE"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--runs", type=Path, default=DEFAULT_RUNS, metavar="DIR", help="default: runs")
+    parser.add_argument("--json", action="store_true", help="print a JSON list")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    runs = RunListing(arguments.runs).refresh()
+    if arguments.json:
+        print(json.dumps([summary.to_json() for summary in runs], indent=1))
+    elif not runs:
+        print(f"No runs in {arguments.runs}. Start one with `mumt train` or `mumt demo`.", file=sys.stderr)
+    else:
+        rows = [HEADINGS, *([printable(cell) for cell in _cells(summary)] for summary in runs)]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            print("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+def _cells(summary: RunSummary) -> list[str]:
+    if summary.damage:
+        return [summary.name, summary.state, *[""] * 6, summary.damage]
+    status = summary.status
+    return [
+        summary.name,
+        summary.state,
+        " ".join(status.languages),
+        status.stage,
+        str(status.step),
+        f"{status.progress:.0%}",
+        summary.time_left,
+        "" if status.best_score is None else f"{status.best_score:.1f} {status.metric or ''}",
+        (status.reason or "").partition("\n")[0],
+    ]

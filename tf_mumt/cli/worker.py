@@ -1,0 +1,80 @@
+"""The app's lasting translation process: `python -m tf_mumt.cli.worker`.
+
+Each line of stdin is a JSON request, {"call": NAME, ...arguments}, for a method of `Session`. Each gets one
+line on stdout, in order: {"result": ...} or {"error": MESSAGE}. The process ends with its stdin.
+"""
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import tf_mumt
+from tf_mumt.errors import MumtError
+from tf_mumt.tensorflow_startup import import_quietly
+
+if TYPE_CHECKING:
+    from tf_mumt.translation.translator import Translator
+
+CALLS = ("load", "translate", "alternatives", "alignment")
+
+
+class Session:
+    def __init__(self) -> None:
+        self._model: str | None = None
+        self._loaded: Translator | None = None
+
+    def load(self, model: str) -> list[str]:
+        """Read the model afresh, since a run may have moved on, and give its languages."""
+        self._model = None
+        return list(self._translator(model).languages)
+
+    def translate(self, model: str, texts: list[str], to: str, beam: int) -> list[str]:
+        return self._translator(model).translate(texts, to=to, beam=beam)
+
+    def alternatives(self, model: str, text: str, to: str, count: int) -> list[tuple[str, float]]:
+        (found,) = self._translator(model).alternatives([text], to=to, n=count)
+        return [(hypothesis.text, float(hypothesis.score)) for hypothesis in found]
+
+    def alignment(self, model: str, source: str, translation: str, to: str) -> dict[str, Any] | None:
+        found = self._translator(model).alignment(source, translation, to=to)
+        if found is None:
+            return None
+        return {
+            "source_words": list(found.source_words),
+            "target_words": list(found.target_words),
+            "weights": [[float(weight) for weight in row] for row in found.weights],
+        }
+
+    def _translator(self, model: str) -> "Translator":
+        if self._loaded is None or model != self._model:
+            self._loaded = None  # frees the old weights first
+            self._loaded, self._model = tf_mumt.Translator.load(model), model
+        return self._loaded
+
+
+def answer(session: Session, line: bytes) -> dict[str, Any]:
+    try:
+        arguments = json.loads(line)
+        call = arguments.pop("call")
+        if call not in CALLS:
+            raise MumtError(f"Unknown call {call!r}. The calls are: {', '.join(CALLS)}.")
+        return {"result": getattr(session, call)(**arguments)}
+    except MumtError as error:
+        return {"error": str(error)}
+    except Exception as error:  # one bad request must not cost the loaded model
+        return {"error": f"{type(error).__name__}: {error}"}
+
+
+def main() -> None:
+    # Answers get a descriptor of their own, so nothing that a library prints can fall among them.
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    import_quietly()
+    session = Session()
+    for line in sys.stdin.buffer:
+        print(json.dumps(answer(session, line)), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main()
