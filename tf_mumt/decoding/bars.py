@@ -1,4 +1,4 @@
-"""The outputs that a hypothesis may not take next. Each state has one row a hypothesis."""
+"""The outputs that a hypothesis may not take next. `...` is [batch] in greedy search, [batch, width] in a beam."""
 
 from typing import NamedTuple
 
@@ -13,12 +13,12 @@ LONGEST_PERIOD = 16
 class Allowance(NamedTuple):
     """Bars PAD, UNKNOWN, MASK, and a placeholder that has been used as often as its source has it."""
 
-    left: tf.Tensor  # [rows, RESERVED]
+    left: tf.Tensor  # [..., RESERVED]
 
     @classmethod
-    def start(cls, placeholders: tf.Tensor) -> "Allowance":
-        special = [[int(piece == END) for piece in range(FIRST_PLACEHOLDER)]]
-        return cls(tf.concat([tf.tile(special, [tf.shape(placeholders)[0], 1]), placeholders], axis=1))
+    def start(cls, placeholders: tf.Tensor, may_end: bool = True) -> "Allowance":
+        padding = [[0, 0]] * (placeholders.shape.rank - 1) + [[FIRST_PLACEHOLDER, 0]]
+        return cls(tf.pad(placeholders, padding) + tf.one_hot(END, RESERVED, int(may_end), 0))
 
     def barred(self) -> tf.Tensor:
         return tf.where(self.left <= 0)
@@ -30,34 +30,31 @@ class Allowance(NamedTuple):
 class LoopGuard(NamedTuple):
     """Bars a phrase from standing three times in a row, and a single piece four times."""
 
-    recent: tf.Tensor  # [rows, periods]: the outputs 1, 2, ... steps ago
-    streaks: tf.Tensor  # [rows, periods]: for how many steps the output has repeated at that distance
+    recent: tf.Tensor  # [..., periods]: the outputs 1, 2, ... steps ago
+    streaks: tf.Tensor  # [..., periods]: for how many steps the output has repeated at that distance
 
     @classmethod
-    def start(cls, rows: tf.Tensor) -> "LoopGuard":
-        return cls(tf.fill([rows, LONGEST_PERIOD], -1), tf.zeros([rows, LONGEST_PERIOD], tf.int32))
+    def start(cls, placeholders: tf.Tensor) -> "LoopGuard":
+        zeros = tf.zeros_like(placeholders[..., :1]) + tf.zeros([LONGEST_PERIOD], tf.int32)
+        return cls(zeros - 1, zeros)
 
     def barred(self) -> tf.Tensor:
         longest = [max(2 * period - 1, 2) for period in range(1, LONGEST_PERIOD + 1)]
         loops = tf.where(self.streaks >= longest)
-        return tf.stack([loops[:, 0], tf.cast(tf.gather_nd(self.recent, loops), tf.int64)], axis=1)
+        outputs = tf.cast(tf.gather_nd(self.recent, loops), tf.int64)
+        return tf.concat([loops[:, :-1], tf.expand_dims(outputs, 1)], axis=1)
 
     def after(self, choice: tf.Tensor) -> "LoopGuard":
-        choice = choice[:, None]
+        choice = tf.expand_dims(choice, -1)
         streaks = tf.where(tf.equal(self.recent, choice), self.streaks + 1, 0)
-        return LoopGuard(tf.concat([choice, self.recent[:, :-1]], axis=1), streaks)
+        return LoopGuard(tf.concat([choice, self.recent[..., :-1]], axis=-1), streaks)
 
 
 Bars = tuple[Allowance | LoopGuard, ...]
 
 
-def start_bars(placeholders: tf.Tensor, guard_loops: bool) -> Bars:
-    allowance = Allowance.start(placeholders)
-    return (allowance, LoopGuard.start(tf.shape(placeholders)[0])) if guard_loops else (allowance,)
-
-
 def apply_bars(bars: Bars, scores: tf.Tensor) -> tf.Tensor:
-    """`scores` [rows, outputs], with BARRED at each barred output."""
+    """`scores` [..., outputs], with BARRED at each barred output."""
     cells = tf.concat([bar.barred() for bar in bars], axis=0)
     return tf.tensor_scatter_nd_update(scores, cells, tf.fill(tf.shape(cells)[:1], BARRED))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.bars import Bars, advance_bars, apply_bars, start_bars
+from tf_mumt.decoding.bars import Allowance, Bars, LoopGuard, advance_bars, apply_bars
 from tf_mumt.decoding.stepper import Nest, Stepper, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 
@@ -28,7 +28,7 @@ def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Ten
 
 def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
     """The likeliest piece at each step: ids [batch, length], each row ending in END then PAD."""
-    (ids,) = _decode(stepper, limits, start_bars(placeholders, guard_loops=False), likeliest, scored=False)
+    (ids,) = _decode(stepper, limits, (Allowance.start(placeholders),), likeliest, scored=False)
     return ids
 
 
@@ -36,7 +36,7 @@ def scored_greedy(
     stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, choose: Chooser = likeliest
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """As `greedy`, guarded against loops, and with each row's summed log-probability."""
-    bars = start_bars(placeholders, guard_loops=True)
+    bars = (Allowance.start(placeholders), LoopGuard.start(placeholders))
     ids, log_probabilities = _decode(stepper, limits, bars, choose, scored=True)
     return ids, tf.reduce_sum(log_probabilities, axis=1)
 

@@ -26,7 +26,8 @@ def loop_shapes(state: Nest) -> Nest:
 
     def loosen(tensor: tf.Tensor) -> tf.TensorShape:
         rank = tensor.shape.rank
-        return tf.TensorShape([None] * rank if rank < 3 else [None] * (rank - 1) + [tensor.shape[-1]])
+        # A last dimension that starts at 0 is a length, and will grow.
+        return tf.TensorShape([None] * rank if rank < 3 else [None] * (rank - 1) + [tensor.shape[-1] or None])
 
     return tf.nest.map_structure(loosen, state)
 

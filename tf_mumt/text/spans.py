@@ -13,7 +13,7 @@ PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
 
 _DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
 _LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
-_PICTURES = "\u231a-\u23ff\u25aa-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"
+_PICTURES = "\u231a-\u23ff\u2580-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"
 
 _PATH_END = f"[{_LETTERS}0-9/#=_~%&+@$*-]"
 _PATH_INSIDE = f"[{_LETTERS}0-9/#=_~%&+@$*.,;:!?'|-]"
@@ -36,12 +36,12 @@ _FIELD = (
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
 _NUMBER = f"[{_DIGITS}]+(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-][{_DIGITS}]+)*"
 _MODIFIERS = "\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
-_EMOJI = (
+EMOJI = (
     f"(?:[0-9#*]\ufe0f?\u20e3|[\u00a9\u00ae\u203c-\u21aa\u2934-\u3299]\ufe0f|[{_PICTURES}])"
     f"(?:[{_PICTURES}{_MODIFIERS}]|\u200d[\u2194\u2195{_PICTURES}])*"
 )
 
-SPAN = "|".join([_MAIL, _WEB, _FIELD, _EMOJI, _CODE, _NUMBER, PLACEHOLDER])
+SPAN = "|".join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _NUMBER, PLACEHOLDER])
 
 _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)

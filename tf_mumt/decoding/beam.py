@@ -1,0 +1,101 @@
+"""Beam search, ranked by the mean log-probability of a piece."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tf_mumt.decoding.bars import BARRED, Allowance, Bars, LoopGuard, advance_bars, apply_bars
+from tf_mumt.decoding.stepper import Nest, Stepper, loop_shapes, take_rows
+from tf_mumt.text.pieces import END
+
+
+class Finished(NamedTuple):
+    """Each sentence's best hypotheses, best first."""
+
+    ids: tf.Tensor  # [batch, width, length], each ending in END then PAD
+    scores: tf.Tensor  # [batch, width]; BARRED where fewer than `width` were found
+
+
+class _Growing(NamedTuple):
+    ids: tf.Tensor  # [batch, width, position]
+    bars: Bars
+    cache: Nest
+
+
+class _Unfinished(NamedTuple):
+    rows: tf.Tensor
+    last_positions: tf.Tensor
+    context: Nest
+    tokens: tf.Tensor  # [batch, width]
+    totals: tf.Tensor  # [batch, width], summed log-probabilities, best first
+    growing: _Growing
+    finished: Finished
+
+
+def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor) -> Finished:
+    """A sentence is done when no growing hypothesis has a better mean than the worst of `width` finished ones."""
+
+    def step(position: tf.Tensor, live: _Unfinished, results: Finished) -> Nest:
+        logits, cache = stepper.step(live.tokens, position, live.context, live.growing.cache)
+        totals = tf.nn.log_softmax(logits) + tf.expand_dims(live.totals, 2)
+        ended = totals[:, :, END]
+        count, before, outputs = tf.unstack(tf.shape(totals))
+        totals = tf.reshape(apply_bars(live.growing.bars, totals), [count, before * outputs])
+        totals, best = tf.math.top_k(totals, width)
+
+        # Ending competes with going on for the beam's places, but takes none of them.
+        at_limit = position >= live.last_positions
+        cutoff = tf.math.top_k(tf.concat([totals, ended], 1), width).values[:, -1:]
+        ends = ((ended >= cutoff) | tf.expand_dims(at_limit, 1)) & (ended > BARRED)
+        length = tf.cast(position + 1, tf.float32)
+        finished = _pool(live.finished, live.growing.ids, tf.where(ends, ended / length, BARRED), width)
+
+        parents, choice = best // outputs, best % outputs
+        tokens = tf.gather(stepper.pieces, choice)
+        ids, bars, cache = _take_hypotheses(live.growing._replace(cache=cache), parents)
+        growing = _Growing(tf.concat([ids, tf.expand_dims(tokens, 2)], 2), advance_bars(bars, choice), cache)
+        live = live._replace(tokens=tokens, totals=totals, growing=growing, finished=finished)
+
+        def retire() -> Nest:
+            padded = tf.pad(finished.ids, [[0, 0], [0, 0], [0, longest - position - 1]])
+            rows = tf.expand_dims(live.rows, 1)
+            return take_rows(live, tf.squeeze(tf.where(~done), 1)), Finished(
+                tf.tensor_scatter_nd_update(results.ids, rows, padded),
+                tf.tensor_scatter_nd_update(results.scores, rows, finished.scores),
+            )
+
+        done = at_limit | (totals[:, 0] / length <= finished.scores[:, -1])
+        return position + 1, *tf.cond(tf.reduce_any(done), retire, lambda: (live, results))
+
+    def unfilled(length: tf.Tensor | int) -> Finished:
+        return Finished(tf.zeros([batch, width, length], tf.int32), tf.fill([batch, width], BARRED))
+
+    batch = tf.size(limits)
+    longest = tf.maximum(tf.reduce_max(limits), 1)
+    placeholders = tf.expand_dims(placeholders, 1)
+    bars = (Allowance.start(placeholders, may_end=False), LoopGuard.start(placeholders))
+    live = _Unfinished(
+        rows=tf.range(batch),
+        last_positions=limits - 1,
+        context=stepper.context,
+        tokens=tf.fill([batch, 1], END),
+        totals=tf.zeros([batch, 1]),
+        growing=_Growing(tf.zeros([batch, 1, 0], tf.int32), bars, stepper.cache),
+        finished=unfilled(0),
+    )
+    start = (tf.constant(0), live, unfilled(longest))
+    length, _, results = tf.while_loop(
+        lambda position, live, results: tf.size(live.rows) > 0, step, start, loop_shapes(start)
+    )
+    return Finished(results.ids[:, :, :length], results.scores)
+
+
+def _pool(finished: Finished, growing: tf.Tensor, scores: tf.Tensor, width: tf.Tensor) -> Finished:
+    one_more = [[0, 0], [0, 0], [0, 1]]
+    ids = tf.concat([tf.pad(finished.ids, one_more), tf.pad(growing, one_more, constant_values=END)], 1)
+    scores, best = tf.math.top_k(tf.concat([finished.scores, scores], 1), width)
+    return Finished(_take_hypotheses(ids, best), scores)
+
+
+def _take_hypotheses(state: Nest, indices: tf.Tensor) -> Nest:
+    return tf.nest.map_structure(lambda tensor: tf.gather(tensor, indices, axis=1, batch_dims=1), state)
