@@ -1,0 +1,36 @@
+"""How each direction will be learnt, given the stages and the parallel text."""
+
+from collections.abc import Collection
+from itertools import permutations
+from typing import NamedTuple
+
+from tf_mumt.config.settings import Config
+
+UNTRAINED = "untrained"
+
+
+class Direction(NamedTuple):
+    source: str
+    target: str
+    method: str  # the strongest signal that it gets
+    objectives: tuple[str, ...]  # all that teach it
+
+
+def plan_directions(config: Config, pairs: Collection[tuple[str, str]]) -> list[Direction]:
+    weighted = {name for stage in config.train.stages for name, weight in stage.objectives.items() if weight}
+    plan = []
+    for source, target in permutations(config.languages, 2):
+        signals = (
+            ("supervised", "supervised", any(source in pair and target in pair for pair in pairs)),
+            # A real pair (x, y) teaches z→x and z→y for each third language z.
+            (
+                "cross_translation",
+                "cross-translated",
+                any(target in pair and source not in pair for pair in pairs),
+            ),
+            ("back_translation", "back-translated", True),
+            ("lexicon", "word by word", True),
+        )
+        methods = {name: method for name, method, has_data in signals if has_data and name in weighted}
+        plan.append(Direction(source, target, next(iter(methods.values()), UNTRAINED), tuple(methods)))
+    return plan
