@@ -1,0 +1,39 @@
+"""Which source words the decoder attended to while it wrote each word of a translation."""
+
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.text.pieces import END
+from tf_mumt.text.spans import protect_row
+from tf_mumt.text.vocabulary import Vocabulary
+
+
+class Alignment(NamedTuple):
+    source_words: list[str]
+    target_words: list[str]
+    weights: list[list[float]]  # [target words][source words]; each row sums to 1
+
+
+def align(
+    model: EncoderDecoder, vocabulary: Vocabulary, source: str, translation: str, language: int
+) -> Alignment | None:
+    """None if a side is empty, or longer than the model reads at once."""
+    words = [unicodedata.normalize("NFC", text).split() for text in (source, translation)]
+    protected = [text.split(" ") for text in protect_row(tuple(" ".join(side) for side in words))]
+    if list(map(len, protected)) != list(map(len, words)):  # a span had a space in it
+        protected = words
+    pieces = [vocabulary.encode(side) for side in protected]
+    ids = [[piece for word in side for piece in word] for side in pieces]
+    if not all(0 < len(side) < model.max_length for side in ids):
+        return None
+
+    source_ids, target_ids = (tf.constant([[*side, END]]) for side in ids)
+    attention = model.cross_attention(source_ids, target_ids, tf.constant(language)).numpy()[0, :-1, :-1]
+    of_source, of_target = (np.repeat(np.eye(len(side)), list(map(len, side)), axis=1) for side in pieces)
+    weights = of_target @ attention @ of_source.T
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+    return Alignment(words[0], words[1], weights.tolist())
