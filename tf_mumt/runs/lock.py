@@ -24,7 +24,9 @@ def trainer_lock(run: RunFolder) -> Iterator[None]:
 
 
 def already_training(run: RunFolder) -> MumtError:
-    return MumtError(f"{run.path} is already being trained. End that with `mumt stop`, or give another --run.")
+    return MumtError(
+        f"{run.path} is already being trained. End that with `mumt stop`, or give another --run."
+    )
 
 
 def is_locked(run: RunFolder) -> bool:

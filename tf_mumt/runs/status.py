@@ -10,12 +10,14 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked
 
 State = Literal["running", "stopped", "finished", "failed", "dead"]
+# What `stage` says before the first update.
+CHECKING, PREPARING, STARTING = "checking", "preparing", "starting"
 
 
 class Status(BaseModel):
     state: State = "running"
     languages: tuple[str, ...] = ()
-    stage: str = "preparing"
+    stage: str = CHECKING
     step: int = 0
     progress: float = 0.0  # of the budget, 0 to 1
     seconds: float = 0.0

@@ -1,0 +1,11 @@
+# The recipe of Garcia et al. (2020): MASS with the real pairs, then EM. It needs a far larger budget than the
+# default, which starts from an induced lexicon. Use it with `recipe: paper` in your own config.
+model:
+  language_projections: true
+train:
+  latent_languages: all
+  stages:
+    - name: MASS
+      objectives: {mass: 1, supervised: 1}
+    - name: EM
+      objectives: {back_translation: 1, cross_translation: 1}

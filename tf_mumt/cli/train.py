@@ -1,0 +1,72 @@
+import argparse
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.errors import MumtError
+from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
+from tf_mumt.runs.launch import last_output, launch_detached
+from tf_mumt.runs.lock import is_locked
+from tf_mumt.runs.status import CHECKING, read_status
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="CONFIG", help="a YAML file, or the name of a recipe")
+    parser.add_argument(
+        "--run",
+        type=Path,
+        metavar="DIR",
+        help="the run's folder; the same one again resumes (default: runs/NAME)",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting, e.g. train.minutes=30",
+    )
+    parser.add_argument("--detach", action="store_true", help="train in the background")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    started = time.monotonic()
+    config = load_config(arguments.config, arguments.set)
+    path = arguments.run or _default_folder(Path(arguments.config))
+    quoted = shlex.quote(str(path))
+    if arguments.detach:
+        _detach(arguments.config, path, arguments.set)
+        print(
+            f"Training in the background. Watch it with `mumt`; end it with `mumt stop {quoted}`.",
+            file=sys.stderr,
+        )
+    else:
+        from tf_mumt.training.session import train
+
+        if train(config, path, started).state == "finished":
+            print(f"Try it: mumt translate {quoted} --to {config.languages[-1]}", file=sys.stderr)
+    print(path)
+
+
+def _default_folder(config: Path) -> Path:
+    if config.name != "config.yaml":
+        return DEFAULT_RUNS / config.stem
+    folder = RunFolder(config.parent)
+    return folder.path if folder.exists() else DEFAULT_RUNS / folder.name
+
+
+def _detach(config: str, path: Path, overrides: list[str]) -> None:
+    """Waits until the corpora are accepted, so that a refusal reaches the user and not only a log."""
+    run = RunFolder(path)
+    printed = run.output.stat().st_size if run.output.exists() else 0
+    launched = time.time()
+    launch_detached(config, path, overrides)
+    while is_locked(run):
+        status = read_status(run)
+        if status.updated > launched and status.state == "running" and status.stage != CHECKING:
+            return
+        time.sleep(0.1)
+    time.sleep(0.5)  # its message follows the release of its lock
+    if refusal := f"\n{last_output(run, printed)}".partition("\nmumt: ")[2]:
+        raise MumtError(refusal)

@@ -1,0 +1,155 @@
+"""Multi-head attention over every position."""
+
+from typing import Any, NamedTuple
+
+import keras
+import tensorflow as tf
+
+from tf_mumt.layers.linear import linear, read
+
+Shape = tuple[int | None, ...]
+Cache = tuple[tf.Tensor, tf.Tensor]  # keys and values, [batch, hypotheses, heads, positions or slots, depth]
+
+
+class Memory(NamedTuple):
+    """What queries attend to."""
+
+    keys: tf.Tensor  # [batch, heads, positions or slots, depth]
+    values: tf.Tensor
+    bias: tf.Tensor  # [batch, 1, 1, positions or slots], added to the scores
+
+
+def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    lowest = -3e4 if dtype == tf.float16 else -1e9
+    return tf.cast(tf.logical_not(visible), dtype) * lowest
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class FullAttention(keras.layers.Layer):
+    """`layer(x)` is self-attention and `layer(x, context)` cross-attention, on [batch, length, width].
+
+    Args:
+        heads: the number of heads; it must divide the width.
+        causal: whether a position sees only itself and earlier ones.
+        languages: if given, one output projection for each; pass `language` ids when calling.
+    """
+
+    def __init__(self, heads: int, causal: bool = False, languages: int | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.heads = heads
+        self.causal = causal
+        self.languages = languages
+        self.supports_masking = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "heads": self.heads,
+            "causal": self.causal,
+            "languages": self.languages,
+        }
+
+    def build(self, inputs_shape: Shape, context_shape: Shape | None = None) -> None:
+        width = inputs_shape[-1]
+        if width is None or width % self.heads:
+            raise ValueError(f"The input's width ({width}) must be a multiple of heads ({self.heads}).")
+        self.width = width
+        self.depth = width // self.heads
+        context_width = (context_shape or inputs_shape)[-1]
+        # No biases: with them, projecting the sequence first would not equal projecting keys and values.
+        self.query = self._add_kernel("query", (width, width))
+        self.key = self._add_kernel("key", (context_width, width))
+        self.value = self._add_kernel("value", (context_width, width))
+        self.out = self._add_kernel(
+            "out", (self.languages, width, width) if self.languages else (width, width)
+        )
+
+    def _add_kernel(self, name: str, shape: Shape) -> keras.Variable:
+        spread = keras.initializers.RandomNormal(stddev=(2 * self.width) ** -0.5)
+        return self.add_weight(name=name, shape=shape, initializer=spread)
+
+    def compute_output_shape(self, inputs_shape: Shape, context_shape: Shape | None = None) -> Shape:
+        return inputs_shape
+
+    def call(
+        self,
+        inputs: tf.Tensor,
+        context: tf.Tensor | None = None,
+        mask: tf.Tensor | None = None,
+        context_mask: tf.Tensor | None = None,
+        inputs_mask: tf.Tensor | None = None,  # Keras's name for `mask` when a call has several tensors
+        language: tf.Tensor | None = None,
+    ) -> tf.Tensor:
+        if self.causal and context is not None:
+            raise ValueError("Causal attention is self-attention: pass no context, or set causal=False.")
+        if context is None:
+            context, context_mask = inputs, inputs_mask if mask is None else mask
+        visible = tf.ones(tf.shape(context)[:2], tf.bool) if context_mask is None else context_mask
+        visible = tf.cast(visible, tf.bool)
+        if self.causal:
+            return self.attend_causally(inputs, visible, language)
+        return self.attend(inputs, self.remember(context, visible), language)
+
+    def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
+        bias = score_bias(mask, context.dtype)[:, None, None]
+        return Memory(self._by_head(context, self.key), self._by_head(context, self.value), bias)
+
+    def probabilities(self, x: tf.Tensor, memory: Memory) -> tf.Tensor:
+        return tf.nn.softmax(tf.matmul(self._queries(x), memory.keys, transpose_b=True) + memory.bias)
+
+    def attend(self, x: tf.Tensor, memory: Memory, language: tf.Tensor | None = None) -> tf.Tensor:
+        return self._join_heads(tf.matmul(self.probabilities(x, memory), memory.values), language)
+
+    def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
+        positions = tf.range(tf.shape(x)[1])
+        visible = (positions[None] <= positions[:, None]) & mask[:, None]  # [batch, query, key]
+        memory = self.remember(x, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
+        return self.attend(x, memory, language)
+
+    def empty_cache(self, batch: tf.Tensor) -> Cache:
+        empty = tf.zeros([batch, 1, self.heads, 0, self.depth], self.compute_dtype)
+        return empty, empty
+
+    def step(
+        self, x: tf.Tensor, position: tf.Tensor, cache: Cache, language: tf.Tensor | None = None
+    ) -> tuple[tf.Tensor, Cache]:
+        """Causal attention for one new position; x is [batch, hypotheses, width]."""
+        batch, hypotheses, _ = tf.unstack(tf.shape(x))
+        query, key, value = (
+            tf.reshape(projected, [batch, hypotheses, self.heads, 1, self.depth])
+            for projected in (
+                linear(x, read(kernel, x.dtype)) for kernel in (self.query, self.key, self.value)
+            )
+        )
+        cache, bias = self._extend(cache, key, value, position)
+        scores = tf.matmul(query * self.depth**-0.5, cache[0], transpose_b=True)
+        mixed = tf.matmul(tf.nn.softmax(scores if bias is None else scores + bias), cache[1])
+        return self._output(tf.reshape(mixed, [batch, hypotheses, self.width]), language), cache
+
+    def _extend(
+        self, cache: Cache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
+    ) -> tuple[Cache, tf.Tensor | None]:
+        return (tf.concat([cache[0], key], axis=3), tf.concat([cache[1], value], axis=3)), None
+
+    def _queries(self, x: tf.Tensor) -> tf.Tensor:
+        return self._split_heads(linear(x, read(self.query, x.dtype) * self.depth**-0.5))
+
+    def _by_head(self, x: tf.Tensor, kernel: keras.Variable) -> tf.Tensor:
+        return self._split_heads(linear(x, read(kernel, x.dtype)))
+
+    def _split_heads(self, x: tf.Tensor) -> tf.Tensor:
+        batch, length, _ = tf.unstack(tf.shape(x))
+        return tf.transpose(tf.reshape(x, [batch, length, self.heads, self.depth]), [0, 2, 1, 3])
+
+    def _join_heads(self, x: tf.Tensor, language: tf.Tensor | None) -> tf.Tensor:
+        batch, _, length, _ = tf.unstack(tf.shape(x))
+        return self._output(tf.reshape(tf.transpose(x, [0, 2, 1, 3]), [batch, length, self.width]), language)
+
+    def _output(self, x: tf.Tensor, language: tf.Tensor | None) -> tf.Tensor:
+        kernel = read(self.out, x.dtype)
+        if not self.languages:
+            return linear(x, kernel)
+        if language is None:
+            raise ValueError("This layer has an output projection for each language: pass `language`.")
+        kernel = tf.gather(kernel, language)  # one language for all rows, or one a row
+        return linear(x, kernel) if kernel.shape.rank == 2 else tf.matmul(x, kernel)

@@ -1,0 +1,37 @@
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.layers.linear import read
+
+
+class Embedding(keras.layers.Layer):
+    """Pieces, sinusoidal positions and the target language. The pieces' table is also the output layer."""
+
+    def __init__(self, pieces: int, languages: int, width: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.width = width
+        self.pieces, self.languages = (
+            self.add_weight(
+                name=name,
+                shape=(rows, width),
+                initializer=keras.initializers.RandomNormal(stddev=width**-0.5),
+            )
+            for name, rows in (("pieces", pieces), ("languages", languages))
+        )
+        self.built = True
+
+    def table(self) -> tf.Tensor:
+        # Gathering from the variable itself would make every later read of it a copy.
+        return read(self.pieces, tf.float32)
+
+    def embed(self, ids: tf.Tensor, positions: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
+        x = tf.gather(self.table(), ids)
+        if language is not None:
+            x += tf.gather(read(self.languages, tf.float32), language)
+        frequencies = 10_000.0 ** -np.linspace(0, 1, self.width // 2, endpoint=False, dtype=np.float32)
+        angles = tf.cast(positions, tf.float32)[..., None] * frequencies
+        x = x * self.width**0.5 + tf.concat([tf.sin(angles), tf.cos(angles)], axis=-1)
+        return tf.cast(x, self.compute_dtype)

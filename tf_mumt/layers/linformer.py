@@ -1,0 +1,112 @@
+"""Attention over k slots in place of all positions (Wang et al. 2020)."""
+
+from typing import Any, Self
+
+import keras
+import tensorflow as tf
+
+from tf_mumt.layers.attention import Cache, FullAttention, Memory, score_bias
+from tf_mumt.layers.causal_slots import attend_to_running_slots
+from tf_mumt.layers.projection import SequenceProjection
+
+SHARINGS = ("none", "headwise", "key_value", "layerwise")
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class LinformerAttention(FullAttention):
+    """Called like `FullAttention`, with time and memory linear in the length.
+
+    Args:
+        heads: the number of heads.
+        k: the number of slots.
+        max_length: the longest sequence that is attended to.
+        sharing: `none` (two matrices a head), `headwise` (two for the layer), `key_value` (one for the
+            layer) or `layerwise` (the one given as `shared`).
+        projection: `learned`, `random` or `pooled`; see `SequenceProjection`.
+        shared: for `layerwise`, the `SequenceProjection` that all layers use. It fixes k, max_length and
+            projection.
+    """
+
+    def __init__(
+        self,
+        heads: int,
+        k: int | None = None,
+        max_length: int | None = None,
+        sharing: str = "key_value",
+        projection: str = "learned",
+        shared: SequenceProjection | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(heads, **kwargs)
+        if sharing not in SHARINGS:
+            raise ValueError(f"Unknown sharing {sharing!r}. Choose from: {', '.join(SHARINGS)}.")
+        if (sharing == "layerwise") != (shared is not None):
+            raise ValueError("sharing='layerwise' and shared=SequenceProjection(...) go together: give both.")
+        self.sharing = sharing
+        if shared is not None:
+            if (k or shared.k, max_length or shared.max_length, 1) != (
+                shared.k,
+                shared.max_length,
+                shared.heads,
+            ):
+                raise ValueError(
+                    "The shared projection must have heads=1, and this layer's k and max_length."
+                )
+            self.projections = [shared]
+        elif k is None or max_length is None:
+            raise ValueError("LinformerAttention needs k and max_length.")
+        else:
+            matrices = heads if sharing == "none" else 1
+            self.projections = [
+                SequenceProjection(k, max_length, projection, matrices, name=name, dtype=self.dtype_policy)
+                for name in (["e"] if sharing == "key_value" else ["e", "f"])
+            ]
+        if self.causal and self.e.kind == "pooled":
+            raise ValueError(
+                "Pooling looks at a row's whole length. With causal=True, use another projection."
+            )
+
+    @property
+    def e(self) -> SequenceProjection:
+        """Projects the keys."""
+        return self.projections[0]
+
+    @property
+    def f(self) -> SequenceProjection:
+        """Projects the values."""
+        return self.projections[-1]
+
+    def get_config(self) -> dict[str, Any]:
+        shared = keras.saving.serialize_keras_object(self.e) if self.sharing == "layerwise" else None
+        own = {"k": self.e.k, "max_length": self.e.max_length, "projection": self.e.kind}
+        return {**super().get_config(), **own, "sharing": self.sharing, "shared": shared}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**{**config, "shared": keras.saving.deserialize_keras_object(config["shared"])})
+
+    def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
+        if self.sharing == "none":
+            keys = self.e.project(self._by_head(context, self.key), mask)
+            values = self.f.project(self._by_head(context, self.value), mask)
+        else:  # heads share a matrix, so the key and value layers need see only k slots
+            slots = [tf.squeeze(each.project(context[:, None], mask), 1) for each in self.projections]
+            keys, values = self._by_head(slots[0], self.key), self._by_head(slots[-1], self.value)
+        return Memory(keys, values, score_bias(self.e.slots_in_use(mask), context.dtype)[:, None, None])
+
+    def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
+        real = x * tf.cast(mask, x.dtype)[..., None]
+        keys, values = self._by_head(real, self.key), self._by_head(real, self.value)
+        mixed = attend_to_running_slots(self._queries(x), keys, values, self.e.rows(x), self.f.rows(x))
+        return self._join_heads(mixed, language)
+
+    def empty_cache(self, batch: tf.Tensor) -> Cache:
+        empty = tf.zeros([batch, 1, self.heads, self.e.k, self.depth], self.compute_dtype)
+        return empty, empty
+
+    def _extend(
+        self, cache: Cache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
+    ) -> tuple[Cache, tf.Tensor | None]:
+        keys = cache[0] + self.e.row(position, key.dtype)[..., None] * key
+        values = cache[1] + self.f.row(position, key.dtype)[..., None] * value
+        return (keys, values), score_bias(tf.range(self.e.k) <= position, key.dtype)

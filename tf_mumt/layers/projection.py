@@ -1,0 +1,91 @@
+"""Linformer's E and F: matrices that mix a sequence's positions into k slots."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tf_mumt.layers.linear import read
+
+KINDS = ("learned", "random", "pooled")
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class SequenceProjection(keras.layers.Layer):
+    """Give one to several `LinformerAttention` layers to share it between them.
+
+    Args:
+        k: the number of slots.
+        max_length: the longest input. A shorter one uses the matrix's first rows.
+        kind: `learned` starts with position t in slot t mod k, so that an input of up to k positions starts
+            with full attention. `random` is Gaussian and fixed. `pooled` has no weights: each slot is the
+            mean of an equal stretch of the row.
+        heads: the number of matrices, if each head is to have its own.
+    """
+
+    def __init__(self, k: int, max_length: int, kind: str = "learned", heads: int = 1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if kind not in KINDS:
+            raise ValueError(f"Unknown kind of projection {kind!r}. Choose from: {', '.join(KINDS)}.")
+        if not 1 <= k <= max_length:
+            raise ValueError(f"k ({k}) must lie between 1 and max_length ({max_length}).")
+        self.k = k
+        self.max_length = max_length
+        self.kind = kind
+        self.heads = heads
+        if kind != "pooled":
+            start = self._cyclic if kind == "learned" else keras.initializers.RandomNormal(stddev=k**-0.5)
+            self.matrix = self.add_weight(
+                name="matrix", shape=(heads, max_length, k), initializer=start, trainable=kind == "learned"
+            )
+        self.built = True
+
+    def _cyclic(self, shape: tuple[int, ...], dtype: str | None = None) -> tf.Tensor:
+        return tf.broadcast_to(tf.one_hot(tf.range(self.max_length) % self.k, self.k, dtype=dtype), shape)
+
+    def get_config(self) -> dict[str, Any]:
+        own = {"k": self.k, "max_length": self.max_length, "kind": self.kind, "heads": self.heads}
+        return {**super().get_config(), **own}
+
+    def rows(self, x: tf.Tensor) -> tf.Tensor:
+        """The stored matrix, cut to x's length (its last axis but one): [heads, length, slots]."""
+        length = self._checked_length(x)
+        return read(self.matrix, x.dtype)[:, :length, : tf.minimum(length, self.k)]
+
+    def row(self, position: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+        """[heads, k]"""
+        return tf.cast(tf.gather(read(self.matrix, self.variable_dtype), position, axis=1), dtype)
+
+    def project(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        """[batch, heads or 1, length, depth] to [batch, heads or 1, slots, depth]."""
+        if self.kind == "pooled":
+            return tf.matmul(self._pooling(x, mask)[:, None], x, transpose_a=True)
+        # Zero the padding first: once positions are mixed into slots, no mask can remove it.
+        return tf.matmul(self.rows(x)[None], x * tf.cast(mask, x.dtype)[:, None, :, None], transpose_a=True)
+
+    def slots_in_use(self, mask: tf.Tensor) -> tf.Tensor:
+        """A row of n positions uses min(n, k) slots, however long its neighbours are: [batch, slots]."""
+        length = tf.shape(mask)[1]
+        real = tf.cast(mask, tf.int32)
+        if self.kind == "pooled":
+            used = tf.reduce_sum(real, axis=1)
+        else:
+            used = tf.reduce_max(real * tf.range(1, length + 1), axis=1)
+        return tf.range(tf.minimum(length, self.k)) < used[:, None]
+
+    def _pooling(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        real = tf.cast(mask, tf.int32)
+        count = tf.maximum(tf.reduce_sum(real, axis=1, keepdims=True), self.k)
+        slot = tf.where(mask, tf.cumsum(real, axis=1, exclusive=True) * self.k // count, -1)
+        members = tf.one_hot(slot, tf.minimum(self._checked_length(x), self.k))  # [batch, length, slots]
+        return tf.cast(members / tf.maximum(tf.reduce_sum(members, axis=1, keepdims=True), 1.0), x.dtype)
+
+    def _checked_length(self, x: tf.Tensor) -> tf.Tensor:
+        message = f"The input is longer than the projection's {self.max_length} positions. Raise max_length."
+        if x.shape[-2] is not None and x.shape[-2] > self.max_length:
+            raise ValueError(message)
+        length = tf.shape(x)[-2]
+        with tf.control_dependencies(
+            [tf.raw_ops.Assert(condition=length <= self.max_length, data=[message])]
+        ):
+            return tf.identity(length)

@@ -1,0 +1,54 @@
+"""What one update is given, and what it reports."""
+
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from tf_mumt.text.pieces import PAD
+
+
+class Batch(NamedTuple):
+    """The examples of all terms together, one a row, as NumPy arrays or tensors."""
+
+    source: Any  # int32 [rows, length]
+    target: Any  # int32 [rows, length]
+    language: Any  # int32 [rows], the target's
+    via: Any  # int32 [rows], the latent language or DIRECT
+    offset: Any  # int32 [rows]
+    objective: Any  # int32 [rows], an index into OBJECTIVES
+    # float32 [rows]: 1 / (latent languages × the term's target pieces in the whole update). Since it is worked
+    # out before the rows are dealt to workers, replicas and accumulation, their losses simply add up.
+    share: Any
+
+    def deal(self, hand: tf.Tensor | int, hands: int) -> "Batch":
+        """Every `hands`-th row, starting with row `hand`."""
+        if hands == 1:
+            return self
+        rows = Batch(*(column[hand::hands] for column in self))
+        return rows._replace(source=trimmed(rows.source), target=trimmed(rows.target))
+
+
+BATCH_SPEC = Batch(
+    *[tf.TensorSpec([None, None], tf.int32)] * 2,
+    *[tf.TensorSpec([None], tf.int32)] * 4,
+    tf.TensorSpec([None]),
+)
+
+
+class StepInput(NamedTuple):
+    batch: Batch
+    weights: Any  # float32 [objectives]
+    learning_rate: Any
+    seed: Any  # int64 [2]: the run's seed and the step
+
+
+class StepResult(NamedTuple):
+    loss: Any  # the weighted sum, with label smoothing
+    losses: Any  # float32 [objectives]: each term's NLL a piece
+    applied: Any  # False if the update was skipped as not finite
+
+
+def trimmed(ids: tf.Tensor) -> tf.Tensor:
+    """Without the columns that hold only padding, though never without all."""
+    used = tf.reduce_sum(tf.cast(tf.reduce_any(tf.not_equal(ids, PAD), axis=0), tf.int32))
+    return ids[:, : tf.maximum(used, 1)]

@@ -1,0 +1,175 @@
+"""One Transformer for every direction. The encoder is not told the source language."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.config.model import ModelConfig, Place
+from tf_mumt.decoding.stepper import Stepper
+from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
+from tf_mumt.layers.attention import Cache, Memory
+from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
+from tf_mumt.layers.dropout import Dropout, no_dropout
+from tf_mumt.layers.embedding import Embedding
+from tf_mumt.layers.linear import linear
+from tf_mumt.layers.norm import Norm
+from tf_mumt.layers.packing import Packing
+from tf_mumt.text.pieces import END, PAD
+
+
+class EncoderDecoder(keras.Model):
+    """Ids are int32 [batch, length]; each row ends in END, then PAD.
+
+    `writable` is bool [languages, pieces]: the pieces that each language's softmax covers.
+    """
+
+    def __init__(self, settings: ModelConfig, writable: np.ndarray, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.settings = settings
+        self.writable = writable
+        self.max_length = settings.max_length
+        self.language_count, pieces = writable.shape
+        width, hidden = settings.width, settings.feed_forward or 4 * settings.width
+
+        self.embedding = Embedding(pieces, self.language_count, width, name="embedding")
+        self.projection = None
+        if settings.attention == "linformer" and settings.linformer.sharing == "layerwise":
+            self.projection = SequenceProjection(
+                self._slots, self.max_length, settings.linformer.projection, name="projection"
+            )
+        self.encoder = [
+            EncoderBlock(self._attention("encoder"), width, hidden, name=f"encoder_{index}")
+            for index in range(settings.encoder_layers)
+        ]
+        self.decoder = [
+            DecoderBlock(
+                self._attention("decoder"), self._attention("cross"), width, hidden, name=f"decoder_{index}"
+            )
+            for index in range(settings.decoder_layers)
+        ]
+        self.encoder_norm = Norm(width, name="encoder_norm")
+        self.decoder_norm = Norm(width, name="decoder_norm")
+        self.built = True
+
+    @property
+    def _slots(self) -> int:
+        return self.settings.linformer.k or self.max_length
+
+    def _attention(self, place: Place) -> FullAttention:
+        settings = self.settings
+        by_language = settings.language_projections and place != "encoder"
+        common: dict[str, Any] = {
+            "heads": settings.heads,
+            "causal": place == "decoder",
+            "languages": self.language_count if by_language else None,
+            "name": "cross" if place == "cross" else "attention",
+        }
+        layer = FullAttention(**common)
+        if settings.projects(place):
+            layer = LinformerAttention(
+                k=self._slots,
+                max_length=self.max_length,
+                sharing=settings.linformer.sharing,
+                projection=settings.linformer.projection,
+                shared=self.projection,
+                **common,
+            )
+        layer.build((None, None, settings.width))
+        return layer
+
+    def named_weights(self) -> dict[str, keras.Variable]:
+        """Each weight once, under the name that checkpoints store it by."""
+
+        def walk(layer: keras.layers.Layer, prefix: str) -> Iterator[tuple[str, keras.Variable]]:
+            children = [child for child in layer._layers if child is not self.projection or layer is self]
+            for weight in layer._trainable_variables + layer._non_trainable_variables:
+                yield prefix + weight.name, weight
+            for child in children:
+                yield from walk(child, f"{prefix}{child.name}/")
+
+        return dict(walk(self, ""))
+
+    def call(self, inputs: tuple[tf.Tensor, tf.Tensor, tf.Tensor]) -> tf.Tensor:
+        return self.log_probabilities(*inputs)
+
+    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[Memory]:
+        """The source, as each decoder block will attend to it."""
+        packing = Packing(tf.not_equal(source, PAD))
+        x = drop(self.embedding.embed(packing.pack(source), packing.columns))
+        for block in self.encoder:
+            x = block.call(x, packing, drop)
+        encoded = packing.pad(self.encoder_norm.call(x))
+        return [block.cross.remember(encoded, packing.mask) for block in self.decoder]
+
+    def decode(
+        self,
+        memories: Sequence[Memory],
+        target: tf.Tensor,
+        language: tf.Tensor,
+        offset: tf.Tensor | None = None,
+        drop: Dropout = no_dropout,
+    ) -> tuple[tf.Tensor, Packing, list[tf.Tensor]]:
+        """The state that predicts each real target piece, packed; and each block's queries to the source.
+
+        `language` is one for all rows or one a row. `offset` is the position of each row's first piece.
+        """
+        packing = Packing(tf.not_equal(target, PAD))
+        previous = tf.pad(target, [[0, 0], [1, 0]], constant_values=END)
+        positions = packing.columns if offset is None else packing.columns + tf.gather(offset, packing.rows)
+        of_piece = language if language.shape.rank == 0 else tf.gather(language, packing.rows)
+        x = drop(self.embedding.embed(packing.pack(previous), positions, of_piece))
+        queries = []
+        for block, memory in zip(self.decoder, memories, strict=True):
+            x, asked = block.call(x, packing, memory, language, drop)
+            queries.append(asked)
+        return self.decoder_norm.call(x), packing, queries
+
+    def output_layer(self, language: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
+        """The ids that a language may write, ascending, and their rows of the embedding."""
+        pieces = tf.cast(tf.where(tf.gather(self.writable, language))[:, 0], tf.int32)
+        return pieces, tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
+
+    def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """Of each target piece in one language: float32 [batch, length], 0 at padding."""
+        language = tf.convert_to_tensor(language, tf.int32)
+        states, packing, _ = self.decode(self.encode(source), target, language)
+        labels = packing.pack(target)
+        logits = tf.cast(tf.matmul(states, self.output_layer(language)[1], transpose_b=True), tf.float32)
+        chosen = tf.reduce_sum(
+            tf.cast(states, tf.float32) * tf.gather(self.embedding.table(), labels), axis=1
+        )
+        log_odds = chosen - tf.reduce_logsumexp(logits, axis=1)
+        # A piece that the language never writes joins the softmax for its own score alone.
+        covered = tf.gather(tf.gather(self.writable, language), labels)
+        return packing.pad(tf.where(covered, log_odds, -tf.nn.softplus(-log_odds)))
+
+    def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """[batch, target length, source length], the mean over blocks and heads."""
+        memories = self.encode(source)
+        _, _, queries = self.decode(memories, target, tf.convert_to_tensor(language, tf.int32))
+        weights = [
+            block.cross.probabilities(asked, memory)
+            for block, asked, memory in zip(self.decoder, queries, memories, strict=True)
+        ]
+        return tf.cast(tf.reduce_mean(tf.concat(weights, axis=1), axis=1), tf.float32)
+
+    def stepper(self, source: tf.Tensor, language: tf.Tensor) -> Stepper:
+        """Cached decoding of `source` into one language, for a search to drive."""
+        pieces, rows = self.output_layer(language)
+        kernel = tf.ensure_shape(tf.transpose(rows), [self.settings.width, None])
+
+        def step(
+            tokens: tf.Tensor, position: tf.Tensor, memories: Sequence[Memory], caches: Sequence[Cache]
+        ) -> tuple[tf.Tensor, list[Cache]]:
+            x = self.embedding.embed(tokens, position, language)
+            extended = []
+            for block, memory, cache in zip(self.decoder, memories, caches, strict=True):
+                x, cache = block.step(x, position, memory, language, cache)
+                extended.append(cache)
+            return tf.cast(linear(self.decoder_norm.call(x), kernel), tf.float32), extended
+
+        caches = [block.attention.empty_cache(tf.shape(source)[0]) for block in self.decoder]
+        return Stepper(step=step, context=self.encode(source), cache=caches, pieces=pieces)

@@ -1,0 +1,104 @@
+"""One SentencePiece vocabulary for all of a model's languages."""
+
+import io
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import regex
+import sentencepiece
+
+from tf_mumt.errors import ConfigError, ModelError
+from tf_mumt.text.pieces import END, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
+
+WORD_START = "▁"
+_STARTS_WORD = regex.compile(
+    rf"[{WORD_START}\p{{Ideographic}}\p{{Hiragana}}\p{{Katakana}}\p{{Line_Break=SA}}]"
+)
+BYTES = 256
+COVERAGE = 0.9998  # rarer characters are spelt in bytes
+SAMPLE_CHARACTERS_A_PIECE = 1000
+MOST_REPEATS = 3  # more would give a tiny corpus's every word a piece
+
+sentencepiece.set_min_log_level(2)
+
+
+class Vocabulary:
+    def __init__(self, proto: bytes) -> None:
+        self.proto = proto
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
+        self.size: int = self._processor.get_piece_size()
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        try:
+            vocabulary = cls(path.read_bytes())
+        except (FileNotFoundError, RuntimeError, ValueError):
+            vocabulary = None
+        if vocabulary is None or vocabulary.size < RESERVED:
+            raise ModelError(f"{path} is missing or damaged.")
+        return vocabulary
+
+    def encode(self, lines: Sequence[str]) -> list[list[int]]:
+        return self._processor.encode(list(lines))
+
+    def decode(self, rows: Sequence[Sequence[int]]) -> list[str]:
+        return [self._processor.decode([int(piece) for piece in row]) for row in rows]
+
+    def pieces(self) -> list[str]:
+        return self._processor.id_to_piece(list(range(self.size)))
+
+    def starts_word(self) -> np.ndarray:
+        """bool [size]. In a script with no spaces every piece counts as a word."""
+        return np.array([_STARTS_WORD.match(piece) is not None for piece in self.pieces()])
+
+
+def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Vocabulary:
+    """BPE over as much text of each language as of any other. It has fewer pieces if the text runs out."""
+    characters = [sum(map(len, lines)) for lines in samples]
+    merges = size or int(np.clip(2 * sum(characters) ** 0.5, 500, 32_000))
+    quota = min(max(characters), merges * SAMPLE_CHARACTERS_A_PIECE // len(samples))
+    text = [line for lines in samples for line in _fill(lines, quota)]
+    least = RESERVED + BYTES + _alphabet_size(text)
+    if size is not None and size < least:
+        raise ConfigError(
+            f"vocabulary.size is {size:,}, but the characters of these languages alone need {least:,} pieces.",
+            "vocabulary.size",
+        )
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(text),
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=size or least + merges,
+        hard_vocab_limit=False,
+        character_coverage=COVERAGE,
+        byte_fallback=True,
+        normalization_rule_name="identity",  # the default rule destroys zero-width joiners
+        max_sentence_length=1 << 20,
+        pad_id=PAD,
+        unk_id=UNKNOWN,
+        eos_id=END,
+        bos_id=-1,
+        control_symbols=["<mask>"],
+        user_defined_symbols=list(PLACEHOLDERS),
+        num_threads=1,
+    )
+    return Vocabulary(model.getvalue())
+
+
+def _fill(lines: Sequence[str], quota: int) -> Iterator[str]:
+    order = np.random.default_rng(0).permutation(len(lines))
+    for index in itertools.chain.from_iterable([order] * MOST_REPEATS):
+        if quota <= 0:
+            return
+        quota -= len(lines[index])
+        # BPE's trainer cannot count past 65,535 characters in a word.
+        yield lines[index][:10_000]
+
+
+def _alphabet_size(text: Sequence[str]) -> int:
+    counts = np.sort(list(Counter(" ".join(text)).values()))[::-1]
+    return int(np.searchsorted(np.cumsum(counts), COVERAGE * counts.sum())) + 8

@@ -1,0 +1,206 @@
+"""The chief's duties between updates: the clock, reports, evaluations and checkpoints."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from tf_mumt.errors import TrainingError
+from tf_mumt.model.batch import StepResult
+from tf_mumt.runs.checkpoints import (
+    Checkpoint,
+    best_checkpoint,
+    checkpoint_at,
+    prune_checkpoints,
+    read_checkpoint,
+    write_checkpoint,
+)
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.training.journal import Journal, clock
+from tf_mumt.training.meter import Meter
+from tf_mumt.training.monitor import Monitor
+from tf_mumt.training.prepared import PreparedData
+from tf_mumt.training.state import averaged_weights, for_resuming, for_translating
+from tf_mumt.training.summaries import Summaries
+from tf_mumt.training.trainer import Trainer
+
+REPORT_SECONDS = 2.0
+SAMPLE_SECONDS = 15.0
+EXIT_SECONDS = 3.0  # kept back from a budget in minutes, with the last evaluation's time
+
+
+class Chief:
+    def __init__(
+        self, run: RunFolder, trainer: Trainer, data: PreparedData, journal: Journal, started: float
+    ) -> None:
+        self._run = run
+        self._trainer = trainer
+        self._state = state = trainer.state
+        self._train = trainer.config.train
+        self._journal = journal
+        self._zero = started - state.seconds  # minutes add up across resumes
+        self._monitor = Monitor(run, trainer.config, data)
+        self._summaries = Summaries(run)
+        self._meter = Meter()
+        self._stage: int | None = None
+        self._evaluation_seconds = 0.0
+        self._reported = self._sampled = self._saved = time.monotonic()
+        # After a crash the stored best can be later, and better, than the checkpoint that was resumed.
+        best = best_checkpoint(run)
+        self._stored_best = read_checkpoint(best, ()).state["best_score"] if best.exists() else 0.0
+        self._publish()
+        weights = sum(int(np.prod(weight.shape)) for weight in trainer.model.named_weights().values())
+        journal.inform(
+            f"{'Resuming at step ' + format(state.step, ',') if state.step else 'Starting'}: {weights:,} weights, "
+            f"{data.vocabulary.size:,} pieces, {trainer.replicas} replica{'s' * (trainer.replicas > 1)}."
+        )
+
+    @property
+    def out_of_patience(self) -> bool:
+        return self._state.evaluations_without_gain >= (self._train.patience or np.inf)
+
+    def progress_after_next_step(self) -> float:
+        state = self._state
+        if state.step == 0 and not state.budget.in_steps:
+            return 0.0
+        kept_back = self._evaluation_seconds + min(EXIT_SECONDS, state.budget.total / 20)
+        return max(state.budget.progress(state.step + 1, self._seconds() + kept_back), state.progress)
+
+    def note_step(self, result: StepResult, pieces: int, seconds: float) -> None:
+        state = self._state
+        if state.step == 1 and not state.budget.in_steps:
+            state.budget = replace(state.budget, start=self._seconds())  # stages share what preparing left
+            if state.budget.start > state.budget.total / 2:
+                self._journal.warn(
+                    f"Preparing took {clock(state.budget.start)} of the {clock(state.budget.total)} that "
+                    "train.minutes gives. Raise it and run the same command again to go on training."
+                )
+        if not result.applied and state.skipped_in_a_row == 1 and self._train.precision != "float16":
+            self._journal.warn(f"Step {state.step:,} was skipped: its loss or gradient was not finite.")
+        self._meter.add(result, pieces, seconds)
+        stage = self._trainer.schedule.stage_index(state.progress)
+        if stage != self._stage:
+            self._journal.inform(
+                f"Stage {stage + 1} of {len(self._train.stages)}: {self._trainer.stage.name}."
+            )
+        if stage != self._stage or time.monotonic() - self._reported >= REPORT_SECONDS:
+            self._report()
+        self._stage = stage
+
+    def evaluate_and_save_if_due(self) -> None:
+        state = self._state
+        due = int(state.progress * self._train.evaluations + 1e-9)
+        if due > state.evaluations or state.finished:
+            state.evaluations = due
+            self._report()
+            self._evaluate()
+        elif time.monotonic() - self._sampled >= SAMPLE_SECONDS:
+            self._monitor.use(averaged_weights(self._trainer.model))
+            self._sample()
+        if time.monotonic() - self._saved >= 60 * self._train.checkpoint_minutes:
+            self._save()
+
+    def end(self) -> None:
+        self._report()
+        self._save()
+        if self._state.finished:
+            early = self._state.progress < 1
+            reason = f"{self._train.patience} evaluations in a row brought no gain" if early else None
+            self._journal.update(
+                state="finished", stage=self._trainer.stage.name, seconds_left=None, reason=reason
+            )
+            self._journal.inform(
+                f"Finished at step {self._state.step:,} after {clock(self._state.seconds)}"
+                + (f": {reason}." if early else ".")
+            )
+        else:
+            self._journal.update(state="stopped", seconds_left=None)
+            self._journal.inform(f"Stopped and saved at step {self._state.step:,}. The same command resumes.")
+
+    def already_finished(self) -> None:
+        self._journal.update(state="finished", stage=self._trainer.stage.name, seconds_left=None)
+        self._journal.inform("This run has spent its budget. Raise train.minutes or train.steps to go on.")
+
+    def _seconds(self) -> float:
+        return time.monotonic() - self._zero
+
+    def _publish(self) -> None:
+        fields = ("step", "progress", "seconds", "best_score", "best_step", "metric")
+        self._journal.update(**{name: getattr(self._state, name) for name in fields})
+
+    def _report(self) -> None:
+        state, budget = self._state, self._state.budget
+        state.seconds, self._reported = self._seconds(), time.monotonic()
+        if (reading := self._meter.read()) is None:
+            return
+        left = max(budget.total - budget.spent(state.step, state.seconds), 0)
+        self._journal.status = self._journal.status.model_copy(
+            update={
+                "stage": self._trainer.stage.name,
+                "seconds_left": left * (reading.step_seconds if budget.in_steps else 1),
+            }
+        )
+        self._publish()
+        rates = {
+            "tokens_per_second": round(reading.tokens_per_second),
+            "learning_rate": self._trainer.learning_rate,
+        }
+        self._journal.record(
+            "progress",
+            stage=self._trainer.stage.name,
+            progress=round(state.progress, 5),
+            seconds=round(state.seconds, 1),
+            losses=reading.losses,
+            **rates,
+        )
+        self._journal.show_progress(reading.losses, reading.tokens_per_second)
+        self._summaries.write(
+            state.step, {f"loss/{name}": loss for name, loss in reading.losses.items()} | rates
+        )
+
+    def _sample(self) -> None:
+        self._journal.record("sample", **self._monitor.sample(self._state.step))
+        self._sampled = time.monotonic()
+
+    def _evaluate(self) -> None:
+        state, began = self._state, time.monotonic()
+        self._monitor.use(averaged_weights(self._trainer.model))
+        evaluation = self._monitor.evaluate()
+        if evaluation.metric != state.metric and state.metric is not None:  # validation data came or went
+            state.best_score, self._stored_best = None, 0.0
+        state.metric = evaluation.metric
+        best = evaluation.score > (state.best_score or 0.0)
+        if best:
+            state.best_score, state.best_step = evaluation.score, state.step
+            if evaluation.score >= self._stored_best:
+                write_checkpoint(
+                    best_checkpoint(self._run), _finite(for_translating(self._trainer.model, state))
+                )
+        in_last_stage = self._stage == len(self._train.stages) - 1
+        state.evaluations_without_gain = (
+            0 if best or not in_last_stage else state.evaluations_without_gain + 1
+        )
+        self._publish()
+        self._journal.record("evaluation", best=best, **evaluation.to_json())
+        self._journal.inform(f"Step {state.step:,}: {evaluation.describe()}{' (best so far)' * best}")
+        self._summaries.write(state.step, evaluation.scalars())
+        self._sample()
+        if state.finished:
+            for warning in evaluation.warnings():
+                self._journal.warn(warning)
+        self._evaluation_seconds = time.monotonic() - began
+
+    def _save(self) -> None:
+        state = self._state
+        state.seconds = self._seconds()
+        write_checkpoint(
+            checkpoint_at(self._run, state.step), _finite(for_resuming(self._trainer.model, state))
+        )
+        prune_checkpoints(self._run, self._train.keep_checkpoints)
+        self._saved = time.monotonic()
+
+
+def _finite(checkpoint: Checkpoint) -> Checkpoint:
+    if not all(np.isfinite(array).all() for array in checkpoint.arrays.values()):
+        raise TrainingError("The weights have overflowed, so they were not saved. Lower train.learning_rate.")
+    return checkpoint

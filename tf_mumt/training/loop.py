@@ -1,0 +1,159 @@
+"""The training loop. Every worker updates; the chief alone reads the clock, evaluates and writes."""
+
+import signal
+import time
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.config.settings import Config
+from tf_mumt.errors import TrainingError
+from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.status import STARTING
+from tf_mumt.training.chief import Chief
+from tf_mumt.training.cluster import Cluster
+from tf_mumt.training.inheritance import Parent
+from tf_mumt.training.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
+from tf_mumt.training.journal import Journal
+from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.setup import save_config
+from tf_mumt.training.sizing import sized_from_data
+from tf_mumt.training.state import restore
+from tf_mumt.training.strategy import default_replicas, gpu_count, make_strategy
+from tf_mumt.training.trainer import Trainer
+
+MOST_SKIPPED_IN_A_ROW = 25  # float16 may need 15 to find its loss scale
+START_GRACE_SECONDS = 120  # for importing, restoring and tracing, on top of the timeout
+
+
+class News(NamedTuple):
+    """What workers tell each other with each step. It is summed, so all but the chief send zero progress."""
+
+    progress: float = 0.0
+    out_of_patience: float = 0.0
+    asked_to_stop: float = 0.0
+    signalled: float = 0.0
+
+
+def run_updates(
+    run: RunFolder,
+    config: Config,
+    cluster: Cluster,
+    journal: Journal,
+    interruptions: Interruptions,
+    started: float,
+) -> None:
+    def give_up(reason: str) -> None:
+        journal.fail(reason)
+        journal.show(f"mumt: {reason}")
+
+    watchdog = Watchdog(config.distribute.timeout_seconds if cluster.workers > 1 else None, give_up)
+    try:
+        with watchdog.waiting(START_GRACE_SECONDS):
+            trainer, chief = _start(run, config, cluster, journal, started)
+        _Loop(trainer, chief, cluster, interruptions, watchdog).run()
+    except tf.errors.ResourceExhaustedError:
+        raise TrainingError(
+            "The device ran out of memory. Raise train.accumulation, or lower train.batch_tokens."
+        ) from None
+    except tf.errors.OpError as error:
+        if cluster.workers == 1:
+            raise
+        raise TrainingError(
+            f"Contact with another worker was lost ({type(error).__name__}). Start all workers again to resume."
+        ) from None
+
+
+def _start(
+    run: RunFolder, config: Config, cluster: Cluster, journal: Journal, started: float
+) -> tuple[Trainer, Chief | None]:
+    data = open_prepared(run)
+    if cluster.is_chief:
+        config = sized_from_data(
+            config, data, default_replicas(config, cluster), gpu_count() * cluster.workers
+        )
+        save_config(run, config)
+        journal.update(stage=STARTING)  # the other workers wait for this
+    else:
+        config = load_config(run.config)
+    journal.begin("building the model")
+    trainer = Trainer(config, data, make_strategy(config.distribute.replicas or 1, cluster), cluster)
+    if checkpoints := newest_first(run):
+        trainer.state = restore(trainer.model, read_checkpoint(checkpoints[0]))
+    elif config.train.start_from:
+        trainer.start_from(
+            Parent(RunFolder.open(config.train.start_from)).weights_for(config, data.vocabulary)
+        )
+    return trainer, Chief(run, trainer, data, journal, started) if cluster.is_chief else None
+
+
+class _Loop:
+    def __init__(
+        self,
+        trainer: Trainer,
+        chief: Chief | None,
+        cluster: Cluster,
+        interruptions: Interruptions,
+        watchdog: Watchdog,
+    ) -> None:
+        self._trainer = trainer
+        self._chief = chief
+        self._alone = cluster.workers == 1
+        self._interruptions = interruptions
+        self._watchdog = watchdog
+
+    def run(self) -> None:
+        state, chief = self._trainer.state, self._chief
+        budget = self._trainer.schedule.continued(state.budget, state.step, state.seconds, state.progress)
+        if budget != state.budget and budget.spent(state.step, state.seconds) < budget.total:
+            state.finished, state.evaluations_without_gain = False, 0
+            state.progress = budget.start_progress
+            state.evaluations = int(state.progress * self._trainer.config.train.evaluations)
+        elif state.finished:
+            if chief:
+                chief.already_finished()
+            return
+        state.budget = budget
+
+        grace, news = START_GRACE_SECONDS, News()
+        while not (self._alone and self._interruptions.signal):
+            with self._watchdog.waiting(grace):
+                news = self._update()
+            grace = 0
+            state.finished = state.progress >= 1 or bool(news.out_of_patience)
+            if chief:
+                chief.evaluate_and_save_if_due()
+            if state.finished or news.asked_to_stop:
+                break
+        if state.finished:
+            self._interruptions.signal = 0
+        elif news.signalled:
+            self._interruptions.signal = self._interruptions.signal or signal.SIGTERM
+        if chief:
+            chief.end()
+
+    def _update(self) -> News:
+        state, chief, received = self._trainer.state, self._chief, self._interruptions.signal
+        mine = News(
+            progress=chief.progress_after_next_step() if chief else 0.0,
+            out_of_patience=bool(chief and chief.out_of_patience),
+            asked_to_stop=bool(received),
+            signalled=received not in (0, STOP_FILE_SIGNAL),
+        )
+        began = time.monotonic()
+        result, pieces, summed = self._trainer.update(np.array(mine, np.float64))
+        state.skipped_in_a_row = 0 if result.applied else state.skipped_in_a_row + 1
+        if state.skipped_in_a_row >= MOST_SKIPPED_IN_A_ROW:
+            raise TrainingError(
+                f"The loss or its gradient was not finite in {state.skipped_in_a_row} steps in a row, up to step "
+                f"{state.step:,}. None of them changed the weights. Lower train.learning_rate, or set "
+                "train.precision to float32."
+            )
+        if chief:
+            chief.note_step(result, pieces, time.monotonic() - began)
+        news = News(*summed.tolist())
+        state.progress = news.progress
+        return news

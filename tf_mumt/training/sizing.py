@@ -1,0 +1,93 @@
+"""Settings that the user left out: sized at a run's first launch, then frozen in its config."""
+
+from typing import Any
+
+import numpy as np
+
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import DEFAULT_MINUTES
+from tf_mumt.errors import ConfigError
+from tf_mumt.training.prepared import PreparedData
+
+# What the weights, the encoded corpora or the schedule depend on.
+FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages", "train.start_from")
+FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
+SIZED = (
+    "vocabulary.size",
+    "model.feed_forward",
+    "model.linformer.k",
+    "train.batch_tokens",
+    "train.learning_rate",
+    "distribute.replicas",
+)
+
+
+def flat(config: Config) -> dict[str, Any]:
+    """Every setting but the data's, by dotted name."""
+
+    def walk(node: dict[str, Any], prefix: str) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, value in node.items():
+            found |= walk(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+        return found
+
+    return walk(config.model_dump(mode="json", exclude={"data"}), "")
+
+
+def filled(config: Config, values: dict[str, Any]) -> Config:
+    """With `values` in place of the settings that are still None."""
+
+    def fill(section: Any, prefix: str) -> Any:
+        changes = {
+            name: fill(value, f"{prefix}{name}.")
+            if hasattr(value, "model_copy")
+            else values.get(prefix + name)
+            for name, value in section
+            if value is None or hasattr(value, "model_copy")
+        }
+        return section.model_copy(update=changes)
+
+    return fill(config, "")
+
+
+def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
+    model = config.model
+    lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.corpora if corpus.kind != "first"]
+    typical = int(np.median(np.concatenate(lengths)))
+    return filled(
+        config,
+        {
+            "vocabulary.size": data.vocabulary.size,
+            "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
+            "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
+            "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
+            "train.batch_tokens": 4096 * gpus if gpus else max(1536, 16 * typical),
+            "train.learning_rate": round(0.003 * min(128 / model.width, 1.0) ** 0.75, 6),
+            "distribute.replicas": replicas,
+        },
+    )
+
+
+def as_launched(config: Config, stored: Config) -> Config:
+    """`config` with the sizes that the run was first given."""
+    values = flat(stored)
+    sizes = {key: values[key] for key in SIZED}
+    if config.train.minutes is None and config.train.steps is None:
+        sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
+    return filled(config, sizes)
+
+
+def differences(config: Config, stored: Config, prefixes: tuple[str, ...]) -> dict[str, tuple[Any, Any]]:
+    """The old and the new value of each setting under `prefixes` that has changed."""
+    old, new = flat(stored), flat(config)
+    keys = [key for key in new if key.startswith(prefixes) and key not in FREE_IN_A_MODEL]
+    return {key: (old[key], new[key]) for key in keys if old[key] != new[key]}
+
+
+def refuse_differences(changed: dict[str, tuple[Any, Any]], whose: str, way_out: str) -> None:
+    if changed:
+        listed = "; ".join(
+            f"{key} differs" if key == "train.stages" else f"{key} is {new}, not {old}"
+            for key, (old, new) in changed.items()
+        )
+        raise ConfigError(f"These settings do not fit {whose}: {listed}. {way_out}", next(iter(changed)))
