@@ -1,4 +1,4 @@
-"""The outputs that a hypothesis may not take next. `...` is [batch] in greedy search, [batch, width] in a beam."""
+"""The outputs that a hypothesis may not take next. `...` is [batch], or [batch, width] in a beam."""
 
 from typing import NamedTuple
 

@@ -33,7 +33,7 @@ class _Unfinished(NamedTuple):
 
 
 def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor) -> Finished:
-    """A sentence is done when no growing hypothesis has a better mean than the worst of `width` finished ones."""
+    """A sentence is done when `width` finished hypotheses have better means than any still growing."""
 
     def step(position: tf.Tensor, live: _Unfinished, results: Finished) -> Nest:
         logits, cache = stepper.step(live.tokens, position, live.context, live.growing.cache)

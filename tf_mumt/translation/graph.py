@@ -1,4 +1,4 @@
-"""The one path from raw strings to raw strings. Evaluation, the console and the export all run these functions."""
+"""The one path from raw strings to raw strings, which evaluation, the console and the export all run."""
 
 from collections.abc import Callable
 

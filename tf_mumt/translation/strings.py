@@ -1,4 +1,4 @@
-"""String steps that the rest of the graph shares. Rows of uneven length are kept flat: ragged ops are slow to trace."""
+"""String steps that the whole graph shares. Uneven rows are kept flat: ragged ops are slow to trace."""
 
 from typing import NamedTuple
 
@@ -43,7 +43,9 @@ def normalise(texts: tf.Tensor) -> tf.Tensor:
     texts = rewrite(
         texts,
         ("\ufeff", ""),
-        (r"[\x00-\x09\x0b-\x20\x7f-\x9f\p{Z}]+", " "),
-        ("(?m)^ | $", ""),
+        (r"[\x00-\x09\x0b-\x20\x7f-\x9f\p{Zl}\p{Zp}]+", " "),
+        (r"(?m)^\p{Zs}+|\p{Zs}+$", ""),
+        # NFC takes quadratic time in a run of marks. This is the break that Unicode's stream-safe form uses.
+        (r"\pM{30}", "\\0\u034f"),
     )
     return tensorflow_text.normalize_utf8(texts, "NFC")

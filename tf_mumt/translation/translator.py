@@ -14,8 +14,10 @@ from tf_mumt.model.loading import load_model
 from tf_mumt.translation.alignment import Alignment, align
 from tf_mumt.translation.graph import build_graph
 from tf_mumt.translation.limits import (
+    COLDEST,
     DEFAULT_BATCH_SIZE,
     DEFAULT_BEAM,
+    HOTTEST,
     REQUEST_BYTES,
     REQUEST_TEXTS,
     TEXT_BYTES,
@@ -91,16 +93,18 @@ class Translator:
         seed: int = 0,
         batch_size: int = DEFAULT_BATCH_SIZE,
     ) -> list[list[Hypothesis]]:
-        """`n` random translations of each text. They depend on the seed and the text, not on its neighbours."""
-        if not (math.isfinite(temperature) and temperature >= 0.001):
-            raise MumtError(f"The temperature must be at least 0.001, not {temperature}.")
+        """`n` random translations of each text. They depend on the seed and that text alone."""
+        if not COLDEST <= temperature <= HOTTEST:
+            raise MumtError(f"The temperature must be from {COLDEST} to {HOTTEST:g}, not {temperature}.")
         encoded = _encode(texts)
         draws = range(_count("n", n))
         columns = [
             [text for text in encoded for _ in draws],
             [f"{seed}:{d}".encode() for d in draws] * len(encoded),
         ]
-        rows = self._run(lambda *request: self._graph.sample(*request, temperature), columns, to, batch_size)
+        rows = self._run(
+            lambda *request: self._graph.sample(*request, float(temperature)), columns, to, batch_size
+        )
         samples = [_hypotheses(*row)[0] for row in rows]
         return [samples[start : start + n] for start in range(0, len(samples), n)]
 

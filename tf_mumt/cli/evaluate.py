@@ -1,0 +1,109 @@
+"""`mumt evaluate`: BLEU and chrF on given files, or on every direction of a run's validation data."""
+
+import argparse
+import json
+import statistics
+from pathlib import Path
+
+from tf_mumt.cli.line_input import CHUNK_LINES, read_pairs
+from tf_mumt.cli.score_tables import describe
+from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
+from tf_mumt.errors import CorpusError, MumtError
+from tf_mumt.evaluation.bootstrap import MOST_LINES
+from tf_mumt.evaluation.grid import Direction, score_direction, validation_directions
+from tf_mumt.languages import canonical, find_language
+from tf_mumt.translation.limits import DEFAULT_BEAM
+from tf_mumt.translation.model_folder import ModelFolder, find_model
+
+_WITH_FILES = "Give a test set: mumt evaluate MODEL --to LANG SOURCE REFERENCE."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a run or an export")
+    parser.add_argument(
+        "source",
+        metavar="SOURCE",
+        type=Path,
+        nargs="?",
+        help="text to translate (default: the validation data)",
+    )
+    parser.add_argument("reference", metavar="REFERENCE", type=Path, nargs="?", help="its translation")
+    parser.add_argument("--to", metavar="LANG", help="the target language")
+    parser.add_argument(
+        "--against",
+        metavar="MODEL",
+        type=Path,
+        action="append",
+        default=[],
+        help="compare with this model by paired bootstrap; may be repeated",
+    )
+    add_search_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    paths = [arguments.model, *arguments.against]
+    models = [find_model(path) for path in paths]
+    if arguments.to is not None:
+        find_language(arguments.to, models[0].languages)
+    directions = [_from_files(arguments)] if arguments.source else _from_validation(models, arguments.to)
+    _refuse_unfit(models, directions)
+
+    beam = arguments.beam or DEFAULT_BEAM
+    outputs: list[list[list[str]]] = [[[] for _ in models] for _ in directions]
+    with progress_bar(len(models) * sum(len(direction.texts) for direction in directions)) as advance:
+        for index, model in enumerate(models):
+            translator = load_translator(model.path)
+            for direction, output in zip(directions, outputs, strict=True):
+                for start in range(0, len(direction.texts), CHUNK_LINES):
+                    texts = direction.texts[start : start + CHUNK_LINES]
+                    output[index] += translator.translate(texts, direction.target, beam, arguments.batch_size)
+                    advance(len(texts))
+
+    names = [str(path) for path in paths]
+    results = [score_direction(*scored, names) for scored in zip(directions, outputs, strict=True)]
+    if not arguments.json:
+        print(describe(names[0], beam, results))
+    elif arguments.source:
+        print(json.dumps({"model": names[0], "beam": beam, **results[0]}, indent=1))
+    else:
+        means = {
+            metric: statistics.fmean(result[metric] for result in results) for metric in ("bleu", "chrf")
+        }
+        signature = "; ".join(dict.fromkeys(result["signature"] for result in results))
+        summary = {"model": names[0], "beam": beam, **means, "signature": signature, "directions": results}
+        print(json.dumps(summary, indent=1))
+
+
+def _from_files(arguments: argparse.Namespace) -> Direction:
+    if arguments.to is None or arguments.reference is None:
+        missing = "The references are" if arguments.reference is None else "The target language is"
+        raise MumtError(f"{missing} missing. {_WITH_FILES}")
+    pairs = [pair for chunk in read_pairs(arguments.source, arguments.reference).chunks for pair in chunk]
+    if not any(reference.strip() for _, reference in pairs):
+        raise CorpusError(f"{arguments.reference} has no text to score against.")
+    return Direction(None, canonical(arguments.to), *zip(*pairs, strict=True))
+
+
+def _from_validation(models: list[ModelFolder], to: str | None) -> list[Direction]:
+    """That of the first run that has any."""
+    for model in models:
+        directions = validation_directions(model.run) if model.run else []
+        if directions := [found for found in directions if to is None or found.target == canonical(to)]:
+            return directions
+    lack = "has no validation data" if models[0].run else "is an export, which holds no validation data"
+    raise MumtError(f"{models[0].path} {lack}{f' in {to}' if to else ''}. {_WITH_FILES}")
+
+
+def _refuse_unfit(models: list[ModelFolder], directions: list[Direction]) -> None:
+    for direction in directions:
+        for model in models:
+            if direction.target not in model.languages:
+                raise MumtError(
+                    f"{model.path} cannot translate into {direction.target}. "
+                    f"Choose one of its languages ({', '.join(model.languages)}) with --to."
+                )
+        if len(models) > 1 and len(direction.texts) > MOST_LINES:
+            raise MumtError(
+                f"--against takes at most {MOST_LINES:,} lines; this test set has {len(direction.texts):,}."
+            )

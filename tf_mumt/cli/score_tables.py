@@ -1,0 +1,57 @@
+"""The results of `mumt evaluate` as plain text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tf_mumt.evaluation.bootstrap import RESAMPLES
+
+Result = dict[str, Any]
+
+
+def describe(model: str, beam: int, results: Sequence[Result]) -> str:
+    if len(results) == 1 or results[0]["against"]:
+        blocks = [_table(list(_comparison(model, result))) for result in results]
+    else:
+        blocks = [
+            "BLEU / chrF, from each row's language into each column's\n"
+            + _grid(results, lambda result: result),
+            "Copying the source\n" + _grid(results, lambda result: result["copy"]),
+        ]
+    notes = [f"Beam {beam}."]
+    if results[0]["against"]:
+        notes[0] += f" Each p is for the difference from the first model, by {RESAMPLES:,} paired resamples."
+    notes += dict.fromkeys(part for result in results for part in result["signature"].split())
+    return "\n\n".join([*blocks, "\n".join(notes)])
+
+
+def _comparison(model: str, result: Result) -> Iterator[list[str]]:
+    def row(name: str, scores: Result, *notes: str) -> list[str]:
+        return [name, f"{scores['bleu']:.1f}", f"{scores['chrf']:.1f}", *notes]
+
+    title = f"{result['source'] or ''}→{result['target']}, {result['lines']:,} lines"
+    yield [title, "BLEU", "chrF", *(["p (BLEU)", "p (chrF)"] if result["against"] else [])]
+    yield row(model, result)
+    for other in result["against"]:
+        p_values = [
+            "same text" if other["identical"] else f"{other[key]:.4f}" for key in ("bleu_p", "chrf_p")
+        ]
+        yield row(other["model"], other, *p_values)
+    yield row("copying the source", result["copy"])
+
+
+def _grid(results: Sequence[Result], pick: Callable[[Result], Result]) -> str:
+    cells = {(result["source"], result["target"]): pick(result) for result in results}
+    sources, targets = (sorted(set(side)) for side in zip(*cells, strict=True))
+
+    def cell(scores: Result | None) -> str:
+        return f"{scores['bleu']:.1f} / {scores['chrf']:4.1f}" if scores else "-"
+
+    rows = [[source, *(cell(cells.get((source, target))) for target in targets)] for source in sources]
+    return _table([["", *targets], *rows])
+
+
+def _table(rows: list[list[str]]) -> str:
+    widths = [max(len(row[column]) for row in rows if column < len(row)) for column in range(len(rows[0]))]
+    return "\n".join(
+        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )

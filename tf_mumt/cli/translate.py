@@ -1,0 +1,130 @@
+"""`mumt translate`: a prompt on a terminal, and otherwise one line out for each line in."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from tf_mumt.atomic import atomic_file
+from tf_mumt.cli.line_input import LineInput, open_lines, read_pairs
+from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
+from tf_mumt.errors import MumtError
+from tf_mumt.languages import find_language
+from tf_mumt.translation.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
+from tf_mumt.translation.model_folder import find_model
+
+if TYPE_CHECKING:
+    from tf_mumt.translation.translator import Translator
+
+Record = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a run or an export")
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="UTF-8 text (default: stdin)")
+    parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
+    add_search_arguments(parser)
+    parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
+    parser.add_argument("--json", action="store_true", help="write JSON Lines, with scores")
+    parser.add_argument(
+        "--n-best",
+        metavar="N",
+        type=number_in(1, WIDEST_BEAM),
+        help="N translations of each line, as JSON Lines",
+    )
+    parser.add_argument("--sample", action="store_true", help="draw translations at random")
+    parser.add_argument(
+        "--temperature", metavar="T", type=number_in(COLDEST, HOTTEST), help="of sampling (default: 1)"
+    )
+    parser.add_argument("--seed", metavar="N", type=int, help="of sampling (default: 0)")
+    parser.add_argument(
+        "--score", metavar="FILE", type=Path, help="score the translations in this file instead"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _refuse_contradictions(arguments)
+    languages = find_model(arguments.model).languages
+    if arguments.to is not None:
+        arguments.to = languages[find_language(arguments.to, languages)]
+    if _wants_the_prompt(arguments):
+        from tf_mumt.cli.prompt import Prompt
+
+        translator = load_translator(arguments.model)
+        Prompt(translator, arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM).run()
+        return
+    if arguments.to is None:
+        raise MumtError(f"Name the target language with --to. This model has: {', '.join(languages)}.")
+
+    lines: LineInput = (
+        read_pairs(arguments.file, arguments.score) if arguments.score else open_lines(arguments.file)
+    )
+    with _destination(arguments.output) as output:
+        translator = load_translator(arguments.model)
+        answer, show = _scores if arguments.score else _translations, _format(arguments)
+        # A bar would fall among the translations if they went to the same terminal.
+        with progress_bar(None if output.isatty() else lines.count) as advance:
+            for chunk in lines.chunks:
+                records = answer(translator, chunk, arguments)
+                output.write("".join(f"{show(record)}\n" for record in records).encode())
+                output.flush()
+                advance(len(chunk))
+
+
+def _refuse_contradictions(arguments: argparse.Namespace) -> None:
+    if not arguments.sample and (arguments.temperature, arguments.seed) != (None, None):
+        raise MumtError("--temperature and --seed are settings of --sample. Add that, or leave them out.")
+    if arguments.sample and arguments.beam:
+        raise MumtError("--sample draws translations without a beam. Leave out one of --sample and --beam.")
+    if arguments.score and (arguments.sample or arguments.n_best or arguments.beam):
+        raise MumtError("--score does not translate, so it takes no --sample, --n-best or --beam.")
+
+
+def _wants_the_prompt(arguments: argparse.Namespace) -> bool:
+    batch_options = ("file", "output", "json", "n_best", "sample", "score")
+    return (
+        sys.stdin.isatty() and sys.stdout.isatty() and not any(vars(arguments)[key] for key in batch_options)
+    )
+
+
+def _destination(path: Path | None) -> AbstractContextManager[BinaryIO]:
+    if path is None or str(path) in ("-", "/dev/stdout"):
+        return nullcontext(sys.stdout.buffer)
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        return path.open("wb")
+    if not path.parent.is_dir():
+        raise MumtError(f"{path} cannot be written: there is no folder {path.parent}.")
+    return atomic_file(path.resolve())
+
+
+def _translations(
+    translator: "Translator", lines: list[str], arguments: argparse.Namespace
+) -> Iterable[Record]:
+    to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
+    if arguments.sample:
+        found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
+    else:
+        found = translator.alternatives(lines, to, n, arguments.beam or DEFAULT_BEAM, batch_size)
+    for line, hypotheses in zip(lines, found, strict=True):
+        ranked = [{"translation": text, "score": round(score, 6)} for text, score in hypotheses]
+        yield {"text": line, **ranked[0], **({"alternatives": ranked} if arguments.n_best else {})}
+
+
+def _scores(
+    translator: "Translator", pairs: list[tuple[str, str]], arguments: argparse.Namespace
+) -> Iterable[Record]:
+    texts, translations = zip(*pairs, strict=True)
+    scores = translator.score(texts, translations, arguments.to, arguments.batch_size)
+    for (text, translation), score in zip(pairs, scores, strict=True):
+        yield {"text": text, "translation": translation, "score": round(score, 6)}
+
+
+def _format(arguments: argparse.Namespace) -> Callable[[Record], str]:
+    if arguments.json or arguments.n_best:
+        # Some readers end a line at these characters too.
+        escapes = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+        return lambda record: json.dumps(record, ensure_ascii=False).translate(escapes)
+    return lambda record: f"{record['score']:.6f}" if arguments.score else record["translation"]

@@ -1,0 +1,63 @@
+"""Test sets, and the scores of one or more models on each."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tf_mumt.errors import ModelError
+from tf_mumt.evaluation.bootstrap import paired_bootstrap
+from tf_mumt.evaluation.scores import score
+from tf_mumt.runs.folder import RunFolder
+
+
+class Direction(NamedTuple):
+    source: str | None  # unknown for a user's own files
+    target: str
+    texts: Sequence[str]
+    references: Sequence[str]
+
+
+def validation_directions(run: RunFolder) -> list[Direction]:
+    """Both ways of each pair of languages in the run's validation data."""
+    directions = []
+    try:
+        for key, rows in run.read_json(run.validation).items():
+            if rows:
+                (first, second), (left, right) = key.split(":"), zip(*rows, strict=True)
+                directions += [Direction(first, second, left, right), Direction(second, first, right, left)]
+    except (ValueError, TypeError):
+        raise ModelError(f"{run.validation} is damaged: it does not hold pairs of sentences.") from None
+    return sorted(directions)
+
+
+def score_direction(
+    direction: Direction, outputs: Sequence[Sequence[str]], names: Sequence[str]
+) -> dict[str, Any]:
+    """The first model's scores, beside those of copying the source and of each other model."""
+    # Translations are in NFC, so a reference with decomposed accents would never match.
+    texts, references = (
+        [unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines]
+        for lines in (direction.texts, direction.references)
+    )
+    copy, first, *others = (score(lines, references, direction.target) for lines in [texts, *outputs])
+    differences = paired_bootstrap(outputs[0], outputs[1:], references, direction.target) if others else []
+    return {
+        "source": direction.source,
+        "target": direction.target,
+        "lines": len(references),
+        **first._asdict(),
+        "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
+        "against": [
+            {
+                "model": name,
+                "bleu": other.bleu,
+                "chrf": other.chrf,
+                **difference._asdict(),
+                # sacreBLEU gives its smallest p-value to two systems that never differ.
+                "identical": list(lines) == list(outputs[0]),
+            }
+            for name, lines, other, difference in zip(
+                names[1:], outputs[1:], others, differences, strict=True
+            )
+        ],
+    }
