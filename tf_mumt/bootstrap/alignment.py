@@ -1,40 +1,52 @@
-"""Word translations from real pairs: IBM model 1 with a pull towards the diagonal, run both ways."""
+"""Word links in translated lines: IBM model 1 with a pull towards the diagonal, run both ways."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from tf_mumt.bootstrap.words import EDGE, Tokens, Words, ranks_within
+from tf_mumt.bootstrap.words import EDGE, ID_BITS, UNKNOWN, ranks_within
 
-MOST_CELLS = 2_000_000  # word-by-word cells over all the pairs that are read
-ROUNDS = 5
+ROUNDS = 3
+UNLINKED = 1e-3  # the weight of having no link at all
+WEAKEST_LINK = 0.05
 DIAGONAL_PULL = 4.0
 
 
-def aligned_counts(a: Words, b: Words, pairs: Sequence[tuple[str, str]]) -> sparse.csr_array:
-    """How often each word of `a` is expected to translate each word of `b`."""
-    x, y = (side.ids_of(Tokens.of([pair[n] for pair in pairs])) for n, side in enumerate((a, b)))
+class Links(NamedTuple):
+    """Two texts, line for line, and how firmly position i of one is tied to position j of the other."""
+
+    x: np.ndarray
+    y: np.ndarray
+    i: np.ndarray
+    j: np.ndarray
+    strength: np.ndarray
+
+    def reversed(self) -> "Links":
+        return Links(self.y, self.x, self.j, self.i, self.strength)
+
+
+def align(x: np.ndarray, y: np.ndarray, reach: int) -> Links:
+    """A word is linked no further than `reach` words from the diagonal."""
     x_edges, y_edges = np.flatnonzero(x == EDGE), np.flatnonzero(y == EDGE)
     rows, columns = np.diff(x_edges) - 1, np.diff(y_edges) - 1
-    cells = np.where(rows * columns <= 10_000, rows * columns, 0)
-    cells[np.cumsum(cells) > MOST_CELLS] = 0
-    line = np.repeat(np.arange(len(cells)), cells)
-    row, column = np.divmod(ranks_within(cells), columns[line])
-    prior = np.exp(-DIAGONAL_PULL * np.abs((row + 0.5) / rows[line] - (column + 0.5) / columns[line]))
-    i, j = x_edges[line] + 1 + row, y_edges[line] + 1 + column
-    known = (x[i] > 0) & (y[j] > 0)
-    i, j, prior = i[known], j[known], prior[known]
+    line, row = np.repeat(np.arange(len(rows)), rows), ranks_within(rows)
+    width = columns[line]
+    centre = (row + 0.5) / rows[line] * width
+    low = np.maximum(centre.astype(int) - reach, 0)
+    sizes = np.minimum(centre.astype(int) + reach + 1, width) - low
+    column = np.repeat(low, sizes) + ranks_within(sizes)
+    prior = np.exp(-DIAGONAL_PULL * np.abs(column + 0.5 - np.repeat(centre, sizes)) / np.repeat(width, sizes))
+    i, j = np.repeat(x_edges[line] + 1 + row, sizes), np.repeat(y_edges[line] + 1, sizes) + column
 
-    keys, entry = np.unique(x[i].astype(np.int64) * len(b) + y[j], return_inverse=True)
-    source, target = np.divmod(keys, len(b))
-    counts = np.ones(len(keys))
+    keys, entry = np.unique(x[i] << ID_BITS | y[j], return_inverse=True)
+    counts, strength = np.ones(len(keys)), prior
     for _ in range(ROUNDS):
         # A link counts as far as both directions believe in it (Liang et al. 2006).
         agreed = np.ones(len(entry))
-        for given, position in ((source, j), (target, i)):
+        for given, position in ((keys >> ID_BITS, j), (keys & UNKNOWN, i)):
             weight = prior * (counts / (np.bincount(given, counts)[given] + 1.0))[entry]
-            agreed *= weight / (np.bincount(position, weight)[position] + 1e-4)
-        counts = np.bincount(entry, np.sqrt(agreed), len(keys))
-    kept = counts > 0.05
-    return sparse.csr_array((counts[kept], (source[kept], target[kept])), shape=(len(a), len(b)))
+            agreed *= weight / (np.bincount(position, weight) + UNLINKED)[position]
+        strength = np.sqrt(agreed)
+        counts = np.bincount(entry, strength, len(keys))
+    firm = strength > WEAKEST_LINK
+    return Links(x, y, i[firm], j[firm], strength[firm])

@@ -1,48 +1,56 @@
-"""Word translations between languages, and the first translations that they give."""
+"""Phrase translations between languages, and the first translations that they give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from tf_mumt.atomic import write_text
-from tf_mumt.bootstrap.words import EDGE, Tokens, Words
+from tf_mumt.bootstrap.search import Search
+from tf_mumt.bootstrap.words import ID_BITS, UNKNOWN, Tokens, Words
 
-HEADER = ("source_language", "target_language", "source", "target", "score")
+HEADER = "source_language\ttarget_language\tsource\ttarget\tscore\n"
 
 
 @dataclass(frozen=True)
 class Lexicon:
     languages: Mapping[str, Words]
-    tables: Mapping[tuple[str, str], sparse.csr_array]
-    hub: str
-
-    def table(self, source: str, target: str) -> sparse.csr_array:
-        if (source, target) in self.tables:
-            return self.tables[source, target]
-        return self.tables[source, self.hub] @ self.tables[self.hub, target]
+    searches: Mapping[tuple[str, str], Search]  # for the linked languages, both ways
+    routes: Mapping[tuple[str, str], Sequence[str]]  # for any two: the languages passed, both ends included
 
     def translate(
         self, lines: Sequence[str], source: str, target: str, rng: np.random.Generator | None = None
     ) -> list[str]:
-        tokens, into = Tokens.of(lines), self.languages[target]
-        ids = self.languages[source].ids_of(tokens)
-        best = np.append(self.table(source, target).argmax(axis=1), EDGE)[ids]
-        best = np.where((best == EDGE) & (ids != EDGE), len(into) + tokens.ids, best)
-        written = into.write(best, tokens.forms)
-        return [
-            new[:1].upper() + new[1:] if not old[:1].islower() else new
-            for old, new in zip(lines, written, strict=True)
-        ]
+        """Unknown words and placeholders are copied. With `rng`, close choices vary."""
+        translations = list(lines)
+        for a, b in pairwise(self.routes[source, target]):
+            tokens, into = Tokens.of(translations), self.languages[b]
+            ids, origin = self.searches[a, b](self.languages[a].ids_of(tokens), rng)
+            translations = into.write(
+                np.where(ids == UNKNOWN, len(into) + tokens.ids[origin], ids), tokens.forms
+            )
+        if self.languages[target].capitalises:
+            translations = [text[:1].title() + text[1:] for text in translations]
+        return [text or line.strip() for text, line in zip(translations, lines, strict=True)]
+
+    def entries(self, source: str, target: str) -> Iterator[tuple[str, str, float]]:
+        """Each word of a linked language, commonest first, with its likeliest translation and how likely."""
+        table, a, b = self.searches[source, target].table, self.languages[source], self.languages[target]
+        for row in np.flatnonzero((table.sources < UNKNOWN) & table.targets.any(axis=1)):
+            option = np.flatnonzero(table.targets[row])[0]
+            phrase = divmod(int(table.targets[row, option]), 2**ID_BITS)
+            words = [a.forms[table.sources[row]], *(b.forms[word] for word in phrase if word)]
+            # Punctuation says little, and a spreadsheet would take some of it for a formula or a quote.
+            if all(word[0].isalnum() for word in words):
+                gap = "" if b.joins_right[phrase[0]] or b.joins_left[phrase[1]] else " "
+                yield words[0], gap.join(words[1:]), float(table.probabilities[row, option])
 
     def save(self, path: Path) -> None:
-        rows = ["\t".join(HEADER)]
-        for (source, target), table in self.tables.items():
-            a, b = self.languages[source].forms, self.languages[target].forms
-            best, scores = table.argmax(axis=1), table.max(axis=1).toarray()
-            rows += [
-                f"{source}\t{target}\t{a[i]}\t{b[best[i]]}\t{scores[i]:.3f}" for i in np.flatnonzero(best)
-            ]
-        write_text(path, "\n".join(rows) + "\n")
+        rows = (
+            f"{source}\t{target}\t{word}\t{translation}\t{probability:.2f}\n"
+            for source, target in self.searches
+            for word, translation, probability in self.entries(source, target)
+        )
+        write_text(path, HEADER + "".join(rows))

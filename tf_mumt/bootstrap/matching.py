@@ -1,67 +1,69 @@
-"""Match two languages' words by the company that they keep (after Sida Wang 2023)."""
+"""Match two languages' words: those that keep matching company are matched in turn."""
 
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.words import EDGE, Words
+from tf_mumt.bootstrap.company import unit
+from tf_mumt.bootstrap.words import EDGE
 
-SIZES = (150,) * 8 + (300,) * 8 + (600,) * 5 + (1200,) * 3 + (2400,) * 2
-CONTEXTS = 1000
+SIZES = (150,) * 6 + (300,) * 5 + (600,) * 4  # words a side in each round
+SEED_WORDS = 300
+SEED_BONUS = 0.25
+NEIGHBOURS = 5
+HEAD = 20  # the leading directions, which tell of frequency and word class more than of meaning
+ONE_SIDED = 0.4  # the weight of a match that only one of its words prefers
 
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9)
-
-
-def company(language: Words) -> np.ndarray:
-    """[word, kind, context word]; the kinds are left, right and anywhere in the line."""
-    size, text = min(language.common, SIZES[-1]), language.text
-    contexts = min(size, CONTEXTS)
-    ids = np.minimum(text, size).astype(np.int64)
-    near = np.zeros((size + 1) ** 2, np.float32)
-    np.add.at(near, ids[:-1] * (size + 1) + ids[1:], np.float32(1))
-    np.add.at(near, (ids[:-2] * (size + 1) + ids[2:])[text[1:-1] != EDGE], np.float32(1))
-    near = near.reshape(size + 1, size + 1)
-    lines = sparse.csr_array(
-        (np.ones(len(ids), np.float32), (np.cumsum(text == EDGE), ids)), shape=(len(ids) + 1, size + 1)
-    )
-    together = (lines[:, :size].T @ lines[:, :contexts]).toarray()
-    kinds = []
-    for counts in (near.T[:size, :contexts], near[:size, :contexts], together):
-        rows = _unit(np.sqrt(counts))
-        rows = _unit(rows - rows.mean(0))
-        kinds.append(np.clip(rows, *np.percentile(rows[::7], [1, 99]).astype(np.float32)))
-    return np.stack(kinds, 1)
+Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each side, and weights
 
 
-def _csls(scores: np.ndarray) -> np.ndarray:
-    k = min(10, *scores.shape)
-    rows = np.partition(scores, -k, 1)[:, -k:].mean(1, keepdims=True)
-    columns = np.partition(scores, -k, 0)[-k:].mean(0)
-    return 2 * scores - rows - columns
+def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.vstack([left[:600], right[:600]])
+    basis = rows[:HEAD].T
+    for _ in range(2):  # power iteration: a full SVD would cost more than all the rest
+        basis = rows.T @ np.linalg.qr(rows @ basis)[0]
+    directions, strengths, _ = np.linalg.svd(basis, full_matrices=False)
+    excess = 1 - np.sqrt(strengths[-1] / (strengths + 1e-9))
+    left, right = (unit(side - (side @ directions * excess) @ directions.T) for side in (left, right))
+    return left, right
 
 
-def match(a: Words, b: Words) -> np.ndarray:
-    """Scores [a's common words, b's common words]."""
-    x, y = company(a), company(b)
-    shared = [
-        (i, b.index[w])
-        for i, w in enumerate(a.words[:300])
-        if b.index.get(w, 10**9) < min(300, len(y)) and i < len(x)
-    ]
-    i, j = np.array(shared).T
-    for size in SIZES:
-        left, right = x[:size][:, :, i], y[:size][:, :, j]
-        scores = _csls(_unit(left.reshape(len(left), -1)) @ _unit(right.reshape(len(right), -1)).T)
-        gap = np.log(np.arange(len(left), dtype=np.float32)[:, None] + 5) - np.log(
-            np.arange(len(right), dtype=np.float32) + 5
-        )
-        scores -= 0.03 * np.abs(gap)
-        scores[EDGE], scores[:, EDGE], scores[EDGE, EDGE] = -9, -9, 9
-        known = scores[:CONTEXTS, :CONTEXTS]
-        pairs = {
-            *enumerate(known.argmax(1).tolist()),
-            *((r, c) for c, r in enumerate(known.argmax(0).tolist())),
-        }
-        i, j = np.array(sorted(pairs)).T
+def _scores(x: np.ndarray, y: np.ndarray, matching: Matching, bonus: sparse.csr_array) -> np.ndarray:
+    """CSLS (Conneau et al. 2018): the cosine, less what each word has with its nearest anyway."""
+    i, j, weights = matching
+    left, right = (unit((np.take(s, c, axis=2) * weights).reshape(len(s), -1)) for s, c in ((x, i), (y, j)))
+    if len(x) >= 300:
+        left, right = _flatten_head(left, right)
+    scores = left @ right.T
+    k = min(NEIGHBOURS, *scores.shape)
+    rows, columns = (np.partition(side, -k)[:, -k:].mean(axis=1) for side in (scores, scores.T))
+    scores *= 2
+    scores -= rows[:, None]
+    scores -= columns
+    ranks = 0.03 * np.log(np.arange(max(scores.shape), dtype=np.float32) + 5)
+    scores -= np.abs(ranks[: len(x), None] - ranks[: len(y)])
+    near = bonus[: len(x), : len(y)].tocoo()
+    scores[near.row, near.col] += near.data
+    scores[EDGE], scores[:, EDGE], scores[EDGE, EDGE] = -9, -9, 0
     return scores
+
+
+def _best(scores: np.ndarray) -> Matching:
+    forward, backward = scores.argmax(axis=1), scores.argmax(axis=0)
+    mutual = backward[forward] == np.arange(len(forward))
+    others = np.flatnonzero(forward[backward] != np.arange(len(backward)))
+    weights = np.append(np.where(mutual, 1, ONE_SIDED), np.full(len(others), ONE_SIDED))
+    return (
+        np.append(np.arange(len(forward)), backward[others]),
+        np.append(forward, others),
+        np.float32(weights),
+    )
+
+
+def match(x: np.ndarray, y: np.ndarray, bonus: sparse.csr_array) -> np.ndarray:
+    """Scores [word of x, word of y], from each side's company and a bonus for what else speaks for a pair."""
+    rows, columns = x.shape[2], y.shape[2]
+    seeds = (bonus[: min(rows, SEED_WORDS), : min(columns, SEED_WORDS)] > SEED_BONUS).tocoo()
+    matching = seeds.row, seeds.col, np.ones(seeds.nnz, np.float32)
+    for size in SIZES:
+        matching = _best(_scores(x[: min(size, rows)], y[: min(size, columns)], matching, bonus))
+    return _scores(x, y, matching, bonus)

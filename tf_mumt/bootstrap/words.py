@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import regex
+
+from tf_mumt.text.pieces import PLACEHOLDERS
 
 # Scripts written without spaces: there, each character counts as a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
@@ -19,6 +20,8 @@ _WORD = regex.compile(
     regex.V1,
 )
 EDGE = 0  # the id of the empty word, which stands between lines
+ID_BITS = 15  # so that four ids fit in one integer
+UNKNOWN = 2**ID_BITS - 1
 
 
 def split_words(text: str) -> list[str]:
@@ -65,37 +68,38 @@ class Words:
         totals: Counter[str] = Counter()
         for word, count in zip(folded, np.bincount(tokens.ids).tolist(), strict=True):
             totals[word] += count
-        self.words = ["", *(word for word, _ in totals.most_common() if word)]
+        self.words = ["", *(word for word, _ in totals.most_common() if word and word not in PLACEHOLDERS)]
+        del self.words[UNKNOWN:]
         self.index = {word: rank for rank, word in enumerate(self.words)}
         self.text = self.ids_of(tokens)
-        self.counts = np.bincount(self.text)
+        self.counts = np.bincount(self.text)[: len(self)]
 
         # A line's first word says nothing of how that word is usually written.
         opens = np.roll(tokens.ids, 1) == EDGE
         usual = np.bincount(tokens.ids, np.where(opens, 1e-3, 1.0))
         self.forms = list(self.words)
         for form in np.argsort(usual, kind="stable").tolist():
-            self.forms[self.index[folded[form]]] = tokens.forms[form]
+            if folded[form] in self.index:
+                self.forms[self.index[folded[form]]] = tokens.forms[form]
 
+        self.capitalises = 2 * sum(line[:1].isupper() for line in lines) > len(lines)
         self.joins_left = self._mostly(tokens.joined, opens, edge=0)
         self.joins_right = self._mostly(np.roll(tokens.joined, -1), np.roll(self.text, -1) == EDGE, edge=-1)
 
     def _mostly(self, joined: np.ndarray, ignored: np.ndarray, edge: int) -> np.ndarray:
         is_mark = np.array([bool(word) and not _IS_LETTER(word[edge]) for word in self.words])
-        votes = np.bincount(self.text, np.where(ignored, 0, joined - 0.6), len(self))
+        votes = np.bincount(self.text, np.where(ignored, 0, joined - 0.6))[: len(self)]
         return is_mark & (votes > 0)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def ids_of(self, tokens: Tokens) -> np.ndarray:
-        """-1 for a word that this text does not have."""
-        return np.array([self.index.get(fold(form), -1) for form in tokens.forms], np.int32)[tokens.ids]
+        return np.array([self.index.get(fold(form), UNKNOWN) for form in tokens.forms], np.int32)[tokens.ids]
 
-    @cached_property
-    def common(self) -> int:
-        """How many words were seen often enough for their company to mean something."""
-        return 1 + int((self.counts[1:] >= 3).sum())
+    def seen(self, times: int) -> int:
+        """How many words occur at least so often, EDGE included."""
+        return 1 + int((self.counts[1:] >= times).sum())
 
     def write(self, ids: np.ndarray, others: Sequence[str]) -> list[str]:
         """Lines from ids laid out as in `Tokens`. Ids past this language's own index `others`."""

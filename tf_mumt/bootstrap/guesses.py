@@ -1,0 +1,40 @@
+"""A direction's first phrase counts: from matched company, and from spelling for the rarer words."""
+
+import numpy as np
+
+from tf_mumt.bootstrap.phrases import OPTIONS, Counts
+from tf_mumt.bootstrap.spelling import parts
+from tf_mumt.bootstrap.words import ID_BITS, Words
+
+WEIGHT = 4.0  # a word's guesses count for as much as this many sightings
+TEMPERATURE = 0.07
+COMMONNESS = 0.3
+# The commonest words may have no counterpart (articles, say). Dropping them is how the reverse
+# direction comes to see where they should be put in.
+DROPPABLE, DROP_SHARE = 50, 0.1
+
+
+def guess(scores: np.ndarray, a: Words, b: Words) -> Counts:
+    """`scores` is [common word of a, common word of b]."""
+    known, k = len(scores), min(OPTIONS, scores.shape[1])
+    best = np.vstack([np.argpartition(block, -k)[:, -k:].copy() for block in np.array_split(scores, 16)])
+    top = np.take_along_axis(scores, best, axis=1)
+    shares = np.exp((top - top.max(axis=1, keepdims=True)) / TEMPERATURE) * b.counts[best] ** COMMONNESS
+    shares /= shares.sum(axis=1, keepdims=True)
+    options = [list(zip(*row, strict=True)) for row in zip(best.tolist(), shares.tolist(), strict=True)]
+    first = best[np.arange(known), shares.argmax(axis=1)].tolist()
+
+    def by_spelling(word: str) -> list[tuple[int, float]]:
+        if word in b.index:
+            return [(b.index[word], 1.0)]
+        found = parts(word, a, known)
+        if len(found) < 2:
+            return options[found[0]] if found else []
+        modifier, head = first[found[0]], first[found[1]]
+        return [(modifier << ID_BITS | head, 0.4), (head << ID_BITS | modifier, 0.2), (head, 0.4)]
+
+    options += [by_spelling(word) for word in a.words[known:]]
+    rows = [(source, *option) for source, row in enumerate(options) for option in row]
+    rows += [(source, 0, DROP_SHARE) for source in range(1, min(known, DROPPABLE))]
+    source, target, share = map(np.array, zip(*rows, strict=True))
+    return Counts(source, target, WEIGHT * share)

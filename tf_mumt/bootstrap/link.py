@@ -1,0 +1,82 @@
+"""Phrase tables between two languages: guessed from company, then improved by back-translation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from tf_mumt.bootstrap.alignment import Links, align
+from tf_mumt.bootstrap.company import company
+from tf_mumt.bootstrap.guesses import guess
+from tf_mumt.bootstrap.language_model import LanguageModel
+from tf_mumt.bootstrap.matching import match
+from tf_mumt.bootstrap.phrases import PhraseTable, count_phrases
+from tf_mumt.bootstrap.search import Search
+from tf_mumt.bootstrap.spelling import likeness
+from tf_mumt.bootstrap.words import EDGE, Tokens, Words
+
+MATCHED_WORDS = 4000
+ROUNDS = 3
+ROUND_WORDS = 100_000  # back-translated in each round, each way
+PAIR_WORDS = 250_000
+PAIR_WEIGHT = 3.0  # of a real pair against a back-translated one
+PAIR_BONUS = 0.5
+SPELLING_BONUS, LEAST_LIKENESS = 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Language:
+    words: Words
+    model: LanguageModel
+
+
+def _stretch(text: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Whole lines from a random place, about `size` words in all."""
+    edges = np.flatnonzero(text == EDGE)
+    start = rng.integers(max(1, len(text) - size))
+    first, final = np.searchsorted(edges, [start, min(start + size, len(text) - 1)])
+    return text[edges[first] : edges[final] + 1]
+
+
+def _align_pairs(a: Words, b: Words, pairs: Sequence[tuple[str, str]], size: int) -> Links:
+    x, y = (side.ids_of(Tokens.of([pair[n] for pair in pairs])) for n, side in enumerate((a, b)))
+    x_edges, y_edges = np.flatnonzero(x == EDGE), np.flatnonzero(y == EDGE)
+    lines = min(int(np.searchsorted(x_edges, size)), len(pairs))
+    return align(x[: x_edges[lines] + 1], y[: y_edges[lines] + 1], reach=6)
+
+
+def _match(a: Words, b: Words, links: Links, size: int) -> np.ndarray:
+    x, y = company(a, size), company(b, size)
+    alike = likeness(a.words[: len(x)], b.words[: len(y)])
+    alike.data = np.maximum(alike.data - LEAST_LIKENESS, 0)
+    i, j = links.x[links.i], links.y[links.j]
+    share = links.strength / np.sqrt((np.bincount(links.x)[i] + 0.5) * (np.bincount(links.y)[j] + 0.5))
+    kept = (i < len(x)) & (j < len(y))
+    paired = sparse.csr_array((share[kept], (i[kept], j[kept])), alike.shape)
+    return match(x, y, SPELLING_BONUS * alike + PAIR_BONUS * paired)
+
+
+def link(
+    a: Language, b: Language, pairs: Sequence[tuple[str, str]], effort: float, rng: np.random.Generator
+) -> tuple[Search, Search]:
+    """Searches from `a` into `b` and back. `effort`, at most 1, scales the time spent."""
+    links = _align_pairs(a.words, b.words, pairs, int(PAIR_WORDS * effort))
+    scores = _match(a.words, b.words, links, int(MATCHED_WORDS * effort**0.5))
+    evidence = (
+        (guess(scores, a.words, b.words), count_phrases(links, PAIR_WEIGHT)),
+        (guess(scores.T, b.words, a.words), count_phrases(links.reversed(), PAIR_WEIGHT)),
+    )
+    del scores
+    searches = [
+        Search(PhraseTable.of(*counts), into.model) for counts, into in zip(evidence, (b, a), strict=True)
+    ]
+    size = int(ROUND_WORDS * effort)
+    # Back-translation has little to add to as many real pairs as it would make up.
+    for _ in range(ROUNDS if len(links.x) < size else 0):
+        for way, into in enumerate((b, a)):
+            real = _stretch(into.words.text, size, rng)
+            made_up, _ = searches[1 - way](real)
+            counts = count_phrases(align(made_up, real, reach=3))
+            searches[way] = Search(PhraseTable.of(*evidence[way], counts), into.model)
+    return searches[0], searches[1]
