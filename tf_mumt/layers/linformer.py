@@ -77,13 +77,16 @@ class LinformerAttention(FullAttention):
         return self.projections[-1]
 
     def get_config(self) -> dict[str, Any]:
-        shared = keras.saving.serialize_keras_object(self.e) if self.sharing == "layerwise" else None
+        # Left as an object: Keras notices that layers share it only when it does the serialising itself.
+        shared = self.e if self.sharing == "layerwise" else None
         own = {"k": self.e.k, "max_length": self.e.max_length, "projection": self.e.kind}
         return {**super().get_config(), **own, "sharing": self.sharing, "shared": shared}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(**{**config, "shared": keras.saving.deserialize_keras_object(config["shared"])})
+        if isinstance(config["shared"], dict):
+            config = {**config, "shared": keras.saving.deserialize_keras_object(config["shared"])}
+        return cls(**config)
 
     def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
         if self.sharing == "none":

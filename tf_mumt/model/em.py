@@ -17,6 +17,12 @@ from tf_mumt.model.optimizer import AveragedAdam
 from tf_mumt.text.pieces import PAD
 
 
+def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
+    """Tighter than a translation's: one row that runs on holds up the whole step."""
+    lengths = tf.reduce_sum(tf.cast(tf.not_equal(source, PAD), tf.int32), axis=1)
+    return tf.minimum(lengths * 3 // 2 + 5, max_length)
+
+
 class EMModel(EncoderDecoder):
     def __init__(
         self, settings: ModelConfig, writable: np.ndarray, train: TrainConfig, **kwargs: Any
@@ -73,9 +79,7 @@ class EMModel(EncoderDecoder):
             language = latent_languages[index]
             rows = tf.where(tf.equal(batch.via, language))
             x = trimmed(tf.gather_nd(batch.source, rows))
-            lengths = tf.reduce_sum(tf.cast(tf.not_equal(x, PAD), tf.int32), axis=1)
-            limits = tf.minimum(lengths * 3 // 2 + 5, self.max_length)
-            y = greedy(self.stepper(x, language), limits, placeholder_counts(x))
+            y = greedy(self.stepper(x, language), latent_limits(x, self.max_length), placeholder_counts(x))
             return index + 1, tf.tensor_scatter_nd_update(sources, rows, padded(y))
 
         _, sources = tf.while_loop(

@@ -1,0 +1,83 @@
+# Every setting, at its default. `languages` and some text are all that a config needs.
+# A setting that is left blank is sized at a run's first launch, then frozen in the run's own config.yaml.
+# Paths are relative to this file. `--set train.minutes=30` overrides any setting.
+
+# recipe: paper            # lay this file over one of the recipes in this folder
+
+languages: [en, fr, de]    # any short tags; case and - or _ do not matter
+seed: 1
+
+data:
+  monolingual:             # a file, a glob, a folder, or a list of them; plain, .gz, .bz2 or .xz
+    en: mono.en.gz
+    fr: mono.fr.gz
+    de: mono.de.gz
+    # de: {path: scraped/, format: jsonl, field: text, split_sentences: true, encoding: cp1252}
+  parallel:                # optional
+    - {en: pairs.en, fr: pairs.fr}
+    # - memory.tmx
+    # - {path: sheet.csv, columns: {en: English, fr: French}, header: true, delimiter: ";"}
+  validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
+    - {en: val.en, fr: val.fr, de: val.de}
+  encoding: utf-8
+  cleaning:                # each switch is a reason to drop a line or a whole pair
+    empty: true
+    too_long: true
+    control_characters: true
+    equal_sides: true
+    length_ratio: true
+    validation_overlap: true
+    duplicates: true
+    max_characters:        # what too_long means; from model.max_length
+    max_ratio: 3.0         # how far a pair's length ratio may be from the corpus's median
+
+vocabulary:
+  size:                    # pieces, for all languages together; from the amount of text
+
+model:
+  attention: linformer     # or full
+  linformer:
+    places: [encoder]      # which attention is projected: any of encoder, cross, decoder
+    k:                     # slots; the median line's pieces, rounded up to a multiple of 8, from 16 to 256
+    sharing: layerwise     # none, headwise, key_value or layerwise
+    projection: learned    # learned, random or pooled
+  width: 128
+  feed_forward:            # 3 × width up to width 128, then 4 ×
+  heads: 4
+  encoder_layers: 2
+  decoder_layers: 2
+  dropout: 0.1
+  max_length: 128          # pieces; longer lines are left out of training, and split when translating
+  language_projections: false  # an attention output projection in the decoder for each target language
+  split_sentences: true    # translate a paragraph one sentence at a time
+
+train:
+  minutes: 10              # of the whole command, added up across resumes
+  # steps: 5000            # in place of minutes; only this makes a run repeatable bit for bit
+  stages:                  # each takes its share of the budget; an objective with no data is passed over
+    - name: warm start
+      share: 0.4
+      objectives: {lexicon: 1.0, supervised: 0.25}
+    - name: EM
+      share: 0.6
+      rate: 0.6            # times learning_rate
+      objectives: {back_translation: 1.0, cross_translation: 1.0, supervised: 0.2}
+  latent_languages: 1      # how many languages a step's E-step translates into, or all
+  temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)
+  batch_tokens:            # target pieces in one update, over all devices; 1,536 or more on a CPU, 4,096 a GPU
+  accumulation: 1          # work through each update in this many parts, to save memory
+  precision: float32       # or bfloat16 or float16; weights and translation stay in float32
+  learning_rate:           # 0.003 at width 128, less for wider models; falls to a tenth over the last stage
+  warmup_steps: 100
+  clip_norm: 1.0
+  label_smoothing: 0.1
+  averaging: 0.995         # decay of the moving average of the weights, which is what translates
+  evaluations: 10          # spread evenly over the budget
+  patience:                # end after this many evaluations of the last stage without a gain; blank is never
+  checkpoint_minutes: 1
+  keep_checkpoints: 3      # besides the best
+  start_from:              # a run whose weights this one begins with
+
+distribute:
+  replicas:                # on each worker: all GPUs, or one a CPU core (up to 8) for widths up to 256
+  timeout_seconds: 300     # how long a worker waits for the others

@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.decoding.greedy import greedy
+from tf_mumt.decoding.limits import placeholder_counts
+from tf_mumt.model.batch import Batch, StepInput
+from tf_mumt.model.em import latent_limits
+from tf_mumt.model.objectives import DIRECT
+from tf_mumt.text.pieces import PAD
+
+WEIGHTS = {"back_translation": 1.0, "cross_translation": 0.7, "supervised": 0.3}
+PLAIN = {"label_smoothing": 0, "clip_norm": 1e9}
+
+
+@pytest.fixture
+def model(make_model):
+    return make_model(PLAIN)
+
+
+@pytest.fixture
+def terms(model, make_ids):
+    """(objective, source, via, target, its language, 1 / latent languages)"""
+    alone, x, y = (make_ids(model, language, [3, 8], seed) for seed, language in enumerate((2, 0, 1)))
+    y[1, 5:] = [y[1, -1], PAD, PAD, PAD]
+    return [
+        ("back_translation", alone, 0, alone, 2, 0.5),
+        ("back_translation", alone, 1, alone, 2, 0.5),
+        ("cross_translation", x, 2, y, 1, 1),
+        ("supervised", y, DIRECT, x, 0, 1),
+    ]
+
+
+def step_input(terms, weights=WEIGHTS):
+    rows = [
+        (source[row], target[row], language, via, 0, OBJECTIVES.index(name), part / (target != PAD).sum())
+        for name, source, via, target, language, part in terms
+        for row in range(len(source))
+    ]
+    *columns, share = zip(*rows, strict=True)
+    batch = Batch(
+        *(tf.constant(np.array(column), tf.int32) for column in columns), tf.constant(share, tf.float32)
+    )
+    listed = tf.constant([weights.get(name, 0.0) for name in OBJECTIVES])
+    return StepInput(batch, listed, tf.constant(0.01), tf.constant([1, 0], tf.int64))
+
+
+def with_latents(model, terms):
+    """The E-step, done apart: each latent becomes a plain array, through which no gradient can pass."""
+
+    def latent(source, via):
+        stepper = model.stepper(tf.constant(source), tf.constant(via))
+        return greedy(stepper, latent_limits(source, model.max_length), placeholder_counts(source)).numpy()
+
+    return [(name, x if via == DIRECT else latent(x, via), *rest) for name, x, via, *rest in terms]
+
+
+def bound(model, fixed):
+    return sum(
+        -WEIGHTS[name] * part * tf.reduce_sum(model.log_probabilities(x, y, language)) / (y != PAD).sum()
+        for name, x, y, language, part in fixed
+    )
+
+
+def test_the_loss_is_the_bounds_weighted_sum_and_no_gradient_passes_through_the_e_step(model, terms):
+    fixed = with_latents(model, terms)
+    weights = {name: weight.value for name, weight in model.named_weights().items()}
+    with tf.GradientTape() as tape:
+        expected = bound(model, fixed)
+    gradients = tape.gradient(expected, weights)
+
+    result = tf.function(model.train_step, autograph=False)(step_input(terms))
+
+    assert result.loss.numpy() == pytest.approx(expected.numpy(), rel=1e-5)
+    weighted = sum(WEIGHTS.get(name, 0) * loss for name, loss in zip(OBJECTIVES, result.losses, strict=True))
+    assert weighted.numpy() == pytest.approx(expected.numpy(), rel=1e-5)
+    for name, gradient in gradients.items():  # after one update, Adam's mean is a tenth of the gradient
+        np.testing.assert_allclose(
+            10 * model.optimizer.means[name], tf.convert_to_tensor(gradient), atol=2e-5
+        )
+
+
+def test_a_step_makes_exactly_one_update(model, terms):
+    before = model.get_weights()
+    model.train_step(step_input(terms))
+    moves = [np.abs(new - old).max() for new, old in zip(model.get_weights(), before, strict=True)]
+    # Adam's first update moves a weight by the learning rate.
+    np.testing.assert_allclose(moves, 0.01, rtol=1e-2)
+    assert model.optimizer.updates.numpy() == 1
+
+
+def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_model, model, terms):
+    batch = step_input(terms).batch
+    sources = make_model(PLAIN, dropout=0.5).e_step(batch).source.numpy()
+    np.testing.assert_array_equal(sources, model.e_step(batch).source)
+    for source, via in zip(sources, batch.via.numpy(), strict=True):
+        assert via == DIRECT or model.writable[via][source].all()
+
+
+def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
+    model = make_model({"label_smoothing": 0.2})
+    _, source, _, target, language, _ = terms[-1]
+    states, packing, _ = model.decode(model.encode(source), target, tf.constant(language))
+    pieces, rows = model.output_layer(language)
+    labels = tf.one_hot(np.searchsorted(pieces, packing.pack(target)), len(pieces)) * 0.8 + 0.2 / len(pieces)
+    expected = tf.nn.softmax_cross_entropy_with_logits(labels, states @ tf.transpose(rows)).numpy().mean()
+    assert model.train_step(step_input(terms[-1:], {"supervised": 1.0})).loss.numpy() == pytest.approx(
+        expected
+    )
+
+
+def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
+    model = make_model({"clip_norm": 0.01})
+    model.train_step(step_input(terms[-1:]))
+    assert 10 * tf.linalg.global_norm(list(model.optimizer.means.values())).numpy() == pytest.approx(
+        0.01, rel=1e-3
+    )
+
+
+@pytest.mark.parametrize("fault", [np.nan, np.inf])
+def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
+    model.train_step(step_input(terms[-1:]))
+    variables = [*model.weights, *model.optimizer.named_variables().values()]
+    before = [variable.numpy() for variable in variables]
+    assert not model.train_step(step_input(terms[-1:], {"supervised": fault})).applied
+    for variable, old in zip(variables, before, strict=True):
+        np.testing.assert_array_equal(variable.numpy(), old)

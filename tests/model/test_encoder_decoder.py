@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tf_mumt.text.pieces import END, PAD
+
+EVERYWHERE = {"k": 4, "places": ["encoder", "cross", "decoder"]}
+SHAPES = {
+    "default": {},
+    "full": {"attention": "full", "language_projections": True},
+    "projected everywhere": {"linformer": EVERYWHERE},
+    "a matrix a head": {"linformer": EVERYWHERE | {"sharing": "none", "projection": "random"}},
+    "pooled": {"linformer": {"k": 4, "places": ["encoder", "cross"], "projection": "pooled"}},
+}
+
+
+@pytest.fixture(scope="module", params=SHAPES)
+def model(request, make_model):
+    return make_model(**SHAPES[request.param])
+
+
+def test_cached_decoding_equals_the_full_pass(model, make_ids):
+    source, target = make_ids(model, 0, [9, 2, 5]), make_ids(model, 1, [3, 11, 6])
+    expected = model.log_probabilities(source, target, 1).numpy()
+    stepper = model.stepper(tf.constant(source), tf.constant(1))
+    tokens, cache = np.full((3, 1), END), stepper.cache
+    for position in range(target.shape[1]):
+        logits, cache = stepper.step(tf.constant(tokens), tf.constant(position), stepper.context, cache)
+        tokens = target[:, position, None]
+        found = tf.nn.log_softmax(logits[:, 0]).numpy()[
+            range(3), np.searchsorted(stepper.pieces, tokens[:, 0])
+        ]
+        np.testing.assert_allclose(found * (tokens[:, 0] != PAD), expected[:, position], atol=1e-4)
+
+
+def test_padding_and_neighbours_change_nothing(model, make_ids):
+    source, target = make_ids(model, 0, [2, 20]), make_ids(model, 1, [6, 15])
+    together = model.log_probabilities(source, target, 1)[:1, :7]
+    np.testing.assert_allclose(
+        model.log_probabilities(source[:1, :3], target[:1, :7], 1), together, atol=1e-5
+    )
+
+
+def test_a_later_target_piece_changes_no_earlier_score(model, make_ids):
+    source, target = make_ids(model, 0, [7]), make_ids(model, 1, [9])
+    changed = target.copy()
+    changed[0, -2] = END
+    before, after = (model.log_probabilities(source, ids, 1).numpy()[0] for ids in (target, changed))
+    np.testing.assert_array_equal(before[:-2], after[:-2])
+    assert before[-1] != after[-1]
+
+
+def test_the_target_language_changes_the_scores(model, make_ids):
+    ids = make_ids(model, 0, [4])
+    first, second = (model.log_probabilities(ids, ids, language).numpy() for language in (0, 1))
+    assert (second < 0).all() and np.isfinite(second).all() and not np.allclose(first, second)
+
+
+@pytest.mark.parametrize(
+    ("sharing", "matrices"), [("none", 6 * 2 * 2), ("headwise", 6 * 2), ("key_value", 6), ("layerwise", 1)]
+)
+def test_each_sharing_mode_has_its_number_of_matrices(make_model, sharing, matrices):
+    model = make_model(linformer=EVERYWHERE | {"sharing": sharing})  # six attention layers of two heads
+    named = model.named_weights()
+    assert sum(weight.shape[0] for name, weight in named.items() if name.endswith("/matrix")) == matrices
+    assert sorted(map(id, named.values())) == sorted(map(id, model.weights))

@@ -1,0 +1,95 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.status import Status
+from tf_mumt.text.pieces import PAD
+from tf_mumt.training.batches import Batches
+from tf_mumt.training.journal import Journal
+from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.setup import accept, set_up
+
+EVERYTHING = dict.fromkeys(OBJECTIVES, 1.0)
+
+
+@pytest.fixture(scope="module")
+def batches(bench, demo_corpus):
+    """German has sixteen times the text of the other languages."""
+    lines = (demo_corpus / "mono.de").read_text().splitlines(keepends=True)
+    (bench.folder / "mono.de").write_text("".join(lines[:2400]))
+    run = RunFolder.create(bench.folder / "prepared")
+    set_up(run, *accept(run, load_config(bench.config)), Journal(None, Status()))
+
+    def make(*settings, **place):
+        return Batches(
+            open_prepared(run), load_config(bench.config, ["train.batch_tokens=600", *settings]), **place
+        )
+
+    return make
+
+
+def rows(batch):
+    return Counter(
+        (*(tuple(ids[ids != PAD]) for ids in (source, target)), *rest)
+        for source, target, *rest in zip(*batch, strict=True)
+    )
+
+
+@pytest.mark.parametrize("latents", ["1", "2", "all"])
+def test_each_term_is_a_mean_over_its_pieces(batches, latents):
+    supply, seen = batches(f"train.latent_languages={latents}"), set()
+    for step in range(12):
+        batch, pieces = supply.draw(step, EVERYTHING, {})
+        lengths = (batch.target != PAD).sum(axis=1)
+        assert lengths.sum() == pieces and 350 < pieces < 700
+        assert (batch.via != batch.language).all()
+        for objective in set(batch.objective):
+            assert (batch.share * lengths)[batch.objective == objective].sum() == pytest.approx(1)
+        crossed = batch.objective == OBJECTIVES.index("cross_translation")
+        assert (batch.via[crossed] == 2).all()
+        seen |= set(batch.objective)
+    assert len(seen) == len(OBJECTIVES)
+
+
+def test_with_all_latents_a_sentence_goes_through_each_other_language(batches):
+    batch, _ = batches("train.latent_languages=all").draw(0, {"back_translation": 1}, {})
+    vias = {}
+    for target, language, via in zip(batch.target, batch.language, batch.via, strict=True):
+        vias.setdefault(target.tobytes(), {language}).add(via)
+    assert all(languages == {0, 1, 2} for languages in vias.values())
+
+
+def test_workers_shares_make_up_the_global_batch_with_the_same_noise(batches):
+    whole = rows(batches().draw(7, EVERYTHING, {})[0])
+    shares = [rows(batches(worker=worker, workers=3).draw(7, EVERYTHING, {})[0]) for worker in range(3)]
+    assert sum(shares, Counter()) == whole
+    assert all(share.total() >= whole.total() // 3 for share in shares)
+
+
+def test_batches_are_bucketed_by_length(batches):
+    supply, positions = batches(), {}
+    drawn = [supply.draw(step, {"back_translation": 1}, positions)[0].target for step in range(40)]
+    assert np.mean([(target != PAD).mean() for target in drawn]) > 0.85
+
+
+def test_temperature_evens_out_the_languages(batches):
+    def german_share(temperature):
+        supply = batches(f"train.temperature={temperature}")
+        return np.mean([(supply.draw(step, {"mass": 1}, {})[0].language == 2).mean() for step in range(200)])
+
+    assert german_share(1) == pytest.approx(16 / 18, abs=0.05)
+    assert german_share(2) == pytest.approx(4 / 6, abs=0.06)
+    assert german_share(1000) == pytest.approx(1 / 3, abs=0.06)
+
+
+def test_an_epoch_visits_each_row_once(batches):
+    stream = batches()._streams["mass"][0]
+    bucket = stream.index.sizes.argmax()
+    size = stream.index.sizes[bucket]
+    first, second = stream.rows(bucket, 0, 2 * size, seed=1).reshape(2, size)
+    assert sorted(first) == sorted(second) == sorted(stream.index.rows[bucket])
+    assert list(first) != list(second)

@@ -1,0 +1,95 @@
+import signal
+
+import numpy as np
+import pytest
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.runs.status import read_status
+from tf_mumt.training.batches import Batches
+from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.schedule import Schedule
+
+# So few tokens that some updates have one row, which leaves a replica with none.
+STAGES = (
+    "[{name: first, share: 0.3, objectives: {lexicon: 1, mass: 1, supervised: 1}},"
+    " {name: alone, share: 0.3, objectives: {back_translation: 1}},"
+    " {name: all, share: 0.4, objectives: {back_translation: 1, cross_translation: 1, supervised: 1}}]"
+)
+SAME = ("model.dropout=0", "train.batch_tokens=16", "train.clip_norm=0.5", f"train.stages={STAGES}")
+ENDLESS = ("train.steps=1000000", "train.checkpoint_minutes=0.002", "distribute.timeout_seconds=8")
+
+
+@pytest.fixture(scope="module")
+def one_device(bench):
+    assert bench.train("one", *SAME) == 0
+    return bench.last("one")
+
+
+def assert_matches(checkpoint, expected):
+    assert checkpoint.arrays["updates"] == 10
+    assert checkpoint.state["positions"] == expected.state["positions"]
+    for name, array in expected.arrays.items():
+        np.testing.assert_allclose(checkpoint.arrays[name], array, rtol=0, atol=1e-4, err_msg=name)
+
+
+def test_these_updates_have_uneven_and_empty_shares_and_em_steps(bench, one_device):
+    config = load_config(bench.run("one").config)
+    batches, schedule, positions = (
+        Batches(open_prepared(bench.run("one")), config),
+        Schedule(config.train),
+        {},
+    )
+    drawn = [batches.draw(step, schedule.stage(step / 10).objectives, positions)[0] for step in range(10)]
+    assert {1, 3} <= {len(batch.source) for batch in drawn}
+    assert sum((batch.via >= 0).any() for batch in drawn) == 7
+
+
+def test_accumulation_matches_one_batch(bench, one_device):
+    assert bench.train("accumulated", *SAME, "train.accumulation=2") == 0
+    assert_matches(bench.last("accumulated"), one_device)
+
+
+def test_two_replicas_match_one_device(bench, one_device):
+    assert "2 replicas" in bench.finish(bench.start("replicas", *SAME, "distribute.replicas=2"))
+    assert_matches(bench.last("replicas"), one_device)
+
+
+def test_two_workers_match_one_device(bench, one_device):
+    chief, other = bench.start_workers("workers", *SAME)
+    assert "2 replicas" in bench.finish(other, chief)
+    assert_matches(bench.last("workers"), one_device)
+    assert len(bench.events("workers", "evaluation")) == 1
+
+
+def test_a_killed_or_stalled_worker_ends_the_others_and_the_run_resumes(bench):
+    step = 0
+    for fault in (signal.SIGKILL, signal.SIGSTOP):
+        chief, other = bench.start_workers("faults", *ENDLESS)
+        bench.await_checkpoint("faults", chief, beyond=step)
+        other.send_signal(fault)
+        printed = bench.finish(chief, code=1)
+        other.kill()
+        assert "Start all workers again" in printed
+        assert not step or f"Resuming at step {step:,}" in printed
+        assert read_status(bench.run("faults")).state == "failed"
+        step = bench.last("faults").state["step"]
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+def test_mixed_precision_follows_float32(bench, one_device, precision):
+    assert bench.train(precision, *SAME, f"train.precision={precision}") == 0
+    arrays = bench.last(precision).arrays
+    assert arrays["updates"] >= 7 and (arrays["loss_scale"] > 1) == (precision == "float16")
+    name = "mean/encoder_0/feed_forward/expand"
+    assert arrays[name].dtype == np.float32
+    assert np.corrcoef(arrays[name].ravel(), one_device.arrays[name].ravel())[0, 1] > 0.7
+    assert 0.5 < np.linalg.norm(arrays[name]) / np.linalg.norm(one_device.arrays[name]) < 2
+
+
+@pytest.mark.parametrize(
+    "described", ["{", '{"cluster": {"ps": ["a:1"]}, "task": {"type": "ps", "index": 0}}']
+)
+def test_a_bad_tf_config_is_named(bench, described, monkeypatch, capsys):
+    monkeypatch.setenv("TF_CONFIG", described)
+    assert bench.train("never") == 2
+    assert "TF_CONFIG cannot be used" in capsys.readouterr().err

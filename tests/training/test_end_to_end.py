@@ -1,0 +1,102 @@
+import subprocess
+import sys
+
+import pytest
+
+from tf_mumt import Translator
+from tf_mumt.cli.main import main
+from tf_mumt.config.loading import load_config, recipe_names
+from tf_mumt.config.mistakes import setting_keys
+from tf_mumt.evaluation.scores import score
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.text.lines import read_lines
+from tf_mumt.text.normalizing import normalize
+from tf_mumt.text.vocabulary import Vocabulary
+
+
+@pytest.mark.parametrize(("source", "target"), [("en", "de"), ("de", "en"), ("de", "fr")])
+def test_a_small_model_learns_directions_that_have_no_pairs(trained_run, demo_corpus, source, target):
+    texts, references = (list(read_lines(demo_corpus / f"test.{tag}")) for tag in (source, target))
+    outputs = Translator.load(trained_run).translate(texts, to=target, beam=1)
+    assert score(texts, references, target).bleu < 2
+    assert score(outputs, references, target).bleu > 12
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ("data.monolingual.de={folder}/absent.de", "absent.de"),
+        ("data.monolingual.de={folder}/empty.de", "empty.de"),
+        ("data.monolingual.es={folder}/mono.de", "'es'"),
+        ("train.step=5", "train.steps"),
+        ("model.heads=3", "model.heads"),
+        ("model.linformer={{places: [decoder], projection: pooled}}", "model.linformer.places"),
+        ("train.start_from={folder}/absent", "absent is not a run"),
+    ],
+)
+def test_a_mistake_is_refused_in_one_message_and_leaves_no_run(bench, setting, named, capsys):
+    (bench.folder / "empty.de").write_text("\n")
+    assert bench.train("refused", setting.format(folder=bench.folder)) == 2
+    printed = capsys.readouterr().err
+    assert named in printed and printed.count("mumt: ") == 1
+    assert not (bench.folder / "refused").exists()
+
+
+def test_a_stage_with_nothing_to_learn_from_is_refused(bench, capsys):
+    assert (
+        bench.train("refused", "data.parallel=[]", "train.stages=[{name: x, objectives: {supervised: 1}}]")
+        == 2
+    )
+    assert "nothing to learn from" in capsys.readouterr().err
+
+
+def test_a_detached_launch_reports_a_refusal(bench, capsys):
+    assert (
+        main([*bench.words("detached", [f"data.monolingual.de={bench.folder}/absent.de"]), "--detach"]) == 2
+    )
+    assert "absent.de" in capsys.readouterr().err
+
+
+def test_help_imports_no_tensorflow():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "tf_mumt", "--help"], capture_output=True
+    )
+    assert b"translate" in result.stdout and b"tf_mumt.cli" in result.stderr
+    assert b"tensorflow" not in result.stderr
+
+
+@pytest.mark.parametrize("recipe", recipe_names())
+def test_every_recipe_loads(bench, recipe):
+    assert load_config(bench.config, [f"recipe={recipe}"]).languages == ("en", "fr", "de")
+
+
+def test_the_tour_shows_every_setting():
+    from importlib.resources import files
+
+    tour = files("tf_mumt_configs").joinpath("tour.yaml").read_text()
+    assert [key for key in setting_keys() if f"{key.rpartition('.')[2]}:" not in tour] == []
+
+
+def test_the_paper_recipe_trains(bench):
+    assert bench.train("paper", "recipe=paper", "train.steps=4") == 0
+    losses = {name for event in bench.events("paper", "progress") for name in event["losses"]}
+    assert losses == {"mass", "supervised", "back_translation", "cross_translation"}
+
+
+def test_fourteen_languages_train_export_and_survive_their_vocabulary(shared_data, tmp_path):
+    files = {path.suffix[1:]: path for path in sorted((shared_data / "ntrex").glob("ntrex.*"))}
+    config = tmp_path / "ntrex.yaml"
+    config.write_text(
+        f"languages: [{', '.join(files)}]\n"
+        f"data: {{monolingual: {{{', '.join(f'{tag}: {path}' for tag, path in files.items())}}}}}\n"
+        "model: {width: 16, encoder_layers: 1, decoder_layers: 1}\n"
+        "train: {steps: 6, evaluations: 1}\n"
+        "distribute: {replicas: 1}\n"
+    )
+    assert main(["train", str(config), "--run", str(tmp_path / "run")]) == 0
+    assert main(["export", str(tmp_path / "run"), "--out", str(tmp_path / "export")]) == 0
+    assert len(Translator.load(tmp_path / "export").languages) == 14
+    vocabulary = Vocabulary.load(RunFolder(tmp_path / "run").vocabulary)
+    for path in files.values():
+        lines = normalize(list(read_lines(path)))
+        assert len(lines) == 1997 and vocabulary.decode(vocabulary.encode(lines)) == lines

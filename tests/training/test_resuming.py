@@ -1,0 +1,184 @@
+import resource
+import shutil
+import signal
+
+import numpy as np
+import pytest
+
+from tf_mumt import Translator
+from tf_mumt.cli.main import main
+from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint, newest_first
+from tf_mumt.runs.status import read_status
+from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.trainer import Trainer
+
+TWENTY = ("train.steps=20", "train.evaluations=4", "train.checkpoint_minutes=0.000001", "train.patience=9")
+ENDLESS = ("train.steps=1000000", "train.checkpoint_minutes=0.002")
+
+
+@pytest.fixture(scope="module")
+def unbroken(bench):
+    assert bench.train("unbroken", *TWENTY) == 0
+    return bench.last("unbroken")
+
+
+@pytest.fixture
+def copy(bench, unbroken, request):
+    """The name of a copy of the finished run."""
+    shutil.copytree(bench.folder / "unbroken", bench.folder / request.node.name)
+    return request.node.name
+
+
+def assert_identical(checkpoint, expected):
+    assert checkpoint.state | {"seconds": 0} == expected.state | {"seconds": 0}
+    assert checkpoint.arrays.keys() == expected.arrays.keys()
+    for name, array in expected.arrays.items():
+        np.testing.assert_array_equal(checkpoint.arrays[name], array, err_msg=name)
+
+
+def test_a_run_describes_itself(bench, unbroken):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    run = bench.run("unbroken")
+    status = read_status(run)
+    assert (status.state, status.step, status.progress) == ("finished", 20, 1)
+    assert [path.stem[-2:] for path in newest_first(run)] == ["20", "19", "18"]
+    assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [5, 10, 15, 20]
+    assert "batch_tokens: 64" in run.config.read_text() and "learning_rate:" in run.config.read_text()
+    assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["scalars"]
+
+
+def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbroken, monkeypatch):
+    update = Trainer.update
+
+    def update_then_signal(trainer, news):
+        result = update(trainer, news)
+        if number := {6: signal.SIGTERM, 13: signal.SIGINT}.get(trainer.state.step):  # one in each stage
+            signal.raise_signal(number)
+        return result
+
+    monkeypatch.setattr(Trainer, "update", update_then_signal)
+    for step, code in ((6, 143), (13, 130)):
+        with pytest.raises(SystemExit, match=str(code)):
+            bench.train("broken", *TWENTY, "train.checkpoint_minutes=60")
+        assert (read_status(bench.run("broken")).state, bench.last("broken").state["step"]) == (
+            "stopped",
+            step,
+        )
+    assert bench.train("broken", *TWENTY) == 0
+    assert_identical(bench.last("broken"), unbroken)
+
+
+def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(bench, unbroken, copy, capsys):
+    newest, second, _ = newest_first(bench.run(copy))
+    newest.write_bytes(newest.read_bytes()[:5000])
+    flipped = bytearray(second.read_bytes())
+    flipped[len(flipped) // 2] ^= 1
+    second.write_bytes(flipped)
+    assert bench.train(copy, *TWENTY) == 0
+    printed = capsys.readouterr().err
+    assert f"{newest} is damaged" in printed and "Resuming at step 18" in printed
+    assert_identical(bench.last(copy), unbroken)
+
+
+def test_a_run_with_no_whole_checkpoint_is_not_started_afresh(bench, copy, capsys):
+    for path in newest_first(bench.run(copy)):
+        path.write_bytes(b"")
+    assert bench.train(copy, *TWENTY) == 2
+    assert "Every checkpoint" in capsys.readouterr().err
+    assert len(newest_first(bench.run(copy))) == 3
+
+
+def test_a_finished_run_takes_more_budget_and_stays_in_its_last_stage(bench, copy, capsys):
+    assert bench.train(copy, *TWENTY) == 0
+    assert "has spent its budget" in capsys.readouterr().err
+    assert bench.train(copy, *TWENTY, "train.steps=80", "train.evaluations=1") == 0
+    assert bench.last(copy).state["step"] == 80
+    assert {event["stage"] for event in bench.events(copy, "progress") if event["step"] > 20} == {"EM"}
+
+
+def test_patience_ends_a_run_that_gains_nothing(bench, copy):
+    more = ("train.steps=2000", "train.evaluations=200", "train.patience=2", "train.learning_rate=1e-12")
+    assert bench.train(copy, *more, "train.averaging=0") == 0
+    status = read_status(bench.run(copy))
+    assert status.state == "finished" and status.step < 100 and "no gain" in status.reason
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ("model.width=32", "model.width is 32, not 16"),
+        ("seed=5", "seed is 5, not 1"),
+        ("data.parallel=[]", "en:fr is gone"),
+        ("data.monolingual.en={folder}/pairs.en", "pairs.en"),
+    ],
+)
+def test_a_changed_setting_or_corpus_is_named_and_the_run_left_alone(bench, copy, change, named, capsys):
+    config = bench.run(copy).config.read_text()
+    assert bench.train(copy, *TWENTY, change.format(folder=bench.folder)) == 2
+    assert named in capsys.readouterr().err
+    assert read_status(bench.run(copy)).state == "finished" and bench.run(copy).config.read_text() == config
+
+
+def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken):
+    (bench.folder / "mono.xx").write_text((bench.folder / "mono.de").read_text()[::-1])
+    added = ("languages=[xx, en, fr, de]", f"data.monolingual.xx={bench.folder}/mono.xx")
+    still = ("train.steps=1", "train.learning_rate=1e-12")
+    assert bench.train("child", *added, *still, f"train.start_from={bench.folder / 'unbroken'}") == 0
+    old, new = (chosen_checkpoint(bench.run(name)).arrays for name in ("unbroken", "child"))
+    old_pieces, new_pieces = (
+        Vocabulary.load(bench.run(name).vocabulary).pieces() for name in ("unbroken", "child")
+    )
+    assert old_pieces != new_pieces
+    for name, before, after in (
+        ("decoder_0/cross/query", slice(None), slice(None)),
+        ("embedding/languages", slice(None), slice(1, None)),
+        ("embedding/pieces", old_pieces.index("▁the"), new_pieces.index("▁the")),
+    ):
+        np.testing.assert_allclose(new[AVERAGE + name][after], old[AVERAGE + name][before], atol=1e-6)
+
+
+def test_a_moved_run_translates_as_before(bench, copy, tmp_path):
+    lines = (bench.folder / "mono.en").read_text().splitlines()[:3]
+    expected = Translator.load(bench.folder / "unbroken").alternatives(lines, "de", n=1, beam=1)
+    (tmp_path / "new place").mkdir()
+    moved = shutil.move(bench.folder / copy, tmp_path / "new place" / "mod\u00e8le")
+    (moved / "config.yaml").write_text(
+        (moved / "config.yaml").read_text().replace(str(bench.folder), "/gone")
+    )
+    assert Translator.load(moved).alternatives(lines, "de", n=1, beam=1) == expected
+
+
+def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(bench, copy, capsys):
+    assert (
+        bench.train(copy, *TWENTY, "train.steps=500", "train.evaluations=1", "train.learning_rate=1e30") == 1
+    )
+    assert "not finite" in capsys.readouterr().err
+    assert "not finite" in read_status(bench.run(copy)).reason
+    assert all(np.isfinite(array).all() for array in bench.last(copy).arrays.values())
+
+
+def test_a_run_outlives_a_kill_and_a_failed_write_and_admits_one_trainer(bench, copy, capsys):
+    run = bench.run(copy)
+    killed = bench.start(copy, *ENDLESS)
+    bench.await_checkpoint(copy, killed, beyond=20)
+    assert bench.train(copy, *ENDLESS) == 2
+    assert "already being trained" in capsys.readouterr().err
+    killed.kill()
+    killed.wait()
+    assert read_status(run).state == "dead"
+    step = bench.last(copy).state["step"]
+
+    size = newest_first(run)[0].stat().st_size // 2
+    cramped = bench.start(
+        copy, *ENDLESS, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    )
+    assert "could not be written" in bench.finish(cramped, code=1)
+    assert bench.last(copy).state["step"] == step
+
+    resumed = bench.start(copy, *ENDLESS)
+    bench.await_checkpoint(copy, resumed, beyond=step)
+    assert main(["stop", str(run.path)]) == 0
+    assert f"Resuming at step {step:,}" in bench.finish(resumed)
+    assert (read_status(run).state, read_status(run).step) == ("stopped", bench.last(copy).state["step"])
+    assert not list(run.path.rglob("*.partial"))
