@@ -9,9 +9,8 @@ from tf_mumt.bootstrap.words import ID_BITS, Words
 WEIGHT = 4.0  # a word's guesses count for as much as this many sightings
 TEMPERATURE = 0.07
 COMMONNESS = 0.3
-# The commonest words may have no counterpart (articles, say). Dropping them is how the reverse
-# direction comes to see where they should be put in.
-DROPPABLE, DROP_SHARE = 50, 0.1
+DROPPABLE = 30
+LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
 
 
 def guess(scores: np.ndarray, a: Words, b: Words) -> Counts:
@@ -35,6 +34,17 @@ def guess(scores: np.ndarray, a: Words, b: Words) -> Counts:
 
     options += [by_spelling(word) for word in a.words[known:]]
     rows = [(source, *option) for source, row in enumerate(options) for option in row]
-    rows += [(source, 0, DROP_SHARE) for source in range(1, min(known, DROPPABLE))]
     source, target, share = map(np.array, zip(*rows, strict=True))
     return Counts(source, target, WEIGHT * share)
+
+
+def drops(a: Words, b: Words, guesses_from_b: Counts) -> Counts:
+    """A common word that b's words seldom turn into may have no counterpart: an article, say.
+
+    Dropping it is also how the reverse direction comes to see where it should be put in.
+    """
+    source, target, count = (column[guesses_from_b.target < len(a)] for column in guesses_from_b)
+    expected = np.bincount(target, count / WEIGHT * b.counts[source], len(a)) * len(a.text) / len(b.text)
+    common = np.arange(1, min(len(a), DROPPABLE))
+    odds = np.clip(a.counts[common] / (expected[common] + 1) - 1, LEAST_ODDS, MOST_ODDS)
+    return Counts(common, np.zeros_like(common), WEIGHT * odds)

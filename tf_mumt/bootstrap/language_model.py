@@ -11,7 +11,7 @@ class _Lookup:
     """A hash table of one probe. Where two keys want the same slot, the commoner has it."""
 
     def __init__(self, keys: np.ndarray, values: np.ndarray, counts: np.ndarray) -> None:
-        bits = (4 * len(keys) + 1).bit_length()
+        bits = max(16, (4 * len(keys)).bit_length())
         self._shift = np.uint64(64 - bits)
         self._slots = np.zeros(2**bits, [("check", np.int32), ("value", np.float32)])
         order = np.argsort(counts, kind="stable")

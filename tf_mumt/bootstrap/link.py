@@ -8,17 +8,18 @@ from scipy import sparse
 
 from tf_mumt.bootstrap.alignment import Links, align
 from tf_mumt.bootstrap.company import company
-from tf_mumt.bootstrap.guesses import guess
+from tf_mumt.bootstrap.guesses import drops, guess
 from tf_mumt.bootstrap.language_model import LanguageModel
 from tf_mumt.bootstrap.matching import match
-from tf_mumt.bootstrap.phrases import PhraseTable, count_phrases
+from tf_mumt.bootstrap.phrases import Counts, PhraseTable, count_phrases
 from tf_mumt.bootstrap.search import Search
 from tf_mumt.bootstrap.spelling import likeness
 from tf_mumt.bootstrap.words import EDGE, Tokens, Words
 
 MATCHED_WORDS = 4000
-ROUNDS = 3
-ROUND_WORDS = 100_000  # back-translated in each round, each way
+ROUNDS = 4
+MEMORY = 0.5  # what is left of a round's counts after the next
+ROUND_WORDS = 60_000  # back-translated in each round, each way
 PAIR_WORDS = 250_000
 PAIR_WEIGHT = 3.0  # of a real pair against a back-translated one
 PAIR_BONUS = 0.5
@@ -63,20 +64,23 @@ def link(
     """Searches from `a` into `b` and back. `effort`, at most 1, scales the time spent."""
     links = _align_pairs(a.words, b.words, pairs, int(PAIR_WORDS * effort))
     scores = _match(a.words, b.words, links, int(MATCHED_WORDS * effort**0.5))
-    evidence = (
-        (guess(scores, a.words, b.words), count_phrases(links, PAIR_WEIGHT)),
-        (guess(scores.T, b.words, a.words), count_phrases(links.reversed(), PAIR_WEIGHT)),
-    )
+    forward, backward = guess(scores, a.words, b.words), guess(scores.T, b.words, a.words)
     del scores
+    evidence = (
+        (forward, drops(a.words, b.words, backward), count_phrases(links, PAIR_WEIGHT)),
+        (backward, drops(b.words, a.words, forward), count_phrases(links.reversed(), PAIR_WEIGHT)),
+    )
     searches = [
         Search(PhraseTable.of(*counts), into.model) for counts, into in zip(evidence, (b, a), strict=True)
     ]
     size = int(ROUND_WORDS * effort)
+    learnt: list[list[Counts]] = [[], []]
     # Back-translation has little to add to as many real pairs as it would make up.
     for _ in range(ROUNDS if len(links.x) < size else 0):
         for way, into in enumerate((b, a)):
             real = _stretch(into.words.text, size, rng)
-            made_up, _ = searches[1 - way](real)
-            counts = count_phrases(align(made_up, real, reach=3))
-            searches[way] = Search(PhraseTable.of(*evidence[way], counts), into.model)
+            made_up, _ = searches[1 - way](real, rng)
+            learnt[way] = [counts._replace(count=MEMORY * counts.count) for counts in learnt[way]]
+            learnt[way].append(count_phrases(align(made_up, real, reach=3)))
+            searches[way] = Search(PhraseTable.of(*evidence[way], *learnt[way]), into.model)
     return searches[0], searches[1]
