@@ -14,6 +14,8 @@ from tf_mumt.runs.lock import already_training, is_locked
 
 POLL_SECONDS = 0.05
 TAIL_BYTES = 4000
+# -P keeps the user's files in the working folder from shadowing modules.
+MUMT_COMMAND = (sys.executable, "-P", "-m", "tf_mumt")
 
 
 def launch_detached(config: str, run: Path, overrides: Sequence[str]) -> None:
@@ -35,6 +37,16 @@ def last_output(run: RunFolder, start: int = 0) -> str:
         return ""
 
 
+def failure_message(exit_code: int, printed: str) -> str:
+    """The message with which a `mumt` process ended or, if it had none, its last line."""
+    _, has_message, message = f"\n{printed}".rpartition("\nmumt: ")
+    if has_message:
+        return message.strip()
+    how = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with code {exit_code}"
+    last_line = printed.strip().rpartition("\n")[2]
+    return f"The process {how}. {last_line}".strip()
+
+
 def _detach(words: Sequence[str], path: Path) -> None:
     is_new = not path.exists()
     run = RunFolder.create(path)
@@ -43,8 +55,7 @@ def _detach(words: Sequence[str], path: Path) -> None:
     with run.output.open("ab") as output:
         start = output.tell()
         child = subprocess.Popen(
-            # -P keeps the user's files in the working folder from shadowing modules.
-            [sys.executable, "-P", "-m", "tf_mumt", *words, f"--run={path}"],
+            [*MUMT_COMMAND, *words, f"--run={path}"],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -60,6 +71,5 @@ def _detach(words: Sequence[str], path: Path) -> None:
     printed = last_output(run, start)
     if is_new and not run.config.exists():
         shutil.rmtree(path, ignore_errors=True)
-    if child.returncode == MumtError.exit_code:
-        raise MumtError(f"\n{printed}".rpartition("\nmumt: ")[2].strip())
-    raise TrainingError(f"The trainer ended with code {child.returncode} as it started.\n{printed}".strip())
+    error = MumtError if child.returncode == MumtError.exit_code else TrainingError
+    raise error(failure_message(child.returncode, printed))

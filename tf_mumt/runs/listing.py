@@ -81,7 +81,7 @@ class RunListing:
             except OSError:
                 stamp = (0, 0)
             old = self._known.get(path)
-            if old and old[0] == stamp and old[1].state in ("stopped", "finished", "failed"):
+            if old and old[0] == stamp and old[1].state not in ("running", "broken"):
                 known[path] = old
             elif os.path.isfile(RunFolder(Path(path)).marker):  # noqa: PTH113 (False where access is denied)
                 known[path] = (stamp, summarize(Path(path)))

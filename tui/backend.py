@@ -1,0 +1,170 @@
+"""The app's one door to tf_mumt. Nothing behind it imports TensorFlow."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tf_mumt.atomic import atomic_file, write_text
+from tf_mumt.config.loading import load_config, parse_config, recipe_names
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import DEFAULT_MINUTES, OBJECTIVES
+from tf_mumt.errors import ConfigError, MumtError
+from tf_mumt.export.versions import DEFAULT_EXPORTS
+from tf_mumt.languages import canonical, is_tag
+from tf_mumt.runs.deleting import check_deletable, delete_run
+from tf_mumt.runs.events import EventReader
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.launch import MUMT_COMMAND, failure_message, last_output, launch_demo, launch_detached
+from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
+from tf_mumt.runs.printable import printable
+from tf_mumt.runs.stopping import request_stop
+from tf_mumt.text.lines import read_lines
+from tf_mumt.translation.model_folder import CARD, find_model
+
+__all__ = [
+    "DEFAULT_EXPORTS",
+    "DEFAULT_MINUTES",
+    "MUMT_COMMAND",
+    "OBJECTIVES",
+    "ConfigError",
+    "EventReader",
+    "MumtError",
+    "RunFolder",
+    "RunListing",
+    "RunSummary",
+    "atomic_file",
+    "canonical",
+    "check_deletable",
+    "delete_run",
+    "duration",
+    "failure_message",
+    "find_model",
+    "is_tag",
+    "launch_demo",
+    "launch_detached",
+    "printable",
+    "read_lines",
+    "recipe_names",
+    "request_stop",
+    "summarize",
+    "write_text",
+]
+
+WORKER_COMMAND = (sys.executable, "-P", "-m", "tf_mumt.cli.worker")
+LONGEST_CONFIG_SHOWN = 50_000  # bytes
+LexiconEntry = tuple[str, str, str, str, float]  # two languages, two words, a score
+Settings = dict[str, Any]
+
+
+def error_text(error: MumtError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'The disk'}: {error.strerror or error}."
+    return str(error)
+
+
+def cause_of_end(run: RunSummary) -> str:
+    if run.state != "dead":
+        return run.damage or run.status.reason or ""
+    try:
+        last_line = last_output(RunFolder(run.path)).rpartition("\n")[2]
+    except OSError:
+        last_line = ""
+    return "Its trainer vanished without saving. Resume it to go on." + (
+        last_line and f" Last words: {last_line}"
+    )
+
+
+def config_text(run: RunFolder) -> str:
+    try:
+        with run.config.open("rb") as file:
+            text = file.read(LONGEST_CONFIG_SHOWN).decode(errors="replace")
+    except OSError as error:
+        return f"# {run.config.name}: {error.strerror}."
+    return "\n".join(map(printable, text.splitlines()))
+
+
+def lexicon_of(run: RunFolder) -> list[LexiconEntry]:
+    """Without its header, and any row that is damaged."""
+    try:
+        lines = run.lexicon.read_bytes().decode(errors="replace").split("\n")
+    except OSError:
+        return []
+    entries = []
+    for line in lines:
+        try:
+            source_language, target_language, source, target, score = line.split("\t")
+            entries.append((source_language, target_language, source, target, float(score)))
+        except ValueError:
+            continue
+    return entries
+
+
+def samples_of(model: Path, language: str) -> list[str]:
+    """Sentences of a run's own text. An export has none."""
+    run = RunFolder(model)
+    try:
+        samples = run.read_json(run.samples).get(language)
+    except (MumtError, OSError):
+        return []
+    return [text for text in samples if isinstance(text, str)] if isinstance(samples, list) else []
+
+
+def exports() -> list[Path]:
+    return sorted({card.parents[2] for card in DEFAULT_EXPORTS.glob(f"*/[0-9]*/{CARD}")})
+
+
+def budget_of(config: Path) -> tuple[str, float]:
+    train = load_config(config).train
+    return ("steps", train.steps) if train.steps else ("minutes", train.minutes or DEFAULT_MINUTES)
+
+
+def settings_of(config: str) -> Settings:
+    """What a config file sets to something other than its default."""
+    return _stated(load_config(config))
+
+
+def recipe_settings(name: str | None) -> Settings:
+    """A recipe's settings without any text. With no name, none."""
+    settings = _stated(parse_config({"recipe": name, "languages": ["a", "b"], "data": {}}, Path.cwd()))
+    return {key: value for key, value in settings.items() if key != "languages"}
+
+
+def default_setting(key: str) -> Any:
+    value: Any = Config(languages=("a", "b"))
+    for name in key.split("."):
+        value = getattr(value, name)
+    return value
+
+
+def config_yaml(settings: Mapping[str, Any], overrides: Sequence[str]) -> str:
+    """The settings as a config file, with absolute paths; a ConfigError if they make none."""
+    config = parse_config(settings, Path.cwd())
+    if overrides:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "form.yaml"
+            write_text(path, _yaml(config))
+            try:
+                config = load_config(path, overrides)
+            except ConfigError as error:
+                raise ConfigError(
+                    re.sub(r"^.*form\.yaml with --set: ", "", str(error)), "overrides"
+                ) from None
+    return _yaml(config)
+
+
+def _yaml(config: Config) -> str:
+    return yaml.safe_dump(_stated(config), sort_keys=False, allow_unicode=True, width=10_000)
+
+
+def _stated(config: Config) -> Settings:
+    def shortened(node: Any) -> Any:
+        if isinstance(node, dict):
+            return node["path"] if list(node) == ["path"] else {key: shortened(node[key]) for key in node}
+        return [shortened(item) for item in node] if isinstance(node, list) else node
+
+    return shortened(config.model_dump(mode="json", exclude_defaults=True))

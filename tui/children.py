@@ -1,0 +1,76 @@
+"""The processes that do the app's heavy work, so that it needs no TensorFlow and its keys never wait."""
+
+import asyncio
+import json
+import signal
+import tempfile
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from tui.backend import MUMT_COMMAND, WORKER_COMMAND, MumtError, failure_message
+
+LONGEST_ANSWER = 2**28  # bytes
+
+
+async def mumt_json(*words: str) -> Any:
+    """What `mumt WORDS --json` prints. Cancelling interrupts the command, as Ctrl+C would."""
+    child = await asyncio.create_subprocess_exec(
+        *MUMT_COMMAND, *words, "--json", stdin=DEVNULL, stdout=PIPE, stderr=PIPE
+    )
+    try:
+        printed, complaints = await child.communicate()
+    except asyncio.CancelledError:
+        with suppress(ProcessLookupError):
+            child.send_signal(signal.SIGINT)
+        await child.communicate()
+        raise
+    if child.returncode:
+        raise MumtError(failure_message(child.returncode, complaints.decode(errors="replace")))
+    return json.loads(printed)
+
+
+class TranslationProcess:
+    """Started by its first call, and again by the first call after it has died."""
+
+    def __init__(self) -> None:
+        self._child: Process | None = None
+        self._turn = asyncio.Lock()
+        self._exchange: asyncio.Task[Any] | None = None
+        self._complaints: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 (until `close`)
+
+    async def call(self, call: str, model: Path, **arguments: Any) -> Any:
+        """A caller cancelled while it waits its turn costs nothing, so stale keystrokes never queue up."""
+        await self._turn.acquire()
+        self._exchange = asyncio.create_task(self._ask({"call": call, "model": str(model), **arguments}))
+        self._exchange.add_done_callback(lambda _: self._turn.release())
+        answer = await asyncio.shield(self._exchange)  # an answer left unread would go to the next caller
+        if "error" in answer:
+            raise MumtError(answer["error"])
+        return answer["result"]
+
+    async def close(self) -> None:
+        if self._child:
+            with suppress(ProcessLookupError):
+                self._child.kill()
+            await self._child.wait()
+        if self._exchange:
+            self._exchange.cancel()
+        self._complaints.close()
+
+    async def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        if self._child is None or self._child.returncode is not None:
+            self._child = await asyncio.create_subprocess_exec(
+                *WORKER_COMMAND, stdin=PIPE, stdout=PIPE, stderr=self._complaints, limit=LONGEST_ANSWER
+            )
+        child = self._child
+        assert child.stdin and child.stdout
+        start = self._complaints.seek(0, 2)
+        child.stdin.write(json.dumps(request).encode() + b"\n")
+        line = await child.stdout.readline()
+        if line.endswith(b"\n"):
+            return json.loads(line)
+        code = await child.wait()
+        self._complaints.seek(start)
+        return {"error": failure_message(code, self._complaints.read().decode(errors="replace"))}

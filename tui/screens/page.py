@@ -1,0 +1,68 @@
+"""What every full screen has: the bar on top, help, and polling while it is in front."""
+
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from tui.labels import MUTED, plain
+
+if TYPE_CHECKING:
+    from tui.app import MumtApp
+
+POLL_SECONDS = 1.0
+BACK = Binding("escape", "back", "Back", tooltip="Go back")
+
+
+class Page(Screen[Any]):
+    """A binding's tooltip is its line in the help and the command palette; `$` starts its shell equal."""
+
+    app: "MumtApp"
+    ABOUT = ""
+    HELP_KEY = "?"
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def crumbs(self) -> list[str]:
+        raise NotImplementedError
+
+    def poll(self) -> None:
+        """Look at the disk again."""
+
+    def compose(self) -> ComposeResult:
+        links = (
+            f"[@click=app.help][b $text-accent]{self.HELP_KEY}[/] Help[/]  "
+            "[@click=app.command_palette][b $text-accent]^p[/] Commands[/]  "
+            "[@click=app.quit][b $text-accent]^q[/] Quit[/]"
+        )
+        with HorizontalGroup(id="top"):
+            yield Static("mumt", id="brand")
+            yield Static(self._trail(), id="crumbs")
+            yield Static(links, id="links")
+        yield from self.body()
+        yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, self.poll_if_seen)
+
+    def on_screen_resume(self) -> None:
+        self.poll()
+
+    def poll_if_seen(self) -> None:
+        if self.is_current:
+            self.poll()
+
+    def retitle(self) -> None:
+        self.query_one("#crumbs", Static).update(self._trail())
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
+
+    def _trail(self) -> Content:
+        *above, here = self.crumbs()
+        return plain(" › ", MUTED).join([*(plain(crumb, MUTED) for crumb in above), plain(here, "bold")])

@@ -1,0 +1,153 @@
+"""What `mumt check` found, shown before any time is spent on training."""
+
+import asyncio
+import tempfile
+from collections import defaultdict
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalScroll
+from textual.content import Content
+from textual.widgets import Button, Static
+
+from tui import backend
+from tui.backend import MumtError, error_text
+from tui.children import mumt_json
+from tui.labels import MUTED, cell, hanging, plain, shell_equal, stacked
+from tui.screens.page import BACK, Page
+
+METHODS = {
+    "supervised": ("$text-success", "from real pairs"),
+    "cross-translated": ("$text-primary", "helped by pairs with a third language"),
+    "back-translated": ("$text-accent", "from monolingual text only"),
+}
+
+
+class Review(Page):
+    """Ends with the started run's path, or the reason why the text was refused."""
+
+    ABOUT = "Nothing has been written yet. Starting saves the config and trains in a process of its own."
+    BINDINGS = [
+        BACK,
+        Binding(
+            "enter,ctrl+s", "start", "Start training", tooltip="Start $ mumt train CONFIG --run RUN --detach"
+        ),
+    ]
+    AUTO_FOCUS = "VerticalScroll"
+
+    def __init__(self, config: str, run: Path) -> None:
+        super().__init__()
+        self._config, self._run = config, run
+        self._report: dict[str, Any] | None = None
+        self._starting = False
+        names = chain([run.name], (f"{run.name}-{number}" for number in count(2)))
+        paths = (run.with_name(f"{name}.yaml") for name in names)
+        self._saved_as = next(path for path in paths if not path.exists())
+
+    def crumbs(self) -> list[str]:
+        return ["new run", self._run.name]
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            for id, title in (("text", "Text"), ("warnings", "Warnings"), ("plan", "Directions")):
+                panel = Static(plain("Reading the text…", MUTED), id=id, classes="panel")
+                panel.border_title, panel.display = title, id == "text"
+                yield panel
+            config = Static(
+                stacked([plain(line, MUTED) for line in self._config.splitlines()]), classes="panel"
+            )
+            config.border_title = plain(self._saved_as.name)
+            yield config
+        with HorizontalGroup(id="form-foot"):
+            yield Static(shell_equal("train", self._saved_as, "--run", self._run, "--detach"), id="hint")
+            yield Button("Start training", "primary", compact=True, action="screen.start", disabled=True)
+
+    def on_mount(self) -> None:
+        self.check()
+
+    @work
+    async def check(self) -> None:
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                backend.write_text(Path(folder) / "config.yaml", self._config)
+                self._report = await mumt_json("check", f"{folder}/config.yaml")
+        except (MumtError, OSError) as error:
+            await self._leave(error_text(error))
+            return
+        self.on_resize()
+        self.query_one(Button).disabled = False
+        self.refresh_bindings()
+
+    def on_resize(self) -> None:
+        if not self._report:
+            return
+        width = self.app.size.width - 6
+        warnings = [plain(warning, "$text-warning") for warning in self._report["warnings"]]
+        for id, lines in (
+            ("text", _corpora(self._report, width)),
+            ("warnings", [line for text in warnings for line in hanging(plain("! "), text, width)]),
+            ("plan", _plan(self._report["plan"], width)),
+        ):
+            panel = self.query_one(f"#{id}", Static)
+            panel.update(stacked(lines))
+            panel.display = bool(lines)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("start", "back") and self._starting:
+            return None
+        return True if action != "start" or self._report else None
+
+    @work
+    async def action_start(self) -> None:
+        self._starting = self.query_one(Button).disabled = True
+        self.query_one(Button).label = "Starting…"
+        self.refresh_bindings()
+        try:
+            self._run.parent.mkdir(parents=True, exist_ok=True)
+            backend.write_text(self._saved_as, self._config)
+            await asyncio.to_thread(backend.launch_detached, str(self._saved_as), self._run, ())
+        except (MumtError, OSError) as error:
+            await self._leave(error_text(error))
+        else:
+            await self._leave(self._run)
+
+    async def _leave(self, outcome: Path | str) -> None:
+        while not self.is_active:  # the help is open
+            await asyncio.sleep(0.1)
+        self.dismiss(outcome)
+
+
+def _corpora(report: dict[str, Any], width: int) -> list[Content]:
+    corpora = [
+        (f"{kind} {name.replace(':', '–')}", corpus)
+        for kind in ("monolingual", "parallel", "validation")
+        for name, corpus in report[kind].items()
+    ]
+    margin = max(len(name) for name, _ in corpora)
+    lines = [plain(f"{'':{margin}}{'read':>11}{'kept':>11}   dropped", MUTED)]
+    for name, corpus in corpora:
+        label = Content.assemble(
+            cell(name, margin), f"{corpus['read']:11,}", (f"{corpus['kept']:11,}   ", "bold")
+        )
+        dropped = ", ".join(
+            f"{number:,} {why.replace('_', ' ')}" for why, number in corpus["dropped"].items()
+        )
+        lines += hanging(label, plain(dropped, MUTED), width)
+    return lines
+
+
+def _plan(plan: list[dict[str, Any]], width: int) -> list[Content]:
+    groups: defaultdict[str, list[str]] = defaultdict(list, {method: [] for method in METHODS})
+    for direction in plan:
+        groups[direction["method"]].append(f"{direction['source']}→{direction['target']}")
+    lines = []
+    for method, directions in groups.items():
+        colour, meaning = METHODS.get(method, ("$text-warning", ""))
+        if directions:
+            text = plain("  ".join(directions), "bold") + plain(f"  {meaning}", MUTED)
+            lines += hanging(cell(method, 18, colour), text, width)
+    return lines

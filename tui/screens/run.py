@@ -1,0 +1,214 @@
+"""One run, live."""
+
+import asyncio
+from pathlib import Path
+
+from rich.syntax import Syntax
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, ScrollableContainer, VerticalScroll
+from textual.widgets import Input, Static, TabbedContent, TabPane
+
+from tui import backend
+from tui.backend import RunFolder, RunSummary
+from tui.history import History
+from tui.labels import MUTED, dotted, plain, short_path, stacked
+from tui.screens.dialogs import Confirm
+from tui.screens.page import BACK
+from tui.screens.run_page import RUN_BINDINGS, RunPage
+from tui.widgets.chart import Chart
+from tui.widgets.e_step import EStep
+from tui.widgets.run_facts import facts, progress_line, trouble
+from tui.widgets.score_grid import ScoreGrid, health_table
+from tui.widgets.searchable import LexiconView, LogView, Searchable
+
+TABS = {
+    "charts": "Charts",
+    "directions": "Scores",
+    "e-step": "E-step",
+    "lexicon": "Lexicon",
+    "log": "Log",
+    "config": "Config",
+}
+
+
+class Run(RunPage):
+    ABOUT = (
+        "In the E-step the model translates a sentence into a latent one, then learns to get the sentence "
+        "back; words that came back changed are underlined. A ! among the scores marks a warning."
+    )
+    BINDINGS = [
+        BACK,
+        *RUN_BINDINGS,
+        Binding(
+            "1",
+            "tab('charts')",
+            "Charts",
+            False,
+            tooltip="Losses, scores and speed $ tensorboard --logdir RUN",
+        ),
+        Binding(
+            "2", "tab('directions')", "Scores", False, tooltip="Each direction's scores $ mumt evaluate RUN"
+        ),
+        Binding("3", "tab('e-step')", "E-step", False, tooltip="The E-step at work"),
+        Binding("4", "tab('lexicon')", "Lexicon", False, tooltip="The induced lexicon $ mumt lexicon RUN"),
+        Binding("5", "tab('log')", "Log", False, tooltip="The log $ less RUN/events.jsonl"),
+        Binding("6", "tab('config')", "Config", False, tooltip="The config $ less RUN/config.yaml"),
+        Binding("slash", "search", "Search", False, tooltip="Search the log, or the open lexicon"),
+        Binding("m", "metric", "Metric", False, tooltip="Show the next metric in the grid"),
+        Binding("left", "turn(-1)", show=False),
+        Binding("right", "turn(1)", show=False),
+        Binding("q", "app.quit", show=False),
+    ]
+    AUTO_FOCUS = ""
+
+    def __init__(self, path: Path, leads_to_translating: bool = False) -> None:
+        super().__init__()
+        self._run = backend.summarize(path)
+        self._folder = RunFolder(path)
+        self._leads_on = leads_to_translating
+        self._metric = 0
+        self._drawn: dict[str, object] = {}
+
+    @property
+    def run(self) -> RunSummary:
+        return self._run
+
+    def crumbs(self) -> list[str]:
+        return [short_path(self._run.path.parent), self._run.name]
+
+    def body(self) -> ComposeResult:
+        yield Static(id="status")
+        titles = {id: f"[{MUTED}]{number}[/] {title}" for number, (id, title) in enumerate(TABS.items(), 1)}
+        with TabbedContent():
+            with TabPane(titles["charts"], id="charts"), Container(id="dashboard"):
+                yield Chart("Loss", "No steps yet.", id="loss")
+                yield Chart("Validation", "No evaluation yet.", id="scores", from_zero=True)
+                yield Chart("Speed", "No steps yet.", id="speed", from_zero=True)
+                with ScrollableContainer(id="small-grid", classes="panel roomy", can_focus=False):
+                    yield ScoreGrid()
+                with Container(classes="panel roomy", id="latest") as latest:
+                    latest.border_title = "E-step"
+                    yield EStep("latest-samples")
+            with TabPane(titles["directions"], id="directions"), VerticalScroll():
+                with ScrollableContainer(id="grid", classes="panel", can_focus=False) as grid:
+                    grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
+                    yield ScoreGrid()
+                health = Static(id="health", classes="panel")
+                health.border_title = "Each direction"
+                yield health
+            with TabPane(titles["e-step"], id="e-step"), VerticalScroll():
+                yield EStep("samples")
+            with TabPane(titles["lexicon"], id="lexicon"):
+                yield LexiconView()
+            with TabPane(titles["log"], id="log"):
+                yield LogView()
+            with TabPane(titles["config"], id="config"), VerticalScroll():
+                yield Static(id="yaml")
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.poll())
+
+    def on_resize(self) -> None:
+        self._show_status()
+
+    def poll(self) -> None:
+        if not self._run.path.is_dir():
+            if self.is_active:
+                self.app.say(f"{self._run.name} was deleted.")
+                self.app.pop_screen()
+            return
+        self._run = backend.summarize(self._run.path)
+        self.offer_actions()
+        self._show_status()
+        self.follow()
+        if self._leads_on and self.is_active and self.app.state_of(self._run) == "finished":
+            self._leads_on = False
+            text = stacked([dotted(facts(self._run)), plain(""), plain("Try it on sentences of your own?")])
+            self.app.push_screen(
+                Confirm("The demo has finished", text, "Translate", "Look around", dangerous=False),
+                lambda wanted: self.action_translate() if wanted else None,
+            )
+
+    def _is_news(self, what: str, value: object) -> bool:
+        """Whether `what` was last drawn from something else."""
+        old, self._drawn[what] = self._drawn.get(what), value
+        return old != value
+
+    def _show_status(self) -> None:
+        run, state, width = self._run, self.app.state_of(self._run), self.app.size.width - 2
+        if self._is_news("status", (run, state, width)):
+            lines = [progress_line(run, state, width), dotted(facts(run)), trouble(run, state)]
+            self.query_one("#status", Static).update(stacked([line for line in lines if line]))
+
+    @work(exclusive=True)
+    async def follow(self) -> None:
+        """Bring the open tab up to date. The others wait until they are opened."""
+        tab = self.query_one(TabbedContent).active
+        if tab == "config":
+            text = backend.config_text(self._folder)
+            if self._is_news(tab, (text, self.app.theme)):
+                theme = "ansi_dark" if self.app.current_theme.dark else "ansi_light"
+                self.query_one("#yaml", Static).update(Syntax(text, "yaml", theme=theme, word_wrap=True))
+        elif tab == "lexicon":
+            lexicon = self.query_one(LexiconView)
+            if not lexicon.entries:
+                lexicon.show(await asyncio.to_thread(backend.lexicon_of, self._folder))
+        else:
+            history = self.app.history_of(self._run)
+            await history.catch_up()
+            if self._is_news(tab, (history, history.events_read, self._metric)):
+                self._draw(tab, history)
+
+    def _draw(self, tab: str, history: History) -> None:
+        samples = list(reversed(history.samples))
+        if tab == "charts":
+            self.query_one("#loss", Chart).show(history.losses)
+            self.query_one("#scores", Chart).show(history.headline_scores())
+            self.query_one("#speed", Chart).show({"tokens a second": history.speed})
+            self.query_one("#latest-samples", EStep).show(samples[:3])
+            self._draw_grid("#small-grid", history)
+        elif tab == "directions":
+            self._draw_grid("#grid", history)
+            self.query_one("#health", Static).update(health_table(history.evaluation))
+        elif tab == "e-step":
+            self.query_one("#samples", EStep).show(samples)
+        elif tab == "log":
+            self.query_one(LogView).show(history.log)
+
+    def _draw_grid(self, frame: str, history: History) -> None:
+        if self._is_news(frame, (history.evaluation, self._metric)):
+            grid = self.query_one(f"{frame} ScoreGrid", ScoreGrid)
+            self.query_one(frame).border_title = grid.show(history.evaluation, self._metric)
+
+    @on(TabbedContent.TabActivated)
+    def enter_tab(self, event: TabbedContent.TabActivated) -> None:
+        if not isinstance(self.focused, Input) or event.pane not in self.focused.ancestors:
+            self.set_focus(next(iter(event.pane.query("Rows, VerticalScroll")), None))
+        self.follow()
+
+    def action_tab(self, tab: str) -> None:
+        self.set_focus(None)  # focus left in a pane would open that pane again
+        self.query_one(TabbedContent).active = tab
+
+    def action_turn(self, by: int) -> None:
+        tabs = list(TABS)
+        self.action_tab(tabs[(tabs.index(self.query_one(TabbedContent).active) + by) % len(tabs)])
+
+    def action_metric(self) -> None:
+        self._metric += 1
+        self.follow()
+
+    def action_search(self) -> None:
+        tab = "lexicon" if self.query_one(TabbedContent).active == "lexicon" else "log"
+        self.action_tab(tab)
+        self.query_one(f"#{tab} Searchable", Searchable).search.focus()
+
+    def action_back(self) -> None:
+        for view in self.query_one(f"#{self.query_one(TabbedContent).active}", TabPane).query(Searchable):
+            if view.search.has_focus or view.search.value:
+                view.search.value = ""
+                view.rows.focus()
+                return
+        super().action_back()

@@ -1,0 +1,115 @@
+"""What can be done to a run, from the table and from its own screen alike."""
+
+import asyncio
+
+from textual.binding import Binding
+from textual.content import Content
+
+from tui import backend
+from tui.backend import RunFolder, RunSummary
+from tui.labels import plain, shell_equal, short_path, stacked
+from tui.screens.dialogs import Confirm, MoreBudget
+from tui.screens.page import Page
+
+RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete")
+RUN_BINDINGS = [
+    Binding("t", "translate", "Translate", tooltip="Translate with the run $ mumt translate RUN"),
+    Binding("s", "stop", "Stop", tooltip="Save a checkpoint and stop $ mumt stop RUN"),
+    Binding("r", "resume", "Resume", tooltip="Resume, or train further $ mumt train CONFIG --run RUN"),
+    Binding("e", "export", "Export", tooltip="Export for TF Serving $ mumt export RUN"),
+    Binding("c", "clone", "Clone", tooltip="Clone with changes $ mumt train CONFIG --set K=V"),
+    Binding("o", "compare", "Compare", tooltip="Overlay the curves of runs $ tensorboard --logdir runs"),
+    Binding("d", "delete", "Delete", tooltip="Delete, after asking $ mumt delete RUN"),
+]
+
+
+class RunPage(Page):
+    """Other screens are imported when first opened, to keep the start quick."""
+
+    _offered_for: str | None = None
+
+    @property
+    def run(self) -> RunSummary | None:
+        raise NotImplementedError
+
+    def offer_actions(self) -> None:
+        """Redraw the footer, which is slow, only when other actions apply."""
+        state = self.run and self.app.state_of(self.run)
+        if state != self._offered_for:
+            self._offered_for = state
+            self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action not in RUN_ACTIONS:
+            return True
+        state = self.run and self.app.state_of(self.run)
+        if state in (None, "broken"):
+            return state == "broken" and action == "delete"
+        if action == "stop":
+            return state == "running"
+        return action != "resume" or state in ("stopped", "finished", "failed", "dead")
+
+    def action_translate(self) -> None:
+        self.app.open_translator(self.run.path if self.run and not self.run.damage else None)
+
+    def action_stop(self) -> None:
+        if run := self.run:
+            self.app.change(run.path, "stopping", _stop(RunFolder(run.path)))
+
+    def action_resume(self) -> None:
+        if not (run := self.run):
+            return
+        config = RunFolder(run.path).config
+
+        def resume(*overrides: str) -> None:
+            launch = asyncio.to_thread(backend.launch_detached, str(config), run.path, overrides)
+            self.app.change(run.path, "starting", launch)
+
+        if run.state != "finished":
+            resume()
+            return
+        with self.app.reporting_errors():
+            question = MoreBudget(run.name, *backend.budget_of(config))
+            self.app.push_screen(question, lambda override: resume(override) if override else None)
+
+    def action_export(self) -> None:
+        from tui.screens.export import Export
+
+        if run := self.run:
+            self.app.push_screen(Export(run))
+
+    def action_clone(self) -> None:
+        from tui.screens.new_run import NewRun
+
+        if run := self.run:
+            with self.app.reporting_errors():
+                self.app.push_screen(NewRun(backend.settings_of(str(RunFolder(run.path).config)), run.name))
+
+    def action_compare(self) -> None:
+        from tui.screens.compare import Compare
+
+        if run := self.run:
+            self.app.push_screen(Compare(run.path))
+
+    def action_delete(self) -> None:
+        if not (run := self.run):
+            return
+
+        def delete(confirmed: bool | None) -> None:
+            if confirmed:
+                self.app.change(run.path, "deleting", asyncio.to_thread(backend.delete_run, run.path))
+
+        with self.app.reporting_errors():
+            backend.check_deletable(run.path)
+            warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
+            text = stacked(
+                [warning, plain("Exports and corpora stay."), Content(), shell_equal("delete", run.path)]
+            )
+            self.app.push_screen(Confirm("Delete this run?", text, "Delete", "Keep", dangerous=True), delete)
+
+
+async def _stop(run: RunFolder) -> None:
+    """Not in a thread, which would keep the app from quitting until the trainer has saved."""
+    while backend.request_stop(run):
+        await asyncio.sleep(0.2)
+    run.stop_request.unlink(missing_ok=True)

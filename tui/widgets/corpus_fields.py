@@ -1,0 +1,130 @@
+"""The form's rows for text files, which follow its list of languages."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.widgets import Button, Input
+
+from tui.backend import Settings
+from tui.labels import short_path
+from tui.widgets.field import Field
+from tui.widgets.text_entry import SEPARATOR, PathInput
+
+ONE_FILE = "one file"
+PARTS = {
+    "monolingual": (
+        "Text in each language",
+        "One sentence a line. Files, folders or globs, with “, ” between.",
+    ),
+    "parallel": ("Parallel text (optional)", "Files whose lines translate each other. Fill in two or more."),
+    "validation": ("Validation text (optional)", "Held-out translations, for BLEU. Fill in two or more."),
+}
+
+
+class CorpusFields(VerticalGroup):
+    """One part of `data`. What is typed for a language is kept while the language is out of the list."""
+
+    def __init__(self, part: str) -> None:
+        super().__init__(classes="panel", id=part)
+        self.border_title, self._hint = PARTS[part]
+        self._part = part
+        self._languages: list[str] = []
+        self._sets = 1  # of aligned files
+        self._typed: dict[str, str] = {}  # by field key
+        self._options: dict[str, dict[str, Any]] = {}  # by path: what a loaded config said beside it
+
+    def load(self, data: Settings, languages: list[str]) -> None:
+        self._typed, self._options, self._languages = {}, {}, languages
+        if self._part == "monolingual":
+            for language, entries in data.get(self._part, {}).items():
+                self._typed[self._key(0, language)] = self._text(entries)
+            return
+        entries = data.get(self._part, [])
+        aligned = [entry for entry in entries if isinstance(entry, dict) and "path" not in entry]
+        self._sets = max(1, len(aligned))
+        self._typed[self._key(0, ONE_FILE)] = self._text([entry for entry in entries if entry not in aligned])
+        for number, files in enumerate(aligned):
+            self._typed |= {self._key(number, language): self._text([files[language]]) for language in files}
+
+    async def follow(self, languages: list[str]) -> None:
+        if languages != self._languages:
+            self._languages = languages
+            await self.recompose()
+
+    def compose(self) -> ComposeResult:
+        self.display = bool(self._languages)
+        for number in range(self._sets):
+            for language in self._languages:
+                label = f"{language} (set {number + 1})" if self._sets > 1 else language
+                yield self._field(label, self._key(number, language), self._hint, "")
+        if self._part != "monolingual":
+            hint = "Files that name their own languages, with “, ” between."
+            yield self._field("or one file", self._key(0, ONE_FILE), hint, "TSV, CSV, JSON Lines or TMX")
+            if len(self._languages) > 2:
+                yield Button("+ another set of aligned files", compact=True, classes="link")
+
+    def settings(self) -> Any:
+        if self._part == "monolingual":
+            entries = {tag: self._entries(self._key(0, tag)) for tag in self._languages}
+            return {tag: files for tag, files in entries.items() if files}
+        return [*filter(None, self._aligned_sets()), *self._entries(self._key(0, ONE_FILE))]
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        """Field keys, each with its fault."""
+        for number in range(self._sets):
+            keys = [self._key(number, tag) for tag in (*self._languages, ONE_FILE)]
+            for key in keys:
+                for path in self._paths(key):
+                    if not set(path) & set("*?[") and not _exists(path):
+                        yield key, f"{path} does not exist."
+            filled = [key for key in keys[:-1] if self._paths(key)]
+            if self._part != "monolingual" and len(filled) == 1:
+                yield filled[0], "Give its translation in another language too, or clear it."
+
+    def _aligned_sets(self) -> Iterator[dict[str, Any]]:
+        for number in range(self._sets):
+            typed = {tag: self._typed.get(self._key(number, tag), "") for tag in self._languages}
+            yield {tag: self._entry(path) for tag, path in typed.items() if path}
+
+    def _key(self, number: int, language: str) -> str:
+        return f"{self._part}.{number}.{language}"
+
+    def _field(self, label: str, key: str, hint: str, placeholder: str) -> Field:
+        return Field(label, PathInput(self._typed.get(key, ""), placeholder), key, hint)
+
+    def _text(self, entries: list[Any]) -> str:
+        files = [entry if isinstance(entry, dict) else {"path": entry} for entry in entries]
+        paths = [short_path(Path(file["path"])) for file in files]
+        self._options |= dict(zip(paths, files, strict=True))
+        return SEPARATOR.join(paths)
+
+    def _paths(self, key: str) -> list[str]:
+        typed = self._typed.get(key, "")
+        return [typed] if typed and _exists(typed) else [p.strip() for p in typed.split(",") if p.strip()]
+
+    def _entry(self, path: str) -> dict[str, Any]:
+        return self._options.get(path, {"path": path})
+
+    def _entries(self, key: str) -> list[dict[str, Any]]:
+        return [self._entry(path) for path in self._paths(key)]
+
+    @on(Input.Changed)
+    def remember(self) -> None:
+        self._typed |= {field.key: field.value for field in self.query(Field)}
+
+    @on(Button.Pressed)
+    async def add_set(self) -> None:
+        self._sets += 1
+        await self.recompose()
+        self.query(Field)[(self._sets - 1) * len(self._languages)].control.focus()
+
+
+def _exists(path: str) -> bool:
+    try:
+        return Path(path).expanduser().exists()
+    except (OSError, RuntimeError):  # too long a name; ~nobody
+        return False

@@ -1,0 +1,32 @@
+"""A run's status in words."""
+
+from textual.content import Content
+
+from tui.backend import RunSummary, cause_of_end, duration
+from tui.labels import MUTED, STATES, badge, bar, dotted, paragraphs, plain
+
+
+def facts(run: RunSummary) -> list[Content]:
+    status = run.status
+    if run.damage:
+        return []
+    parts = [plain(" ".join(status.languages), "$text-primary"), plain(f"step {status.step:,}")]
+    if status.seconds:
+        parts.append(plain(f"trained for {duration(status.seconds)}"))
+    if status.best_score is not None:
+        best = plain(f"{status.best_score:.1f} {status.metric or ''}".strip(), "bold $text-accent")
+        parts.append(Content.assemble("best ", best, (f" at {status.best_step or 0:,}", MUTED)))
+    return parts
+
+
+def progress_line(run: RunSummary, state: str, width: int) -> Content:
+    left = Content.assemble(badge(state), "  ", plain("" if run.damage else run.status.stage), "  ")
+    right = dotted([plain(f" {run.status.progress:.0%}"), plain(run.time_left and f"{run.time_left} left")])
+    length = max(0, width - left.cell_length - right.cell_length)
+    return left + bar(run.status.progress, length, f"${STATES[state][1]}") + right
+
+
+def trouble(run: RunSummary, state: str) -> Content:
+    """Why the run is not going on, where there is a reason."""
+    cause = cause_of_end(run) if state == run.state else ""
+    return paragraphs(cause, "$text-error" if state in ("failed", "dead", "broken") else "$text-warning")

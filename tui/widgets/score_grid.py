@@ -1,0 +1,68 @@
+"""The latest evaluation: languages × languages, and each direction's health."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from tui.history import METRICS, Direction, Evaluation
+from tui.labels import FAINT, MUTED, cell, plain, stacked
+
+NOT_YET = "No evaluation yet."
+
+
+def metrics_of(evaluation: Evaluation | None) -> list[str]:
+    directions = evaluation.directions if evaluation else []
+    return [metric for metric in METRICS if any(getattr(one, metric) is not None for one in directions)]
+
+
+class ScoreGrid(Static):
+    def show(self, evaluation: Evaluation | None, choice: int = 0) -> str:
+        """Draws the `choice`-th of the metrics that were measured, and returns a title for it."""
+        metrics = metrics_of(evaluation)
+        if not evaluation or not metrics:
+            self.update(plain(NOT_YET, MUTED))
+            return "Directions"
+        metric = metrics[choice % len(metrics)]
+        directions = {(one.source, one.target): one for one in evaluation.directions}
+        languages = list(dict.fromkeys(language for pair in directions for language in pair))
+        highest = max(1.0, *(getattr(one, metric) or 0 for one in evaluation.directions))
+        width, margin = (8 if len(languages) <= 4 else 6), min(12, max(4, *map(len, languages))) + 1
+        headings = (cell(f"→{tag}".center(width), width, "bold") for tag in languages)
+        lines = [Content.assemble(cell("from", margin, MUTED), *headings)]
+        for source in languages:
+            scores = (_score(directions.get((source, tag)), metric, highest, width) for tag in languages)
+            lines.append(Content.assemble(cell(source, margin, "bold"), *scores))
+        self.update(stacked(lines))
+        return f"{METRICS[metric]} at step {evaluation.step:,}"
+
+
+def _score(direction: Direction | None, metric: str, highest: float, width: int) -> Content:
+    value = getattr(direction, metric, None)
+    flag = "!" if direction and direction.warnings else ""
+    if value is None:
+        return cell((flag or "·").center(width), width, "$text-warning" if flag else FAINT)
+    shade = f"on ${'warning' if flag else 'primary'} {8 + round(40 * value / highest)}%"
+    return cell(f"{value:4.1f}{flag}".center(width), width, shade)
+
+
+def health_table(evaluation: Evaluation | None) -> Content:
+    if not evaluation:
+        return plain(NOT_YET, MUTED)
+    columns = {
+        "BLEU": ("bleu", ".1f"),
+        "chrF": ("chrf", ".1f"),
+        "round trip": ("round_trip", ".1f"),
+        "copied": ("copy_rate", ".0%"),
+        "wrong language": ("wrong_language", ".0%"),
+        "length": ("length_ratio", ".2f"),
+    }
+    names = [f"{one.source} → {one.target}" for one in evaluation.directions]
+    margin = max(map(len, names), default=0)
+    lines = [plain(" " * margin + "".join(f"   {heading}" for heading in columns), MUTED)]
+    for name, direction in zip(names, evaluation.directions, strict=True):
+        figures = ""
+        for heading, (field, form) in columns.items():
+            value = getattr(direction, field)
+            figures += ("–" if value is None else format(value, form)).rjust(len(heading) + 3)
+        lines.append(cell(name, margin, "bold") + figures)
+        lines += [plain(f"  ! {warning}", "$text-warning") for warning in direction.warnings]
+    return stacked(lines)
