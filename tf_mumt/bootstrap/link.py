@@ -1,5 +1,6 @@
 """Phrase tables between two languages: guessed from company, then improved by back-translation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from tf_mumt.bootstrap.spelling import likeness
 from tf_mumt.bootstrap.words import EDGE, Tokens, Words
 
 MATCHED_WORDS = 4000
+STARTS = 4
 ROUNDS = 4
 MEMORY = 0.5  # what is left of a round's counts after the next
 ROUND_WORDS = 60_000  # back-translated in each round, each way
@@ -47,15 +49,15 @@ def _align_pairs(a: Words, b: Words, pairs: Sequence[tuple[str, str]], size: int
     return align(x[: x_edges[lines] + 1], y[: y_edges[lines] + 1], reach=6)
 
 
-def _match(a: Words, b: Words, links: Links, size: int) -> np.ndarray:
-    x, y = company(a, size), company(b, size)
+def _match(a: Words, b: Words, links: Links, effort: float, rng: np.random.Generator) -> np.ndarray:
+    x, y = (company(side, int(MATCHED_WORDS * effort**0.5)) for side in (a, b))
     alike = likeness(a.words[: len(x)], b.words[: len(y)])
     alike.data = np.maximum(alike.data - LEAST_LIKENESS, 0)
     i, j = links.x[links.i], links.y[links.j]
     share = links.strength / np.sqrt((np.bincount(links.x)[i] + 0.5) * (np.bincount(links.y)[j] + 0.5))
     kept = (i < len(x)) & (j < len(y))
     paired = sparse.csr_array((share[kept], (i[kept], j[kept])), alike.shape)
-    return match(x, y, SPELLING_BONUS * alike + PAIR_BONUS * paired)
+    return match(x, y, SPELLING_BONUS * alike + PAIR_BONUS * paired, math.ceil(STARTS * effort), rng)
 
 
 def link(
@@ -63,7 +65,7 @@ def link(
 ) -> tuple[Search, Search]:
     """Searches from `a` into `b` and back. `effort`, at most 1, scales the time spent."""
     links = _align_pairs(a.words, b.words, pairs, int(PAIR_WORDS * effort))
-    scores = _match(a.words, b.words, links, int(MATCHED_WORDS * effort**0.5))
+    scores = _match(a.words, b.words, links, effort, rng)
     forward, backward = guess(scores, a.words, b.words), guess(scores.T, b.words, a.words)
     del scores
     evidence = (

@@ -6,7 +6,8 @@ from scipy import sparse
 from tf_mumt.bootstrap.company import unit
 from tf_mumt.bootstrap.words import EDGE
 
-SIZES = (150,) * 6 + (300,) * 5 + (600,) * 4  # words a side in each round
+# Words a side in each round. Each start first wanders, forgetting half its matches every round.
+WANDERING, SETTLING, GROWING = (150,) * 20, (150,) * 3 + (300,) * 2, (300,) * 2 + (600,) * 4
 SEED_WORDS = 300
 SEED_BONUS = 0.25
 NEIGHBOURS = 5
@@ -30,7 +31,9 @@ def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.n
 def _scores(x: np.ndarray, y: np.ndarray, matching: Matching, bonus: sparse.csr_array) -> np.ndarray:
     """CSLS (Conneau et al. 2018): the cosine, less what each word has with its nearest anyway."""
     i, j, weights = matching
-    left, right = (unit((np.take(s, c, axis=2) * weights).reshape(len(s), -1)) for s, c in ((x, i), (y, j)))
+    left, right = (
+        unit((np.take(s, c, axis=2) * weights).reshape(len(s), 3 * len(c))) for s, c in ((x, i), (y, j))
+    )
     if len(x) >= 300:
         left, right = _flatten_head(left, right)
     scores = left @ right.T
@@ -59,11 +62,24 @@ def _best(scores: np.ndarray) -> Matching:
     )
 
 
-def match(x: np.ndarray, y: np.ndarray, bonus: sparse.csr_array) -> np.ndarray:
+def match(
+    x: np.ndarray, y: np.ndarray, bonus: sparse.csr_array, starts: int, rng: np.random.Generator
+) -> np.ndarray:
     """Scores [word of x, word of y], from each side's company and a bonus for what else speaks for a pair."""
     rows, columns = x.shape[2], y.shape[2]
-    seeds = (bonus[: min(rows, SEED_WORDS), : min(columns, SEED_WORDS)] > SEED_BONUS).tocoo()
-    matching = seeds.row, seeds.col, np.ones(seeds.nnz, np.float32)
-    for size in SIZES:
-        matching = _best(_scores(x[: min(size, rows)], y[: min(size, columns)], matching, bonus))
+
+    def improve(matching: Matching, sizes: tuple[int, ...], forget: float = 0) -> tuple[float, Matching]:
+        for size in sizes:
+            i, j, weights = matching
+            kept = rng.random(len(weights)) >= forget
+            matching = i[kept], j[kept], weights[kept]
+            scores = _scores(x[: min(size, rows)], y[: min(size, columns)], matching, bonus)
+            matching = _best(scores)
+        return scores.max(axis=0).mean() + scores.max(axis=1).mean(), matching
+
+    alike = (bonus[: min(rows, SEED_WORDS), : min(columns, SEED_WORDS)] > SEED_BONUS).tocoo()
+    seeds = alike.row, alike.col, np.ones(alike.nnz, np.float32)
+    # A wrong matching leaves words with no clear favourite, so the best start is the one with the clearest.
+    tries = [improve(improve(seeds, WANDERING, forget=0.5)[1], SETTLING) for _ in range(starts)]
+    _, matching = improve(max(tries, key=lambda found: found[0])[1], GROWING)
     return _scores(x, y, matching, bonus)
