@@ -9,7 +9,6 @@ from tf_mumt.bootstrap.words import EDGE, ID_BITS, UNKNOWN
 BEAM = 3
 LINES_AT_ONCE = 2000
 FLUENCY = 0.7  # the language model's weight
-WORD_COST = 1.0
 SWAP_COST = 2.0
 DOUBLE_GAIN = 0.5
 NOISE = 0.5
@@ -26,7 +25,6 @@ class Search:
         alone = np.where(head > 0, pair, model.log_frequency[tail] * (tail > 0))
         with np.errstate(divide="ignore"):
             self._scores = np.log(table.probabilities) - FLUENCY * alone
-        self._scores -= WORD_COST * (np.sign(head) + np.sign(tail))
         self._scores[table.sources > UNKNOWN] += DOUBLE_GAIN
 
     def __call__(
