@@ -40,7 +40,7 @@ def load_config(path_or_recipe_name: str | Path, overrides: Sequence[str] = ()) 
             f"Give a YAML file, or the name of a recipe ({', '.join(recipe_names())})."
         )
     changes = [_parse_override(override) for override in overrides]
-    settings |= {"recipe": value for key, value in changes if key == ("recipe",)}
+    settings["recipe"] = dict(changes).get(("recipe",), settings.get("recipe"))
     settings = _over_recipe(settings)
     for key, value in changes:
         if key != ("recipe",):

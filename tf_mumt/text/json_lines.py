@@ -83,5 +83,7 @@ def _text(record: dict[str, Any], key: str, path: Path, line: int) -> str:
     value = record[key]
     if value is None or isinstance(value, str):
         return value or ""
-    kind = {list: "a list", dict: "an object"}.get(type(value), "true or false")
+    kind = (
+        "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "true or false"
+    )
     raise CorpusError(f"{path}, line {line}: {key!r} holds {kind}, where a string of text should be.")

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,13 +28,16 @@ class Side:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.rows = self.glanced = 0
+        self.alike = 0  # glanced lines that start like the one before
         self.scripts: Counter[str] = Counter()
         self.oddities: Counter[str] = Counter()
 
     def add(self, raw: list[str], texts: list[str]) -> None:
         self.rows += len(texts) - texts.count("")
         self.digest.update("".join(texts).encode())
-        for text in filter(str.strip, raw[:: 1 + len(raw) // _GLANCES_A_CHUNK]):
+        glances = list(filter(str.strip, raw[:: 1 + len(raw) // _GLANCES_A_CHUNK]))
+        self.alike += sum(first[:30] == second[:30] for first, second in pairwise(glances))
+        for text in glances:
             self.glanced += 1
             if script := script_of(text):
                 self.scripts[script] += 1

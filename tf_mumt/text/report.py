@@ -54,7 +54,8 @@ def _corpus_lines(name: str, summary: dict[str, Any]) -> Iterator[str]:
         examples = (f"{Path(found['file']).name}:{found['line']}" for found in summary["examples"][reason])
         yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"
     for language, lengths in summary["characters"].items():
-        yield f"  {language} characters a line: median {lengths['median']:,}, 95% within {lengths['p95']:,}, longest {lengths['max']:,}"
+        figures = "median {median:,}, 95% within {p95:,}, longest {max:,}".format_map(lengths)
+        yield f"  {language} characters a line: {figures}"
 
 
 def _plan_lines(plan: list[dict[str, Any]]) -> Iterator[str]:

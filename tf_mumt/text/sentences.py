@@ -8,7 +8,7 @@ _BOUNDARY = regex.compile(
       | [。！？｡]++ [\p{Pe}\p{Pf}]*+
       | (?= [\p{Sentence_Terminal}…] ) (?<! [\p{Sentence_Terminal}…] )
         # A full stop after an initial, a short title or an ordinal: J., z., Dr., Mrs., 3.
-        (?! (?<= \b (?: \p{L} | \p{Lu}\p{Ll} | \p{Lu}[b-df-hj-np-tv-xz]{2} | Prof | \d{1,2} ) ) \. )
+        (?! (?<= \b (?: \p{L} | \p{Lu}\p{Ll} | \p{Lu}[b-df-hj-np-tv-xz]{2} | Prof | \d{1,2} ) ) \.\s )
         [\p{Sentence_Terminal}…]++ (?: ["'\p{Pe}\p{Pf}\p{Pi}] | \s»(?=\s) )*+ \s++ (?! \p{Ll} )
     )
     """,

@@ -83,11 +83,8 @@ def find_files(path: Path) -> list[Path]:
     # A name that exists is never a pattern, so a folder called "texts [old]" is safe.
     root = next(part for part in (path, *path.parents) if os.path.exists(part))  # noqa: PTH110 (never raises)
     pattern = str(path.relative_to(root))
-    matches = (
-        [path]
-        if root == path
-        else [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]
-    )  # noqa: PTH207
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207 (Path's own matches hidden files)
+    matches = [path] if root == path else [root / name for name in names]
     if not matches:
         problem = "matches no file" if glob.escape(pattern) != pattern else "does not exist"
         raise CorpusError(f"{path} {problem}. Paths in a config are relative to the config's own folder.")

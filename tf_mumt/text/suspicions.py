@@ -42,7 +42,8 @@ def corpus_warnings(corpora: Sequence[Corpus], languages: Sequence[str]) -> Iter
     for corpus in corpora:
         for reason, dropped in corpus.dropped.items():
             if reason in _LOSS_ADVICE and dropped.count > _WORRYING_LOSS * corpus.read:
-                yield f"{corpus.name} loses {dropped.count / corpus.read:.0%} of its lines to {reason}. {_LOSS_ADVICE[reason]}."
+                share = dropped.count / corpus.read
+                yield f"{corpus.name} loses {share:.0%} of its lines to {reason}. {_LOSS_ADVICE[reason]}."
 
 
 def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
@@ -58,6 +59,11 @@ def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
                 f"and are left out, the first at line {profile.first_unpaired}."
             )
         for language, side in profile.sides.items():
+            if profile.slips and side.alike > max(2, side.glanced / 2):
+                yield (
+                    f"{source.paths[language]}: most of its {language} lines start with the same words, as credits "
+                    "or labels do. Check that `columns` points at the text."
+                )
             for name, count in side.oddities.items():
                 if count > ODDITIES[name][1] * side.glanced:
                     yield f"{source.paths[language]} {_ODDITY_ADVICE[name]}."

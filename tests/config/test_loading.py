@@ -1,0 +1,144 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tf_mumt.config.loading import LARGEST_CONFIG, dump_config, load_config, parse_config, recipe_names
+from tf_mumt.config.mistakes import setting_keys
+from tf_mumt.errors import ConfigError
+
+LANGUAGES = "languages: [en, de]\n"
+EVERY_FORM = """
+languages: [en, no, pt_BR]
+data:
+  monolingual: {en: a.txt, no: [b.txt, {path: c.jsonl, field: body, split_sentences: yes}]}
+  parallel:
+    - {en: p.en, NO: p.no, encoding: latin-1}
+    - memory.tmx
+    - {path: sheet.csv, columns: [en, PT-br], delimiter: ";"}
+  validation:
+train: {minutes: 3, learning_rate: 1e-3, start_from: old}
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, *overrides):
+        (tmp_path / "config.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_config(tmp_path / "config.yaml", overrides)
+
+    return load
+
+
+def test_no_is_norwegian_and_the_spelling_of_a_tag_does_not_matter(load):
+    config = load(EVERY_FORM)
+    assert config.languages == ("en", "no", "pt-br")
+    assert config.data.parallel[0]["no"].encoding == "latin-1"
+    assert config.data.parallel[2].columns == {"en": "1", "pt-br": "2"}
+
+
+def test_a_dumped_config_loads_back_equal(load):
+    config = load(EVERY_FORM)
+    assert load(dump_config(config)) == config
+
+
+def test_a_byte_order_mark_and_crlf_change_nothing(load):
+    assert load("\ufeff" + EVERY_FORM.replace("\n", "  \r\n")) == load(EVERY_FORM)
+
+
+def test_paths_are_relative_to_where_they_were_written(load, tmp_path, monkeypatch):
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    config = load(EVERY_FORM, "data.monolingual.en=*.txt", "data.parallel.1.encoding=utf-16")
+    assert config.train.start_from == tmp_path / "old"
+    assert config.data.monolingual["en"][0].path == tmp_path / "elsewhere" / "*.txt"
+    assert (config.data.parallel[1].path, config.data.parallel[1].encoding) == (
+        tmp_path / "memory.tmx",
+        "utf-16",
+    )
+
+
+def test_a_later_budget_replaces_the_other_kind(load):
+    train = load(EVERY_FORM, "train.steps=7").train
+    assert (train.steps, train.minutes, train.learning_rate) == (7, None, 0.001)
+
+
+def test_a_file_is_laid_over_its_recipe(load):
+    config = load(LANGUAGES + "recipe: paper\ntrain: {steps: 5}")
+    assert (config.train.steps, config.train.minutes) == (5, None)
+    assert config.train.stages == load_config("paper", ["languages=[en, de]"]).train.stages
+    assert config.train.stages != load(LANGUAGES).train.stages
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_every_recipe_is_valid(name, tmp_path):
+    assert parse_config({"recipe": name, "languages": ["xx", "yy"], "data": {}}, tmp_path).languages == (
+        "xx",
+        "yy",
+    )
+
+
+def test_anchors_and_merges_work(load):
+    config = load(
+        LANGUAGES + "data: {monolingual: {en: &e {path: a, encoding: cp1252}, de: {<<: *e, path: b}}}"
+    )
+    assert config.data.monolingual["de"][0].encoding == "cp1252"
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "key"),
+    [
+        ("train: {minuts: 3}", "nearest valid key is train.minutes", "train.minuts"),
+        ("minutes: 3", "nearest valid key is train.minutes", "minutes"),
+        ("train: {width: 64}", "nearest valid key is model.width", "train.width"),
+        ("data: {parallel: [{path: a, colums: x}]}", "is data.parallel.0.columns", "data.parallel.0.colums"),
+        ("train: {minutes:3}", "space after the colon", "train.minutes:3"),
+        ("train: {minutes: '1:30'}", "should be a number", "train.minutes"),
+        ("train: {steps: true}", "whole number", "train.steps"),
+        ("train: {steps: 1, minutes: 1}", "not both", "train.minutes"),
+        ("data: {monolingual: {xx: a}}", r"'xx'.*\(en, de\)", "data.monolingual.xx"),
+        ("data: {monolingual: {en: a, EN: b}}", "en is given twice", "data.monolingual"),
+        ("data: {encoding: hex}", "not a text encoding", "data.encoding"),
+        ("recipe: none", "The recipes are: .*paper", "recipe"),
+        ("seed: 1\nseed: 2", "line 3: 'seed' is given twice", None),
+        ("train:\n\tsteps: 1", "line 3 .* not tabs", None),
+    ],
+)
+def test_a_mistake_is_named(load, content, message, key):
+    with pytest.raises(ConfigError, match=message) as refusal:
+        load(LANGUAGES + content)
+    assert refusal.value.key == key
+
+
+ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(15))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ALIAS_BOMB, "aliases"),
+        ("[" * 100_000, "nested"),
+        ("a: &a [*a]", "nested"),
+        ("#" * (LARGEST_CONFIG + 1), "KiB"),
+    ],
+    ids=["aliases", "depth", "cycle", "size"],
+)
+def test_a_config_past_a_limit_is_refused(load, content, message):
+    with pytest.raises(ConfigError, match=message):
+        load(content)
+
+
+def test_any_bytes_and_any_override_give_a_config_or_our_own_error(load):
+    values = st.sampled_from(["", "0", "-1", "x", "[]", "{}", "[a]", "{a: b}", "[[1]]", "nan", "{path: [1]}"])
+    overrides = st.builds(
+        "{}={}".format, st.sampled_from([key.replace("*", "0") for key in setting_keys()]), values
+    )
+
+    @given(st.binary() | st.just(EVERY_FORM), st.lists(overrides, max_size=2))
+    def holds(content, overrides):
+        try:
+            config = load(content, *overrides)
+        except ConfigError:
+            return
+        assert load(dump_config(config)) == config
+
+    holds()
