@@ -68,6 +68,13 @@ def test_a_column_of_credits_is_not_silently_taken_for_text(inspect):
     assert not warned(inspect(files, parallel={"path": "a.txt", "columns": {"en": 1, "fr": 3}}), "the same")
 
 
+def test_a_folder_of_faulty_files_does_not_flood_the_report(inspect):
+    files = {f"en/{number}": f"{number}\tLine." for number in range(30)} | {"fr": "Un."}
+    found = inspect(files, monolingual={"en": "en", "fr": "fr"})
+    assert len(warned(found, "has tabs")) == 10
+    assert warned(found, "20 more warnings")
+
+
 def test_only_a_small_corpus_is_called_small(inspect):
     found = inspect({"a": "\n".join(map(str, range(6000))), "b": "Un."}, monolingual={"en": "a", "fr": "b"})
     assert [warning[:2] for warning in warned(found, "too small")] == ["fr"]

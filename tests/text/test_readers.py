@@ -31,7 +31,7 @@ FORMS = {
     "named columns": (
         "a.csv",
         "Source text,French\n" + CSV,
-        {"columns": {"en": "source_text", "fr": "french"}},
+        {"columns": {"en": "sourceText", "fr": "french"}},
     ),
     "skipped header": ("a.csv", "English,French\n" + CSV, {"columns": ["en", "fr"], "header": True}),
     "csv without a header": ("a.csv", CSV, {"columns": ["en", "fr"]}),

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.text.inspection import inspect_corpora
@@ -15,4 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     inspection = inspect_corpora(load_config(arguments.config, arguments.set))
-    print(json.dumps(inspection.to_json(), indent=1) if arguments.json else inspection.describe())
+    report = json.dumps(inspection.to_json(), indent=1) if arguments.json else inspection.describe()
+    encoding = sys.stdout.encoding or "utf-8"  # a file's name may not be writable in the terminal's
+    print(report.encode(encoding, "backslashreplace").decode(encoding))

@@ -52,8 +52,8 @@ class Labels:
         meant = [] if self.columns else [self._language_of(label) for label in folded]
         matches = {}
         for language in self.languages:
-            name = fold(self.columns[language]) if self.columns else language
-            exact = [index for index, label in enumerate(folded) if label == name]
+            name = (fold(self.columns[language]) if self.columns else language).replace("-", "")
+            exact = [index for index, label in enumerate(folded) if label.replace("-", "") == name]
             if found := exact or [index for index, tag in enumerate(meant) if tag == language]:
                 matches[language] = found
         return matches

@@ -8,6 +8,7 @@ from tf_mumt.text.profiles import ODDITIES, Profile
 
 FEWEST_SENTENCES = 5000
 FEWEST_PAIRS = 500
+_MOST_OF_A_KIND = 10
 _WORRYING_LOSS = 0.25
 _WORRYING_MIXTURE = 0.2
 _ODDITY_ADVICE = {
@@ -47,8 +48,14 @@ def corpus_warnings(corpora: Sequence[Corpus], languages: Sequence[str]) -> Iter
 
 
 def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
-    yield from _same_text_twice(profiles)
-    yield from _misfit_scripts(profiles)
+    for find in (_same_text_twice, _misfit_scripts, _slips, _oddities):
+        warnings = list(find(profiles))
+        yield from warnings[:_MOST_OF_A_KIND]
+        if len(warnings) > _MOST_OF_A_KIND:
+            yield f"{len(warnings) - _MOST_OF_A_KIND:,} more warnings like the last are not shown."
+
+
+def _oddities(profiles: Sequence[Profile]) -> Iterator[str]:
     for profile in profiles:
         source = profile.source
         if not any(side.rows for side in profile.sides.values()):
@@ -67,6 +74,11 @@ def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
             for name, count in side.oddities.items():
                 if count > ODDITIES[name][1] * side.glanced:
                     yield f"{source.paths[language]} {_ODDITY_ADVICE[name]}."
+
+
+def _slips(profiles: Sequence[Profile]) -> Iterator[str]:
+    for profile in profiles:
+        source = profile.source
         for (first, second), finder in profile.slips.items():
             if slip := finder.finish():
                 distance = "a line" if abs(slip.shift) == 1 else f"{abs(slip.shift)} lines"

@@ -44,8 +44,10 @@ def read_table(
                 f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks."
             )
         if cells != header:  # joined files repeat it
-            cells += [""] * (layout.width - len(cells))
-            yield line, {language: cells[position] for language, position in layout.positions.items()}
+            yield (
+                line,
+                {language: cells[at] if at < len(cells) else "" for language, at in layout.positions.items()},
+            )
 
 
 def _top(path: Path, encoding: str, delimiter: str) -> list[NumberedCells]:
