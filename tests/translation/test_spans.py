@@ -19,12 +19,14 @@ CASES = {
     "(Try www.example.de/a_(b), or example.com.)": ["www.example.de/a_(b)", "example.com"],
     "请看https://example.org/wiki/猫。好": ["https://example.org/wiki/猫"],
     "Write to josé.b+x@mail.example.org!": ["josé.b+x@mail.example.org"],
-    "Hi {name}, {{ user.id }} ${x} %s %1$d %(n)s %.2f": ["{name}", "{{ user.id }}", "${x}", "%s", "%1$d", "%(n)s", "%.2f"],
+    "Hi {name}, {{ user.id }} ${x}": ["{name}", "{{ user.id }}", "${x}"],
+    "Hi %s %1$d %(n)s %.2f": ["%s", "%1$d", "%(n)s", "%.2f"],
     'A <a href="x y">dog</a><br/>': ['<a href="x y">', "</a>", "<br/>"],
-    f"We won \U0001f389\U0001f3fd {FAMILY} \u2764\ufe0f 1\ufe0f\u20e3": ["\U0001f389\U0001f3fd", FAMILY, "\u2764\ufe0f", "1\ufe0f\u20e3"],
+    f"We won \U0001f389\U0001f3fd {FAMILY}": ["\U0001f389\U0001f3fd", FAMILY],
+    "I \u2764\ufe0f 1\ufe0f\u20e3": ["\u2764\ufe0f", "1\ufe0f\u20e3"],
     "Fully 50% sure that a < b, e.g. here.Then more": ["50"],
     f"An icon {B} of its own": [B],
-}  # fmt: skip
+}
 FRAGMENTS = [
     *"ab1 2.,/:@%{}<>-é猫s",
     "www.",

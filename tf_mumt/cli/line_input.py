@@ -11,7 +11,7 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.text.lines import arriving_lines, line_chunks
 from tf_mumt.translation.limits import TEXT_BYTES
 
-CHUNK_LINES = 2_048  # enough to sort into even batches
+CHUNK_LINES = 1_024  # enough to sort into even batches
 
 
 class LineInput(NamedTuple):

@@ -32,10 +32,7 @@ def _comparison(model: str, result: Result) -> Iterator[list[str]]:
     yield [title, "BLEU", "chrF", *(["p (BLEU)", "p (chrF)"] if result["against"] else [])]
     yield row(model, result)
     for other in result["against"]:
-        p_values = [
-            "same text" if other["identical"] else f"{other[key]:.4f}" for key in ("bleu_p", "chrf_p")
-        ]
-        yield row(other["model"], other, *p_values)
+        yield row(other["model"], other, f"{other['bleu_p']:.4f}", f"{other['chrf_p']:.4f}")
     yield row("copying the source", result["copy"])
 
 

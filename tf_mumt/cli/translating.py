@@ -40,8 +40,10 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
 
 def load_translator(model: Path) -> "Translator":
     import_quietly()
+    from tf_mumt.translation.threads import keep_ops_whole
     from tf_mumt.translation.translator import Translator
 
+    keep_ops_whole()
     return Translator.load(model)
 
 

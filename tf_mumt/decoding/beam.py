@@ -39,9 +39,9 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         logits, cache = stepper.step(live.tokens, position, live.context, live.growing.cache)
         totals = tf.nn.log_softmax(logits) + tf.expand_dims(live.totals, 2)
         ended = totals[:, :, END]
-        count, before, outputs = tf.unstack(tf.shape(totals))
-        totals = tf.reshape(apply_bars(live.growing.bars, totals), [count, before * outputs])
-        totals, best = tf.math.top_k(totals, width)
+        with tf.control_dependencies([ended]):  # as its last reader, the bars can write in place
+            totals = apply_bars(live.growing.bars, totals)
+        totals, parents, choice = _best_extensions(totals, width)
 
         # Ending competes with going on for the beam's places, but takes none of them.
         at_limit = position >= live.last_positions
@@ -50,7 +50,6 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         length = tf.cast(position + 1, tf.float32)
         finished = _pool(live.finished, live.growing.ids, tf.where(ends, ended / length, BARRED), width)
 
-        parents, choice = best // outputs, best % outputs
         tokens = tf.gather(stepper.pieces, choice)
         ids, bars, cache = _take_hypotheses(live.growing._replace(cache=cache), parents)
         growing = _Growing(tf.concat([ids, tf.expand_dims(tokens, 2)], 2), advance_bars(bars, choice), cache)
@@ -88,6 +87,16 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         lambda position, live, results: tf.size(live.rows) > 0, step, start, loop_shapes(start)
     )
     return Finished(results.ids[:, :, :length], results.scores)
+
+
+def _best_extensions(totals: tf.Tensor, width: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The highest of `totals` [batch, hypotheses, outputs], and the hypothesis and the output of each."""
+    # top_k is slow and a maximum is quick, so first find the few outputs that can hold a winner.
+    outputs = tf.math.top_k(tf.reduce_max(totals, axis=1), width).indices
+    candidates = tf.gather(totals, outputs, axis=2, batch_dims=1)
+    count, hypotheses, _ = tf.unstack(tf.shape(candidates))
+    totals, best = tf.math.top_k(tf.reshape(candidates, [count, hypotheses * width]), width)
+    return totals, best // width, _take_hypotheses(outputs, best % width)
 
 
 def _pool(finished: Finished, growing: tf.Tensor, scores: tf.Tensor, width: tf.Tensor) -> Finished:

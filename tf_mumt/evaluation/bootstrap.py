@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from sacrebleu.significance import PairedTest
+from sacrebleu.significance import PairedTest, Result
 
 from tf_mumt.evaluation.scores import metrics
 
@@ -27,5 +27,10 @@ def paired_bootstrap(
     bleu, chrf = metrics(references, language)
     systems = [(str(index), lines) for index, lines in enumerate([baseline, *others])]
     _, results = PairedTest(systems, {"BLEU": bleu, "chrF2": chrf}, [references], "bs", RESAMPLES)()
-    p_values = ([result.p_value for result in results[name][1:]] for name in ("BLEU", "chrF2"))
-    return [Difference(*pair) for pair in zip(*p_values, strict=True)]
+
+    def p_values(metric: str) -> list[float]:
+        first, *rest = cast(list[Result], results[metric])
+        # sacreBLEU gives its smallest p-value, not its largest, to a system that never differs.
+        return [1.0 if other.score == first.score else cast(float, other.p_value) for other in rest]
+
+    return list(map(Difference, p_values("BLEU"), p_values("chrF2")))

@@ -48,16 +48,7 @@ def score_direction(
         **first._asdict(),
         "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
         "against": [
-            {
-                "model": name,
-                "bleu": other.bleu,
-                "chrf": other.chrf,
-                **difference._asdict(),
-                # sacreBLEU gives its smallest p-value to two systems that never differ.
-                "identical": list(lines) == list(outputs[0]),
-            }
-            for name, lines, other, difference in zip(
-                names[1:], outputs[1:], others, differences, strict=True
-            )
+            {"model": name, "bleu": other.bleu, "chrf": other.chrf, **difference._asdict()}
+            for name, other, difference in zip(names[1:], others, differences, strict=True)
         ],
     }

@@ -4,10 +4,13 @@ import numpy as np
 import regex
 import tensorflow as tf
 import tensorflow_text
+from sentencepiece import SentencePieceNormalizer
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
 from tf_mumt.translation.sentences import STOPS, UNSPACED_STOPS
+from tf_mumt.translation.strings import FENCE
 
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 _ENDS_SENTENCE = regex.compile(rf"""[{STOPS}{UNSPACED_STOPS}][\p{{Pe}}\p{{Pf}}"']*$""")
@@ -17,7 +20,7 @@ _ENDS_CLAUSE = regex.compile(r"\p{Terminal_Punctuation}$")
 class Tokenizer(tf.Module):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self._sentencepiece = tensorflow_text.SentencepieceTokenizer(vocabulary.proto)
+        self._sentencepiece = tensorflow_text.SentencepieceTokenizer(_quiet(vocabulary.proto))
         pieces = vocabulary.pieces()
         spellings = [b""] * RESERVED + [_spelling(piece) for piece in pieces[RESERVED:]]
         self._spellings = tf.constant(spellings)
@@ -42,6 +45,14 @@ class Tokenizer(tf.Module):
         opens = tf.gather(self._opens, ids)
         closed = tf.gather(self._closes, tf.pad(ids, [[1, 0]])[:-1])
         return tf.where(opens < 0, -100.0, opens * (1 + closed))
+
+
+def _quiet(proto: bytes) -> bytes:
+    """The op logs to stderr, at any log level, if a model has no normalisation rule. This one never applies."""
+    model = ModelProto.FromString(proto)
+    rule = ModelProto.FromString(SentencePieceNormalizer(norm_map=[(FENCE, " ")]).serialized_model_proto())
+    model.normalizer_spec.precompiled_charsmap = rule.normalizer_spec.precompiled_charsmap
+    return model.SerializeToString()
 
 
 def _spelling(piece: str) -> bytes:

@@ -1,5 +1,6 @@
 """Translation from Python, with a run or an export."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -18,12 +19,12 @@ from tf_mumt.translation.limits import (
     DEFAULT_BATCH_SIZE,
     DEFAULT_BEAM,
     HOTTEST,
-    REQUEST_BYTES,
     REQUEST_TEXTS,
     TEXT_BYTES,
     WIDEST_BEAM,
 )
 from tf_mumt.translation.model_folder import find_model
+from tf_mumt.translation.threads import answer_all
 
 if TYPE_CHECKING:
     from tf_mumt.config.settings import Config
@@ -135,14 +136,16 @@ class Translator:
         """Each row's outputs from `function(first column, language, batch size, other columns)`."""
         language = self.languages[find_language(to, self.languages)]
         batch_size = min(_count("batch_size", batch_size), REQUEST_TEXTS)
-        answers: dict[int, Any] = {}
-        for rows in _requests([max(map(len, row)) for row in zip(*columns, strict=True)]):
+
+        def answer(rows: list[int]) -> Iterable[tuple[int, Any]]:
             text, *others = (tf.constant([column[row] for row in rows]) for column in columns)
             outputs = function(text, tf.constant([language] * len(rows)), batch_size, *others)
-            answers.update(
-                zip(rows, zip(*(output.numpy().tolist() for output in outputs), strict=True), strict=True)
-            )
-        return [answers[row] for row in range(len(answers))]
+            return zip(rows, zip(*(output.numpy().tolist() for output in outputs), strict=True), strict=True)
+
+        sizes = [max(map(len, row)) for row in zip(*columns, strict=True)]
+        requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
+        answers = dict(itertools.chain.from_iterable(answer_all(answer, requests)))
+        return [answers[row] for row in range(len(sizes))]
 
 
 def _count(name: str, value: int, most: float = math.inf) -> int:
@@ -168,12 +171,12 @@ def _encode(texts: Iterable[str]) -> list[bytes]:
     return encoded
 
 
-def _requests(sizes: list[int]) -> Iterator[list[int]]:
-    """Row numbers, in groups of similar length that the graph will admit."""
+def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
+    """Row numbers, in groups of similar length, small enough to share out among threads."""
     rows: list[int] = []
     total = 0
     for row in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if len(rows) == REQUEST_TEXTS or total + sizes[row] > REQUEST_BYTES:
+        if len(rows) == most_rows or total + sizes[row] > TEXT_BYTES:
             yield rows
             rows, total = [], 0
         rows.append(row)

@@ -1,0 +1,77 @@
+import json
+import shutil
+from functools import cache
+
+import pytest
+import sacrebleu
+
+from tf_mumt import Translator
+from tf_mumt.cli import evaluate as command
+from tf_mumt.cli.main import main
+
+load = cache(Translator.load)
+
+
+@pytest.fixture
+def mumt(trained_run, monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(command, "load_translator", load)
+    monkeypatch.chdir(tmp_path)
+    return lambda *words, model=trained_run: (
+        main(["evaluate", *map(str, [model, *words])]),
+        *capsys.readouterr(),
+    )
+
+
+def test_files_are_scored_on_the_consoles_own_output(mumt, trained_run, demo_corpus):
+    files = [demo_corpus / "val.en", demo_corpus / "val.fr"]
+    sources, references = (file.read_text(encoding="utf-8").splitlines() for file in files)
+    result = json.loads(mumt("--to", "fr", *files, "--json")[1])
+    translations = load(trained_run).translate(sources, "fr")
+    assert result["bleu"] == sacrebleu.corpus_bleu(translations, [references]).score
+    assert result["chrf"] == sacrebleu.corpus_chrf(translations, [references]).score
+    assert result["copy"]["bleu"] == sacrebleu.corpus_bleu(sources, [references]).score < result["bleu"]
+    assert "tok:13a" in result["signature"]
+
+
+def test_with_no_files_every_direction_of_the_validation_data_is_scored(mumt):
+    directions = json.loads(mumt("--json", "--beam", "1")[1])["directions"]
+    assert len({(row["source"], row["target"]) for row in directions}) == 6
+    grid = [line.split() for line in mumt("--beam", "1")[1].splitlines()]
+    assert grid[1] == ["de", "en", "fr"]
+    assert grid[2][:3] == ["de", "-", f"{directions[0]['bleu']:.1f}"]
+
+
+def test_models_are_compared_in_each_direction(mumt, trained_run):
+    table = mumt("--to", "de", "--beam", "1", "--against", trained_run)[1]
+    assert table.count("p (BLEU)") == table.count("1.0000") / 2 == 2
+
+
+def test_only_a_line_feed_ends_a_reference(mumt, tmp_path):
+    (tmp_path / "source").write_bytes(b"red car\nblue sky\n")
+    (tmp_path / "reference").write_bytes(b"red\rcar\r\nblue sky\r\n")
+    result = json.loads(mumt("--to", "en", "source", "reference", "--json")[1])
+    assert (result["lines"], result["copy"]["chrf"]) == (2, 100)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--to", "de", "two", "three"], "two has 2 lines but three has 3"),
+        (["two", "two"], "target language is missing"),
+        (["--to", "de", "two"], "references are missing"),
+        (["--to", "de", "empty", "empty"], "empty has no text"),
+        (["--to", "xx"], "en, fr, de"),
+        (["--against", "nowhere"], "nowhere is not a model"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_names_its_cause(mumt, tmp_path, words, cause):
+    for name, text in {"empty": "", "two": "a\nb\n", "three": "a\nb\nc\n"}.items():
+        (tmp_path / name).write_text(text)
+    code, output, errors = mumt(*words)
+    assert (code, output) == (2, "") and cause in errors
+
+
+def test_a_run_without_validation_data_asks_for_files(mumt, trained_run, tmp_path):
+    run = shutil.copytree(trained_run, tmp_path / "run")
+    (run / "validation.json").write_text("{}")
+    assert "has no validation data. Give a test set" in mumt(model=run)[2]

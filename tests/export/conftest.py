@@ -1,0 +1,36 @@
+import contextlib
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tf_mumt import Translator
+from tf_mumt.cli.main import main
+
+
+@pytest.fixture(scope="session")
+def report(trained_run, tmp_path_factory):
+    """What `mumt export --json` says of a run that has been moved."""
+    folder = tmp_path_factory.mktemp("export") / "new place"
+    run = shutil.copytree(trained_run, folder / "modèle")
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        assert main(["export", str(run), "--out", str(folder / "servi à"), "--json"]) == 0
+    shutil.rmtree(run)
+    return json.loads(output.getvalue())
+
+
+@pytest.fixture(scope="session")
+def version(report):
+    return Path(report["path"])
+
+
+@pytest.fixture(scope="session")
+def checkpoint(trained_run):
+    return Translator.load(trained_run)
+
+
+@pytest.fixture(scope="session")
+def english(demo_corpus):
+    return (demo_corpus / "val.en").read_text(encoding="utf-8").splitlines()[:40]

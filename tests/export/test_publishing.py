@@ -1,0 +1,173 @@
+import json
+import shlex
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from google.protobuf import text_format
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
+from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
+
+from tests.translation.copier import Copier, config, vocabulary
+from tf_mumt import Translator
+from tf_mumt.errors import ModelError, MumtError
+from tf_mumt.export.checks import FailedCheck, check_answers, check_ops
+from tf_mumt.export.commands import serving_commands
+from tf_mumt.export.versions import export_folder, next_version
+from tf_mumt.export.warmup import WARMUP, WARMUP_TEXTS, requests_for
+from tf_mumt.model.loading import load_model
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.graph import build_graph
+from tf_mumt.translation.model_folder import CARD, find_model
+
+
+def test_an_export_does_all_that_its_run_does(version, checkpoint, english):
+    export = Translator.load(version.parent)
+    for method, options in [
+        ("alternatives", {"n": 6}),
+        ("alternatives", {"n": 1, "beam": 1}),
+        ("sample", {"n": 2}),
+    ]:
+        ours, its = (getattr(model, method)(english, "de", **options) for model in (checkpoint, export))
+        assert [[found.text for found in row] for row in its] == [
+            [found.text for found in row] for row in ours
+        ]
+    assert export.score(english, english, "de") == pytest.approx(
+        checkpoint.score(english, english, "de"), abs=1e-4
+    )
+
+
+def test_models_with_different_vocabularies_can_share_a_process(version, checkpoint, english, tmp_path):
+    graph = build_graph(Copier(), vocabulary(), config())
+    del graph.score, graph.beam, graph.sample
+    tf.saved_model.save(graph, str(tmp_path))
+    copier, export = Translator(tf.saved_model.load(str(tmp_path)), ["same"]), Translator.load(version)
+    assert copier.translate(english[:3], "same", beam=1) == english[:3]
+    assert export.translate(english[:3], "de") == checkpoint.translate(english[:3], "de")
+
+
+def test_the_warmup_file_calls_every_signature(version):
+    records = tf.data.TFRecordDataset(str(version / WARMUP)).as_numpy_iterator()
+    requests = [PredictionLog.FromString(record).predict_log.request for record in records]
+    assert [request.model_spec.signature_name for request in requests] == [
+        "serving_default",
+        "greedy",
+        "score",
+    ]
+    assert set(requests[0].inputs["target_language"].string_val) == {b"en", b"fr", b"de"}
+
+
+def test_the_card_gives_languages_data_scores_and_limits(version, demo_corpus):
+    card = json.loads((version / CARD).read_bytes())
+    assert (card["format"], card["languages"], card["limits"]["text_bytes"]) == (
+        1,
+        ["en", "fr", "de"],
+        65_536,
+    )
+    assert 0 < card["data"]["parallel"]["en:fr"] <= (demo_corpus / "pairs.en").read_bytes().count(b"\n")
+    assert len(card["scores"]) == 6
+    assert f"{card['scores'][0]['bleu']:.1f}" in (version / CARD.with_suffix(".md")).read_text(
+        encoding="utf-8"
+    )
+
+
+def test_no_path_training_text_or_optimizer_state_is_inside(version, trained_run, demo_corpus):
+    contents = b"".join(file.read_bytes() for file in version.rglob("*") if file.is_file())
+    samples = json.loads((trained_run / "samples.json").read_bytes())
+    private = [
+        version.parents[2],
+        demo_corpus,
+        Path(tf.__file__).parent,
+        Path(__file__).parents[2] / "tf_mumt",
+    ]
+    for text in [*map(str, private), *(line for lines in samples.values() for line in lines[:20])]:
+        assert text.encode() not in contents
+    stored = tf.train.list_variables(str(version / "variables" / "variables"))
+    values = sum(np.prod(shape) for name, shape in stored if name.endswith("VARIABLE_VALUE"))
+    assert values == json.loads((version / CARD).read_bytes())["parameters"]
+
+
+def test_the_check_fails_when_the_weights_differ_from_the_checkpoints(version, trained_run):
+    model, *rest, _ = load_model(RunFolder.open(trained_run))
+    for weight in model.trainable_variables:
+        weight.assign(weight * 0.9)
+    warmup = requests_for(WARMUP_TEXTS, ["en", "fr", "de"])
+    with pytest.raises(FailedCheck, match="serving_default differs from the checkpoint"):
+        check_answers(version, build_graph(model, *rest), warmup, [])
+
+
+def test_the_check_fails_on_an_op_that_a_server_lacks(tmp_path):
+    module = tf.Module()
+    module.call = tf.function(
+        lambda: tf.py_function(lambda: 1, [], tf.int32), input_signature=[], autograph=False
+    )
+    tf.saved_model.save(module, str(tmp_path))
+    with pytest.raises(FailedCheck, match="does not link EagerPyFunc"):
+        check_ops(tmp_path)
+
+
+def test_a_version_appears_only_when_it_is_whole(tmp_path):
+    (tmp_path / "9").mkdir()
+    with pytest.raises(OSError), next_version(tmp_path) as (staging, _):
+        (staging / "half").touch()
+        assert [entry.name for entry in tmp_path.iterdir() if entry.name.isdigit()] == ["9"]
+        raise OSError("the disk is full")
+    assert [entry.name for entry in tmp_path.iterdir()] == ["9"]
+
+    def publish(name):
+        with next_version(tmp_path) as (staging, version):
+            (staging / name).touch()
+        return version.name, [file.name for file in version.iterdir()]
+
+    with ThreadPoolExecutor(3) as pool:
+        numbers, files = zip(*pool.map(publish, "abc"), strict=True)
+    assert sorted(numbers) == ["10", "11", "12"] and files == (["a"], ["b"], ["c"])
+
+
+def test_the_highest_version_is_the_one_loaded(version, tmp_path):
+    for number in ("2", "10"):
+        shutil.copytree(version, tmp_path / number)
+    assert find_model(tmp_path).path == tmp_path / "10"
+
+
+def test_versions_are_not_written_into_a_model(version, trained_run):
+    for out in (version, trained_run):
+        with pytest.raises(MumtError, match="is itself a model"):
+            export_folder(RunFolder(trained_run), out)
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "cause"),
+    [
+        ("saved_model.pb", lambda data: data[:1000], "is damaged"),
+        (
+            "variables/variables.data-00000-of-00001",
+            lambda data: data[:5000] + b"oops" + data[5004:],
+            "is damaged",
+        ),
+        (CARD, lambda data: b"[]", "is damaged"),
+        (CARD, lambda data: data.replace(b'"format": 1', b'"format": 2'), "later tf-mumt"),
+    ],
+    ids=["graph", "weights", "card", "format"],
+)
+def test_a_damaged_export_is_refused(version, tmp_path, file, damage, cause):
+    copy = shutil.copytree(version, tmp_path / "1")
+    (copy / file).write_bytes(damage((copy / file).read_bytes()))
+    with pytest.raises(ModelError, match=cause):
+        Translator.load(tmp_path)
+
+
+def test_the_printed_commands_survive_any_folder_name(tmp_path):
+    docker, curl = map(shlex.split, serving_commands(tmp_path / "it's $HOME, à", ["en", "de"]))
+    assert f'type=bind,"source={tmp_path}/it\'s $HOME, à",target=/models/it_s_HOME,readonly' in docker
+    assert "MODEL_NAME=it_s_HOME" in docker and curl[-1].endswith("/v1/models/it_s_HOME:predict")
+    assert json.loads(curl[2])["instances"][0]["target_language"] == "de"
+
+
+def test_the_model_config_is_one_that_a_server_parses():
+    text = (Path(__file__).parents[2] / "saved_models" / "models.config").read_text()
+    (model,) = text_format.Parse(text, ModelServerConfig()).model_config_list.config
+    assert model.base_path == f"/models/{model.name}"
