@@ -17,6 +17,7 @@ from textual.widgets import Button, Input, Select, Static
 from tui import backend
 from tui.backend import ConfigError, MumtError, Settings
 from tui.labels import MUTED, plain
+from tui.screens.dialogs import Confirm
 from tui.screens.page import BACK, Page
 from tui.screens.review import Review
 from tui.widgets.corpus_fields import PARTS, CorpusFields
@@ -26,7 +27,7 @@ from tui.widgets.text_entry import LineInput, PathInput
 DEFAULT_RECIPE = "default"
 BUDGET = {
     "train.minutes": ("Minutes", "How long to train. A run can be given more later."),
-    "train.steps": ("or steps", "A number of updates instead, which makes the run repeatable."),
+    "train.steps": ("or steps", "A number of updates instead: the run is then repeatable."),
 }
 MODEL = {
     "model.width": ("Width", "The size of a word's vector; a multiple of the heads."),
@@ -50,8 +51,8 @@ class NewRun(Page):
         Binding(
             "ctrl+s", "review", "Check and start", tooltip="Read the text, then start $ mumt check CONFIG"
         ),
-        Binding("down", "app.focus_next", "Next field"),
-        Binding("up", "app.focus_previous", "Previous field"),
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
     ]
 
     def __init__(self, settings: Settings, cloned_from: str | None = None) -> None:
@@ -60,6 +61,7 @@ class NewRun(Page):
         self._cloned_from = cloned_from
         self._corpora = [CorpusFields(part) for part in PARTS]
         self._loaded = ""
+        self._untouched: list[str] = []
         self._recipe = DEFAULT_RECIPE
 
     def crumbs(self) -> list[str]:
@@ -71,10 +73,10 @@ class NewRun(Page):
         with Form(id="form", can_focus=False), Container(id="columns"):
             with VerticalGroup():
                 with _panel("Run"):
-                    hint = "A config to fill the form from, if you have one. Enter loads it."
+                    hint = "A YAML config to fill the form from. Enter loads it."
                     yield Field("From a config", PathInput("", "optional", "config"), "config", hint)
                     hint = "Any short tags, such as en, pt-BR or a name of your own."
-                    control = LineInput(", ".join(languages), "en, fr, de", "languages")
+                    control = LineInput(", ".join(languages), "two or more, such as en, fr, de", "languages")
                     yield Field("Languages", control, "languages", hint)
                     hint = "The run's folder."
                     yield Field("Name", LineInput("", self._free_name(languages)), "name", hint)
@@ -92,7 +94,7 @@ class NewRun(Page):
                     select = Select(kinds, value=attention, allow_blank=False, compact=True)
                     yield Field("Attention", select, ATTENTION, "Linformer's cost is linear in the length.")
                     yield from self._numbers(MODEL)
-                    hint = "Any other settings, such as seed=2 data.encoding=latin-1"
+                    hint = "Other settings, such as seed=2 data.encoding=latin-1"
                     yield Field("More", LineInput("", "KEY=VALUE …"), "overrides", hint)
         with HorizontalGroup(id="form-foot"):
             yield Static(id="hint")
@@ -106,6 +108,18 @@ class NewRun(Page):
 
     def on_mount(self) -> None:
         self.query_one("#languages").focus()
+        self._untouched = [field.value for field in self.query(Field)]
+
+    def action_back(self) -> None:
+        def leave(confirmed: bool | None) -> None:
+            if confirmed:
+                self.app.pop_screen()
+
+        if [field.value for field in self.query(Field)] == self._untouched:
+            leave(True)
+        else:
+            text = plain("What you filled in will be lost.")
+            self.app.push_screen(Confirm("Leave the form?", text, "Leave", "Stay", dangerous=True), leave)
 
     def _field(self, key: str) -> Field:
         fields = {field.key: field for field in self.query(Field)}

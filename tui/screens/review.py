@@ -53,9 +53,9 @@ class Review(Page):
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            for id, title in (("text", "Text"), ("warnings", "Warnings"), ("plan", "Directions")):
+            for id, title in (("corpora", "Text"), ("warnings", "Warnings"), ("plan", "Directions")):
                 panel = Static(plain("Reading the text…", MUTED), id=id, classes="panel")
-                panel.border_title, panel.display = title, id == "text"
+                panel.border_title, panel.display = title, id == "corpora"
                 yield panel
             config = Static(
                 stacked([plain(line, MUTED) for line in self._config.splitlines()]), classes="panel"
@@ -88,7 +88,7 @@ class Review(Page):
         width = self.app.size.width - 6
         warnings = [plain(warning, "$text-warning") for warning in self._report["warnings"]]
         for id, lines in (
-            ("text", _corpora(self._report, width)),
+            ("corpora", _corpora(self._report, width)),
             ("warnings", [line for text in warnings for line in hanging(plain("! "), text, width)]),
             ("plan", _plan(self._report["plan"], width)),
         ):

@@ -164,7 +164,8 @@ class Run(RunPage):
     def _draw(self, tab: str, history: History) -> None:
         samples = list(reversed(history.samples))
         if tab == "charts":
-            self.query_one("#loss", Chart).show(history.losses)
+            waiting_for = history.log[-1][3] if history.log and not history.losses else ""
+            self.query_one("#loss", Chart).show(history.losses, waiting_for)
             self.query_one("#scores", Chart).show(history.headline_scores())
             self.query_one("#speed", Chart).show({"tokens a second": history.speed})
             self.query_one("#latest-samples", EStep).show(samples[:3])

@@ -40,7 +40,7 @@ class Translate(Page):
         Binding("ctrl+r", "reverse", "Reverse", tooltip="Translate the translation"),
         Binding("ctrl+y", "copy", "Copy", priority=True, tooltip="Copy the chosen translation"),
         Binding("ctrl+n", "next_language", "Next", tooltip="Choose the next translation"),
-        Binding("ctrl+t", "next_detail", "Details", False, tooltip="Alternatives, attention or history"),
+        Binding("ctrl+t", "next_detail", "Tabs", tooltip="Alternatives, attention or history"),
         Binding("ctrl+o", "file", "File", tooltip="Translate a file $ mumt translate MODEL --to L FILE"),
         Binding("ctrl+l", "model", "Model", tooltip="Choose or reload the model $ mumt translate MODEL"),
     ]
@@ -197,6 +197,7 @@ class Translate(Page):
             self._results.highlighted = min(highlighted, len(rows) - 1)
 
     def on_resize(self) -> None:
+        self.call_after_refresh(self.refresh_bindings)
         if self._asked:
             self.call_after_refresh(self._show_results, self._asked[0])
             self.explain()
@@ -218,7 +219,7 @@ class Translate(Page):
             return
         try:
             found = await self._call("alternatives", text=text, to=to, count=max(beam, ALTERNATIVES))
-            width = self.size.width // (2 if self.has_class("-wide") and self.has_class("-tall") else 1) - 6
+            width = self.size.width // (2 if self._shows_all_details else 1) - 6
             rows = [
                 (plain(f"{score:6.2f}  ", MUTED), marked_against(one, self._translations[to]))
                 for one, score in found
@@ -293,6 +294,13 @@ class Translate(Page):
         if (to := self._target) and self._translations[to]:
             self.app.copy_to_clipboard(self._translations[to])
             self.app.say(f"Copied the {to} translation.")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "next_detail" or not self._shows_all_details
+
+    @property
+    def _shows_all_details(self) -> bool:
+        return self.has_class("-wide", "-tall")
 
     def action_next_language(self) -> None:
         self._results.action_cursor_down()

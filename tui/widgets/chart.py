@@ -47,11 +47,11 @@ class Chart(Widget):
         self._from_zero = from_zero
         self._curves: dict[str, Points] = {}
 
-    def show(self, curves: Mapping[str, Curve]) -> None:
+    def show(self, curves: Mapping[str, Curve], while_empty: str = "") -> None:
         """A curve's colour follows its position, even while an earlier one is empty."""
         points = {name: list(curve.points) for name, curve in curves.items()}
-        if points != self._curves:
-            self._curves = points
+        if points != self._curves or (while_empty and while_empty != self._empty):
+            self._curves, self._empty = points, while_empty or self._empty
             self.refresh()
 
     def render(self) -> Content:
@@ -59,7 +59,9 @@ class Chart(Widget):
         legend = self._legend(width)[: height // 3]
         rows = height - len(legend) - 1
         if not any(self._curves.values()) or rows < 2 or width < 16:
-            return stacked([Content()] * ((height - 1) // 2) + [plain(self._empty, MUTED).center(width)])
+            return stacked(
+                [Content()] * ((height - 1) // 2) + [plain(self._empty, MUTED).center(width, ellipsis=True)]
+            )
         return stacked(legend + self._plot(width, rows))
 
     def _legend(self, width: int) -> list[Content]:

@@ -7,10 +7,10 @@ from typing import Any
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
-from textual.widgets import Button, Input
+from textual.widgets import Button, Input, Static
 
 from tui.backend import Settings
-from tui.labels import short_path
+from tui.labels import MUTED, plain, short_path
 from tui.widgets.field import Field
 from tui.widgets.text_entry import SEPARATOR, PathInput
 
@@ -18,9 +18,9 @@ ONE_FILE = "one file"
 PARTS = {
     "monolingual": (
         "Text in each language",
-        "One sentence a line. Files, folders or globs, with “, ” between.",
+        "One sentence a line. Put commas between several paths.",
     ),
-    "parallel": ("Parallel text (optional)", "Files whose lines translate each other. Fill in two or more."),
+    "parallel": ("Parallel text (optional)", "Two or more files whose lines translate each other."),
     "validation": ("Validation text (optional)", "Held-out translations, for BLEU. Fill in two or more."),
 }
 
@@ -56,13 +56,18 @@ class CorpusFields(VerticalGroup):
             await self.recompose()
 
     def compose(self) -> ComposeResult:
-        self.display = bool(self._languages)
+        if not self._languages:
+            self.display = self._part == "monolingual"
+            yield Static(plain("Name the languages, and each gets a row for its files here.", MUTED))
+            return
+        self.display = True
+        placeholder = "a file, a folder or a glob" if self._part == "monolingual" else ""
         for number in range(self._sets):
             for language in self._languages:
                 label = f"{language} (set {number + 1})" if self._sets > 1 else language
-                yield self._field(label, self._key(number, language), self._hint, "")
+                yield self._field(label, self._key(number, language), self._hint, placeholder)
         if self._part != "monolingual":
-            hint = "Files that name their own languages, with “, ” between."
+            hint = "Files that name their own languages."
             yield self._field("or one file", self._key(0, ONE_FILE), hint, "TSV, CSV, JSON Lines or TMX")
             if len(self._languages) > 2:
                 yield Button("+ another set of aligned files", compact=True, classes="link")

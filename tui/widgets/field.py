@@ -37,7 +37,11 @@ class Field(VerticalGroup):
         self.error = ""
         self._show_note()
 
+    def on_descendant_focus(self) -> None:
+        self.add_class("focused")
+
     def on_descendant_blur(self) -> None:
+        self.remove_class("focused")
         # Not at once: the rows below would move from under a click that is still going on.
         self.set_timer(0.2, self._show_note)
 

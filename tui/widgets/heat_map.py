@@ -28,7 +28,7 @@ def heat_map(
     for word, row in zip(target_words, weights, strict=True):
         peak = max(row, default=0)
         cells = (
-            cell(f"{100 * weight:.0f}".center(size) if weight == peak else "", size, _shade(weight))
+            plain((f"{100 * weight:.0f}" if weight == peak else "").center(size), _shade(weight))
             for weight, size in zip(row, widths, strict=True)
         )
         lines.append(Content.assemble(cell(word, margin - 1), " ", *cells))

@@ -53,8 +53,8 @@ class RunTable(DataTable[Text]):
         if not self.columns:
             self._widths = self._fitting_widths()
             for heading, width in self._widths.items():
-                justify = "right" if heading in ("Step", "Left") else "left"
-                self.add_column(Text(heading, justify=justify), width=width, key=heading)  # type: ignore[arg-type]
+                label = heading.rjust(width) if heading in ("Step", "Left") else heading
+                self.add_column(Text(label), width=width, key=heading)
         for run, state in rows:
             self.add_row(*self._cells(run, state).values(), key=str(run.path))
         self.move_cursor(row=cursor)
@@ -81,7 +81,7 @@ class RunTable(DataTable[Text]):
         colour = colour[:7] if colour.startswith("#") else ""
         length = self._widths["Progress"] - 5
         done = int(status.progress * length)
-        best = "" if status.best_score is None else f"{status.best_score:5.1f}"
+        best = "" if status.best_score is None else f"{status.best_score:4.1f}"
         metric = f" {printable(status.metric or '')}" if best and self._widths["Best"] > 5 else ""
         cells = {
             "Run": Text(printable(run.name), "bold"),
