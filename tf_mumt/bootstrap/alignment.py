@@ -7,7 +7,7 @@ import numpy as np
 from tf_mumt.bootstrap.words import EDGE, ID_BITS, UNKNOWN, ranks_within
 
 ROUNDS = 3
-UNLINKED = 1e-3  # the weight of having no link at all
+UNLINKED = 0.01  # the weight of having no link at all
 WEAKEST_LINK = 0.05
 DIAGONAL_PULL = 7.0
 

@@ -6,6 +6,7 @@ from scipy import sparse
 from tf_mumt.bootstrap.spelling import kinship
 from tf_mumt.bootstrap.words import EDGE, Words
 
+FEWEST_WORDS = 500
 FEWEST_CONTEXTS, MOST_CONTEXTS = 150, 600
 LINE_WEIGHT = 1.7  # of the whole line, against the left and the right neighbours
 KIN_WEIGHT = 1.2
@@ -17,7 +18,8 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 def company(language: Words, most_words: int) -> np.ndarray:
     """[word, kind, context word]. The kinds are: to the left, to the right, anywhere in the line."""
-    text, size = language.text, min(language.seen(3), most_words)
+    # Words seen only a few times match at random and lure others, so only a small text keeps any.
+    text, size = language.text, min(max(language.seen(8), FEWEST_WORDS), language.seen(3), most_words)
     contexts = min(size, max(language.seen(15), FEWEST_CONTEXTS), MOST_CONTEXTS)
 
     def count(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -6,9 +6,9 @@ from tf_mumt.bootstrap.phrases import OPTIONS, Counts
 from tf_mumt.bootstrap.spelling import parts
 from tf_mumt.bootstrap.words import ID_BITS, Words
 
-WEIGHT = 4.0  # a word's guesses count for as much as this many sightings
-TEMPERATURE = 0.07
-COMMONNESS = 0.3
+WEIGHT = 10.0  # a word's guesses count for as much as this many sightings
+TEMPERATURE = 0.05  # of the softmax over matching scores
+COMMONNESS = 0.6  # the power of a candidate's count that weighs it
 DROPPABLE = 30
 LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
 

@@ -18,7 +18,7 @@ Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each si
 
 
 def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.vstack([left[:600], right[:600]])
+    rows = np.vstack([left[: GROWING[-1]], right[: GROWING[-1]]])
     basis = rows[:HEAD].T
     for _ in range(2):  # power iteration: a full SVD would cost more than all the rest
         basis = rows.T @ np.linalg.qr(rows @ basis)[0]
@@ -34,7 +34,7 @@ def _scores(x: np.ndarray, y: np.ndarray, matching: Matching, bonus: sparse.csr_
     left, right = (
         unit((np.take(s, c, axis=2) * weights).reshape(len(s), 3 * len(c))) for s, c in ((x, i), (y, j))
     )
-    if len(x) >= 300:
+    if len(x) >= GROWING[0]:
         left, right = _flatten_head(left, right)
     scores = left @ right.T
     k = min(NEIGHBOURS, *scores.shape)
