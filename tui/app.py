@@ -25,8 +25,6 @@ MOST_HISTORIES = 12
 class MumtApp(App[None]):
     TITLE = "mumt"
     CSS_PATH = "styles.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
     BINDINGS = [Binding("question_mark,f1", "help", show=False)]
 
     def __init__(self, runs: Path, demo: Path | None = None) -> None:
@@ -58,7 +56,8 @@ class MumtApp(App[None]):
 
     def history_of(self, run: RunSummary) -> History:
         key = (run.path, run.created)  # a run made anew under an old name has a new history
-        self._histories[key] = self._histories.pop(key, None) or History(RunFolder(run.path))
+        known = key in self._histories
+        self._histories[key] = self._histories.pop(key) if known else History(RunFolder(run.path))
         if len(self._histories) > MOST_HISTORIES:
             del self._histories[next(iter(self._histories))]
         return self._histories[key]

@@ -71,6 +71,9 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     import_quietly()
+    from tf_mumt.translation.threads import keep_ops_whole
+
+    keep_ops_whole()
     session = Session()
     for line in sys.stdin.buffer:
         print(json.dumps(answer(session, line)), file=answers, flush=True)

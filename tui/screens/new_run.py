@@ -46,6 +46,7 @@ class NewRun(Page):
         "The form is saved as an ordinary config beside the run."
     )
     HELP_KEY = "f1"
+    AUTO_FOCUS = "#languages"
     BINDINGS = [
         BACK,
         Binding(
@@ -107,7 +108,6 @@ class NewRun(Page):
             yield Field(label, LineInput(_shown(self._settings, key), str(default)), key, hint)
 
     def on_mount(self) -> None:
-        self.query_one("#languages").focus()
         self._untouched = [field.value for field in self.query(Field)]
 
     def action_back(self) -> None:

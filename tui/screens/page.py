@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tui.app import MumtApp
 
 POLL_SECONDS = 1.0
+WIDE, TALL = 120, 34  # columns and rows from which more is shown
 BACK = Binding("escape", "back", "Back", tooltip="Go back")
 
 
@@ -22,6 +23,8 @@ class Page(Screen[Any]):
     """A binding's tooltip is its line in the help and the command palette; `$` starts its shell equal."""
 
     app: "MumtApp"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]
     ABOUT = ""
     HELP_KEY = "?"
 
@@ -35,6 +38,9 @@ class Page(Screen[Any]):
         """Look at the disk again."""
 
     def compose(self) -> ComposeResult:
+        # Textual sets these only after a first layout, which would flash by and cost as much as the second.
+        width, height = self.app.size
+        self.add_class("-wide" if width >= WIDE else "-narrow", "-tall" if height >= TALL else "-short")
         links = (
             f"[@click=app.help][b $text-accent]{self.HELP_KEY}[/] Help[/]  "
             "[@click=app.command_palette][b $text-accent]^p[/] Commands[/]  "

@@ -158,7 +158,7 @@ class Run(RunPage):
         else:
             history = self.app.history_of(self._run)
             await history.catch_up()
-            if self._is_news(tab, (history, history.events_read, self._metric)):
+            if self._is_news(tab, (history, history.events_read, self._metric, self.size)):
                 self._draw(tab, history)
 
     def _draw(self, tab: str, history: History) -> None:
@@ -179,7 +179,7 @@ class Run(RunPage):
             self.query_one(LogView).show(history.log)
 
     def _draw_grid(self, frame: str, history: History) -> None:
-        if self._is_news(frame, (history.evaluation, self._metric)):
+        if self._is_news(frame, (history.evaluation, self._metric, self.has_class("-tall"))):
             grid = self.query_one(f"{frame} ScoreGrid", ScoreGrid)
             self.query_one(frame).border_title = grid.show(history.evaluation, self._metric)
 

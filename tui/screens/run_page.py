@@ -34,7 +34,7 @@ class RunPage(Page):
 
     def offer_actions(self) -> None:
         """Redraw the footer, which is slow, only when other actions apply."""
-        state = self.run and self.app.state_of(self.run)
+        state = self.app.state_of(self.run) if self.run else None
         if state != self._offered_for:
             self._offered_for = state
             self.refresh_bindings()
@@ -42,7 +42,7 @@ class RunPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in RUN_ACTIONS:
             return True
-        state = self.run and self.app.state_of(self.run)
+        state = self.app.state_of(self.run) if self.run else None
         if state in (None, "broken"):
             return state == "broken" and action == "delete"
         if action == "stop":

@@ -39,6 +39,7 @@ class Runs(RunPage):
         Binding("D", "app.demo", "Demo", show=False, tooltip="Train on the built-in sample $ mumt demo"),
         Binding("escape", "back", show=False),
         Binding("down", "to_table", show=False),
+        Binding("left,right", "other_button", show=False),
         Binding("q", "app.quit", show=False),
     ]
     AUTO_FOCUS = ""
@@ -82,15 +83,13 @@ class Runs(RunPage):
         self.poll()
 
     def poll(self) -> None:
-        note = (
-            "There are no runs here yet. The demo learns three small languages\nfrom built-in text, offline."
-        )
+        note = "There are no runs here yet.\nThe demo learns three languages from synthetic text, offline."
         try:
             self._runs = self.app.listing.refresh()
         except OSError as error:
             self._runs, note = [], f"This folder of runs cannot be read: {error.strerror}."
         welcome, listing = self.query_one("#welcome"), self.query_one("#listing")
-        if listing.display != bool(self._runs) or welcome.display == listing.display:
+        if not (listing if self._runs else welcome).display:
             welcome.display, listing.display = not self._runs, bool(self._runs)
             self.query_one("#no-runs", Static).update(Content.styled(note, MUTED))
             (self._table if self._runs else self.query_one("#demo")).focus()
@@ -147,6 +146,10 @@ class Runs(RunPage):
         from tui.screens.new_run import NewRun
 
         self.app.push_screen(NewRun({}))
+
+    def action_other_button(self) -> None:
+        if not self._runs:
+            self.focus_next(Button)
 
     def action_filter(self) -> None:
         self.query_one("#filter").display = True

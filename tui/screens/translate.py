@@ -25,7 +25,7 @@ DEFAULT_BEAM = 4
 ALTERNATIVES = 4
 TYPING_PAUSE = 0.2  # seconds
 DETAILS = {"alternatives": "Alternatives", "attention": "Attention", "history": "History"}
-NO_MAP = "There is a map only for a run with full cross-attention, and for one sentence at a time."
+NO_MAP = "A map needs a run with full cross-attention, and a text not too long."
 
 
 class Translate(Page):

@@ -22,8 +22,14 @@ def heat_map(
         cap for cap in range(WIDEST, NARROWEST, -1) if sum(min(cap, w) for w in wanted) <= width - margin
     )
     cap = next(fitting, NARROWEST)
+    even = min(WIDEST - 4, (width - margin) // max(1, len(wanted)))
     widths = [min(cap, want) for want in wanted]
-    headings = (cell(word, size - 1, "bold") + " " for word, size in zip(source_words, widths, strict=True))
+    if sum(max(even, size) for size in widths) <= width - margin:
+        widths = [max(even, size) for size in widths]
+    headings = (
+        plain(word, "bold").center(size - 1, ellipsis=True) + " "
+        for word, size in zip(source_words, widths, strict=True)
+    )
     lines = [Content.assemble(" " * margin, *headings)]
     for word, row in zip(target_words, weights, strict=True):
         peak = max(row, default=0)

@@ -26,11 +26,13 @@ class ScoreGrid(Static):
         languages = list(dict.fromkeys(language for pair in directions for language in pair))
         highest = max(1.0, *(getattr(one, metric) or 0 for one in evaluation.directions))
         width, margin = (8 if len(languages) <= 4 else 6), min(12, max(4, *map(len, languages))) + 1
+        roomy = len(languages) <= 3 and self.screen.has_class("-tall")
         headings = (cell(f"→{tag}".center(width), width, "bold") for tag in languages)
         lines = [Content.assemble(cell("from", margin, MUTED), *headings)]
         for source in languages:
-            scores = (_score(directions.get((source, tag)), metric, highest, width) for tag in languages)
-            lines.append(Content.assemble(cell(source, margin, "bold"), *scores))
+            scores = [_score(directions.get((source, tag)), metric, highest, width) for tag in languages]
+            padding = [Content.assemble(" " * margin, *map(_blank, scores))] * roomy
+            lines += [*padding, Content.assemble(cell(source, margin, "bold"), *scores), *padding]
         self.update(stacked(lines))
         return f"{METRICS[metric]} at step {evaluation.step:,}"
 
@@ -42,6 +44,10 @@ def _score(direction: Direction | None, metric: str, highest: float, width: int)
         return cell((flag or "·").center(width), width, "$text-warning" if flag else FAINT)
     shade = f"on ${'warning' if flag else 'primary'} {8 + round(40 * value / highest)}%"
     return cell(f"{value:4.1f}{flag}".center(width), width, shade)
+
+
+def _blank(score: Content) -> Content:
+    return Content(" " * len(score), list(score.spans))
 
 
 def health_table(evaluation: Evaluation | None) -> Content:

@@ -1,0 +1,266 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.runs.events import append_event
+from tf_mumt.runs.status import Status, write_status
+from tui import backend
+from tui.app import MumtApp
+
+AWKWARD = "a [/ b [bold]x \x1b[2J 犬が走る كلب"
+SHOWN = "a [/ b [bold]x ␛[2J 犬が走る كلب"
+
+
+def test_no_screen_imports_tensorflow():
+    code = (
+        "import importlib, pkgutil, sys, tui, tf_mumt.cli.ui\n"
+        "for module in pkgutil.walk_packages(tui.__path__, 'tui.'): importlib.import_module(module.name)\n"
+        "assert 'tui.screens.translate' in sys.modules and not {'tensorflow', 'keras'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_markup_escapes_and_any_script_are_shown_as_text(scripted_app, make_run, drive):
+    run = make_run("[bold]x \x1b[2J [", "failed", reason=AWKWARD, stage="[/", metric="[/", languages=("[/",))
+    append_event(run, "log", 1, level="error", message=AWKWARD)
+    append_event(
+        run, "sample", 1, language="[/", via="x", text=AWKWARD, latent=AWKWARD, reconstruction="\ud800"
+    )
+    append_event(run, "sample", 1, language="[/", via="x", text=AWKWARD, latent=AWKWARD, reconstruction="")
+    append_event(
+        run, "evaluation", 1, directions=[{"source": "[/", "target": "x", "bleu": 1, "warnings": [AWKWARD]}]
+    )
+    run.lexicon.write_text(f"en\tde\t{AWKWARD}\tx\t1\n", "utf-8")
+    run.config.write_text(f"# {AWKWARD}\n", "utf-8")
+
+    async def script(user):
+        async def shows(text, times=1):
+            await user.until(lambda: user.screen.count(text) >= times)
+            assert "\x1b" not in user.screen
+
+        await shows("[bold]x ␛[2J [", 2)
+        await user.press("enter")
+        for tab in "23456":
+            await user.press(tab)
+            await shows(SHOWN[:19], 2)  # the failure's cause, and the tab's own
+        for key in "oed":
+            await user.press(key)
+            await shows("[bold]x ␛[2J [")
+            await user.press("escape")
+        await user.press("t")
+        await user.paste(AWKWARD)
+        await shows(SHOWN, 5)
+        await user.press("enter", "ctrl+l")
+        await shows("[bold]x ␛[2J [", 2)
+
+    drive(scripted_app, script, (140, 40))
+
+
+def test_a_half_written_event_is_shown_once_it_is_whole(scripted_app, make_run, drive):
+    run = make_run("one", "running")
+    with run.events.open("a") as file:
+        file.write('{"kind": "progress", "step": "x"}\n[]\n{"time": 1, "kind": "log", "step": 5, "mess')
+
+    async def script(user):
+        await user.press("enter", "5")
+        await user.sees("6 of 6")
+        with run.events.open("a") as file:
+            file.write('age": "the rest"}\n')
+        await user.sees("the rest")
+
+    drive(scripted_app, script)
+
+
+def test_broken_foreign_and_vanishing_folders_are_survived(scripted_app, make_run, drive):
+    doomed = make_run("doomed")
+    make_run("damaged").status.write_text("{")
+    Path("runs/holiday").mkdir()
+
+    async def script(user):
+        await user.sees("? broken")
+        assert "holiday" not in user.screen
+        await user.press("end", "enter", *"123456")
+        await user.sees("status.json is damaged")
+        await user.press("escape", "home", "enter")
+        await user.sees("tokens a second")
+        shutil.rmtree(doomed.path)
+        await user.sees("doomed was deleted")
+        shutil.rmtree("runs")
+        await user.sees("Try the demo")
+
+    drive(scripted_app, script)
+
+
+def test_only_a_confirmed_delete_deletes_and_only_the_filtered_run(scripted_app, make_run, drive):
+    kept, gone = make_run("kept"), make_run("gone", "stopped")
+
+    async def script(user):
+        await user.press("slash", *"stop", "enter")
+        await user.sees("1 of 2 match")
+        await user.press("d", "enter")
+        assert gone.exists()
+        await user.press("d", "y")
+        await user.sees("0 of 1 match")
+
+    drive(scripted_app, script)
+    assert kept.exists() and not gone.path.exists()
+
+
+def test_the_log_and_the_lexicon_are_searched(scripted_app, make_run, drive):
+    make_run("one")
+
+    async def script(user):
+        await user.press("enter", "slash", *"STEP 4")
+        await user.sees("1 of 6")
+        assert "Evaluated step 400" in user.screen and "too long" not in user.screen
+        await user.press("escape", "4", "slash", *"dog >fr")
+        await user.sees("1 of 3")
+        assert "chien" in user.screen and "Hund" not in user.screen
+
+    drive(scripted_app, script)
+
+
+def test_the_mouse_and_the_palette_reach_actions(scripted_app, make_run, drive):
+    make_run("one")
+    make_run("two")
+
+    async def click_on(user, text):
+        await user.sees(text)
+        y, line = next((y, line) for y, line in enumerate(user.screen.split("\n")) if text in line)
+        await user.pilot.click(offset=(line.index(text), y))
+
+    async def script(user):
+        await click_on(user, "two")
+        await click_on(user, "two")
+        await click_on(user, "E-step")
+        await user.sees("↳ latent")
+        await click_on(user, "Help")
+        await user.sees("mumt export RUN")
+        await user.press("escape", "ctrl+p", *"light")
+        await user.until(lambda: "Switch between" in user.screen and "Choose among" not in user.screen)
+        await user.press("enter")
+        await user.until(lambda: not user.app.current_theme.dark)
+        await click_on(user, "Clone")
+        await user.sees("clone of two")
+
+    drive(scripted_app, script)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "complaint"),
+    [
+        ("languages", "en", "give at least two"),
+        ("name", "one", "one exists"),
+        ("monolingual.0.fr", "nowhere", "nowhere does not exist"),
+        ("monolingual.0.fr", "latin.txt", "is not UTF-8"),
+        ("parallel.0.de", "a.de", "another language too"),
+        ("model.width", "30", "multiple of model.heads"),
+        ("overrides", "sed=1", "nearest valid key is seed"),
+    ],
+)
+def test_a_mistake_is_shown_beside_its_field(scripted_app, make_run, drive, key, typed, complaint):
+    make_run("one")
+    Path("latin.txt").write_bytes("café\n".encode("latin-1"))
+
+    async def script(user):
+        await user.press("c")
+        field = next(field for field in user.app.screen.query("Field") if field.key == key)
+        field.control.value = typed
+        await user.press("ctrl+s")
+        await user.until(lambda: complaint in field.error, 60)
+        await user.sees("✗")
+        assert field.control.has_focus
+
+    drive(scripted_app, script)
+    assert [path.name for path in Path("runs").iterdir()] == ["one"]
+
+
+def test_a_clone_keeps_the_settings_that_the_form_does_not_show(scripted_app, make_run, drive, monkeypatch):
+    run = make_run("one")
+    Path("t.csv").write_text("Hello there,Hallo du\n")
+    run.config.write_text(
+        "languages: [en, de]\nseed: 7\ntrain: {steps: 5, patience: 3}\ndata:\n"
+        "  monolingual: {en: {path: ../../a.en, split_sentences: true}, de: [../../a.de, ../../a.fr]}\n"
+        "  parallel: [{path: ../../t.csv, columns: [en, de], header: false}]\n"
+    )
+    launched = []
+    monkeypatch.setattr(backend, "launch_detached", lambda *arguments: launched.append(arguments))
+
+    async def script(user):
+        await user.press("c", "ctrl+s")
+        await user.sees("parallel de–en", 60)
+        await user.press("enter")
+        await user.until(lambda: launched)
+
+    drive(scripted_app, script, (140, 40))
+    assert launched == [("runs/one-2.yaml", Path("runs/one-2"), ())]
+    assert load_config("runs/one-2.yaml") == load_config(run.config)
+
+
+def test_a_finished_run_resumes_with_a_larger_budget(scripted_app, make_run, drive, monkeypatch):
+    run, launched = make_run("one"), []
+    monkeypatch.setattr(backend, "launch_detached", lambda *arguments: launched.append(arguments))
+
+    async def script(user):
+        await user.press("r", "1", "enter")
+        await user.sees("Give a number above")
+        await user.press("0", "0", "enter")
+        await user.until(lambda: launched)
+
+    drive(scripted_app, script)
+    assert launched == [(str(run.config), run.path, ("train.minutes=100.0",))]
+
+
+def test_translations_are_copied_reversed_and_recalled(scripted_app, make_run, drive):
+    make_run("one")
+
+    async def script(user):
+        await user.press("t")
+        await user.sees("● ready")
+        await user.press("ctrl+s")
+        await user.sees("-0.21")
+        await user.press("enter", "ctrl+n", "ctrl+y")
+        assert user.app.clipboard == "Ein kleiner Hund läuft über die Brücke."
+        await user.press("ctrl+r")
+        await user.sees("en  A small dog")
+        await user.press("enter", "up")
+        await user.sees("de  Ein kleiner")
+        assert user.app.screen.query_one("SentenceArea").text == "A small dog runs across the bridge."
+
+    drive(scripted_app, script)
+
+
+def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_app, make_run, drive):
+    make_run("one")
+    Path("in.txt").write_bytes(b"A small dog runs across the bridge.\r\n\r\n" * 100)
+
+    async def script(user):
+        await user.press("t")
+        await user.sees("● ready")
+        await user.press("ctrl+o", *"in.txt", "enter")
+        await user.sees("Wrote 200 lines to in.txt.fr")
+        await user.press("enter")
+        await user.sees("in.txt.fr exists")
+
+    drive(scripted_app, script)
+    assert Path("in.txt.fr").read_text() == "Un petit chien traverse le pont.\n\n" * 100
+
+
+def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, make_run, drive, monkeypatch):
+    demo = []
+    monkeypatch.setattr(backend, "launch_demo", lambda path: demo.append(make_run(path.name, "running")))
+    app = MumtApp(Path("runs"), demo=Path("runs/demo"))
+    app.translator = scripted_app.translator
+
+    async def script(user):
+        await user.sees("tokens a second")
+        write_status(demo[0], Status(state="finished"))
+        await user.sees("The demo has finished")
+        await user.press("enter")
+        await user.sees("demo › translate")
+
+    drive(app, script)
