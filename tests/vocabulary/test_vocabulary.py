@@ -34,10 +34,10 @@ def test_any_text_comes_back_unchanged(vocabulary, words):
 
 def test_a_small_language_gets_as_many_pieces_as_a_large_one(texts):
     def german_pieces(english_lines):
-        vocabulary = learn_vocabulary([texts["en"][:english_lines], texts["de"][:600]], 600)
-        return sum(map(len, vocabulary.encode(texts["de"][:600])))
+        vocabulary = learn_vocabulary([texts["en"][:english_lines], texts["de"][:2000]], 600)
+        return sum(map(len, vocabulary.encode(texts["de"][:2000])))
 
-    assert german_pieces(20_000) < 1.2 * german_pieces(600)
+    assert german_pieces(20_000) < 1.1 * german_pieces(2000)
 
 
 def test_more_pieces_than_the_text_has_are_lowered_with_a_notice(texts, tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -40,6 +41,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a locale that cannot show → is no reason to fail
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = parse((sys.argv[1:] if words is None else words) or ["ui"])
         exit_code = arguments.command(arguments) or 0

@@ -28,11 +28,8 @@ class Batch(NamedTuple):
         return rows._replace(source=trimmed(rows.source), target=trimmed(rows.target))
 
 
-BATCH_SPEC = Batch(
-    *[tf.TensorSpec([None, None], tf.int32)] * 2,
-    *[tf.TensorSpec([None], tf.int32)] * 4,
-    tf.TensorSpec([None]),
-)
+_IDS, _COLUMN = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)
+BATCH_SPEC = Batch(_IDS, _IDS, _COLUMN, _COLUMN, _COLUMN, _COLUMN, tf.TensorSpec([None]))
 
 
 class StepInput(NamedTuple):

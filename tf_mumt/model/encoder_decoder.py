@@ -95,14 +95,17 @@ class EncoderDecoder(keras.Model):
     def call(self, inputs: tuple[tf.Tensor, tf.Tensor, tf.Tensor]) -> tf.Tensor:
         return self.log_probabilities(*inputs)
 
-    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[Memory]:
-        """The source, as each decoder block will attend to it."""
+    def encoder_states(self, source: tf.Tensor, drop: Dropout = no_dropout) -> tf.Tensor:
         packing = Packing(tf.not_equal(source, PAD))
         x = drop(self.embedding.embed(packing.pack(source), packing.columns))
         for block in self.encoder:
             x = block.call(x, packing, drop)
-        encoded = packing.pad(self.encoder_norm.call(x))
-        return [block.cross.remember(encoded, packing.mask) for block in self.decoder]
+        return packing.pad(self.encoder_norm.call(x))
+
+    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[Memory]:
+        """The source, as each decoder block will attend to it."""
+        states, mask = self.encoder_states(source, drop), tf.not_equal(source, PAD)
+        return [block.cross.remember(states, mask) for block in self.decoder]
 
     def decode(
         self,

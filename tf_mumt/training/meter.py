@@ -35,7 +35,9 @@ class Meter:
             return None
         by_objective = zip(OBJECTIVES, np.transpose(self._losses), strict=True)
         # A term is 0 in a step that had no rows for it.
-        losses = {name: round(float(x[x > 0].mean()), 4) for name, x in by_objective if (x > 0).any()}
+        losses: dict[str, float] = {
+            name: round(float(x[x > 0].mean()), 4) for name, x in by_objective if (x > 0).any()
+        }
         reading = Reading(losses, self._pieces / self._seconds, statistics.median(self._recent_seconds))
         self._losses, self._pieces, self._seconds = [], 0, 0.0
         return reading

@@ -111,7 +111,7 @@ class _Encoder:
             if not pieces[RESERVED:].any():
                 raise CorpusError(
                     f"No line of {tag} has words and fits model.max_length ({self._config.model.max_length} "
-                    "pieces). Raise it, or split the text into sentences with data.split_sentences."
+                    "pieces). Raise it, or split the text into sentences with split_sentences beside its path."
                 )
 
 

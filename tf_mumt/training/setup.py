@@ -54,7 +54,7 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
         )  # first, so that no new config ever describes old arrays
         save_config(run, config)
         parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
-        prepare(run, config, inspection, journal, parent and parent.vocabulary_for(config))
+        prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
     write_json(run.report, inspection.to_json())
     write_json(
         run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}

@@ -1,0 +1,42 @@
+"""Training speed of a run's own model against the same with full attention, on the same batches in turn."""
+
+import argparse
+import time
+
+import numpy as np
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.training.cluster import Cluster
+from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.state import restore
+from tf_mumt.training.strategy import make_strategy
+from tf_mumt.training.trainer import Trainer
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("linformer", type=RunFolder.open, help="a trained run")
+parser.add_argument("full", type=RunFolder.open, help="the same config, trained with model.attention=full")
+parser.add_argument("--steps", type=int, default=80, help="for each stage")
+arguments = parser.parse_args()
+
+strategy = make_strategy(load_config(arguments.linformer.config).distribute.replicas, Cluster())
+trainers = []
+for run in (arguments.linformer, arguments.full):
+    trainer = Trainer(load_config(run.config), open_prepared(run), strategy, Cluster())
+    restore(trainer.model, read_checkpoint(newest_first(run)[0]))  # the E-step's time depends on the weights
+    trainer.update(np.zeros(0))
+    trainers.append(trainer)
+
+for progress in (0.0, 0.999):
+    seconds, pieces = np.zeros(2), np.zeros(2)
+    for step in range(arguments.steps):
+        for index in (0, 1) if step % 2 else (1, 0):
+            trainers[index].state.progress = progress
+            began = time.perf_counter()
+            pieces[index] += trainers[index].update(np.zeros(0))[1]
+            seconds[index] += time.perf_counter() - began
+    ours, full = pieces / seconds
+    print(
+        f"{trainers[0].stage.name}: {ours:,.0f} tokens/s against {full:,.0f} with full attention: {ours / full:.3f}×"
+    )

@@ -1,0 +1,53 @@
+"""Running `mumt` as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MUMT = [sys.executable, "-m", "tf_mumt"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_gigabytes: float
+
+
+def train_words(config: Path, run: Path, *settings: str) -> list[str]:
+    return [*MUMT, "train", str(config), f"--run={run}", *(f"--set={each}" for each in settings)]
+
+
+def measured(words: list[str], log: Path) -> Cost:
+    began = time.monotonic()
+    with log.open("a") as output:
+        child = subprocess.Popen(words, stdout=output, stderr=output)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(words)} failed; see {log}")
+    return Cost(time.monotonic() - began, usage.ru_maxrss / 2**20)  # Linux counts in KiB
+
+
+def evaluate(model: Path, target: str, source: Path, reference: Path) -> dict[str, Any]:
+    words = [*MUMT, "evaluate", str(model), "--to", target, str(source), str(reference), "--json"]
+    return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+
+
+def write_config(path: Path, settings: dict[str, Any]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings, default=str))  # JSON is YAML
+    return path
+
+
+def multi30k_settings(data: Path) -> dict[str, Any]:
+    """English, French and German of Multi30k-U, with no validation pairs."""
+    data = data.resolve()
+    return {
+        "languages": ["en", "fr", "de"],
+        "data": {
+            "monolingual": {tag: data / f"mono.{tag}.gz" for tag in ("en", "fr", "de")},
+            "parallel": [{"en": data / "pairs.en", "fr": data / "pairs.fr"}],
+        },
+    }
