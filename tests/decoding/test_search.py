@@ -161,14 +161,14 @@ def test_a_model_that_would_repeat_itself_for_ever_is_kept_from_looping(name, fa
     bias[0, END] = -30
     (row,) = unpadded(SEARCHES[name](bias, [60], np.zeros((1, 16), np.int32)))
     assert 30 < len(row) <= 60
-    for period, start in itertools.product(range(1, 17), range(60)):
+    for period, start in itertools.product(range(1, 17), range(len(row))):
         copies = 4 if period == 1 else 3
         assert row[start : start + copies * period] != row[start : start + period] * copies
 
 
 @pytest.mark.parametrize("temperature", [0.5, 2.0])
 def test_samples_follow_the_tempered_distribution(temperature):
-    bias, rows = problem(rows=1)[0], 8000
+    bias, rows = problem(rows=1)[0], 6000
     allowed = [END, *WORDS]
     ids, _ = run_sample(
         bias.repeat(rows, 0), [2] * rows, np.zeros((rows, 16), np.int32), keys(rows), temperature

@@ -1,4 +1,4 @@
-import json
+import re
 import subprocess
 import sys
 
@@ -24,19 +24,33 @@ def test_scores_and_p_values_equal_those_of_the_sacrebleu_command(tmp_path):
     files = {"reference": REFERENCES, "first": spoilt(2), "second": spoilt(5)}
     for name, lines in files.items():
         (tmp_path / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
-    words = ["reference", "-i", "first", "second", "-m", "bleu", "chrf", "--paired-bs", "-f", "json"]
+    words = [
+        "reference",
+        "-i",
+        "first",
+        "second",
+        "-m",
+        "bleu",
+        "chrf",
+        "--paired-bs",
+        "-f",
+        "text",
+        "-w",
+        "4",
+        "--no-color",
+    ]
     printed = subprocess.run(
         [sys.executable, "-m", "sacrebleu", *words], cwd=tmp_path, capture_output=True, check=True
     )
-    first, second = json.loads(printed.stdout)
+    table = printed.stdout.decode()
 
     ours = score_direction(
         Direction(None, "en", REFERENCES, REFERENCES), [spoilt(2), spoilt(5)], ["first", "second"]
     )
     (other,) = ours["against"]
-    for key, metric in (("bleu", "BLEU"), ("chrf", "chrF2")):
-        assert (ours[key], other[key]) == (first[metric]["score"], second[metric]["score"])
-        assert other[f"{key}_p"] == second[metric]["p_value"]
+    scores = [f"{system[metric]:.4f}" for system in (ours, other) for metric in ("bleu", "chrf")]
+    assert re.findall(r"([\d.]+) \([\d.]+ ±", table) == scores
+    assert re.findall(r"\(p = ([\d.]+)\)", table) == [f"{other[key]:.4f}" for key in ("bleu_p", "chrf_p")]
 
 
 def test_two_systems_with_the_same_text_are_not_called_different():

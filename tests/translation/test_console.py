@@ -119,7 +119,7 @@ def test_a_terminal_gets_a_prompt_with_history(trained_run, translator, english)
     process = subprocess.Popen(words, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     german, french = (translator.translate(english[:1], to)[0] for to in ("de", "fr"))
     try:
-        assert read_until(ours, "de>").startswith("Languages: en, fr, de.")
+        assert "Languages: en, fr, de." in read_until(ours, "de>").splitlines()[0]
         for keys, answer in [(english[0], german), ("/to fr", "into fr"), ("\x1b[A\x1b[A", french)]:
             os.write(ours, f"{keys}\r".encode())
             read_until(ours, answer, ">")

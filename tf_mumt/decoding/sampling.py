@@ -4,18 +4,20 @@ import tensorflow as tf
 
 from tf_mumt.decoding.greedy import Chooser
 
-_LEVELS = 2**24  # as many as a float32 tells apart in (0, 1]
-
 
 def sampler(keys: tf.Tensor, temperature: tf.Tensor) -> Chooser:
     """A chooser for `scored_greedy`. `keys` has one string a row."""
-    keys = tf.strings.as_string(tf.strings.to_hash_bucket_fast(keys, 2**62))
+    seeds = tf.strings.to_hash_bucket_fast(keys, 2**62)
 
     def choose(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-        draws = tf.strings.join([tf.gather(keys, rows), tf.strings.as_string(position)], ":")
-        uniform = tf.cast(tf.strings.to_hash_bucket_fast(draws, _LEVELS) + 1, tf.float32) / _LEVELS
-        weights = tf.exp((scores - tf.reduce_max(scores, axis=1, keepdims=True)) / temperature)
-        cumulative = tf.cumsum(weights, axis=1)
-        return tf.searchsorted(cumulative, tf.expand_dims(uniform, 1) * cumulative[:, -1:])[:, 0]
+        outputs, step = tf.shape(scores)[1:], tf.cast(position, tf.int64)
+        uniform = tf.map_fn(
+            lambda seed: tf.random.stateless_uniform(outputs, tf.stack([seed, step]), alg="philox"),
+            tf.gather(seeds, rows),
+            fn_output_signature=tf.float32,
+        )
+        # Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws.
+        noise = -tf.math.log(-tf.math.log(tf.maximum(uniform, 1e-20)))
+        return tf.argmax(scores / temperature + noise, axis=1, output_type=tf.int32)
 
     return choose
