@@ -39,7 +39,7 @@ def align(x: np.ndarray, y: np.ndarray, reach: int) -> Links:
     i, j = np.repeat(x_edges[line] + 1 + row, sizes), np.repeat(y_edges[line] + 1, sizes) + column
 
     keys, entry = np.unique(x[i] << ID_BITS | y[j], return_inverse=True)
-    counts, strength = np.ones(len(keys)), prior
+    counts: np.ndarray = np.ones(len(keys))
     for _ in range(ROUNDS):
         # A link counts as far as both directions believe in it (Liang et al. 2006).
         agreed = np.ones(len(entry))

@@ -31,8 +31,8 @@ def induce_lexicon(texts: Mapping[str, Sequence[str]], pairs: Pairs, seed: int) 
     def between(a: str, b: str) -> list[tuple[str, str]]:
         return [*pairs.get((a, b), ()), *((y, x) for x, y in pairs.get((b, a), ()))]
 
-    # The best links are those with the most pairs, and after them those with the most text.
-    sizes = np.array([len(languages[name].words.text) for name in names])
+    # The best links are those with the most pairs, and after them those whose words were seen most often.
+    sizes = np.array([languages[name].words.sightings_a_word for name in names])
     costs = np.zeros((len(names), len(names)))
     for i, j in combinations(range(len(names)), 2):
         costs[i, j] = 1 / (len(between(names[i], names[j])) + (sizes[i] + sizes[j]) / sizes.sum())

@@ -37,7 +37,7 @@ class Language:
 def _stretch(text: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Whole lines from a random place, about `size` words in all."""
     edges = np.flatnonzero(text == EDGE)
-    start = rng.integers(max(1, len(text) - size))
+    start = int(rng.integers(max(1, len(text) - size)))
     first, final = np.searchsorted(edges, [start, min(start + size, len(text) - 1)])
     return text[edges[first] : edges[final] + 1]
 
@@ -82,7 +82,7 @@ def link(
         for way, into in enumerate((b, a)):
             real = _stretch(into.words.text, size, rng)
             made_up, _ = searches[1 - way](real, rng)
-            learnt[way] = [counts._replace(count=MEMORY * counts.count) for counts in learnt[way]]
+            learnt[way] = [counts._replace(weight=MEMORY * counts.weight) for counts in learnt[way]]
             learnt[way].append(count_phrases(align(made_up, real, reach=3)))
             searches[way] = Search(PhraseTable.of(*evidence[way], *learnt[way]), into.model)
     return searches[0], searches[1]

@@ -58,7 +58,7 @@ def _best(scores: np.ndarray) -> Matching:
     return (
         np.append(np.arange(len(forward)), backward[others]),
         np.append(forward, others),
-        np.float32(weights),
+        weights.astype(np.float32),
     )
 
 

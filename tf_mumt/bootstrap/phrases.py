@@ -21,7 +21,7 @@ DOUBLE_DISCOUNT = 0.7
 class Counts(NamedTuple):
     source: np.ndarray
     target: np.ndarray
-    count: np.ndarray
+    weight: np.ndarray
 
 
 def _children(parent: np.ndarray, y: np.ndarray, size: int) -> tuple[np.ndarray, ...]:

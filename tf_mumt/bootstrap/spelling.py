@@ -9,6 +9,7 @@ from scipy import sparse
 from tf_mumt.bootstrap.words import Words
 
 SHORTEST_PART = 4
+LONGEST_WORD = 40  # longer ones are judged by their start
 
 
 def _unit_rows(features: Iterable[Iterable[str]]) -> sparse.csr_array:
@@ -24,6 +25,7 @@ def kinship(words: Sequence[str]) -> sparse.csr_array:
     """[word, word]: how far two words differ only in their last few letters."""
 
     def stems(word: str) -> list[str]:
+        word = word[:LONGEST_WORD]
         shortest = max(min(3, len(word)), len(word) - 3, (len(word) + 1) // 2)
         return [word[:length] for length in range(shortest, len(word) + 1)]
 
@@ -51,13 +53,12 @@ def parts(word: str, language: Words, known: int) -> list[int]:
         ranks = (language.index.get(piece, known) for piece in pieces)
         return [rank for rank in ranks if rank < known][:1]
 
-    cuts = range(SHORTEST_PART, min(len(word), 40))
+    cuts = range(SHORTEST_PART, min(len(word), LONGEST_WORD))
     stem = find(word[:cut] for cut in reversed(cuts))
     if stem and len(word) - len(language.words[stem[0]]) <= 2:
         return stem
-    head = find(word[cut:] for cut in range(3, min(len(word), 40) - SHORTEST_PART + 1))
-    if head:
-        return (
-            find(word[:cut] for cut in range(min(40, len(word) - len(language.words[head[0]])), 2, -1)) + head
-        )
-    return []
+    head = find(word[cut:] for cut in range(3, min(len(word), LONGEST_WORD) - SHORTEST_PART + 1))
+    if not head:
+        return []
+    room = min(LONGEST_WORD, len(word) - len(language.words[head[0]]))
+    return find(word[:cut] for cut in range(room, 2, -1)) + head

@@ -82,6 +82,8 @@ class Words:
             if folded[form] in self.index:
                 self.forms[self.index[folded[form]]] = tokens.forms[form]
 
+        # Much text and few word forms make this high; unspaced scripts, whose units are poor, keep it low.
+        self.sightings_a_word = float((~tokens.joined).sum()) / len(self)
         self.capitalises = 2 * sum(line[:1].isupper() for line in lines) > len(lines)
         self.joins_left = self._mostly(tokens.joined, opens, edge=0)
         self.joins_right = self._mostly(np.roll(tokens.joined, -1), np.roll(self.text, -1) == EDGE, edge=-1)

@@ -42,7 +42,7 @@ class Sentence:
     second: tuple[Word, Clause] | None  # with its conjunction
 
 
-def _read_words() -> dict[str, list[Word]]:
+def read_words() -> dict[str, list[Word]]:
     kinds = defaultdict(list)
     for line in files(__package__).joinpath("demo_words.tsv").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
@@ -57,7 +57,7 @@ class World:
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
-        self._kinds = _read_words()
+        self._kinds = read_words()
         self._favourites: dict[tuple[Word | None, tuple[str, ...]], list[Word]] = {}
 
     def sentence(self) -> Sentence:
