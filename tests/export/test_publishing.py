@@ -16,8 +16,10 @@ from tf_mumt import Translator
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.export.checks import FailedCheck, check_answers, check_ops
 from tf_mumt.export.commands import serving_commands
+from tf_mumt.export.ops import graph_ops, linked_ops
 from tf_mumt.export.versions import export_folder, next_version
 from tf_mumt.export.warmup import WARMUP, WARMUP_TEXTS, requests_for
+from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import load_model
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.translation.graph import build_graph
@@ -107,6 +109,23 @@ def test_the_check_fails_on_an_op_that_a_server_lacks(tmp_path):
     tf.saved_model.save(module, str(tmp_path))
     with pytest.raises(FailedCheck, match="does not link EagerPyFunc"):
         check_ops(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "linformer",
+    [
+        {"places": ["encoder", "cross", "decoder"], "sharing": "none"},
+        {"places": ["encoder", "cross"], "projection": "pooled"},
+    ],
+    ids=["learned", "pooled"],
+)
+def test_other_kinds_of_model_use_only_ops_that_a_server_has(linformer):
+    sizes = {"width": 16, "encoder_layers": 1, "decoder_layers": 1}
+    settings = config(**sizes, language_projections=True, linformer={**linformer, "k": 4})
+    model = EncoderDecoder(settings.model, np.ones((len(settings.languages), vocabulary().size), bool))
+    graph = build_graph(model, vocabulary(), settings)
+    for function in (graph.beam, graph.score):
+        assert graph_ops(function.get_concrete_function().graph.as_graph_def()) <= linked_ops()
 
 
 def test_a_version_appears_only_when_it_is_whole(tmp_path):

@@ -159,6 +159,8 @@ def test_more_texts_than_one_request_holds_are_answered_in_order():
 
 def test_a_language_is_known_however_it_is_spelt():
     assert {copy("cat", to) for to in ("pt_BR", "PT-br", "no")} == {"cat"}
+    served, _ = copier()._graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8)
+    assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ CHUNK_LINES = 1_024  # enough to sort into even batches
 
 class LineInput(NamedTuple):
     chunks: Iterator[list[Any]]  # of lines, or of pairs of lines
-    count: int | None  # unknown for a stream
+    total: int | None  # unknown for a stream
 
 
 def open_lines(path: Path | None) -> LineInput:
@@ -50,8 +50,8 @@ def read_pairs(first: Path | None, second: Path) -> LineInput:
             yield list(zip(lines, partners, strict=True))
         refuse_unequal([done, done + sum(1 for _ in others)])
 
-    refuse_unequal([side.count for side in sides])
-    return LineInput(chunks(), sides[0].count)
+    refuse_unequal([side.total for side in sides])
+    return LineInput(chunks(), sides[0].total)
 
 
 def _name(path: Path | None) -> str:

@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
         translator = load_translator(arguments.model)
         answer, show = _scores if arguments.score else _translations, _format(arguments)
         # A bar would fall among the translations if they went to the same terminal.
-        with progress_bar(None if output.isatty() else lines.count) as advance:
+        with progress_bar(None if output.isatty() else lines.total) as advance:
             for chunk in lines.chunks:
                 records = answer(translator, chunk, arguments)
                 output.write("".join(f"{show(record)}\n" for record in records).encode())

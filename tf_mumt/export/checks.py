@@ -41,7 +41,15 @@ def check_answers(
         trials_file, answers_file, log = (Path(scratch, name) for name in ("trials", "answers", "log"))
         write_requests(trials_file, trials)
         script = Path(__file__).with_name("replay.py")
-        command = [sys.executable, "-P", script, version, answers_file, version / WARMUP, trials_file]
+        command: list[str | Path] = [
+            sys.executable,
+            "-P",
+            script,
+            version,
+            answers_file,
+            version / WARMUP,
+            trials_file,
+        ]
         with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as child:
             signatures = serving_signatures(graph)
             expected = [signatures[name](**inputs) for name, inputs in requests]

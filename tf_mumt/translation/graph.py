@@ -56,8 +56,8 @@ class _TextToText:
         self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
 
     def greedy(self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor) -> Hypotheses:
-        request = self._read(text, target_language)
-        return self._translate(*request, batch_size, 1, _single(lambda indices: likeliest))
+        text, languages, segments = self._read(text, target_language)
+        return self._translate(text, languages, segments, batch_size, 1, _single(lambda indices: likeliest))
 
     def beam(
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, width: tf.Tensor
@@ -65,7 +65,8 @@ class _TextToText:
         def search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, _: tf.Tensor) -> Finished:
             return beam_search(stepper, limits, placeholders, width)
 
-        return self._translate(*self._read(text, target_language), batch_size, width, search)
+        text, languages, segments = self._read(text, target_language)
+        return self._translate(text, languages, segments, batch_size, width, search)
 
     def sample(
         self,

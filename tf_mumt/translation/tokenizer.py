@@ -5,7 +5,7 @@ import regex
 import tensorflow as tf
 import tensorflow_text
 from sentencepiece import SentencePieceNormalizer
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
