@@ -79,7 +79,7 @@ class Terminal:
                 os.read(self._fd, 1 << 16)
 
     def idle_load(self) -> float:
-        self.rest(2)
+        self.rest(5)  # the long log is still being read
         process = psutil.Process(self.app.pid)
         process.cpu_percent()
         self.rest(IDLE_SECONDS)

@@ -1,6 +1,7 @@
 """The app: what its screens share, and the ways between them."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,6 +17,7 @@ from tui.children import TranslationProcess
 from tui.history import History
 from tui.screens.dialogs import Help, described_bindings
 from tui.screens.page import Page
+from tui.screens.run import Run
 from tui.screens.runs import Runs
 from tui.themes import DARK, LIGHT
 
@@ -91,8 +93,6 @@ class MumtApp(App[None]):
             self.say(error_text(error), error=True)
 
     def open_run(self, path: Path) -> None:
-        from tui.screens.run import Run
-
         self.push_screen(Run(path, leads_to_translating=path == self._demo))
         self._demo = None if path == self._demo else self._demo
 
@@ -127,7 +127,7 @@ class MumtApp(App[None]):
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for binding in described_bindings(screen):
-            if screen.check_action(binding.action, ()):
+            if screen.check_action(binding.action.partition("(")[0], ()):
                 what = binding.tooltip.partition(" $ ")[0]
                 yield SystemCommand(binding.description, what, partial(screen.run_action, binding.action))
         yield SystemCommand(
@@ -144,4 +144,5 @@ class MumtApp(App[None]):
 
 def run_app(runs: Path, demo: Path | None = None) -> None:
     """With `demo`, train the demo into that folder unless that is under way or done, and open on it."""
+    gc.freeze()  # or each full collection would go through every module again, in the middle of a key
     MumtApp(runs, demo).run()

@@ -264,3 +264,25 @@ def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, m
         await user.sees("demo › translate")
 
     drive(app, script)
+
+
+def test_a_config_and_a_recipe_fill_the_form(scripted_app, drive):
+    Path("mine.yaml").write_text(
+        "languages: [en, fr, de]\ndata: {monolingual: {en: a.en, fr: a.fr, de: a.de}}\n"
+    )
+
+    async def script(user):
+        await user.press("n", "up", *"mi", "tab", "enter")
+        await user.sees("a.fr")
+        user.app.screen.query_one("#recipe").value = "large"
+        await user.sees("32000")
+        await user.pilot.click("#parallel Button")
+        await user.sees("en (set 2)")
+        await user.paste("a.en")
+        await user.press("down", "down", *"a.de", "escape")
+        await user.sees("Leave the form?")
+        await user.press("n", "ctrl+s")
+        await user.sees("en→de  de→en  from real pairs", 60)
+        assert "width: 1024" in user.app.screen._config
+
+    drive(scripted_app, script, (140, 40))

@@ -99,7 +99,10 @@ class Help(ModalScreen[None]):
         self._about, self._keys = about, bindings
 
     def compose(self) -> ComposeResult:
-        rows = [(self.app.get_key_display(binding), binding.tooltip) for binding in self._keys]
+        rows = [
+            (self.app.get_key_display(binding.with_key(binding.key.split(",")[0])), binding.tooltip)
+            for binding in self._keys
+        ]
         rows += [
             ("^p", "All commands, and the themes"),
             ("^q", "Quit; training goes on"),

@@ -7,9 +7,10 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from tui.labels import MUTED, plain
+from tui.widgets.key_hints import KeyHints, key_hints
 
 if TYPE_CHECKING:
     from tui.app import MumtApp
@@ -28,6 +29,11 @@ class Page(Screen[Any]):
     ABOUT = ""
     HELP_KEY = "?"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._footer = KeyHints(id="footer")
+        self._hints: list[tuple[str, str, str]] = []
+
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
@@ -41,20 +47,36 @@ class Page(Screen[Any]):
         # Textual sets these only after a first layout, which would flash by and cost as much as the second.
         width, height = self.app.size
         self.add_class("-wide" if width >= WIDE else "-narrow", "-tall" if height >= TALL else "-short")
-        links = (
-            f"[@click=app.help][b $text-accent]{self.HELP_KEY}[/] Help[/]  "
-            "[@click=app.command_palette][b $text-accent]^p[/] Commands[/]  "
-            "[@click=app.quit][b $text-accent]^q[/] Quit[/]"
-        )
+        links = [
+            (self.HELP_KEY, "Help", "app.help"),
+            ("^p", "Commands", "app.command_palette"),
+            ("^q", "Quit", "app.quit"),
+        ]
         with HorizontalGroup(id="top"):
             yield Static("mumt", id="brand")
             yield Static(self._trail(), id="crumbs")
-            yield Static(links, id="links")
+            yield KeyHints(key_hints(links), id="links")
         yield from self.body()
-        yield Footer(show_command_palette=False)
+        yield self._footer
 
     def on_mount(self) -> None:
         self.set_interval(POLL_SECONDS, self.poll_if_seen)
+        self.refresh_bindings()
+
+    def refresh_bindings(self) -> None:
+        super().refresh_bindings()
+        hints = [
+            (
+                self.app.get_key_display(key.with_key(key.key.split(",")[0])),
+                key.description,
+                f"screen.{key.action}",
+            )
+            for key in self.BINDINGS
+            if isinstance(key, Binding) and key.show and self.check_action(key.action.partition("(")[0], ())
+        ]
+        if hints != self._hints:
+            self._hints = hints
+            self._footer.update(key_hints(hints), layout=False)
 
     def on_screen_resume(self) -> None:
         self.poll()

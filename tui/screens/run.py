@@ -8,6 +8,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, ScrollableContainer, VerticalScroll
+from textual.widget import Widget
 from textual.widgets import Input, Static, TabbedContent, TabPane
 
 from tui import backend
@@ -31,6 +32,20 @@ TABS = {
     "log": "Log",
     "config": "Config",
 }
+
+
+def _contents(tab: str) -> Widget:
+    if tab == "directions":
+        grid = ScrollableContainer(ScoreGrid(), id="grid", classes="panel", can_focus=False)
+        grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
+        health = Static(id="health", classes="panel")
+        health.border_title = "Each direction"
+        return VerticalScroll(grid, health)
+    if tab == "e-step":
+        return VerticalScroll(EStep("samples"))
+    if tab == "config":
+        return VerticalScroll(Static(id="yaml"))
+    return LexiconView() if tab == "lexicon" else LogView()
 
 
 class Run(RunPage):
@@ -69,6 +84,8 @@ class Run(RunPage):
         self._folder = RunFolder(path)
         self._leads_on = leads_to_translating
         self._metric = 0
+        self._filled = {"charts"}
+        self._filling = asyncio.Lock()
         self._drawn: dict[str, object] = {}
 
     @property
@@ -91,21 +108,15 @@ class Run(RunPage):
                 with Container(classes="panel roomy", id="latest") as latest:
                     latest.border_title = "E-step"
                     yield EStep("latest-samples")
-            with TabPane(titles["directions"], id="directions"), VerticalScroll():
-                with ScrollableContainer(id="grid", classes="panel", can_focus=False) as grid:
-                    grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
-                    yield ScoreGrid()
-                health = Static(id="health", classes="panel")
-                health.border_title = "Each direction"
-                yield health
-            with TabPane(titles["e-step"], id="e-step"), VerticalScroll():
-                yield EStep("samples")
-            with TabPane(titles["lexicon"], id="lexicon"):
-                yield LexiconView()
-            with TabPane(titles["log"], id="log"):
-                yield LogView()
-            with TabPane(titles["config"], id="config"), VerticalScroll():
-                yield Static(id="yaml")
+            for tab in list(TABS)[1:]:
+                yield TabPane(titles[tab], id=tab)
+
+    async def _fill(self, tab: str) -> None:
+        """A tab gets its widgets when first opened, so that the screen itself opens sooner."""
+        async with self._filling:
+            if tab not in self._filled:
+                await self.query_one(f"#{tab}").mount(_contents(tab))
+                self._filled.add(tab)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.poll())
@@ -120,7 +131,7 @@ class Run(RunPage):
                 self.app.pop_screen()
             return
         self._run = backend.summarize(self._run.path)
-        self.offer_actions()
+        self.refresh_bindings()
         self._show_status()
         self.follow()
         if self._leads_on and self.is_active and self.app.state_of(self._run) == "finished":
@@ -146,6 +157,8 @@ class Run(RunPage):
     async def follow(self) -> None:
         """Bring the open tab up to date. The others wait until they are opened."""
         tab = self.query_one(TabbedContent).active
+        if tab not in self._filled:
+            return
         if tab == "config":
             text = backend.config_text(self._folder)
             if self._is_news(tab, (text, self.app.theme)):
@@ -184,7 +197,11 @@ class Run(RunPage):
             self.query_one(frame).border_title = grid.show(history.evaluation, self._metric)
 
     @on(TabbedContent.TabActivated)
-    def enter_tab(self, event: TabbedContent.TabActivated) -> None:
+    async def enter_tab(self, event: TabbedContent.TabActivated) -> None:
+        tab = self.query_one(TabbedContent).active
+        if event.pane.id != tab:  # a later key has moved on
+            return
+        await self._fill(tab)
         if not isinstance(self.focused, Input) or event.pane not in self.focused.ancestors:
             self.set_focus(next(iter(event.pane.query("Rows, VerticalScroll")), None))
         self.follow()
@@ -201,9 +218,10 @@ class Run(RunPage):
         self._metric += 1
         self.follow()
 
-    def action_search(self) -> None:
+    async def action_search(self) -> None:
         tab = "lexicon" if self.query_one(TabbedContent).active == "lexicon" else "log"
         self.action_tab(tab)
+        await self._fill(tab)
         self.query_one(f"#{tab} Searchable", Searchable).search.focus()
 
     def action_back(self) -> None:

@@ -26,18 +26,9 @@ RUN_BINDINGS = [
 class RunPage(Page):
     """Other screens are imported when first opened, to keep the start quick."""
 
-    _offered_for: str | None = None
-
     @property
     def run(self) -> RunSummary | None:
         raise NotImplementedError
-
-    def offer_actions(self) -> None:
-        """Redraw the footer, which is slow, only when other actions apply."""
-        state = self.app.state_of(self.run) if self.run else None
-        if state != self._offered_for:
-            self._offered_for = state
-            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in RUN_ACTIONS:

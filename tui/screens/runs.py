@@ -110,7 +110,7 @@ class Runs(RunPage):
 
     @on(RunTable.RowHighlighted)
     def describe(self) -> None:
-        self.offer_actions()
+        self.refresh_bindings()
         run = self.run
         described = (run, run and self.app.state_of(run), self.has_class("-tall"))
         if described == self._described:
