@@ -83,7 +83,8 @@ def measure_encoder(plot: Path | None) -> None:
         slower = [n for n in LENGTHS if micros[name, n] > micros.get(("full", n), np.inf) / 1.05]
         print(
             f"{name}: over 5% faster from T={2 * max(slower, default=32)}; at T=4,096 "
-            f"{micros['full', 4096] / micros[name, 4096]:.1f}× faster in {memory['full', 4096] / memory[name, 4096]:.1f}× "
+            f"{micros['full', 4096] / micros[name, 4096]:.1f}× faster in "
+            f"{memory['full', 4096] / memory[name, 4096]:.1f}× "
             f"less memory; from T=2,048 to 16,384 a token's time grows {micros[name, 16_384] / micros[name, 2048]:.2f}×"
         )
     if plot:

@@ -10,6 +10,7 @@ import numpy as np
 from tf_mumt.atomic import atomic_file, write_json, write_text
 from tf_mumt.bootstrap.induction import induce_lexicon
 from tf_mumt.config.settings import Config
+from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import CorpusError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.encoded import encode_corpus
@@ -23,7 +24,6 @@ from tf_mumt.training.prepared import Kind, manifest_path
 
 Rows = Sequence[tuple[str, ...]]
 CHUNK_ROWS = 20_000
-FIRST_TRANSLATIONS = 600_000  # at most, shared equally among the directions
 HELD_OUT_LINES = 200  # a language, and never more than one line in fifty
 
 
@@ -127,7 +127,9 @@ def _write_first_translations(
     directions = list(permutations(config.languages, 2))
 
     def chunks(source: str, target: str) -> Iterator[Rows]:
-        order = encoder.rng.permutation(len(texts[target]))[: FIRST_TRANSLATIONS // len(directions)]
+        order = encoder.rng.permutation(len(texts[target]))[
+            : _first_translations_wanted(config.train) // len(directions)
+        ]
         for start in range(0, len(order), CHUNK_ROWS):
             rows = [(texts[target][index],) for index in order[start : start + CHUNK_ROWS]]
             real = [line for (line,) in inject_placeholders(rows, encoder.rng)]
@@ -135,6 +137,12 @@ def _write_first_translations(
 
     for source, target in directions:
         encoder.write("first", (source, target), chunks(source, target))
+
+
+def _first_translations_wanted(train: TrainConfig) -> int:
+    """Over all directions: about what a warm start on a CPU gets through, since making more would eat its time."""
+    lines = 80 * train.steps if train.steps else 24_000 * (train.minutes or DEFAULT_MINUTES)
+    return int(np.clip(lines, 20_000, 2_000_000))
 
 
 def _sample(inspection: Inspection, language: str) -> list[str]:

@@ -128,15 +128,16 @@ def _corpora(report: dict[str, Any], width: int) -> list[Content]:
         for name, corpus in report[kind].items()
     ]
     margin = max(len(name) for name, _ in corpora)
-    lines = [plain(f"{'':{margin}}{'read':>11}{'kept':>11}   dropped", MUTED)]
+    lines = [plain(f"{'':{margin}}{'read':>10}{'kept':>10}  dropped", MUTED)]
     for name, corpus in corpora:
         label = Content.assemble(
-            cell(name, margin), f"{corpus['read']:11,}", (f"{corpus['kept']:11,}   ", "bold")
+            cell(name, margin), f" {corpus['read']:9,}", (f" {corpus['kept']:9,}  ", "bold")
         )
-        dropped = ", ".join(
-            f"{number:,} {why.replace('_', ' ')}" for why, number in corpus["dropped"].items()
+        reasons = [f"{number:,} {why.replace('_', ' ')}" for why, number in corpus["dropped"].items()]
+        between = (
+            ", " if label.cell_length + len(", ".join(reasons)) <= width else "\n" + " " * label.cell_length
         )
-        lines += hanging(label, plain(dropped, MUTED), width)
+        lines.append(label + Content.styled(between.join(reasons), MUTED))
     return lines
 
 
