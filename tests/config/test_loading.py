@@ -45,6 +45,16 @@ def test_a_byte_order_mark_and_crlf_change_nothing(load):
     assert load("\ufeff" + EVERY_FORM.replace("\n", "  \r\n")) == load(EVERY_FORM)
 
 
+def test_pasted_no_break_spaces_are_spaces_except_within_a_name(load):
+    assert load(EVERY_FORM.replace(" ", "\xa0")) == load(EVERY_FORM)
+    assert load(LANGUAGES + "data: {parallel: a\xa0b}").data.parallel[0].path.name == "a\xa0b"
+
+
+def test_an_override_finds_a_language_however_it_is_spelt(load):
+    config = load(EVERY_FORM, "data.monolingual.EN=new.txt")
+    assert [entry.path.name for entry in config.data.monolingual["en"]] == ["new.txt"]
+
+
 def test_paths_are_relative_to_where_they_were_written(load, tmp_path, monkeypatch):
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
@@ -99,6 +109,13 @@ def test_anchors_and_merges_work(load):
         ("data: {monolingual: {en: a, EN: b}}", "en is given twice", "data.monolingual"),
         ("data: {encoding: hex}", "not a text encoding", "data.encoding"),
         ("recipe: none", "The recipes are: .*paper", "recipe"),
+        ("train.minutes: 3", "indent `minutes:` under `train:`", "train.minutes"),
+        ("data: {parallel: [{en: a}, {de: b}]}", "only 'en'.*single dash", "data.parallel.0"),
+        ("data: {parallel: [{pth: a}]}", "only 'pth'.*`path: FILE`", "data.parallel.0"),
+        ("data: {parallel: [{file: a, format: csv}]}", "beside a `path`", "data.parallel.0.format"),
+        ("data: {parallel: *.csv}", "needs quotation marks", None),
+        ('data: {parallel: "C:\\Users"}', "backslash", None),
+        ("```", "Remove the ``` lines", None),
         ("seed: 1\nseed: 2", "line 3: 'seed' is given twice", None),
         ("train:\n\tsteps: 1", "line 3 .* not tabs", None),
     ],

@@ -14,6 +14,7 @@ from tf_mumt.config.mistakes import explain, setting_keys
 from tf_mumt.config.settings import Config
 from tf_mumt.config.yaml_text import parse_yaml
 from tf_mumt.errors import ConfigError
+from tf_mumt.languages import canonical
 
 LARGEST_CONFIG = 256 * 1024  # bytes
 Key = tuple[str, ...]
@@ -125,6 +126,8 @@ def _assign(node: Any, key: Key, value: Any, depth: int) -> Any:
     name = key[depth]
     if not isinstance(node, list) and not name.isdecimal():
         node = {} if node is None else node if isinstance(node, dict) else {"path": node}
+        if depth > 1:  # where languages are keys
+            name = next((known for known in node if canonical(known) == canonical(name)), name)
         return node | {name: _assign(node.get(name), key, value, depth + 1)}
     items = [] if node is None else list(node) if isinstance(node, list) else [node]
     if not name.isdecimal() and len(items) == 1:

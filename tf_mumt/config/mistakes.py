@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 
-from tf_mumt.config.data import ALIGNED, ONE_FILE
+from tf_mumt.config.data import ALIGNED, FILE_OPTIONS, ONE_FILE
 from tf_mumt.config.section import Section
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ConfigError
@@ -22,7 +22,7 @@ _EXPECTED = {
     "int_parsing": "should be a whole number, with no separators",
     "float_parsing": "should be a number, such as 10 or 0.5",
     "bool_parsing": "should be true or false",
-    "string_pattern_mismatch": 'should be one character, such as ";" or "\\t"',
+    "string_pattern_mismatch": 'should be one character, such as ";" or, for a tab, "\\t" in double quotation marks',
 }
 
 
@@ -48,10 +48,23 @@ def explain(error: ValidationError, place: str) -> ConfigError:
     key = ".".join(str(part) for part in problem["loc"] if part not in (ONE_FILE, ALIGNED, "[key]"))
     key = re.sub(r"\.(constrained-int|literal\[.*)$", "", key)
     kind, given = problem["type"], reprlib.repr(problem["input"])
-    if kind == "extra_forbidden":
+    if kind == "extra_forbidden" and "." in (dotted := str(problem["loc"][-1])):
+        section, _, rest = dotted.partition(".")
+        message = f"{key} has a dot, which only --set takes. In a file, indent `{rest}:` under `{section}:`."
+    elif kind == "extra_forbidden":
         message = f"{key} is not a setting. {_nearest(key)}"
     elif kind == "missing":
         message = f"{key} is missing." + (" Add a line such as `languages: [en, de]`." * (key == "languages"))
+    elif kind == "value_error" and problem["loc"][-1:] == ("[key]",) and problem["input"] in FILE_OPTIONS:
+        message = (
+            f"{key} is misplaced. It stands beside a `path`, as in `{{path: FILE, {problem['input']}: ...}}`."
+        )
+    elif kind == "too_short" and problem["loc"][-1] == ALIGNED:
+        keys = reprlib.repr(list(problem["input"]))[1:-1]
+        message = (
+            f"{key} has {f'only {keys}' if keys else 'no files'}. Give one file as `path: FILE`, or "
+            "aligned files under a single dash, as in `- {en: a.en, fr: a.fr}`."
+        )
     elif kind == "value_error":
         cause = str(problem["ctx"]["error"])
         named = next((word for word in cause.split() if word.startswith(f"{key or 'data'}.")), None)

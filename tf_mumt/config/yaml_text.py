@@ -3,6 +3,7 @@
 So `no` is Norwegian, `1:30` is not ninety, and `010` is not eight.
 """
 
+import re
 from typing import Any
 
 import yaml
@@ -12,10 +13,13 @@ from tf_mumt.errors import ConfigError
 DEEPEST = 20
 MOST_VALUES = 100_000
 _NULLS = ("", "~", "null", "Null", "NULL")
+# Web pages and word processors give no-break spaces where YAML needs plain ones. Those between words stay.
+_PASTED_SPACING = re.compile(r"(?:^|(?<=[:,])|(?<=[ \xa0\n]-))[ \xa0]+", re.MULTILINE)
 
 
 def parse_yaml(text: str, place: str) -> Any:
     """Dicts, lists, strings and None."""
+    text = _PASTED_SPACING.sub(lambda found: " " * len(found[0]), text)
     try:
         _check_size(text, place)
         node = yaml.compose(text, yaml.BaseLoader)
@@ -24,6 +28,12 @@ def parse_yaml(text: str, place: str) -> Any:
         cause = " ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in cause:
             cause = "YAML is indented and spaced with spaces, not tabs"
+        elif "double-quoted" in cause and "escape" in cause:
+            cause = "a backslash between double quotation marks starts an escape. Write paths with /"
+        elif "scanning an alias" in cause:
+            cause = 'a value that starts with * needs quotation marks, as in "*.txt"'
+        elif "'`'" in cause:
+            cause = "it has a backtick. Remove the ``` lines that came with the copied text"
         raise ConfigError(f"{place}{line} is not valid YAML: {cause}.") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise ConfigError(f"{place} is not valid YAML: {str(error).splitlines()[0]}.") from None

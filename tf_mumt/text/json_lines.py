@@ -62,6 +62,8 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
             problem = None if isinstance(record, dict) else "is not a JSON object"
         except json.JSONDecodeError as error:
             problem = f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+            if not text.startswith("{"):
+                problem = f"is not a JSON object: it starts with {text[:20]!r}"
         if problem:
             raise CorpusError(
                 f"{path}, line {line} {problem}. JSON Lines has one whole object on each line; "

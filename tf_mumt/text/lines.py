@@ -71,6 +71,11 @@ def decode(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterator
                 text, begun = text.removeprefix("\ufeff"), True
                 if _is_wide(text[:1024].encode(errors="replace")) or start.startswith(tuple(_NOT_TEXT)):
                     raise UnicodeError
+                if (
+                    start.startswith(codecs.BOM_UTF8)
+                    and "utf-8" not in codecs.lookup(encoding or "utf-8").name
+                ):
+                    raise UnicodeError
             line += text.count("\n")
             yield text
         yield decoder.decode(b"", final=True)
@@ -114,7 +119,7 @@ def _split(texts: Iterable[str], name: str) -> Iterator[list[str]]:
         lines = (rest + text).replace("\r\n", "\n").split("\n")
         # Only the first can be longer than a block.
         if len(lines[0]) > LONGEST_LINE:
-            _refuse_bare_returns(lines[0], name)
+            refuse_bare_returns(lines[0], name)
             raise CorpusError(
                 f"{name}, line {count + 1} is longer than the limit of {LONGEST_LINE:,} characters. "
                 "Put one sentence or paragraph on a line."
@@ -125,11 +130,11 @@ def _split(texts: Iterable[str], name: str) -> Iterator[list[str]]:
             yield lines
     if rest:
         if not count:
-            _refuse_bare_returns(rest, name)
+            refuse_bare_returns(rest, name)
         yield [rest.removesuffix("\r")]
 
 
-def _refuse_bare_returns(line: str, name: str) -> None:
+def refuse_bare_returns(line: str, name: str) -> None:
     if "\r" in line.rstrip("\r"):
         raise CorpusError(
             f"{name} ends its lines with a carriage return (CR) alone, as old Macs did. "

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from tf_mumt.errors import CorpusError
-from tf_mumt.text.lines import line_chunks
+from tf_mumt.text.lines import line_chunks, refuse_bare_returns
 from tf_mumt.text.rows import Rows
 
 
 def read_plain(files: Mapping[str, tuple[Path, str]]) -> Iterator[Rows]:
     """`files` gives each language's path and encoding."""
-    streams = {language: line_chunks(*file) for language, file in files.items()}
+    streams = {language: _chunks(*file) for language, file in files.items()}
     waiting: dict[str, list[str]] = {language: [] for language in files}
     done = 0
     while True:
@@ -40,3 +40,12 @@ def read_plain(files: Mapping[str, tuple[Path, str]]) -> Iterator[Rows]:
             f"{files[longer][0]} has {totals[longer]:,} lines but {files[shorter][0]} has {totals[shorter]:,}. "
             "Parallel files need one translation a line."
         )
+
+
+def _chunks(path: Path, encoding: str) -> Iterator[list[str]]:
+    count, last = 0, ""
+    for lines in line_chunks(path, encoding):
+        count, last = count + len(lines), lines[-1]
+        yield lines
+    if count == 1 and last.count("\r") > 1:  # CR alone, but for the LF that an editor adds at the end
+        refuse_bare_returns(last, str(path))

@@ -18,6 +18,7 @@ _GLANCES_A_CHUNK = 48
 ODDITIES = {
     "tabs": (re.compile(r"\S *\t\s*\S"), 0.5),
     "markup": (re.compile(r'^\s*(\{\s*".*\}|<[a-zA-Z?/].*>)\s*$'), 0.5),
+    "numbers": (re.compile(r"^\s*\d[\d.,:/-]*\s*$"), 0.9),
     "garbled": (re.compile("[ÂÃÐÑØÙ][\x80-\xa9\xac-\xba]|â€|â\x80"), 0.1),
 }
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from tf_mumt.config.data import Files, MonolingualFiles, MultilingualFiles
@@ -85,13 +86,29 @@ def find_files(path: Path) -> list[Path]:
     pattern = str(path.relative_to(root))
     names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207 (Path's own matches hidden files)
     matches = [path] if root == path else [root / name for name in names]
+    matches = [match for match in matches if match == path or not _is_litter(match, path)]
     if not matches:
         problem = "matches no file" if glob.escape(pattern) != pattern else "does not exist"
-        raise CorpusError(f"{path} {problem}. Paths in a config are relative to the config's own folder.")
+        raise CorpusError(f"{path} {problem}. {_path_advice(pattern)}")
     files = sorted({file for match in matches for file in _files_in(match)})
     if not files:
         raise CorpusError(f"{path} holds no files.")
     return files
+
+
+def _is_litter(match: Path, pattern: Path) -> bool:
+    """What an editor or a file manager left behind, unless the pattern spells it out."""
+    return any(part.startswith(_LITTER[1:]) for part in match.parts if part not in pattern.parts)
+
+
+def _path_advice(missing: str) -> str:
+    if missing.startswith(("http:", "https:", "ftp:", "s3:", "gs:")):
+        return "A corpus must be on this machine: download it first."
+    if "\\" in missing or not missing.isprintable():
+        return "Separate folders with /, not with a backslash."
+    if missing.startswith(("\u201c", "\u2018", "\u201e")):
+        return "Curly quotation marks count as part of the name: use straight ones, or none."
+    return "Paths in a config are relative to the config's own folder."
 
 
 def _files_in(path: Path) -> Iterator[Path]:
@@ -111,12 +128,24 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 
 def _matched_files(entry: Mapping[str, Files]) -> Iterator[dict[str, Path]]:
-    found = {language: find_files(files.path) for language, files in entry.items()}
+    found = {language: _in_matching_order(find_files(files.path)) for language, files in entry.items()}
+    for path in chain.from_iterable(found.values()):
+        if _format_of(path):
+            raise CorpusError(
+                f"{path} is named like a table, JSON or XML, but aligned files are plain lines. If it holds both "
+                "languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt."
+            )
     if len({len(paths) for paths in found.values()}) > 1:
         counts = " but ".join(f"{entry[tag].path} gives {len(paths)}" for tag, paths in found.items())
         raise CorpusError(f"Aligned files are matched in order of name, and their numbers differ: {counts}.")
     for paths in zip(*found.values(), strict=True):
         yield dict(zip(found, paths, strict=True))
+
+
+def _in_matching_order(paths: list[Path]) -> list[Path]:
+    """By name without the shared ending: news.europe.* sorts after news.en, but before news.fr."""
+    ending = len(os.path.commonprefix([str(path)[::-1] for path in paths]))
+    return sorted(paths, key=lambda path: str(path)[: len(str(path)) - ending].split(os.sep))  # noqa: PTH206
 
 
 def _format_of(path: Path) -> str | None:

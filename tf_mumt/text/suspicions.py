@@ -14,8 +14,10 @@ _WORRYING_MIXTURE = 0.2
 _ODDITY_ADVICE = {
     "tabs": "has tabs inside most lines, which are read as spaces. If it is a table, keep only the text's "
     "column, or list it alone under data.parallel",
-    "markup": "has JSON or markup on most lines, which would be learnt as text. For JSON Lines, set "
-    "`format: jsonl` beside its path",
+    "markup": "has JSON or markup on most lines, which would be learnt as text. For JSON Lines that are not "
+    "one of several aligned files, set `format: jsonl` beside its path",
+    "numbers": "has only a number on most {language} lines. If that is a column of row numbers, name the "
+    "columns of text with `columns` beside its path",
     "garbled": "has text like Ã© where é may be meant, as when UTF-8 is read in another encoding. "
     "Check the `encoding` setting and the file",
 }
@@ -73,7 +75,7 @@ def _oddities(profiles: Sequence[Profile]) -> Iterator[str]:
                 )
             for name, count in side.oddities.items():
                 if count > ODDITIES[name][1] * side.glanced:
-                    yield f"{source.paths[language]} {_ODDITY_ADVICE[name]}."
+                    yield f"{source.paths[language]} {_ODDITY_ADVICE[name].format(language=language)}."
 
 
 def _slips(profiles: Sequence[Profile]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from tf_mumt.text.rows import Record
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 HEADER_WITHIN = 50  # rows that are not blank
 MOST_COLUMNS = 16_384
+_EVEN_SHARE = 0.8
 
 
 class Layout(NamedTuple):
@@ -37,17 +38,26 @@ def read_table(
     quoted = layout.delimiter != "\t" or quotes_its_cells(read_lines(path, encoding))
     # A title is not CSV, and may hold a stray quotation mark.
     lines = (text if line > header_line else "" for line, text in enumerate(read_lines(path, encoding), 1))
+    titles = _titles(header)
     for line, cells in split_cells(lines, layout.delimiter, quoted, str(path)):
         if any(map(str.strip, cells[layout.width :])):
             raise CorpusError(
                 f"{path}, line {line} has {len(cells)} cells where the table has {layout.width} columns. "
                 f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks."
             )
-        if cells != header:  # joined files repeat it
-            yield (
-                line,
-                {language: cells[at] if at < len(cells) else "" for language, at in layout.positions.items()},
+        # Joined files repeat the header.
+        if header and _titles(cells[:1])[0] in titles and sorted(again := _titles(cells)) == sorted(titles):
+            if again == titles:
+                continue
+            raise CorpusError(
+                f"{path}, line {line} repeats the header in another order ({listed(cells)}). "
+                "Put the rows from there on in a file of their own."
             )
+        yield line, {tag: cells[at] if at < len(cells) else "" for tag, at in layout.positions.items()}
+
+
+def _titles(cells: list[str]) -> list[str]:
+    return [cell.strip('\ufeff" ').lower() for cell in cells]
 
 
 def _top(path: Path, encoding: str, delimiter: str) -> list[NumberedCells]:
@@ -73,9 +83,11 @@ def _layout(
 ) -> Layout:
     columns = entry.columns or {}
     if columns and all(name.isdecimal() and len(name) < 6 for name in columns.values()):
-        return _numbered_layout(
+        layout = _numbered_layout(
             path, tops, {tag: int(name) - 1 for tag, name in columns.items()}, entry.header
         )
+        _refuse_doubtful_separator(path, tops[layout.delimiter], layout, entry)
+        return layout
     labels = Labels(languages, entry.columns)
     if found := _find_header(tops, labels, len(columns) or 2):
         delimiter, (line, cells) = found
@@ -92,6 +104,28 @@ def _layout(
         f"give its columns by name, as in `columns: {{{first}: Source, {second}: Target}}`, or, if it has no "
         f"header, in order, as in `columns: [{first}, {second}]`."
     )
+
+
+def _refuse_doubtful_separator(
+    path: Path, top: list[NumberedCells], layout: Layout, entry: MultilingualFiles
+) -> None:
+    """With no header to bear it out, a mark on some of the lines may be only their punctuation."""
+    if (
+        layout.delimiter == "|"
+        and 1 in layout.positions.values()
+        and all(row[1:3] == ["", ""] for _, row in top)
+    ):
+        first, second, *_ = layout.positions
+        raise CorpusError(
+            f"{path} is separated by |||, which counts as three bars. "
+            f"Set `columns: {{{first}: 1, {second}: 4}}` beside its path."
+        )
+    vouched_for = entry.delimiter or layout.header[0] or entry.format == "csv" or ".csv" in path.name.lower()
+    if layout.delimiter != "\t" and not vouched_for and _usual_width(top)[1] < _EVEN_SHARE:
+        raise CorpusError(
+            f"{path} has no tabs between its columns, and {DELIMITERS[layout.delimiter]} split only some of its "
+            f'lines evenly. If they do separate the columns, set `delimiter: "{layout.delimiter}"` beside its path.'
+        )
 
 
 def _find_header(

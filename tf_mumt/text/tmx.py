@@ -17,6 +17,7 @@ from tf_mumt.text.rows import Record
 DEEPEST_XML = 100
 LARGEST_UNIT = 4_000_000  # bytes from the end of one unit to the end of the next
 _INLINE_CODES = {"bpt", "ept", "it", "ph", "ut"}
+_SPACING_CODES = {"lb", "x-lb", "tab", "x-tab"}
 
 
 def read_tmx(path: Path, encoding: str | None, labels: Labels) -> Iterator[Record]:
@@ -60,6 +61,13 @@ class _Memory:
         try:
             self._parser.Parse(block, last)
         except expat.ExpatError as error:
+            if expat.ErrorString(error.code) == expat.errors.XML_ERROR_NO_ELEMENTS:
+                self.refuse("the file is empty or cut short. Export or copy it again")
+            if expat.ErrorString(error.code) == expat.errors.XML_ERROR_BAD_CHAR_REF:
+                self.refuse(
+                    f"the &#...; at column {error.offset + 1} stands for a character that XML forbids, such as a "
+                    "control character. Remove it"
+                )
             self.refuse(
                 f"not well-formed XML at column {error.offset + 1} ({expat.ErrorString(error.code)}). Look for a "
                 "bare & or <, or a file cut short. If the encoding is not the one that the file declares, "
@@ -88,6 +96,8 @@ class _Memory:
         if self._depth == 1 and name != "tmx":
             self.refuse(f"this is not TMX: it starts with <{name[:40]}>, not <tmx>. Export it as TMX")
         if name in _INLINE_CODES:
+            if attributes.get("type", "").lower() in _SPACING_CODES:  # all that parts two words
+                self._characters(" ")
             self._open_inline_codes += 1
         elif name == "tu":
             self._line, self._segments = self._parser.CurrentLineNumber, {}
