@@ -1,6 +1,6 @@
 import pytest
 import tensorflow as tf
-from hypothesis import given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tf_mumt.text.pieces import PLACEHOLDERS
@@ -25,10 +25,24 @@ CASES = {
     f"We won \U0001f389\U0001f3fd {FAMILY}": ["\U0001f389\U0001f3fd", FAMILY],
     "I \u2764\ufe0f 1\ufe0f\u20e3": ["\u2764\ufe0f", "1\ufe0f\u20e3"],
     "Fully 50% sure that a < b, e.g. here.Then more": ["50"],
+    "From -5 or −0.5 to .5, call +49 30": ["-5", "−0.5", ".5", "+49", "30"],
+    "Covid-19, Ту-154, ב-2019, été.3 - 4, 气温-5度": ["19", "154", "2019", "3", "4", "-5"],
+    "Add 1½ or ¼ of 10⁻³ m²": ["1½", "¼", "10⁻³", "²"],
+    "On spiegel.de, bbc.co.uk or münchen.de.": ["spiegel.de", "bbc.co.uk", "münchen.de"],
+    "See https://例え.jp/x or www.例え.jp.": ["https://例え.jp/x", "www.例え.jp"],
+    'Get http://a.org/?q={"b":1}&c=x^2.': ['http://a.org/?q={"b":1}&c=x^2'],
+    "Use mailto:a@b.org?subject=hi.": ["mailto:a@b.org?subject=hi"],
+    "At localhost:8501/v1/models, 127.0.0.1:80/a": ["localhost:8501/v1/models", "127.0.0.1:80/a"],
+    "Hi %zu %hd %p %% &amp; &#39;": ["%zu", "%hd", "%p", "%%", "&amp;", "&#39;"],
+    "I left.it is R&D; the localhost, z.B. here.Delays": [],
     f"An icon {B} of its own": [B],
 }
 FRAGMENTS = [
-    *"ab1 2.,/:@%{}<>-é猫s",
+    *"ab1 2.,/:@%{}<>-é猫s+²^",
+    ".de",
+    "mailto:",
+    "localhost",
+    "&amp;",
     "www.",
     "http://",
     ".com",
@@ -48,10 +62,12 @@ def test_spans_are_found_whole_and_without_the_punctuation_around_them(text, spa
     assert [span[0] for span in find_spans(text)] == spans
 
 
-@settings(max_examples=300)
-@given(TEXTS | st.sampled_from(list(CASES)))
-def test_training_and_the_graph_find_the_same_spans(text):
-    assert fence_spans(text).numpy().decode().split(FENCE)[1::2] == [span[0] for span in find_spans(text)]
+@example(list(CASES))
+@given(st.lists(TEXTS, min_size=8, max_size=8))
+def test_training_and_the_graph_find_the_same_spans(texts):
+    for text, fenced in zip(texts, fence_spans(texts).numpy(), strict=True):
+        assert fenced.decode().replace(FENCE, "") == text
+        assert fenced.decode().split(FENCE)[1::2] == [span[0] for span in find_spans(text)]
 
 
 def test_a_pair_shares_placeholders_and_keeps_unmatched_spans_literal():

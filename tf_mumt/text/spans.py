@@ -14,45 +14,63 @@ PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
 _DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
 _LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
 _PICTURES = "\u231a-\u23ff\u2580-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"
+_OTHER_WORD = "[\u05d0-\u05ea\u0620-\u1fff\u3041-\ud7a3]+"
+_SMALL_DIGITS = "\u00b2\u00b3\u00b9\u00bc-\u00be\u2070\u2074-\u207b\u2080-\u2089\u2150-\u215e"  # ², ½, ₂
 
-_PATH_END = f"[{_LETTERS}0-9/#=_~%&+@$*-]"
-_PATH_INSIDE = f"[{_LETTERS}0-9/#=_~%&+@$*.,;:!?'|-]"
+_PATH_END = f"[{_LETTERS}0-9/#=_~%&+@$*^-]"
+_PATH_INSIDE = f"[{_LETTERS}0-9/#=_~%&+@$*^.,;:!?'|-]"
 # Other scripts count only where a part of the path starts: unspaced text may follow an address directly.
-_PATH_WORD = "[/=#_][\u05d0-\u05ea\u0620-\u1fff\u3041-\ud7a3]+"
-_BRACKETS = rf"\({_PATH_INSIDE}*\)|\[{_PATH_INSIDE}*\]"
+_PATH_WORD = f"[/=#_]{_OTHER_WORD}"
+_BRACKETS = rf"\({_PATH_INSIDE}*\)|\[{_PATH_INSIDE}*\]|\{{[!-z|~]*\}}"
 _PATH = f"(?:[.,;:!?'|]{{0,3}}(?:{_PATH_WORD}|{_BRACKETS}|{_PATH_END}))+"
-_HOST = r"\b(?:[A-Za-z0-9][A-Za-z0-9-]{0,30}\.){1,4}"
+_OTHER_HOST = rf"(?:(?:[A-Za-z0-9-]+\.)?(?:{_OTHER_WORD}\.)*{_OTHER_WORD})?"
+_HOST = r"\b(?:[A-Za-z0-9][A-Za-z0-9ß-ÿ-]{0,30}\.){1,4}"
+_PORT = "(?::[0-9]+)?"
+# Not it, in, at, es, no and the like: a word that follows a full stop with no space would pass for one.
+_COUNTRIES = "au|br|ca|ch|cn|cz|de|dk|eu|fi|fr|gr|hu|jp|kr|mx|nl|nz|pl|pt|ro|ru|tr|tw|ua|uk|za"
 _WEB = (
-    rf"(?:\b[A-Za-z]{{2,8}}://|\b(?i:www)\.){_PATH}"
-    rf"|{_HOST}(?:[a-z]{{2,6}}(?::[0-9]+)?/(?:{_PATH})?|(?:com|org|net|edu|gov|info|io)\b(?:\.[a-z]{{2}}\b)?)"
+    rf"(?:(?:\b[A-Za-z]{{2,8}}://|\b(?i:www)\.){_OTHER_HOST}|\bmailto:){_PATH}"
+    rf"|(?:{_HOST}[a-z]{{2,6}}|\blocalhost|\b[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}}){_PORT}/(?:{_PATH})?"
+    rf"|{_HOST}(?:(?:com|org|net|edu|gov|info|io)\b(?:\.[a-z]{{2}}\b)?|(?:co\.[a-z]{{2}}|{_COUNTRIES})\b){_PORT}"
+    r"|\blocalhost:[0-9]+"
 )
 _MAIL = rf"[{_LETTERS}0-9_][{_LETTERS}0-9_.+'-]{{0,63}}@[{_LETTERS}0-9-]+(?:\.[{_LETTERS}0-9-]+)+"
 _FIELD = (
     r"\{\{[^{}]{1,64}\}\}|[$%]?\{[^{} ]{0,64}\}"
-    r"|%(?:[0-9]+\$|\([A-Za-z0-9_]+\))?[-+#]?[0-9]*(?:\.[0-9]+)?(?:l{0,2}[sdifuxXeEgGcr]\b|@)"
+    r"|%(?:[0-9]+\$|\([A-Za-z0-9_]+\))?[-+#]?[0-9]*(?:\.[0-9]+)?"
+    r"(?:(?:l{0,2}[sdifuxXeEgGcrp]|(?:hh?|[zjt])[diuxX])\b|@)|%%"
+    r"|&(?:amp|lt|gt|quot|nbsp|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"""|</?[A-Za-z][A-Za-z0-9:-]*(?: [A-Za-z:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?>"""
 )
 # A4 and x86_64 are codes, kept whole. In 3rd and 10km the letters are left to be translated.
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
-_NUMBER = f"[{_DIGITS}]+(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-][{_DIGITS}]+)*"
+_NUMBER = (
+    rf"(?:\B[-+−±]?\.?)?[{_DIGITS}]+"
+    f"(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-][{_DIGITS}]+)*[{_SMALL_DIGITS}]*|[{_SMALL_DIGITS}]+"
+)
+# After a letter, as in Ту-154, a hyphen is no sign. \B knows only ASCII, and RE2 cannot look behind.
+_NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.]"
 _MODIFIERS = "\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
 EMOJI = (
     f"(?:[0-9#*]\ufe0f?\u20e3|[\u00a9\u00ae\u203c-\u21aa\u2934-\u3299]\ufe0f|[{_PICTURES}])"
     f"(?:[{_PICTURES}{_MODIFIERS}]|\u200d[\u2194\u2195{_PICTURES}])*"
 )
 
-SPAN = "|".join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _NUMBER, PLACEHOLDER])
+# Group 1 is a span; group 2 is text to step over.
+SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _NUMBER, PLACEHOLDER])})|({_NO_SIGN})"
 
 _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
-    f"[{_DIGITS}{_PICTURES}@%{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|://|\\.[^ ]", re.ASCII
+    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
+    r"|[.:][^ ]|localhost/",
+    re.ASCII,
 )
 
 
 def find_spans(text: str) -> list[re.Match[str]]:
-    return list(_SPAN.finditer(text)) if _SIGN.search(text) else []
+    return [span for span in _SPAN.finditer(text) if span[1]] if _SIGN.search(text) else []
 
 
 def protect_row(row: tuple[str, ...]) -> tuple[str, ...]:

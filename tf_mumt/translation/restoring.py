@@ -19,7 +19,7 @@ def restore(
     texts = tf.gather(tf.concat([[""], spans.texts], 0), indices)  # [batch, placeholders]
     glued = tf.gather(tf.concat([[False], spans.glued], 0), indices)
     # A number may take an ending, as in "3rd"; an address that took one would be another address.
-    texts = rewrite(texts, (r"^[\pL0-9].*(?:@|://|\.[a-z]).*", rf"{APART}\0{APART}"))
+    texts = rewrite(texts, (r"^[\pL0-9].*(?:@|://|\.[a-z]|host[:/]).*", rf"{APART}\0{APART}"))
 
     marks = is_placeholder(ids)
     slot = tf.where(marks, ids - FIRST_PLACEHOLDER, 0)

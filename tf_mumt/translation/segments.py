@@ -36,7 +36,7 @@ class Segments(NamedTuple):
 
 def fence_spans(texts: tf.Tensor) -> tf.Tensor:
     """Split at FENCE, the result has a span at each odd place."""
-    return rewrite(texts, (SPAN, rf"{FENCE}\0{FENCE}"))
+    return rewrite(texts, (SPAN, rf"\2{FENCE}\1{BREAK}"), (FENCE + BREAK, ""), (BREAK, FENCE))
 
 
 def cut_into_segments(texts: tf.Tensor, tokenizer: Tokenizer, settings: ModelConfig) -> Segments:
