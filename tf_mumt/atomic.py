@@ -2,8 +2,9 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,13 +12,18 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
+def atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
+    """A file that is replaced keeps its permissions. Without `overwrite`, it raises FileExistsError."""
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     try:
         with partial.open("wb") as file:
+            with suppress(OSError):  # a new file, or a disk without permissions
+                shutil.copymode(path, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if not overwrite:
+            path.touch(exist_ok=False)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

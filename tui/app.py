@@ -12,9 +12,10 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from tui import backend
-from tui.backend import MumtError, RunFolder, RunListing, RunSummary, error_text, printable
+from tui.backend import Launch, MumtError, RunFolder, RunListing, RunSummary, error_text, printable
 from tui.children import TranslationProcess
 from tui.history import History
+from tui.labels import SYNTHETIC
 from tui.screens.dialogs import Help, described_bindings
 from tui.screens.page import Page
 from tui.screens.run import Run
@@ -79,6 +80,19 @@ class MumtApp(App[None]):
         self._poll()
         self.run_worker(see_through())
 
+    def launch(self, run: Path, start: Callable[[], Launch], then_open: bool = False) -> None:
+        """Start a trainer, and show its refusal if one comes."""
+
+        async def watch(launch: Launch) -> None:
+            with self.reporting_errors():
+                while launch.is_checking():  # not in a thread, which would keep the app from quitting
+                    await asyncio.sleep(0.2)
+
+        async def job() -> None:
+            self.run_worker(watch(await asyncio.to_thread(start)))
+
+        self.change(run, "starting", job(), then_open)
+
     def say(self, message: str, error: bool = False) -> None:
         text = "\n".join(map(printable, message.split("\n")))
         self.notify(
@@ -94,7 +108,9 @@ class MumtApp(App[None]):
 
     def open_run(self, path: Path) -> None:
         self.push_screen(Run(path, leads_to_translating=path == self._demo))
-        self._demo = None if path == self._demo else self._demo
+        if path == self._demo:
+            self._demo = None
+            self.notify(SYNTHETIC, timeout=12)
 
     def open_translator(self, model: Path | None) -> None:
         from tui.screens.translate import Translate
@@ -116,7 +132,7 @@ class MumtApp(App[None]):
         if backend.summarize(demo).state in ("running", "finished"):
             self.open_run(demo)
         elif demo not in self._changing:
-            self.change(demo, "starting", asyncio.to_thread(backend.launch_demo, demo), then_open=True)
+            self.launch(demo, partial(backend.launch_demo, demo), then_open=True)
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):

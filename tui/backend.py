@@ -1,6 +1,7 @@
 """The app's one door to tf_mumt. Nothing behind it imports TensorFlow."""
 
 import re
+import shlex
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 import yaml
 
 from tf_mumt.atomic import atomic_file, write_text
+from tf_mumt.cli.line_input import count_lines
 from tf_mumt.config.loading import load_config, parse_config, recipe_names
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, OBJECTIVES
@@ -19,7 +21,14 @@ from tf_mumt.languages import canonical, is_tag
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import EventReader
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.launch import MUMT_COMMAND, failure_message, last_output, launch_demo, launch_detached
+from tf_mumt.runs.launch import (
+    MUMT_COMMAND,
+    Launch,
+    failure_message,
+    last_output,
+    launch_demo,
+    launch_detached,
+)
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
 from tf_mumt.runs.printable import printable
 from tf_mumt.runs.stopping import request_stop
@@ -33,6 +42,7 @@ __all__ = [
     "OBJECTIVES",
     "ConfigError",
     "EventReader",
+    "Launch",
     "MumtError",
     "RunFolder",
     "RunListing",
@@ -40,6 +50,7 @@ __all__ = [
     "atomic_file",
     "canonical",
     "check_deletable",
+    "count_lines",
     "delete_run",
     "duration",
     "failure_message",
@@ -76,6 +87,20 @@ def cause_of_end(run: RunSummary) -> str:
         last_line = ""
     return "Its trainer vanished without saving. Resume it to go on." + (
         last_line and f" Last words: {last_line}"
+    )
+
+
+def config_of(run: RunSummary) -> Path:
+    """A trainer saves its config only once it has checked the text."""
+    config = RunFolder(run.path).config
+    if config.exists():
+        return config
+    if run.state == "running":
+        raise MumtError(f"{run.name} is still checking its text. Try again when it has saved its config.")
+    raise MumtError(
+        f"{run.name} ended before it saved its config. Start it again with "
+        f"`mumt train CONFIG --run {shlex.quote(str(run.path))} --detach`. "
+        f"The form saves each CONFIG in {run.path.parent}, under its run's name."
     )
 
 

@@ -8,6 +8,7 @@ from textual.content import Content
 
 from tui.backend import printable
 
+SYNTHETIC = "The demo's corpus is synthetic: a small grammar wrote it. Real text is much harder."
 MUTED = "$foreground 60%"
 FAINT = "$foreground 22%"
 WORD = re.compile(r"\w+")

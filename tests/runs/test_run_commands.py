@@ -7,8 +7,9 @@ import pytest
 
 from tf_mumt.cli.main import main
 from tf_mumt.errors import MumtError
+from tf_mumt.runs import launch
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.launch import launch_detached
+from tf_mumt.runs.launch import launch_demo, launch_detached
 from tf_mumt.runs.listing import RunListing
 from tf_mumt.runs.lock import is_locked, trainer_lock
 from tf_mumt.runs.status import Status, write_status
@@ -114,6 +115,13 @@ def test_a_launch_that_is_refused_gives_the_reason_and_leaves_nothing():
     with pytest.raises(MumtError, match="^bad.yaml: sed is not a setting"):
         launch_detached("bad.yaml", Path("runs/new"), [])
     assert not Path("runs/new").exists()
+
+
+def test_the_apps_demo_only_trains(monkeypatch):
+    monkeypatch.setattr(launch, "write_demo", lambda folder: folder / "config.yaml")
+    monkeypatch.setattr(launch, "MUMT_COMMAND", ["echo"])
+    started = launch_demo(Path("runs/demo"))
+    assert started.run.output.read_text() == "train runs/demo/corpus/config.yaml --run=runs/demo\n"
 
 
 def test_a_run_gets_no_second_trainer():

@@ -1,9 +1,9 @@
+import asyncio
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-
-import pytest
+from unittest.mock import Mock
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.runs.events import append_event
@@ -13,6 +13,7 @@ from tui.app import MumtApp
 
 AWKWARD = "a [/ b [bold]x \x1b[2J 犬が走る كلب"
 SHOWN = "a [/ b [bold]x ␛[2J 犬が走る كلب"
+ACCEPTED = Mock(is_checking=lambda: False)
 
 
 def test_no_screen_imports_tensorflow():
@@ -150,30 +151,29 @@ def test_the_mouse_and_the_palette_reach_actions(scripted_app, make_run, drive):
     drive(scripted_app, script)
 
 
-@pytest.mark.parametrize(
-    ("key", "typed", "complaint"),
-    [
-        ("languages", "en", "give at least two"),
-        ("name", "one", "one exists"),
-        ("monolingual.0.fr", "nowhere", "nowhere does not exist"),
-        ("monolingual.0.fr", "latin.txt", "is not UTF-8"),
-        ("parallel.0.de", "a.de", "another language too"),
-        ("model.width", "30", "multiple of model.heads"),
-        ("overrides", "sed=1", "nearest valid key is seed"),
-    ],
-)
-def test_a_mistake_is_shown_beside_its_field(scripted_app, make_run, drive, key, typed, complaint):
+def test_a_mistake_is_shown_beside_its_field(scripted_app, make_run, drive):
     make_run("one")
     Path("latin.txt").write_bytes("café\n".encode("latin-1"))
 
     async def script(user):
         await user.press("c")
-        field = next(field for field in user.app.screen.query("Field") if field.key == key)
-        field.control.value = typed
-        await user.press("ctrl+s")
-        await user.until(lambda: complaint in field.error, 60)
-        await user.sees("✗")
-        assert field.control.has_focus
+
+        async def mistake(key, typed, complaint):
+            field = next(field for field in user.app.screen.query("Field") if field.key == key)
+            before, field.control.value = field.control.value, typed
+            await user.press("ctrl+s")
+            await user.until(lambda: complaint in field.error, 60)
+            await user.sees("✗")
+            assert field.control.has_focus
+            field.control.value = before
+
+        await mistake("name", "one", "one exists")
+        await mistake("monolingual.0.fr", "nowhere", "nowhere does not exist")
+        await mistake("monolingual.0.fr", "latin.txt", "is not UTF-8")
+        await mistake("parallel.0.de", "a.de", "another language too")
+        await mistake("model.width", "30", "multiple of model.heads")
+        await mistake("overrides", "sed=1", "nearest valid key is seed")
+        await mistake("languages", "en", "give at least two")
 
     drive(scripted_app, script)
     assert [path.name for path in Path("runs").iterdir()] == ["one"]
@@ -202,17 +202,66 @@ def test_a_clone_keeps_the_settings_that_the_form_does_not_show(scripted_app, ma
 
 
 def test_a_finished_run_resumes_with_a_larger_budget(scripted_app, make_run, drive, monkeypatch):
-    run, launched = make_run("one"), []
-    monkeypatch.setattr(backend, "launch_detached", lambda *arguments: launched.append(arguments))
+    run, launch = make_run("one"), Mock(return_value=ACCEPTED)
+    monkeypatch.setattr(backend, "launch_detached", launch)
 
     async def script(user):
         await user.press("r", "1", "enter")
         await user.sees("Give a number above")
         await user.press("0", "0", "enter")
-        await user.until(lambda: launched)
+        await user.until(lambda: launch.called)
 
     drive(scripted_app, script)
-    assert launched == [(str(run.config), run.path, ("train.minutes=100.0",))]
+    launch.assert_called_once_with(str(run.config), run.path, ("train.minutes=100.0",))
+
+
+def test_a_resume_that_is_refused_says_why(scripted_app, make_run, drive):
+    make_run("one", "stopped")
+    Path("a.de").write_bytes(b"caf\xe9\n")
+
+    async def script(user):
+        await user.press("r")
+        await user.until(lambda: any("is not UTF-8" in note.message for note in user.app._notifications), 60)
+
+    drive(scripted_app, script)
+
+
+def test_a_long_check_does_not_keep_the_app_from_quitting(scripted_app, make_run, drive, monkeypatch):
+    make_run("one", "stopped")
+    endless = Mock(is_checking=Mock(return_value=True))
+    monkeypatch.setattr(backend, "launch_detached", lambda *_: endless)
+
+    async def script(user):
+        await user.press("r")
+        await user.until(lambda: endless.is_checking.called)
+        await user.press("q")
+
+    drive(scripted_app, script)
+
+
+def test_a_run_that_saved_no_config_says_how_to_start_it_again(scripted_app, make_run, drive):
+    make_run("one", "dead", stage="checking").config.unlink()
+
+    async def script(user):
+        await user.press("r", "c")
+        assert ["mumt train CONFIG --run runs/one" in note.message for note in user.app._notifications] == [
+            True
+        ] * 2
+
+    drive(scripted_app, script)
+
+
+def test_nothing_uses_the_old_model_while_another_loads(scripted_app, make_run, drive):
+    make_run("one")
+
+    async def script(user):
+        await user.press("t")
+        await user.sees("● ready")
+        user.app.translator.call = lambda *_, **__: asyncio.Event().wait()
+        await user.press("ctrl+l", "enter", "ctrl+o")
+        await user.sees("not loaded yet")
+
+    drive(scripted_app, script)
 
 
 def test_translations_are_copied_reversed_and_recalled(scripted_app, make_run, drive):
@@ -246,18 +295,38 @@ def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_
         await user.press("enter")
         await user.sees("in.txt.fr exists")
 
+        Path("in.txt.fr").rename("first")
+        translate = user.app.translator.call
+
+        def meanwhile(*arguments, **options):
+            Path("in.txt.fr").write_text("mine")
+            return translate(*arguments, **options)
+
+        user.app.translator.call = meanwhile
+        await user.press("enter")
+        await user.sees("has appeared meanwhile")
+
+        Path("in.txt.fr").rename("second")
+        Path("in.txt").write_text("a\n" * 200 + "a" * 70_000)
+        await user.press("enter")
+        await user.sees("line 201 has 70,000 bytes")
+
     drive(scripted_app, script)
-    assert Path("in.txt.fr").read_text() == "Un petit chien traverse le pont.\n\n" * 100
+    assert Path("first").read_text() == "Un petit chien traverse le pont.\n\n" * 100
+    assert Path("second").read_text() == "mine" and not list(Path().glob("*in.txt.fr*"))
 
 
 def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, make_run, drive, monkeypatch):
     demo = []
-    monkeypatch.setattr(backend, "launch_demo", lambda path: demo.append(make_run(path.name, "running")))
+    monkeypatch.setattr(
+        backend, "launch_demo", lambda path: demo.append(make_run(path.name, "running")) or ACCEPTED
+    )
     app = MumtApp(Path("runs"), demo=Path("runs/demo"))
     app.translator = scripted_app.translator
 
     async def script(user):
         await user.sees("tokens a second")
+        await user.sees("corpus is synthetic")
         write_status(demo[0], Status(state="finished"))
         await user.sees("The demo has finished")
         await user.press("enter")

@@ -25,8 +25,12 @@ def open_lines(path: Path | None) -> LineInput:
         return LineInput(_checked(arriving_lines(cast(BufferedIOBase, sys.stdin.buffer), name), name), None)
     if path.is_fifo() or path.is_char_device():  # can be read only once
         return LineInput(_checked(arriving_lines(path.open("rb"), name), name), None)
-    count = sum(map(len, _checked(line_chunks(path), name)))
-    return LineInput(_checked(line_chunks(path), name), count)
+    return LineInput(_checked(line_chunks(path), name), count_lines(path))
+
+
+def count_lines(path: Path) -> int:
+    """Refuses a file with any line that cannot be translated."""
+    return sum(map(len, _checked(line_chunks(path), str(path))))
 
 
 def read_pairs(first: Path | None, second: Path) -> LineInput:

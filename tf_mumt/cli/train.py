@@ -5,11 +5,8 @@ import time
 from pathlib import Path
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.errors import MumtError
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
-from tf_mumt.runs.launch import last_output, launch_detached
-from tf_mumt.runs.lock import is_locked
-from tf_mumt.runs.status import CHECKING, read_status
+from tf_mumt.runs.launch import POLL_SECONDS, launch_detached
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +33,9 @@ def run(arguments: argparse.Namespace) -> None:
     path = arguments.run or _default_folder(Path(arguments.config))
     quoted = shlex.quote(str(path))
     if arguments.detach:
-        _detach(arguments.config, path, arguments.set)
+        launch = launch_detached(arguments.config, path, arguments.set)
+        while launch.is_checking():  # so that a refusal reaches the user, and not only a log
+            time.sleep(POLL_SECONDS)
         print(
             f"Training in the background. Watch it with `mumt`; end it with `mumt stop {quoted}`.",
             file=sys.stderr,
@@ -54,19 +53,3 @@ def _default_folder(config: Path) -> Path:
         return DEFAULT_RUNS / config.stem
     folder = RunFolder(config.parent)
     return folder.path if folder.exists() else DEFAULT_RUNS / folder.name
-
-
-def _detach(config: str, path: Path, overrides: list[str]) -> None:
-    """Waits until the corpora are accepted, so that a refusal reaches the user and not only a log."""
-    run = RunFolder(path)
-    printed = run.output.stat().st_size if run.output.exists() else 0
-    launched = time.time()
-    launch_detached(config, path, overrides)
-    while is_locked(run):
-        status = read_status(run)
-        if status.updated > launched and status.state == "running" and status.stage != CHECKING:
-            return
-        time.sleep(0.1)
-    time.sleep(0.5)  # its message follows the release of its lock
-    if refusal := f"\n{last_output(run, printed)}".partition("\nmumt: ")[2]:
-        raise MumtError(refusal)

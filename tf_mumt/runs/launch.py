@@ -6,11 +6,14 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tf_mumt.errors import MumtError, TrainingError
+from tf_mumt.corpora.demo import write_demo
+from tf_mumt.errors import ModelError, MumtError, TrainingError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import already_training, is_locked
+from tf_mumt.runs.status import CHECKING, read_status
 
 POLL_SECONDS = 0.05
 TAIL_BYTES = 4000
@@ -18,13 +21,58 @@ TAIL_BYTES = 4000
 MUMT_COMMAND = (sys.executable, "-P", "-m", "tf_mumt")
 
 
-def launch_detached(config: str, run: Path, overrides: Sequence[str]) -> None:
+@dataclass(frozen=True)
+class Launch:
+    run: RunFolder
+    child: subprocess.Popen[bytes]
+    started: float
+    first_byte: int  # of what this trainer prints
+
+    def is_checking(self) -> bool:
+        """Whether the trainer has yet to accept its config and corpora. Raises with its refusal."""
+        code = self.child.poll()
+        if code:
+            error = MumtError if code == MumtError.exit_code else TrainingError
+            raise error(failure_message(code, last_output(self.run, self.first_byte)))
+        if code == 0:
+            return False
+        try:
+            status = read_status(self.run)
+        except ModelError:  # the trainer replaces a damaged status
+            return True
+        return status.updated <= self.started or status.state != "running" or status.stage == CHECKING
+
+
+def launch_detached(config: str, path: Path, overrides: Sequence[str]) -> Launch:
     """Start `mumt train`. Returns once it holds the run's lock, or raises with its message."""
-    _detach(["train", config, *(f"--set={override}" for override in overrides)], run)
+    is_new = not path.exists()
+    run = RunFolder.create(path)
+    if is_locked(run):
+        raise already_training(run)
+    with run.output.open("ab") as output:
+        started, first_byte = time.time(), output.tell()
+        child = subprocess.Popen(
+            [*MUMT_COMMAND, "train", config, *(f"--set={each}" for each in overrides), f"--run={path}"],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a lasting parent
+    launch = Launch(run, child, started, first_byte)
+    try:
+        while not is_locked(run) and launch.is_checking():
+            time.sleep(POLL_SECONDS)
+    except MumtError:
+        if is_new and not run.config.exists():
+            shutil.rmtree(path, ignore_errors=True)
+        raise
+    return launch
 
 
-def launch_demo(run: Path) -> None:
-    _detach(["demo", "--no-ui"], run)
+def launch_demo(path: Path) -> Launch:
+    """Only the demo's training: it neither scores nor exports."""
+    return launch_detached(str(write_demo(RunFolder.create(path).path / "corpus")), path, ())
 
 
 def last_output(run: RunFolder, start: int = 0) -> str:
@@ -45,31 +93,3 @@ def failure_message(exit_code: int, printed: str) -> str:
     how = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with code {exit_code}"
     last_line = printed.strip().rpartition("\n")[2]
     return f"The process {how}. {last_line}".strip()
-
-
-def _detach(words: Sequence[str], path: Path) -> None:
-    is_new = not path.exists()
-    run = RunFolder.create(path)
-    if is_locked(run):
-        raise already_training(run)
-    with run.output.open("ab") as output:
-        start = output.tell()
-        child = subprocess.Popen(
-            [*MUMT_COMMAND, *words, f"--run={path}"],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-    while child.poll() is None:
-        if is_locked(run):
-            threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a lasting parent
-            return
-        time.sleep(POLL_SECONDS)
-    if child.returncode == 0:
-        return
-    printed = last_output(run, start)
-    if is_new and not run.config.exists():
-        shutil.rmtree(path, ignore_errors=True)
-    error = MumtError if child.returncode == MumtError.exit_code else TrainingError
-    raise error(failure_message(child.returncode, printed))

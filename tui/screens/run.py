@@ -14,7 +14,7 @@ from textual.widgets import Input, Static, TabbedContent, TabPane
 from tui import backend
 from tui.backend import RunFolder, RunSummary
 from tui.history import History
-from tui.labels import MUTED, dotted, plain, short_path, stacked
+from tui.labels import MUTED, SYNTHETIC, dotted, plain, short_path, stacked
 from tui.screens.dialogs import Confirm
 from tui.screens.page import BACK
 from tui.screens.run_page import RUN_BINDINGS, RunPage
@@ -136,7 +136,8 @@ class Run(RunPage):
         self.follow()
         if self._leads_on and self.is_active and self.app.state_of(self._run) == "finished":
             self._leads_on = False
-            text = stacked([dotted(facts(self._run)), plain(""), plain("Try it on sentences of your own?")])
+            question = plain("Try it on sentences of your own?")
+            text = stacked([dotted(facts(self._run)), plain(SYNTHETIC, MUTED), plain(""), question])
             self.app.push_screen(
                 Confirm("The demo has finished", text, "Translate", "Look around", dangerous=False),
                 lambda wanted: self.action_translate() if wanted else None,

@@ -50,18 +50,17 @@ class RunPage(Page):
     def action_resume(self) -> None:
         if not (run := self.run):
             return
-        config = RunFolder(run.path).config
 
         def resume(*overrides: str) -> None:
-            launch = asyncio.to_thread(backend.launch_detached, str(config), run.path, overrides)
-            self.app.change(run.path, "starting", launch)
+            self.app.launch(run.path, lambda: backend.launch_detached(str(config), run.path, overrides))
 
-        if run.state != "finished":
-            resume()
-            return
         with self.app.reporting_errors():
-            question = MoreBudget(run.name, *backend.budget_of(config))
-            self.app.push_screen(question, lambda override: resume(override) if override else None)
+            config = backend.config_of(run)
+            if run.state == "finished":
+                question = MoreBudget(run.name, *backend.budget_of(config))
+                self.app.push_screen(question, lambda override: resume(override) if override else None)
+            else:
+                resume()
 
     def action_export(self) -> None:
         from tui.screens.export import Export
@@ -74,7 +73,7 @@ class RunPage(Page):
 
         if run := self.run:
             with self.app.reporting_errors():
-                self.app.push_screen(NewRun(backend.settings_of(str(RunFolder(run.path).config)), run.name))
+                self.app.push_screen(NewRun(backend.settings_of(str(backend.config_of(run))), run.name))
 
     def action_compare(self) -> None:
         from tui.screens.compare import Compare

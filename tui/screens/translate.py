@@ -109,6 +109,8 @@ class Translate(Page):
     @work(exclusive=True)
     async def load(self) -> None:
         self._languages, self._load_failed, self._asked = [], False, None
+        self._translations = {}
+        self.workers.cancel_group(self, "details")
         self._loaded_at = self._best_step()
         self._say("◌ loading the model…", "$text-accent")
         self._results.clear_options()

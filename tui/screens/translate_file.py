@@ -66,9 +66,9 @@ class TranslateFile(ModalScreen[None]):
     async def translate(self, source: Path, output: Path, to: str) -> None:
         to_blame = self._source
         try:
-            total = await asyncio.to_thread(lambda: sum(1 for _ in backend.read_lines(source)))
+            total = await asyncio.to_thread(backend.count_lines, source)
             to_blame, lines, done = self._output, backend.read_lines(source), 0
-            with backend.atomic_file(output) as file:
+            with backend.atomic_file(output, overwrite=False) as file:
                 while texts := list(islice(lines, LINES_A_CALL)):
                     self._progress.update(bar(done / max(1, total), 40) + f"  {done:,} of {total:,} lines")
                     call = self.app.translator.call(
@@ -76,6 +76,9 @@ class TranslateFile(ModalScreen[None]):
                     )
                     file.write("".join(f"{line}\n" for line in await call).encode())
                     done += len(texts)
+        except FileExistsError:
+            self._progress.update("")
+            self._output.complain(f"{output} has appeared meanwhile, and was kept. Choose another name.")
         except (MumtError, OSError) as error:
             self._progress.update("")
             to_blame.complain(
