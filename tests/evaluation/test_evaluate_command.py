@@ -1,36 +1,62 @@
 import json
 import shutil
-from functools import cache
+from types import SimpleNamespace
 
 import pytest
 import sacrebleu
 
-from tf_mumt import Translator
+from tests.translation.loading import load_once
 from tf_mumt.cli import evaluate as command
 from tf_mumt.cli.main import main
 
-load = cache(Translator.load)
+
+@pytest.fixture(scope="module")
+def run(trained_run, tmp_path_factory):
+    """The trained run, with less validation data."""
+    run = shutil.copytree(trained_run, tmp_path_factory.mktemp("evaluated") / "run")
+    pairs = json.loads((run / "validation.json").read_bytes())
+    (run / "validation.json").write_text(json.dumps({key: rows[:12] for key, rows in pairs.items()}))
+    return run
 
 
 @pytest.fixture
-def mumt(trained_run, monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(command, "load_translator", load)
+def mumt(run, trained_run, monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(command, "load_translator", lambda path: load_once(trained_run))
     monkeypatch.chdir(tmp_path)
-    return lambda *words, model=trained_run: (
+    return lambda *words, model=run: (
         main(["evaluate", *map(str, [model, *words])]),
         *capsys.readouterr(),
     )
 
 
-def test_files_are_scored_on_the_consoles_own_output(mumt, trained_run, demo_corpus):
-    files = [demo_corpus / "val.en", demo_corpus / "val.fr"]
-    sources, references = (file.read_text(encoding="utf-8").splitlines() for file in files)
+def test_files_are_scored_on_the_consoles_own_output(mumt, trained_run, demo_corpus, tmp_path):
+    files = ["val.en", "val.fr"]
+    sources, references = ((demo_corpus / file).read_text("utf-8").splitlines()[:30] for file in files)
+    for file, lines in zip(files, (sources, references), strict=True):
+        (tmp_path / file).write_text("\n".join(lines), "utf-8")
     result = json.loads(mumt("--to", "fr", *files, "--json")[1])
-    translations = load(trained_run).translate(sources, "fr")
+    translations = load_once(trained_run).translate(sources, "fr")
     assert result["bleu"] == sacrebleu.corpus_bleu(translations, [references]).score
     assert result["chrf"] == sacrebleu.corpus_chrf(translations, [references]).score
     assert result["copy"]["bleu"] == sacrebleu.corpus_bleu(sources, [references]).score < result["bleu"]
-    assert "tok:13a" in result["signature"]
+    assert "tok:13a" in result["signature"] and result["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "warning"),
+    [
+        (lambda text: text, "copies its input"),
+        (lambda text: " ".join(text.split()[::2]) + " with the other", "answers in the wrong"),
+        (lambda text: "Ein kleiner Hund sieht heute den Mann.", "gives the same few sentences"),
+        (lambda text: "", "gives little or no text"),
+    ],
+)
+def test_a_broken_direction_gets_a_named_warning(mumt, monkeypatch, answer, warning):
+    broken = SimpleNamespace(translate=lambda texts, *_: list(map(answer, texts)))
+    monkeypatch.setattr(command, "load_translator", lambda path: broken)
+    from_english, _ = json.loads(mumt("--to", "de", "--json")[1])["directions"]
+    assert any(found.startswith(warning) for found in from_english["warnings"])
+    assert f"Warning: en→de {warning}" in mumt("--to", "de")[1]
 
 
 def test_with_no_files_every_direction_of_the_validation_data_is_scored(mumt):

@@ -17,11 +17,20 @@ def describe(model: str, beam: int, results: Sequence[Result]) -> str:
             + _grid(results, lambda result: result),
             "Copying the source\n" + _grid(results, lambda result: result["copy"]),
         ]
+    if warnings := [warning for result in results for warning in _warnings(model, result)]:
+        blocks.append("\n".join(warnings))
     notes = [f"Beam {beam}."]
     if results[0]["against"]:
         notes[0] += f" Each p is for the difference from the first model, by {RESAMPLES:,} paired resamples."
     notes += dict.fromkeys(part for result in results for part in result["signature"].split())
     return "\n\n".join([*blocks, "\n".join(notes)])
+
+
+def _warnings(model: str, result: Result) -> Iterator[str]:
+    for scores in [{**result, "model": model}, *result["against"]]:
+        whose = f" of {scores['model']}" if result["against"] else ""
+        for warning in scores["warnings"]:
+            yield f"Warning: {result['source'] or ''}→{result['target']}{whose} {warning}."
 
 
 def _comparison(model: str, result: Result) -> Iterator[list[str]]:

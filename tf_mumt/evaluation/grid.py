@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 from tf_mumt.errors import ModelError
 from tf_mumt.evaluation.bootstrap import paired_bootstrap
+from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
 from tf_mumt.runs.folder import RunFolder
+
+EXAMINED_LINES = 1_000  # enough to tell a broken direction
 
 
 class Direction(NamedTuple):
@@ -41,14 +44,40 @@ def score_direction(
     )
     copy, first, *others = (score(lines, references, direction.target) for lines in [texts, *outputs])
     differences = paired_bootstrap(outputs[0], outputs[1:], references, direction.target) if others else []
+    warnings, *other_warnings = _warnings(texts, references, outputs)
     return {
         "source": direction.source,
         "target": direction.target,
         "lines": len(references),
         **first._asdict(),
         "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
+        "warnings": warnings,
         "against": [
-            {"model": name, "bleu": other.bleu, "chrf": other.chrf, **difference._asdict()}
-            for name, other, difference in zip(names[1:], others, differences, strict=True)
+            {"model": name, "bleu": other.bleu, "chrf": other.chrf, **difference._asdict(), "warnings": own}
+            for name, other, difference, own in zip(
+                names[1:], others, differences, other_warnings, strict=True
+            )
         ],
     }
+
+
+def _warnings(
+    texts: Sequence[str], references: Sequence[str], outputs: Sequence[Sequence[str]]
+) -> list[list[str]]:
+    """Each model's faults in this direction."""
+    worded = [row for row in zip(texts, references, *outputs, strict=True) if any(map(str.isalpha, row[0]))]
+    if not worded:
+        return [[] for _ in outputs]
+    sources, wanted, *answers = zip(*worded[:EXAMINED_LINES], strict=True)
+    examiner = Examiner({"source": sources, "target": wanted}, _characters)
+    return [
+        examiner.examine(sources, lines, sources, "target")
+        # Scripts differ in characters a sentence, so only the references tell the right length.
+        ._replace(length_ratio=_characters(lines) / max(_characters(wanted), 1))
+        .failures()
+        for lines in answers
+    ]
+
+
+def _characters(lines: Sequence[str]) -> int:
+    return sum(map(len, lines))
