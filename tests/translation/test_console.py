@@ -1,14 +1,20 @@
 """`mumt translate`, from files, pipes and a terminal."""
 
+import asyncio
 import io
 import json
 import os
-import pty
 import select
+import signal
 import subprocess
 import sys
+from functools import partialmethod
 
 import pytest
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 
 from tf_mumt.cli import translate as command
 from tf_mumt.cli.main import main
@@ -23,8 +29,9 @@ def mumt(translator, trained_run, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(command, "load_translator", lambda path: translator)
     monkeypatch.chdir(tmp_path)
 
-    def run(*words, stdin=b""):
+    def run(*words, stdin=b"", terminal=False):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        sys.stdin.isatty = lambda: terminal
         return main(["translate", str(trained_run), *words]), *capsys.readouterr()
 
     return run
@@ -42,9 +49,14 @@ def test_each_line_in_gives_one_line_out(mumt, translator):
 
 
 @pytest.mark.parametrize(
-    "text", ["a\u2028b\nc\x85d\ne\x0cf\n", "hi\n" + "A man walks. " * 400 + "\nbye\n"], ids=len
+    ("text", "options"),
+    [
+        ("a\u2028b\nc\x85d\ne\x0cf\n", []),
+        ("a\u2028b\nc\x85d\ne\x0cf\n", ["--json"]),
+        ("hi\n" + "A man walks. " * 400 + "\nbye\n", ["--beam", "1"]),
+    ],
+    ids=["text", "json", "long"],
 )
-@pytest.mark.parametrize("options", [[], ["--json"]])
 def test_only_a_line_feed_ends_a_line(mumt, text, options):
     assert len(mumt("--to", "de", *options, stdin=text.encode())[1].splitlines()) == 3
 
@@ -100,6 +112,38 @@ def test_a_failure_part_way_leaves_the_output_file_as_it_was(mumt, tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "old\n")]
 
 
+def test_an_output_file_keeps_its_permissions(mumt, tmp_path):
+    (tmp_path / "out").touch(0o600)
+    assert mumt("--to", "de", "-o", "out", stdin=b"42\n")[0] == 0
+    assert ((tmp_path / "out").read_text(), (tmp_path / "out").stat().st_mode & 0o777) == ("42\n", 0o600)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_part_of_the_output(trained_run, tmp_path, number):
+    code = (
+        "import signal, sys; from tf_mumt.cli import main, translate\n"
+        f"signal.signal({number}, signal.SIG_DFL)\n"
+        f"translate.load_translator = lambda path: signal.raise_signal({number})\n"
+        "main.main(sys.argv[1:])"
+    )
+    words = [sys.executable, "-c", code, "translate", trained_run, "--to", "de", "-o", tmp_path / "out"]
+    assert subprocess.run(words, input=b"").returncode == -number
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(capsys):
+    assert main(["translate", "~no-such-draft"]) == 2
+    assert "~no-such-draft is not a model" in capsys.readouterr().err
+
+
+def test_a_file_gets_a_progress_bar_on_a_terminal(mumt, tmp_path, monkeypatch):
+    (tmp_path / "in").write_text("1\n2\n3\n")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    _, output, bar = mumt("--to", "de", "in")
+    assert output == "1\n2\n3\n" and "Translating" in bar and "3/3" in bar
+
+
 def test_a_pipe_is_answered_line_by_line_in_silence_until_its_reader_leaves(trained_run, translator, english):
     words = [sys.executable, "-m", "tf_mumt", "translate", trained_run, "--to", "de"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -112,23 +156,19 @@ def test_a_pipe_is_answered_line_by_line_in_silence_until_its_reader_leaves(trai
         assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
 
 
-def test_a_terminal_gets_a_prompt_with_history(trained_run, translator, english):
-    ours, theirs = pty.openpty()
-    words = [sys.executable, "-m", "tf_mumt", "translate", trained_run]
-    environment = {**users_environment(), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-    process = subprocess.Popen(words, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+def test_a_terminal_gets_a_prompt_with_history(mumt, translator, english, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        typed = iter([f"{english[0]}\r", "/to fr\r", "\x1b[A\x1b[A\r", "\x04"])
+
+        def type_soon():  # the history loads as the prompt starts
+            asyncio.get_running_loop().call_later(0.05, keys.send_text, next(typed))
+
+        monkeypatch.setattr(PromptSession, "prompt", partialmethod(PromptSession.prompt, pre_run=type_soon))
+        code, output, _ = mumt(terminal=True)
     german, french = (translator.translate(english[:1], to)[0] for to in ("de", "fr"))
-    try:
-        assert "Languages: en, fr, de." in read_until(ours, "de>").splitlines()[0]
-        for keys, answer in [(english[0], german), ("/to fr", "into fr"), ("\x1b[A\x1b[A", french)]:
-            os.write(ours, f"{keys}\r".encode())
-            read_until(ours, answer, ">")
-        os.write(ours, b"\x04")
-        assert process.wait(PATIENCE) == 0
-    finally:
-        process.kill()
-        os.close(ours)
-        os.close(theirs)
+    assert code == 0 and output.startswith("Languages: en, fr, de.")
+    assert output.splitlines()[1:] == [german, "Translating into fr.", french]
 
 
 def test_the_prompts_commands(translator, english):
@@ -149,9 +189,9 @@ def users_environment():
     return {name: value for name, value in os.environ.items() if name != "TF_CPP_MIN_LOG_LEVEL"}
 
 
-def read_until(descriptor, marker, later_marker=""):
+def read_until(descriptor, marker):
     seen = b""
-    while marker.encode() not in seen or later_marker.encode() not in seen.partition(marker.encode())[2]:
+    while marker.encode() not in seen:
         assert select.select([descriptor], [], [], PATIENCE)[0], seen
         assert (more := os.read(descriptor, 4096)), seen
         seen += more

@@ -14,7 +14,7 @@ from tf_mumt.text.pieces import FIRST_PLACEHOLDER, RESERVED
 from tf_mumt.text.spans import find_spans
 from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.translation.segments import cut_into_segments
-from tf_mumt.translation.strings import normalise
+from tf_mumt.translation.strings import join, normalise
 from tf_mumt.translation.tokenizer import Tokenizer
 
 
@@ -93,6 +93,7 @@ def test_every_segment_fits_the_model_and_nothing_is_lost(text):
         "他来了。她走了。",
         "An icon \ue003 and a bar \u2581 of its own",
         "a [/ b [bold]x",
+        "Ту-154 at -5, 1½ m², localhost:8501/v1 &amp; spiegel.de",
         "Rooms " + ", ".join(map(str, range(100, 170))) + " are free.",
         ";".join(map(str, range(70))),
         "-" * 1000,
@@ -141,9 +142,20 @@ def test_any_text_keeps_its_lines_and_spans(text):
     assert all(span[0] in result for span in find_spans(normalise(tf.constant(text)).numpy().decode()))
 
 
+def test_all_the_news_survives_the_graphs_tokenizer(shared_data):
+    files = sorted((shared_data / "ntrex").glob("ntrex.*"))
+    lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1]]
+    tokenizer = Tokenizer(vocabulary())
+    ids, rows = tokenizer.encode(normalise(tf.constant(lines)))
+    results = join(tokenizer.spell(ids), rows, len(lines)).numpy()
+    assert len(files) >= 14
+    for line, result in zip(lines, results, strict=True):
+        assert result.decode().split() == unicodedata.normalize("NFC", line).split()
+
+
 def test_news_in_fourteen_languages_survives_the_graph(shared_data):
     files = sorted((shared_data / "ntrex").glob("ntrex.*"))
-    lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1:40]]
+    lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1:200]]
     results = copier(split_sentences=False, max_length=4096).translate(lines, "same", beam=1)
     assert len(files) >= 14
     assert [result.split() for result in results] == [

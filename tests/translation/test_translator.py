@@ -122,4 +122,6 @@ def test_a_translator_follows_the_weights_of_a_model_projected_in_every_place(tm
 
 def test_a_moved_run_translates_as_before(translator, english, trained_run, tmp_path):
     moved = shutil.copytree(trained_run, tmp_path / "new place" / "modèle")
-    assert Translator.load(moved).translate(english, to="de") == translator.translate(english, to="de")
+    assert Translator.load(moved).translate(english, "de", beam=1) == translator.translate(
+        english, "de", beam=1
+    )

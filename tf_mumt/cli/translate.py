@@ -2,9 +2,10 @@
 
 import argparse
 import json
+import signal
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -97,7 +98,28 @@ def _destination(path: Path | None) -> AbstractContextManager[BinaryIO]:
         return path.open("wb")
     if not path.parent.is_dir():
         raise MumtError(f"{path} cannot be written: there is no folder {path.parent}.")
-    return atomic_file(path.resolve())
+    return _whole_file(path.resolve())
+
+
+@contextmanager
+def _whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Not even SIGTERM or SIGHUP leaves a part behind."""
+
+    def end(number: int, _: object) -> None:  # raises nothing: TensorFlow's import could swallow it
+        Path(file.name).unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    # Under nohup, SIGHUP stays ignored.
+    fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) == signal.SIG_DFL]
+    with atomic_file(path) as file:
+        for number in fatal:
+            signal.signal(number, end)
+        try:
+            yield file
+        finally:
+            for number in fatal:
+                signal.signal(number, signal.SIG_DFL)
 
 
 def _translations(

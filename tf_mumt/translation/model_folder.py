@@ -1,6 +1,7 @@
 """What a MODEL argument names: a run, an export, or one version of an export. Needs no TensorFlow."""
 
 import json
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class ModelFolder(NamedTuple):
 
 def find_model(path: Path | str) -> ModelFolder:
     """Of an export's versions, the latest."""
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on ~draft)
     if RunFolder(path).exists():
         run = RunFolder.open(path)
         if not run.config.is_file():

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import tensorflow as tf
 
+from tf_mumt.tensorflow_startup import cores
+
 Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 
@@ -23,9 +25,8 @@ def keep_ops_whole() -> None:
 
 def answer_all(answer: Callable[[Request], Answer], requests: Sequence[Request]) -> list[Answer]:
     """Side by side, on as many cores as TensorFlow's own splitting of ops leaves free."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    an_op = tf.config.threading.get_intra_op_parallelism_threads() or cores
-    threads = min(cores // an_op, len(requests), MOST_THREADS)
+    an_op = tf.config.threading.get_intra_op_parallelism_threads() or cores()
+    threads = min(cores() // an_op, len(requests), MOST_THREADS)
     if threads <= 1 or tf.config.get_visible_devices("GPU"):
         return list(map(answer, requests))
     with ThreadPoolExecutor(threads) as pool:
