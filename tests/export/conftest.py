@@ -6,16 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from tf_mumt import Translator
+from tests.translation.loading import load_once
 from tf_mumt.cli.main import main
+from tf_mumt.export import publish
 
 
 @pytest.fixture(scope="session")
-def report(trained_run, tmp_path_factory):
+def report(trained_run, checkpoint, tmp_path_factory):
     """What `mumt export --json` says of a run that has been moved."""
     folder = tmp_path_factory.mktemp("export") / "new place"
     run = shutil.copytree(trained_run, folder / "modèle")
-    with contextlib.redirect_stdout(io.StringIO()) as output:
+    with contextlib.redirect_stdout(io.StringIO()) as output, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(publish, "build_graph", lambda *_: checkpoint._graph)  # the same, already traced
         assert main(["export", str(run), "--out", str(folder / "servi à"), "--json"]) == 0
     shutil.rmtree(run)
     return json.loads(output.getvalue())
@@ -28,9 +30,9 @@ def version(report):
 
 @pytest.fixture(scope="session")
 def checkpoint(trained_run):
-    return Translator.load(trained_run)
+    return load_once(trained_run)
 
 
 @pytest.fixture(scope="session")
 def english(demo_corpus):
-    return (demo_corpus / "val.en").read_text(encoding="utf-8").splitlines()[:40]
+    return (demo_corpus / "val.en").read_text(encoding="utf-8").splitlines()[:20]

@@ -1,8 +1,11 @@
 import json
 import shlex
 import shutil
+import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,20 +17,37 @@ from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 from tests.translation.copier import Copier, config, vocabulary
 from tf_mumt import Translator
 from tf_mumt.errors import ModelError, MumtError
+from tf_mumt.export import checks
 from tf_mumt.export.checks import FailedCheck, check_answers, check_ops
 from tf_mumt.export.commands import serving_commands
 from tf_mumt.export.ops import graph_ops, linked_ops
+from tf_mumt.export.signatures import save_graph
 from tf_mumt.export.versions import export_folder, next_version
-from tf_mumt.export.warmup import WARMUP, WARMUP_TEXTS, requests_for
+from tf_mumt.export.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
 from tf_mumt.model.encoder_decoder import EncoderDecoder
-from tf_mumt.model.loading import load_model
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.translation.graph import build_graph
 from tf_mumt.translation.model_folder import CARD, find_model
 
 
-def test_an_export_does_all_that_its_run_does(version, checkpoint, english):
-    export = Translator.load(version.parent)
+@pytest.fixture(scope="module")
+def export(version):
+    return Translator.load(version.parent)
+
+
+def echo(score):
+    """A graph with the real one's functions, which copies its text."""
+
+    def search(text, *_):
+        return text[:, None], tf.fill([tf.size(text), 1], score)
+
+    graph = tf.Module()
+    graph.beam = graph.greedy = search
+    graph.score = lambda text, *_: tf.fill([tf.size(text)], score)
+    return graph
+
+
+def test_an_export_does_all_that_its_run_does(export, checkpoint, english):
     for method, options in [
         ("alternatives", {"n": 6}),
         ("alternatives", {"n": 1, "beam": 1}),
@@ -42,12 +62,13 @@ def test_an_export_does_all_that_its_run_does(version, checkpoint, english):
     )
 
 
-def test_models_with_different_vocabularies_can_share_a_process(version, checkpoint, english, tmp_path):
+def test_models_with_different_vocabularies_can_share_a_process(export, checkpoint, english, tmp_path):
     graph = build_graph(Copier(), vocabulary(), config())
     del graph.score, graph.beam, graph.sample
     tf.saved_model.save(graph, str(tmp_path))
-    copier, export = Translator(tf.saved_model.load(str(tmp_path)), ["same"]), Translator.load(version)
-    assert copier.translate(english[:3], "same", beam=1) == english[:3]
+    copier = Translator(tf.saved_model.load(str(tmp_path)), ["same"])
+    texts = [*english[:3], "\u0645\u06cc\u200c\u0631\u0648\u0645"]  # its joiner must survive an export
+    assert copier.translate(texts, "same", beam=1) == texts
     assert export.translate(english[:3], "de") == checkpoint.translate(english[:3], "de")
 
 
@@ -92,13 +113,27 @@ def test_no_path_training_text_or_optimizer_state_is_inside(version, trained_run
     assert values == json.loads((version / CARD).read_bytes())["parameters"]
 
 
-def test_the_check_fails_when_the_weights_differ_from_the_checkpoints(version, trained_run):
-    model, *rest, _ = load_model(RunFolder.open(trained_run))
-    for weight in model.trainable_variables:
-        weight.assign(weight * 0.9)
-    warmup = requests_for(WARMUP_TEXTS, ["en", "fr", "de"])
+def test_the_check_fails_when_the_answers_differ_from_the_checkpoints(tmp_path):
+    warmup = requests_for(WARMUP_TEXTS, ["en"])
+    save_graph(echo(-1.0), tmp_path)
+    (tmp_path / WARMUP).parent.mkdir()
+    write_requests(tmp_path / WARMUP, warmup)
     with pytest.raises(FailedCheck, match="serving_default differs from the checkpoint"):
-        check_answers(version, build_graph(model, *rest), warmup, [])
+        check_answers(tmp_path, echo(-1.1), warmup, [])
+
+
+def test_a_cancelled_check_ends_its_process(tmp_path, monkeypatch):
+    children, start = [], subprocess.Popen
+
+    def spy(*arguments, **options):
+        children.append(start(*arguments, **options))
+        return children[0]
+
+    monkeypatch.setattr(subprocess, "Popen", spy)
+    monkeypatch.setattr(checks, "serving_signatures", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        check_answers(tmp_path, echo(0.0), [], [])
+    assert children[0].wait() == -signal.SIGKILL
 
 
 def test_the_check_fails_on_an_op_that_a_server_lacks(tmp_path):
@@ -174,6 +209,9 @@ def test_versions_are_not_written_into_a_model(version, trained_run):
 )
 def test_a_damaged_export_is_refused(version, tmp_path, file, damage, cause):
     copy = shutil.copytree(version, tmp_path / "1")
+    small = echo(0.0)  # the real graph takes seconds to load
+    small.weights = tf.Variable(tf.ones(2000))
+    save_graph(small, copy)
     (copy / file).write_bytes(damage((copy / file).read_bytes()))
     with pytest.raises(ModelError, match=cause):
         Translator.load(tmp_path)

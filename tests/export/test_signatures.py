@@ -15,7 +15,7 @@ AWKWARD = [
     "one cat\n\n \t\ntwo dogs\n",
     "a\u2028b\nc\x85d\ne\x0cf",
     "\ufeffcafe\u0301  ",
-    "A man walks. " * 400,
+    "A man walks. " * 70,
     "We won. \U0001f389 A train leaves.",
     "Pay 7114,55 for order 9000331.",
     "See https://example.org/red/house?id=7 today.",
@@ -78,6 +78,12 @@ def test_eight_threads_with_mixed_batches_get_the_checkpoints_text(call, checkpo
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(ask, [rows[start::16] for start in range(16)]))
+
+
+def test_a_very_long_line_is_translated_whole(call, checkpoint):
+    (sentence,) = checkpoint.translate(["A man walks."], "de", beam=1)
+    answer = call("greedy", text=["A man walks. " * 400], target_language=["de"])
+    assert answer["translation"] == [" ".join([sentence] * 400)]
 
 
 def test_the_score_signature_gives_the_checkpoints_scores(call, checkpoint, english):

@@ -51,8 +51,12 @@ def check_answers(
             trials_file,
         ]
         with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as child:
-            signatures = serving_signatures(graph)
-            expected = [signatures[name](**inputs) for name, inputs in requests]
+            try:
+                signatures = serving_signatures(graph)
+                expected = [signatures[name](**inputs) for name, inputs in requests]
+                child.wait()
+            finally:
+                child.kill()  # if the export was cancelled
         if child.returncode:
             last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
             raise FailedCheck(f"a fresh process could not load and run it ({last_words or child.returncode})")
