@@ -27,7 +27,7 @@ CASES = {
     "Fully 50% sure that a < b, e.g. here.Then more": ["50"],
     "From -5 or −0.5 to .5, call +49 30": ["-5", "−0.5", ".5", "+49", "30"],
     "Covid-19, Ту-154, ב-2019, été.3 - 4, 气温-5度": ["19", "154", "2019", "3", "4", "-5"],
-    "Add 1½ or ¼ of 10⁻³ m²": ["1½", "¼", "10⁻³", "²"],
+    "Add 1½ or ¼ of 10⁻³ m², 14½-13½": ["1½", "¼", "10⁻³", "²", "14½-13½"],
     "On spiegel.de, bbc.co.uk or münchen.de.": ["spiegel.de", "bbc.co.uk", "münchen.de"],
     "See https://例え.jp/x or www.例え.jp.": ["https://例え.jp/x", "www.例え.jp"],
     'Get http://a.org/?q={"b":1}&c=x^2.': ['http://a.org/?q={"b":1}&c=x^2'],

@@ -44,10 +44,8 @@ _FIELD = (
 )
 # A4 and x86_64 are codes, kept whole. In 3rd and 10km the letters are left to be translated.
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
-_NUMBER = (
-    rf"(?:\B[-+−±]?\.?)?[{_DIGITS}]+"
-    f"(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-][{_DIGITS}]+)*[{_SMALL_DIGITS}]*|[{_SMALL_DIGITS}]+"
-)
+_FIGURES = f"[{_DIGITS}{_SMALL_DIGITS}]+"
+_NUMBER = f"(?:\\B[-+−±]\\.?|\\B\\.)?{_FIGURES}(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-]{_FIGURES})*"
 # After a letter, as in Ту-154, a hyphen is no sign. \B knows only ASCII, and RE2 cannot look behind.
 _NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.]"
 _MODIFIERS = "\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
@@ -63,8 +61,7 @@ _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
-    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
-    r"|[.:][^ ]|localhost/",
+    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]",
     re.ASCII,
 )
 
