@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tf_mumt import MumtError, Translator
+from tests.translation.loading import load_once
+from tf_mumt import MumtError
 from tui.children import TranslationProcess
 
 TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
@@ -11,7 +12,7 @@ TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
 def test_the_process_agrees_with_python_and_outlasts_errors_cancelling_and_its_own_death(
     trained_run, tmp_path
 ):
-    expected = Translator.load(trained_run).translate(TEXTS, to="de")
+    expected = load_once(trained_run).translate(TEXTS, to="de")
 
     async def script():
         process = TranslationProcess()

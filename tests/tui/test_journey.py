@@ -8,14 +8,15 @@ from tui.app import MumtApp
 
 PATIENCE = 300  # seconds
 SMALL = (
-    "model.width=16 model.encoder_layers=1 model.decoder_layers=1 distribute.replicas=1 train.batch_tokens=64"
+    "model.width=16 model.heads=2 model.encoder_layers=1 model.decoder_layers=1 model.max_length=32 "
+    "model.attention=full distribute.replicas=1 train.batch_tokens=64"
 )
 
 
 def test_keys_alone_lead_from_text_files_to_an_export(workplace, demo_corpus, drive):
     for language in ("en", "de"):
         lines = (demo_corpus / f"mono.{language}").read_bytes().splitlines(keepends=True)
-        Path(f"text.{language}").write_bytes(b"".join(lines[:300]))
+        Path(f"text.{language}").write_bytes(b"".join(lines[:100]))
     run = RunFolder(Path("runs/en-de"))
 
     async def start(user):
