@@ -8,7 +8,7 @@ demo: install
 	$(BIN)/mumt demo
 
 test: $(VENV)/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .

@@ -44,7 +44,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that `mumt download multi30k` wrote")
 parser.add_argument("out", type=Path, help="a folder for the runs; finished ones are not trained again")
 parser.add_argument("--paragraphs", action="store_true")
-parser.add_argument("--steps", type=int, default=1000)
+parser.add_argument("--steps", type=int, default=500)
 arguments = parser.parse_args()
 
 data, out = arguments.data.resolve(), arguments.out.resolve()
@@ -56,7 +56,7 @@ settings = {
     "languages": ["en", "fr"],
     "data": {"parallel": [{"en": data / "pairs.en", "fr": data / "pairs.fr"}]},
     "vocabulary": {"size": 3000},
-    "model": {"dropout": 0.1, "linformer": {"k": K}, "split_sentences": not arguments.paragraphs},
+    "model": {"linformer": {"k": K}, "split_sentences": not arguments.paragraphs},
     "train": {
         "steps": arguments.steps,
         "batch_tokens": 1024,

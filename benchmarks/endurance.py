@@ -1,7 +1,6 @@
 """Train for a long time in this process: does memory grow, and is the step traced again?"""
 
 import argparse
-import tempfile
 import threading
 import time
 from pathlib import Path
@@ -16,6 +15,7 @@ SETTLING_MINUTES = 5
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("config")
+parser.add_argument("run", type=Path, help="a new run's folder")
 parser.add_argument("--minutes", type=float, default=30)
 parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
 arguments = parser.parse_args()
@@ -45,10 +45,9 @@ def count_traces() -> None:
 
 threading.Thread(target=read_memory, daemon=True).start()
 count_traces()
-with tempfile.TemporaryDirectory() as folder:
-    config = load_config(arguments.config, [f"train.minutes={arguments.minutes}", *arguments.set])
-    status = train(config, Path(folder) / "run", started)
-    replicas = load_config(Path(folder) / "run" / "config.yaml").distribute.replicas
+config = load_config(arguments.config, [f"train.minutes={arguments.minutes}", *arguments.set])
+status = train(config, arguments.run, started)
+replicas = load_config(arguments.run / "config.yaml").distribute.replicas
 
 settled = [megabytes for minute, megabytes in readings if minute >= SETTLING_MINUTES]
 print(f"{status.step:,} steps; train_step was traced {len(traces)} times for {replicas} replicas")

@@ -7,6 +7,7 @@ model:
   encoder_layers: 6
   decoder_layers: 6
   max_length: 256
+  dropout: 0.1
   linformer: {k: 64}
 train:
   steps: 200000

@@ -3,6 +3,7 @@
 model:
   language_projections: true
 train:
+  aligned_embeddings: false
   latent_languages: all
   stages:
     - name: MASS

@@ -46,7 +46,7 @@ model:
   heads: 4
   encoder_layers: 2
   decoder_layers: 2
-  dropout: 0.1
+  dropout:                 # 0.1 if the budget is likely to pass over the text more than four times, else 0
   max_length: 128          # pieces; longer lines are left out of training, and split when translating
   language_projections: false  # an attention output projection in the decoder for each target language
   split_sentences: true    # translate a paragraph one sentence at a time
@@ -56,19 +56,21 @@ train:
   # steps: 5000            # in place of minutes; only this makes a run repeatable bit for bit
   stages:                  # each takes its share of the budget; an objective with no data is passed over
     - name: warm start
-      share: 0.4
-      objectives: {lexicon: 1.0, supervised: 0.25}
+      share: 0.45
+      objectives: {lexicon: 1.0, supervised: 0.3}
     - name: EM
-      share: 0.6
+      share: 0.55
       rate: 0.6            # times learning_rate
-      objectives: {back_translation: 1.0, cross_translation: 1.0, supervised: 0.2}
+      objectives: {back_translation: 1.0, cross_translation: 1.0, supervised: 0.3}
+  aligned_embeddings: true # start each piece near its translations, as first translations and pairs show them
+  noise: 0.0               # on first translations; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all
   temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)
-  batch_tokens:            # target pieces in one update, over all devices; 1,536 or more on a CPU, 4,096 a GPU
+  batch_tokens:            # target pieces in one update, over all devices; 1,024 or more on a CPU, 4,096 a GPU
   accumulation: 1          # work through each update in this many parts, to save memory
   precision: float32       # or bfloat16 or float16; weights and translation stay in float32
-  learning_rate:           # 0.003 at width 128, less for wider models; falls to a tenth over the last stage
-  warmup_steps: 100
+  learning_rate:           # 0.007 for the default shape, less for larger ones; falls to a tenth over the last stage
+  warmup_steps: 40
   clip_norm: 1.0
   label_smoothing: 0.1
   averaging: 0.995         # decay of the moving average of the weights, which is what translates

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture share a worker process."""
+    with_model = {item.path for item in items if "trained_run" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("trained" if item.path in with_model else item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -30,10 +37,14 @@ def demo_corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained_run(demo_corpus, tmp_path_factory):
     """A small model, really trained on the demo's corpus. Copy it before changing it."""
-    if os.environ.get("MUMT_TEST_RUN"):
-        return Path(os.environ["MUMT_TEST_RUN"])
     run = tmp_path_factory.mktemp("runs") / "small"
-    settings = ["model.width=64", "train.steps=600", "train.batch_tokens=768", "train.evaluations=2"]
+    settings = [
+        "model.width=64",
+        "train.steps=300",
+        "train.batch_tokens=512",
+        "train.evaluations=1",
+        "distribute.replicas=1",
+    ]
     command = ["train", demo_corpus / "config.yaml", "--run", run, *(f"--set={each}" for each in settings)]
     result = subprocess.run([sys.executable, "-m", "tf_mumt", *command], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -1,8 +1,12 @@
-"""Importing TensorFlow without its banners."""
+"""Importing TensorFlow without its banners, and the cores that it may use."""
 
 import logging
 import os
 import sys
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def import_quietly() -> None:

@@ -55,6 +55,11 @@ def test_an_override_finds_a_language_however_it_is_spelt(load):
     assert [entry.path.name for entry in config.data.monolingual["en"]] == ["new.txt"]
 
 
+def test_a_format_may_be_in_capitals_and_a_tab_spelt_out(load):
+    (entry,) = load(LANGUAGES + "data: {parallel: {path: a, format: CSV, delimiter: '\\t'}}").data.parallel
+    assert (entry.format, entry.delimiter) == ("csv", "\t")
+
+
 def test_paths_are_relative_to_where_they_were_written(load, tmp_path, monkeypatch):
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")

@@ -77,11 +77,12 @@ def test_each_row_equals_the_formula_whatever_pads_or_neighbours_it(sharing, pro
     lengths = np.array([rng.integers(1, 6), rng.integers(6, LONGEST)])
     context = rng.normal(size=(2, rng.integers(lengths[1], LONGEST + 1), WIDTH))  # the padding is noise
     x = rng.normal(size=(2, 3, WIDTH)) if place == "cross" else context
-    batched = apply(layer, place, x, context, np.arange(context.shape[1]) < lengths[:, None])
-    for row, length in enumerate(lengths):
-        queries = x[row] if place == "cross" else x[row, :length]
-        expected = formula(layer, queries, context[row, :length])
-        np.testing.assert_allclose(batched[row, : len(queries)], expected, atol=5e-4)
+    mask = rng.permuted(np.arange(context.shape[1]) < lengths[:, None], axis=1)  # and stands anywhere
+    batched = apply(layer, place, x, context, mask)
+    for row, real in enumerate(mask):
+        queries = slice(None) if place == "cross" else real
+        expected = formula(layer, x[row, queries], context[row, real])
+        np.testing.assert_allclose(batched[row, queries], expected, atol=5e-4)
 
 
 @pytest.mark.parametrize(

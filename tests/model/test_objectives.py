@@ -28,7 +28,8 @@ def test_noise_drops_and_moves_whole_words_and_keeps_placeholders():
     first = first._replace(ids=first.ids.repeat(300, axis=0))
     chance = np.random.default_rng(0).random((300, 2, first.ids.shape[1]))
     starts_word = (np.arange(200) % 2 == 0) & (np.arange(200) > 90)
-    noised = [row[row != PAD].tolist() for row in lexicon(first, first, starts_word, chance).source]
+    noised = [row[row != PAD].tolist() for row in lexicon(first, first, starts_word, chance, 1).source]
+    np.testing.assert_array_equal(lexicon(first, first, starts_word, chance, 0).source, first.ids)
 
     orders = [[(piece - 100) // 2 for piece in row if piece >= 100] for row in noised]
     assert all(row[-1] == END and FIRST_PLACEHOLDER in row for row in noised)

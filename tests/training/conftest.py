@@ -35,9 +35,17 @@ class Workbench:
                 "heads": 2,
                 "encoder_layers": 1,
                 "decoder_layers": 1,
+                "dropout": 0.1,
                 "linformer": {"k": 8},
             },
-            "train": {"steps": 10, "batch_tokens": 64, "warmup_steps": 2, "evaluations": 1},
+            "train": {
+                "steps": 10,
+                "batch_tokens": 64,
+                "warmup_steps": 2,
+                "noise": 1,
+                "learning_rate": 0.003,
+                "evaluations": 1,
+            },
             "distribute": {"replicas": 1},
         }
         self.config.write_text(yaml.safe_dump(settings))

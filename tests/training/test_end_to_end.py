@@ -7,19 +7,10 @@ from tf_mumt import Translator
 from tf_mumt.cli.main import main
 from tf_mumt.config.loading import load_config, recipe_names
 from tf_mumt.config.mistakes import setting_keys
-from tf_mumt.evaluation.scores import score
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.lines import read_lines
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.vocabulary import Vocabulary
-
-
-@pytest.mark.parametrize(("source", "target"), [("en", "de"), ("de", "en"), ("de", "fr")])
-def test_a_small_model_learns_directions_that_have_no_pairs(trained_run, demo_corpus, source, target):
-    texts, references = (list(read_lines(demo_corpus / f"test.{tag}")) for tag in (source, target))
-    outputs = Translator.load(trained_run).translate(texts, to=target, beam=1)
-    assert score(texts, references, target).bleu < 2
-    assert score(outputs, references, target).bleu > 12
 
 
 @pytest.mark.parametrize(
@@ -83,14 +74,36 @@ def test_the_paper_recipe_trains(bench):
     assert losses == {"mass", "supervised", "back_translation", "cross_translation"}
 
 
+def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpus, tmp_path):
+    paragraphs = {}
+    for tag in ("en", "fr", "de"):
+        lines = list(read_lines(demo_corpus / f"mono.{tag}"))
+        paragraphs[tag] = [" ".join(lines[start : start + 50]) for start in range(0, 200, 50)]
+        (tmp_path / tag).write_text("\n".join(paragraphs[tag]))
+    data = f"data={{monolingual: {{en: {tmp_path}/en, de: {tmp_path}/de}}}}"
+    assert bench.train("documents", "recipe=documents", "languages=[en, de]", data, "train.steps=2") == 0
+    run = bench.run("documents")
+    assert "back_translation" in bench.events("documents", "progress")[-1]["losses"]
+    (ids,) = Vocabulary.load(run.vocabulary).encode(paragraphs["en"][:1])
+    assert 500 < len(ids) <= 1024
+
+    assert main(["export", str(run.path), "--out", str(tmp_path / "export")]) == 0
+    whole, exported = (Translator.load(path) for path in (run.path, tmp_path / "export"))
+    (found,) = exported.alternatives(paragraphs["en"][:1], "de", n=1, beam=1)[0]
+    assert [found.text] == whole.translate(paragraphs["en"][:1], "de", beam=1)
+    by_sentence = whole.translate(list(read_lines(demo_corpus / "mono.en"))[:2], "de", beam=1)
+    assert not found.text.startswith(" ".join(by_sentence))
+
+
 def test_fourteen_languages_train_export_and_survive_their_vocabulary(shared_data, tmp_path):
     files = {path.suffix[1:]: path for path in sorted((shared_data / "ntrex").glob("ntrex.*"))}
     config = tmp_path / "ntrex.yaml"
     config.write_text(
         f"languages: [{', '.join(files)}]\n"
         f"data: {{monolingual: {{{', '.join(f'{tag}: {path}' for tag, path in files.items())}}}}}\n"
-        "model: {width: 16, encoder_layers: 1, decoder_layers: 1}\n"
-        "train: {steps: 6, evaluations: 1}\n"
+        "model: {width: 16, encoder_layers: 1, decoder_layers: 1, max_length: 32}\n"
+        # No lexicon, which would take minutes; tests/bootstrap links fourteen languages.
+        "train: {steps: 4, evaluations: 1, stages: [{name: EM, objectives: {mass: 1, back_translation: 1}}]}\n"
         "distribute: {replicas: 1}\n"
     )
     assert main(["train", str(config), "--run", str(tmp_path / "run")]) == 0

@@ -7,7 +7,14 @@ import pytest
 
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
-from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint, newest_first
+from tf_mumt.runs.checkpoints import (
+    AVERAGE,
+    best_checkpoint,
+    chosen_checkpoint,
+    newest_first,
+    read_checkpoint,
+    write_checkpoint,
+)
 from tf_mumt.runs.status import read_status
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.trainer import Trainer
@@ -118,6 +125,17 @@ def test_a_changed_setting_or_corpus_is_named_and_the_run_left_alone(bench, copy
     assert bench.train(copy, *TWENTY, change.format(folder=bench.folder)) == 2
     assert named in capsys.readouterr().err
     assert read_status(bench.run(copy)).state == "finished" and bench.run(copy).config.read_text() == config
+
+
+def test_other_validation_text_gets_a_best_checkpoint_of_its_own(bench, copy, capsys):
+    best = best_checkpoint(bench.run(copy))
+    write_checkpoint(best, (old := read_checkpoint(best))._replace(state=old.state | {"best_score": 100}))
+    validation = f"data.validation=[{{en: {bench.folder}/val.en, de: {bench.folder}/val.de}}]"
+    for tag in ("en", "de"):
+        (bench.folder / f"val.{tag}").write_text(f"A new line of {tag}.\n")
+    assert bench.train(copy, *TWENTY, "train.steps=21", validation) == 0
+    assert "validation text has changed" in capsys.readouterr().err
+    assert read_checkpoint(best).state["step"] == 21
 
 
 def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken):

@@ -45,6 +45,14 @@ def _as_path_entry(value: Any) -> Any:
     return {"path": value} if isinstance(value, str | Path) else value
 
 
+def _lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _spelt_tab(value: Any) -> Any:
+    return "\t" if _lower_case(value) in ("\\t", "tab") else value
+
+
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | Path | Mapping) else value
 
@@ -88,7 +96,7 @@ class Files(Section):
 
 
 class MonolingualFiles(Files):
-    format: Literal["text", "jsonl"] | None = None
+    format: Annotated[Literal["text", "jsonl"] | None, BeforeValidator(_lower_case)] = None
     field: str = "text"
     split_sentences: bool = False
 
@@ -96,12 +104,12 @@ class MonolingualFiles(Files):
 class MultilingualFiles(Files):
     """Files that each hold several languages: tables, JSON Lines and translation memories."""
 
-    format: Literal["tsv", "csv", "jsonl", "tmx"] | None = None
+    format: Annotated[Literal["tsv", "csv", "jsonl", "tmx"] | None, BeforeValidator(_lower_case)] = None
     columns: (
         Annotated[dict[Language, Column], Field(min_length=2), BeforeValidator(_number_columns)] | None
     ) = None
     header: bool | None = None
-    delimiter: str | None = Field(None, pattern=r'^[^"\r\n]$')
+    delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]$'), BeforeValidator(_spelt_tab)] | None = None
 
 
 AlignedFiles = Annotated[

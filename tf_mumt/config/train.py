@@ -26,12 +26,12 @@ class Stage(Section):
 
 
 DEFAULT_STAGES = (
-    Stage(name="warm start", share=0.4, objectives={"lexicon": 1.0, "supervised": 0.25}),
+    Stage(name="warm start", share=0.45, objectives={"lexicon": 1.0, "supervised": 0.3}),
     Stage(
         name="EM",
-        share=0.6,
+        share=0.55,
         rate=0.6,
-        objectives={"back_translation": 1.0, "cross_translation": 1.0, "supervised": 0.2},
+        objectives={"back_translation": 1.0, "cross_translation": 1.0, "supervised": 0.3},
     ),
 )
 
@@ -40,13 +40,15 @@ class TrainConfig(Section):
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
     stages: tuple[Stage, ...] = Field(DEFAULT_STAGES, min_length=1)
+    aligned_embeddings: bool = True
+    noise: float = Field(0.0, ge=0, le=1)
     latent_languages: Annotated[int, Field(ge=1)] | Literal["all"] = 1
     temperature: float = Field(2.0, gt=0)
     batch_tokens: int | None = Field(None, ge=16, le=10_000_000)
     accumulation: int = Field(1, ge=1, le=4096)
     precision: Literal["float32", "bfloat16", "float16"] = "float32"
     learning_rate: float | None = Field(None, gt=0)
-    warmup_steps: int = Field(100, ge=0)
+    warmup_steps: int = Field(40, ge=0)
     clip_norm: float = Field(1.0, gt=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     averaging: float = Field(0.995, ge=0, lt=1)

@@ -27,7 +27,7 @@ data:
     - {en: pairs.en, fr: pairs.fr}
   validation:
     - {en: val.en, fr: val.fr, de: val.de}
-train: {minutes: 3}
+train: {minutes: 2}
 """
 
 

@@ -24,6 +24,12 @@ def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     return tf.cast(tf.logical_not(visible), dtype) * lowest
 
 
+def _places_with_padding_last(mask: tf.Tensor) -> tf.Tensor:
+    real = tf.cast(mask, tf.int32)
+    after_all = tf.reduce_sum(real, axis=1, keepdims=True) + tf.cumsum(1 - real, axis=1, exclusive=True)
+    return tf.where(mask, tf.cumsum(real, axis=1, exclusive=True), after_all)
+
+
 @keras.saving.register_keras_serializable("tf_mumt")
 class FullAttention(keras.layers.Layer):
     """`layer(x)` is self-attention and `layer(x, context)` cross-attention, on [batch, length, width].
@@ -84,11 +90,18 @@ class FullAttention(keras.layers.Layer):
             raise ValueError("Causal attention is self-attention: pass no context, or set causal=False.")
         if context is None:
             context, context_mask = inputs, inputs_mask if mask is None else mask
-        visible = tf.ones(tf.shape(context)[:2], tf.bool) if context_mask is None else context_mask
-        visible = tf.cast(visible, tf.bool)
-        if self.causal:
-            return self.attend_causally(inputs, visible, language)
-        return self.attend(inputs, self.remember(context, visible), language)
+        if context_mask is None:
+            places, visible = None, tf.ones(tf.shape(context)[:2], tf.bool)
+        else:  # a projection counts positions, so padding that stands before or among them moves to the end
+            places = _places_with_padding_last(tf.cast(context_mask, tf.bool))
+            context, visible = (
+                tf.gather(each, tf.argsort(places), batch_dims=1)
+                for each in (context, tf.cast(context_mask, tf.bool))
+            )
+        if not self.causal:
+            return self.attend(inputs, self.remember(context, visible), language)
+        outputs = self.attend_causally(context, visible, language)
+        return outputs if places is None else tf.gather(outputs, places, batch_dims=1)
 
     def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
         bias = score_bias(mask, context.dtype)[:, None, None]

@@ -92,7 +92,7 @@ class EMModel(EncoderDecoder):
 
     def loss_terms(self, batch: Batch, weights: tf.Tensor, seed: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
-        drop = seeded_dropout(self.settings.dropout, seed)
+        drop = seeded_dropout(self.settings.dropout or 0.0, seed)
         memories = self.encode(batch.source, drop)
         states, packing, _ = self.decode(memories, batch.target, batch.language, batch.offset, drop)
         per_piece = (

@@ -15,7 +15,7 @@ import numpy as np
 from tf_mumt.text.pieces import END, MASK, PAD, RESERVED
 
 DIRECT = -1  # `via` of an example with no latent translation
-DROP_RATE = 0.1
+DROP_RATE = 0.1  # at a noise of 1, as is the distance
 SHUFFLE_DISTANCE = 3
 
 
@@ -61,14 +61,16 @@ def masked_length(lengths: np.ndarray) -> np.ndarray:
     return (lengths + 1) // 2
 
 
-def lexicon(first: Sentences, x: Sentences, starts_word: np.ndarray, chance: np.ndarray) -> Examples:
+def lexicon(
+    first: Sentences, x: Sentences, starts_word: np.ndarray, chance: np.ndarray, noise: float
+) -> Examples:
     """log p(x | its first translation, with words dropped and shuffled). chance: [rows, 2, length or more]."""
     ids = first.ids
     word = np.maximum(np.cumsum(starts_word[ids], axis=1) - 1, 0)
     dropping, shuffling = (np.take_along_axis(chance[:, use], word, axis=1) for use in (0, 1))
     # Placeholders stay, or the model would learn to invent them.
-    kept = (ids != PAD) & ((dropping >= DROP_RATE) | (ids < RESERVED))
-    order = np.where(ids == END, ids.shape[1] + SHUFFLE_DISTANCE, word + shuffling * SHUFFLE_DISTANCE)
+    kept = (ids != PAD) & ((dropping >= noise * DROP_RATE) | (ids < RESERVED))
+    order = np.where(ids == END, ids.shape[1] + SHUFFLE_DISTANCE, word + shuffling * noise * SHUFFLE_DISTANCE)
     return Examples(source=_keep(ids, kept, order), target=x)
 
 

@@ -119,7 +119,7 @@ class Batches:
             case "mass":
                 return [objectives.mass(x, draw.chance[:, 0, 0])]
             case "lexicon":
-                return [objectives.lexicon(x, y, self._starts_word, draw.chance)]
+                return [objectives.lexicon(x, y, self._starts_word, draw.chance, self._config.train.noise)]
 
 
 def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Stream]]:

@@ -26,6 +26,7 @@ from tf_mumt.training.trainer import Trainer
 
 REPORT_SECONDS = 2.0
 SAMPLE_SECONDS = 15.0
+TRAINING_AN_EVALUATION = 10  # under a budget in minutes, at least this many times its length
 EXIT_SECONDS = 3.0  # kept back from a budget in minutes, with the last evaluation's time
 
 
@@ -44,16 +45,27 @@ class Chief:
         self._meter = Meter()
         self._stage: int | None = None
         self._evaluation_seconds = 0.0
-        self._reported = self._sampled = self._saved = time.monotonic()
-        # After a crash the stored best can be later, and better, than the checkpoint that was resumed.
-        best = best_checkpoint(run)
-        self._stored_best = read_checkpoint(best, ()).state["best_score"] if best.exists() else 0.0
+        self._reported = self._sampled = self._saved = self._evaluated = time.monotonic()
+        self._stored_best = self._score_to_beat()
         self._publish()
         weights = sum(int(np.prod(weight.shape)) for weight in trainer.model.named_weights().values())
         journal.inform(
             f"{'Resuming at step ' + format(state.step, ',') if state.step else 'Starting'}: {weights:,} weights, "
             f"{data.vocabulary.size:,} pieces, {trainer.replicas} replica{'s' * (trainer.replicas > 1)}."
         )
+
+    def _score_to_beat(self) -> float:
+        """After a crash the stored best can be later, and better, than the checkpoint that was resumed."""
+        state, path = self._state, best_checkpoint(self._run)
+        if state.validation not in (None, self._monitor.fingerprint):
+            self._journal.warn("The validation text has changed, so the best checkpoint is chosen afresh.")
+            state.evaluations_without_gain = 0
+        state.validation = self._monitor.fingerprint
+        stored = read_checkpoint(path, ()).state if path.exists() else {}
+        if stored.get("validation") == state.validation:
+            return stored["best_score"]
+        state.best_score = state.best_step = None
+        return 0.0
 
     @property
     def out_of_patience(self) -> bool:
@@ -70,10 +82,11 @@ class Chief:
         state = self._state
         if state.step == 1 and not state.budget.in_steps:
             state.budget = replace(state.budget, start=self._seconds())  # stages share what preparing left
-            if state.budget.start > state.budget.total / 2:
+            state.rushed = state.budget.start > state.budget.total / 2
+            if state.rushed:
                 self._journal.warn(
                     f"Preparing took {clock(state.budget.start)} of the {clock(state.budget.total)} that "
-                    "train.minutes gives. Raise it and run the same command again to go on training."
+                    "train.minutes gives. Raise it and run the same command, and the stages will begin again."
                 )
         if not result.applied and state.skipped_in_a_row == 1 and self._train.precision != "float16":
             self._journal.warn(f"Step {state.step:,} was skipped: its loss or gradient was not finite.")
@@ -90,7 +103,8 @@ class Chief:
     def evaluate_and_save_if_due(self) -> None:
         state = self._state
         due = int(state.progress * self._train.evaluations + 1e-9)
-        if due > state.evaluations or state.finished:
+        affordable = time.monotonic() - self._evaluated >= TRAINING_AN_EVALUATION * self._evaluation_seconds
+        if state.finished or (due > state.evaluations and (affordable or state.budget.in_steps)):
             state.evaluations = due
             self._report()
             self._evaluate()
@@ -166,8 +180,6 @@ class Chief:
         state, began = self._state, time.monotonic()
         self._monitor.use(averaged_weights(self._trainer.model))
         evaluation = self._monitor.evaluate()
-        if evaluation.metric != state.metric and state.metric is not None:  # validation data came or went
-            state.best_score, self._stored_best = None, 0.0
         state.metric = evaluation.metric
         best = evaluation.score > (state.best_score or 0.0)
         if best:
@@ -188,7 +200,8 @@ class Chief:
         if state.finished:
             for warning in evaluation.warnings():
                 self._journal.warn(warning)
-        self._evaluation_seconds = time.monotonic() - began
+        self._evaluated = time.monotonic()
+        self._evaluation_seconds = self._evaluated - began
 
     def _save(self) -> None:
         state = self._state

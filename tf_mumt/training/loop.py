@@ -1,6 +1,7 @@
 """The training loop. Every worker updates; the chief alone reads the clock, evaluates and writes."""
 
 import signal
+import textwrap
 import time
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ from tf_mumt.errors import TrainingError
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import STARTING
+from tf_mumt.training.aligned_start import aligned_weights
 from tf_mumt.training.chief import Chief
 from tf_mumt.training.cluster import Cluster
 from tf_mumt.training.inheritance import Parent
 from tf_mumt.training.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
 from tf_mumt.training.journal import Journal
-from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.prepared import embeddings_path, open_prepared
 from tf_mumt.training.setup import save_config
 from tf_mumt.training.sizing import sized_from_data
 from tf_mumt.training.state import restore
@@ -63,30 +65,33 @@ def run_updates(
         if cluster.workers == 1:
             raise
         raise TrainingError(
-            f"Contact with another worker was lost ({type(error).__name__}). Start all workers again to resume."
+            "Contact with another worker was lost, or a step failed. Start all workers again to resume. "
+            f"TensorFlow's {type(error).__name__} says: {textwrap.shorten(error.message[-4000:], 600)}"
         ) from None
 
 
 def _start(
     run: RunFolder, config: Config, cluster: Cluster, journal: Journal, started: float
 ) -> tuple[Trainer, Chief | None]:
-    data = open_prepared(run)
     if cluster.is_chief:
         config = sized_from_data(
-            config, data, default_replicas(config, cluster), gpu_count() * cluster.workers
+            config, open_prepared(run), default_replicas(config, cluster), gpu_count() * cluster.workers
         )
         save_config(run, config)
         journal.update(stage=STARTING)  # the other workers wait for this
-    else:
-        config = load_config(run.config)
     journal.begin("building the model")
-    trainer = Trainer(config, data, make_strategy(config.distribute.replicas or 1, cluster), cluster)
+    strategy = make_strategy(load_config(run.config).distribute.replicas or 1, cluster)
+    # Only now that all have met is it certain that the chief has written this launch's settings.
+    config, data = load_config(run.config), open_prepared(run)
+    trainer = Trainer(config, data, strategy, cluster)
     if checkpoints := newest_first(run):
         trainer.state = restore(trainer.model, read_checkpoint(checkpoints[0]))
     elif config.train.start_from:
         trainer.start_from(
             Parent(RunFolder.open(config.train.start_from)).weights_for(config, data.vocabulary)
         )
+    elif embeddings_path(run).exists():
+        trainer.start_from(aligned_weights(trainer.model, embeddings_path(run), config.seed))
     return trainer, Chief(run, trainer, data, journal, started) if cluster.is_chief else None
 
 
@@ -107,9 +112,10 @@ class _Loop:
 
     def run(self) -> None:
         state, chief = self._trainer.state, self._chief
-        budget = self._trainer.schedule.continued(state.budget, state.step, state.seconds, state.progress)
+        reached = 0.0 if state.rushed else state.progress
+        budget = self._trainer.schedule.continued(state.budget, state.step, state.seconds, reached)
         if budget != state.budget and budget.spent(state.step, state.seconds) < budget.total:
-            state.finished, state.evaluations_without_gain = False, 0
+            state.finished, state.rushed, state.evaluations_without_gain = False, False, 0
             state.progress = budget.start_progress
             state.evaluations = int(state.progress * self._trainer.config.train.evaluations)
         elif state.finished:

@@ -1,5 +1,6 @@
 """Translating with the averaged weights while a run trains, by the same path as the console and the export."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
@@ -29,6 +30,7 @@ class Monitor:
         self._directions = list(permutations(config.languages, 2))
         self._samples = run.read_json(run.samples)
         self._examiner = Examiner(self._samples, lambda lines: sum(map(len, data.vocabulary.encode(lines))))
+        self.fingerprint = hashlib.sha256(run.validation.read_bytes()).hexdigest()[:32]
         self._validation: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
         validation = {key: rows for key, rows in run.read_json(run.validation).items() if rows}
         for key, rows in validation.items():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,19 +34,26 @@ def manifest_path(run: RunFolder) -> Path:
     return run.encoded / "manifest.json"
 
 
+def embeddings_path(run: RunFolder) -> Path:
+    return run.encoded / "embeddings.npy"
+
+
 def open_prepared(run: RunFolder) -> PreparedData:
     manifest = run.read_json(manifest_path(run))
     vocabulary = Vocabulary.load(run.vocabulary)
     writable = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
     for language, pieces in enumerate(manifest["writable"]):
         writable[language, pieces] = True
-    corpora = [
+    return PreparedData(open_corpora(run, manifest["corpora"]), writable, vocabulary)
+
+
+def open_corpora(run: RunFolder, entries: dict[str, dict[str, Any]]) -> list[PreparedCorpus]:
+    return [
         PreparedCorpus(
             name,
             entry["kind"],
             tuple(entry["languages"]),
             EncodedCorpus(run.encoded / name, len(entry["languages"])),
         )
-        for name, entry in manifest["corpora"].items()
+        for name, entry in entries.items()
     ]
-    return PreparedData(corpora, writable, vocabulary)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tf_mumt.atomic import atomic_file, write_json, write_text
+from tf_mumt.bootstrap.embeddings import piece_vectors
 from tf_mumt.bootstrap.induction import induce_lexicon
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
@@ -20,10 +21,11 @@ from tf_mumt.text.pieces import RESERVED
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.journal import Journal
-from tf_mumt.training.prepared import Kind, manifest_path
+from tf_mumt.training.prepared import Kind, embeddings_path, manifest_path, open_corpora
 
 Rows = Sequence[tuple[str, ...]]
 CHUNK_ROWS = 20_000
+ALIGNED_PIECES = 4_000_000  # read for the embeddings, over all corpora
 HELD_OUT_LINES = 200  # a language, and never more than one line in fifty
 
 
@@ -70,6 +72,9 @@ def prepare(
     if any(stage.objectives.get("lexicon") for stage in config.train.stages):
         journal.begin("inducing the lexicon")
         _write_first_translations(run, config, inspection, protected, encoder)
+    if config.train.aligned_embeddings and not config.train.start_from:
+        journal.begin("aligning the embeddings")
+        _write_embeddings(run, config.model.width, vocabulary.size, encoder)
     write_json(run.samples, probes)
     manifest = {
         "fingerprints": fingerprints(inspection),
@@ -141,8 +146,24 @@ def _write_first_translations(
 
 def _first_translations_wanted(train: TrainConfig) -> int:
     """Over all directions: about what a warm start on a CPU gets through, since making more would eat its time."""
-    lines = 80 * train.steps if train.steps else 24_000 * (train.minutes or DEFAULT_MINUTES)
+    lines = 50 * train.steps if train.steps else 18_000 * (train.minutes or DEFAULT_MINUTES)
     return int(np.clip(lines, 20_000, 2_000_000))
+
+
+def _write_embeddings(run: RunFolder, width: int, pieces: int, encoder: _Encoder) -> None:
+    paired = [corpus.text for corpus in open_corpora(run, encoder.corpora) if corpus.kind != "monolingual"]
+
+    def pairs() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for text in paired:
+            lengths = text.lengths()
+            stride = -(-int(lengths.sum()) * len(paired) // ALIGNED_PIECES)
+            rows = np.arange(0, len(lengths), stride)
+            for part in np.array_split(rows, -(-len(rows) // CHUNK_ROWS)):
+                yield text.read(part, 0), text.read(part, 1)
+
+    if paired:
+        with atomic_file(embeddings_path(run)) as file:
+            np.save(file, piece_vectors(pairs(), pieces, width, encoder.rng))
 
 
 def _sample(inspection: Inspection, language: str) -> list[str]:

@@ -70,7 +70,8 @@ def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> 
         return False
     stored = load_config(run.config)
     same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
-    return same_text and not differences(as_launched(config, stored), stored, FIXED_FOR_A_RUN)
+    fixed = (*FIXED_FOR_A_RUN, "train.start_from", "train.aligned_embeddings")
+    return same_text and not differences(as_launched(config, stored), stored, fixed)
 
 
 def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:

@@ -10,11 +10,14 @@ from tf_mumt.errors import ConfigError
 from tf_mumt.training.prepared import PreparedData
 
 # What the weights, the encoded corpora or the schedule depend on.
-FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages", "train.start_from")
+FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages")
 FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
+FEW_PASSES = 4  # over the text; until then dropout only slows learning
+CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
 SIZED = (
     "vocabulary.size",
     "model.feed_forward",
+    "model.dropout",
     "model.linformer.k",
     "train.batch_tokens",
     "train.learning_rate",
@@ -53,19 +56,31 @@ def filled(config: Config, values: dict[str, Any]) -> Config:
 def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
     model = config.model
     lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.corpora if corpus.kind != "first"]
+    shallowness = min(4 / (model.encoder_layers + model.decoder_layers), 1.0) ** 0.5
     typical = int(np.median(np.concatenate(lengths)))
+    batch_tokens = config.train.batch_tokens or (
+        4096 * gpus if gpus else max(512 * max(replicas, 2), 16 * typical)
+    )
     return filled(
         config,
         {
             "vocabulary.size": data.vocabulary.size,
             "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
+            "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else 0.0,
             "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
-            "train.batch_tokens": 4096 * gpus if gpus else max(1536, 16 * typical),
-            "train.learning_rate": round(0.003 * min(128 / model.width, 1.0) ** 0.75, 6),
+            "train.batch_tokens": batch_tokens,
+            "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
             "distribute.replicas": replicas,
         },
     )
+
+
+def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) -> float:
+    train = config.train
+    a_minute = GPU_TOKENS_A_MINUTE * gpus or CPU_TOKENS_A_MINUTE
+    tokens = train.steps * batch_tokens if train.steps else (train.minutes or DEFAULT_MINUTES) * a_minute
+    return tokens / sum(int(corpus.text.lengths().sum()) for corpus in data.corpora if corpus.kind != "first")
 
 
 def as_launched(config: Config, stored: Config) -> Config:

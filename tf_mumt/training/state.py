@@ -25,9 +25,11 @@ class State:
     best_score: float | None = None
     best_step: int | None = None
     metric: str | None = None
+    validation: str | None = None  # a hash of the validation text that the best score is for
     evaluations_without_gain: int = 0
     skipped_in_a_row: int = 0
     finished: bool = False
+    rushed: bool = False  # preparing took most of the budget, so more budget begins the stages again
 
 
 def averaged_weights(model: EMModel) -> dict[str, np.ndarray]:
@@ -51,5 +53,6 @@ def for_resuming(model: EMModel, state: State) -> Checkpoint:
 def restore(model: EMModel, checkpoint: Checkpoint) -> State:
     assign_weights(model, checkpoint.arrays, WEIGHT)
     for name, variable in model.optimizer.named_variables().items():
-        variable.assign(checkpoint.arrays[name])
+        if name != "loss_scale" or (model.compute_dtype == "float16" and checkpoint.arrays[name] > 1):
+            variable.assign(checkpoint.arrays[name])
     return State(**{**checkpoint.state, "budget": Budget(**checkpoint.state["budget"])})

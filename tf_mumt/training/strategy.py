@@ -1,6 +1,5 @@
 """The devices, and the one compiled function that runs `train_step` on them."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.errors import ConfigError
 from tf_mumt.model.batch import BATCH_SPEC, StepInput, StepResult
 from tf_mumt.model.em import EMModel
+from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.cluster import Cluster
 
 STEP_SPEC = StepInput(
@@ -18,10 +18,6 @@ STEP_SPEC = StepInput(
 )
 MOST_CPU_REPLICAS = 8
 WIDEST_FOR_CPU_REPLICAS = 256  # wider products are worth splitting across cores
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def gpu_count() -> int:
@@ -39,12 +35,14 @@ def make_strategy(replicas: int, cluster: Cluster) -> tf.distribute.Strategy:
     gpus = tf.config.list_physical_devices("GPU")
     if 0 < len(gpus) < replicas:
         raise ConfigError(
-            f"distribute.replicas is {replicas}, but there are {len(gpus)} GPUs.", "distribute.replicas"
+            f"The run is set to {replicas} replicas, but there are {len(gpus)} GPUs. "
+            f"Add --set distribute.replicas={len(gpus)}.",
+            "distribute.replicas",
         )
     if cluster.workers > 1 and not gpus and replicas > 1:
         raise ConfigError(
-            "With TF_CONFIG, a worker without GPUs has one replica. Start more workers, and leave out "
-            "distribute.replicas.",
+            f"The run is set to {replicas} replicas, but with TF_CONFIG a worker without GPUs has one. "
+            "Add --set distribute.replicas=1, and start more workers.",
             "distribute.replicas",
         )
     with suppress(RuntimeError):  # TensorFlow is running already, and keeps the devices that it has

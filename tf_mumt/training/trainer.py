@@ -46,7 +46,8 @@ class Trainer:
     def learning_rate(self) -> float:
         return self.schedule.learning_rate(self.state.step, self.state.progress)
 
-    def start_from(self, weights: dict[str, np.ndarray]) -> None:
+    def start_from(self, given: dict[str, np.ndarray]) -> None:
+        weights = {name: weight.numpy() for name, weight in self.model.named_weights().items()} | given
         assign_weights(self.model, weights)
         for name, average in self.model.optimizer.averages.items():
             average.assign(weights[name])

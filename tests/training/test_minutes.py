@@ -1,0 +1,49 @@
+"""A budget in minutes, on a clock that moves only when the test says that work took time."""
+
+import time
+
+import pytest
+
+from tf_mumt.runs.status import read_status
+from tf_mumt.training import session
+from tf_mumt.training.monitor import Monitor
+from tf_mumt.training.trainer import Trainer
+
+PREPARING, UPDATE, EVALUATION = 80, 2, 10
+
+
+@pytest.fixture
+def stages(monkeypatch):
+    """The stage of each update so far."""
+    now, seen = time.monotonic(), []
+
+    def taking(seconds, work):
+        def slow(*arguments):
+            nonlocal now
+            now += seconds
+            return work(*arguments)
+
+        return slow
+
+    def update(trainer, news, real=Trainer.update):
+        seen.append(trainer.stage.name)
+        return real(trainer, news)
+
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+    monkeypatch.setattr(session, "set_up", taking(PREPARING, session.set_up))
+    monkeypatch.setattr(Trainer, "update", taking(UPDATE, update))
+    monkeypatch.setattr(Monitor, "evaluate", taking(EVALUATION, Monitor.evaluate))
+    return seen
+
+
+def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_again(bench, stages, capsys):
+    assert bench.train("timed", "train.minutes=1") == 0
+    assert "Preparing took" in capsys.readouterr().err and len(stages) <= 2
+    spent = read_status(bench.run("timed")).seconds
+
+    stages.clear()
+    assert bench.train("timed", "train.minutes=7", "train.evaluations=50") == 0
+    assert read_status(bench.run("timed")).seconds == pytest.approx(420, abs=5)
+    left = 420 - spent - PREPARING
+    assert len(stages) * UPDATE > 0.8 * left  # fifty evaluations would have left no time to train
+    assert min(stages.count("warm start"), stages.count("EM")) > len(stages) / 5
