@@ -5,11 +5,11 @@ import time
 import pytest
 
 from tf_mumt.runs.status import read_status
-from tf_mumt.training import session
+from tf_mumt.training import setup
 from tf_mumt.training.monitor import Monitor
 from tf_mumt.training.trainer import Trainer
 
-PREPARING, UPDATE, EVALUATION = 80, 2, 10
+PREPARING, UPDATE, EVALUATION = 80, 4, 8
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def stages(monkeypatch):
         return real(trainer, news)
 
     monkeypatch.setattr(time, "monotonic", lambda: now)
-    monkeypatch.setattr(session, "set_up", taking(PREPARING, session.set_up))
+    monkeypatch.setattr(setup, "prepare", taking(PREPARING, setup.prepare))
     monkeypatch.setattr(Trainer, "update", taking(UPDATE, update))
     monkeypatch.setattr(Monitor, "evaluate", taking(EVALUATION, Monitor.evaluate))
     return seen
@@ -42,8 +42,8 @@ def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_agai
     spent = read_status(bench.run("timed")).seconds
 
     stages.clear()
-    assert bench.train("timed", "train.minutes=7", "train.evaluations=50") == 0
-    assert read_status(bench.run("timed")).seconds == pytest.approx(420, abs=5)
-    left = 420 - spent - PREPARING
+    assert bench.train("timed", "train.minutes=5", "train.evaluations=50") == 0
+    assert read_status(bench.run("timed")).seconds == pytest.approx(300, abs=2 * UPDATE)
+    left = 300 - spent
     assert len(stages) * UPDATE > 0.8 * left  # fifty evaluations would have left no time to train
     assert min(stages.count("warm start"), stages.count("EM")) > len(stages) / 5

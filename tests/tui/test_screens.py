@@ -5,11 +5,15 @@ import sys
 from pathlib import Path
 from unittest.mock import Mock
 
+import numpy as np
+from textual.events import Key
+
 from tf_mumt.config.loading import load_config
 from tf_mumt.runs.events import append_event
 from tf_mumt.runs.status import Status, write_status
 from tui import backend
 from tui.app import MumtApp
+from tui.widgets.heat_map import heat_map
 
 AWKWARD = "a [/ b [bold]x \x1b[2J 犬が走る كلب"
 SHOWN = "a [/ b [bold]x ␛[2J 犬が走る كلب"
@@ -109,6 +113,28 @@ def test_only_a_confirmed_delete_deletes_and_only_the_filtered_run(scripted_app,
 
     drive(scripted_app, script)
     assert kept.exists() and not gone.path.exists()
+
+
+def test_letters_that_arrive_together_with_the_slash_are_no_commands(scripted_app, make_run, drive):
+    make_run("do"), make_run("other")
+
+    async def script(user):
+        await user.sees("other")
+        await user.press("down")
+        for key, character in (("slash", "/"), ("d", "d"), ("o", "o")):
+            scripted_app.post_message(Key(key, character))
+        await user.sees("1 of 2 match")
+        await user.press("slash")
+        await user.sees("0 of 2 match")
+
+    drive(scripted_app, script)
+
+
+def test_the_heat_maps_words_stand_over_their_columns():
+    words = ["A", "walking", "dog", "sleeps."]
+    heading, *rows = heat_map(words, words, np.eye(4).tolist(), 80).plain.splitlines()
+    for word, row in zip(words, rows, strict=True):
+        assert abs(heading.index(word) + len(word) / 2 - row.index("100") - 1.5) <= 1
 
 
 def test_the_log_and_the_lexicon_are_searched(scripted_app, make_run, drive):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rich.syntax import Syntax
 from textual import on, work
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, ScrollableContainer, VerticalScroll
@@ -70,7 +71,9 @@ class Run(RunPage):
         Binding("4", "tab('lexicon')", "Lexicon", False, tooltip="The induced lexicon $ mumt lexicon RUN"),
         Binding("5", "tab('log')", "Log", False, tooltip="The log $ less RUN/events.jsonl"),
         Binding("6", "tab('config')", "Config", False, tooltip="The config $ less RUN/config.yaml"),
-        Binding("slash", "search", "Search", False, tooltip="Search the log, or the open lexicon"),
+        Binding(
+            "slash", "search", "Search", False, priority=True, tooltip="Search the log, or the open lexicon"
+        ),
         Binding("m", "metric", "Metric", False, tooltip="Show the next metric in the grid"),
         Binding("left", "turn(-1)", show=False),
         Binding("right", "turn(1)", show=False),
@@ -220,10 +223,12 @@ class Run(RunPage):
         self.follow()
 
     async def action_search(self) -> None:
+        if isinstance(self.focused, Input):
+            raise SkipAction
         tab = "lexicon" if self.query_one(TabbedContent).active == "lexicon" else "log"
         self.action_tab(tab)
         await self._fill(tab)
-        self.query_one(f"#{tab} Searchable", Searchable).search.focus()
+        self.set_focus(self.query_one(f"#{tab} Searchable", Searchable).search)
 
     def action_back(self) -> None:
         for view in self.query_one(f"#{self.query_one(TabbedContent).active}", TabPane).query(Searchable):

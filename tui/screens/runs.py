@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 
 from textual import on, work
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, ScrollableContainer, Vertical
@@ -35,7 +36,8 @@ class Runs(RunPage):
         Binding("enter", "open", "Open", show=False, tooltip="Open the run $ mumt runs --json"),
         Binding("n", "new", "New", tooltip="Start a new run $ mumt train CONFIG --detach"),
         *RUN_BINDINGS,
-        Binding("slash", "filter", "Filter", tooltip="Filter by name, state or language"),
+        # With priority, or letters typed right after it would reach the table as commands.
+        Binding("slash", "filter", "Filter", priority=True, tooltip="Filter by name, state or language"),
         Binding("D", "app.demo", "Demo", show=False, tooltip="Train on the built-in sample $ mumt demo"),
         Binding("escape", "back", show=False),
         Binding("down", "to_table", show=False),
@@ -152,8 +154,10 @@ class Runs(RunPage):
             self.focus_next(Button)
 
     def action_filter(self) -> None:
+        if self.focused is self._filter:
+            raise SkipAction
         self.query_one("#filter").display = True
-        self._filter.focus()
+        self.set_focus(self._filter)
 
     @on(Input.Submitted)
     def action_to_table(self) -> None:

@@ -27,7 +27,7 @@ def heat_map(
     if sum(max(even, size) for size in widths) <= width - margin:
         widths = [max(even, size) for size in widths]
     headings = (
-        plain(word, "bold").center(size - 1, ellipsis=True) + " "
+        cell(" " * max((size - plain(word).cell_length) // 2, 0) + word, size - 1, "bold") + " "
         for word, size in zip(source_words, widths, strict=True)
     )
     lines = [Content.assemble(" " * margin, *headings)]
