@@ -107,8 +107,8 @@ class _Encoder:
         self.writable[languages[real]] |= used[real]
         if too_long and kind != "first":
             self._journal.warn(
-                f"{too_long:,} {kind} lines of {':'.join(tags)} are longer than model.max_length "
-                f"({max_length} pieces) and are left out."
+                f"Lines longer than model.max_length ({max_length} pieces) are left out: {too_long:,} of the "
+                f"{kind} text of {':'.join(tags)}."
             )
 
     def require_every_language(self) -> None:
