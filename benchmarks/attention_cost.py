@@ -68,8 +68,15 @@ def measure_encoder(plot: Path | None) -> None:
     calls = {
         (name, length): forward_and_backward(k, length) for length in LENGTHS for name, k in SLOTS.items()
     }
-    memory = {key: peak_megabytes(call) for key, call in calls.items()}  # this also warms them up
-    seconds = median_seconds({key: call for key, call in calls.items() if memory[key]}, rounds=3)
+    memory, seconds = {}, {}
+    for key, call in calls.items():  # this also warms them up
+        began = time.perf_counter()
+        memory[key] = peak_megabytes(call)
+        if memory[key]:
+            seconds[key] = time.perf_counter() - began
+    # Full attention takes so long beyond this that one call is measure enough.
+    repeated = {key: calls[key] for key in seconds if key[0] != "full" or key[1] <= 4096}
+    seconds |= median_seconds(repeated, rounds=3)
     micros = {key: 1e6 * each / TOKENS for key, each in seconds.items()}
     print(
         f"Forward and backward over {TOKENS:,} tokens: µs a token / peak MB\n     T  "

@@ -1,4 +1,4 @@
-"""Training speed of a run's own model against the same with full attention, on the same batches in turn."""
+"""Training speed of a run's own model against full attention, with the same weights and batches, in turn."""
 
 import argparse
 import time
@@ -15,16 +15,17 @@ from tf_mumt.training.strategy import make_strategy
 from tf_mumt.training.trainer import Trainer
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("linformer", type=RunFolder.open, help="a trained run")
-parser.add_argument("full", type=RunFolder.open, help="the same config, trained with model.attention=full")
+parser.add_argument("run", type=RunFolder.open, help="a trained run")
 parser.add_argument("--steps", type=int, default=80, help="for each stage")
 arguments = parser.parse_args()
 
-strategy = make_strategy(load_config(arguments.linformer.config).distribute.replicas, Cluster())
+strategy = make_strategy(load_config(arguments.run.config).distribute.replicas, Cluster())
 trainers = []
-for run in (arguments.linformer, arguments.full):
-    trainer = Trainer(load_config(run.config), open_prepared(run), strategy, Cluster())
-    restore(trainer.model, read_checkpoint(newest_first(run)[0]))  # the E-step's time depends on the weights
+for changes in ([], ["model.attention=full"]):
+    trainer = Trainer(
+        load_config(arguments.run.config, changes), open_prepared(arguments.run), strategy, Cluster()
+    )
+    restore(trainer.model, read_checkpoint(newest_first(arguments.run)[0]))  # weights set the E-step's length
     trainer.update(np.zeros(0))
     trainers.append(trainer)
 

@@ -56,12 +56,12 @@ train:
   # steps: 5000            # in place of minutes; only this makes a run repeatable bit for bit
   stages:                  # each takes its share of the budget; an objective with no data is passed over
     - name: warm start
-      share: 0.45
+      share: 0.4
       objectives: {lexicon: 1.0, supervised: 0.3}
     - name: EM
-      share: 0.55
+      share: 0.6
       rate: 0.6            # times learning_rate
-      objectives: {back_translation: 1.0, cross_translation: 1.0, supervised: 0.3}
+      objectives: {back_translation: 1.0, cross_translation: 1.0, lexicon: 0.7, supervised: 0.4}
   aligned_embeddings: true # start each piece near its translations, as first translations and pairs show them
   noise: 0.0               # on first translations; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all

@@ -7,6 +7,8 @@ from tf_mumt import Translator
 from tf_mumt.cli.main import main
 from tf_mumt.config.loading import load_config, recipe_names
 from tf_mumt.config.mistakes import setting_keys
+from tf_mumt.config.model import ModelConfig
+from tf_mumt.config.train import TrainConfig
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.lines import read_lines
 from tf_mumt.text.normalizing import normalize
@@ -66,6 +68,10 @@ def test_the_tour_shows_every_setting():
 
     tour = files("tf_mumt_configs").joinpath("tour.yaml").read_text()
     assert [key for key in setting_keys() if f"{key.rpartition('.')[2]}:" not in tour] == []
+
+
+def test_the_tour_shows_the_defaults():
+    assert load_config("tour").train == TrainConfig(minutes=10) and load_config("tour").model == ModelConfig()
 
 
 def test_the_paper_recipe_trains(bench):

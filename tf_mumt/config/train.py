@@ -26,12 +26,13 @@ class Stage(Section):
 
 
 DEFAULT_STAGES = (
-    Stage(name="warm start", share=0.45, objectives={"lexicon": 1.0, "supervised": 0.3}),
+    Stage(name="warm start", share=0.4, objectives={"lexicon": 1.0, "supervised": 0.3}),
     Stage(
         name="EM",
-        share=0.55,
+        share=0.6,
         rate=0.6,
-        objectives={"back_translation": 1.0, "cross_translation": 1.0, "supervised": 0.3},
+        # Left to its own translations alone, a weak model drifts away from its source.
+        objectives={"back_translation": 1.0, "cross_translation": 1.0, "lexicon": 0.7, "supervised": 0.4},
     ),
 )
 
