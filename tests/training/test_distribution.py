@@ -61,6 +61,7 @@ def test_two_workers_match_one_device(bench, one_device):
     assert len(bench.events("workers", "evaluation")) == 1
 
 
+@pytest.mark.slow
 def test_a_killed_or_stalled_worker_ends_the_others_and_the_run_resumes(bench):
     step = 0
     for fault in (signal.SIGKILL, signal.SIGSTOP):

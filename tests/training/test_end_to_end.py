@@ -80,6 +80,7 @@ def test_the_paper_recipe_trains(bench):
     assert losses == {"mass", "supervised", "back_translation", "cross_translation"}
 
 
+@pytest.mark.slow
 def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpus, tmp_path):
     paragraphs = {}
     for tag in ("en", "fr", "de"):
@@ -101,6 +102,7 @@ def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpu
     assert not found.text.startswith(" ".join(by_sentence))
 
 
+@pytest.mark.slow
 def test_fourteen_languages_train_export_and_survive_their_vocabulary(shared_data, tmp_path):
     files = {path.suffix[1:]: path for path in sorted((shared_data / "ntrex").glob("ntrex.*"))}
     config = tmp_path / "ntrex.yaml"

@@ -7,6 +7,7 @@ import pytest
 
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
+from tf_mumt.evaluation.selection import Evaluation
 from tf_mumt.runs.checkpoints import (
     AVERAGE,
     best_checkpoint,
@@ -127,9 +128,10 @@ def test_a_changed_setting_or_corpus_is_named_and_the_run_left_alone(bench, copy
     assert read_status(bench.run(copy)).state == "finished" and bench.run(copy).config.read_text() == config
 
 
-def test_other_validation_text_gets_a_best_checkpoint_of_its_own(bench, copy, capsys):
+def test_other_validation_text_gets_a_best_checkpoint_of_its_own(bench, unbroken, copy, capsys, monkeypatch):
     best = best_checkpoint(bench.run(copy))
-    write_checkpoint(best, (old := read_checkpoint(best))._replace(state=old.state | {"best_score": 100}))
+    write_checkpoint(best, unbroken._replace(state=unbroken.state | {"best_score": 100}))
+    monkeypatch.setattr(Evaluation, "score", 5.0)
     validation = f"data.validation=[{{en: {bench.folder}/val.en, de: {bench.folder}/val.de}}]"
     for tag in ("en", "de"):
         (bench.folder / f"val.{tag}").write_text(f"A new line of {tag}.\n")
@@ -176,6 +178,7 @@ def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(bench, 
     assert all(np.isfinite(array).all() for array in bench.last(copy).arrays.values())
 
 
+@pytest.mark.slow
 def test_a_run_outlives_a_kill_and_a_failed_write_and_admits_one_trainer(bench, copy, capsys):
     run = bench.run(copy)
     killed = bench.start(copy, *ENDLESS)

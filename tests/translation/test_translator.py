@@ -33,11 +33,16 @@ def test_a_paragraph_is_its_sentences_translated_and_joined(translator, english)
         ("The man gives {name} %s dogs.", ["{name}", "%s"]),
     ],
 )
-def test_spans_come_through_once_with_translated_text_around_them(translator, text, kept):
+def test_spans_come_through_once(translator, text, kept):
     for beam in (1, 4):
         (translation,) = translator.translate([text], "de", beam)
         assert [translation.count(span) for span in kept] == [1] * len(kept)
-        assert translation != text and len(translation) > len("".join(kept)) + 5
+        assert translation != text
+
+
+def test_the_text_around_a_span_is_translated(translator):
+    (translation,) = translator.translate(["The man sees 7114,55 dogs in the garden."], "de")
+    assert "7114,55" in translation and "Mann" in translation
 
 
 def test_alternatives_differ_and_the_first_is_the_translation(translator, english):
