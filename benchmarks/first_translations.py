@@ -17,6 +17,7 @@ from tf_mumt.languages import canonical
 from tf_mumt.text.inspection import inspect_corpora
 from tf_mumt.text.lines import read_lines
 from tf_mumt.text.normalizing import normalize
+from tf_mumt.training.sizing import mining_rounds
 
 CHUNK = 20_000
 
@@ -38,7 +39,7 @@ def main() -> None:
         texts[language] = [line for (line,) in corpus.sample]
     pairs = {key: [(x, y) for x, y in corpus.sample] for key, corpus in inspection.parallel.items()}
     started = time.process_time()
-    lexicon = induce_lexicon(texts, pairs, config.seed)
+    lexicon = induce_lexicon(texts, pairs, config.seed, inspection.dictionaries, mining_rounds(config.train))
     print(f"Induction: {time.process_time() - started:.1f} s of CPU\n")
 
     print("| direction | BLEU | chrF | BLEU of copying |\n| --- | --- | --- | --- |")

@@ -17,6 +17,7 @@ data:
     - {en: pairs.en, fr: pairs.fr}
     # - memory.tmx
     # - {path: sheet.csv, columns: {en: English, fr: French}, header: true, delimiter: ";"}
+  dictionaries: []         # optional word lists, in the same forms or as `mumt lexicon` prints them
   validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
     - {en: val.en, fr: val.fr, de: val.de}
   encoding: utf-8
@@ -63,6 +64,7 @@ train:
       rate: 0.6            # times learning_rate
       objectives: {back_translation: 1.0, cross_translation: 1.0, lexicon: 0.7, supervised: 0.4}
   aligned_embeddings: true # start each piece near its translations, as first translations and pairs show them
+  mining_rounds:           # searches of the monolingual text for lines that translate each other; 1 at 10 minutes, up to 3
   noise: 0.0               # on first translations; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all
   temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)

@@ -8,7 +8,9 @@ from scipy.sparse import csgraph
 
 from tf_mumt.bootstrap.language_model import LanguageModel
 from tf_mumt.bootstrap.lexicon import Lexicon
-from tf_mumt.bootstrap.link import Language, link
+from tf_mumt.bootstrap.link import Given, Language, link
+from tf_mumt.bootstrap.search import Search
+from tf_mumt.bootstrap.threads import side_by_side
 from tf_mumt.bootstrap.words import Words
 
 BYTES_A_LANGUAGE = 10_000_000
@@ -18,8 +20,15 @@ LINKS_AT_FULL_EFFORT = 3
 Pairs = Mapping[tuple[str, str], Sequence[tuple[str, str]]]
 
 
-def induce_lexicon(texts: Mapping[str, Sequence[str]], pairs: Pairs, seed: int) -> Lexicon:
-    """`texts` has every language's lines; `pairs` any real translations, of sentences or of single words."""
+def induce_lexicon(
+    texts: Mapping[str, Sequence[str]],
+    pairs: Pairs,
+    seed: int,
+    dictionaries: Pairs | None = None,
+    mining_rounds: int = 0,
+) -> Lexicon:
+    """`texts` has every language's lines, `pairs` any real translations, `dictionaries` words by direction."""
+    listed = dictionaries or {}
     rng, names = np.random.default_rng(seed), list(texts)
     limit = min(BYTES_A_LANGUAGE, BYTES_IN_ALL // len(names))
     languages = {}
@@ -35,18 +44,29 @@ def induce_lexicon(texts: Mapping[str, Sequence[str]], pairs: Pairs, seed: int) 
     sizes = np.array([languages[name].words.sightings_a_word for name in names])
     costs = np.zeros((len(names), len(names)))
     for i, j in combinations(range(len(names)), 2):
-        costs[i, j] = 1 / (len(between(names[i], names[j])) + (sizes[i] + sizes[j]) / sizes.sum())
-    tree = csgraph.minimum_spanning_tree(costs)
+        a, b = names[i], names[j]
+        known = len(between(a, b)) + len(listed.get((a, b), ())) + len(listed.get((b, a), ()))
+        costs[i, j] = 1 / (known + (sizes[i] + sizes[j]) / sizes.sum())
+    graph = csgraph.minimum_spanning_tree(costs).toarray() > 0
+    for key in listed:  # a word list is of use only to a direct link
+        graph[tuple(sorted(map(names.index, key)))] = True
+    linked = [(names[i], names[j]) for i, j in zip(*graph.nonzero(), strict=True)]
+
+    effort = min(1, LINKS_AT_FULL_EFFORT / len(linked))
+
+    def learn(job: tuple[tuple[str, str], np.random.Generator]) -> list[Search]:
+        (a, b), rng = job
+        known = between(a, b)
+        shuffled = [known[row] for row in rng.permutation(len(known))]
+        given = Given(shuffled, (listed.get((a, b), ()), listed.get((b, a), ())))
+        return link(languages[a], languages[b], given, effort, mining_rounds, rng)
 
     searches = {}
-    effort = min(1, LINKS_AT_FULL_EFFORT / (len(names) - 1))
-    for i, j in zip(*tree.nonzero(), strict=True):
-        a, b = names[i], names[j]
-        known = between(a, b)
-        known = [known[row] for row in rng.permutation(len(known))]
-        searches[a, b], searches[b, a] = link(languages[a], languages[b], known, effort, rng)
+    jobs = zip(linked, rng.spawn(len(linked)), strict=True)
+    for (a, b), both_ways in zip(linked, side_by_side(learn, jobs), strict=True):
+        searches[a, b], searches[b, a] = both_ways
 
-    _, previous = csgraph.shortest_path(tree, directed=False, return_predecessors=True)
+    _, previous = csgraph.shortest_path(graph, directed=False, return_predecessors=True)
 
     def route(i: int, j: int) -> list[str]:
         return [names[i]] if i == j else [*route(i, previous[i, j]), names[j]]

@@ -59,6 +59,12 @@ def ranks_within(sizes: np.ndarray) -> np.ndarray:
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
+def take_lines(text: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    edges = np.flatnonzero(text == EDGE)
+    sizes = np.diff(edges)[lines]
+    return np.append(text[np.repeat(edges[lines], sizes) + ranks_within(sizes)], EDGE)
+
+
 class Words:
     """One language's words, commonest first, and its text in their ids."""
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 from tf_mumt.config.section import Section
 from tf_mumt.languages import LONGEST_TAG, canonical, is_tag
 
+TEXT_PARTS = ("monolingual", "parallel", "dictionaries", "validation")
 # Settings that stand beside paths, and so can be neither a path nor a language.
 FILE_OPTIONS = ("encoding", "format", "columns", "header", "delimiter", "field", "split_sentences")
 # The two kinds of parallel entry, as they appear in the place of a validation error.
@@ -147,6 +148,7 @@ class CleaningConfig(Section):
 class DataConfig(Section):
     monolingual: Annotated[dict[Language, MonolingualEntries], BeforeValidator(_each_language_once)] = {}
     parallel: ParallelEntries = ()
+    dictionaries: ParallelEntries = ()
     validation: ParallelEntries = ()
     encoding: Encoding = "utf-8"
     cleaning: CleaningConfig = CleaningConfig()

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from tf_mumt.config.data import FILE_OPTIONS
+from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
 from tf_mumt.config.mistakes import explain, setting_keys
 from tf_mumt.config.settings import Config
 from tf_mumt.config.yaml_text import parse_yaml
@@ -18,7 +18,7 @@ from tf_mumt.languages import canonical
 
 LARGEST_CONFIG = 256 * 1024  # bytes
 Key = tuple[str, ...]
-_PATH_KEYS = (("data", "monolingual"), ("data", "parallel"), ("data", "validation"), ("train", "start_from"))
+_PATH_KEYS = (*(("data", part) for part in TEXT_PARTS), ("train", "start_from"))
 _OTHER_BUDGET = {"minutes": "steps", "steps": "minutes"}
 
 
@@ -109,7 +109,7 @@ def _over_recipe(settings: dict[str, Any]) -> dict[str, Any]:
             if settings["train"].get(budget) is not None:
                 recipe.get("train", {}).pop(other, None)
     if "data" in settings:  # a recipe's corpora are only an example
-        for part in ("monolingual", "parallel", "validation"):
+        for part in TEXT_PARTS:
             recipe.get("data", {}).pop(part, None)
     return _merge(recipe, settings)
 

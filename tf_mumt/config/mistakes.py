@@ -83,7 +83,9 @@ def _nearest(key: str) -> str:
         return "Write a setting as `key: value`, with a space after the colon."
     section = re.sub(r"(\.\*)+", ".*", ".".join(parents))
     section = re.sub(
-        r"(?<=monolingual)\..*|(?<=parallel)\..*|(?<=validation)\..*|(?<=stages)\..*", ".*", section
+        r"(?<=monolingual)\..*|(?<=parallel)\..*|(?<=dictionaries)\..*|(?<=validation)\..*|(?<=stages)\..*",
+        ".*",
+        section,
     )
 
     def likeness(known: str) -> float:

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from tf_mumt.config.data import DataConfig, Language, MultilingualFiles
+from tf_mumt.config.data import TEXT_PARTS, DataConfig, Language, MultilingualFiles
 from tf_mumt.config.model import ModelConfig, VocabularyConfig
 from tf_mumt.config.section import Section
 from tf_mumt.config.train import DistributeConfig, TrainConfig
@@ -43,7 +43,7 @@ class Config(Section):
     def _languages_of_the_data(self) -> Iterator[tuple[str, str]]:
         for tag in self.data.monolingual:
             yield f"data.monolingual.{tag}", tag
-        for part, entries in (("parallel", self.data.parallel), ("validation", self.data.validation)):
-            for index, entry in enumerate(entries):
+        for part in TEXT_PARTS[1:]:
+            for index, entry in enumerate(getattr(self.data, part)):
                 for tag in (entry.columns or ()) if isinstance(entry, MultilingualFiles) else entry:
                     yield f"data.{part}.{index}", tag

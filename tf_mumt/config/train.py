@@ -42,6 +42,7 @@ class TrainConfig(Section):
     steps: int | None = Field(None, ge=1)
     stages: tuple[Stage, ...] = Field(DEFAULT_STAGES, min_length=1)
     aligned_embeddings: bool = True
+    mining_rounds: int | None = Field(None, ge=0, le=20)
     noise: float = Field(0.0, ge=0, le=1)
     latent_languages: Annotated[int, Field(ge=1)] | Literal["all"] = 1
     temperature: float = Field(2.0, gt=0)
@@ -58,6 +59,10 @@ class TrainConfig(Section):
     checkpoint_minutes: float = Field(1.0, gt=0)
     keep_checkpoints: int = Field(3, ge=2)
     start_from: Path | None = None
+
+    @property
+    def uses_lexicon(self) -> bool:
+        return any(stage.objectives.get("lexicon") for stage in self.stages)
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tf_mumt.atomic import write_json, write_text
+from tf_mumt.config.data import TEXT_PARTS
 from tf_mumt.export.commands import SERVING_RELEASE
 from tf_mumt.model.loading import TrainedModel
 from tf_mumt.runs.events import EventReader
@@ -35,7 +36,7 @@ def model_card(run: RunFolder, trained: TrainedModel) -> Card:
         "model": trained.config.model.model_dump(mode="json"),
         "data": {
             part: {name: corpus["kept"] for name, corpus in report.get(part, {}).items()}
-            for part in ("monolingual", "parallel", "validation")
+            for part in TEXT_PARTS
         },
         "scores": [
             {key: direction.get(key) for key in ("source", "target", *_MEASURES, "warnings")}

@@ -14,6 +14,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import CorpusError
 from tf_mumt.text.cleaning import REASONS, Cleaner, LengthRatios, longest_kept
 from tf_mumt.text.corpus import Corpus, CorpusBuilder
+from tf_mumt.text.dictionaries import Dictionaries, read_dictionaries
 from tf_mumt.text.plan import UNTRAINED, Direction, plan_directions
 from tf_mumt.text.profiles import Profile
 from tf_mumt.text.report import REPORT_FORMAT, corpus_summary, describe
@@ -37,6 +38,7 @@ _ONLY_EMPTY_ROWS = CleaningConfig.model_validate({reason: reason == "empty" for 
 class Inspection:
     monolingual: dict[str, Corpus]
     parallel: dict[Pair, Corpus]  # each key is in alphabetical order, as are the sides of its rows
+    dictionaries: Dictionaries
     validation: dict[Pair, list[Pair]]
     validation_corpora: list[Corpus]
     plan: list[Direction]
@@ -47,6 +49,7 @@ class Inspection:
             "format": REPORT_FORMAT,
             "monolingual": {corpus.name: corpus_summary(corpus) for corpus in self.monolingual.values()},
             "parallel": {corpus.name: corpus_summary(corpus) for corpus in self.parallel.values()},
+            "dictionaries": {":".join(way): {"kept": len(rows)} for way, rows in self.dictionaries.items()},
             "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
             "plan": [
                 direction._asdict() | {"objectives": list(direction.objectives)} for direction in self.plan
@@ -67,6 +70,8 @@ def inspect_corpora(config: Config) -> Inspection:
     paired = parallel_sources(data.parallel, config.languages, data.encoding)
     held = parallel_sources(data.validation, config.languages, data.encoding)
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])
+
+    dictionaries = read_dictionaries(config)
 
     profiles: list[Profile] = []
     as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
@@ -90,12 +95,20 @@ def inspect_corpora(config: Config) -> Inspection:
         *source_warnings(profiles),
         *corpus_warnings([*monolingual.values(), *parallel.values()], config.languages),
     ]
+    if dictionaries and not config.train.uses_lexicon:
+        warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
     if untrained := [f"{way.source}→{way.target}" for way in plan if way.method == UNTRAINED]:
         warnings.append(
             f"No stage teaches {', '.join(untrained)}. Add back_translation to a stage's objectives."
         )
     return Inspection(
-        monolingual, parallel, validation, validation_corpora, plan, list(dict.fromkeys(warnings))
+        monolingual,
+        parallel,
+        dictionaries,
+        validation,
+        validation_corpora,
+        plan,
+        list(dict.fromkeys(warnings)),
     )
 
 

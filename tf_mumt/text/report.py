@@ -37,6 +37,10 @@ def describe(report: dict[str, Any]) -> str:
     sections = {
         "Monolingual text": [line for item in report["monolingual"].items() for line in _corpus_lines(*item)],
         "Parallel text": [line for item in report["parallel"].items() for line in _corpus_lines(*item)],
+        "Word lists": [
+            f"{way.replace(':', '→')}: {found['kept']:,} entries"
+            for way, found in report["dictionaries"].items()
+        ],
         "Validation text": [line for item in report["validation"].items() for line in _corpus_lines(*item)],
         "Plan": list(_plan_lines(report["plan"])),
         "Warnings": [f"- {warning}" for warning in report["warnings"]],

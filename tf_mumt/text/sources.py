@@ -130,7 +130,7 @@ def _files_in(path: Path) -> Iterator[Path]:
 def _matched_files(entry: Mapping[str, Files]) -> Iterator[dict[str, Path]]:
     found = {language: _in_matching_order(find_files(files.path)) for language, files in entry.items()}
     for path in chain.from_iterable(found.values()):
-        if _format_of(path):
+        if format_of(path):
             raise CorpusError(
                 f"{path} is named like a table, JSON or XML, but aligned files are plain lines. If it holds both "
                 "languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt."
@@ -148,13 +148,13 @@ def _in_matching_order(paths: list[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: str(path)[: len(str(path)) - ending].split(os.sep))  # noqa: PTH206
 
 
-def _format_of(path: Path) -> str | None:
+def format_of(path: Path) -> str | None:
     name = Path(path.stem) if path.suffix.lower() in COMPRESSED else path
     return _FORMATS.get(name.suffix.lower())
 
 
 def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, language: str) -> Iterator[Rows]:
-    kind = entry.format or _format_of(path) or "text"
+    kind = entry.format or format_of(path) or "text"
     records: Iterator[Record]
     if kind == "jsonl":
         records = read_json_field(path, encoding, language, entry.field)
@@ -177,7 +177,7 @@ def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, langua
 def _read_multilingual(
     path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
 ) -> Iterator[Rows]:
-    kind = entry.format or _format_of(path)
+    kind = entry.format or format_of(path)
     if kind == "tmx":
         return in_chunks(read_tmx(path, entry.encoding, Labels(languages, entry.columns)))
     if kind == "jsonl":

@@ -56,6 +56,11 @@ def read_table(
         yield line, {tag: cells[at] if at < len(cells) else "" for tag, at in layout.positions.items()}
 
 
+def has_columns(path: Path, encoding: str, names: Sequence[str]) -> bool:
+    tops = {delimiter: _top(path, encoding, delimiter) for delimiter in DELIMITERS}
+    return _find_header(tops, Labels(names, {name: name for name in names}), len(names)) is not None
+
+
 def _titles(cells: list[str]) -> list[str]:
     return [cell.strip('\ufeff" ').lower() for cell in cells]
 

@@ -1,6 +1,7 @@
 """From checked corpora to a vocabulary, a lexicon and encoded arrays, in bounded memory."""
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import Any
@@ -10,8 +11,8 @@ import numpy as np
 from tf_mumt.atomic import atomic_file, write_json, write_text
 from tf_mumt.bootstrap.embeddings import piece_vectors
 from tf_mumt.bootstrap.induction import induce_lexicon
+from tf_mumt.bootstrap.threads import side_by_side
 from tf_mumt.config.settings import Config
-from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import CorpusError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.encoded import encode_corpus
@@ -22,6 +23,7 @@ from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.journal import Journal
 from tf_mumt.training.prepared import Kind, embeddings_path, manifest_path, open_corpora
+from tf_mumt.training.sizing import first_translations_wanted, mining_rounds
 
 Rows = Sequence[tuple[str, ...]]
 CHUNK_ROWS = 20_000
@@ -31,8 +33,9 @@ HELD_OUT_LINES = 200  # a language, and never more than one line in fifty
 
 def fingerprints(inspection: Inspection) -> dict[str, dict[str, Any]]:
     corpora = [*inspection.monolingual.values(), *inspection.parallel.values()]
-    return {
-        ":".join(corpus.languages): {"hash": corpus.fingerprint, "lines": corpus.kept} for corpus in corpora
+    return {corpus.name: {"hash": corpus.fingerprint, "lines": corpus.kept} for corpus in corpora} | {
+        f"the {a}→{b} word list": {"hash": zlib.crc32(json.dumps(rows).encode()), "lines": len(rows)}
+        for (a, b), rows in inspection.dictionaries.items()
     }
 
 
@@ -69,7 +72,7 @@ def prepare(
         encoder.write("parallel", corpus.languages, map(encoder.for_training, corpus.chunks()))
     encoder.require_every_language()
 
-    if any(stage.objectives.get("lexicon") for stage in config.train.stages):
+    if config.train.uses_lexicon:
         journal.begin("inducing the lexicon")
         _write_first_translations(run, config, inspection, protected, encoder)
     if config.train.aligned_embeddings and not config.train.start_from:
@@ -127,27 +130,24 @@ def _write_first_translations(
         languages: [(first, second) for first, second in map(protect_row, corpus.sample)]
         for languages, corpus in inspection.parallel.items()
     }
-    lexicon = induce_lexicon(texts, pairs, config.seed)
+    lexicon = induce_lexicon(texts, pairs, config.seed, inspection.dictionaries, mining_rounds(config.train))
     lexicon.save(run.lexicon)
     directions = list(permutations(config.languages, 2))
 
-    def chunks(source: str, target: str) -> Iterator[Rows]:
-        order = encoder.rng.permutation(len(texts[target]))[
-            : _first_translations_wanted(config.train) // len(directions)
-        ]
+    wanted = first_translations_wanted(config.train) // len(directions)
+
+    def chunks(job: tuple[tuple[str, str], np.random.Generator]) -> list[Rows]:
+        (source, target), rng = job
+        order, made = rng.permutation(len(texts[target]))[:wanted], []
         for start in range(0, len(order), CHUNK_ROWS):
             rows = [(texts[target][index],) for index in order[start : start + CHUNK_ROWS]]
-            real = [line for (line,) in inject_placeholders(rows, encoder.rng)]
-            yield list(zip(lexicon.translate(real, target, source, encoder.rng), real, strict=True))
+            real = [line for (line,) in inject_placeholders(rows, rng)]
+            made.append(list(zip(lexicon.translate(real, target, source, rng), real, strict=True)))
+        return list(made)
 
-    for source, target in directions:
-        encoder.write("first", (source, target), chunks(source, target))
-
-
-def _first_translations_wanted(train: TrainConfig) -> int:
-    """Over all directions: about what a warm start on a CPU gets through, since making more would eat its time."""
-    lines = 50 * train.steps if train.steps else 18_000 * (train.minutes or DEFAULT_MINUTES)
-    return int(np.clip(lines, 20_000, 2_000_000))
+    jobs = zip(directions, encoder.rng.spawn(len(directions)), strict=True)
+    for direction, made in zip(directions, side_by_side(chunks, jobs), strict=True):
+        encoder.write("first", direction, made)
 
 
 def _write_embeddings(run: RunFolder, width: int, pieces: int, encoder: _Encoder) -> None:

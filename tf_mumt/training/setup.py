@@ -70,7 +70,7 @@ def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> 
         return False
     stored = load_config(run.config)
     same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
-    fixed = (*FIXED_FOR_A_RUN, "train.start_from", "train.aligned_embeddings")
+    fixed = (*FIXED_FOR_A_RUN, "train.start_from", "train.aligned_embeddings", "train.mining_rounds")
     return same_text and not differences(as_launched(config, stored), stored, fixed)
 
 
@@ -94,7 +94,8 @@ def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
     changes = [
         f"{name} is gone from the config"
         if name not in new
-        else f"{name} ({files[name]}) had {old.get(name, {'lines': 0})['lines']:,} usable lines and now has "
+        else f"{name} ({files.get(name, 'data.dictionaries')}) had "
+        f"{old.get(name, {'lines': 0})['lines']:,} usable lines and now has "
         + (
             "other ones"
             if old.get(name, {}).get("lines") == new[name]["lines"]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tf_mumt.config.settings import Config
-from tf_mumt.config.train import DEFAULT_MINUTES
+from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
 from tf_mumt.training.prepared import PreparedData
 
@@ -14,11 +14,14 @@ FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages")
 FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
 FEW_PASSES = 4  # over the text; until then dropout only slows learning
 CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
+STEPS_A_MINUTE = 360  # rough too; it only decides how much preparing a budget in steps is worth
+MINUTES_A_MINING_ROUND, MOST_MINING_ROUNDS = 5, 3
 SIZED = (
     "vocabulary.size",
     "model.feed_forward",
     "model.dropout",
     "model.linformer.k",
+    "train.mining_rounds",
     "train.batch_tokens",
     "train.learning_rate",
     "distribute.replicas",
@@ -69,11 +72,27 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
             "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else 0.0,
             "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
+            "train.mining_rounds": mining_rounds(config.train),
             "train.batch_tokens": batch_tokens,
             "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
             "distribute.replicas": replicas,
         },
     )
+
+
+def mining_rounds(train: TrainConfig) -> int:
+    if train.mining_rounds is not None:
+        return train.mining_rounds
+    return int(np.clip(_minutes(train) / MINUTES_A_MINING_ROUND - 1, 0, MOST_MINING_ROUNDS))
+
+
+def first_translations_wanted(train: TrainConfig) -> int:
+    """Over all directions: about what a run on a CPU gets through, since making more would eat its time."""
+    return int(np.clip(18_000 * _minutes(train), 20_000, 2_000_000))
+
+
+def _minutes(train: TrainConfig) -> float:
+    return train.steps / STEPS_A_MINUTE if train.steps else train.minutes or DEFAULT_MINUTES
 
 
 def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) -> float:

@@ -1,0 +1,85 @@
+"""Lines of two unaligned texts that translate each other, found through their first translations."""
+
+import numpy as np
+from scipy import sparse
+
+from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.bootstrap.words import EDGE, UNKNOWN, Words
+
+STEM = 5  # letters; forms of a word mostly share them
+PHRASE_WEIGHT = 0.5  # of two words in a row, against one
+COMPARISONS_A_LINE = 300
+NEIGHBOURS = 4
+LEAST_MARGIN = 0.15
+BLOCK = 5000
+
+
+def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Line numbers in `a` and in `b`, the surest pair first.
+
+    Two lines are a pair if each is the other's likest, by a margin over the next few (Artetxe and Schwenk 2019).
+    """
+    if min(len(a), len(b)) == 1:  # no words
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+    sides = _describe(a, a.text, b_in_a), _describe(b, a_in_b, b.text)
+    x, y = (sparse.hstack(side, "csr") * np.float32(0.5**0.5) for side in zip(*sides, strict=True))
+    i, j = _candidates(x, y)
+    likeness = np.concatenate(
+        [(x[i[part]] * y[j[part]]).sum(axis=1) for part in np.array_split(np.arange(len(i)), 16)]
+    )
+    (best_of_i, rivals_of_i), (best_of_j, rivals_of_j) = (_rivals(each, likeness) for each in (i, j))
+    margin = likeness - (rivals_of_i[i] + rivals_of_j[j]) / 2
+    found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN))
+    found = found[np.argsort(-margin[found], kind="stable")]
+    return i[found], j[found]
+
+
+def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:
+    """For each text, [line, stem or two stems in a row], weighted by rarity; rows of length 1."""
+    stems = np.zeros(UNKNOWN + 1, np.int64)
+    stems[: len(words)] = np.unique([word[:STEM] for word in words.words], return_inverse=True)[1]
+    text = np.concatenate([texts[0], *(each[1:] for each in texts[1:])])
+    line, stem = np.cumsum(text == EDGE) - 1, stems[text]
+    doubles = np.unique(stem[:-1] * len(words) + stem[1:], return_inverse=True)[1]
+    rows, columns = np.append(line[:-1], line[:-1]), np.append(stem[:-1], len(words) + doubles)
+    features = sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
+    rarity = np.log((features.shape[0] + 1) / (np.bincount(features.indices) + 0.5))
+    rarity[len(words) :] *= PHRASE_WEIGHT
+    features.data = rarity[features.indices].astype(np.float32)
+    features.data /= np.repeat(np.sqrt((features * features).sum(axis=1)), np.diff(features.indptr))
+    first = int((texts[0] == EDGE).sum()) - 1
+    return [features[:first], features[first:]]
+
+
+def _candidates(x: sparse.csr_array, y: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Each line's nearest few on the other side, going by as many of the rarest features as is affordable."""
+    costs = np.prod([np.bincount(side.indices, minlength=x.shape[1]) for side in (x, y)], axis=0)
+    order = np.argsort(costs, kind="stable")
+    affordable = np.cumsum(costs[order]) <= COMPARISONS_A_LINE * (x.shape[0] + y.shape[0]) / 2
+    rare = np.sort(order[affordable & (costs[order] > 0)])
+    x, y = x[:, rare], y[:, rare]
+    (i, j), (j_too, i_too) = side_by_side(lambda sides: _nearest(*sides), [(x, y), (y, x)])
+    return np.divmod(np.unique(np.append(i, i_too) * y.shape[0] + np.append(j, j_too)), y.shape[0])
+
+
+def _nearest(x: sparse.csr_array, y: sparse.csr_array) -> np.ndarray:
+    found, columns = [np.zeros((2, 0), np.int64)], y.T.tocsr()
+    for start in range(0, x.shape[0], BLOCK):
+        scores = x[start : start + BLOCK] @ columns
+        sizes = np.diff(scores.indptr)
+        rows = np.flatnonzero(sizes)
+        for _ in range(NEIGHBOURS if len(rows) else 0):
+            highest = np.maximum.reduceat(scores.data, scores.indptr[rows])
+            hits = np.flatnonzero(scores.data == np.repeat(highest, sizes[rows]))
+            hits = hits[np.searchsorted(hits, scores.indptr[rows])]  # of equals, the first
+            found.append(np.stack([start + rows, scores.indices[hits]]))
+            scores.data[hits] = 0
+    return np.hstack(found)
+
+
+def _rivals(line: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each candidate is its line's best; and for each line, the mean likeness of the next few."""
+    order = np.lexsort((-likeness, line))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order)) - np.searchsorted(line[order], line[order])
+    return rank == 0, np.bincount(line, likeness * ((rank > 0) & (rank < NEIGHBOURS))) / (NEIGHBOURS - 1)

@@ -1,0 +1,52 @@
+"""What a user's word list says about a link's phrases."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tf_mumt.bootstrap.phrases import Counts
+from tf_mumt.bootstrap.words import ID_BITS, UNKNOWN, Words, fold, split_words
+
+COMMONNESS = 0.6  # the power of a translation's count that weighs it against the word's other listed ones
+LEAST_WEIGHT = 5.0
+
+Entries = Sequence[tuple[str, str]]
+
+
+def listed_phrases(a: Words, b: Words, entries: Entries, entries_from_b: Entries) -> Counts:
+    """Each listed phrase's translations, with shares that add up to 1.
+
+    An entry from b is read backwards for a phrase that has no entry of its own.
+    """
+    own = _in_ids(a, b, entries)
+    sources = {source for source, _ in own}
+    rows = sorted(own | {(x, y) for y, x in _in_ids(b, a, entries_from_b) if x not in sources})
+    source, target = np.array(rows, np.int64).reshape(-1, 2).T
+    weight = b.counts[target & UNKNOWN] ** COMMONNESS
+    phrase = np.unique(source, return_inverse=True)[1]
+    return Counts(source, target, weight / np.bincount(phrase, weight)[phrase])
+
+
+def outweighing(listed: Counts, evidence: Sequence[Counts]) -> Counts:
+    """Counts that give the listed translations over half of their phrase's probability.
+
+    Not all of it, since a list seldom has a word's every sense and form.
+    """
+    sources, phrase = np.unique(listed.source, return_inverse=True)
+    totals = np.full(len(sources), LEAST_WEIGHT)
+    for counts in evidence:
+        rivals = np.isin(counts.source, sources)
+        np.add.at(totals, np.searchsorted(sources, counts.source[rivals]), counts.weight[rivals])
+    return listed._replace(weight=listed.weight * totals[phrase])
+
+
+def _in_ids(a: Words, b: Words, entries: Entries) -> set[tuple[int, int]]:
+    """The entries whose sides both have one or two words, all of them in the text."""
+
+    def phrase(text: str, language: Words) -> int:
+        ids = [language.index.get(fold(word), UNKNOWN) for word in split_words(text)]
+        if not 1 <= len(ids) <= 2 or UNKNOWN in ids:
+            return 0
+        return ids[0] << ID_BITS | ids[1] if len(ids) == 2 else ids[0]
+
+    return {row for x, y in entries if all(row := (phrase(x, a), phrase(y, b)))}
