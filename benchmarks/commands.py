@@ -39,15 +39,3 @@ def write_config(path: Path, settings: dict[str, Any]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(settings, default=str))  # JSON is YAML
     return path
-
-
-def multi30k_settings(data: Path) -> dict[str, Any]:
-    """English, French and German of Multi30k-U, with no validation pairs."""
-    data = data.resolve()
-    return {
-        "languages": ["en", "fr", "de"],
-        "data": {
-            "monolingual": {tag: data / f"mono.{tag}.gz" for tag in ("en", "fr", "de")},
-            "parallel": [{"en": data / "pairs.en", "fr": data / "pairs.fr"}],
-        },
-    }

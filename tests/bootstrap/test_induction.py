@@ -70,7 +70,17 @@ def test_the_same_seed_gives_the_same_lexicon(read):
     assert first == again != []
 
 
-def test_a_word_list_teaches_words_that_the_text_cannot(read):
+def test_a_word_list_overrules_the_counts_both_ways_and_makes_a_link(read):
+    texts = {language: read(f"mono.{language}")[:2000] for language in ("en", "fr", "de")}
+    pairs = list(zip(read("pairs.en"), read("pairs.fr"), strict=True))[:50]
+    listed = {("de", "fr"): [("Hund", "chat"), ("Katze", "chien"), ("Einhorn", "licorne")]}
+    lexicon = induce_lexicon(texts, {("en", "fr"): pairs, ("en", "de"): [("dog", "Hund")] * 9}, 1, listed)
+    assert lexicon.routes["de", "fr"] == ["de", "fr"]
+    assert {("Hund", "chat"), ("Katze", "chien")} <= {entry[:2] for entry in lexicon.entries("de", "fr")}
+    assert ("chat", "Hund") in {entry[:2] for entry in lexicon.entries("fr", "de")}
+
+
+def test_pairs_of_single_words_teach_words_that_the_text_cannot(read):
     texts = {language: read(f"mono.{language}")[:300] for language in ("en", "de")}
     lexicon = induce_lexicon(texts, {("de", "en"): [("Baumwolle", "cotton")]}, 1)
     assert lexicon.translate(["cotton"], "en", "de") == ["Baumwolle"]

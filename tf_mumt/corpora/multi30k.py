@@ -42,7 +42,7 @@ def download_multi30k(out: Path, mirror: str, report: Callable[[str], None]) -> 
     upstream = {}
     for count, (name, expected) in enumerate(hashes.items(), 1):
         report(f"[{count}/{len(hashes)}] {name}")
-        content = _fetch(mirror, name)
+        content = fetch(mirror, name)
         if hashlib.sha256(content).hexdigest() != expected:
             raise CorpusError(
                 f"{name} from {mirror} is not the pinned file: its SHA-256 differs. "
@@ -72,7 +72,7 @@ def _unzipped(name: str, content: bytes) -> bytes | None:
         return None
 
 
-def _fetch(mirror: str, name: str) -> bytes:
+def fetch(mirror: str, name: str) -> bytes:
     place = f"{mirror.rstrip('/')}/{name}"
     try:
         remote = mirror.lower().startswith(("http://", "https://", "file://"))

@@ -1,0 +1,40 @@
+"""What mining, a word list, a few pairs or less text do to the first translations. No network is trained."""
+
+import argparse
+from pathlib import Path
+
+from corpus_folder import references, training_settings
+
+from tf_mumt.bootstrap.induction import induce_lexicon
+from tf_mumt.config.loading import parse_config
+from tf_mumt.evaluation.scores import score
+from tf_mumt.text.dictionaries import read_dictionaries
+from tf_mumt.text.lines import read_lines
+from tf_mumt.text.normalizing import normalize
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path, help="see corpus_folder.py")
+parser.add_argument("language", help="the one beside English")
+parser.add_argument("--mining-rounds", type=int, default=1)
+parser.add_argument("--dictionary", type=Path, action="append", default=[])
+parser.add_argument("--pairs", type=int, default=0, help="how many of pairs.en-L.*")
+parser.add_argument("--text", type=float, default=1.0, help="the share of the monolingual text")
+parser.add_argument("--split", choices=["val", "test"], default="test")
+arguments = parser.parse_args()
+
+languages = ["en", arguments.language]
+settings = training_settings(arguments.data, languages)
+texts = {}
+for tag, path in settings["data"]["monolingual"].items():
+    texts[tag] = normalize(list(read_lines(path)))[:: round(1 / arguments.text)]
+spare = references(arguments.data, "pairs", languages) if arguments.pairs else {}
+pairs = {
+    way: list(zip(*sides, strict=True))[: arguments.pairs] for way, sides in spare.items() if way[0] == "en"
+}
+settings["data"]["dictionaries"] = arguments.dictionary
+lexicon = induce_lexicon(
+    texts, pairs, 1, read_dictionaries(parse_config(settings, Path.cwd())), arguments.mining_rounds
+)
+for way, (sources, wanted) in references(arguments.data, arguments.split, languages).items():
+    found = score(lexicon.translate(normalize(sources), *way), wanted, way[1])
+    print(f"{'→'.join(way)}: {found.bleu:.1f} / {found.chrf:.1f}")

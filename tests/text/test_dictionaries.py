@@ -1,0 +1,59 @@
+import pytest
+
+from tf_mumt.errors import CorpusError
+
+TEXT = {"a.en": "A dog.", "a.fr": "Un chien."}
+HEADER = "source_language\ttarget_language\tsource\ttarget\tscore\n"
+
+
+@pytest.fixture
+def read(inspect):
+    def read(content, name="words.tsv", **settings):
+        monolingual = {"en": "a.en", "fr": "a.fr"}
+        return inspect(TEXT | {name: content}, settings=settings, monolingual=monolingual, dictionaries=name)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("words.tsv", "en\tfr\ndog\tchien (m.), toutou\ncat\t\n"),
+        ("words.csv", '\ufeffMy words\r\n\r\nFR;EN\r\n"chien; toutou";dog\r\nchien;dog\r\n'),
+        ("words.jsonl", '{"en": "dog", "fr": "toutou / chien"}\n'),
+    ],
+)
+def test_a_word_list_holds_both_ways_with_each_sense_apart(read, name, content):
+    found = read(content, name)
+    assert found.dictionaries == {
+        ("en", "fr"): [("dog", "chien"), ("dog", "toutou")],
+        ("fr", "en"): [("chien", "dog"), ("toutou", "dog")],
+    }
+    assert "en→fr: 2 entries" in found.describe()
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ","])
+def test_a_printed_lexicon_is_read_by_direction(read, separator):
+    rows = "en\tfr\tdog\tchien\t0.90\nFR\ten\tchat\tcat\t\nde\ten\tHund\tdog\t0.5\n"
+    assert read((HEADER + rows).replace("\t", separator)).dictionaries == {
+        ("en", "fr"): [("dog", "chien")],
+        ("fr", "en"): [("chat", "cat")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("dog\tchien\n", "has no header"),
+        ("en\tfr\n", "no row has words"),
+        (HEADER + "de\ten\tHund\tdog\t1\n", "no row has words"),
+        (HEADER + "en\tfr\tdog\tchien\t1\n\t\tcat\tchat\t\n", "line 3 needs two languages"),
+    ],
+)
+def test_a_list_that_cannot_be_used_is_refused(read, content, cause):
+    with pytest.raises(CorpusError, match=cause):
+        read(content)
+
+
+def test_a_recipe_with_no_lexicon_warns_that_the_list_goes_unused(read):
+    assert any("goes unused" in warning for warning in read("en\tfr\ndog\tchien", recipe="paper").warnings)
