@@ -13,7 +13,7 @@ def test_translations_hidden_in_unaligned_text_are_found_surest_first(demo_corpu
         texts[tag] = (demo_corpus / f"mono.{tag}").read_text().splitlines()[:6000] + hidden[tag]
     lexicon = induce_lexicon(texts, {}, 1)
     a, b = lexicon.languages["en"], lexicon.languages["de"]
-    rows = mine(a, b, lexicon.searches["en", "de"](a.text)[0], lexicon.searches["de", "en"](b.text)[0])
+    rows = mine(a, b, lexicon.searches["en", "de"](a.text)[0], lexicon.searches["de", "en"](b.text)[0]).lines
     sides = (
         np.char.lower(side.write(side.text, []))[lines] for side, lines in zip((a, b), rows, strict=True)
     )

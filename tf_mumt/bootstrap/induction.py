@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 from tf_mumt.bootstrap.language_model import LanguageModel
 from tf_mumt.bootstrap.lexicon import Lexicon
 from tf_mumt.bootstrap.link import Given, Language, link
+from tf_mumt.bootstrap.mining import Mined
 from tf_mumt.bootstrap.search import Search
 from tf_mumt.bootstrap.threads import side_by_side
 from tf_mumt.bootstrap.words import Words
@@ -31,10 +32,11 @@ def induce_lexicon(
     listed = dictionaries or {}
     rng, names = np.random.default_rng(seed), list(texts)
     limit = min(BYTES_A_LANGUAGE, BYTES_IN_ALL // len(names))
-    languages = {}
+    languages, lines = {}, {}
     for name in names:
         paired = [pair[key.index(name)] for key, rows in pairs.items() if name in key for pair in rows]
-        words = Words(_sample([*texts[name], *paired], limit, rng))
+        lines[name] = _sample([*texts[name], *paired], limit, rng)
+        words = Words(lines[name])
         languages[name] = Language(words, LanguageModel(words.text))
 
     def between(a: str, b: str) -> list[tuple[str, str]]:
@@ -54,17 +56,19 @@ def induce_lexicon(
 
     effort = min(1, LINKS_AT_FULL_EFFORT / len(linked))
 
-    def learn(job: tuple[tuple[str, str], np.random.Generator]) -> list[Search]:
+    def learn(job: tuple[tuple[str, str], np.random.Generator]) -> tuple[list[Search], Mined]:
         (a, b), rng = job
         known = between(a, b)
         shuffled = [known[row] for row in rng.permutation(len(known))]
         given = Given(shuffled, (listed.get((a, b), ()), listed.get((b, a), ())))
         return link(languages[a], languages[b], given, effort, mining_rounds, rng)
 
-    searches = {}
+    searches, mined = {}, {}
     jobs = zip(linked, rng.spawn(len(linked)), strict=True)
-    for (a, b), both_ways in zip(linked, side_by_side(learn, jobs), strict=True):
+    for (a, b), (both_ways, found) in zip(linked, side_by_side(learn, jobs), strict=True):
         searches[a, b], searches[b, a] = both_ways
+        mined[a, b] = [(lines[a][i], lines[b][j]) for i, j in found.lines.T[: found.sure].tolist()]
+        mined[b, a] = [(y, x) for x, y in mined[a, b]]
 
     _, previous = csgraph.shortest_path(graph, directed=False, return_predecessors=True)
 
@@ -72,7 +76,7 @@ def induce_lexicon(
         return [names[i]] if i == j else [*route(i, previous[i, j]), names[j]]
 
     routes = {(names[i], names[j]): route(i, j) for i, j in permutations(range(len(names)), 2)}
-    return Lexicon({name: language.words for name, language in languages.items()}, searches, routes)
+    return Lexicon({name: language.words for name, language in languages.items()}, searches, routes, mined)
 
 
 def _sample(lines: Sequence[str], most_bytes: int, rng: np.random.Generator) -> list[str]:

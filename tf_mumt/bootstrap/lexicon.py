@@ -19,6 +19,7 @@ class Lexicon:
     languages: Mapping[str, Words]
     searches: Mapping[tuple[str, str], Search]  # for the linked languages, both ways
     routes: Mapping[tuple[str, str], Sequence[str]]  # for any two: the languages passed, both ends included
+    mined: Mapping[tuple[str, str], Sequence[tuple[str, str]]]  # lines that seem to translate each other
 
     def translate(
         self, lines: Sequence[str], source: str, target: str, rng: np.random.Generator | None = None

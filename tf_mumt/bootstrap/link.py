@@ -13,8 +13,8 @@ from tf_mumt.bootstrap.company import company
 from tf_mumt.bootstrap.guesses import drops, guess
 from tf_mumt.bootstrap.language_model import LanguageModel
 from tf_mumt.bootstrap.matching import match
-from tf_mumt.bootstrap.mining import mine
-from tf_mumt.bootstrap.phrases import Counts, PhraseTable, count_phrases
+from tf_mumt.bootstrap.mining import Mined, mine
+from tf_mumt.bootstrap.phrases import Counts, PhraseTable, count_phrases, without_drops
 from tf_mumt.bootstrap.search import Search
 from tf_mumt.bootstrap.spelling import likeness
 from tf_mumt.bootstrap.threads import side_by_side
@@ -48,13 +48,20 @@ class Given(NamedTuple):
 
 def link(
     a: Language, b: Language, given: Given, effort: float, mining_rounds: int, rng: np.random.Generator
-) -> list[Search]:
+) -> tuple[list[Search], Mined]:
     """Searches from `a` into `b` and back. `effort`, at most 1, scales the time spent."""
     learner = _Learner(a, b, given, effort, rng)
-    searches = learner.learn([])
+    mined = Mined()
+    searches = learner.learn(mined)
     for _ in range(0 if learner.has_enough_pairs else mining_rounds):
-        searches = learner.learn([learner.mined(searches)])
-    return searches
+        translated = side_by_side(
+            lambda job: job[0](job[1].words.text)[0], zip(searches, (a, b), strict=True)
+        )
+        mined = mine(a.words, b.words, *translated)
+        searches = learner.learn(mined)
+        if not mined.sure:
+            break
+    return searches, mined
 
 
 class _Learner:
@@ -70,16 +77,25 @@ class _Learner:
         # Made-up pairs have little to add to as many real ones.
         self.has_enough_pairs = len(self._pairs.x) >= self._round_words
 
-    def learn(self, mined: Sequence[Links]) -> list[Search]:
+    def learn(self, mined: Mined) -> list[Search]:
         """From the start each time, so that an earlier round's mistakes can be undone."""
         x, y = self._sides
-        scores = self._match([self._pairs, *mined])
+        found = _align_first_lines(
+            take_lines(x.text, mined.lines[0]),
+            take_lines(y.text, mined.lines[1]),
+            int(PAIR_WORDS * self._effort),
+        )
+        scores = self._match([self._pairs, found])
         forward, backward = guess(scores, x, y), guess(scores.T, y, x)
         del scores
         evidence = [forward, drops(x, y, backward)], [backward, drops(y, x, forward)]
-        for links, weight in [(self._pairs, PAIR_WEIGHT), *((each, MINED_WEIGHT) for each in mined)]:
-            evidence[0].append(count_phrases(links, weight))
-            evidence[1].append(count_phrases(links.reversed(), weight))
+        for way, (real, near) in enumerate(
+            [(self._pairs, found), (self._pairs.reversed(), found.reversed())]
+        ):
+            # Mined lines often differ in a word, which is no sign that the word goes untranslated.
+            evidence[way].extend(
+                [count_phrases(real, PAIR_WEIGHT), without_drops(count_phrases(near, MINED_WEIGHT))]
+            )
 
         searches = [self._search(way, evidence[way]) for way in WAYS]
         learnt: list[list[Counts]] = [[], []]
@@ -90,12 +106,6 @@ class _Learner:
             learnt[way].append(count_phrases(align(made_up, real, reach=3)))
             searches[way] = self._search(way, evidence[way] + learnt[way])
         return searches
-
-    def mined(self, searches: Sequence[Search]) -> Links:
-        translated = side_by_side(lambda way: searches[way](self._sides[way].text)[0], WAYS)
-        rows = mine(*self._sides, *translated)
-        x, y = (take_lines(side.text, lines) for side, lines in zip(self._sides, rows, strict=True))
-        return _align_first_lines(x, y, int(PAIR_WORDS * self._effort))
 
     def _search(self, way: int, evidence: Sequence[Counts]) -> Search:
         return Search(PhraseTable.of(*evidence, outweighing(self._listed[way], evidence)), self._models[way])

@@ -1,5 +1,7 @@
 """Lines of two unaligned texts that translate each other, found through their first translations."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -10,17 +12,20 @@ STEM = 5  # letters; forms of a word mostly share them
 PHRASE_WEIGHT = 0.5  # of two words in a row, against one
 COMPARISONS_A_LINE = 300
 NEIGHBOURS = 4
-LEAST_MARGIN = 0.15
+LEAST_MARGIN, SURE_MARGIN = 0.15, 0.23
+LEAST_SURE_SHARE = 0.02  # of the lines; fewer are likenesses by chance, not translations
 BLOCK = 5000
 
 
-def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Line numbers in `a` and in `b`, the surest pair first.
+class Mined(NamedTuple):
+    lines: np.ndarray = np.zeros((2, 0), np.intp)  # [side, pair], the surest pair first
+    sure: int = 0  # so many are good enough for a model to train on
 
-    Two lines are a pair if each is the other's likest, by a margin over the next few (Artetxe and Schwenk 2019).
-    """
+
+def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> Mined:
+    """Two lines are a pair if each is the other's likest by a margin (after Artetxe and Schwenk 2019)."""
     if min(len(a), len(b)) == 1:  # no words
-        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+        return Mined()
     sides = _describe(a, a.text, b_in_a), _describe(b, a_in_b, b.text)
     x, y = (sparse.hstack(side, "csr") * np.float32(0.5**0.5) for side in zip(*sides, strict=True))
     i, j = _candidates(x, y)
@@ -31,7 +36,9 @@ def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> tuple[np
     margin = likeness - (rivals_of_i[i] + rivals_of_j[j]) / 2
     found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN))
     found = found[np.argsort(-margin[found], kind="stable")]
-    return i[found], j[found]
+    sure = int((margin[found] > SURE_MARGIN).sum())
+    enough = sure >= LEAST_SURE_SHARE * min(x.shape[0], y.shape[0])
+    return Mined(np.stack([i[found], j[found]]), sure if enough else 0)
 
 
 def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:

@@ -57,6 +57,10 @@ def count_phrases(links: Links, weight: float = 1.0) -> Counts:
     return Counts(source[source > 0], target[source > 0], np.full((source > 0).sum(), weight))
 
 
+def without_drops(counts: Counts) -> Counts:
+    return Counts(*(column[counts.target > 0] for column in counts))
+
+
 @dataclass(frozen=True)
 class PhraseTable:
     sources: np.ndarray  # [phrase], ascending; the first is 0 and has no translation

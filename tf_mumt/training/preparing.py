@@ -18,7 +18,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.encoded import encode_corpus
 from tf_mumt.text.injection import inject_placeholders
 from tf_mumt.text.inspection import Inspection
-from tf_mumt.text.pieces import RESERVED
+from tf_mumt.text.pieces import PLACEHOLDERS, RESERVED
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.journal import Journal
@@ -143,11 +143,17 @@ def _write_first_translations(
             rows = [(texts[target][index],) for index in order[start : start + CHUNK_ROWS]]
             real = [line for (line,) in inject_placeholders(rows, rng)]
             made.append(list(zip(lexicon.translate(real, target, source, rng), real, strict=True)))
-        return list(made)
+        # A number that only one side has would teach the model to invent or drop numbers.
+        mined = [row for row in lexicon.mined.get((source, target), ()) if not _has_placeholder(row)]
+        return [*made, mined] if mined else [*made]
 
     jobs = zip(directions, encoder.rng.spawn(len(directions)), strict=True)
     for direction, made in zip(directions, side_by_side(chunks, jobs), strict=True):
         encoder.write("first", direction, made)
+
+
+def _has_placeholder(row: Sequence[str]) -> bool:
+    return any(placeholder in side for side in row for placeholder in PLACEHOLDERS)
 
 
 def _write_embeddings(run: RunFolder, width: int, pieces: int, encoder: _Encoder) -> None:
