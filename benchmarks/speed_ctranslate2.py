@@ -1,0 +1,67 @@
+"""CTranslate2's entries in speed.py."""
+
+from collections.abc import Callable
+
+import ctranslate2
+import numpy as np
+import sentencepiece
+from speed_job import LENGTH, Job
+
+Work = Callable[[], int]
+
+
+def translating(job: Job, precision: str, beam: int, batch: int, threads_an_op: int) -> Work:
+    pieces = sentencepiece.SentencePieceProcessor(model_proto=job.vocabulary)
+    folder = job.scratch / "ctranslate2"
+    if not folder.exists():
+        folder.mkdir()
+        _spec(job, pieces).save(str(folder))
+    translator = ctranslate2.Translator(
+        str(folder), compute_type=precision, intra_threads=threads_an_op, inter_threads=2 // threads_an_op
+    )
+    lines = job.lines if batch > 1 else job.lines[:1]
+
+    def work() -> int:
+        sources = [[*row, "</s>"] for row in pieces.encode(lines, out_type=str, num_threads=1)]
+        results = translator.translate_batch(
+            sources,
+            max_batch_size=batch,
+            beam_size=beam,
+            min_decoding_length=LENGTH,
+            max_decoding_length=LENGTH,
+        )
+        outputs = [result.hypotheses[0] for result in results]
+        pieces.decode(outputs, num_threads=1)
+        return sum(map(len, outputs))
+
+    return work
+
+
+def _spec(job: Job, pieces: sentencepiece.SentencePieceProcessor) -> ctranslate2.specs.TransformerSpec:
+    width, hidden, heads, layers = job.shape
+    rng = np.random.default_rng(0)
+    spec = ctranslate2.specs.TransformerSpec.from_config(layers, heads, rms_norm=True)
+
+    def matrix(rows: int, columns: int) -> np.ndarray:
+        return rng.normal(0, columns**-0.5, (rows, columns)).astype(np.float32)
+
+    def fill(block: ctranslate2.specs.LayerSpec, linears: list, shapes: list[tuple[int, int]]) -> None:
+        block.layer_norm.gamma = np.ones(width, np.float32)
+        for linear, shape in zip(linears, shapes, strict=True):
+            linear.weight = matrix(*shape)
+
+    for stack in (spec.encoder, spec.decoder):
+        fill(stack, [], [])
+        for layer in stack.layer:
+            fill(layer.self_attention, layer.self_attention.linear, [(3 * width, width), (width, width)])
+            fill(layer.ffn, [layer.ffn.linear_0, layer.ffn.linear_1], [(hidden, width), (width, hidden)])
+    for layer in spec.decoder.layer:
+        fill(layer.attention, layer.attention.linear, [(width, width), (2 * width, width), (width, width)])
+    spec.encoder.embeddings[0].weight = matrix(len(pieces), width)
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = matrix(len(job.outputs), width)
+    spec.register_source_vocabulary(pieces.id_to_piece(list(range(len(pieces)))))
+    spec.register_target_vocabulary(pieces.id_to_piece(job.outputs.tolist()))
+    spec.config.decoder_start_token = spec.config.bos_token = "</s>"
+    spec.validate()
+    spec.optimize()
+    return spec

@@ -1,0 +1,96 @@
+"""tf-mumt's entries in speed.py."""
+
+# ruff: noqa: E402 (TensorFlow is imported as the commands import it)
+import shutil
+from collections.abc import Callable
+
+import numpy as np
+from speed_job import LENGTH, SOURCE, TARGET, Job
+
+from tf_mumt.tensorflow_startup import import_quietly
+
+import_quietly()
+
+import keras
+import tensorflow as tf
+
+from tf_mumt.config.loading import parse_config
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.export.signatures import save_graph
+from tf_mumt.model.batch import Batch, StepInput
+from tf_mumt.model.em import EMModel
+from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.model.objectives import DIRECT
+from tf_mumt.text.pieces import END
+from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.cluster import Cluster
+from tf_mumt.training.strategy import compile_step, make_strategy
+from tf_mumt.training.trainer import POLICIES
+from tf_mumt.translation.graph import build_graph
+from tf_mumt.translation.threads import keep_ops_whole
+from tf_mumt.translation.translator import Translator
+
+Work = Callable[[], int]
+
+
+def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = False) -> Work:
+    strategy = make_strategy(replicas, Cluster())
+    keras.config.set_dtype_policy(POLICIES[precision])
+    config = _config(job)
+    with strategy.scope():
+        model = EMModel(config.model, _writable(job), config.train)
+    _never_end(model)
+    step = compile_step(strategy, model)
+    source, target = job.pairs(tokens)
+    columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
+    batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
+    # A rate of 0 costs the same, and keeps the E-step's length as it is.
+    data = StepInput(batch, np.ones(len(OBJECTIVES), np.float32), np.float32(0), np.zeros(2, np.int64))
+
+    def work() -> int:
+        assert step(data, np.zeros(0))[0].applied.numpy()
+        return tokens
+
+    return work
+
+
+def bulk(job: Job, beam: int, batch: int) -> Work:
+    keep_ops_whole()
+    translator = Translator(_graph(job), [SOURCE, TARGET])
+    return lambda: len(translator.translate(job.lines, TARGET, beam, batch)) * LENGTH
+
+
+def one_sentence(job: Job) -> Work:
+    keep_ops_whole()
+    folder = job.scratch / "export"
+    save_graph(_graph(job), folder)
+    translator = Translator(tf.saved_model.load(str(folder)), [SOURCE, TARGET])
+    shutil.rmtree(folder)
+    return lambda: len(translator.translate(job.lines[:1], TARGET, beam=1)) * LENGTH
+
+
+def _graph(job: Job) -> tf.Module:
+    config = _config(job)
+    model = EncoderDecoder(config.model, _writable(job))
+    _never_end(model)
+    return build_graph(model, Vocabulary(job.vocabulary), config)
+
+
+def _never_end(model: EncoderDecoder) -> None:
+    """With a logit of 0 among random ones the end is never chosen, so every output runs to `max_length`."""
+    table = model.embedding.pieces.numpy()
+    table[END] = 0
+    model.embedding.pieces.assign(table)
+
+
+def _config(job: Job) -> Config:
+    width, hidden, heads, layers = job.shape
+    model = {"width": width, "feed_forward": hidden, "heads": heads, "dropout": 0.0, "max_length": LENGTH}
+    model |= {"encoder_layers": layers, "decoder_layers": layers, "linformer": {"k": LENGTH}}
+    data = {"monolingual": {SOURCE: "unread", TARGET: "unread"}}
+    return parse_config({"languages": [SOURCE, TARGET], "data": data, "model": model}, job.scratch)
+
+
+def _writable(job: Job) -> np.ndarray:
+    return np.stack([np.isin(np.arange(Vocabulary(job.vocabulary).size), job.outputs)] * 2)
