@@ -70,7 +70,7 @@ train:
   temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)
   batch_tokens:            # target pieces in one update, over all devices; 1,024 or more on a CPU, 4,096 a GPU
   accumulation: 1          # work through each update in this many parts, to save memory
-  precision: float32       # or bfloat16 or float16; weights and translation stay in float32
+  precision:               # float32, bfloat16 or float16; bfloat16 on a CPU that has instructions for it, else float32
   learning_rate:           # 0.007 for the default shape, less for larger ones; falls to a tenth over the last stage
   warmup_steps: 40
   clip_norm: 1.0

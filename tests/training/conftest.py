@@ -43,6 +43,7 @@ class Workbench:
                 "batch_tokens": 64,
                 "warmup_steps": 2,
                 "noise": 1,
+                "precision": "float32",
                 "learning_rate": 0.003,
                 "evaluations": 1,
             },

@@ -48,7 +48,7 @@ class TrainConfig(Section):
     temperature: float = Field(2.0, gt=0)
     batch_tokens: int | None = Field(None, ge=16, le=10_000_000)
     accumulation: int = Field(1, ge=1, le=4096)
-    precision: Literal["float32", "bfloat16", "float16"] = "float32"
+    precision: Literal["float32", "bfloat16", "float16"] | None = None
     learning_rate: float | None = Field(None, gt=0)
     warmup_steps: int = Field(40, ge=0)
     clip_norm: float = Field(1.0, gt=0)

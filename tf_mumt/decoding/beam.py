@@ -5,8 +5,10 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tf_mumt.decoding.bars import BARRED, Allowance, Bars, LoopGuard, advance_bars, apply_bars
-from tf_mumt.decoding.stepper import Nest, Stepper, loop_shapes, take_rows
+from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
+
+CHUNK = 64  # outputs; no fewer than the widest beam
 
 
 class Finished(NamedTuple):
@@ -37,11 +39,11 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
 
     def step(position: tf.Tensor, live: _Unfinished, results: Finished) -> Nest:
         logits, cache = stepper.step(live.tokens, position, live.context, live.growing.cache)
-        totals = tf.nn.log_softmax(logits) + tf.expand_dims(live.totals, 2)
-        ended = totals[:, :, END]
+        probabilities = tf.nn.softmax(logits)
+        ended = log_of(probabilities[:, :, END]) + live.totals
         with tf.control_dependencies([ended]):  # as its last reader, the bars can write in place
-            totals = apply_bars(live.growing.bars, totals)
-        totals, parents, choice = _best_extensions(totals, width)
+            probabilities = apply_bars(live.growing.bars, probabilities)
+        totals, parents, choice = _best_extensions(probabilities, live.totals, width)
 
         # Ending competes with going on for the beam's places, but takes none of them.
         at_limit = position >= live.last_positions
@@ -89,14 +91,25 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
     return Finished(results.ids[:, :, :length], results.scores)
 
 
-def _best_extensions(totals: tf.Tensor, width: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """The highest of `totals` [batch, hypotheses, outputs], and the hypothesis and the output of each."""
-    # top_k is slow and a maximum is quick, so first find the few outputs that can hold a winner.
-    outputs = tf.math.top_k(tf.reduce_max(totals, axis=1), width).indices
-    candidates = tf.gather(totals, outputs, axis=2, batch_dims=1)
-    count, hypotheses, _ = tf.unstack(tf.shape(candidates))
-    totals, best = tf.math.top_k(tf.reshape(candidates, [count, hypotheses * width]), width)
-    return totals, best // width, _take_hypotheses(outputs, best % width)
+def _best_extensions(
+    probabilities: tf.Tensor, totals: tf.Tensor, width: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The highest new totals, and the hypothesis and the output of each. Barred probabilities are negative."""
+
+    def highest(probabilities: tf.Tensor, totals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        summed = tf.where(probabilities < 0, BARRED, log_of(probabilities) + tf.expand_dims(totals, 2))
+        summed = tf.reshape(summed, [count, -1])
+        return tf.math.top_k(summed, tf.minimum(width, tf.shape(summed)[1]))
+
+    # top_k and logarithms are slow and a maximum is quick, so first find the chunks that can hold a winner.
+    count, hypotheses, outputs = tf.unstack(tf.shape(probabilities))
+    filling = tf.fill([count, hypotheses, -outputs % CHUNK], BARRED)
+    chunks = tf.reshape(tf.concat([probabilities, filling], 2), [count, -1, CHUNK])
+    each = (outputs + CHUNK - 1) // CHUNK
+    _, kept = highest(tf.reshape(tf.reduce_max(chunks, axis=2), [count, hypotheses, each]), totals)
+    totals, best = highest(_take_hypotheses(chunks, kept), _take_hypotheses(totals, kept // each))
+    chunk = _take_hypotheses(kept, best // CHUNK)
+    return totals, chunk // each, tf.minimum(chunk % each * CHUNK + best % CHUNK, outputs - 1)
 
 
 def _pool(finished: Finished, growing: tf.Tensor, scores: tf.Tensor, width: tf.Tensor) -> Finished:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tf_mumt.decoding.bars import Allowance, Bars, LoopGuard, advance_bars, apply_bars
-from tf_mumt.decoding.stepper import Nest, Stepper, loop_shapes, take_rows
+from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 
-# (scores [rows, outputs], each row's place in the batch, position) -> one output a row
+# (logits [rows, outputs], each row's place in the batch, position) -> one output a row
 Chooser = Callable[[tf.Tensor, tf.Tensor, tf.Tensor], tf.Tensor]
 
 
@@ -46,15 +46,15 @@ def _decode(
 ) -> list[tf.Tensor]:
     def step(position: tf.Tensor, live: _Unfinished, records: list[tf.Tensor]) -> Nest:
         logits, cache = stepper.step(tf.expand_dims(live.tokens, 1), position, live.context, live.cache)
-        scores = tf.squeeze(logits, 1)
-        if scored:
-            scores = tf.nn.log_softmax(scores)
-        scores = apply_bars(live.bars, scores)
+        logits = tf.squeeze(logits, 1)
+        probabilities = [tf.nn.softmax(logits)] if scored else []
+        with tf.control_dependencies(probabilities):  # as their last reader, the bars can write in place
+            scores = apply_bars(live.bars, logits)
         choice = tf.where(position < live.last_positions, choose(scores, live.rows, position), END)
         tokens = tf.gather(stepper.pieces, choice)
 
         cells = tf.expand_dims(position * batch + live.rows, 1)
-        values = [tokens, tf.gather(scores, choice, batch_dims=1)] if scored else [tokens]
+        values = [tokens, *(log_of(tf.gather(each, choice, batch_dims=1)) for each in probabilities)]
         records = [tf.tensor_scatter_nd_update(r, cells, v) for r, v in zip(records, values, strict=True)]
 
         live = live._replace(tokens=tokens, bars=advance_bars(live.bars, choice), cache=cache)

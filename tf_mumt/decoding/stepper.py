@@ -34,3 +34,8 @@ def loop_shapes(state: Nest) -> Nest:
 
 def take_rows(state: Nest, rows: tf.Tensor) -> Nest:
     return tf.nest.map_structure(lambda tensor: tf.gather(tensor, rows), state)
+
+
+def log_of(probabilities: tf.Tensor) -> tf.Tensor:
+    """Finite where a probability has underflowed. `softmax` and this are far quicker than `log_softmax`."""
+    return tf.math.log(probabilities + 1e-37)

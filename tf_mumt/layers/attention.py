@@ -1,5 +1,6 @@
 """Multi-head attention over every position."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -19,9 +20,25 @@ class Memory(NamedTuple):
     bias: tf.Tensor  # [batch, 1, 1, positions or slots], added to the scores
 
 
+# In decoding, activations are flat: [batch × hypotheses, width]. The count is of one sentence's hypotheses.
+Count = tf.Tensor | int
+CausalStep = Callable[[tf.Tensor, Count, tf.Tensor, Cache], tuple[tf.Tensor, Cache]]
+CrossStep = Callable[[tf.Tensor, Count, Memory], tf.Tensor]
+
+
 def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     lowest = -3e4 if dtype == tf.float16 else -1e9
     return tf.cast(tf.logical_not(visible), dtype) * lowest
+
+
+def _weights(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor | None) -> tf.Tensor:
+    scores = tf.matmul(queries, keys, transpose_b=True)
+    return tf.nn.softmax(scores if bias is None else scores + bias)
+
+
+def _swap(x: tf.Tensor) -> tf.Tensor:
+    """Between [batch, length, heads, depth] and [batch, heads, length, depth]."""
+    return tf.transpose(x, [0, 2, 1, 3])
 
 
 def _places_with_padding_last(mask: tf.Tensor) -> tf.Tensor:
@@ -108,7 +125,7 @@ class FullAttention(keras.layers.Layer):
         return Memory(self._by_head(context, self.key), self._by_head(context, self.value), bias)
 
     def probabilities(self, x: tf.Tensor, memory: Memory) -> tf.Tensor:
-        return tf.nn.softmax(tf.matmul(self._queries(x), memory.keys, transpose_b=True) + memory.bias)
+        return _weights(self._queries(x), memory.keys, memory.bias)
 
     def attend(self, x: tf.Tensor, memory: Memory, language: tf.Tensor | None = None) -> tf.Tensor:
         return self._join_heads(tf.matmul(self.probabilities(x, memory), memory.values), language)
@@ -127,42 +144,72 @@ class FullAttention(keras.layers.Layer):
         self, x: tf.Tensor, position: tf.Tensor, cache: Cache, language: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, Cache]:
         """Causal attention for one new position; x is [batch, hypotheses, width]."""
-        batch, hypotheses, _ = tf.unstack(tf.shape(x))
-        query, key, value = (
-            tf.reshape(projected, [batch, hypotheses, self.heads, 1, self.depth])
-            for projected in (
-                linear(x, read(kernel, x.dtype)) for kernel in (self.query, self.key, self.value)
-            )
+        y, cache = self.causal_step(language)(
+            tf.reshape(x, [-1, self.width]), tf.shape(x)[1], position, cache
         )
-        cache, bias = self._extend(cache, key, value, position)
-        scores = tf.matmul(query * self.depth**-0.5, cache[0], transpose_b=True)
-        mixed = tf.matmul(tf.nn.softmax(scores if bias is None else scores + bias), cache[1])
-        return self._output(tf.reshape(mixed, [batch, hypotheses, self.width]), language), cache
+        return tf.reshape(y, tf.shape(x)), cache
+
+    def causal_step(self, language: tf.Tensor | None) -> CausalStep:
+        """`step` for a loop, with the weights made ready once, outside it."""
+        dtype = self.compute_dtype
+        fused = tf.concat([self._query_kernel(dtype), read(self.key, dtype), read(self.value, dtype)], axis=1)
+        out = self._out_kernel(dtype, language)
+
+        def step(
+            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, cache: Cache
+        ) -> tuple[tf.Tensor, Cache]:
+            projected = tf.reshape(tf.matmul(x, fused), [-1, hypotheses, 3, self.heads, 1, self.depth])
+            query, key, value = tf.unstack(projected, axis=2)
+            cache, bias = self._extend(cache, key, value, position)
+            mixed = tf.matmul(_weights(query, cache[0], bias), cache[1])
+            return tf.matmul(tf.reshape(mixed, [-1, self.width]), out), cache
+
+        return step
+
+    def cross_step(self, language: tf.Tensor | None) -> CrossStep:
+        """`attend` for a loop. A sentence's hypotheses query one copy of its memory."""
+        kernel, out = self._query_kernel(self.compute_dtype), self._out_kernel(self.compute_dtype, language)
+
+        def step(x: tf.Tensor, hypotheses: Count, memory: Memory) -> tf.Tensor:
+            if isinstance(hypotheses, int) and hypotheses == 1:  # there is nothing to transpose
+                query = tf.reshape(tf.matmul(x, kernel), [-1, self.heads, 1, self.depth])
+                mixed = tf.matmul(_weights(query, memory.keys, memory.bias), memory.values)
+            else:
+                query = _swap(tf.reshape(tf.matmul(x, kernel), [-1, hypotheses, self.heads, self.depth]))
+                mixed = _swap(tf.matmul(_weights(query, memory.keys, memory.bias), memory.values))
+            return tf.matmul(tf.reshape(mixed, [-1, self.width]), out)
+
+        return step
 
     def _extend(
         self, cache: Cache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
     ) -> tuple[Cache, tf.Tensor | None]:
         return (tf.concat([cache[0], key], axis=3), tf.concat([cache[1], value], axis=3)), None
 
+    def _query_kernel(self, dtype: tf.DType | str) -> tf.Tensor:
+        return read(self.query, dtype) * self.depth**-0.5
+
+    def _out_kernel(self, dtype: tf.DType | str, language: tf.Tensor | None) -> tf.Tensor:
+        if not self.languages:
+            return read(self.out, dtype)
+        if language is None:
+            raise ValueError("This layer has an output projection for each language: pass `language`.")
+        return tf.gather(read(self.out, dtype), language)  # one language for all rows, or one a row
+
     def _queries(self, x: tf.Tensor) -> tf.Tensor:
-        return self._split_heads(linear(x, read(self.query, x.dtype) * self.depth**-0.5))
+        return self._split_heads(linear(x, self._query_kernel(x.dtype)))
 
     def _by_head(self, x: tf.Tensor, kernel: keras.Variable) -> tf.Tensor:
         return self._split_heads(linear(x, read(kernel, x.dtype)))
 
     def _split_heads(self, x: tf.Tensor) -> tf.Tensor:
         batch, length, _ = tf.unstack(tf.shape(x))
-        return tf.transpose(tf.reshape(x, [batch, length, self.heads, self.depth]), [0, 2, 1, 3])
+        return _swap(tf.reshape(x, [batch, length, self.heads, self.depth]))
 
     def _join_heads(self, x: tf.Tensor, language: tf.Tensor | None) -> tf.Tensor:
         batch, _, length, _ = tf.unstack(tf.shape(x))
-        return self._output(tf.reshape(tf.transpose(x, [0, 2, 1, 3]), [batch, length, self.width]), language)
-
-    def _output(self, x: tf.Tensor, language: tf.Tensor | None) -> tf.Tensor:
-        kernel = read(self.out, x.dtype)
-        if not self.languages:
-            return linear(x, kernel)
-        if language is None:
-            raise ValueError("This layer has an output projection for each language: pass `language`.")
-        kernel = tf.gather(kernel, language)  # one language for all rows, or one a row
-        return linear(x, kernel) if kernel.shape.rank == 2 else tf.matmul(x, kernel)
+        joined, kernel = (
+            tf.reshape(_swap(x), [batch, length, self.width]),
+            self._out_kernel(x.dtype, language),
+        )
+        return linear(joined, kernel) if kernel.shape.rank == 2 else tf.matmul(joined, kernel)

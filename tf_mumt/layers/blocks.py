@@ -1,15 +1,18 @@
 """Pre-norm Transformer blocks. Whole sequences come packed, as [real tokens, width]."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.attention import Cache, FullAttention, Memory
+from tf_mumt.layers.attention import Cache, Count, FullAttention, Memory
 from tf_mumt.layers.dropout import Dropout
-from tf_mumt.layers.linear import linear, read
+from tf_mumt.layers.linear import read
 from tf_mumt.layers.norm import Norm
 from tf_mumt.layers.packing import Packing
+
+BlockStep = Callable[[tf.Tensor, Count, tf.Tensor, Memory, Cache], tuple[tf.Tensor, Cache]]
 
 
 class FeedForward(keras.layers.Layer):
@@ -22,10 +25,15 @@ class FeedForward(keras.layers.Layer):
         self.built = True
 
     def call(self, x: tf.Tensor) -> tf.Tensor:
-        hidden = tf.nn.bias_add(
-            linear(self.norm.call(x), read(self.expand, x.dtype)), read(self.bias, x.dtype)
+        return self.bound()(x)
+
+    def bound(self) -> Callable[[tf.Tensor], tf.Tensor]:
+        """The layer as a function, with its weights read now and not in each call."""
+        norm = self.norm.bound()
+        expand, bias, contract = (
+            read(weight, self.compute_dtype) for weight in (self.expand, self.bias, self.contract)
         )
-        return linear(tf.nn.relu(hidden), read(self.contract, x.dtype))
+        return lambda x: tf.matmul(tf.nn.relu(tf.nn.bias_add(tf.matmul(norm(x), expand), bias)), contract)
 
 
 class EncoderBlock(keras.layers.Layer):
@@ -64,11 +72,17 @@ class DecoderBlock(keras.layers.Layer):
         x += drop(packing.pack(self.cross.attend(queries, source, language)))
         return x + drop(self.feed_forward.call(x)), queries
 
-    def step(
-        self, x: tf.Tensor, position: tf.Tensor, source: Memory, language: tf.Tensor, cache: Cache
-    ) -> tuple[tf.Tensor, Cache]:
-        """x is [batch, hypotheses, width]. A sentence's hypotheses query one copy of its source."""
-        attended, cache = self.attention.step(self.norm.call(x), position, cache, language)
-        x += attended
-        x += self.cross.attend(self.cross_norm.call(x), source, language)
-        return x + self.feed_forward.call(x), cache
+    def step(self, language: tf.Tensor) -> BlockStep:
+        """`call` for one new position, as a function for a loop."""
+        attend, ask = self.attention.causal_step(language), self.cross.cross_step(language)
+        norm, cross_norm, feed_forward = self.norm.bound(), self.cross_norm.bound(), self.feed_forward.bound()
+
+        def step(
+            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, source: Memory, cache: Cache
+        ) -> tuple[tf.Tensor, Cache]:
+            attended, cache = attend(norm(x), hypotheses, position, cache)
+            x += attended
+            x += ask(cross_norm(x), hypotheses, source)
+            return x + feed_forward(x), cache
+
+        return step

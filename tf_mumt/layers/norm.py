@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -15,6 +16,15 @@ class Norm(keras.layers.Layer):
         self.built = True
 
     def call(self, x: tf.Tensor) -> tf.Tensor:
-        wide = tf.cast(x, tf.float32)
-        inverse = tf.math.rsqrt(tf.reduce_mean(tf.square(wide), axis=-1, keepdims=True) + 1e-6)
-        return tf.cast(wide * inverse * read(self.scale, tf.float32), x.dtype)
+        return self.bound()(x)
+
+    def bound(self) -> Callable[[tf.Tensor], tf.Tensor]:
+        """The layer as a function, with its weight read now and not in each call."""
+        scale = read(self.scale, tf.float32)
+
+        def normalise(x: tf.Tensor) -> tf.Tensor:
+            wide = tf.cast(x, tf.float32)
+            inverse = tf.math.rsqrt(tf.reduce_mean(tf.square(wide), axis=-1, keepdims=True) + 1e-6)
+            return tf.cast(wide * inverse * scale, x.dtype)
+
+        return normalise

@@ -11,6 +11,7 @@ from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
 from tf_mumt.layers.dropout import seeded_dropout
 from tf_mumt.model.batch import Batch, StepInput, StepResult, trimmed
+from tf_mumt.model.cross_entropy import cross_entropy
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.model.optimizer import AveragedAdam
@@ -118,8 +119,7 @@ class EMModel(EncoderDecoder):
         """Over one language's pieces: plain, and with label smoothing."""
         _, rows = self.output_layer(language)
         labels = tf.gather(np.cumsum(self.writable[language], dtype=np.int32) - 1, labels)
-        logits = tf.cast(tf.matmul(states, rows, transpose_b=True), tf.float32)
-        nll = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+        nll = cross_entropy(states, rows, labels)
         if not self.label_smoothing:
             return nll, nll
         # The mean logit is the state times the mean row, which saves a pass over all the logits.

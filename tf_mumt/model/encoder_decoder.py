@@ -14,7 +14,6 @@ from tf_mumt.layers.attention import Cache, Memory
 from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
-from tf_mumt.layers.linear import linear
 from tf_mumt.layers.norm import Norm
 from tf_mumt.layers.packing import Packing
 from tf_mumt.text.pieces import END, PAD
@@ -162,17 +161,21 @@ class EncoderDecoder(keras.Model):
     def stepper(self, source: tf.Tensor, language: tf.Tensor) -> Stepper:
         """Cached decoding of `source` into one language, for a search to drive."""
         pieces, rows = self.output_layer(language)
+        outputs = tf.size(pieces)
         kernel = tf.ensure_shape(tf.transpose(rows), [self.settings.width, None])
+        blocks, norm = [block.step(language) for block in self.decoder], self.decoder_norm.bound()
 
         def step(
             tokens: tf.Tensor, position: tf.Tensor, memories: Sequence[Memory], caches: Sequence[Cache]
         ) -> tuple[tf.Tensor, list[Cache]]:
-            x = self.embedding.embed(tokens, position, language)
+            hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
+            x = self.embedding.embed(tf.reshape(tokens, [-1]), position, language)
             extended = []
-            for block, memory, cache in zip(self.decoder, memories, caches, strict=True):
-                x, cache = block.step(x, position, memory, language, cache)
+            for block, memory, cache in zip(blocks, memories, caches, strict=True):
+                x, cache = block(x, hypotheses, position, memory, cache)
                 extended.append(cache)
-            return tf.cast(linear(self.decoder_norm.call(x), kernel), tf.float32), extended
+            logits = tf.cast(tf.matmul(norm(x), kernel), tf.float32)
+            return tf.reshape(logits, [-1, hypotheses, outputs]), extended
 
         caches = [block.attention.empty_cache(tf.shape(source)[0]) for block in self.decoder]
         return Stepper(step=step, context=self.encode(source), cache=caches, pieces=pieces)

@@ -7,6 +7,7 @@ import numpy as np
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
+from tf_mumt.training.precision import multiplies_bfloat16
 from tf_mumt.training.prepared import PreparedData
 
 # What the weights, the encoded corpora or the schedule depend on.
@@ -23,6 +24,7 @@ SIZED = (
     "model.linformer.k",
     "train.mining_rounds",
     "train.batch_tokens",
+    "train.precision",
     "train.learning_rate",
     "distribute.replicas",
 )
@@ -74,6 +76,7 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
             "train.mining_rounds": mining_rounds(config.train),
             "train.batch_tokens": batch_tokens,
+            "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
             "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
             "distribute.replicas": replicas,
         },

@@ -30,7 +30,7 @@ class Trainer:
         self.state = State(Budget.of(config.train))
         keras.utils.set_random_seed(config.seed)
         policy = keras.config.dtype_policy()
-        keras.config.set_dtype_policy(POLICIES[config.train.precision])
+        keras.config.set_dtype_policy(POLICIES[config.train.precision or "float32"])
         try:
             with strategy.scope():
                 self.model = EMModel(config.model, data.writable, config.train)

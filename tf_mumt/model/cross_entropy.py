@@ -1,0 +1,28 @@
+"""The output layer and its loss as one function, since passes over the logits are a large part of a step."""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from tf_mumt.decoding.stepper import log_of
+
+
+def cross_entropy(states: tf.Tensor, rows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    """float32 [pieces]: -log softmax(states × rowsᵀ) at each label."""
+    cells = tf.stack([tf.range(tf.size(labels)), labels], axis=1)
+
+    @tf.custom_gradient
+    def loss(states: tf.Tensor, rows: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        logits = tf.matmul(states, rows, transpose_b=True)
+        # float16 has too small a range for probabilities.
+        probabilities = tf.nn.softmax(tf.cast(logits, tf.float32) if logits.dtype == tf.float16 else logits)
+        right = tf.gather_nd(probabilities, cells)
+
+        def gradients(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            errors = tf.cast(tf.tensor_scatter_nd_update(probabilities, cells, right - 1), states.dtype)
+            weights = tf.cast(tf.expand_dims(upstream, 1), states.dtype)
+            return weights * tf.matmul(errors, rows), tf.matmul(errors, weights * states, transpose_a=True)
+
+        return -log_of(tf.cast(right, tf.float32)), gradients
+
+    return loss(states, rows)
