@@ -86,7 +86,11 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
     )
     start = (tf.constant(0), live, unfilled(longest))
     length, _, results = tf.while_loop(
-        lambda position, live, results: tf.size(live.rows) > 0, step, start, loop_shapes(start)
+        lambda position, live, results: tf.size(live.rows) > 0,
+        step,
+        start,
+        loop_shapes(start),
+        parallel_iterations=1,
     )
     return Finished(results.ids[:, :, :length], results.scores)
 

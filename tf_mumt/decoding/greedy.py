@@ -72,7 +72,11 @@ def _decode(
     records = [tf.zeros([longest * batch], dtype) for dtype in (tf.int32, tf.float32)[: 1 + scored]]
     start = (tf.constant(0), live, records)
     length, _, records = tf.while_loop(
-        lambda position, live, records: tf.size(live.rows) > 0, step, start, loop_shapes(start)
+        lambda position, live, records: tf.size(live.rows) > 0,
+        step,
+        start,
+        loop_shapes(start),
+        parallel_iterations=1,
     )
     length = tf.maximum(length, 1)
     return [tf.stop_gradient(tf.transpose(tf.reshape(r, [longest, batch])[:length])) for r in records]
