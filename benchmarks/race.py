@@ -55,8 +55,7 @@ def _serve(entry: Entry, pipe: Connection) -> None:
     os.sched_setaffinity(0, CORES[: entry.cores])
     module, _, function = entry.maker.partition(".")
     work = getattr(importlib.import_module(module), function)(entry.job, **entry.settings)
-    for _ in range(2):
-        work()
+    work()
     pipe.send(None)
     while seconds := pipe.recv():
         began, done = time.perf_counter(), 0

@@ -37,11 +37,13 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
         return entries("speed_ours.training", cores, **settings)
 
     def translating(first: list[Entry], beam: int, batches: list[int]) -> dict[str, list[Entry]]:
-        settings: dict[str, Any] = {"beam": [beam], "batch": batches, "threads_an_op": [1, 2]}
+        def peer(precision: str, threads: int, batch: list[int]) -> list[Entry]:
+            settings = {"precision": [precision], "beam": [beam], "batch": batch, "threads_an_op": [threads]}
+            return entries("speed_ctranslate2.translating", **settings)
+
+        # Splitting an op pays only on the largest batch, if at all, and on small ones it takes minutes.
         return {"tf-mumt": first} | {
-            f"CTranslate2 {precision}": entries(
-                "speed_ctranslate2.translating", precision=[precision], **settings
-            )
+            f"CTranslate2 {precision}": peer(precision, 1, batches) + peer(precision, 2, batches[-1:])
             for precision in ("float32", "int8")
         }
 
@@ -60,8 +62,8 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
             "one, on half the batch": ours([512], 1, cores=1),
             "one, on the whole batch": ours([1024], 1, cores=1),
         },
-        "greedy": translating(entries("speed_ours.bulk", beam=[1], batch=[64]), 1, batches),
-        "beam": translating(entries("speed_ours.bulk", beam=[4], batch=[64]), 4, batches),
+        "greedy": translating(entries("speed_ours.bulk", beam=[1], batch=[32 if large else 64]), 1, batches),
+        "beam": translating(entries("speed_ours.bulk", beam=[4], batch=[32 if large else 64]), 4, batches),
         "sentence": translating(entries("speed_ours.one_sentence"), 1, [1]),
     }
 
@@ -94,7 +96,7 @@ def main() -> None:
     large = arguments.shape != "default"
     with tempfile.TemporaryDirectory() as scratch:
         job = Job.of(
-            arguments.run, arguments.data, SHAPES[arguments.shape], 128 if large else 2048, Path(scratch)
+            arguments.run, arguments.data, SHAPES[arguments.shape], 128 if large else 1024, Path(scratch)
         )
         held = contests(job, large)
         peaks = race(held.pop("products"), arguments.rounds, arguments.seconds / 2)

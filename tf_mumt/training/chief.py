@@ -26,7 +26,7 @@ from tf_mumt.training.trainer import Trainer
 
 REPORT_SECONDS = 2.0
 SAMPLE_SECONDS = 15.0
-TRAINING_AN_EVALUATION = 10  # under a budget in minutes, at least this many times its length
+TRAINING_AN_EVALUATION = 12  # under a budget in minutes, at least this many times its length
 EXIT_SECONDS = 3.0  # kept back from a budget in minutes, with the last evaluation's time
 
 
