@@ -1,4 +1,4 @@
-"""The checkpoint that a run chose without references, against its others: mean greedy BLEU to and from English."""
+"""The checkpoint that a run chose without references, against its others: mean greedy BLEU of all directions."""
 
 import argparse
 from pathlib import Path
@@ -22,9 +22,7 @@ arguments = parser.parse_args()
 keep_ops_whole()
 model, vocabulary, config, _ = load_model(arguments.run)
 translator = Translator.from_model(model, vocabulary, config)
-texts = {
-    way: sides for way, sides in references(arguments.data, "val", [*config.languages]).items() if "en" in way
-}
+texts = references(arguments.data, "val", [*config.languages])
 stored = newest_first(arguments.run)
 means = {}
 for path in [*stored[:: max(len(stored) // arguments.checkpoints, 1)][::-1], best_checkpoint(arguments.run)]:

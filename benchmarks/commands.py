@@ -26,7 +26,7 @@ def measured(words: list[str], log: Path) -> Cost:
         child = subprocess.Popen(words, stdout=output, stderr=output)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit(f"{' '.join(words)} failed; see {log}")
+        raise RuntimeError(f"{' '.join(words)} failed; see {log}")
     return Cost(time.monotonic() - began, usage.ru_maxrss / 2**20)  # Linux counts in KiB
 
 

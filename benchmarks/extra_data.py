@@ -18,7 +18,7 @@ parser.add_argument("language", help="the one beside English")
 parser.add_argument("--mining-rounds", type=int, default=1)
 parser.add_argument("--dictionary", type=Path, action="append", default=[])
 parser.add_argument("--pairs", type=int, default=0, help="how many of pairs.en-L.*")
-parser.add_argument("--text", type=float, default=1.0, help="the share of the monolingual text")
+parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth monolingual line")
 parser.add_argument("--split", choices=["val", "test"], default="test")
 arguments = parser.parse_args()
 
@@ -26,11 +26,13 @@ languages = ["en", arguments.language]
 settings = training_settings(arguments.data, languages)
 texts = {}
 for tag, path in settings["data"]["monolingual"].items():
-    texts[tag] = normalize(list(read_lines(path)))[:: round(1 / arguments.text)]
+    texts[tag] = normalize(list(read_lines(path)))[:: arguments.every]
 spare = references(arguments.data, "pairs", languages) if arguments.pairs else {}
 pairs = {
     way: list(zip(*sides, strict=True))[: arguments.pairs] for way, sides in spare.items() if way[0] == "en"
 }
+if arguments.pairs and not pairs:
+    parser.error(f"{arguments.data} has no pairs of en and {arguments.language}")
 settings["data"]["dictionaries"] = arguments.dictionary
 lexicon = induce_lexicon(
     texts, pairs, 1, read_dictionaries(parse_config(settings, Path.cwd())), arguments.mining_rounds

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tf_mumt.config.loading import load_config
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.lines import read_lines
@@ -41,7 +42,9 @@ class Job(NamedTuple):
             for line, ids in zip(text, vocabulary.encode(text), strict=True)
             if len(ids) == LENGTH - 1 and "." not in line[:-1]
         ]
-        outputs = np.flatnonzero(chosen_checkpoint(run).arrays["writable"][-1])
+        outputs = np.flatnonzero(
+            chosen_checkpoint(run).arrays["writable"][load_config(run.config).languages.index(TARGET)]
+        )
         return cls(shape, vocabulary.proto, outputs, fitting[:lines], scratch)
 
     def pairs(self, tokens: int) -> np.ndarray:

@@ -62,6 +62,7 @@ parser.add_argument("--lines", type=int, nargs="*", default=[10_000, 100_000])
 arguments = parser.parse_args()
 
 if not arguments.run.exists():
+    arguments.run.parent.mkdir(parents=True, exist_ok=True)
     words = train_words(arguments.data / "config.yaml", arguments.run, *arguments.set)[len(MUMT) :]
     with arguments.run.with_suffix(".log").open("w") as log:
         subprocess.run([sys.executable, "-c", TIMED_TRAINING, *words], stderr=log, check=True)
@@ -76,5 +77,5 @@ with tempfile.TemporaryDirectory() as name:
     source, text = Path(name, "source"), list(read_lines(arguments.data / "mono.en.gz"))
     for count in arguments.lines:
         source.write_text("".join(f"{line}\n" for line in islice(cycle(text), count)))
-        cost = measured([*translate, "--beam", "1", str(source)], Path(name, "output"))
+        cost = measured([*translate, str(source)], Path(name, "output"))
         print(f"{count:,} lines: {cost.seconds:.0f} s, {cost.peak_gigabytes:.2f} GB at most", flush=True)

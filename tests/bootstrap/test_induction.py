@@ -80,6 +80,15 @@ def test_a_word_list_overrules_the_counts_both_ways_and_makes_a_link(read):
     assert ("chat", "Hund") in {entry[:2] for entry in lexicon.entries("fr", "de")}
 
 
+def test_a_short_word_list_takes_no_link_away_and_an_ending_is_no_sense(read):
+    texts = {tag: read(f"mono.{tag}")[:size] for tag, size in (("en", 1500), ("fr", 100), ("de", 1500))}
+    listed = {("de", "fr"): [("Hund", "chien")], ("de", "en"): [("Katze", "cat"), ("Katze", "the")]}
+    assert induce_lexicon(texts, {}, 1, {("de", "fr"): listed["de", "fr"]}).routes["en", "de"] == ["en", "de"]
+    assert ("Katze", "cat") in {
+        entry[:2] for entry in induce_lexicon(texts, {}, 1, listed).entries("de", "en")
+    }
+
+
 def test_pairs_of_single_words_teach_words_that_the_text_cannot(read):
     texts = {language: read(f"mono.{language}")[:300] for language in ("en", "de")}
     lexicon = induce_lexicon(texts, {("de", "en"): [("Baumwolle", "cotton")]}, 1)

@@ -23,6 +23,12 @@ def test_translations_hidden_in_unaligned_text_are_found_surest_first(demo_corpu
     assert len(wanted & set(found[:50])) > 25
 
 
+def test_a_line_left_untranslated_is_no_pair(demo_corpus):
+    en, de = ((demo_corpus / f"mono.{tag}").read_text().splitlines()[:1500] for tag in ("en", "de"))
+    lexicon = induce_lexicon({"en": en, "de": de + en[:150]}, {}, 1, mining_rounds=1)
+    assert not [x for x, y in lexicon.mined["en", "de"] if x == y]
+
+
 @pytest.mark.parametrize("lines", [[], ["Word"], [PLACEHOLDERS[0]], ["...", "a b " * 500]])
 def test_the_least_text_can_be_mined(lines):
     lexicon = induce_lexicon({"a": lines, "b": ["Wort"]}, {}, 1, mining_rounds=1)

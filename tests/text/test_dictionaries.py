@@ -55,5 +55,13 @@ def test_a_list_that_cannot_be_used_is_refused(read, content, cause):
         read(content)
 
 
+@pytest.mark.parametrize(
+    ("rows", "advice"), [("dog\tChien", []), ("chien\tdog", ["swapped"] * 2), ("cat\tchat", ["form"] * 2)]
+)
+def test_a_list_whose_words_the_text_lacks_gets_a_warning(read, rows, advice):
+    warnings = [warning for warning in read(f"en\tfr\n{rows}").warnings if "can be used" in warning]
+    assert all(word in warning for word, warning in zip(advice, warnings, strict=True))
+
+
 def test_a_recipe_with_no_lexicon_warns_that_the_list_goes_unused(read):
     assert any("goes unused" in warning for warning in read("en\tfr\ndog\tchien", recipe="paper").warnings)

@@ -74,10 +74,12 @@ def test_the_tour_shows_the_defaults():
     assert load_config("tour").train == TrainConfig(minutes=10) and load_config("tour").model == ModelConfig()
 
 
-def test_the_paper_recipe_trains(bench):
+def test_the_paper_recipe_trains_and_a_poor_model_is_named_in_the_log(bench):
     assert bench.train("paper", "recipe=paper", "train.steps=4") == 0
     losses = {name for event in bench.events("paper", "progress") for name in event["losses"]}
     assert losses == {"mass", "supervised", "back_translation", "cross_translation"}
+    warnings = [event["message"] for event in bench.events("paper", "log") if event["level"] == "warning"]
+    assert any("en→de" in warning and "the model" in warning for warning in warnings)  # after four updates
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tf_mumt.bootstrap.company import unit
+from tf_mumt.bootstrap.threads import side_by_side
 from tf_mumt.text.pieces import PAD
 
 REACH = 2
@@ -24,8 +25,8 @@ def piece_vectors(
     """
     counts = sparse.csr_array((pieces, pieces), dtype=np.float32)
     for x, y in pairs:
-        for side, other in ((x, x), (x, y), (y, x), (y, y)):
-            counts += _nearby(side, other, pieces)
+        for near in side_by_side(lambda sides: _nearby(*sides, pieces), [(x, x), (x, y), (y, x), (y, y)]):
+            counts += near
     association = _positive_pmi(counts)
     basis = rng.standard_normal((pieces, width), np.float32)
     for _ in range(ROUNDS):  # power iteration, which leaves the leading directions

@@ -17,6 +17,7 @@ from tf_mumt.bootstrap.words import Words
 BYTES_A_LANGUAGE = 10_000_000
 BYTES_IN_ALL = 32_000_000
 LINKS_AT_FULL_EFFORT = 3
+DECISIVE_PAIRS = 100  # so many outweigh any difference in the amount of text
 
 Pairs = Mapping[tuple[str, str], Sequence[tuple[str, str]]]
 
@@ -47,8 +48,7 @@ def induce_lexicon(
     costs = np.zeros((len(names), len(names)))
     for i, j in combinations(range(len(names)), 2):
         a, b = names[i], names[j]
-        known = len(between(a, b)) + len(listed.get((a, b), ())) + len(listed.get((b, a), ()))
-        costs[i, j] = 1 / (known + (sizes[i] + sizes[j]) / sizes.sum())
+        costs[i, j] = 1 / (len(between(a, b)) / DECISIVE_PAIRS + (sizes[i] + sizes[j]) / sizes.sum())
     graph = csgraph.minimum_spanning_tree(costs).toarray() > 0
     for key in listed:  # a word list is of use only to a direct link
         graph[tuple(sorted(map(names.index, key)))] = True

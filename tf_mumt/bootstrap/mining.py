@@ -1,5 +1,6 @@
 """Lines of two unaligned texts that translate each other, found through their first translations."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -34,11 +35,19 @@ def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> Mined:
     )
     (best_of_i, rivals_of_i), (best_of_j, rivals_of_j) = (_rivals(each, likeness) for each in (i, j))
     margin = likeness - (rivals_of_i[i] + rivals_of_j[j]) / 2
-    found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN))
+    untranslated = _line_hashes(a)[i] == _line_hashes(b)[j]
+    found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN) & ~untranslated)
     found = found[np.argsort(-margin[found], kind="stable")]
     sure = int((margin[found] > SURE_MARGIN).sum())
     enough = sure >= LEAST_SURE_SHARE * min(x.shape[0], y.shape[0])
     return Mined(np.stack([i[found], j[found]]), sure if enough else 0)
+
+
+def _line_hashes(words: Words) -> np.ndarray:
+    """Equal for lines with the same words, whichever language's ids they are in."""
+    hashes = np.zeros(UNKNOWN + 1, np.int64)
+    hashes[: len(words)] = [zlib.crc32(word.encode()) for word in words.words]
+    return np.add.reduceat(hashes[words.text], np.flatnonzero(words.text == EDGE)[:-1])
 
 
 def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:

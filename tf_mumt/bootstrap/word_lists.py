@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tf_mumt.bootstrap.phrases import Counts
-from tf_mumt.bootstrap.words import ID_BITS, UNKNOWN, Words, fold, split_words
+from tf_mumt.bootstrap.words import ID_BITS, UNKNOWN, Words
+from tf_mumt.text.word_splitting import fold, split_words
 
-COMMONNESS = 0.6  # the power of a translation's count that weighs it against the word's other listed ones
+CLOSENESS = 0.6  # how far a listed translation loses for being rarer or commoner than its word
 LEAST_WEIGHT = 5.0
 
 Entries = Sequence[tuple[str, str]]
@@ -22,7 +23,8 @@ def listed_phrases(a: Words, b: Words, entries: Entries, entries_from_b: Entries
     sources = {source for source, _ in own}
     rows = sorted(own | {(x, y) for y, x in _in_ids(b, a, entries_from_b) if x not in sources})
     source, target = np.array(rows, np.int64).reshape(-1, 2).T
-    weight = b.counts[target & UNKNOWN] ** COMMONNESS
+    # So the `in` of `Lehrer/in` gets next to nothing.
+    weight = np.exp(-CLOSENESS * np.abs(np.log(_share(source, a) / _share(target, b))))
     phrase = np.unique(source, return_inverse=True)[1]
     return Counts(source, target, weight / np.bincount(phrase, weight)[phrase])
 
@@ -38,6 +40,11 @@ def outweighing(listed: Counts, evidence: Sequence[Counts]) -> Counts:
         rivals = np.isin(counts.source, sources)
         np.add.at(totals, np.searchsorted(sources, counts.source[rivals]), counts.weight[rivals])
     return listed._replace(weight=listed.weight * totals[phrase])
+
+
+def _share(phrases: np.ndarray, language: Words) -> np.ndarray:
+    """Of the text, for each phrase's rarer word. Ids count up from the commonest."""
+    return language.counts[np.maximum(phrases >> ID_BITS, phrases & UNKNOWN)] / language.counts.sum()
 
 
 def _in_ids(a: Words, b: Words, entries: Entries) -> set[tuple[int, int]]:

@@ -6,30 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-import regex
 
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.word_splitting import fold, is_letter, split_words
 
-# Scripts written without spaces: there, each character counts as a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{_UNSPACED}]]"
-_IS_LETTER = regex.compile(_LETTER, regex.V1).match
-# An apostrophe goes with the short side: l' homme, man 's.
-_WORD = regex.compile(
-    rf"{_LETTER}{{1,2}}['’](?={_LETTER}{{2}})|(?<={_LETTER})['’]{_LETTER}+|{_LETTER}+(?:-{_LETTER}+)*|\S\p{{M}}*",
-    regex.V1,
-)
 EDGE = 0  # the id of the empty word, which stands between lines
 ID_BITS = 15  # so that four ids fit in one integer
 UNKNOWN = 2**ID_BITS - 1
-
-
-def split_words(text: str) -> list[str]:
-    return [text] if text.isascii() and text.isalpha() else _WORD.findall(text)
-
-
-def fold(word: str) -> str:
-    return word.lower().replace("’", "'")
 
 
 @dataclass(frozen=True)
@@ -95,7 +78,7 @@ class Words:
         self.joins_right = self._mostly(np.roll(tokens.joined, -1), np.roll(self.text, -1) == EDGE, edge=-1)
 
     def _mostly(self, joined: np.ndarray, ignored: np.ndarray, edge: int) -> np.ndarray:
-        is_mark = np.array([bool(word) and not _IS_LETTER(word[edge]) for word in self.words])
+        is_mark = np.array([bool(word) and not is_letter(word[edge]) for word in self.words])
         votes = np.bincount(self.text, np.where(ignored, 0, joined - 0.6))[: len(self)]
         return is_mark & (votes > 0)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import permutations, product
 from pathlib import Path
 
@@ -10,14 +10,17 @@ from tf_mumt.config.data import Files, MultilingualFiles
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
+from tf_mumt.text.corpus import Corpus
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sources import find_files, format_of, parallel_sources
 from tf_mumt.text.tables import has_columns, read_table
+from tf_mumt.text.word_splitting import fold, split_words
 
 LEXICON_COLUMNS = ("source_language", "target_language", "source", "target")
 MOST_ENTRIES = 2_000_000
 MOST_SENSES = 8
 LONGEST_CELL = 500
+FEW_USABLE = 0.1
 _NOTE = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 _BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
 
@@ -44,6 +47,34 @@ def read_dictionaries(config: Config) -> Dictionaries:
                     "Fill it, or take it out of data.dictionaries."
                 )
     return {languages: sorted(entries) for languages, entries in sorted(found.items()) if entries}
+
+
+def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -> Iterator[str]:
+    """An entry counts only if the text has its words."""
+    words: defaultdict[str, set[str]] = defaultdict(set)
+    for corpus in corpora if dictionaries else ():
+        for side, language in enumerate(corpus.languages):
+            runs = {run for row in corpus.sample for run in row[side].split()}
+            words[language].update(fold(word) for run in runs for word in split_words(run))
+
+    def usable(phrase: str, language: str) -> bool:
+        parts = split_words(phrase)
+        return len(parts) <= 2 and words[language].issuperset(map(fold, parts))
+
+    for (a, b), entries in dictionaries.items():
+        fitting, swapped = (
+            sum(usable(x, first) and usable(y, second) for x, y in entries)
+            for first, second in ((a, b), (b, a))
+        )
+        if fitting <= FEW_USABLE * len(entries) or swapped > 2 * fitting:
+            yield (
+                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries can be used. "
+                + (
+                    "Are the columns swapped?"
+                    if swapped > 2 * fitting
+                    else "Each side needs one or two words, in a form that the text has."
+                )
+            )
 
 
 def _senses(cell: str) -> list[str]:

@@ -14,7 +14,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import CorpusError
 from tf_mumt.text.cleaning import REASONS, Cleaner, LengthRatios, longest_kept
 from tf_mumt.text.corpus import Corpus, CorpusBuilder
-from tf_mumt.text.dictionaries import Dictionaries, read_dictionaries
+from tf_mumt.text.dictionaries import Dictionaries, dictionary_warnings, read_dictionaries
 from tf_mumt.text.plan import UNTRAINED, Direction, plan_directions
 from tf_mumt.text.profiles import Profile
 from tf_mumt.text.report import REPORT_FORMAT, corpus_summary, describe
@@ -94,6 +94,7 @@ def inspect_corpora(config: Config) -> Inspection:
     warnings = [
         *source_warnings(profiles),
         *corpus_warnings([*monolingual.values(), *parallel.values()], config.languages),
+        *dictionary_warnings(dictionaries, [*monolingual.values(), *parallel.values()]),
     ]
     if dictionaries and not config.train.uses_lexicon:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tf_mumt.errors import TrainingError
+from tf_mumt.evaluation.selection import Evaluation
 from tf_mumt.model.batch import StepResult
 from tf_mumt.runs.checkpoints import (
     Checkpoint,
@@ -45,13 +46,16 @@ class Chief:
         self._meter = Meter()
         self._stage: int | None = None
         self._evaluation_seconds = 0.0
+        self._best: Evaluation | None = None  # of this launch
+        self._faulty: set[str] = set()
         self._reported = self._sampled = self._saved = self._evaluated = time.monotonic()
         self._stored_best = self._score_to_beat()
         self._publish()
         weights = sum(int(np.prod(weight.shape)) for weight in trainer.model.named_weights().values())
         journal.inform(
             f"{'Resuming at step ' + format(state.step, ',') if state.step else 'Starting'}: {weights:,} weights, "
-            f"{data.vocabulary.size:,} pieces, {trainer.replicas} replica{'s' * (trainer.replicas > 1)}."
+            f"{data.vocabulary.size:,} pieces, {trainer.replicas} replica{'s' * (trainer.replicas > 1)}, "
+            f"{self._train.precision}."
         )
 
     def _score_to_beat(self) -> float:
@@ -197,11 +201,20 @@ class Chief:
         self._journal.inform(f"Step {state.step:,}: {evaluation.describe()}{' (best so far)' * best}")
         self._summaries.write(state.step, evaluation.scalars())
         self._sample()
-        if state.finished:
-            for warning in evaluation.warnings():
-                self._journal.warn(warning)
+        if best:
+            self._best = evaluation
+        if in_last_stage or state.finished:
+            self._warn_of(evaluation)
         self._evaluated = time.monotonic()
         self._evaluation_seconds = self._evaluated - began
+
+    def _warn_of(self, evaluation: Evaluation) -> None:
+        """While training, when the directions at fault change; at the end, of the weights that will translate."""
+        faulty = {direction.name for direction in evaluation.directions if direction.health.warnings()}
+        if self._state.finished or faulty != self._faulty:
+            for warning in ((self._best or evaluation) if self._state.finished else evaluation).warnings():
+                self._journal.warn(warning)
+        self._faulty = faulty
 
     def _save(self) -> None:
         state = self._state

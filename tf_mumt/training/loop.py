@@ -20,6 +20,7 @@ from tf_mumt.training.cluster import Cluster
 from tf_mumt.training.inheritance import Parent
 from tf_mumt.training.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
 from tf_mumt.training.journal import Journal
+from tf_mumt.training.precision import multiplies_bfloat16
 from tf_mumt.training.prepared import embeddings_path, open_prepared
 from tf_mumt.training.setup import save_config
 from tf_mumt.training.sizing import sized_from_data
@@ -78,6 +79,10 @@ def _start(
             config, open_prepared(run), default_replicas(config, cluster), gpu_count() * cluster.workers
         )
         save_config(run, config)
+        if config.train.precision != "float32" and not (gpu_count() or multiplies_bfloat16()):
+            journal.warn(
+                f"{config.train.precision} may be slow on this CPU. Try --set train.precision=float32."
+            )
         journal.update(stage=STARTING)  # the other workers wait for this
     journal.begin("building the model")
     strategy = make_strategy(load_config(run.config).distribute.replicas or 1, cluster)
