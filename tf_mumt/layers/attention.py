@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.linear import linear, read
+from tf_mumt.layers.linear import linear, products, read, small_softmax
 
 Shape = tuple[int | None, ...]
 Cache = tuple[tf.Tensor, tf.Tensor]  # keys and values, [batch, hypotheses, heads, positions or slots, depth]
@@ -32,8 +32,8 @@ def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
 
 
 def _weights(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor | None) -> tf.Tensor:
-    scores = tf.matmul(queries, keys, transpose_b=True)
-    return tf.nn.softmax(scores if bias is None else scores + bias)
+    scores = products(queries, keys, transpose_b=True)
+    return small_softmax(scores if bias is None else scores + bias)
 
 
 def _swap(x: tf.Tensor) -> tf.Tensor:
@@ -128,7 +128,7 @@ class FullAttention(keras.layers.Layer):
         return _weights(self._queries(x), memory.keys, memory.bias)
 
     def attend(self, x: tf.Tensor, memory: Memory, language: tf.Tensor | None = None) -> tf.Tensor:
-        return self._join_heads(tf.matmul(self.probabilities(x, memory), memory.values), language)
+        return self._join_heads(products(self.probabilities(x, memory), memory.values), language)
 
     def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
         positions = tf.range(tf.shape(x)[1])
@@ -158,11 +158,11 @@ class FullAttention(keras.layers.Layer):
         def step(
             x: tf.Tensor, hypotheses: Count, position: tf.Tensor, cache: Cache
         ) -> tuple[tf.Tensor, Cache]:
-            projected = tf.reshape(tf.matmul(x, fused), [-1, hypotheses, 3, self.heads, 1, self.depth])
+            projected = tf.reshape(linear(x, fused), [-1, hypotheses, 3, self.heads, 1, self.depth])
             query, key, value = tf.unstack(projected, axis=2)
             cache, bias = self._extend(cache, key, value, position)
-            mixed = tf.matmul(_weights(query, cache[0], bias), cache[1])
-            return tf.matmul(tf.reshape(mixed, [-1, self.width]), out), cache
+            mixed = products(_weights(query, cache[0], bias), cache[1])
+            return linear(tf.reshape(mixed, [-1, self.width]), out), cache
 
         return step
 
@@ -172,12 +172,12 @@ class FullAttention(keras.layers.Layer):
 
         def step(x: tf.Tensor, hypotheses: Count, memory: Memory) -> tf.Tensor:
             if isinstance(hypotheses, int) and hypotheses == 1:  # there is nothing to transpose
-                query = tf.reshape(tf.matmul(x, kernel), [-1, self.heads, 1, self.depth])
-                mixed = tf.matmul(_weights(query, memory.keys, memory.bias), memory.values)
+                query = tf.reshape(linear(x, kernel), [-1, self.heads, 1, self.depth])
+                mixed = products(_weights(query, memory.keys, memory.bias), memory.values)
             else:
-                query = _swap(tf.reshape(tf.matmul(x, kernel), [-1, hypotheses, self.heads, self.depth]))
-                mixed = _swap(tf.matmul(_weights(query, memory.keys, memory.bias), memory.values))
-            return tf.matmul(tf.reshape(mixed, [-1, self.width]), out)
+                query = _swap(tf.reshape(linear(x, kernel), [-1, hypotheses, self.heads, self.depth]))
+                mixed = _swap(products(_weights(query, memory.keys, memory.bias), memory.values))
+            return linear(tf.reshape(mixed, [-1, self.width]), out)
 
         return step
 

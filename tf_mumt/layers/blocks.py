@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tf_mumt.layers.attention import Cache, Count, FullAttention, Memory
 from tf_mumt.layers.dropout import Dropout
-from tf_mumt.layers.linear import read
+from tf_mumt.layers.linear import linear, read
 from tf_mumt.layers.norm import Norm
 from tf_mumt.layers.packing import Packing
 
@@ -33,7 +33,7 @@ class FeedForward(keras.layers.Layer):
         expand, bias, contract = (
             read(weight, self.compute_dtype) for weight in (self.expand, self.bias, self.contract)
         )
-        return lambda x: tf.matmul(tf.nn.relu(tf.nn.bias_add(tf.matmul(norm(x), expand), bias)), contract)
+        return lambda x: linear(tf.nn.relu(linear(norm(x), expand) + bias), contract)
 
 
 class EncoderBlock(keras.layers.Layer):

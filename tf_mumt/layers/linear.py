@@ -1,19 +1,62 @@
-"""Multiplying by a weight, in the activations' precision."""
+"""Products and the softmax, in the forms that are quick when shapes keep changing.
+
+On a CPU, TensorFlow hands some ops to oneDNN, which compiles a kernel for each new shape. For a small op that
+takes ten times as long as the op itself, and no two batches of real text have the same shape.
+"""
+
+from collections.abc import Callable
 
 import keras
 import tensorflow as tf
+
+ROW_BLOCK = 32
 
 
 def read(weight: keras.Variable, dtype: tf.DType | str) -> tf.Tensor:
     return tf.cast(tf.convert_to_tensor(weight.value), dtype)
 
 
+def in_whole_blocks(x: tf.Tensor) -> tf.Tensor:
+    """[rows, width], with rows of zeros added so that few shapes occur. Products in float32 are not compiled."""
+    if x.dtype != tf.bfloat16:
+        return x
+    return tf.concat([x, tf.zeros([-tf.shape(x)[0] % ROW_BLOCK, x.shape[1]], x.dtype)], 0)
+
+
 def linear(x: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
     """[..., in] times [in, out], as one matrix product: a broadcast one has a far slower gradient."""
     if x.shape.rank == 2:
-        return tf.matmul(x, kernel)
-    flat = tf.matmul(tf.reshape(x, [-1, kernel.shape[0]]), kernel)
+        whole = in_whole_blocks(x)
+        return tf.matmul(x, kernel) if whole is x else _first_rows(tf.matmul(whole, kernel), tf.shape(x)[0])
+    flat = linear(tf.reshape(x, [-1, kernel.shape[0]]), kernel)
     leading = tf.unstack(tf.shape(x))[:-1]
     product = tf.reshape(flat, [*leading, kernel.shape[1] or tf.shape(kernel)[1]])
     product.set_shape([*x.shape[:-1], kernel.shape[1]])
     return product
+
+
+def _first_rows(x: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    return tf.split(x, [count, -1])[0]
+
+
+def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor:
+    """`tf.matmul` of two equally long stacks of small matrices, by the one op for it that oneDNN leaves alone."""
+    if a.dtype == tf.float16:  # which that op lacks on a CPU
+        return tf.matmul(a, b, transpose_b=transpose_b)
+
+    def multiply(x: tf.Tensor, y: tf.Tensor, adj_x: bool = False, adj_y: bool = False) -> tf.Tensor:
+        return tf.raw_ops.BatchMatMulV3(x=x, y=y, Tout=x.dtype, adj_x=adj_x, adj_y=adj_y)
+
+    @tf.custom_gradient
+    def product(a: tf.Tensor, b: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        def gradients(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            of_b = multiply(upstream, a, adj_x=True) if transpose_b else multiply(a, upstream, adj_x=True)
+            return multiply(upstream, b, adj_y=not transpose_b), of_b
+
+        return multiply(a, b, adj_y=transpose_b), gradients
+
+    return product(a, b)
+
+
+def small_softmax(scores: tf.Tensor) -> tf.Tensor:
+    return tf.cast(tf.exp(tf.nn.log_softmax(tf.cast(scores, tf.float32))), scores.dtype)

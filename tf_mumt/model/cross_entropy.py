@@ -5,6 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from tf_mumt.decoding.stepper import log_of
+from tf_mumt.layers.linear import in_whole_blocks
 
 
 def cross_entropy(states: tf.Tensor, rows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
@@ -20,9 +21,9 @@ def cross_entropy(states: tf.Tensor, rows: tf.Tensor, labels: tf.Tensor) -> tf.T
 
         def gradients(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             errors = tf.cast(tf.tensor_scatter_nd_update(probabilities, cells, right - 1), states.dtype)
-            weights = tf.cast(tf.expand_dims(upstream, 1), states.dtype)
+            weights = in_whole_blocks(tf.cast(tf.expand_dims(upstream, 1), states.dtype))
             return weights * tf.matmul(errors, rows), tf.matmul(errors, weights * states, transpose_a=True)
 
         return -log_of(tf.cast(right, tf.float32)), gradients
 
-    return loss(states, rows)
+    return loss(in_whole_blocks(states), rows)

@@ -14,6 +14,7 @@ from tf_mumt.layers.attention import Cache, Memory
 from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
+from tf_mumt.layers.linear import linear
 from tf_mumt.layers.norm import Norm
 from tf_mumt.layers.packing import Packing
 from tf_mumt.text.pieces import END, PAD
@@ -174,7 +175,7 @@ class EncoderDecoder(keras.Model):
             for block, memory, cache in zip(blocks, memories, caches, strict=True):
                 x, cache = block(x, hypotheses, position, memory, cache)
                 extended.append(cache)
-            logits = tf.cast(tf.matmul(norm(x), kernel), tf.float32)
+            logits = tf.cast(linear(norm(x), kernel), tf.float32)
             return tf.reshape(logits, [-1, hypotheses, outputs]), extended
 
         caches = [block.attention.empty_cache(tf.shape(source)[0]) for block in self.decoder]
