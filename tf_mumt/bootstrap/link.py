@@ -89,12 +89,12 @@ class _Learner:
         forward, backward = guess(scores, x, y), guess(scores.T, y, x)
         del scores
         evidence = [forward, drops(x, y, backward)], [backward, drops(y, x, forward)]
-        for way, (real, near) in enumerate(
+        for way, (given, near) in enumerate(
             [(self._pairs, found), (self._pairs.reversed(), found.reversed())]
         ):
             # Mined lines often differ in a word, which is no sign that the word goes untranslated.
             evidence[way].extend(
-                [count_phrases(real, PAIR_WEIGHT), without_drops(count_phrases(near, MINED_WEIGHT))]
+                [count_phrases(given, PAIR_WEIGHT), without_drops(count_phrases(near, MINED_WEIGHT))]
             )
 
         searches = [self._search(way, evidence[way]) for way in WAYS]

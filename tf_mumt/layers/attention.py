@@ -1,7 +1,7 @@
 """Multi-head attention over every position."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import keras
 import tensorflow as tf
@@ -21,7 +21,7 @@ class Memory(NamedTuple):
 
 
 # In decoding, activations are flat: [batch × hypotheses, width]. The count is of one sentence's hypotheses.
-Count = tf.Tensor | int
+Count: TypeAlias = tf.Tensor | int
 CausalStep = Callable[[tf.Tensor, Count, tf.Tensor, Cache], tuple[tf.Tensor, Cache]]
 CrossStep = Callable[[tf.Tensor, Count, Memory], tf.Tensor]
 
