@@ -1,6 +1,7 @@
 """A budget in minutes, on a clock that moves only when the test says that work took time."""
 
 import time
+from itertools import count
 
 import pytest
 
@@ -29,7 +30,8 @@ def stages(monkeypatch):
         seen.append(trainer.stage.name)
         return real(trainer, news)
 
-    monkeypatch.setattr(time, "monotonic", lambda: now)
+    ticks = count(step=1e-6)  # a thread pool would wait for ever on a clock that stands still
+    monkeypatch.setattr(time, "monotonic", lambda: now + next(ticks))
     monkeypatch.setattr(setup, "prepare", taking(PREPARING, setup.prepare))
     monkeypatch.setattr(Trainer, "update", taking(UPDATE, update))
     monkeypatch.setattr(Monitor, "evaluate", taking(EVALUATION, Monitor.evaluate))
