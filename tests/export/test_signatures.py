@@ -48,6 +48,10 @@ def call(loaded):
     return call
 
 
+def test_it_holds_no_custom_gradient_for_a_loader_to_warn_of(version):
+    assert b"_gradient_op_type" not in (version / "saved_model.pb").read_bytes()
+
+
 def test_every_input_and_output_has_one_entry_a_row(loaded):
     offered = {name: signature for name, signature in loaded[1].items() if not name.startswith("__")}
     assert {name: (set(signature.inputs), set(signature.outputs)) for name, signature in offered.items()} == {

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import keras
 import tensorflow as tf
+from tensorflow.python.eager.record import could_possibly_record
 
 ROW_BLOCK = 32
 
@@ -55,7 +56,8 @@ def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor
 
         return multiply(a, b, adj_y=transpose_b), gradients
 
-    return product(a, b)
+    # An export that held a custom gradient would warn of it whenever it is loaded.
+    return product(a, b) if could_possibly_record() else multiply(a, b, adj_y=transpose_b)
 
 
 def small_softmax(scores: tf.Tensor) -> tf.Tensor:
