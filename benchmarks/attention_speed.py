@@ -30,14 +30,14 @@ for changes in ([], ["model.attention=full"]):
     trainers.append(trainer)
 
 for progress in (0.0, 0.999):
-    seconds, pieces = np.zeros(2), np.zeros(2)
+    seconds, pieces = np.zeros((2, 2, arguments.steps))
     for step in range(arguments.steps):
         for index in (0, 1) if step % 2 else (1, 0):
             trainers[index].state.progress = progress
             began = time.perf_counter()
-            pieces[index] += trainers[index].update(np.zeros(0))[1]
-            seconds[index] += time.perf_counter() - began
+            pieces[index, step] = trainers[index].update(np.zeros(0))[1]
+            seconds[index, step] = time.perf_counter() - began
     ours, full = pieces / seconds
-    print(
-        f"{trainers[0].stage.name}: {ours:,.0f} tokens/s against {full:,.0f} with full attention: {ours / full:.3f}×"
-    )
+    low, middle, high = np.percentile(ours / full, [25, 50, 75])
+    print(f"{trainers[0].stage.name}: {middle:.2f}× full attention's speed (quartiles {low:.2f}–{high:.2f})")
+    print(f"  slowest steps: {seconds[0].max():.2f} s and {seconds[1].max():.2f} s")

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import tempfile
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
 
 Work = Callable[[], int]
+warnings.filterwarnings("ignore", "enable_nested_tensor")  # it concerns inference alone
 
 
 class Model(nn.Module):
