@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tf_mumt.bootstrap.phrases import Counts
+from tf_mumt.bootstrap.phrases import PHRASE_BITS, Counts
 from tf_mumt.bootstrap.words import ID_BITS, UNKNOWN, Words
 from tf_mumt.text.word_splitting import fold, split_words
 
@@ -32,14 +32,26 @@ def listed_phrases(a: Words, b: Words, entries: Entries, entries_from_b: Entries
 def outweighing(listed: Counts, evidence: Sequence[Counts]) -> Counts:
     """Counts that give the listed translations over half of their phrase's probability.
 
-    Not all of it, since a list seldom has a word's every sense and form.
+    Not all of it, since a list seldom has a word's every sense and form. A listed word shares its part with the
+    phrases that add a word to it, as the evidence has them, or `muž` could never become `a man`.
     """
+    seen = Counts(*map(np.concatenate, zip(*evidence, strict=True)))
+    seen = Counts(*(column[np.isin(seen.source, listed.source)] for column in seen))
+    entry = np.full(len(seen.source), -1)  # the one that each count agrees with
+    keys = listed.source << PHRASE_BITS | listed.target  # ascending
+    for part in (seen.target & UNKNOWN, seen.target >> ID_BITS, seen.target):
+        key = seen.source.astype(np.int64) << PHRASE_BITS | part
+        entry = np.where(np.isin(key, keys), np.searchsorted(keys, key), entry)
+    agrees = entry >= 0
+
     sources, phrase = np.unique(listed.source, return_inverse=True)
-    totals = np.full(len(sources), LEAST_WEIGHT)
-    for counts in evidence:
-        rivals = np.isin(counts.source, sources)
-        np.add.at(totals, np.searchsorted(sources, counts.source[rivals]), counts.weight[rivals])
-    return listed._replace(weight=listed.weight * totals[phrase])
+    rivals = np.bincount(np.searchsorted(sources, seen.source), seen.weight * ~agrees, len(sources))
+    entry = np.append(np.arange(len(keys)), entry[agrees])
+    usage = np.append(np.full(len(keys), LEAST_WEIGHT), seen.weight[agrees])
+    weight = (
+        (listed.weight * (rivals[phrase] + LEAST_WEIGHT))[entry] * usage / np.bincount(entry, usage)[entry]
+    )
+    return Counts(listed.source[entry], np.append(listed.target, seen.target[agrees]), weight)
 
 
 def _share(phrases: np.ndarray, language: Words) -> np.ndarray:
