@@ -13,6 +13,7 @@ def test_the_card_has_the_warnings_of_its_own_weights_alone(trained_run, tmp_pat
     for step, warning in [(trained.step, "It copies."), (trained.step + 1, "It runs on.")]:
         directions = [{"source": "en", "target": "de", "warnings": [warning]}]
         append_event(run, "evaluation", step, directions=directions)
+    (tmp_path / CARD).parent.mkdir()
     write_card(tmp_path, model_card(run, trained))
     text = (tmp_path / CARD.with_suffix(".md")).read_text(encoding="utf-8")
     assert "- en→de: It copies." in text and "It runs on." not in text
