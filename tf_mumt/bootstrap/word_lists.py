@@ -36,22 +36,29 @@ def outweighing(listed: Counts, evidence: Sequence[Counts]) -> Counts:
     phrases that add a word to it, as the evidence has them, or `muž` could never become `a man`.
     """
     seen = Counts(*map(np.concatenate, zip(*evidence, strict=True)))
-    seen = Counts(*(column[np.isin(seen.source, listed.source)] for column in seen))
-    entry = np.full(len(seen.source), -1)  # the one that each count agrees with
-    keys = listed.source << PHRASE_BITS | listed.target  # ascending
-    for part in (seen.target & UNKNOWN, seen.target >> ID_BITS, seen.target):
-        key = seen.source.astype(np.int64) << PHRASE_BITS | part
-        entry = np.where(np.isin(key, keys), np.searchsorted(keys, key), entry)
-    agrees = entry >= 0
+    of_listed_phrase = np.isin(seen.source, listed.source)
+    seen = Counts(*(column[of_listed_phrase] for column in seen))
+    agreed = _entries_agreed_with(listed, seen)
+    agrees = agreed >= 0
 
     sources, phrase = np.unique(listed.source, return_inverse=True)
     rivals = np.bincount(np.searchsorted(sources, seen.source), seen.weight * ~agrees, len(sources))
-    entry = np.append(np.arange(len(keys)), entry[agrees])
-    usage = np.append(np.full(len(keys), LEAST_WEIGHT), seen.weight[agrees])
-    weight = (
-        (listed.weight * (rivals[phrase] + LEAST_WEIGHT))[entry] * usage / np.bincount(entry, usage)[entry]
-    )
+    parts = listed.weight * (rivals[phrase] + LEAST_WEIGHT)
+    entry = np.append(np.arange(len(parts)), agreed[agrees])
+    usage = np.append(np.full(len(parts), LEAST_WEIGHT), seen.weight[agrees])
+    weight = parts[entry] * usage / np.bincount(entry, usage)[entry]
     return Counts(listed.source[entry], np.append(listed.target, seen.target[agrees]), weight)
+
+
+def _entries_agreed_with(listed: Counts, seen: Counts) -> np.ndarray:
+    """For each count, the entry that gives its translation or one word of it; -1 for none."""
+    keys = listed.source << PHRASE_BITS | listed.target  # ascending
+    source = seen.source.astype(np.int64) << PHRASE_BITS
+    entries = np.full(len(source), -1)
+    for target in (seen.target & UNKNOWN, seen.target >> ID_BITS, seen.target):
+        key = source | target
+        entries = np.where(np.isin(key, keys), np.searchsorted(keys, key), entries)
+    return entries
 
 
 def _share(phrases: np.ndarray, language: Words) -> np.ndarray:
