@@ -8,10 +8,10 @@ import numpy as np
 from tf_mumt.config.loading import load_config
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.training.cluster import Cluster
-from tf_mumt.training.prepared import open_prepared
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.state import restore
-from tf_mumt.training.strategy import make_strategy
 from tf_mumt.training.trainer import Trainer
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -8,10 +8,10 @@ from corpus_folder import references
 
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
+from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.model.loading import assign_weights, load_model
 from tf_mumt.runs.checkpoints import AVERAGE, best_checkpoint, newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.translation.threads import keep_ops_whole
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)

@@ -4,7 +4,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from tf_mumt.text.lines import read_lines
+from tf_mumt.data.readers.lines import read_lines
 
 Way = tuple[str, str]
 

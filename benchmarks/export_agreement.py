@@ -12,10 +12,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.tensorflow_startup import import_quietly
-from tf_mumt.text.lines import read_lines
 
 BEAMS = {"greedy": 1, "serving_default": 4}
 THREADS = 8
@@ -49,8 +49,8 @@ def main() -> None:
     import tensorflow as tf
 
     from tf_mumt import Translator
-    from tf_mumt.export.publish import export_run
-    from tf_mumt.translation.threads import keep_ops_whole
+    from tf_mumt.export.saved_model.publish import export_run
+    from tf_mumt.inference.threads import keep_ops_whole
 
     keep_ops_whole()
     checkpoint = Translator.load(arguments.run)

@@ -7,9 +7,9 @@ from corpus_folder import references, training_settings
 
 from tf_mumt.bootstrap.induction import induce_lexicon
 from tf_mumt.config.loading import parse_config
+from tf_mumt.data.dictionaries import read_dictionaries
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
-from tf_mumt.text.dictionaries import read_dictionaries
-from tf_mumt.text.lines import read_lines
 from tf_mumt.text.normalizing import normalize
 
 parser = argparse.ArgumentParser(description=__doc__)

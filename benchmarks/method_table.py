@@ -14,12 +14,12 @@ from corpus_folder import references, training_settings
 
 from tf_mumt import Translator
 from tf_mumt.config.train import DEFAULT_STAGES
-from tf_mumt.corpora.multi30k import UPSTREAM, fetch
+from tf_mumt.data.downloads.multi30k import UPSTREAM, fetch
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
+from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
-from tf_mumt.text.lines import read_lines
-from tf_mumt.translation.threads import keep_ops_whole
 
 LANGUAGES = ["en", "fr", "de"]
 WAYS = [("en", "de"), ("de", "en"), ("fr", "de"), ("de", "fr")]

@@ -9,9 +9,9 @@ from word_accuracy import COLOURS, NUMBERS, share_right
 
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
+from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
-from tf_mumt.translation.threads import keep_ops_whole
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="what `mumt download multi30k` wrote, or see corpus_folder.py")

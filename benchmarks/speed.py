@@ -11,7 +11,7 @@ from race import Entry, Result, race
 from speed_job import SHAPES, Job
 
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.training.precision import multiplies_bfloat16
+from tf_mumt.training.distribute.precision import multiplies_bfloat16
 
 PRECISIONS = ["float32", "bfloat16"][: 1 + multiplies_bfloat16()]
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.config.loading import load_config
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.text.lines import read_lines
 from tf_mumt.text.pieces import END, RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
 

@@ -17,19 +17,19 @@ import tensorflow as tf
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
-from tf_mumt.export.signatures import save_graph
+from tf_mumt.export.saved_model.signatures import save_graph
+from tf_mumt.inference.graph import build_graph
+from tf_mumt.inference.threads import keep_ops_whole
+from tf_mumt.inference.translator import Translator
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.training.cluster import Cluster
-from tf_mumt.training.strategy import compile_step, make_strategy
+from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.distribute.strategy import compile_step, make_strategy
 from tf_mumt.training.trainer import POLICIES
-from tf_mumt.translation.graph import build_graph
-from tf_mumt.translation.threads import keep_ops_whole
-from tf_mumt.translation.translator import Translator
 
 Work = Callable[[], int]
 

@@ -14,7 +14,7 @@ import numpy as np
 from commands import MUMT, measured, train_words
 
 from tf_mumt import Translator
-from tf_mumt.corpora.demo import write_demo
+from tf_mumt.data.demo.sample import write_demo
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import PREPARING, read_status

@@ -11,7 +11,7 @@ from statistics import median
 
 from commands import MUMT, measured, train_words
 
-from tf_mumt.text.lines import read_lines
+from tf_mumt.data.readers.lines import read_lines
 
 # `mumt train`, with a stopwatch around everything that the chief does between updates.
 TIMED_TRAINING = """

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tf_mumt.errors import MumtError
 
 if TYPE_CHECKING:
-    from tf_mumt.translation.translator import Translator
+    from tf_mumt.inference.translator import Translator
 
 __all__ = ["MumtError", "Translator"]
 
@@ -16,7 +16,7 @@ def __getattr__(name: str) -> Any:
         from tf_mumt.tensorflow_startup import import_quietly
 
         import_quietly()
-        from tf_mumt.translation.translator import Translator
+        from tf_mumt.inference.translator import Translator
 
         return Translator
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

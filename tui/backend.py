@@ -15,8 +15,10 @@ from tf_mumt.cli.line_input import count_lines
 from tf_mumt.config.loading import load_config, parse_config, recipe_names
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, OBJECTIVES
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ConfigError, MumtError
-from tf_mumt.export.versions import DEFAULT_EXPORTS
+from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
+from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import EventReader
@@ -32,8 +34,6 @@ from tf_mumt.runs.launch import (
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
 from tf_mumt.runs.printable import printable
 from tf_mumt.runs.stopping import request_stop
-from tf_mumt.text.lines import read_lines
-from tf_mumt.translation.model_folder import CARD, find_model
 
 __all__ = [
     "DEFAULT_EXPORTS",

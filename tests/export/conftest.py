@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.translation.loading import load_once
+from tests.inference.loading import load_once
 from tf_mumt.cli.main import main
-from tf_mumt.export import publish
+from tf_mumt.export.saved_model import publish
 
 
 @pytest.fixture(scope="session")

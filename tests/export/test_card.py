@@ -1,10 +1,10 @@
 import shutil
 
 from tf_mumt.export.card import model_card, write_card
+from tf_mumt.inference.model_folder import CARD
 from tf_mumt.model.loading import load_model
 from tf_mumt.runs.events import append_event
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.translation.model_folder import CARD
 
 
 def test_the_card_has_the_warnings_of_its_own_weights_alone(trained_run, tmp_path):

@@ -8,10 +8,10 @@ from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status
 from tf_mumt.text.pieces import PAD
-from tf_mumt.training.batches import Batches
-from tf_mumt.training.journal import Journal
-from tf_mumt.training.prepared import open_prepared
-from tf_mumt.training.setup import accept, set_up
+from tf_mumt.training.batches.drawing import Batches
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.preparing.setup import accept, set_up
+from tf_mumt.training.reporting.journal import Journal
 
 EVERYTHING = dict.fromkeys(OBJECTIVES, 1.0)
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tf_mumt import Translator
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
-from tf_mumt.text.lines import read_lines
 
 
 @pytest.mark.parametrize(("source", "target"), [("en", "de"), ("de", "en"), ("de", "fr")])

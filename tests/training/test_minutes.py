@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from tf_mumt.runs.status import read_status
-from tf_mumt.training import setup
-from tf_mumt.training.monitor import Monitor
+from tf_mumt.training.preparing import setup
+from tf_mumt.training.reporting.monitor import Monitor
 from tf_mumt.training.trainer import Trainer
 
 PREPARING, UPDATE, EVALUATION = 80, 4, 8

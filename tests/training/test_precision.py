@@ -2,9 +2,9 @@ import pytest
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.training import precision
-from tf_mumt.training.prepared import open_prepared
-from tf_mumt.training.sizing import sized_from_data
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.distribute import precision
+from tf_mumt.training.preparing.sizing import sized_from_data
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.translation.loading import load_once
+from tests.inference.loading import load_once
 from tf_mumt import MumtError
 from tui.children import TranslationProcess
 

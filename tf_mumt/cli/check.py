@@ -5,7 +5,7 @@ import json
 import sys
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.text.inspection import inspect_corpora
+from tf_mumt.data.inspection import inspect_corpora
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

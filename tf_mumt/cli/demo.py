@@ -8,9 +8,9 @@ from itertools import permutations
 from pathlib import Path
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.corpora.demo import write_demo
+from tf_mumt.data.demo.sample import write_demo
+from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
-from tf_mumt.text.lines import read_lines
 
 INTRODUCTION = """\
 The demo's corpus is synthetic: a small, model-written grammar draws English, French and German sentences.
@@ -48,9 +48,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -> None:
     from tf_mumt.cli.score_tables import describe
     from tf_mumt.evaluation.grid import Direction, score_direction
-    from tf_mumt.export.publish import export_run
-    from tf_mumt.translation.limits import DEFAULT_BEAM
-    from tf_mumt.translation.translator import Translator
+    from tf_mumt.export.saved_model.publish import export_run
+    from tf_mumt.inference.limits import DEFAULT_BEAM
+    from tf_mumt.inference.translator import Translator
 
     print("Exporting, then scoring the export on held-out sentences…", file=sys.stderr)
     export = export_run(folder)

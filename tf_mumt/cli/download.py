@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from tf_mumt.corpora.multi30k import TERMS, UPSTREAM, download_multi30k
+from tf_mumt.data.downloads.multi30k import TERMS, UPSTREAM, download_multi30k
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

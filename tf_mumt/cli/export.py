@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from tf_mumt.export.versions import export_folder
+from tf_mumt.export.saved_model.versions import export_folder
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.tensorflow_startup import import_quietly
 
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
     if sys.stderr.isatty():
         print("Writing the SavedModel, then checking it in a fresh process...", file=sys.stderr)
     import_quietly()
-    from tf_mumt.export.publish import export_run
+    from tf_mumt.export.saved_model.publish import export_run
 
     export = export_run(folder, out)
     if arguments.json:

@@ -7,9 +7,9 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from tf_mumt.data.readers.lines import arriving_lines, line_chunks
 from tf_mumt.errors import CorpusError
-from tf_mumt.text.lines import arriving_lines, line_chunks
-from tf_mumt.translation.limits import TEXT_BYTES
+from tf_mumt.inference.limits import TEXT_BYTES
 
 CHUNK_LINES = 1_024  # enough to sort into even batches
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tf_mumt.evaluation.bootstrap import RESAMPLES
+from tf_mumt.evaluation.significance import RESAMPLES
 
 Result = dict[str, Any]
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
 from tf_mumt.tensorflow_startup import import_quietly
-from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
 
 if TYPE_CHECKING:
-    from tf_mumt.translation.translator import Translator
+    from tf_mumt.inference.translator import Translator
 
 Number = TypeVar("Number", int, float)
 
@@ -40,8 +40,8 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
 
 def load_translator(model: Path) -> "Translator":
     import_quietly()
-    from tf_mumt.translation.threads import keep_ops_whole
-    from tf_mumt.translation.translator import Translator
+    from tf_mumt.inference.threads import keep_ops_whole
+    from tf_mumt.inference.translator import Translator
 
     keep_ops_whole()
     return Translator.load(model)

@@ -14,7 +14,7 @@ from tf_mumt.errors import MumtError
 from tf_mumt.tensorflow_startup import import_quietly
 
 if TYPE_CHECKING:
-    from tf_mumt.translation.translator import Translator
+    from tf_mumt.inference.translator import Translator
 
 CALLS = ("load", "translate", "alternatives", "alignment")
 
@@ -71,7 +71,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     import_quietly()
-    from tf_mumt.translation.threads import keep_ops_whole
+    from tf_mumt.inference.threads import keep_ops_whole
 
     keep_ops_whole()
     session = Session()

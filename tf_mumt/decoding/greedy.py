@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.bars import Allowance, Bars, LoopGuard, advance_bars, apply_bars
+from tf_mumt.decoding.logit_processors import Allowance, Bars, LoopGuard, advance_bars, apply_bars
 from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tf_mumt.errors import ModelError
-from tf_mumt.evaluation.bootstrap import paired_bootstrap
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
+from tf_mumt.evaluation.significance import paired_bootstrap
 from tf_mumt.runs.folder import RunFolder
 
 EXAMINED_LINES = 1_000  # enough to tell a broken direction

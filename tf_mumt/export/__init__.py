@@ -1,1 +1,1 @@
-"""The SavedModel, its check and its serving files."""
+"""Models to hand to others."""

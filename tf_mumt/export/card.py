@@ -7,12 +7,12 @@ from typing import Any
 
 from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
-from tf_mumt.export.commands import SERVING_RELEASE
+from tf_mumt.export.saved_model.commands import SERVING_RELEASE
+from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.inference.model_folder import CARD, EXPORT_FORMAT
 from tf_mumt.model.loading import TrainedModel
 from tf_mumt.runs.events import EventReader
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.translation.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.translation.model_folder import CARD, EXPORT_FORMAT
 
 Card = dict[str, Any]
 _MEASURES = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tf_mumt.corpora.demo import write_demo
+from tf_mumt.data.demo.sample import write_demo
 from tf_mumt.errors import ModelError, MumtError, TrainingError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import already_training, is_locked

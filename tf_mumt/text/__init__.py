@@ -1,1 +1,1 @@
-"""Corpus readers, cleaning and the vocabulary."""
+"""One string at a time: normalising, sentences, protected spans, words and the vocabulary."""

@@ -17,12 +17,12 @@ from tf_mumt.runs.checkpoints import (
     write_checkpoint,
 )
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.training.journal import Journal, clock
-from tf_mumt.training.meter import Meter
-from tf_mumt.training.monitor import Monitor
-from tf_mumt.training.prepared import PreparedData
+from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.reporting.journal import Journal, clock
+from tf_mumt.training.reporting.meter import Meter
+from tf_mumt.training.reporting.monitor import Monitor
+from tf_mumt.training.reporting.summaries import Summaries
 from tf_mumt.training.state import averaged_weights, for_resuming, for_translating
-from tf_mumt.training.summaries import Summaries
 from tf_mumt.training.trainer import Trainer
 
 REPORT_SECONDS = 2.0

@@ -15,17 +15,17 @@ from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import STARTING
 from tf_mumt.training.aligned_start import aligned_weights
+from tf_mumt.training.batches.prepared import embeddings_path, open_prepared
 from tf_mumt.training.chief import Chief
-from tf_mumt.training.cluster import Cluster
-from tf_mumt.training.inheritance import Parent
-from tf_mumt.training.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
-from tf_mumt.training.journal import Journal
-from tf_mumt.training.precision import multiplies_bfloat16
-from tf_mumt.training.prepared import embeddings_path, open_prepared
-from tf_mumt.training.setup import save_config
-from tf_mumt.training.sizing import sized_from_data
+from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
+from tf_mumt.training.distribute.precision import multiplies_bfloat16
+from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, make_strategy
+from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.preparing.setup import save_config
+from tf_mumt.training.preparing.sizing import sized_from_data
+from tf_mumt.training.reporting.journal import Journal
 from tf_mumt.training.state import restore
-from tf_mumt.training.strategy import default_replicas, gpu_count, make_strategy
 from tf_mumt.training.trainer import Trainer
 
 MOST_SKIPPED_IN_A_ROW = 25  # float16 may need 15 to find its loss scale

@@ -12,10 +12,10 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked, trainer_lock
 from tf_mumt.runs.status import CHECKING, PREPARING, Status, read_status
 from tf_mumt.tensorflow_startup import import_quietly
-from tf_mumt.training.cluster import Cluster, find_cluster
-from tf_mumt.training.interruptions import POLL_SECONDS, Interruptions, Stopped
-from tf_mumt.training.journal import Journal
-from tf_mumt.training.setup import accept, has_trained, set_up
+from tf_mumt.training.distribute.cluster import Cluster, find_cluster
+from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruptions, Stopped
+from tf_mumt.training.preparing.setup import accept, has_trained, set_up
+from tf_mumt.training.reporting.journal import Journal
 
 
 def train(config: Config, path: Path, started: float) -> Status:

@@ -9,12 +9,12 @@ from tf_mumt.config.train import OBJECTIVES, Stage
 from tf_mumt.model.batch import StepInput, StepResult
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.loading import assign_weights
-from tf_mumt.training.batches import Batches
-from tf_mumt.training.cluster import Cluster
-from tf_mumt.training.prepared import PreparedData
+from tf_mumt.training.batches.drawing import Batches
+from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.distribute.strategy import compile_step
 from tf_mumt.training.schedule import Budget, Schedule
 from tf_mumt.training.state import State
-from tf_mumt.training.strategy import compile_step
 
 POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
 

@@ -1,0 +1,64 @@
+import bz2
+import gzip
+import io
+import lzma
+
+import pytest
+
+from tf_mumt.data.readers.lines import LONGEST_LINE, arriving_lines, read_lines
+from tf_mumt.errors import CorpusError
+
+
+class Trickle(io.BytesIO):
+    def read1(self, size):
+        return super().read1(1)
+
+
+@pytest.mark.parametrize("stream", [io.BytesIO, Trickle])
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a\u2028b\nc\x85d\ne\x0cf\n", ["a\u2028b", "c\x85d", "e\x0cf"]),
+        ("red\rcar\r\nblue sky\r\n", ["red\rcar", "blue sky"]),
+        ("\ufeffé\n\nno end", ["é", "", "no end"]),
+        ("", []),
+    ],
+)
+def test_only_lf_or_crlf_ends_a_line_however_the_bytes_arrive(stream, text, lines):
+    assert [line for chunk in arriving_lines(stream(text.encode()), "stdin") for line in chunk] == lines
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
+def test_a_compressed_file_is_read_whole_or_refused(tmp_path, suffix, module):
+    path = tmp_path / f"text.{suffix}"
+    path.write_bytes(module.compress(b"one\ntwo\n"))
+    assert list(read_lines(path)) == ["one", "two"]
+    path.write_bytes(path.read_bytes()[:-6])
+    with pytest.raises(CorpusError, match="cut short"):
+        list(read_lines(path))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line"), [("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2), ("utf-16-be", 2), ("utf-32", 1)]
+)
+def test_another_encoding_is_refused_with_the_setting_that_reads_it(english, encoding, line):
+    files = {"a.txt": "Some tea.\nA café.\n".encode(encoding)}
+    with pytest.raises(CorpusError, match=f"a.txt, line {line} .*`encoding: {encoding}`"):
+        english(files, "a.txt")
+    assert english(files, {"path": "a.txt", "encoding": encoding}).sample == [("Some tea.",), ("A café.",)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"one\rtwo\r", r"\(CR\) alone"),
+        (gzip.compress(b"one"), "end its name in .gz"),
+        ("plain words\n".encode("utf-16-le"), "utf-16-le"),
+        (b"short\n" + b"x" * (LONGEST_LINE + 1), "line 2 is longer than the limit"),
+    ],
+    ids=["CR", "gzip", "wide", "long"],
+)
+def test_what_is_not_lines_of_text_is_named(tmp_path, content, message):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(CorpusError, match=message):
+        list(read_lines(tmp_path / "a"))

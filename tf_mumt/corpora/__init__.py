@@ -1,1 +1,0 @@
-"""The downloader and the demo's grammar."""

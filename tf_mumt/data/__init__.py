@@ -1,0 +1,1 @@
+"""Corpora: reading, cleaning, checking and encoding them."""

@@ -1,0 +1,1 @@
+"""What `mumt check` looks for, and its report."""

@@ -1,0 +1,75 @@
+"""An inspection's findings, as JSON and as plain text."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tf_mumt.data.corpus import Corpus
+
+REPORT_FORMAT = 1
+_FILES_SHOWN = 4
+
+
+def corpus_summary(corpus: Corpus) -> dict[str, Any]:
+    return {
+        "read": corpus.read,
+        "kept": corpus.kept,
+        "dropped": {reason: dropped.count for reason, dropped in corpus.dropped.items()},
+        "examples": {
+            reason: [{"file": file, "line": line} for file, line in dropped.examples]
+            for reason, dropped in corpus.dropped.items()
+        },
+        "characters": {
+            language: {
+                "median": lengths.quantile(0.5),
+                "p95": lengths.quantile(0.95),
+                "max": lengths.quantile(1),
+            }
+            for language, lengths in corpus.lengths.items()
+        },
+        "files": [str(path) for path in corpus.files],
+        "fingerprint": corpus.fingerprint,
+    }
+
+
+def describe(report: dict[str, Any]) -> str:
+    sections = {
+        "Monolingual text": [line for item in report["monolingual"].items() for line in _corpus_lines(*item)],
+        "Parallel text": [line for item in report["parallel"].items() for line in _corpus_lines(*item)],
+        "Word lists": [
+            f"{way.replace(':', '→')}: {found['kept']:,} entries"
+            for way, found in report["dictionaries"].items()
+        ],
+        "Validation text": [line for item in report["validation"].items() for line in _corpus_lines(*item)],
+        "Plan": list(_plan_lines(report["plan"])),
+        "Warnings": [f"- {warning}" for warning in report["warnings"]],
+    }
+    return "\n\n".join(
+        "\n  ".join([title, *map(_printable, lines)]) for title, lines in sections.items() if lines
+    )
+
+
+def _corpus_lines(name: str, summary: dict[str, Any]) -> Iterator[str]:
+    files = [Path(file).name for file in summary["files"]]
+    more = f" and {len(files) - _FILES_SHOWN:,} more" if len(files) > _FILES_SHOWN else ""
+    yield f"{name}: {summary['read']:,} read, {summary['kept']:,} kept, from {', '.join(files[:_FILES_SHOWN])}{more}"
+    for reason, count in summary["dropped"].items():
+        examples = (f"{Path(found['file']).name}:{found['line']}" for found in summary["examples"][reason])
+        yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"
+    for language, lengths in summary["characters"].items():
+        figures = "median {median:,}, 95% within {p95:,}, longest {max:,}".format_map(lengths)
+        yield f"  {language} characters a line: {figures}"
+
+
+def _plan_lines(plan: list[dict[str, Any]]) -> Iterator[str]:
+    groups = defaultdict(list)
+    for direction in plan:
+        groups[direction["method"]].append(f"{direction['source']}→{direction['target']}")
+    for method, directions in groups.items():
+        yield f"{method}: {', '.join(directions)}"
+
+
+def _printable(line: str) -> str:
+    """A file's name may hold terminal escapes."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)

@@ -1,0 +1,123 @@
+"""All the text of one language or one pair: what cleaning made of it, and a way to read it again."""
+
+import hashlib
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from tf_mumt.data.cleaning import KEPT, REASONS, Cleaner, Histogram
+from tf_mumt.data.readers.rows import Rows, lengths_of
+from tf_mumt.data.readers.sources import Source
+from tf_mumt.data.sampling import Sampler
+from tf_mumt.errors import CorpusError
+
+EXAMPLES = 3
+
+
+@dataclass
+class Dropped:
+    count: int = 0
+    examples: list[tuple[str, int]] = field(default_factory=list)  # file and line
+
+
+@dataclass
+class Share:
+    """What one source gave a corpus, chunk by chunk."""
+
+    read: int = 0
+    kept: int = 0
+    masks: list[np.ndarray] = field(default_factory=list)  # a bit a row, set if it is kept
+    checksums: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    languages: tuple[str, ...]
+    fingerprint: str  # of the kept text and its order, whatever files it came from
+    sample: list[tuple[str, ...]] = field(repr=False)
+    dropped: dict[str, Dropped]
+    lengths: dict[str, Histogram]  # of the kept text, in characters
+    shares: dict[Source, Share] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return ":".join(self.languages)
+
+    @property
+    def read(self) -> int:
+        return sum(share.read for share in self.shares.values())
+
+    @property
+    def kept(self) -> int:
+        return sum(share.kept for share in self.shares.values())
+
+    @property
+    def files(self) -> list[Path]:
+        return list(dict.fromkeys(path for source in self.shares for path in source.files(self.languages)))
+
+    def chunks(self) -> Iterator[list[tuple[str, ...]]]:
+        """The kept rows, read from the files again."""
+        for source, share in self.shares.items():
+            changed = CorpusError(
+                f"{source.name(self.languages)} changed while being read. Run the command again."
+            )
+            expected = zip(share.masks, share.checksums, strict=True)
+            for rows in source.rows():
+                lines, sides = rows.select(self.languages)
+                if len(lines):
+                    mask, checksum = next(expected, (None, None))
+                    if mask is None or checksum != _checksum(sides):
+                        raise changed
+                    if kept := list(compress(zip(*sides, strict=True), np.unpackbits(mask).tolist())):
+                        yield kept
+            if next(expected, None):
+                raise changed
+
+
+class CorpusBuilder:
+    def __init__(self, languages: tuple[str, ...], cleaner: Cleaner, sampler: Sampler) -> None:
+        self._languages, self._cleaner, self._sampler = languages, cleaner, sampler
+        self._digest = hashlib.sha256()
+        self._dropped = {reason: Dropped() for reason in REASONS}
+        self._lengths = {language: Histogram() for language in languages}
+        self._shares: dict[Source, Share] = {}
+
+    def include(self, source: Source) -> None:
+        self._shares[source] = Share()
+
+    def add(self, source: Source, rows: Rows) -> None:
+        lines, sides = rows.select(self._languages)
+        if not len(lines):
+            return
+        lengths = np.stack([lengths_of(side) for side in sides])
+        verdicts, hashes = self._cleaner.judge(sides, lengths)
+        kept = verdicts == KEPT
+        for verdict in np.unique(verdicts[~kept]):
+            dropped, dropped_lines = self._dropped[REASONS[verdict]], lines[verdicts == verdict]
+            dropped.count += len(dropped_lines)
+            wanted = dropped_lines[: EXAMPLES - len(dropped.examples)].tolist()
+            dropped.examples += [(str(source.paths[self._languages[0]]), line) for line in wanted]
+        share = self._shares[source]
+        share.read += len(lines)
+        share.kept += len(hashes)
+        share.masks.append(np.packbits(kept))
+        share.checksums.append(_checksum(sides))
+        self._digest.update(hashes.tobytes())
+        self._sampler.add([list(compress(side, kept.tolist())) for side in sides], lengths.sum(axis=0)[kept])
+        for histogram, side_lengths in zip(self._lengths.values(), lengths, strict=True):
+            histogram.add(side_lengths[kept])
+
+    def finish(self) -> Corpus:
+        dropped = {reason: found for reason, found in self._dropped.items() if found.count}
+        fingerprint = self._digest.hexdigest()[:32]
+        return Corpus(
+            self._languages, fingerprint, self._sampler.rows(), dropped, self._lengths, self._shares
+        )
+
+
+def _checksum(sides: Sequence[list[str]]) -> int:
+    return zlib.crc32("\n".join(map("\n".join, sides)).encode())

@@ -1,0 +1,127 @@
+"""Bilingual word lists: in any form that parallel text takes, or as `mumt lexicon` prints them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import permutations, product
+from pathlib import Path
+
+from tf_mumt.config.data import Files, MultilingualFiles
+from tf_mumt.config.settings import Config
+from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.readers.sources import find_files, format_of, parallel_sources
+from tf_mumt.data.readers.tables import has_columns, read_table
+from tf_mumt.errors import CorpusError
+from tf_mumt.languages import canonical
+from tf_mumt.text.normalizing import normalize
+from tf_mumt.text.word_splitting import fold, split_words
+
+LEXICON_COLUMNS = ("source_language", "target_language", "source", "target")
+MOST_ENTRIES = 2_000_000
+MOST_SENSES = 8
+LONGEST_CELL = 500
+FEW_USABLE = 0.1
+_NOTE = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
+_BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
+
+Pair = tuple[str, str]
+Dictionaries = dict[Pair, list[Pair]]  # by source and target language
+_Row = tuple[Pair, Sequence[str]]
+
+
+def read_dictionaries(config: Config) -> Dictionaries:
+    found: defaultdict[Pair, set[Pair]] = defaultdict(set)
+    total = 0
+    for entry in config.data.dictionaries:
+        for name, rows in _files(entry, config):
+            before = total
+            for languages, cells in rows:
+                entries = list(product(_senses(cells[0]), _senses(cells[1])))
+                found[languages].update(entries)
+                total += len(entries)
+                if total > MOST_ENTRIES:
+                    raise CorpusError(f"{name}: word lists may have {MOST_ENTRIES:,} entries in all.")
+            if total == before:
+                raise CorpusError(
+                    f"{name}: no row has words in two of the run's languages ({', '.join(config.languages)}). "
+                    "Fill it, or take it out of data.dictionaries."
+                )
+    return {languages: sorted(entries) for languages, entries in sorted(found.items()) if entries}
+
+
+def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -> Iterator[str]:
+    """An entry counts only if the text has its words."""
+    words: defaultdict[str, set[str]] = defaultdict(set)
+    for corpus in corpora if dictionaries else ():
+        for side, language in enumerate(corpus.languages):
+            runs = {run for row in corpus.sample for run in row[side].split()}
+            words[language].update(fold(word) for run in runs for word in split_words(run))
+
+    def usable(phrase: str, language: str) -> bool:
+        parts = split_words(phrase)
+        return len(parts) <= 2 and words[language].issuperset(map(fold, parts))
+
+    for (a, b), entries in dictionaries.items():
+        fitting, swapped = (
+            sum(usable(x, first) and usable(y, second) for x, y in entries)
+            for first, second in ((a, b), (b, a))
+        )
+        if fitting <= FEW_USABLE * len(entries) or swapped > 2 * fitting:
+            yield (
+                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries can be used. "
+                + (
+                    "Are the columns swapped?"
+                    if swapped > 2 * fitting
+                    else "Each side needs one or two words, in a form that the text has."
+                )
+            )
+
+
+def _senses(cell: str) -> list[str]:
+    """`Hund (m.), Köter` -> [Hund, Köter]"""
+    senses = _BETWEEN_SENSES.split(_NOTE.sub(" ", cell)) if len(cell) <= LONGEST_CELL else []
+    return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
+
+
+def _files(
+    entry: MultilingualFiles | Mapping[str, Files], config: Config
+) -> Iterator[tuple[str, Iterator[_Row]]]:
+    if not isinstance(entry, MultilingualFiles):
+        yield from _as_parallel_text(entry, config)
+        return
+    for path in find_files(entry.path):
+        encoding = entry.encoding or config.data.encoding
+        is_table = (entry.format or format_of(path)) not in ("tmx", "jsonl")
+        if is_table and not entry.columns and has_columns(path, encoding, LEXICON_COLUMNS):
+            yield str(path), _lexicon_rows(path, encoding, entry, config.languages)
+        else:
+            yield from _as_parallel_text(entry.model_copy(update={"path": path}), config)
+
+
+def _as_parallel_text(
+    entry: MultilingualFiles | Mapping[str, Files], config: Config
+) -> Iterator[tuple[str, Iterator[_Row]]]:
+    for source in parallel_sources([entry], config.languages, config.data.encoding):
+        yield (
+            source.name(),
+            (
+                ((a, b), cells)
+                for rows in source.rows()
+                for a, b in permutations(rows.texts, 2)
+                for cells in zip(rows.texts[a], rows.texts[b], strict=True)
+            ),
+        )
+
+
+def _lexicon_rows(
+    path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
+) -> Iterator[_Row]:
+    named = entry.model_copy(update={"columns": {name: name for name in LEXICON_COLUMNS}})
+    for line, row in read_table(path, encoding, named, languages):
+        a, b, *cells = normalize([row[name] for name in LEXICON_COLUMNS])
+        if not (a and b) or canonical(a) == canonical(b):
+            raise CorpusError(
+                f"{path}, line {line} needs two languages, as source_language and target_language."
+            )
+        if canonical(a) in languages and canonical(b) in languages:
+            yield (canonical(a), canonical(b)), cells

@@ -1,0 +1,1 @@
+"""Public corpora that `mumt download` fetches."""

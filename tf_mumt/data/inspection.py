@@ -1,0 +1,213 @@
+"""Reads all of a config's text once, cleans it, and says what it found."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from tf_mumt.config.data import CleaningConfig
+from tf_mumt.config.settings import Config
+from tf_mumt.data.checks.corpus_warnings import corpus_warnings, source_warnings
+from tf_mumt.data.checks.plan import UNTRAINED, Direction, plan_directions
+from tf_mumt.data.checks.profiles import Profile
+from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe
+from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, longest_kept
+from tf_mumt.data.corpus import Corpus, CorpusBuilder
+from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, read_dictionaries
+from tf_mumt.data.readers.rows import lengths_of
+from tf_mumt.data.readers.sources import Source, monolingual_sources, normalized, parallel_sources
+from tf_mumt.data.sampling import Sampler
+from tf_mumt.errors import CorpusError
+
+SAMPLE_ROWS = 200_000
+SAMPLE_CHARACTERS = 24_000_000  # of one corpus
+ALL_SAMPLES_CHARACTERS = 96_000_000  # of the monolingual corpora together, and of the parallel ones
+MOST_VALIDATION_ROWS = 200_000  # of one pair
+MOST_VALIDATION_CHARACTERS = 100_000_000
+
+Pair = tuple[str, str]
+Languages = tuple[str, ...]
+_ONLY_EMPTY_ROWS = CleaningConfig.model_validate({reason: reason == "empty" for reason in REASONS})
+
+
+@dataclass(frozen=True)
+class Inspection:
+    monolingual: dict[str, Corpus]
+    parallel: dict[Pair, Corpus]  # each key is in alphabetical order, as are the sides of its rows
+    dictionaries: Dictionaries
+    validation: dict[Pair, list[Pair]]
+    validation_corpora: list[Corpus]
+    plan: list[Direction]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": REPORT_FORMAT,
+            "monolingual": {corpus.name: corpus_summary(corpus) for corpus in self.monolingual.values()},
+            "parallel": {corpus.name: corpus_summary(corpus) for corpus in self.parallel.values()},
+            "dictionaries": {":".join(way): {"kept": len(rows)} for way, rows in self.dictionaries.items()},
+            "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
+            "plan": [
+                direction._asdict() | {"objectives": list(direction.objectives)} for direction in self.plan
+            ],
+            "warnings": self.warnings,
+        }
+
+    def describe(self) -> str:
+        return describe(self.to_json())
+
+
+def inspect_corpora(config: Config) -> Inspection:
+    # Every file is found before any is read, so that a wrong path is reported at once.
+    data = config.data
+    single = {
+        tag: monolingual_sources(tag, entries, data.encoding) for tag, entries in data.monolingual.items()
+    }
+    paired = parallel_sources(data.parallel, config.languages, data.encoding)
+    held = parallel_sources(data.validation, config.languages, data.encoding)
+    _require_text(config, [*single, *(language for source in paired for language in source.paths)])
+
+    dictionaries = read_dictionaries(config)
+
+    profiles: list[Profile] = []
+    as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
+    validation_corpora = _read_parallel(held, as_given, {}, profiles)
+    validation = {_pair(corpus): _validation_rows(corpus) for corpus in validation_corpora}
+    held_out: defaultdict[str, set[str]] = defaultdict(set)
+    for pair, rows in validation.items():
+        for language, side in zip(pair, zip(*rows, strict=True), strict=True):
+            held_out[language].update(side)
+
+    parallel = {_pair(corpus): corpus for corpus in _read_parallel(paired, config, held_out, profiles)}
+    monolingual = {}
+    for language in filter(single.__contains__, config.languages):
+        builder = _builder((language,), config, held_out, 1.0, len(single))
+        profiles += [_read(source, {(language,): builder}) for source in single[language]]
+        monolingual[language] = _not_empty(builder.finish(), config)
+    _require_text(config, [*monolingual, *(language for pair in parallel for language in pair)])
+
+    plan = plan_directions(config, parallel)
+    warnings = [
+        *source_warnings(profiles),
+        *corpus_warnings([*monolingual.values(), *parallel.values()], config.languages),
+        *dictionary_warnings(dictionaries, [*monolingual.values(), *parallel.values()]),
+    ]
+    if dictionaries and not config.train.uses_lexicon:
+        warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
+    if untrained := [f"{way.source}→{way.target}" for way in plan if way.method == UNTRAINED]:
+        warnings.append(
+            f"No stage teaches {', '.join(untrained)}. Add back_translation to a stage's objectives."
+        )
+    return Inspection(
+        monolingual,
+        parallel,
+        dictionaries,
+        validation,
+        validation_corpora,
+        plan,
+        list(dict.fromkeys(warnings)),
+    )
+
+
+def _require_text(config: Config, languages_with_text: Sequence[str]) -> None:
+    if missing := [language for language in config.languages if language not in languages_with_text]:
+        raise CorpusError(
+            f"There is no training text for {', '.join(missing)}. Give a file as data.monolingual.{missing[0]}, "
+            "or take the language out of `languages`."
+        )
+
+
+def _read_parallel(
+    sources: Sequence[Source], config: Config, held_out: Mapping[str, Set[str]], profiles: list[Profile]
+) -> list[Corpus]:
+    """Two passes: the first finds which pairs there are, and the median ratio of each one's lengths."""
+    ratios: defaultdict[Languages, LengthRatios] = defaultdict(LengthRatios)
+    pairs_of = {source: sorted(set(_survey(source, ratios))) for source in sources}
+    builders = {
+        pair: _builder(pair, config, held_out, ratios[pair].median(), len(ratios)) for pair in sorted(ratios)
+    }
+    for source, pairs in pairs_of.items():
+        if not pairs:
+            raise CorpusError(
+                f"{source.name()}: no row has text in two languages. Fill it, or take it out of the config."
+            )
+        profiles.append(_read(source, {pair: builders[pair] for pair in pairs}))
+    corpora = {pair: builder.finish() for pair, builder in builders.items()}
+    for pairs in pairs_of.values():
+        # A memory of many languages may hold next to nothing of some pairs, and that is no mistake.
+        _not_empty(max((corpora[pair] for pair in pairs), key=lambda corpus: corpus.kept), config)
+    return [corpus for corpus in corpora.values() if corpus.kept]
+
+
+def _survey(source: Source, ratios: defaultdict[Languages, LengthRatios]) -> Iterator[Languages]:
+    for rows in source.rows():
+        lengths = {language: lengths_of(texts) for language, texts in rows.texts.items()}
+        for first, second in combinations(sorted(lengths), 2):
+            if np.any(lengths[first] * lengths[second]):
+                ratios[first, second].add_pairs(lengths[first], lengths[second])
+                yield first, second
+
+
+def _builder(
+    languages: Languages, config: Config, held_out: Mapping[str, Set[str]], median_ratio: float, corpora: int
+) -> CorpusBuilder:
+    cleaner = Cleaner(config, [held_out.get(language, set()) for language in languages], median_ratio)
+    rng = np.random.default_rng([config.seed, zlib.crc32(":".join(languages).encode())])
+    sampler = Sampler(rng, SAMPLE_ROWS, min(SAMPLE_CHARACTERS, ALL_SAMPLES_CHARACTERS // corpora))
+    return CorpusBuilder(languages, cleaner, sampler)
+
+
+def _read(source: Source, builders: Mapping[Languages, CorpusBuilder]) -> Profile:
+    profile = Profile(source, list(builders))
+    for builder in builders.values():
+        builder.include(source)
+    for raw in source.raw_rows():
+        rows = normalized(raw)
+        profile.add(raw, rows)
+        for builder in builders.values():
+            builder.add(source, rows)
+    return profile
+
+
+def _not_empty(corpus: Corpus, config: Config) -> Corpus:
+    if any(lengths.quantile(1) for lengths in corpus.lengths.values()):
+        return corpus
+    files = _some(map(str, corpus.files))
+    if corpus.dropped.keys() <= {"empty"} or corpus.kept:
+        raise CorpusError(f"The {corpus.name} corpus is empty: there is no text in {files}.")
+    losses = ", ".join(f"{dropped.count:,} for {reason}" for reason, dropped in corpus.dropped.items())
+    advice = ""
+    if "too_long" in corpus.dropped:
+        advice = f" Over {longest_kept(config):,} characters is too long; see `split_sentences` and model.max_length."
+    elif "equal_sides" in corpus.dropped:
+        advice = " Is the same file given under two languages?"
+    raise CorpusError(
+        f"Nothing is left of the {corpus.name} corpus ({files}): cleaning dropped {losses}.{advice} "
+        "Each rule has a switch in data.cleaning."
+    )
+
+
+def _validation_rows(corpus: Corpus) -> list[Pair]:
+    characters = sum(size * count for side in corpus.lengths.values() for size, count in side.counts.items())
+    if corpus.kept > MOST_VALIDATION_ROWS or characters > MOST_VALIDATION_CHARACTERS:
+        raise CorpusError(
+            f"The {corpus.name} validation text ({_some(map(str, corpus.files))}) is over the limit of "
+            f"{MOST_VALIDATION_ROWS:,} pairs or {MOST_VALIDATION_CHARACTERS:,} characters. "
+            "A thousand pairs are enough; move the rest to data.parallel."
+        )
+    whole = [corpus.sample] if len(corpus.sample) == corpus.kept else corpus.chunks()
+    return [(first, second) for chunk in whole for first, second in chunk]
+
+
+def _pair(corpus: Corpus) -> Pair:
+    first, second = corpus.languages
+    return first, second
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:3]) + (f" and {len(listed) - 3:,} more" if len(listed) > 3 else "")

@@ -1,0 +1,1 @@
+"""The SavedModel, its check and its serving files."""

@@ -1,0 +1,83 @@
+"""What a version must pass before it is published."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.errors import MumtError
+from tf_mumt.export.saved_model.commands import SERVING_RELEASE
+from tf_mumt.export.saved_model.ops import linked_ops, used_ops
+from tf_mumt.export.saved_model.signatures import serving_signatures
+from tf_mumt.export.saved_model.warmup import WARMUP, Request, write_requests
+
+
+class FailedCheck(MumtError):
+    exit_code = 1
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"The export failed its check, so nothing was published: {fault}.")
+
+
+def check_ops(version: Path) -> str:
+    used = used_ops(version)
+    if missing := sorted(used - linked_ops()):
+        raise FailedCheck(f"TF Serving {SERVING_RELEASE} does not link {', '.join(missing)}")
+    return f"All {len(used)} kinds of op are among those that TF Serving {SERVING_RELEASE} links."
+
+
+def check_answers(
+    version: Path, graph: tf.Module, warmup: Sequence[Request], trials: Sequence[Request]
+) -> list[str]:
+    """The version's own warm-up file, then `trials`, must get the answers that `graph` gives."""
+    requests = [*warmup, *trials]
+    with tempfile.TemporaryDirectory() as scratch:
+        trials_file, answers_file, log = (Path(scratch, name) for name in ("trials", "answers", "log"))
+        write_requests(trials_file, trials)
+        script = Path(__file__).with_name("replay.py")
+        command: list[str | Path] = [
+            sys.executable,
+            "-P",
+            script,
+            version,
+            answers_file,
+            version / WARMUP,
+            trials_file,
+        ]
+        with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as child:
+            try:
+                signatures = serving_signatures(graph)
+                expected = [signatures[name](**inputs) for name, inputs in requests]
+                child.wait()
+            finally:
+                child.kill()  # if the export was cancelled
+        if child.returncode:
+            last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise FailedCheck(f"a fresh process could not load and run it ({last_words or child.returncode})")
+        answers = json.loads(answers_file.read_bytes())
+
+    for request, wanted, answer in zip(requests, expected, answers, strict=True):
+        _compare(request, wanted, answer)
+    rows = sum(len(request.inputs["text"]) for request in requests)
+    return [
+        f"A process without tf_mumt loaded it in a session and replayed {len(warmup)} warm-up requests.",
+        f"It gave the checkpoint's text and scores on all {rows:,} rows: beam, greedy and scoring.",
+    ]
+
+
+def _compare(request: Request, wanted: dict[str, tf.Tensor], answer: dict[str, Any]) -> None:
+    agrees = np.isclose(answer["score"], wanted["score"], atol=1e-3)
+    if "translation" in wanted:
+        agrees &= [
+            ours.decode() == its
+            for ours, its in zip(wanted["translation"].numpy(), answer["translation"], strict=True)
+        ]
+    if not agrees.all():
+        text = request.inputs["text"][agrees.argmin()]
+        raise FailedCheck(f"{request.signature} differs from the checkpoint on {text[:80]!r}")

@@ -1,0 +1,55 @@
+"""From a run to a checked, numbered version of its SavedModel."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tf_mumt.errors import MumtError
+from tf_mumt.export.card import card_warnings, model_card, write_card
+from tf_mumt.export.saved_model.checks import check_answers, check_ops
+from tf_mumt.export.saved_model.commands import serving_commands
+from tf_mumt.export.saved_model.signatures import save_graph
+from tf_mumt.export.saved_model.versions import export_folder, next_version
+from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
+from tf_mumt.inference.graph import build_graph
+from tf_mumt.model.loading import load_model
+from tf_mumt.runs.folder import RunFolder
+
+TRIAL_ROWS = 64
+TRIAL_CHARACTERS = 1_000
+
+
+class Export(NamedTuple):
+    path: Path
+    checks: list[str]
+    warnings: list[str]  # about the model's health, from training
+    commands: list[str]
+
+
+def export_run(run: RunFolder, out: Path | None = None) -> Export:
+    out = export_folder(run, out)
+    trained = load_model(run)
+    languages = trained.config.languages
+    graph = build_graph(trained.model, trained.vocabulary, trained.config)
+    card = model_card(run, trained)
+    warmup = requests_for(WARMUP_TEXTS, languages)
+    trials = requests_for(_trial_texts(run, len(languages)), languages)
+
+    with next_version(out) as (staging, version):
+        try:
+            save_graph(graph, staging)
+            (staging / WARMUP).parent.mkdir()
+            write_requests(staging / WARMUP, warmup)
+        except tf.errors.OpError as error:  # how TensorFlow reports a full disk
+            raise MumtError(f"{out} could not be written: {error.message.splitlines()[0]}") from None
+        write_card(staging, card)
+        checks = [check_ops(staging), *check_answers(staging, graph, warmup, trials)]
+    return Export(version, checks, card_warnings(card), serving_commands(out, languages))
+
+
+def _trial_texts(run: RunFolder, languages: int) -> list[str]:
+    """Real sentences for the check. They are not stored in the export."""
+    samples = run.read_json(run.samples) if run.samples.exists() else {}
+    each = max(1, TRIAL_ROWS // languages**2)
+    return [text[:TRIAL_CHARACTERS] for texts in samples.values() for text in texts[:each]] or WARMUP_TEXTS

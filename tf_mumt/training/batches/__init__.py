@@ -1,0 +1,1 @@
+"""From encoded corpora to each update's examples."""

@@ -1,0 +1,178 @@
+"""Each update's examples. They depend on the seed, the step and the stage, and never on the devices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import OBJECTIVES, Objective
+from tf_mumt.model import objectives
+from tf_mumt.model.batch import Batch
+from tf_mumt.model.objectives import Examples, Sentences
+from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
+
+WITH_LATENTS = ("back_translation", "cross_translation")
+
+
+class _Draw(NamedTuple):
+    """Some rows of the global batch."""
+
+    objective: Objective
+    stream: Stream
+    rows: np.ndarray
+    latents: list[int]
+    chance: np.ndarray  # [rows, 2, length]: the noise goes with the row, whichever worker reads it
+
+
+class Batches:
+    def __init__(self, data: PreparedData, config: Config, worker: int = 0, workers: int = 1) -> None:
+        self._config = config
+        self._worker, self._workers = worker, workers
+        self._starts_word = data.vocabulary.starts_word()
+        self._limits = bucket_limits(config.model.max_length)
+        self._streams = _streams(data, self._limits)
+
+    def draw(
+        self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
+    ) -> tuple[Batch, int]:
+        """This worker's rows, and the number of target pieces in all workers' rows. Moves `positions` on."""
+        rng = np.random.default_rng([self._config.seed, step])
+        weights = {name: weights[name] for name in OBJECTIVES if weights.get(name) and self._streams[name]}
+        latents = self._latent_languages(rng)
+        # One quantile of length serves every objective, so that their rows pad each other little.
+        quantile = rng.random()
+        fed = {name: streams for name in weights if (streams := self._open(name, latents))}
+        if not fed:  # cross-translation alone, and the latent language is in every pair
+            latents = list(range(len(self._config.languages)))
+            fed = {name: self._open(name, latents) for name in weights}
+        tokens_a_weight = (self._config.train.batch_tokens or 0) / sum(weights[name] for name in fed)
+
+        parts, pieces, dealt = [], 0, 0
+        for name, streams in fed.items():
+            draws = list(
+                self._draw_term(
+                    name, streams, latents, weights[name] * tokens_a_weight, quantile, rng, positions
+                )
+            )
+            term_pieces = sum(map(_target_pieces, draws))
+            pieces += sum(_target_pieces(draw) * max(len(draw.latents), 1) for draw in draws)
+            for draw in draws:
+                mine = slice((self._worker - dealt) % self._workers, None, self._workers)
+                dealt += len(draw.rows)
+                terms = self._examples(draw._replace(rows=draw.rows[mine], chance=draw.chance[mine]))
+                parts += [_as_batch(examples, name, 1 / (len(terms) * term_pieces)) for examples in terms]
+        return _concatenate(parts), pieces
+
+    def _latent_languages(self, rng: np.random.Generator) -> list[int]:
+        # A step's rows share them, so that the E-step decodes a few large batches and not many small ones.
+        wanted = self._config.train.latent_languages
+        shuffled = rng.permutation(len(self._config.languages)).tolist()
+        return sorted(shuffled if wanted == "all" else shuffled[:wanted])
+
+    def _open(self, objective: Objective, latents: Sequence[int]) -> list[Stream]:
+        streams = self._streams[objective]
+        return [s for s in streams if objective not in WITH_LATENTS or _other_languages(s, latents)]
+
+    def _draw_term(
+        self,
+        objective: Objective,
+        streams: Sequence[Stream],
+        latents: Sequence[int],
+        tokens: float,
+        quantile: float,
+        rng: np.random.Generator,
+        positions: dict[str, int],
+    ) -> Iterator[_Draw]:
+        pieces = np.array([stream.index.pieces for stream in streams])  # [streams, buckets]
+        totals = pieces.sum(axis=1, keepdims=True)
+        odds = pieces / totals * (totals / totals.max()) ** (1 / self._config.train.temperature)
+        bucket = int(
+            np.searchsorted(np.cumsum(odds.sum(axis=0)), quantile * odds.sum() * (1 - 1e-9), "right")
+        )
+        mean_length = pieces[:, bucket].sum() / sum(stream.index.sizes[bucket] for stream in streams)
+        vias = [_other_languages(stream, latents) if objective in WITH_LATENTS else [] for stream in streams]
+        rows = max(round(tokens / mean_length / max(*map(len, vias), 1)), 1)
+        counts = rng.multinomial(rows, odds[:, bucket] / odds[:, bucket].sum()).tolist()
+        for stream, via, count in zip(streams, vias, counts, strict=True):
+            if count:
+                key = f"{stream.name}/{bucket}"
+                start = positions.get(key, 0)
+                positions[key] = start + count
+                chosen = stream.rows(bucket, start, count, self._config.seed)
+                yield _Draw(objective, stream, chosen, via, rng.random((count, 2, self._limits[bucket])))
+
+    def _examples(self, draw: _Draw) -> list[Examples]:
+        corpus = draw.stream.corpus
+        x, y = (
+            Sentences(corpus.text.read(draw.rows, side), corpus.languages[side])
+            for side in (draw.stream.source, draw.stream.target)
+        )
+        match draw.objective:
+            case "back_translation":
+                return [objectives.back_translation(x, via) for via in draw.latents]
+            case "cross_translation":
+                return [objectives.cross_translation(x, y, via) for via in draw.latents]
+            case "supervised":
+                return [objectives.supervised(x, y)]
+            case "mass":
+                return [objectives.mass(x, draw.chance[:, 0, 0])]
+            case "lexicon":
+                return [objectives.lexicon(x, y, self._starts_word, draw.chance, self._config.train.noise)]
+
+
+def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Stream]]:
+    streams: dict[Objective, list[Stream]] = {name: [] for name in OBJECTIVES}
+    with_text = {corpus.languages[0] for corpus in data.corpora if corpus.kind == "monolingual"}
+    for corpus in data.corpora:
+        index = LengthIndex(corpus, limits)
+        uses: list[tuple[Objective, int, int]] = [("lexicon", 0, 1)] if corpus.kind == "first" else []
+        for side, language in enumerate(corpus.languages):
+            if corpus.kind == "monolingual" or (corpus.kind == "parallel" and language not in with_text):
+                uses += [("back_translation", side, side), ("mass", side, side)]
+            if corpus.kind == "parallel":
+                uses.append(("supervised", side, 1 - side))
+                if len(data.writable) > 2:
+                    uses.append(("cross_translation", side, 1 - side))
+        for name, source, target in uses:
+            streams[name].append(Stream(name, corpus, source, target, index))
+    return streams
+
+
+def _other_languages(stream: Stream, latents: Sequence[int]) -> list[int]:
+    own = (stream.corpus.languages[stream.source], stream.corpus.languages[stream.target])
+    return [language for language in latents if language not in own]
+
+
+def _target_pieces(draw: _Draw) -> int:
+    lengths = draw.stream.corpus.text.lengths_of(draw.rows, draw.stream.target)
+    return int((objectives.masked_length(lengths) if draw.objective == "mass" else lengths).sum())
+
+
+def _as_batch(examples: Examples, objective: Objective, share: float) -> Batch:
+    def column(value: int | np.ndarray) -> np.ndarray:
+        return np.full(len(examples.source), value, np.int32)
+
+    return Batch(
+        source=examples.source,
+        target=examples.target.ids,
+        language=column(examples.target.language),
+        via=column(examples.via),
+        offset=column(examples.offset),
+        objective=column(OBJECTIVES.index(objective)),
+        share=np.full(len(examples.source), share, np.float32),
+    )
+
+
+def _concatenate(parts: Sequence[Batch]) -> Batch:
+    def stacked(blocks: Sequence[np.ndarray]) -> np.ndarray:
+        ids = np.zeros((sum(map(len, blocks)), max(1, *(block.shape[1] for block in blocks))), np.int32)
+        row = 0
+        for block in blocks:
+            ids[row : row + len(block), : block.shape[1]] = block
+            row += len(block)
+        return ids
+
+    columns = zip(*parts, strict=True)
+    return Batch(*(stacked(blocks) if blocks[0].ndim == 2 else np.concatenate(blocks) for blocks in columns))

@@ -1,0 +1,59 @@
+"""A run's encoded corpora, opened for training."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from tf_mumt.data.encoded import EncodedCorpus
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.text.vocabulary import Vocabulary
+
+# `first` holds (first translation, real sentence).
+Kind = Literal["monolingual", "parallel", "first"]
+
+
+@dataclass(frozen=True)
+class PreparedCorpus:
+    name: str
+    kind: Kind
+    languages: tuple[int, ...]  # one a side
+    text: EncodedCorpus
+
+
+@dataclass(frozen=True)
+class PreparedData:
+    corpora: list[PreparedCorpus]
+    writable: np.ndarray  # bool [languages, pieces]
+    vocabulary: Vocabulary
+
+
+def manifest_path(run: RunFolder) -> Path:
+    """Written last: where it exists, preparing is complete."""
+    return run.encoded / "manifest.json"
+
+
+def embeddings_path(run: RunFolder) -> Path:
+    return run.encoded / "embeddings.npy"
+
+
+def open_prepared(run: RunFolder) -> PreparedData:
+    manifest = run.read_json(manifest_path(run))
+    vocabulary = Vocabulary.load(run.vocabulary)
+    writable = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
+    for language, pieces in enumerate(manifest["writable"]):
+        writable[language, pieces] = True
+    return PreparedData(open_corpora(run, manifest["corpora"]), writable, vocabulary)
+
+
+def open_corpora(run: RunFolder, entries: dict[str, dict[str, Any]]) -> list[PreparedCorpus]:
+    return [
+        PreparedCorpus(
+            name,
+            entry["kind"],
+            tuple(entry["languages"]),
+            EncodedCorpus(run.encoded / name, len(entry["languages"])),
+        )
+        for name, entry in entries.items()
+    ]

@@ -1,0 +1,1 @@
+"""Devices, workers and the signals that stop them."""

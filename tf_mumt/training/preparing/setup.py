@@ -1,0 +1,133 @@
+"""The chief's work before the first update: check the corpora, then prepare a run or pick one up."""
+
+import shutil
+
+from tf_mumt.atomic import PARTIAL, write_json, write_text
+from tf_mumt.config.loading import dump_config, load_config
+from tf_mumt.config.settings import Config
+from tf_mumt.data.inspection import Inspection, inspect_corpora
+from tf_mumt.errors import ConfigError, CorpusError, ModelError
+from tf_mumt.runs.checkpoints import DamagedCheckpoint, best_checkpoint, newest_first, read_checkpoint
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.training.batches.prepared import manifest_path
+from tf_mumt.training.preparing.inheritance import Parent, with_model_of
+from tf_mumt.training.preparing.pipeline import fingerprints, prepare
+from tf_mumt.training.preparing.sizing import FIXED_FOR_A_RUN, as_launched, differences, refuse_differences
+from tf_mumt.training.reporting.journal import Journal
+
+NEW_RUN = "Start a new run with another --run; train.start_from lets it begin from this one's weights."
+
+
+def has_trained(run: RunFolder) -> bool:
+    return any(run.checkpoints.glob("*.npz"))
+
+
+def accept(run: RunFolder, config: Config) -> tuple[Config, Inspection]:
+    """Refuses whatever does not fit, and changes nothing in the run."""
+    resuming = has_trained(run)
+    if resuming:
+        stored = load_config(run.config)
+        config = as_launched(with_model_of(config, stored) if config.train.start_from else config, stored)
+        refuse_differences(
+            differences(config, stored, FIXED_FOR_A_RUN), f"{run.path} as it was started", NEW_RUN
+        )
+    elif config.train.start_from:
+        config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
+    inspection = inspect_corpora(config)
+    _refuse_stages_with_no_data(config, inspection)
+    if resuming:
+        _refuse_changed_corpora(run, inspection)
+    return config, inspection
+
+
+def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
+    for leftover in [*run.path.glob(f".*{PARTIAL}"), *run.path.glob(f"*/.*{PARTIAL}")]:
+        leftover.unlink(missing_ok=True)
+    journal.show(inspection.describe())
+    for warning in inspection.warnings:
+        journal.record("log", level="warning", message=warning)
+    if has_trained(run):
+        _set_damaged_checkpoints_aside(run, journal)
+    elif not _is_prepared_for(run, config, inspection):
+        shutil.rmtree(
+            run.encoded, ignore_errors=True
+        )  # first, so that no new config ever describes old arrays
+        save_config(run, config)
+        parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
+        prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
+    write_json(run.report, inspection.to_json())
+    write_json(
+        run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}
+    )
+
+
+def save_config(run: RunFolder, config: Config) -> None:
+    write_text(run.config, dump_config(config))
+
+
+def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> bool:
+    if not manifest_path(run).exists():
+        return False
+    stored = load_config(run.config)
+    same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
+    fixed = (*FIXED_FOR_A_RUN, "train.start_from", "train.aligned_embeddings", "train.mining_rounds")
+    return same_text and not differences(as_launched(config, stored), stored, fixed)
+
+
+def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
+    lacking = set() if inspection.parallel else {"supervised", "cross_translation"}
+    if len(config.languages) < 3:
+        lacking.add("cross_translation")
+    for stage in config.train.stages:
+        if all(name in lacking for name, weight in stage.objectives.items() if weight):
+            raise ConfigError(
+                f"Stage {stage.name!r} of train.stages has nothing to learn from: supervised needs "
+                "data.parallel, and cross_translation needs that and a third language.",
+                "train.stages",
+            )
+
+
+def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
+    old, new = run.read_json(manifest_path(run))["fingerprints"], fingerprints(inspection)
+    corpora = [*inspection.monolingual.values(), *inspection.parallel.values()]
+    files = {":".join(corpus.languages): ", ".join(map(str, corpus.files[:4])) for corpus in corpora}
+    changes = [
+        f"{name} is gone from the config"
+        if name not in new
+        else f"{name} ({files.get(name, 'data.dictionaries')}) had "
+        f"{old.get(name, {'lines': 0})['lines']:,} usable lines and now has "
+        + (
+            "other ones"
+            if old.get(name, {}).get("lines") == new[name]["lines"]
+            else f"{new[name]['lines']:,}"
+        )
+        for name in sorted(old.keys() | new.keys())
+        if old.get(name) != new.get(name)
+    ]
+    if changes:
+        raise CorpusError(
+            f"The text has changed since {run.path} was started: {'; '.join(changes)}. {NEW_RUN}"
+        )
+
+
+def _set_damaged_checkpoints_aside(run: RunFolder, journal: Journal) -> None:
+    damaged = {}
+    for path in newest_first(run):
+        try:
+            read_checkpoint(path)
+            break
+        except DamagedCheckpoint as error:
+            damaged[path] = f"{error} Going back to the checkpoint before it."
+    else:
+        if damaged:
+            raise ModelError(
+                f"Every checkpoint in {run.checkpoints} is damaged, so it cannot resume. {NEW_RUN}"
+            )
+    if best_checkpoint(run).exists():
+        try:
+            read_checkpoint(best_checkpoint(run))
+        except DamagedCheckpoint as error:
+            damaged[best_checkpoint(run)] = f"{error} The next evaluation will replace it."
+    for path, warning in damaged.items():
+        journal.warn(warning)
+        path.replace(path.with_suffix(".damaged"))

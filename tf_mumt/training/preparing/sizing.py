@@ -1,0 +1,130 @@
+"""Settings that the user left out: sized at a run's first launch, then frozen in its config."""
+
+from typing import Any
+
+import numpy as np
+
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
+from tf_mumt.errors import ConfigError
+from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.distribute.precision import multiplies_bfloat16
+
+# What the weights, the encoded corpora or the schedule depend on.
+FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages")
+FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
+FEW_PASSES = 4  # over the text; until then dropout only slows learning
+CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
+STEPS_A_MINUTE = 360  # rough too; it only decides how much preparing a budget in steps is worth
+MINUTES_A_MINING_ROUND, MOST_MINING_ROUNDS = 5, 3
+SIZED = (
+    "vocabulary.size",
+    "model.feed_forward",
+    "model.dropout",
+    "model.linformer.k",
+    "train.mining_rounds",
+    "train.batch_tokens",
+    "train.precision",
+    "train.learning_rate",
+    "distribute.replicas",
+)
+
+
+def flat(config: Config) -> dict[str, Any]:
+    """Every setting but the data's, by dotted name."""
+
+    def walk(node: dict[str, Any], prefix: str) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, value in node.items():
+            found |= walk(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+        return found
+
+    return walk(config.model_dump(mode="json", exclude={"data"}), "")
+
+
+def filled(config: Config, values: dict[str, Any]) -> Config:
+    """With `values` in place of the settings that are still None."""
+
+    def fill(section: Any, prefix: str) -> Any:
+        changes = {
+            name: fill(value, f"{prefix}{name}.")
+            if hasattr(value, "model_copy")
+            else values.get(prefix + name)
+            for name, value in section
+            if value is None or hasattr(value, "model_copy")
+        }
+        return section.model_copy(update=changes)
+
+    return fill(config, "")
+
+
+def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
+    model = config.model
+    lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.corpora if corpus.kind != "first"]
+    shallowness = min(4 / (model.encoder_layers + model.decoder_layers), 1.0) ** 0.5
+    typical = int(np.median(np.concatenate(lengths)))
+    batch_tokens = config.train.batch_tokens or (
+        4096 * gpus if gpus else max(512 * max(replicas, 2), 16 * typical)
+    )
+    return filled(
+        config,
+        {
+            "vocabulary.size": data.vocabulary.size,
+            "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
+            "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else 0.0,
+            "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
+            "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
+            "train.mining_rounds": mining_rounds(config.train),
+            "train.batch_tokens": batch_tokens,
+            "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
+            "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
+            "distribute.replicas": replicas,
+        },
+    )
+
+
+def mining_rounds(train: TrainConfig) -> int:
+    if train.mining_rounds is not None:
+        return train.mining_rounds
+    return int(np.clip(_minutes(train) / MINUTES_A_MINING_ROUND - 1, 0, MOST_MINING_ROUNDS))
+
+
+def first_translations_wanted(train: TrainConfig) -> int:
+    """Over all directions: about what a run on a CPU gets through, since making more would eat its time."""
+    return int(np.clip(18_000 * _minutes(train), 20_000, 2_000_000))
+
+
+def _minutes(train: TrainConfig) -> float:
+    return train.steps / STEPS_A_MINUTE if train.steps else train.minutes or DEFAULT_MINUTES
+
+
+def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) -> float:
+    train = config.train
+    a_minute = GPU_TOKENS_A_MINUTE * gpus or CPU_TOKENS_A_MINUTE
+    tokens = train.steps * batch_tokens if train.steps else (train.minutes or DEFAULT_MINUTES) * a_minute
+    return tokens / sum(int(corpus.text.lengths().sum()) for corpus in data.corpora if corpus.kind != "first")
+
+
+def as_launched(config: Config, stored: Config) -> Config:
+    """`config` with the sizes that the run was first given."""
+    values = flat(stored)
+    sizes = {key: values[key] for key in SIZED}
+    if config.train.minutes is None and config.train.steps is None:
+        sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
+    return filled(config, sizes)
+
+
+def differences(config: Config, stored: Config, prefixes: tuple[str, ...]) -> dict[str, tuple[Any, Any]]:
+    """The old and the new value of each setting under `prefixes` that has changed."""
+    old, new = flat(stored), flat(config)
+    keys = [key for key in new if key.startswith(prefixes) and key not in FREE_IN_A_MODEL]
+    return {key: (old[key], new[key]) for key in keys if old[key] != new[key]}
+
+
+def refuse_differences(changed: dict[str, tuple[Any, Any]], whose: str, way_out: str) -> None:
+    if changed:
+        listed = "; ".join(
+            f"{key} differs" if key == "train.stages" else f"{key} is {new}, not {old}"
+            for key, (old, new) in changed.items()
+        )
+        raise ConfigError(f"These settings do not fit {whose}: {listed}. {way_out}", next(iter(changed)))
