@@ -1,18 +1,37 @@
 """Errors that a user can act on. The command line prints them as one message, with no traceback."""
 
+from pathlib import Path
+
 
 class MumtError(Exception):
-    """Names the place, the cause and the way out."""
+    """Names the place, the cause and the way out. The place is in its fields too, where it is known."""
 
     exit_code = 2
 
+    def __init__(
+        self,
+        *message: object,
+        setting: str | None = None,
+        file: Path | str | None = None,
+        line: int | None = None,
+    ) -> None:
+        super().__init__(*message)
+        self.setting = setting  # dotted, such as train.minutes
+        self.file = None if file is None else Path(file)
+        self.line = line
+
 
 class ConfigError(MumtError):
-    """A bad setting. `key` is its dotted name, where one setting is to blame."""
+    """A bad setting."""
 
-    def __init__(self, message: str, key: str | None = None) -> None:
-        super().__init__(message)
-        self.key = key
+    def __init__(
+        self,
+        message: str,
+        setting: str | None = None,
+        file: Path | str | None = None,
+        line: int | None = None,
+    ) -> None:
+        super().__init__(message, setting=setting, file=file, line=line)
 
 
 class CorpusError(MumtError):

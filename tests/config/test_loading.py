@@ -128,7 +128,7 @@ def test_anchors_and_merges_work(load):
 def test_a_mistake_is_named(load, content, message, key):
     with pytest.raises(ConfigError, match=message) as refusal:
         load(LANGUAGES + content)
-    assert refusal.value.key == key
+    assert refusal.value.setting == key
 
 
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(15))

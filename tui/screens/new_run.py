@@ -206,7 +206,7 @@ class NewRun(Page):
             try:
                 config = backend.config_yaml(self._collected(), self._overrides())
             except ConfigError as error:
-                mistakes.append((".".join((error.key or "").split(".")[:2]), str(error)))
+                mistakes.append((".".join((error.setting or "").split(".")[:2]), str(error)))
             else:
                 self.app.push_screen(Review(config, self.app.listing.folder / name), self._after_review)
         for key, message in reversed(mistakes):
