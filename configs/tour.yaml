@@ -15,6 +15,7 @@ data:
     # de: {path: scraped/, format: jsonl, field: text, split_sentences: true, encoding: cp1252}
   parallel:                # optional
     - {en: pairs.en, fr: pairs.fr}
+    # - {en: made.en, de: made.de, synthetic: de}    # a machine made the German side
     # - memory.tmx
     # - {path: sheet.csv, columns: {en: English, fr: French}, header: true, delimiter: ";"}
   dictionaries: []         # optional word lists, in the same forms or as `mumt lexicon` prints them

@@ -12,9 +12,9 @@ languages: [en, no, pt_BR]
 data:
   monolingual: {en: a.txt, no: [b.txt, {path: c.jsonl, field: body, split_sentences: yes}]}
   parallel:
-    - {en: p.en, NO: p.no, encoding: latin-1}
+    - {en: p.en, NO: p.no, encoding: latin-1, synthetic: NO}
     - memory.tmx
-    - {path: sheet.csv, columns: [en, PT-br], delimiter: ";"}
+    - {path: sheet.csv, columns: [en, PT-br], delimiter: ";", synthetic: pt_BR}
   validation:
 train: {minutes: 3, learning_rate: 1e-3, start_from: old}
 """
@@ -32,7 +32,7 @@ def load(tmp_path):
 def test_no_is_norwegian_and_the_spelling_of_a_tag_does_not_matter(load):
     config = load(EVERY_FORM)
     assert config.languages == ("en", "no", "pt-br")
-    assert config.data.parallel[0]["no"].encoding == "latin-1"
+    assert config.data.parallel[0].by_language["no"].encoding == "latin-1"
     assert config.data.parallel[2].columns == {"en": "1", "pt-br": "2"}
 
 
@@ -70,6 +70,14 @@ def test_paths_are_relative_to_where_they_were_written(load, tmp_path, monkeypat
         tmp_path / "memory.tmx",
         "utf-16",
     )
+
+
+def test_an_override_names_the_synthetic_side_or_clears_it(load):
+    assert [entry.synthetic for entry in load(EVERY_FORM).data.parallel] == ["no", None, "pt-br"]
+    changes = ("data.parallel.0.synthetic=EN", "data.parallel.1.synthetic=no", "data.parallel.2.synthetic=")
+    config = load(EVERY_FORM, *changes)
+    assert [entry.synthetic for entry in config.data.parallel] == ["en", "no", None]
+    assert load(dump_config(config)) == config
 
 
 def test_a_later_budget_replaces_the_other_kind(load):
@@ -118,6 +126,19 @@ def test_anchors_and_merges_work(load):
         ("data: {parallel: [{en: a}, {de: b}]}", "only 'en'.*single dash", "data.parallel.0"),
         ("data: {parallel: [{pth: a}]}", "only 'pth'.*`path: FILE`", "data.parallel.0"),
         ("data: {parallel: [{file: a, format: csv}]}", "beside a `path`", "data.parallel.0.format"),
+        ("data: {parallel: [{en: a, synthetic: de}]}", "only 'en'", "data.parallel.0"),
+        (
+            "data: {parallel: {en: a, de: b, synthetic: fr}}",
+            "'fr'.*one of en, de",
+            "data.parallel.0.synthetic",
+        ),
+        (
+            "data: {parallel: {path: a, synthetic: true}}",
+            "'true'.*one of en, de",
+            "data.parallel.0.synthetic",
+        ),
+        ("data: {validation: {en: a, de: b, synthetic: de}}", "misplaced", "data.validation.0.synthetic"),
+        ("data: {dictionaries: {path: a, synthetic: de}}", "misplaced", "data.dictionaries.0.synthetic"),
         ("data: {parallel: *.csv}", "needs quotation marks", None),
         ('data: {parallel: "C:\\Users"}', "backslash", None),
         ("```", "Remove the ``` lines", None),

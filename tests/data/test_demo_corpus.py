@@ -43,7 +43,7 @@ def test_no_line_stands_twice_so_held_out_lines_are_unseen(demo_corpus):
 
 def test_the_config_has_no_german_pair_and_says_that_the_text_is_synthetic(demo_corpus):
     config = load_config(demo_corpus / "config.yaml")
-    assert [set(entry) for entry in config.data.parallel] == [{"en", "fr"}]
+    assert [set(entry.languages) for entry in config.data.parallel] == [{"en", "fr"}]
     assert "synthetic" in lines(demo_corpus, "config.yaml")[0]
 
 

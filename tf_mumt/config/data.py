@@ -5,14 +5,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    SerializerFunctionWrapHandler,
+    Tag,
+    model_serializer,
+    model_validator,
+)
 
 from tf_mumt.config.section import Section
 from tf_mumt.languages import LONGEST_TAG, canonical, is_tag
 
 TEXT_PARTS = ("monolingual", "parallel", "dictionaries", "validation")
 # Settings that stand beside paths, and so can be neither a path nor a language.
-FILE_OPTIONS = ("encoding", "format", "columns", "header", "delimiter", "field", "split_sentences")
+FILE_OPTIONS = (
+    "encoding",
+    "format",
+    "columns",
+    "header",
+    "delimiter",
+    "field",
+    "split_sentences",
+    "synthetic",
+)
 # The two kinds of parallel entry, as they appear in the place of a validation error.
 ONE_FILE, ALIGNED = "<one file>", "<aligned>"
 
@@ -79,9 +97,9 @@ def _share_encoding(value: Any) -> Any:
 
 
 def _kind_of_entry(value: Any) -> str:
-    if isinstance(value, Mapping) and not value.keys() & {"path", "columns"}:
-        return ALIGNED
-    return ONE_FILE
+    if isinstance(value, Mapping):
+        return ONE_FILE if value.keys() & {"path", "columns"} else ALIGNED
+    return ALIGNED if isinstance(value, AlignedFiles) else ONE_FILE
 
 
 Language = Annotated[str, AfterValidator(_language)]
@@ -111,13 +129,40 @@ class MultilingualFiles(Files):
     ) = None
     header: bool | None = None
     delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]$'), BeforeValidator(_spelt_tab)] | None = None
+    synthetic: Language | None = None  # the side that a machine made
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Empty where only the files can tell."""
+        return tuple(self.columns or ())
 
 
-AlignedFiles = Annotated[
-    dict[Language, Annotated[Files, BeforeValidator(_as_path_entry)]],
-    Field(min_length=2),
-    BeforeValidator(_share_encoding),
-]
+class AlignedFiles(Section):
+    """Files whose lines translate each other. In a config, each language is a key beside the settings."""
+
+    by_language: Annotated[
+        dict[Language, Annotated[Files, BeforeValidator(_as_path_entry)]],
+        Field(min_length=2),
+        BeforeValidator(_share_encoding),
+    ]
+    synthetic: Language | None = None  # the side that a machine made
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(self.by_language)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_languages(cls, entry: Mapping[str, Any]) -> dict[str, Any]:
+        files = dict(entry)
+        return {"synthetic": files.pop("synthetic", None), "by_language": files}
+
+    @model_serializer(mode="wrap")
+    def _spread_languages(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        settings = serialize(self)
+        return settings.pop("by_language") | settings
+
+
 ParallelEntry = Annotated[
     Annotated[MultilingualFiles, BeforeValidator(_as_path_entry), Tag(ONE_FILE)]
     | Annotated[AlignedFiles, Tag(ALIGNED)],
@@ -152,3 +197,7 @@ class DataConfig(Section):
     validation: ParallelEntries = ()
     encoding: Encoding = "utf-8"
     cleaning: CleaningConfig = CleaningConfig()
+
+    def entries(self, part: str) -> dict[str, ParallelEntry]:
+        """Those of parallel, dictionaries or validation, each by its setting, such as data.parallel.0."""
+        return {f"data.{part}.{index}": entry for index, entry in enumerate(getattr(self, part))}

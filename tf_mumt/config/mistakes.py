@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 
-from tf_mumt.config.data import ALIGNED, FILE_OPTIONS, ONE_FILE
+from tf_mumt.config.data import ALIGNED, FILE_OPTIONS, ONE_FILE, AlignedFiles, Files
 from tf_mumt.config.section import Section
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ConfigError
@@ -33,7 +33,9 @@ def setting_keys() -> tuple[str, ...]:
 
 
 def _keys_under(kind: Any, prefix: str) -> Iterator[str]:
-    if isinstance(kind, type) and issubclass(kind, Section):
+    if kind is AlignedFiles:
+        yield from _keys_under(dict[str, Files], prefix)
+    elif isinstance(kind, type) and issubclass(kind, Section):
         for name, field in kind.model_fields.items():
             yield prefix + name
             yield from _keys_under(field.annotation, f"{prefix}{name}.")
@@ -45,7 +47,8 @@ def _keys_under(kind: Any, prefix: str) -> Iterator[str]:
 def explain(error: ValidationError, place: str) -> ConfigError:
     # A misspelt key also leaves the right one missing, so it goes first.
     problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    key = ".".join(str(part) for part in problem["loc"] if part not in (ONE_FILE, ALIGNED, "[key]"))
+    key = ".".join(map(str, problem["loc"]))
+    key = re.sub(rf"\.({ALIGNED}(\.by_language)?|{ONE_FILE}|\[key\])", "", key)
     key = re.sub(r"\.(constrained-int|literal\[.*)$", "", key)
     kind, given = problem["type"], reprlib.repr(problem["input"])
     if kind == "extra_forbidden" and "." in (dotted := str(problem["loc"][-1])):
@@ -59,7 +62,7 @@ def explain(error: ValidationError, place: str) -> ConfigError:
         message = (
             f"{key} is misplaced. It stands beside a `path`, as in `{{path: FILE, {problem['input']}: ...}}`."
         )
-    elif kind == "too_short" and problem["loc"][-1] == ALIGNED:
+    elif kind == "too_short" and ALIGNED in problem["loc"]:
         keys = reprlib.repr(list(problem["input"]))[1:-1]
         message = (
             f"{key} has {f'only {keys}' if keys else 'no files'}. Give one file as `path: FILE`, or "

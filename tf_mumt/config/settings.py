@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from tf_mumt.config.data import TEXT_PARTS, DataConfig, Language, MultilingualFiles
+from tf_mumt.config.data import TEXT_PARTS, DataConfig, Language, ParallelEntry
 from tf_mumt.config.model import ModelConfig, VocabularyConfig
 from tf_mumt.config.section import Section
 from tf_mumt.config.train import DistributeConfig, TrainConfig
@@ -40,10 +40,29 @@ class Config(Section):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _synthetic_sides_exist(self) -> Self:
+        for key, entry in self._parallel_entries():
+            if entry.synthetic and not key.startswith("data.parallel."):
+                raise ValueError(
+                    f"{key}.synthetic is misplaced: validation text and word lists are taken as correct. "
+                    "Put pairs that a machine made under data.parallel"
+                )
+            languages = entry.languages or self.languages
+            if entry.synthetic and entry.synthetic not in languages:
+                raise ValueError(
+                    f"{key}.synthetic names {entry.synthetic!r}, which the entry does not have. "
+                    f"Name the side that a machine made: one of {', '.join(languages)}"
+                )
+        return self
+
     def _languages_of_the_data(self) -> Iterator[tuple[str, str]]:
         for tag in self.data.monolingual:
             yield f"data.monolingual.{tag}", tag
+        for key, entry in self._parallel_entries():
+            for tag in entry.languages:
+                yield key, tag
+
+    def _parallel_entries(self) -> Iterator[tuple[str, ParallelEntry]]:
         for part in TEXT_PARTS[1:]:
-            for index, entry in enumerate(getattr(self.data, part)):
-                for tag in (entry.columns or ()) if isinstance(entry, MultilingualFiles) else entry:
-                    yield f"data.{part}.{index}", tag
+            yield from self.data.entries(part).items()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,17 @@ from tf_mumt.data.sampling import Sampler
 from tf_mumt.errors import CorpusError
 
 EXAMPLES = 3
+
+
+class CorpusKey(NamedTuple):
+    """What tells one corpus from another."""
+
+    languages: tuple[str, ...]  # in alphabetical order
+    synthetic: str | None = None  # the side that a machine made
+
+    @property
+    def name(self) -> str:
+        return ":".join(self.languages) + (f" (synthetic {self.synthetic})" if self.synthetic else "")
 
 
 @dataclass
@@ -42,10 +54,11 @@ class Corpus:
     dropped: dict[str, Dropped]
     lengths: dict[str, Histogram]  # of the kept text, in characters
     shares: dict[Source, Share] = field(repr=False)
+    synthetic: str | None = None  # the side that a machine made
 
     @property
     def name(self) -> str:
-        return ":".join(self.languages)
+        return CorpusKey(self.languages, self.synthetic).name
 
     @property
     def read(self) -> int:
@@ -79,11 +92,12 @@ class Corpus:
 
 
 class CorpusBuilder:
-    def __init__(self, languages: tuple[str, ...], cleaner: Cleaner, sampler: Sampler) -> None:
-        self._languages, self._cleaner, self._sampler = languages, cleaner, sampler
+    def __init__(self, key: CorpusKey, cleaner: Cleaner, sampler: Sampler) -> None:
+        self._languages, self._synthetic = key
+        self._cleaner, self._sampler = cleaner, sampler
         self._digest = hashlib.sha256()
         self._dropped = {reason: Dropped() for reason in REASONS}
-        self._lengths = {language: Histogram() for language in languages}
+        self._lengths = {language: Histogram() for language in key.languages}
         self._shares: dict[Source, Share] = {}
 
     def include(self, source: Source) -> None:
@@ -115,7 +129,13 @@ class CorpusBuilder:
         dropped = {reason: found for reason, found in self._dropped.items() if found.count}
         fingerprint = self._digest.hexdigest()[:32]
         return Corpus(
-            self._languages, fingerprint, self._sampler.rows(), dropped, self._lengths, self._shares
+            self._languages,
+            fingerprint,
+            self._sampler.rows(),
+            dropped,
+            self._lengths,
+            self._shares,
+            self._synthetic,
         )
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations, product
 from pathlib import Path
 
-from tf_mumt.config.data import Files, MultilingualFiles
+from tf_mumt.config.data import MultilingualFiles, ParallelEntry
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.sources import find_files, format_of, parallel_sources
@@ -32,8 +32,8 @@ _Row = tuple[Pair, Sequence[str]]
 def read_dictionaries(config: Config) -> Dictionaries:
     found: defaultdict[Pair, set[Pair]] = defaultdict(set)
     total = 0
-    for entry in config.data.dictionaries:
-        for name, rows in _files(entry, config):
+    for setting, entry in config.data.entries("dictionaries").items():
+        for name, rows in _files(setting, entry, config):
             before = total
             for languages, cells in rows:
                 entries = list(product(_senses(cells[0]), _senses(cells[1])))
@@ -83,11 +83,9 @@ def _senses(cell: str) -> list[str]:
     return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
 
 
-def _files(
-    entry: MultilingualFiles | Mapping[str, Files], config: Config
-) -> Iterator[tuple[str, Iterator[_Row]]]:
+def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[tuple[str, Iterator[_Row]]]:
     if not isinstance(entry, MultilingualFiles):
-        yield from _as_parallel_text(entry, config)
+        yield from _as_parallel_text(setting, entry, config)
         return
     for path in find_files(entry.path):
         encoding = entry.encoding or config.data.encoding
@@ -95,13 +93,13 @@ def _files(
         if is_table and not entry.columns and has_columns(path, encoding, LEXICON_COLUMNS):
             yield str(path), _lexicon_rows(path, encoding, entry, config.languages)
         else:
-            yield from _as_parallel_text(entry.model_copy(update={"path": path}), config)
+            yield from _as_parallel_text(setting, entry.model_copy(update={"path": path}), config)
 
 
 def _as_parallel_text(
-    entry: MultilingualFiles | Mapping[str, Files], config: Config
+    setting: str, entry: ParallelEntry, config: Config
 ) -> Iterator[tuple[str, Iterator[_Row]]]:
-    for source in parallel_sources([entry], config.languages, config.data.encoding):
+    for source in parallel_sources({setting: entry}, config):
         yield (
             source.name(),
             (

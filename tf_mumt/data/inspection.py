@@ -16,7 +16,7 @@ from tf_mumt.data.checks.plan import UNTRAINED, Direction, plan_directions
 from tf_mumt.data.checks.profiles import Profile
 from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, longest_kept
-from tf_mumt.data.corpus import Corpus, CorpusBuilder
+from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
 from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, read_dictionaries
 from tf_mumt.data.readers.rows import lengths_of
 from tf_mumt.data.readers.sources import Source, monolingual_sources, normalized, parallel_sources
@@ -30,7 +30,6 @@ MOST_VALIDATION_ROWS = 200_000  # of one pair
 MOST_VALIDATION_CHARACTERS = 100_000_000
 
 Pair = tuple[str, str]
-Languages = tuple[str, ...]
 _ONLY_EMPTY_ROWS = CleaningConfig.model_validate({reason: reason == "empty" for reason in REASONS})
 
 
@@ -38,6 +37,7 @@ _ONLY_EMPTY_ROWS = CleaningConfig.model_validate({reason: reason == "empty" for 
 class Inspection:
     monolingual: dict[str, Corpus]
     parallel: dict[Pair, Corpus]  # each key is in alphabetical order, as are the sides of its rows
+    synthetic: dict[Pair, Corpus]  # by the machine-made language, then the other; sides as in `parallel`
     dictionaries: Dictionaries
     validation: dict[Pair, list[Pair]]
     validation_corpora: list[Corpus]
@@ -49,6 +49,10 @@ class Inspection:
             "format": REPORT_FORMAT,
             "monolingual": {corpus.name: corpus_summary(corpus) for corpus in self.monolingual.values()},
             "parallel": {corpus.name: corpus_summary(corpus) for corpus in self.parallel.values()},
+            "synthetic": {
+                corpus.name: corpus_summary(corpus) | {"synthetic": corpus.synthetic}
+                for corpus in self.synthetic.values()
+            },
             "dictionaries": {":".join(way): {"kept": len(rows)} for way, rows in self.dictionaries.items()},
             "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
             "plan": [
@@ -61,14 +65,12 @@ class Inspection:
         return describe(self.to_json())
 
 
-def inspect_corpora(config: Config) -> Inspection:
+def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     # Every file is found before any is read, so that a wrong path is reported at once.
     data = config.data
-    single = {
-        tag: monolingual_sources(tag, entries, data.encoding) for tag, entries in data.monolingual.items()
-    }
-    paired = parallel_sources(data.parallel, config.languages, data.encoding)
-    held = parallel_sources(data.validation, config.languages, data.encoding)
+    single = {language: monolingual_sources(language, config) for language in data.monolingual}
+    paired = parallel_sources(data.entries("parallel"), config)
+    held = parallel_sources(data.entries("validation"), config)
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])
 
     dictionaries = read_dictionaries(config)
@@ -82,19 +84,23 @@ def inspect_corpora(config: Config) -> Inspection:
         for language, side in zip(pair, zip(*rows, strict=True), strict=True):
             held_out[language].update(side)
 
-    parallel = {_pair(corpus): corpus for corpus in _read_parallel(paired, config, held_out, profiles)}
+    of_pairs = _read_parallel(paired, config, held_out, profiles)
+    parallel = {_pair(corpus): corpus for corpus in of_pairs if not corpus.synthetic}
+    synthetic = {_pair(corpus): corpus for corpus in of_pairs if corpus.synthetic}
     monolingual = {}
     for language in filter(single.__contains__, config.languages):
-        builder = _builder((language,), config, held_out, 1.0, len(single))
-        profiles += [_read(source, {(language,): builder}) for source in single[language]]
+        key = CorpusKey((language,))
+        builder = _builder(key, config, held_out, 1.0, len(single))
+        profiles += [_read(source, {key: builder}) for source in single[language]]
         monolingual[language] = _not_empty(builder.finish(), config)
-    _require_text(config, [*monolingual, *(language for pair in parallel for language in pair)])
+    corpora = [*monolingual.values(), *of_pairs]
+    _require_text(config, [language for corpus in corpora for language in corpus.languages])
 
     plan = plan_directions(config, parallel)
     warnings = [
         *source_warnings(profiles),
-        *corpus_warnings([*monolingual.values(), *parallel.values()], config.languages),
-        *dictionary_warnings(dictionaries, [*monolingual.values(), *parallel.values()]),
+        *corpus_warnings(corpora, config.languages),
+        *dictionary_warnings(dictionaries, corpora),
     ]
     if dictionaries and not config.train.uses_lexicon:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
@@ -105,6 +111,7 @@ def inspect_corpora(config: Config) -> Inspection:
     return Inspection(
         monolingual,
         parallel,
+        synthetic,
         dictionaries,
         validation,
         validation_corpora,
@@ -125,10 +132,12 @@ def _read_parallel(
     sources: Sequence[Source], config: Config, held_out: Mapping[str, Set[str]], profiles: list[Profile]
 ) -> list[Corpus]:
     """Two passes: the first finds which pairs there are, and the median ratio of each one's lengths."""
-    ratios: defaultdict[Languages, LengthRatios] = defaultdict(LengthRatios)
-    pairs_of = {source: sorted(set(_survey(source, ratios))) for source in sources}
+    ratios: defaultdict[CorpusKey, LengthRatios] = defaultdict(LengthRatios)
+    pairs_of = {source: sorted(set(_survey(source, ratios)), key=_in_order) for source in sources}
+    _require_synthetic_sides(pairs_of)
     builders = {
-        pair: _builder(pair, config, held_out, ratios[pair].median(), len(ratios)) for pair in sorted(ratios)
+        pair: _builder(pair, config, held_out, ratios[pair].median(), len(ratios))
+        for pair in sorted(ratios, key=_in_order)
     }
     for source, pairs in pairs_of.items():
         if not pairs:
@@ -143,26 +152,48 @@ def _read_parallel(
     return [corpus for corpus in corpora.values() if corpus.kept]
 
 
-def _survey(source: Source, ratios: defaultdict[Languages, LengthRatios]) -> Iterator[Languages]:
+def _survey(source: Source, ratios: defaultdict[CorpusKey, LengthRatios]) -> Iterator[CorpusKey]:
     for rows in source.rows():
         lengths = {language: lengths_of(texts) for language, texts in rows.texts.items()}
         for first, second in combinations(sorted(lengths), 2):
             if np.any(lengths[first] * lengths[second]):
-                ratios[first, second].add_pairs(lengths[first], lengths[second])
-                yield first, second
+                # Among three or more languages, the pairs without the machine-made one are real.
+                key = CorpusKey(
+                    (first, second), source.synthetic if source.synthetic in (first, second) else None
+                )
+                ratios[key].add_pairs(lengths[first], lengths[second])
+                yield key
+
+
+def _in_order(key: CorpusKey) -> tuple[str, ...]:
+    return *key.languages, key.synthetic or ""
+
+
+def _require_synthetic_sides(pairs_of: Mapping[Source, Sequence[CorpusKey]]) -> None:
+    """A file that names its own languages shows only when it is read whether it has that side."""
+    found = {source.setting for source, pairs in pairs_of.items() if any(pair.synthetic for pair in pairs)}
+    for source, pairs in pairs_of.items():
+        if pairs and source.synthetic and source.setting not in found:
+            languages = sorted({language for pair in pairs for language in pair.languages})
+            raise CorpusError(
+                f"{source.setting}.synthetic names {source.synthetic!r}, but {source.name()} has no pair with "
+                f"it. Name the side that a machine made: one of {', '.join(languages)}.",
+                setting=f"{source.setting}.synthetic",
+                file=source.files()[0],
+            )
 
 
 def _builder(
-    languages: Languages, config: Config, held_out: Mapping[str, Set[str]], median_ratio: float, corpora: int
+    key: CorpusKey, config: Config, held_out: Mapping[str, Set[str]], median_ratio: float, corpora: int
 ) -> CorpusBuilder:
-    cleaner = Cleaner(config, [held_out.get(language, set()) for language in languages], median_ratio)
-    rng = np.random.default_rng([config.seed, zlib.crc32(":".join(languages).encode())])
+    cleaner = Cleaner(config, [held_out.get(language, set()) for language in key.languages], median_ratio)
+    rng = np.random.default_rng([config.seed, zlib.crc32(key.name.encode())])
     sampler = Sampler(rng, SAMPLE_ROWS, min(SAMPLE_CHARACTERS, ALL_SAMPLES_CHARACTERS // corpora))
-    return CorpusBuilder(languages, cleaner, sampler)
+    return CorpusBuilder(key, cleaner, sampler)
 
 
-def _read(source: Source, builders: Mapping[Languages, CorpusBuilder]) -> Profile:
-    profile = Profile(source, list(builders))
+def _read(source: Source, builders: Mapping[CorpusKey, CorpusBuilder]) -> Profile:
+    profile = Profile(source, [key.languages for key in builders])
     for builder in builders.values():
         builder.include(source)
     for raw in source.raw_rows():
@@ -204,8 +235,9 @@ def _validation_rows(corpus: Corpus) -> list[Pair]:
 
 
 def _pair(corpus: Corpus) -> Pair:
+    """In alphabetical order, but with a machine-made language first."""
     first, second = corpus.languages
-    return first, second
+    return (second, first) if corpus.synthetic == second else (first, second)
 
 
 def _some(names: Iterable[str]) -> str:

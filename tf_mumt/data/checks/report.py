@@ -37,6 +37,9 @@ def describe(report: dict[str, Any]) -> str:
     sections = {
         "Monolingual text": [line for item in report["monolingual"].items() for line in _corpus_lines(*item)],
         "Parallel text": [line for item in report["parallel"].items() for line in _corpus_lines(*item)],
+        "Synthetic parallel data": [
+            line for item in report["synthetic"].items() for line in _corpus_lines(*item)
+        ],
         "Word lists": [
             f"{way.replace(':', '→')}: {found['kept']:,} entries"
             for way, found in report["dictionaries"].items()

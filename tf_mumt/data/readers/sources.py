@@ -3,12 +3,14 @@
 import glob
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from tf_mumt.config.data import Files, MonolingualFiles, MultilingualFiles
+from tf_mumt.config.data import Files, MonolingualFiles, MultilingualFiles, ParallelEntry
+from tf_mumt.config.settings import Config
 from tf_mumt.data.readers.json_lines import read_json_field, read_json_translations
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lines import COMPRESSED, read_lines
@@ -37,7 +39,13 @@ class Source:
     """One file, or one set of aligned files. It can be read any number of times."""
 
     paths: Mapping[str, Path]  # for each language that it may hold
-    raw_rows: Callable[[], Iterator[Rows]]
+    reader: Callable[[], Iterator[Rows]]
+    setting: str  # the one that names it
+    synthetic: str | None = None  # the side that a machine made
+
+    def raw_rows(self) -> Iterator[Rows]:
+        with errors_of(self.setting):
+            yield from self.reader()
 
     def rows(self) -> Iterator[Rows]:
         return map(normalized, self.raw_rows())
@@ -53,29 +61,42 @@ def normalized(rows: Rows) -> Rows:
     return rows._replace(texts={language: normalize(texts) for language, texts in rows.texts.items()})
 
 
-def monolingual_sources(language: str, entries: Sequence[MonolingualFiles], encoding: str) -> list[Source]:
-    return [
-        Source(
-            {language: path}, partial(_read_monolingual, path, entry.encoding or encoding, entry, language)
-        )
-        for entry in entries
-        for path in find_files(entry.path)
-    ]
+@contextmanager
+def errors_of(setting: str) -> Iterator[None]:
+    """Readers know files, not the config: this gives their errors the setting."""
+    try:
+        yield
+    except CorpusError as error:
+        error.setting = error.setting or setting
+        raise
 
 
-def parallel_sources(
-    entries: Sequence[MultilingualFiles | Mapping[str, Files]], languages: Sequence[str], encoding: str
-) -> list[Source]:
-    sources = []
-    for entry in entries:
-        if isinstance(entry, MultilingualFiles):
+def monolingual_sources(language: str, config: Config) -> list[Source]:
+    setting, sources = f"data.monolingual.{language}", []
+    with errors_of(setting):
+        for entry in config.data.monolingual[language]:
             for path in find_files(entry.path):
-                reader = partial(_read_multilingual, path, encoding, entry, languages)
-                sources.append(Source(dict.fromkeys(entry.columns or languages, path), reader))
-        else:
-            for paths in _matched_files(entry):
-                files = {tag: (path, entry[tag].encoding or encoding) for tag, path in paths.items()}
-                sources.append(Source(paths, partial(read_plain, files)))
+                encoding = entry.encoding or config.data.encoding
+                reader = partial(_read_monolingual, path, encoding, entry, language)
+                sources.append(Source({language: path}, reader, setting))
+    return sources
+
+
+def parallel_sources(entries: Mapping[str, ParallelEntry], config: Config) -> list[Source]:
+    """`entries` are keyed by their settings."""
+    encoding, sources = config.data.encoding, []
+    for setting, entry in entries.items():
+        with errors_of(setting):
+            if isinstance(entry, MultilingualFiles):
+                for path in find_files(entry.path):
+                    paths = dict.fromkeys(entry.languages or config.languages, path)
+                    reader = partial(_read_multilingual, path, encoding, entry, config.languages)
+                    sources.append(Source(paths, reader, setting, entry.synthetic))
+            else:
+                sides = entry.by_language
+                for paths in _matched_files(sides):
+                    files = {tag: (path, sides[tag].encoding or encoding) for tag, path in paths.items()}
+                    sources.append(Source(paths, partial(read_plain, files), setting, entry.synthetic))
     return sources
 
 
