@@ -39,7 +39,7 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
     keras.config.set_dtype_policy(POLICIES[precision])
     config = _config(job)
     with strategy.scope():
-        model = EMModel(config.model, _writable(job), config.train)
+        model = EMModel(config.model, _vocabulary_mask(job), config.train)
     _never_end(model)
     step = compile_step(strategy, model)
     source, target = job.pairs(tokens)
@@ -72,7 +72,7 @@ def one_sentence(job: Job) -> Work:
 
 def _graph(job: Job) -> tf.Module:
     config = _config(job)
-    model = EncoderDecoder(config.model, _writable(job))
+    model = EncoderDecoder(config.model, _vocabulary_mask(job))
     _never_end(model)
     return build_graph(model, Vocabulary(job.vocabulary), config)
 
@@ -92,5 +92,5 @@ def _config(job: Job) -> Config:
     return parse_config({"languages": [SOURCE, TARGET], "data": data, "model": model}, job.scratch)
 
 
-def _writable(job: Job) -> np.ndarray:
+def _vocabulary_mask(job: Job) -> np.ndarray:
     return np.stack([np.isin(np.arange(Vocabulary(job.vocabulary).size), job.outputs)] * 2)

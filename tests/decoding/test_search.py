@@ -10,7 +10,7 @@ from scipy.special import log_softmax, softmax
 from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.greedy import greedy, scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
-from tf_mumt.decoding.logit_processors import BARRED
+from tf_mumt.decoding.logit_processors import BANNED
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, MASK, PAD, RESERVED, UNKNOWN
@@ -133,7 +133,7 @@ def test_search_scores_equal_forced_scores():
         forced = [forced_total(bias, row) for bias, row in zip(batch[0], unpadded(ids), strict=True)]
         np.testing.assert_allclose(totals, forced, atol=1e-4)
     for bias, ids, scores in zip(batch[0], *(part.numpy() for part in run_beam(*batch, 4)), strict=True):
-        found = unpadded(ids[scores > BARRED])
+        found = unpadded(ids[scores > BANNED])
         assert len(set(map(tuple, found))) == len(found) > 0
         means = [forced_total(bias, row) / len(row) for row in found]
         np.testing.assert_allclose(scores[: len(found)], sorted(means, reverse=True), atol=1e-4)
@@ -150,7 +150,7 @@ def test_a_beam_with_room_for_everything_ranks_everything_by_its_mean():
     ids, scores = run_beam(biases, [3] * 6, np.zeros((6, 16), np.int32), 16)
     for bias, row_ids, row_scores in zip(biases, ids.numpy(), scores.numpy(), strict=True):
         ranked = sorted(everything, key=lambda row: -forced_total(bias, row) / len(row))
-        assert unpadded(row_ids[row_scores > BARRED]) == ranked
+        assert unpadded(row_ids[row_scores > BANNED]) == ranked
 
 
 @pytest.mark.parametrize("name", ["guarded greedy", "beam", "sampling"])

@@ -13,10 +13,10 @@ def make_model():
     def make(train=None, **settings):
         keras.utils.set_random_seed(0)
         rng = np.random.default_rng(0)
-        writable = rng.random((3, 60)) < 0.6
-        writable[:, :RESERVED] = True
+        vocabulary_mask = rng.random((3, 60)) < 0.6
+        vocabulary_mask[:, :RESERVED] = True
         shape = {"width": 16, "heads": 2, "dropout": 0, "max_length": 24, "linformer": {"k": 4}}
-        model = EMModel(ModelConfig(**shape | settings), writable, TrainConfig(**train or {}))
+        model = EMModel(ModelConfig(**shape | settings), vocabulary_mask, TrainConfig(**train or {}))
         for weight in model.trainable_weights:  # away from the start, where projections are trivial
             weight.assign_add(rng.normal(0, 0.1, weight.shape))
         return model
@@ -28,7 +28,7 @@ def make_model():
 def make_ids():
     def make(model, language, lengths, seed=0):
         rng = np.random.default_rng(seed)
-        pieces = np.flatnonzero(model.writable[language])[RESERVED:]
+        pieces = np.flatnonzero(model.vocabulary_mask[language])[RESERVED:]
         ids = np.zeros((len(lengths), max(lengths) + 1), np.int32)
         for row, length in enumerate(lengths):
             ids[row, : length + 1] = [*rng.choice(pieces, length), END]

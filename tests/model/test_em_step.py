@@ -38,9 +38,10 @@ def step_input(terms, weights=WEIGHTS):
         for name, source, via, target, language, part in terms
         for row in range(len(source))
     ]
-    *columns, share = zip(*rows, strict=True)
+    *columns, sample_weight = zip(*rows, strict=True)
     batch = Batch(
-        *(tf.constant(np.array(column), tf.int32) for column in columns), tf.constant(share, tf.float32)
+        *(tf.constant(np.array(column), tf.int32) for column in columns),
+        tf.constant(sample_weight, tf.float32),
     )
     listed = tf.constant([weights.get(name, 0.0) for name in OBJECTIVES])
     return StepInput(batch, listed, tf.constant(0.01), tf.constant([1, 0], tf.int64))
@@ -95,7 +96,7 @@ def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_mode
     sources = make_model(PLAIN, dropout=0.5).e_step(batch).source.numpy()
     np.testing.assert_array_equal(sources, model.e_step(batch).source)
     for source, via in zip(sources, batch.via.numpy(), strict=True):
-        assert via == DIRECT or model.writable[via][source].all()
+        assert via == DIRECT or model.vocabulary_mask[via][source].all()
 
 
 def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):

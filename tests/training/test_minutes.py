@@ -26,9 +26,9 @@ def stages(monkeypatch):
 
         return slow
 
-    def update(trainer, news, real=Trainer.update):
+    def update(trainer, flags, real=Trainer.update):
         seen.append(trainer.stage.name)
-        return real(trainer, news)
+        return real(trainer, flags)
 
     ticks = count(step=1e-6)  # a thread pool would wait for ever on a clock that stands still
     monkeypatch.setattr(time, "monotonic", lambda: now + next(ticks))

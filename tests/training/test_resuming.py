@@ -59,8 +59,8 @@ def test_a_run_describes_itself(bench, unbroken):
 def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbroken, monkeypatch):
     update = Trainer.update
 
-    def update_then_signal(trainer, news):
-        result = update(trainer, news)
+    def update_then_signal(trainer, flags):
+        result = update(trainer, flags)
         if number := {6: signal.SIGTERM, 13: signal.SIGINT}.get(trainer.state.step):  # one in each stage
             signal.raise_signal(number)
         return result

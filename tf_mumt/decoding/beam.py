@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.logit_processors import BARRED, Allowance, Bars, LoopGuard, advance_bars, apply_bars
+from tf_mumt.decoding.logit_processors import (
+    BANNED,
+    LogitProcessors,
+    RepetitionBlocker,
+    ReservedPieceFilter,
+    advance_processors,
+    process_logits,
+)
 from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 
@@ -15,12 +22,12 @@ class Finished(NamedTuple):
     """Each sentence's best hypotheses, best first."""
 
     ids: tf.Tensor  # [batch, width, length], each ending in END then PAD
-    scores: tf.Tensor  # [batch, width]; BARRED where fewer than `width` were found
+    scores: tf.Tensor  # [batch, width]; BANNED where fewer than `width` were found
 
 
 class _Growing(NamedTuple):
     ids: tf.Tensor  # [batch, width, position]
-    bars: Bars
+    processors: LogitProcessors
     cache: Nest
 
 
@@ -41,20 +48,22 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         logits, cache = stepper.step(live.tokens, position, live.context, live.growing.cache)
         probabilities = tf.nn.softmax(logits)
         ended = log_of(probabilities[:, :, END]) + live.totals
-        with tf.control_dependencies([ended]):  # as its last reader, the bars can write in place
-            probabilities = apply_bars(live.growing.bars, probabilities)
+        with tf.control_dependencies([ended]):  # as its last reader, the processors can write in place
+            probabilities = process_logits(live.growing.processors, probabilities)
         totals, parents, choice = _best_extensions(probabilities, live.totals, width)
 
         # Ending competes with going on for the beam's places, but takes none of them.
         at_limit = position >= live.last_positions
         cutoff = tf.math.top_k(tf.concat([totals, ended], 1), width).values[:, -1:]
-        ends = ((ended >= cutoff) | tf.expand_dims(at_limit, 1)) & (ended > BARRED)
+        ends = ((ended >= cutoff) | tf.expand_dims(at_limit, 1)) & (ended > BANNED)
         length = tf.cast(position + 1, tf.float32)
-        finished = _pool(live.finished, live.growing.ids, tf.where(ends, ended / length, BARRED), width)
+        finished = _pool(live.finished, live.growing.ids, tf.where(ends, ended / length, BANNED), width)
 
         tokens = tf.gather(stepper.pieces, choice)
-        ids, bars, cache = _take_hypotheses(live.growing._replace(cache=cache), parents)
-        growing = _Growing(tf.concat([ids, tf.expand_dims(tokens, 2)], 2), advance_bars(bars, choice), cache)
+        ids, processors, cache = _take_hypotheses(live.growing._replace(cache=cache), parents)
+        growing = _Growing(
+            tf.concat([ids, tf.expand_dims(tokens, 2)], 2), advance_processors(processors, choice), cache
+        )
         live = live._replace(tokens=tokens, totals=totals, growing=growing, finished=finished)
 
         def retire() -> Nest:
@@ -69,19 +78,22 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         return position + 1, *tf.cond(tf.reduce_any(done), retire, lambda: (live, results))
 
     def unfilled(length: tf.Tensor | int) -> Finished:
-        return Finished(tf.zeros([batch, width, length], tf.int32), tf.fill([batch, width], BARRED))
+        return Finished(tf.zeros([batch, width, length], tf.int32), tf.fill([batch, width], BANNED))
 
     batch = tf.size(limits)
     longest = tf.maximum(tf.reduce_max(limits), 1)
     placeholders = tf.expand_dims(placeholders, 1)
-    bars = (Allowance.start(placeholders, may_end=False), LoopGuard.start(placeholders))
+    processors = (
+        ReservedPieceFilter.start(placeholders, may_end=False),
+        RepetitionBlocker.start(placeholders),
+    )
     live = _Unfinished(
         rows=tf.range(batch),
         last_positions=limits - 1,
         context=stepper.context,
         tokens=tf.fill([batch, 1], END),
         totals=tf.zeros([batch, 1]),
-        growing=_Growing(tf.zeros([batch, 1, 0], tf.int32), bars, stepper.cache),
+        growing=_Growing(tf.zeros([batch, 1, 0], tf.int32), processors, stepper.cache),
         finished=unfilled(0),
     )
     start = (tf.constant(0), live, unfilled(longest))
@@ -98,16 +110,16 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
 def _best_extensions(
     probabilities: tf.Tensor, totals: tf.Tensor, width: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """The highest new totals, and the hypothesis and the output of each. Barred probabilities are negative."""
+    """The highest new totals, and the hypothesis and the output of each. Banned probabilities are negative."""
 
     def highest(probabilities: tf.Tensor, totals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        summed = tf.where(probabilities < 0, BARRED, log_of(probabilities) + tf.expand_dims(totals, 2))
+        summed = tf.where(probabilities < 0, BANNED, log_of(probabilities) + tf.expand_dims(totals, 2))
         summed = tf.reshape(summed, [count, -1])
         return tf.math.top_k(summed, tf.minimum(width, tf.shape(summed)[1]))
 
     # top_k and logarithms are slow and a maximum is quick, so first find the chunks that can hold a winner.
     count, hypotheses, outputs = tf.unstack(tf.shape(probabilities))
-    filling = tf.fill([count, hypotheses, -outputs % CHUNK], BARRED)
+    filling = tf.fill([count, hypotheses, -outputs % CHUNK], BANNED)
     chunks = tf.reshape(tf.concat([probabilities, filling], 2), [count, -1, CHUNK])
     each = (outputs + CHUNK - 1) // CHUNK
     _, kept = highest(tf.reshape(tf.reduce_max(chunks, axis=2), [count, hypotheses, each]), totals)

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.logit_processors import Allowance, Bars, LoopGuard, advance_bars, apply_bars
+from tf_mumt.decoding.logit_processors import (
+    LogitProcessors,
+    RepetitionBlocker,
+    ReservedPieceFilter,
+    advance_processors,
+    process_logits,
+)
 from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 
@@ -17,7 +23,7 @@ class _Unfinished(NamedTuple):
     rows: tf.Tensor
     last_positions: tf.Tensor
     tokens: tf.Tensor
-    bars: Bars
+    processors: LogitProcessors
     context: Nest
     cache: Nest
 
@@ -28,28 +34,30 @@ def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Ten
 
 def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
     """The likeliest piece at each step: ids [batch, length], each row ending in END then PAD."""
-    (ids,) = _decode(stepper, limits, (Allowance.start(placeholders),), likeliest, scored=False)
+    (ids,) = _decode(stepper, limits, (ReservedPieceFilter.start(placeholders),), likeliest, scored=False)
     return ids
 
 
 def scored_greedy(
     stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, choose: Chooser = likeliest
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    """As `greedy`, guarded against loops, and with each row's summed log-probability."""
-    bars = (Allowance.start(placeholders), LoopGuard.start(placeholders))
-    ids, log_probabilities = _decode(stepper, limits, bars, choose, scored=True)
+    """As `greedy`, with repetitions blocked, and with each row's summed log-probability."""
+    processors = (ReservedPieceFilter.start(placeholders), RepetitionBlocker.start(placeholders))
+    ids, log_probabilities = _decode(stepper, limits, processors, choose, scored=True)
     return ids, tf.reduce_sum(log_probabilities, axis=1)
 
 
 def _decode(
-    stepper: Stepper, limits: tf.Tensor, bars: Bars, choose: Chooser, scored: bool
+    stepper: Stepper, limits: tf.Tensor, processors: LogitProcessors, choose: Chooser, scored: bool
 ) -> list[tf.Tensor]:
     def step(position: tf.Tensor, live: _Unfinished, records: list[tf.Tensor]) -> Nest:
         logits, cache = stepper.step(tf.expand_dims(live.tokens, 1), position, live.context, live.cache)
         logits = tf.squeeze(logits, 1)
         probabilities = [tf.nn.softmax(logits)] if scored else []
-        with tf.control_dependencies(probabilities):  # as their last reader, the bars can write in place
-            scores = apply_bars(live.bars, logits)
+        with tf.control_dependencies(
+            probabilities
+        ):  # as their last reader, the processors can write in place
+            scores = process_logits(live.processors, logits)
         choice = tf.where(position < live.last_positions, choose(scores, live.rows, position), END)
         tokens = tf.gather(stepper.pieces, choice)
 
@@ -57,7 +65,9 @@ def _decode(
         values = [tokens, *(log_of(tf.gather(each, choice, batch_dims=1)) for each in probabilities)]
         records = [tf.tensor_scatter_nd_update(r, cells, v) for r, v in zip(records, values, strict=True)]
 
-        live = live._replace(tokens=tokens, bars=advance_bars(live.bars, choice), cache=cache)
+        live = live._replace(
+            tokens=tokens, processors=advance_processors(live.processors, choice), cache=cache
+        )
         going = tf.not_equal(choice, END)
         live = tf.cond(
             tf.reduce_all(going), lambda: live, lambda: take_rows(live, tf.squeeze(tf.where(going), 1))
@@ -67,7 +77,7 @@ def _decode(
     batch = tf.size(limits)
     longest = tf.maximum(tf.reduce_max(limits), 1)
     live = _Unfinished(
-        tf.range(batch), limits - 1, tf.fill([batch], END), bars, stepper.context, stepper.cache
+        tf.range(batch), limits - 1, tf.fill([batch], END), processors, stepper.context, stepper.cache
     )
     records = [tf.zeros([longest * batch], dtype) for dtype in (tf.int32, tf.float32)[: 1 + scored]]
     start = (tf.constant(0), live, records)

@@ -8,7 +8,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.decoding.beam import Finished, beam_search
 from tf_mumt.decoding.greedy import Chooser, likeliest, scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
-from tf_mumt.decoding.logit_processors import BARRED
+from tf_mumt.decoding.logit_processors import BANNED
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.stepper import Stepper, take_rows
 from tf_mumt.inference.batches import in_batches
@@ -124,7 +124,7 @@ class _TextToText:
                 placeholder_counts(source),
             )
             ids, scores = search(self.model.stepper(source, language), limits, placeholders, indices)
-            found = scores > BARRED  # where a beam found too few, its best stands in
+            found = scores > BANNED  # where a beam found too few, its best stands in
             ids = tf.where(tf.expand_dims(found, 2), ids, ids[:, :1])
             scores = tf.where(found, scores, scores[:, :1])
             pieces = tf.reduce_sum(tf.cast(tf.not_equal(ids, PAD), tf.float32), axis=2)

@@ -9,11 +9,12 @@ import tensorflow as tf
 from tf_mumt.layers.linear import linear, products, read, small_softmax
 
 Shape = tuple[int | None, ...]
-Cache = tuple[tf.Tensor, tf.Tensor]  # keys and values, [batch, hypotheses, heads, positions or slots, depth]
+# The keys and values of what was decoded so far: [batch, hypotheses, heads, positions or slots, depth].
+PrefixCache = tuple[tf.Tensor, tf.Tensor]
 
 
-class Memory(NamedTuple):
-    """What queries attend to."""
+class KeyValueCache(NamedTuple):
+    """A whole sequence, projected once for all the queries that attend to it."""
 
     keys: tf.Tensor  # [batch, heads, positions or slots, depth]
     values: tf.Tensor
@@ -22,8 +23,8 @@ class Memory(NamedTuple):
 
 # In decoding, activations are flat: [batch × hypotheses, width]. The count is of one sentence's hypotheses.
 Count: TypeAlias = tf.Tensor | int
-CausalStep = Callable[[tf.Tensor, Count, tf.Tensor, Cache], tuple[tf.Tensor, Cache]]
-CrossStep = Callable[[tf.Tensor, Count, Memory], tf.Tensor]
+CausalStep = Callable[[tf.Tensor, Count, tf.Tensor, PrefixCache], tuple[tf.Tensor, PrefixCache]]
+CrossStep = Callable[[tf.Tensor, Count, KeyValueCache], tf.Tensor]
 
 
 def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
@@ -116,33 +117,33 @@ class FullAttention(keras.layers.Layer):
                 for each in (context, tf.cast(context_mask, tf.bool))
             )
         if not self.causal:
-            return self.attend(inputs, self.remember(context, visible), language)
+            return self.attend(inputs, self.keys_and_values(context, visible), language)
         outputs = self.attend_causally(context, visible, language)
         return outputs if places is None else tf.gather(outputs, places, batch_dims=1)
 
-    def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
+    def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         bias = score_bias(mask, context.dtype)[:, None, None]
-        return Memory(self._by_head(context, self.key), self._by_head(context, self.value), bias)
+        return KeyValueCache(self._by_head(context, self.key), self._by_head(context, self.value), bias)
 
-    def probabilities(self, x: tf.Tensor, memory: Memory) -> tf.Tensor:
-        return _weights(self._queries(x), memory.keys, memory.bias)
+    def probabilities(self, x: tf.Tensor, source: KeyValueCache) -> tf.Tensor:
+        return _weights(self._queries(x), source.keys, source.bias)
 
-    def attend(self, x: tf.Tensor, memory: Memory, language: tf.Tensor | None = None) -> tf.Tensor:
-        return self._join_heads(products(self.probabilities(x, memory), memory.values), language)
+    def attend(self, x: tf.Tensor, source: KeyValueCache, language: tf.Tensor | None = None) -> tf.Tensor:
+        return self._join_heads(products(self.probabilities(x, source), source.values), language)
 
     def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
         positions = tf.range(tf.shape(x)[1])
         visible = (positions[None] <= positions[:, None]) & mask[:, None]  # [batch, query, key]
-        memory = self.remember(x, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
-        return self.attend(x, memory, language)
+        source = self.keys_and_values(x, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
+        return self.attend(x, source, language)
 
-    def empty_cache(self, batch: tf.Tensor) -> Cache:
+    def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, 0, self.depth], self.compute_dtype)
         return empty, empty
 
     def step(
-        self, x: tf.Tensor, position: tf.Tensor, cache: Cache, language: tf.Tensor | None = None
-    ) -> tuple[tf.Tensor, Cache]:
+        self, x: tf.Tensor, position: tf.Tensor, cache: PrefixCache, language: tf.Tensor | None = None
+    ) -> tuple[tf.Tensor, PrefixCache]:
         """Causal attention for one new position; x is [batch, hypotheses, width]."""
         y, cache = self.causal_step(language)(
             tf.reshape(x, [-1, self.width]), tf.shape(x)[1], position, cache
@@ -156,8 +157,8 @@ class FullAttention(keras.layers.Layer):
         out = self._out_kernel(dtype, language)
 
         def step(
-            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, cache: Cache
-        ) -> tuple[tf.Tensor, Cache]:
+            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, cache: PrefixCache
+        ) -> tuple[tf.Tensor, PrefixCache]:
             projected = tf.reshape(linear(x, fused), [-1, hypotheses, 3, self.heads, 1, self.depth])
             query, key, value = tf.unstack(projected, axis=2)
             cache, bias = self._extend(cache, key, value, position)
@@ -167,23 +168,23 @@ class FullAttention(keras.layers.Layer):
         return step
 
     def cross_step(self, language: tf.Tensor | None) -> CrossStep:
-        """`attend` for a loop. A sentence's hypotheses query one copy of its memory."""
+        """`attend` for a loop. A sentence's hypotheses query one copy of its keys and values."""
         kernel, out = self._query_kernel(self.compute_dtype), self._out_kernel(self.compute_dtype, language)
 
-        def step(x: tf.Tensor, hypotheses: Count, memory: Memory) -> tf.Tensor:
+        def step(x: tf.Tensor, hypotheses: Count, source: KeyValueCache) -> tf.Tensor:
             if isinstance(hypotheses, int) and hypotheses == 1:  # there is nothing to transpose
                 query = tf.reshape(linear(x, kernel), [-1, self.heads, 1, self.depth])
-                mixed = products(_weights(query, memory.keys, memory.bias), memory.values)
+                mixed = products(_weights(query, source.keys, source.bias), source.values)
             else:
                 query = _swap(tf.reshape(linear(x, kernel), [-1, hypotheses, self.heads, self.depth]))
-                mixed = _swap(products(_weights(query, memory.keys, memory.bias), memory.values))
+                mixed = _swap(products(_weights(query, source.keys, source.bias), source.values))
             return linear(tf.reshape(mixed, [-1, self.width]), out)
 
         return step
 
     def _extend(
-        self, cache: Cache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
-    ) -> tuple[Cache, tf.Tensor | None]:
+        self, cache: PrefixCache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
+    ) -> tuple[PrefixCache, tf.Tensor | None]:
         return (tf.concat([cache[0], key], axis=3), tf.concat([cache[1], value], axis=3)), None
 
     def _query_kernel(self, dtype: tf.DType | str) -> tf.Tensor:

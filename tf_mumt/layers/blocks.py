@@ -6,13 +6,13 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.attention import Cache, Count, FullAttention, Memory
+from tf_mumt.layers.attention import Count, FullAttention, KeyValueCache, PrefixCache
 from tf_mumt.layers.dropout import Dropout
 from tf_mumt.layers.linear import linear, read
 from tf_mumt.layers.norm import Norm
 from tf_mumt.layers.packing import Packing
 
-BlockStep = Callable[[tf.Tensor, Count, tf.Tensor, Memory, Cache], tuple[tf.Tensor, Cache]]
+BlockStep = Callable[[tf.Tensor, Count, tf.Tensor, KeyValueCache, PrefixCache], tuple[tf.Tensor, PrefixCache]]
 
 
 class FeedForward(keras.layers.Layer):
@@ -46,7 +46,9 @@ class EncoderBlock(keras.layers.Layer):
 
     def call(self, x: tf.Tensor, packing: Packing, drop: Dropout) -> tf.Tensor:
         padded = packing.pad(self.norm.call(x))
-        x += drop(packing.pack(self.attention.attend(padded, self.attention.remember(padded, packing.mask))))
+        x += drop(
+            packing.pack(self.attention.attend(padded, self.attention.keys_and_values(padded, packing.mask)))
+        )
         return x + drop(self.feed_forward.call(x))
 
 
@@ -63,7 +65,7 @@ class DecoderBlock(keras.layers.Layer):
         self.built = True
 
     def call(
-        self, x: tf.Tensor, packing: Packing, source: Memory, language: tf.Tensor, drop: Dropout
+        self, x: tf.Tensor, packing: Packing, source: KeyValueCache, language: tf.Tensor, drop: Dropout
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The block's output, and the padded queries that it put to the source."""
         padded = packing.pad(self.norm.call(x))
@@ -78,8 +80,8 @@ class DecoderBlock(keras.layers.Layer):
         norm, cross_norm, feed_forward = self.norm.bound(), self.cross_norm.bound(), self.feed_forward.bound()
 
         def step(
-            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, source: Memory, cache: Cache
-        ) -> tuple[tf.Tensor, Cache]:
+            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, source: KeyValueCache, cache: PrefixCache
+        ) -> tuple[tf.Tensor, PrefixCache]:
             attended, cache = attend(norm(x), hypotheses, position, cache)
             x += attended
             x += ask(cross_norm(x), hypotheses, source)

@@ -5,7 +5,7 @@ from typing import Any, Self
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.attention import Cache, FullAttention, Memory, score_bias
+from tf_mumt.layers.attention import FullAttention, KeyValueCache, PrefixCache, score_bias
 from tf_mumt.layers.causal_slots import attend_to_running_slots
 from tf_mumt.layers.projection import SequenceProjection
 
@@ -88,14 +88,16 @@ class LinformerAttention(FullAttention):
             config = {**config, "shared": keras.saving.deserialize_keras_object(config["shared"])}
         return cls(**config)
 
-    def remember(self, context: tf.Tensor, mask: tf.Tensor) -> Memory:
+    def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         if self.sharing == "none":
             keys = self.e.project(self._by_head(context, self.key), mask)
             values = self.f.project(self._by_head(context, self.value), mask)
         else:  # heads share a matrix, so the key and value layers need see only k slots
             slots = [tf.squeeze(each.project(context[:, None], mask), 1) for each in self.projections]
             keys, values = self._by_head(slots[0], self.key), self._by_head(slots[-1], self.value)
-        return Memory(keys, values, score_bias(self.e.slots_in_use(mask), context.dtype)[:, None, None])
+        return KeyValueCache(
+            keys, values, score_bias(self.e.slots_in_use(mask), context.dtype)[:, None, None]
+        )
 
     def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
         real = x * tf.cast(mask, x.dtype)[..., None]
@@ -103,13 +105,13 @@ class LinformerAttention(FullAttention):
         mixed = attend_to_running_slots(self._queries(x), keys, values, self.e.rows(x), self.f.rows(x))
         return self._join_heads(mixed, language)
 
-    def empty_cache(self, batch: tf.Tensor) -> Cache:
+    def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, self.e.k, self.depth], self.compute_dtype)
         return empty, empty
 
     def _extend(
-        self, cache: Cache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
-    ) -> tuple[Cache, tf.Tensor | None]:
+        self, cache: PrefixCache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
+    ) -> tuple[PrefixCache, tf.Tensor | None]:
         keys = cache[0] + self.e.row(position, key.dtype)[..., None] * key
         values = cache[1] + self.f.row(position, key.dtype)[..., None] * value
         return (keys, values), score_bias(tf.range(self.e.k) <= position, key.dtype)

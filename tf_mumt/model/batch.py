@@ -17,14 +17,14 @@ class Batch(NamedTuple):
     offset: Any  # int32 [rows]
     objective: Any  # int32 [rows], an index into OBJECTIVES
     # float32 [rows]: 1 / (latent languages × the term's target pieces in the whole update). Since it is worked
-    # out before the rows are dealt to workers, replicas and accumulation, their losses simply add up.
-    share: Any
+    # out before the rows are sharded over workers, replicas and accumulation, their losses simply add up.
+    sample_weight: Any
 
-    def deal(self, hand: tf.Tensor | int, hands: int) -> "Batch":
-        """Every `hands`-th row, starting with row `hand`."""
-        if hands == 1:
+    def shard(self, index: tf.Tensor | int, shards: int) -> "Batch":
+        """Every `shards`-th row, starting with row `index`."""
+        if shards == 1:
             return self
-        rows = Batch(*(column[hand::hands] for column in self))
+        rows = Batch(*(column[index::shards] for column in self))
         return rows._replace(source=trimmed(rows.source), target=trimmed(rows.target))
 
 

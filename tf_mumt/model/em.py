@@ -26,9 +26,9 @@ def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
 
 class EMModel(EncoderDecoder):
     def __init__(
-        self, settings: ModelConfig, writable: np.ndarray, train: TrainConfig, **kwargs: Any
+        self, settings: ModelConfig, vocabulary_mask: np.ndarray, train: TrainConfig, **kwargs: Any
     ) -> None:
-        super().__init__(settings, writable, **kwargs)
+        super().__init__(settings, vocabulary_mask, **kwargs)
         self.accumulation = train.accumulation
         self.label_smoothing = train.label_smoothing
         self.optimizer = AveragedAdam(
@@ -44,7 +44,7 @@ class EMModel(EncoderDecoder):
         first_part = tf.cast(replicas.replica_id_in_sync_group, tf.int32) * self.accumulation
 
         def sums_of_part(part: tf.Tensor | int) -> list[tf.Tensor]:
-            batch = self.e_step(data.batch.deal(part, self.accumulation))
+            batch = self.e_step(data.batch.shard(part, self.accumulation))
             seed = data.seed + tf.cast(first_part + part, tf.int64) * [0, 1 << 40]
             with tf.GradientTape() as tape:
                 loss, losses = self.loss_terms(batch, data.weights, seed)
@@ -94,12 +94,12 @@ class EMModel(EncoderDecoder):
     def loss_terms(self, batch: Batch, weights: tf.Tensor, seed: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
         drop = seeded_dropout(self.settings.dropout or 0.0, seed)
-        memories = self.encode(batch.source, drop)
-        states, packing, _ = self.decode(memories, batch.target, batch.language, batch.offset, drop)
+        encoded = self.encode(batch.source, drop)
+        states, packing, _ = self.decode(encoded, batch.target, batch.language, batch.offset, drop)
         per_piece = (
             states,
             packing.pack(batch.target),
-            tf.gather(batch.share, packing.rows),
+            tf.gather(batch.sample_weight, packing.rows),
             tf.gather(batch.objective, packing.rows),
         )
         languages = tf.gather(batch.language, packing.rows)
@@ -107,10 +107,10 @@ class EMModel(EncoderDecoder):
             *(tf.dynamic_partition(x, languages, self.language_count) for x in per_piece), strict=True
         )
         loss, losses = tf.zeros([]), tf.zeros([len(OBJECTIVES)])
-        for language, (state, label, share, objective) in enumerate(groups):
+        for language, (state, label, sample_weight, objective) in enumerate(groups):
             nll, smoothed = self._cross_entropy(state, label, language)
-            loss += tf.reduce_sum(smoothed * share * tf.gather(weights, objective))
-            losses += tf.math.unsorted_segment_sum(nll * share, objective, len(OBJECTIVES))
+            loss += tf.reduce_sum(smoothed * sample_weight * tf.gather(weights, objective))
+            losses += tf.math.unsorted_segment_sum(nll * sample_weight, objective, len(OBJECTIVES))
         return loss, losses
 
     def _cross_entropy(
@@ -118,7 +118,7 @@ class EMModel(EncoderDecoder):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Over one language's pieces: plain, and with label smoothing."""
         _, rows = self.output_layer(language)
-        labels = tf.gather(np.cumsum(self.writable[language], dtype=np.int32) - 1, labels)
+        labels = tf.gather(np.cumsum(self.vocabulary_mask[language], dtype=np.int32) - 1, labels)
         nll = cross_entropy(states, rows, labels)
         if not self.label_smoothing:
             return nll, nll

@@ -10,7 +10,7 @@ import tensorflow as tf
 from tf_mumt.config.model import ModelConfig, Place
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
-from tf_mumt.layers.attention import Cache, Memory
+from tf_mumt.layers.attention import KeyValueCache, PrefixCache
 from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
@@ -23,15 +23,15 @@ from tf_mumt.text.pieces import END, PAD
 class EncoderDecoder(keras.Model):
     """Ids are int32 [batch, length]; each row ends in END, then PAD.
 
-    `writable` is bool [languages, pieces]: the pieces that each language's softmax covers.
+    `vocabulary_mask` is bool [languages, pieces]: the pieces that each language's softmax covers.
     """
 
-    def __init__(self, settings: ModelConfig, writable: np.ndarray, **kwargs: Any) -> None:
+    def __init__(self, settings: ModelConfig, vocabulary_mask: np.ndarray, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.settings = settings
-        self.writable = writable
+        self.vocabulary_mask = vocabulary_mask
         self.max_length = settings.max_length
-        self.language_count, pieces = writable.shape
+        self.language_count, pieces = vocabulary_mask.shape
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
 
         self.embedding = Embedding(pieces, self.language_count, width, name="embedding")
@@ -102,14 +102,14 @@ class EncoderDecoder(keras.Model):
             x = block.call(x, packing, drop)
         return packing.pad(self.encoder_norm.call(x))
 
-    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[Memory]:
+    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[KeyValueCache]:
         """The source, as each decoder block will attend to it."""
         states, mask = self.encoder_states(source, drop), tf.not_equal(source, PAD)
-        return [block.cross.remember(states, mask) for block in self.decoder]
+        return [block.cross.keys_and_values(states, mask) for block in self.decoder]
 
     def decode(
         self,
-        memories: Sequence[Memory],
+        encoded: Sequence[KeyValueCache],
         target: tf.Tensor,
         language: tf.Tensor,
         offset: tf.Tensor | None = None,
@@ -125,14 +125,14 @@ class EncoderDecoder(keras.Model):
         of_piece = language if language.shape.rank == 0 else tf.gather(language, packing.rows)
         x = drop(self.embedding.embed(packing.pack(previous), positions, of_piece))
         queries = []
-        for block, memory in zip(self.decoder, memories, strict=True):
-            x, asked = block.call(x, packing, memory, language, drop)
+        for block, source in zip(self.decoder, encoded, strict=True):
+            x, asked = block.call(x, packing, source, language, drop)
             queries.append(asked)
         return self.decoder_norm.call(x), packing, queries
 
     def output_layer(self, language: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
         """The ids that a language may write, ascending, and their rows of the embedding."""
-        pieces = tf.cast(tf.where(tf.gather(self.writable, language))[:, 0], tf.int32)
+        pieces = tf.cast(tf.where(tf.gather(self.vocabulary_mask, language))[:, 0], tf.int32)
         return pieces, tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
 
     def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
@@ -146,16 +146,16 @@ class EncoderDecoder(keras.Model):
         )
         log_odds = chosen - tf.reduce_logsumexp(logits, axis=1)
         # A piece that the language never writes joins the softmax for its own score alone.
-        covered = tf.gather(tf.gather(self.writable, language), labels)
+        covered = tf.gather(tf.gather(self.vocabulary_mask, language), labels)
         return packing.pad(tf.where(covered, log_odds, -tf.nn.softplus(-log_odds)))
 
     def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """[batch, target length, source length], the mean over blocks and heads."""
-        memories = self.encode(source)
-        _, _, queries = self.decode(memories, target, tf.convert_to_tensor(language, tf.int32))
+        encoded = self.encode(source)
+        _, _, queries = self.decode(encoded, target, tf.convert_to_tensor(language, tf.int32))
         weights = [
-            block.cross.probabilities(asked, memory)
-            for block, asked, memory in zip(self.decoder, queries, memories, strict=True)
+            block.cross.probabilities(asked, source)
+            for block, asked, source in zip(self.decoder, queries, encoded, strict=True)
         ]
         return tf.cast(tf.reduce_mean(tf.concat(weights, axis=1), axis=1), tf.float32)
 
@@ -167,13 +167,16 @@ class EncoderDecoder(keras.Model):
         blocks, norm = [block.step(language) for block in self.decoder], self.decoder_norm.bound()
 
         def step(
-            tokens: tf.Tensor, position: tf.Tensor, memories: Sequence[Memory], caches: Sequence[Cache]
-        ) -> tuple[tf.Tensor, list[Cache]]:
+            tokens: tf.Tensor,
+            position: tf.Tensor,
+            encoded: Sequence[KeyValueCache],
+            caches: Sequence[PrefixCache],
+        ) -> tuple[tf.Tensor, list[PrefixCache]]:
             hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
             x = self.embedding.embed(tf.reshape(tokens, [-1]), position, language)
             extended = []
-            for block, memory, cache in zip(blocks, memories, caches, strict=True):
-                x, cache = block(x, hypotheses, position, memory, cache)
+            for block, source, cache in zip(blocks, encoded, caches, strict=True):
+                x, cache = block(x, hypotheses, position, source, cache)
                 extended.append(cache)
             logits = tf.cast(linear(norm(x), kernel), tf.float32)
             return tf.reshape(logits, [-1, hypotheses, outputs]), extended

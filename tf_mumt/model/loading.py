@@ -25,10 +25,10 @@ def load_model(run: RunFolder) -> TrainedModel:
     checkpoint = chosen_checkpoint(run)
     vocabulary = Vocabulary.load(run.vocabulary)
     config = load_config(run.config)
-    writable = checkpoint.arrays["writable"]
-    if writable.shape != (len(config.languages), vocabulary.size):
+    vocabulary_mask = checkpoint.arrays["writable"]
+    if vocabulary_mask.shape != (len(config.languages), vocabulary.size):
         raise ModelError(f"{run.path} is damaged: its languages or vocabulary do not fit its checkpoint.")
-    model = EncoderDecoder(config.model, writable)
+    model = EncoderDecoder(config.model, vocabulary_mask)
     assign_weights(model, checkpoint.arrays, AVERAGE)
     return TrainedModel(model, vocabulary, config, checkpoint.state["step"])
 

@@ -62,10 +62,10 @@ def masked_length(lengths: np.ndarray) -> np.ndarray:
 
 
 def lexicon(
-    first: Sentences, x: Sentences, starts_word: np.ndarray, chance: np.ndarray, noise: float
+    synthetic: Sentences, x: Sentences, starts_word: np.ndarray, chance: np.ndarray, noise: float
 ) -> Examples:
-    """log p(x | its first translation, with words dropped and shuffled). chance: [rows, 2, length or more]."""
-    ids = first.ids
+    """log p(x | its synthetic source, with words dropped and shuffled). chance: [rows, 2, length or more]."""
+    ids = synthetic.ids
     word = np.maximum(np.cumsum(starts_word[ids], axis=1) - 1, 0)
     dropping, shuffling = (np.take_along_axis(chance[:, use], word, axis=1) for use in (0, 1))
     # Placeholders stay, or the model would learn to invent them.

@@ -32,7 +32,7 @@ MOST_SKIPPED_IN_A_ROW = 25  # float16 may need 15 to find its loss scale
 START_GRACE_SECONDS = 120  # for importing, restoring and tracing, on top of the timeout
 
 
-class News(NamedTuple):
+class SyncFlags(NamedTuple):
     """What workers tell each other with each step. It is summed, so all but the chief send zero progress."""
 
     progress: float = 0.0
@@ -129,26 +129,26 @@ class _Loop:
             return
         state.budget = budget
 
-        grace, news = START_GRACE_SECONDS, News()
+        grace, flags = START_GRACE_SECONDS, SyncFlags()
         while not (self._alone and self._interruptions.signal):
             with self._watchdog.waiting(grace):
-                news = self._update()
+                flags = self._update()
             grace = 0
-            state.finished = state.progress >= 1 or bool(news.out_of_patience)
+            state.finished = state.progress >= 1 or bool(flags.out_of_patience)
             if chief:
                 chief.evaluate_and_save_if_due()
-            if state.finished or news.asked_to_stop:
+            if state.finished or flags.asked_to_stop:
                 break
         if state.finished:
             self._interruptions.signal = 0
-        elif news.signalled:
+        elif flags.signalled:
             self._interruptions.signal = self._interruptions.signal or signal.SIGTERM
         if chief:
             chief.end()
 
-    def _update(self) -> News:
+    def _update(self) -> SyncFlags:
         state, chief, received = self._trainer.state, self._chief, self._interruptions.signal
-        mine = News(
+        mine = SyncFlags(
             progress=chief.progress_after_next_step() if chief else 0.0,
             out_of_patience=bool(chief and chief.out_of_patience),
             asked_to_stop=bool(received),
@@ -165,6 +165,6 @@ class _Loop:
             )
         if chief:
             chief.note_step(result, pieces, time.monotonic() - began)
-        news = News(*summed.tolist())
-        state.progress = news.progress
-        return news
+        flags = SyncFlags(*summed.tolist())
+        state.progress = flags.progress
+        return flags

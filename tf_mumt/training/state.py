@@ -40,14 +40,14 @@ def averaged_weights(model: EMModel) -> dict[str, np.ndarray]:
 
 
 def for_translating(model: EMModel, state: State) -> Checkpoint:
-    return Checkpoint({"writable": model.writable, **averaged_weights(model)}, asdict(state))
+    return Checkpoint({"writable": model.vocabulary_mask, **averaged_weights(model)}, asdict(state))
 
 
 def for_resuming(model: EMModel, state: State) -> Checkpoint:
     arrays = {WEIGHT + name: weight.numpy() for name, weight in model.named_weights().items()}
     arrays |= {name: variable.numpy() for name, variable in model.optimizer.named_variables().items()}
     fixed = {AVERAGE + name: w.numpy() for name, w in model.named_weights().items() if not w.trainable}
-    return Checkpoint({"writable": model.writable, **arrays, **fixed}, asdict(state))
+    return Checkpoint({"writable": model.vocabulary_mask, **arrays, **fixed}, asdict(state))
 
 
 def restore(model: EMModel, checkpoint: Checkpoint) -> State:

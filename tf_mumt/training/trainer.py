@@ -33,7 +33,7 @@ class Trainer:
         keras.config.set_dtype_policy(POLICIES[config.train.precision or "float32"])
         try:
             with strategy.scope():
-                self.model = EMModel(config.model, data.writable, config.train)
+                self.model = EMModel(config.model, data.vocabulary_mask, config.train)
         finally:
             keras.config.set_dtype_policy(policy)
         self.compiled_step = compile_step(strategy, self.model)
@@ -52,8 +52,8 @@ class Trainer:
         for name, average in self.model.optimizer.averages.items():
             average.assign(weights[name])
 
-    def update(self, news: np.ndarray) -> tuple[StepResult, int, np.ndarray]:
-        """One step. Returns its result, its target pieces, and the sum of all workers' `news`."""
+    def update(self, flags: np.ndarray) -> tuple[StepResult, int, np.ndarray]:
+        """One step. Returns its result, its target pieces, and the sum of all workers' `flags`."""
         objectives = self.stage.objectives
         batch, pieces = self.batches.draw(self.state.step, objectives, self.state.positions)
         data = StepInput(
@@ -62,6 +62,6 @@ class Trainer:
             np.float32(self.learning_rate),
             np.array([self.config.seed, self.state.step], np.int64),
         )
-        result, news = self.compiled_step(data, news)
+        result, flags = self.compiled_step(data, flags)
         self.state.step += 1
-        return StepResult(*(value.numpy() for value in result)), pieces, np.asarray(news)
+        return StepResult(*(value.numpy() for value in result)), pieces, np.asarray(flags)

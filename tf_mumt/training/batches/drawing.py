@@ -49,7 +49,7 @@ class Batches:
             fed = {name: self._open(name, latents) for name in weights}
         tokens_a_weight = (self._config.train.batch_tokens or 0) / sum(weights[name] for name in fed)
 
-        parts, pieces, dealt = [], 0, 0
+        parts, pieces, sharded = [], 0, 0
         for name, streams in fed.items():
             draws = list(
                 self._draw_term(
@@ -59,8 +59,8 @@ class Batches:
             term_pieces = sum(map(_target_pieces, draws))
             pieces += sum(_target_pieces(draw) * max(len(draw.latents), 1) for draw in draws)
             for draw in draws:
-                mine = slice((self._worker - dealt) % self._workers, None, self._workers)
-                dealt += len(draw.rows)
+                mine = slice((self._worker - sharded) % self._workers, None, self._workers)
+                sharded += len(draw.rows)
                 terms = self._examples(draw._replace(rows=draw.rows[mine], chance=draw.chance[mine]))
                 parts += [_as_batch(examples, name, 1 / (len(terms) * term_pieces)) for examples in terms]
         return _concatenate(parts), pieces
@@ -133,7 +133,7 @@ def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Str
                 uses += [("back_translation", side, side), ("mass", side, side)]
             if corpus.kind == "parallel":
                 uses.append(("supervised", side, 1 - side))
-                if len(data.writable) > 2:
+                if len(data.vocabulary_mask) > 2:
                     uses.append(("cross_translation", side, 1 - side))
         for name, source, target in uses:
             streams[name].append(Stream(name, corpus, source, target, index))
@@ -150,7 +150,7 @@ def _target_pieces(draw: _Draw) -> int:
     return int((objectives.masked_length(lengths) if draw.objective == "mass" else lengths).sum())
 
 
-def _as_batch(examples: Examples, objective: Objective, share: float) -> Batch:
+def _as_batch(examples: Examples, objective: Objective, weight: float) -> Batch:
     def column(value: int | np.ndarray) -> np.ndarray:
         return np.full(len(examples.source), value, np.int32)
 
@@ -161,7 +161,7 @@ def _as_batch(examples: Examples, objective: Objective, share: float) -> Batch:
         via=column(examples.via),
         offset=column(examples.offset),
         objective=column(OBJECTIVES.index(objective)),
-        share=np.full(len(examples.source), share, np.float32),
+        sample_weight=np.full(len(examples.source), weight, np.float32),
     )
 
 

@@ -10,7 +10,7 @@ from tf_mumt.data.encoded import EncodedCorpus
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import Vocabulary
 
-# `first` holds (first translation, real sentence).
+# `first` is synthetic parallel data: (phrase-based translation, real sentence).
 Kind = Literal["monolingual", "parallel", "first"]
 
 
@@ -25,7 +25,7 @@ class PreparedCorpus:
 @dataclass(frozen=True)
 class PreparedData:
     corpora: list[PreparedCorpus]
-    writable: np.ndarray  # bool [languages, pieces]
+    vocabulary_mask: np.ndarray  # bool [languages, pieces]: the target vocabulary of each language
     vocabulary: Vocabulary
 
 
@@ -41,10 +41,10 @@ def embeddings_path(run: RunFolder) -> Path:
 def open_prepared(run: RunFolder) -> PreparedData:
     manifest = run.read_json(manifest_path(run))
     vocabulary = Vocabulary.load(run.vocabulary)
-    writable = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
+    vocabulary_mask = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
     for language, pieces in enumerate(manifest["writable"]):
-        writable[language, pieces] = True
-    return PreparedData(open_corpora(run, manifest["corpora"]), writable, vocabulary)
+        vocabulary_mask[language, pieces] = True
+    return PreparedData(open_corpora(run, manifest["corpora"]), vocabulary_mask, vocabulary)
 
 
 def open_corpora(run: RunFolder, entries: dict[str, dict[str, Any]]) -> list[PreparedCorpus]:

@@ -67,22 +67,22 @@ def make_strategy(replicas: int, cluster: Cluster) -> tf.distribute.Strategy:
 def compile_step(
     strategy: tf.distribute.Strategy, model: EMModel
 ) -> Callable[[StepInput, tf.Tensor], tuple[StepResult, tf.Tensor]]:
-    """A function of this worker's rows and its news, a float64 vector. It returns all workers' news, summed."""
+    """A function of this worker's rows and its flags, a float64 vector. It returns all workers' flags, summed."""
     local = len(strategy.extended.worker_devices)
 
-    def on_replica(data: StepInput, news: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
+    def on_replica(data: StepInput, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
         context = tf.distribute.get_replica_context()
-        hand = context.replica_id_in_sync_group % local
-        result = model.train_step(data._replace(batch=data.batch.deal(hand, local)))
+        index = context.replica_id_in_sync_group % local
+        result = model.train_step(data._replace(batch=data.batch.shard(index, local)))
         if strategy.num_replicas_in_sync > local:
-            news = context.all_reduce(
-                tf.distribute.ReduceOp.SUM, news * tf.cast(tf.equal(hand, 0), news.dtype)
+            flags = context.all_reduce(
+                tf.distribute.ReduceOp.SUM, flags * tf.cast(tf.equal(index, 0), flags.dtype)
             )
-        return result, news
+        return result, flags
 
     @tf.function(input_signature=[STEP_SPEC, tf.TensorSpec([None], tf.float64)], autograph=False)
-    def step(data: StepInput, news: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
+    def step(data: StepInput, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
         on_each = tf.autograph.experimental.do_not_convert(on_replica)
-        return strategy.experimental_local_results(strategy.run(on_each, (data, news)))[0]
+        return strategy.experimental_local_results(strategy.run(on_each, (data, flags)))[0]
 
     return step
