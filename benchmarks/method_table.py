@@ -14,7 +14,8 @@ from corpus_folder import references, training_settings
 
 from tf_mumt import Translator
 from tf_mumt.config.train import DEFAULT_STAGES
-from tf_mumt.data.downloads.multi30k import UPSTREAM, fetch
+from tf_mumt.data.downloads.fetching import fetch
+from tf_mumt.data.downloads.multi30k import MULTI30K
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
 from tf_mumt.inference.threads import keep_ops_whole
@@ -32,8 +33,9 @@ def recipes(data: Path, out: Path, mirror: str) -> dict[str, dict]:
     for stage in stages:
         stage["objectives"].pop("cross_translation", None)
     all_pairs = {tag: out.resolve() / f"train.{tag}" for tag in LANGUAGES}
+    upstream = fetch(mirror, MULTI30K.hashes, MULTI30K.repository, print)
     for tag, path in all_pairs.items():
-        path.write_bytes(gzip.decompress(fetch(mirror, f"data/task1/raw/train.{tag}.gz")))
+        path.write_bytes(gzip.decompress(upstream[f"data/task1/raw/train.{tag}.gz"]))
     return {
         "paper": default | {"recipe": "paper"},
         "default": default,
@@ -97,7 +99,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that `mumt download multi30k` wrote")
     parser.add_argument("out", type=Path, help="a folder for the runs")
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--mirror", default=UPSTREAM, help="for the German pairs of the supervised row")
+    parser.add_argument(
+        "--mirror", default=MULTI30K.address, help="for the German pairs of the supervised row"
+    )
     parser.add_argument("--only", nargs="+", metavar="ROW")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)

@@ -1,22 +1,26 @@
-"""`mumt download multi30k`"""
+"""`mumt download`: fetches a public corpus and writes a config for it."""
 
 import argparse
 import shlex
 import sys
 from pathlib import Path
 
-from tf_mumt.data.downloads.multi30k import TERMS, UPSTREAM, download_multi30k
+from tf_mumt.data.downloads.multi30k import MULTI30K
+from tf_mumt.data.downloads.sorbian import SORBIAN
+
+CORPORA = {"multi30k": MULTI30K, "sorbian": SORBIAN}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpus", choices=["multi30k"], type=str.lower)
+    parser.add_argument("corpus", choices=list(CORPORA), type=str.lower)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write the corpus")
-    parser.add_argument(
-        "--mirror", default=UPSTREAM, metavar="URL_OR_DIR", help="a copy of github.com/multi30k/dataset"
-    )
+    parser.add_argument("--mirror", metavar="URL_OR_DIR", help="a copy of the corpus's GitHub repository")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    print(TERMS, flush=True)
-    config = download_multi30k(arguments.out, arguments.mirror, lambda line: print(line, file=sys.stderr))
-    print(f"Wrote Multi30k-U to {arguments.out}. Train on it with:\n  mumt train {shlex.quote(str(config))}")
+    corpus = CORPORA[arguments.corpus]
+    print(corpus.terms, flush=True)
+    config = corpus.download(arguments.out, arguments.mirror, lambda line: print(line, file=sys.stderr))
+    print(
+        f"Wrote {corpus.title} to {arguments.out}. Train on it with:\n  mumt train {shlex.quote(str(config))}"
+    )
