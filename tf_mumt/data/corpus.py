@@ -37,7 +37,7 @@ class Dropped:
 
 
 @dataclass
-class Share:
+class Contribution:
     """What one source gave a corpus, chunk by chunk."""
 
     read: int = 0
@@ -53,7 +53,7 @@ class Corpus:
     sample: list[tuple[str, ...]] = field(repr=False)
     dropped: dict[str, Dropped]
     lengths: dict[str, Histogram]  # of the kept text, in characters
-    shares: dict[Source, Share] = field(repr=False)
+    contributions: dict[Source, Contribution] = field(repr=False)
     synthetic: str | None = None  # the side that a machine made
 
     @property
@@ -62,23 +62,25 @@ class Corpus:
 
     @property
     def read(self) -> int:
-        return sum(share.read for share in self.shares.values())
+        return sum(part.read for part in self.contributions.values())
 
     @property
     def kept(self) -> int:
-        return sum(share.kept for share in self.shares.values())
+        return sum(part.kept for part in self.contributions.values())
 
     @property
     def files(self) -> list[Path]:
-        return list(dict.fromkeys(path for source in self.shares for path in source.files(self.languages)))
+        return list(
+            dict.fromkeys(path for source in self.contributions for path in source.files(self.languages))
+        )
 
     def chunks(self) -> Iterator[list[tuple[str, ...]]]:
         """The kept rows, read from the files again."""
-        for source, share in self.shares.items():
+        for source, part in self.contributions.items():
             changed = CorpusError(
                 f"{source.name(self.languages)} changed while being read. Run the command again."
             )
-            expected = zip(share.masks, share.checksums, strict=True)
+            expected = zip(part.masks, part.checksums, strict=True)
             for rows in source.rows():
                 lines, sides = rows.select(self.languages)
                 if len(lines):
@@ -98,10 +100,10 @@ class CorpusBuilder:
         self._digest = hashlib.sha256()
         self._dropped = {reason: Dropped() for reason in REASONS}
         self._lengths = {language: Histogram() for language in key.languages}
-        self._shares: dict[Source, Share] = {}
+        self._contributions: dict[Source, Contribution] = {}
 
     def include(self, source: Source) -> None:
-        self._shares[source] = Share()
+        self._contributions[source] = Contribution()
 
     def add(self, source: Source, rows: Rows) -> None:
         lines, sides = rows.select(self._languages)
@@ -115,11 +117,11 @@ class CorpusBuilder:
             dropped.count += len(dropped_lines)
             wanted = dropped_lines[: EXAMPLES - len(dropped.examples)].tolist()
             dropped.examples += [(str(source.paths[self._languages[0]]), line) for line in wanted]
-        share = self._shares[source]
-        share.read += len(lines)
-        share.kept += len(hashes)
-        share.masks.append(np.packbits(kept))
-        share.checksums.append(_checksum(sides))
+        part = self._contributions[source]
+        part.read += len(lines)
+        part.kept += len(hashes)
+        part.masks.append(np.packbits(kept))
+        part.checksums.append(_checksum(sides))
         self._digest.update(hashes.tobytes())
         self._sampler.add([list(compress(side, kept.tolist())) for side in sides], lengths.sum(axis=0)[kept])
         for histogram, side_lengths in zip(self._lengths.values(), lengths, strict=True):
@@ -134,7 +136,7 @@ class CorpusBuilder:
             self._sampler.rows(),
             dropped,
             self._lengths,
-            self._shares,
+            self._contributions,
             self._synthetic,
         )
 

@@ -1,4 +1,4 @@
-"""A uniform sample of a stream of unknown length, bounded in rows and in characters."""
+"""Reservoir sampling of a stream of unknown length, bounded in rows and in characters."""
 
 from collections.abc import Sequence
 
@@ -14,11 +14,11 @@ class Sampler:
         self._keys = [np.zeros(0)]
         self._sizes = [np.zeros(0, np.int64)]
         self._characters = 0
-        self._bar = 1.0
+        self._threshold = 1.0
 
     def add(self, sides: Sequence[Sequence[str]], sizes: np.ndarray) -> None:
         keys = self._rng.random(len(sizes))
-        chosen = np.flatnonzero(keys < self._bar)
+        chosen = np.flatnonzero(keys < self._threshold)
         self._rows += zip(*([side[index] for index in chosen.tolist()] for side in sides), strict=True)
         self._keys.append(keys[chosen])
         self._sizes.append(sizes[chosen])
@@ -37,7 +37,7 @@ class Sampler:
         fitting = int(np.searchsorted(np.cumsum(sizes[order]), self._most_characters, side="right"))
         count = max(1, min(fitting, self._most_rows))
         if count < len(order):
-            self._bar = keys[order[count]]
+            self._threshold = keys[order[count]]
         chosen = np.sort(order[:count])
         self._rows = [self._rows[index] for index in chosen.tolist()]
         self._keys, self._sizes = [keys[chosen]], [sizes[chosen]]

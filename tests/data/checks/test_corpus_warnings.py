@@ -45,19 +45,19 @@ def test_only_a_small_corpus_is_called_small(inspect):
     assert [warning[:2] for warning in warned(found, "too small")] == ["fr"]
 
 
-def test_a_slip_is_found_near_its_line(inspect):
+def test_a_misalignment_is_found_near_its_line(inspect):
     rng = random.Random(1)
     sizes = [rng.randint(3, 30) for _ in range(600)]
     french = ["mot " * (size + rng.randint(-2, 2)) for size in sizes]
 
-    def slips(french):
+    def misalignments(french):
         files = {"a.en": "\n".join("word " * size for size in sizes), "a.fr": "\n".join(french)}
-        return warned(inspect(files, parallel={"en": "a.en", "fr": "a.fr"}), "slipped")
+        return warned(inspect(files, parallel={"en": "a.en", "fr": "a.fr"}), "misaligned")
 
-    assert not slips(french)
+    assert not misalignments(french)
     assert (
         "by a line near line 321: from there, fr comes earlier"
-        in slips([*french[:320], *french[321:], "fin"])[0]
+        in misalignments([*french[:320], *french[321:], "fin"])[0]
     )
 
 

@@ -19,7 +19,7 @@ def test_a_table_is_not_read_as_an_aligned_file(inspect):
         inspect({"a.csv": '"Yes, cat"', "b.csv": '"Oui, chat"'}, parallel={"en": "a.csv", "fr": "b.csv"})
 
 
-def test_a_glob_passes_over_litter(english):
+def test_a_glob_passes_over_junk_files(english):
     files = {"d/a.txt": "One.", "d/~$a.txt": b"\xff", "d/Thumbs.db": b"\xff"}
     assert english(files, "d/*").sample == [("One.",)]
 

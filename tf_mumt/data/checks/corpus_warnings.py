@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from tf_mumt.data.checks.profiles import ODDITIES, Profile
+from tf_mumt.data.checks.profiles import NOISE_PATTERNS, Profile
 from tf_mumt.data.corpus import Corpus
 
 FEWEST_SENTENCES = 5000
@@ -11,7 +11,7 @@ FEWEST_PAIRS = 500
 _MOST_OF_A_KIND = 10
 _WORRYING_LOSS = 0.25
 _WORRYING_MIXTURE = 0.2
-_ODDITY_ADVICE = {
+_NOISE_ADVICE = {
     "tabs": "has tabs inside most lines, which are read as spaces. If it is a table, keep only the text's "
     "column, or list it alone under data.parallel",
     "markup": "has JSON or markup on most lines, which would be learnt as text. For JSON Lines that are not "
@@ -50,14 +50,14 @@ def corpus_warnings(corpora: Sequence[Corpus], languages: Sequence[str]) -> Iter
 
 
 def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
-    for find in (_same_text_twice, _misfit_scripts, _slips, _oddities):
+    for find in (_same_text_twice, _script_mismatches, _misalignments, _noise):
         warnings = list(find(profiles))
         yield from warnings[:_MOST_OF_A_KIND]
         if len(warnings) > _MOST_OF_A_KIND:
             yield f"{len(warnings) - _MOST_OF_A_KIND:,} more warnings like the last are not shown."
 
 
-def _oddities(profiles: Sequence[Profile]) -> Iterator[str]:
+def _noise(profiles: Sequence[Profile]) -> Iterator[str]:
     for profile in profiles:
         source = profile.source
         if not any(side.rows for side in profile.sides.values()):
@@ -68,25 +68,25 @@ def _oddities(profiles: Sequence[Profile]) -> Iterator[str]:
                 f"and are left out, the first at line {profile.first_unpaired}."
             )
         for language, side in profile.sides.items():
-            if profile.slips and side.alike > max(2, side.glanced / 2):
+            if profile.detectors and side.alike > max(2, side.sampled / 2):
                 yield (
                     f"{source.paths[language]}: most of its {language} lines start with the same words, as credits "
                     "or labels do. Check that `columns` points at the text."
                 )
-            for name, count in side.oddities.items():
-                if count > ODDITIES[name][1] * side.glanced:
-                    yield f"{source.paths[language]} {_ODDITY_ADVICE[name].format(language=language)}."
+            for name, count in side.noise.items():
+                if count > NOISE_PATTERNS[name][1] * side.sampled:
+                    yield f"{source.paths[language]} {_NOISE_ADVICE[name].format(language=language)}."
 
 
-def _slips(profiles: Sequence[Profile]) -> Iterator[str]:
+def _misalignments(profiles: Sequence[Profile]) -> Iterator[str]:
     for profile in profiles:
         source = profile.source
-        for (first, second), finder in profile.slips.items():
-            if slip := finder.finish():
-                distance = "a line" if abs(slip.shift) == 1 else f"{abs(slip.shift)} lines"
+        for (first, second), detector in profile.detectors.items():
+            if found := detector.finish():
+                distance = "a line" if abs(found.shift) == 1 else f"{abs(found.shift)} lines"
                 yield (
-                    f"The alignment of {source.name((first, second))} seems to have slipped by {distance} near "
-                    f"line {slip.line}: from there, {second} comes {'later' if slip.shift > 0 else 'earlier'} than "
+                    f"The sides of {source.name((first, second))} seem misaligned by {distance} near "
+                    f"line {found.line}: from there, {second} comes {'later' if found.shift > 0 else 'earlier'} than "
                     f"the {first} that it translates. Look for a missing, split or extra line."
                 )
                 break
@@ -104,14 +104,14 @@ def _same_text_twice(profiles: Sequence[Profile]) -> Iterator[str]:
                 )
 
 
-def _misfit_scripts(profiles: Sequence[Profile]) -> Iterator[str]:
+def _script_mismatches(profiles: Sequence[Profile]) -> Iterator[str]:
     rows_by_script: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     sides = [
         (profile.source.paths[tag], tag, side) for profile in profiles for tag, side in profile.sides.items()
     ]
     for _, language, side in sides:
         for script, count in side.scripts.items():
-            rows_by_script[language][script] += side.rows * count / side.glanced
+            rows_by_script[language][script] += side.rows * count / side.sampled
     for path, language, side in sides:
         if not side.scripts:
             continue

@@ -1,4 +1,4 @@
-"""Notices where two aligned sides have slipped: a line's length then follows its neighbour's translation."""
+"""Detects misaligned sides: a line's length then follows its neighbour's translation."""
 
 from typing import NamedTuple
 
@@ -12,27 +12,27 @@ _REACH = _SHIFTS.max()
 _STRIKING, _FAIR, _MARGIN = 0.88, 0.6, 0.35
 
 
-class Slip(NamedTuple):
+class Misalignment(NamedTuple):
     line: int
     shift: int  # the first side's row n matches the second side's row n + shift
 
 
-class SlipFinder:
+class MisalignmentDetector:
     def __init__(self) -> None:
         self._waiting = np.zeros((3, 0), np.int64)  # line numbers, and the lengths of both sides
-        self._suspect: Slip | None = None
-        self._slip: Slip | None = None
+        self._candidate: Misalignment | None = None
+        self._confirmed: Misalignment | None = None
 
     def add(self, lines: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-        if self._slip is None:
+        if self._confirmed is None:
             self._waiting = np.hstack([self._waiting, np.stack([lines, first, second])])
             self._examine(_WINDOW)
 
-    def finish(self) -> Slip | None:
+    def finish(self) -> Misalignment | None:
         rest = self._waiting.shape[1] - 2 * _REACH
-        if self._slip is None and rest >= _FEWEST_ROWS:
+        if self._confirmed is None and rest >= _FEWEST_ROWS:
             self._examine(rest)
-        return self._slip
+        return self._confirmed
 
     def _examine(self, window: int) -> None:
         size = max(0, self._waiting.shape[1] - 2 * _REACH) // window * window
@@ -53,11 +53,11 @@ class SlipFinder:
         )  # [shifts, windows]
         best, shifts = fits.max(axis=0), _SHIFTS[fits.argmax(axis=0)]
         for index, fair in enumerate((best > _FAIR) & (best > fits[0] + _MARGIN)):
-            found = Slip(int(lines[index * window]), int(shifts[index])) if fair else None
-            if found and self._suspect and found.shift == self._suspect.shift:
-                self._slip = self._suspect
+            found = Misalignment(int(lines[index * window]), int(shifts[index])) if fair else None
+            if found and self._candidate and found.shift == self._candidate.shift:
+                self._confirmed = self._candidate
                 return
             if found and best[index] > _STRIKING:
-                self._slip = found
+                self._confirmed = found
                 return
-            self._suspect = found
+            self._candidate = found

@@ -31,7 +31,7 @@ _FORMATS = {
     ".tmx": "tmx",
     ".xml": "tmx",
 }
-_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_JUNK_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def find_files(path: Path) -> list[Path]:
     pattern = str(path.relative_to(root))
     names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207 (Path's own matches hidden files)
     matches = [path] if root == path else [root / name for name in names]
-    matches = [match for match in matches if match == path or not _is_litter(match, path)]
+    matches = [match for match in matches if match == path or not _is_junk(match, path)]
     if not matches:
         problem = "matches no file" if glob.escape(pattern) != pattern else "does not exist"
         raise CorpusError(f"{path} {problem}. {_path_advice(pattern)}")
@@ -117,9 +117,9 @@ def find_files(path: Path) -> list[Path]:
     return files
 
 
-def _is_litter(match: Path, pattern: Path) -> bool:
+def _is_junk(match: Path, pattern: Path) -> bool:
     """What an editor or a file manager left behind, unless the pattern spells it out."""
-    return any(part.startswith(_LITTER[1:]) for part in match.parts if part not in pattern.parts)
+    return any(part.startswith(_JUNK_FILES[1:]) for part in match.parts if part not in pattern.parts)
 
 
 def _path_advice(missing: str) -> str:
@@ -140,7 +140,7 @@ def _files_in(path: Path) -> Iterator[Path]:
             leads_back = child.is_symlink() and any(
                 os.path.realpath(child) == os.path.realpath(up) for up in child.parents
             )
-            if not child.name.startswith(_LITTER) and not leads_back:
+            if not child.name.startswith(_JUNK_FILES) and not leads_back:
                 yield from _files_in(child)
     else:
         raise CorpusError(
