@@ -21,7 +21,16 @@ from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.runs.deleting import check_deletable, delete_run
-from tf_mumt.runs.events import EventReader
+from tf_mumt.runs.events import (
+    LARGEST,
+    DirectionScores,
+    EvaluationEvent,
+    Event,
+    EventReader,
+    LogEvent,
+    ProgressEvent,
+    SampleEvent,
+)
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import (
     MUMT_COMMAND,
@@ -38,15 +47,22 @@ from tf_mumt.runs.stopping import request_stop
 __all__ = [
     "DEFAULT_EXPORTS",
     "DEFAULT_MINUTES",
+    "LARGEST",
     "MUMT_COMMAND",
     "OBJECTIVES",
     "ConfigError",
+    "DirectionScores",
+    "EvaluationEvent",
+    "Event",
     "EventReader",
     "Launch",
+    "LogEvent",
     "MumtError",
+    "ProgressEvent",
     "RunFolder",
     "RunListing",
     "RunSummary",
+    "SampleEvent",
     "atomic_file",
     "canonical",
     "check_deletable",

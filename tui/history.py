@@ -3,69 +3,23 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from contextlib import suppress
 from statistics import fmean
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-
-from tui.backend import EventReader, RunFolder
+from tui.backend import (
+    LARGEST,
+    EvaluationEvent,
+    Event,
+    EventReader,
+    LogEvent,
+    ProgressEvent,
+    RunFolder,
+    SampleEvent,
+)
 
 SLICE_SECONDS = 0.004
 MOST_POINTS = 600
 MOST_SAMPLES = 30
 MOST_LOG_LINES = 100_000
-LARGEST = 1e15  # a value beyond this, like one that is not a number, has no place on a chart
-
-Figure = Annotated[float, Field(ge=0, le=LARGEST)]
-
-
-class Event(BaseModel):
-    step: int = Field(ge=0, le=LARGEST)
-
-
-class LogLine(Event):
-    kind: Literal["log"]
-    time: float = Field(ge=0, le=1e11)
-    level: str = "info"
-    message: str
-
-
-class Progress(Event):
-    kind: Literal["progress"]
-    losses: dict[str, float | None] = {}
-    tokens_per_second: float | None = None
-
-
-class Direction(BaseModel):
-    source: str
-    target: str
-    bleu: Figure | None = None
-    chrf: Figure | None = None
-    round_trip: Figure | None = None
-    copy_rate: Figure | None = None
-    wrong_language: Figure | None = None
-    length_ratio: Figure | None = None
-    warnings: list[str] = []
-
-
-class Evaluation(Event):
-    kind: Literal["evaluation"]
-    directions: list[Direction] = []
-
-
-class Sample(Event):
-    kind: Literal["sample"]
-    language: str
-    via: str
-    text: str
-    latent: str
-    reconstruction: str
-
-
-KNOWN_EVENT: TypeAdapter[LogLine | Progress | Evaluation | Sample] = TypeAdapter(
-    Annotated[LogLine | Progress | Evaluation | Sample, Field(discriminator="kind")]
-)
 METRICS = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}
 
 
@@ -103,8 +57,8 @@ class History:
         self.losses: defaultdict[str, Curve] = defaultdict(Curve)
         self.scores: defaultdict[str, Curve] = defaultdict(Curve)  # each the mean over the directions
         self.speed = Curve()
-        self.evaluation: Evaluation | None = None
-        self.samples: deque[Sample] = deque(maxlen=MOST_SAMPLES)
+        self.evaluation: EvaluationEvent | None = None
+        self.samples: deque[SampleEvent] = deque(maxlen=MOST_SAMPLES)
         self.log: deque[tuple[float, int, str, str]] = deque(maxlen=MOST_LOG_LINES)  # time, step, level, text
         self.events_read = 0
         self._step = 0
@@ -123,23 +77,22 @@ class History:
     def _read_slice(self) -> bool:
         deadline = time.monotonic() + SLICE_SECONDS
         try:
-            for fields in self._reader.new_events():
-                with suppress(ValidationError):  # damaged, or from a later version
-                    self._take(KNOWN_EVENT.validate_python(fields))
+            for event in self._reader.new_events():
+                self._take(event)
                 if time.monotonic() > deadline:
                     return True
         except OSError:  # the run is gone, which its screen will say
             pass
         return False
 
-    def _take(self, event: LogLine | Progress | Evaluation | Sample) -> None:
+    def _take(self, event: Event) -> None:
         self.events_read += 1
         match event:
-            case LogLine():
+            case LogEvent():
                 self.log.append((event.time, event.step, event.level, event.message))
-            case Sample():
+            case SampleEvent():
                 self.samples.append(event)
-            case Progress():
+            case ProgressEvent():
                 if event.step <= self._step:  # resumed from a checkpoint: what came after it was lost
                     for curve in (*self.losses.values(), *self.scores.values(), self.speed):
                         curve.forget_after(event.step - 1)
@@ -147,7 +100,7 @@ class History:
                 for objective, loss in event.losses.items():
                     self.losses[objective.replace("_", "-")].add(event.step, loss)
                 self.speed.add(event.step, event.tokens_per_second)
-            case Evaluation():
+            case EvaluationEvent():
                 self.evaluation = event
                 for metric, name in METRICS.items():
                     values = [getattr(direction, metric) for direction in event.directions]

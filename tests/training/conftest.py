@@ -107,7 +107,7 @@ class Workbench:
         return read_checkpoint(newest_first(self.run(name))[0])
 
     def events(self, name, kind):
-        return [event for event in EventReader(self.run(name)).new_events() if event["kind"] == kind]
+        return [vars(event) for event in EventReader(self.run(name)).new_events() if event.kind == kind]
 
 
 @pytest.fixture(scope="module")

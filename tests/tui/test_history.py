@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tf_mumt.runs.events import append_event
+from tf_mumt.runs.events import ProgressEvent, append_event
 from tui.history import LARGEST, MOST_POINTS, Curve, History
 from tui.widgets.chart import value_axis
 
@@ -21,8 +21,8 @@ def test_steps_lost_in_a_crash_leave_the_curve(make_run):
     run = make_run("one", steps=50)
     history = History(run)
     asyncio.run(history.catch_up())
-    append_event(run, "progress", 30, losses={"supervised": 9.0})
-    append_event(run, "progress", 31, losses={"supervised": float("nan")})
+    append_event(run, ProgressEvent(step=30, losses={"supervised": 9.0}))
+    append_event(run, ProgressEvent(step=31, losses={"supervised": float("nan")}))
     asyncio.run(history.catch_up())
     points = history.losses["supervised"].points
     assert [step for step, _ in points] == [10, 20, 30] and points[-1] == (30, 9.0)

@@ -9,7 +9,7 @@ import numpy as np
 from textual.events import Key
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.runs.events import append_event
+from tf_mumt.runs.events import DirectionScores, EvaluationEvent, LogEvent, SampleEvent, append_event
 from tf_mumt.runs.status import Status, write_status
 from tui import backend
 from tui.app import MumtApp
@@ -31,14 +31,14 @@ def test_no_screen_imports_tensorflow():
 
 def test_markup_escapes_and_any_script_are_shown_as_text(scripted_app, make_run, drive):
     run = make_run("[bold]x \x1b[2J [", "failed", reason=AWKWARD, stage="[/", metric="[/", languages=("[/",))
-    append_event(run, "log", 1, level="error", message=AWKWARD)
-    append_event(
-        run, "sample", 1, language="[/", via="x", text=AWKWARD, latent=AWKWARD, reconstruction="\ud800"
-    )
-    append_event(run, "sample", 1, language="[/", via="x", text=AWKWARD, latent=AWKWARD, reconstruction="")
-    append_event(
-        run, "evaluation", 1, directions=[{"source": "[/", "target": "x", "bleu": 1, "warnings": [AWKWARD]}]
-    )
+    append_event(run, LogEvent(step=1, level="error", message=AWKWARD))
+    for back in ("\ud800", ""):
+        append_event(
+            run,
+            SampleEvent(step=1, language="[/", via="x", text=AWKWARD, latent=AWKWARD, reconstruction=back),
+        )
+    direction = DirectionScores(source="[/", target="x", bleu=1, warnings=(AWKWARD,))
+    append_event(run, EvaluationEvent(step=1, directions=(direction,)))
     run.lexicon.write_text(f"en\tde\t{AWKWARD}\tx\t1\n", "utf-8")
     run.config.write_text(f"# {AWKWARD}\n", "utf-8")
 

@@ -42,8 +42,8 @@ def _cells(summary: RunSummary) -> list[str]:
         " ".join(status.languages),
         status.stage,
         str(status.step),
-        f"{status.progress:.0%}",
+        f"{summary.done:.0%}",
         summary.time_left,
         "" if status.best_score is None else f"{status.best_score:.1f} {status.metric or ''}",
-        (status.reason or "").partition("\n")[0],
+        (status.reason or status.activity or "").partition("\n")[0],
     ]

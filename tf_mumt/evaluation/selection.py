@@ -1,9 +1,10 @@
 """One evaluation of all directions, and the single score that chooses the best checkpoint."""
 
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 from tf_mumt.evaluation.health import Health
+from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores
 
 MOST_LISTED = 6
 
@@ -14,6 +15,8 @@ class Direction(NamedTuple):
     health: Health
     bleu: float | None = None
     chrf: float | None = None
+    engine: Literal["phrases", "network"] | None = None
+    held_out: HeldOutScores | None = None
 
     @property
     def name(self) -> str:
@@ -64,17 +67,20 @@ class Evaluation(NamedTuple):
             scalars |= {f"{k}/{each.source}:{each.target}": v for k, v in measures.items() if v is not None}
         return scalars
 
-    def to_json(self) -> dict[str, Any]:
-        directions = [
-            {
-                "source": each.source,
-                "target": each.target,
-                **{
-                    name: None if value is None else round(value, 3)
-                    for name, value in {"bleu": each.bleu, "chrf": each.chrf, **each.health._asdict()}.items()
-                },
-                "warnings": [f"The model {warning}." for warning in each.health.warnings()],
-            }
+    def to_event(self, step: int, best: bool) -> EvaluationEvent:
+        directions = tuple(
+            DirectionScores(
+                source=each.source,
+                target=each.target,
+                bleu=None if each.bleu is None else round(each.bleu, 3),
+                chrf=None if each.chrf is None else round(each.chrf, 3),
+                **{name: round(value, 3) for name, value in each.health._asdict().items()},
+                warnings=tuple(f"The model {warning}." for warning in each.health.warnings()),
+                engine=each.engine,
+                held_out=each.held_out,
+            )
             for each in self.directions
-        ]
-        return {"metric": self.metric, "score": self.score, "directions": directions}
+        )
+        return EvaluationEvent(
+            step=step, best=best, metric=self.metric, score=self.score, directions=directions
+        )

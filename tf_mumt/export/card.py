@@ -11,7 +11,7 @@ from tf_mumt.export.saved_model.commands import SERVING_RELEASE
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.inference.model_folder import CARD, EXPORT_FORMAT
 from tf_mumt.model.loading import TrainedModel
-from tf_mumt.runs.events import EventReader
+from tf_mumt.runs.events import EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 
 Card = dict[str, Any]
@@ -23,9 +23,9 @@ def model_card(run: RunFolder, trained: TrainedModel) -> Card:
     evaluations = [
         event
         for event in EventReader(run).new_events()
-        if event["kind"] == "evaluation" and event["step"] == trained.step
+        if isinstance(event, EvaluationEvent) and event.step == trained.step
     ]
-    directions = evaluations[-1]["directions"] if evaluations else []
+    directions = evaluations[-1].directions if evaluations else ()
     return {
         "format": EXPORT_FORMAT,
         "name": run.name,
@@ -39,7 +39,8 @@ def model_card(run: RunFolder, trained: TrainedModel) -> Card:
             for part in TEXT_PARTS
         },
         "scores": [
-            {key: direction.get(key) for key in ("source", "target", *_MEASURES, "warnings")}
+            {key: getattr(direction, key) for key in ("source", "target", *_MEASURES)}
+            | {"warnings": list(direction.warnings)}
             for direction in directions
         ],
         "limits": {"text_bytes": TEXT_BYTES, "request_bytes": REQUEST_BYTES, "request_texts": REQUEST_TEXTS},

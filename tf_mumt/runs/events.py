@@ -1,13 +1,6 @@
 """The event log: one JSON object a line, only ever appended to.
 
-Every event has `time`, `kind` and `step`. By kind it also has:
-
-    log          level (info, warning or error), message
-    progress     stage, progress, seconds, losses {objective: loss}, tokens_per_second, learning_rate
-    evaluation   metric, score, best, directions: [{source, target, bleu, chrf, round_trip, copy_rate,
-                 wrong_language, distinct, length_ratio, warnings}]; bleu and chrf are null without references
-    sample       language, via, text, latent, reconstruction
-
+The classes' fields are the JSON's. Their bounds are checked on reading alone, so that no figure ends a run.
 After a crash, training resumes from a checkpoint, so `step` can go back.
 """
 
@@ -15,15 +8,102 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
 
 from tf_mumt.runs.folder import RunFolder
 
-Event = dict[str, Any]
+LARGEST = 1e15  # a figure beyond this is damage
+Figure = Annotated[float, Field(ge=0, le=LARGEST)]
 
 
-def append_event(run: RunFolder, kind: str, step: int, **fields: Any) -> None:
-    line = json.dumps({"time": round(time.time(), 3), "kind": kind, "step": step, **fields}) + "\n"
+@dataclass(frozen=True, kw_only=True)
+class _Stamped:
+    time: Annotated[float, Field(ge=0, le=1e11)] = field(default_factory=lambda: round(time.time(), 3))
+    step: Annotated[int, Field(ge=0, le=LARGEST)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogEvent(_Stamped):
+    kind: Literal["log"] = "log"
+    level: str = "info"  # or warning, or error
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgressEvent(_Stamped):
+    kind: Literal["progress"] = "progress"
+    stage: str | None = None
+    progress: float | None = None
+    seconds: float | None = None
+    losses: dict[str, float | None] = field(default_factory=dict)  # by objective
+    tokens_per_second: float | None = None
+    learning_rate: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOutScores:
+    """The chrF of each engine, and of copying the source, on the same held-out lines."""
+
+    kind: Literal["validation", "pairs", "synthetic", "round_trip"]
+    lines: int
+    copy: Figure
+    phrases: Figure | None = None
+    network: Figure | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectionScores:
+    source: str
+    target: str
+    bleu: Figure | None = None  # this and chrF need references
+    chrf: Figure | None = None
+    round_trip: Figure | None = None
+    copy_rate: Figure | None = None
+    wrong_language: Figure | None = None
+    distinct: Figure | None = None
+    length_ratio: Figure | None = None
+    warnings: tuple[str, ...] = ()
+    engine: Literal["phrases", "network"] | None = None  # the one that `auto` takes
+    held_out: HeldOutScores | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationEvent(_Stamped):
+    """At step 0 it measures the phrase-based translator alone."""
+
+    kind: Literal["evaluation"] = "evaluation"
+    best: bool = False
+    metric: str | None = None
+    score: float | None = None
+    directions: tuple[DirectionScores, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleEvent(_Stamped):
+    """The E-step's view of one sentence."""
+
+    kind: Literal["sample"] = "sample"
+    language: str
+    via: str
+    text: str
+    latent: str
+    reconstruction: str
+
+
+Event = LogEvent | ProgressEvent | EvaluationEvent | SampleEvent
+
+
+@cache
+def _validator() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+def append_event(run: RunFolder, event: Event) -> None:
+    line = json.dumps(asdict(event)) + "\n"
     with run.events.open("a+b") as file:
         if file.tell():
             file.seek(-1, os.SEEK_END)
@@ -33,7 +113,7 @@ def append_event(run: RunFolder, kind: str, step: int, **fields: Any) -> None:
 
 
 class EventReader:
-    """Follows a log as it grows, passing over damaged lines."""
+    """Follows a log as it grows, passing over damaged lines and the kinds and fields of later versions."""
 
     def __init__(self, run: RunFolder) -> None:
         self._path = run.events
@@ -50,8 +130,7 @@ class EventReader:
                     return
                 self._offset += len(line)
                 try:
-                    event = json.loads(line)
+                    event = _validator().validate_python(json.loads(line))
                 except (ValueError, RecursionError):
                     continue
-                if isinstance(event, dict) and "kind" in event:
-                    yield event
+                yield event

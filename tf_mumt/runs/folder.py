@@ -93,6 +93,11 @@ class RunFolder:
         return self.path / "vocabulary.model"
 
     @property
+    def phrases(self) -> Path:
+        """The phrase-based translator. The run translates once this exists."""
+        return self.path / "phrases.npz"
+
+    @property
     def lexicon(self) -> Path:
         """TSV with a header: source_language, target_language, source, target, score."""
         return self.path / "lexicon.tsv"

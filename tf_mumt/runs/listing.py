@@ -26,8 +26,17 @@ class RunSummary:
         return "broken" if self.damage else self.status.state
 
     @property
+    def done(self) -> float:
+        """The share of preparing while that lasts, then of the budget."""
+        status = self.status
+        share = status.progress if status.preparing_progress is None else status.preparing_progress
+        return min(1.0, max(0.0, share))
+
+    @property
     def time_left(self) -> str:
-        left = self.status.seconds_left
+        """Of preparing while that lasts, then of the budget."""
+        status = self.status
+        left = status.preparing_seconds_left if status.is_preparing else status.seconds_left
         return duration(left) if self.state == "running" and left is not None else ""
 
     def to_json(self) -> dict[str, Any]:

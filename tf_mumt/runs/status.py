@@ -1,6 +1,6 @@
 """A run's present state, small enough to poll."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -12,6 +12,7 @@ from tf_mumt.runs.lock import is_locked
 State = Literal["running", "stopped", "finished", "failed", "dead"]
 # What `stage` says before the first update.
 CHECKING, PREPARING, STARTING = "checking", "preparing", "starting"
+_OF_PREPARING = ("activity", "preparing_progress", "preparing_seconds_left")
 
 
 class Status(BaseModel):
@@ -27,6 +28,19 @@ class Status(BaseModel):
     metric: str | None = None  # what best_score measures
     reason: str | None = None  # why the run failed or ended early
     updated: float = 0.0
+    # Only while the run is preparing:
+    activity: str | None = None  # such as "aligning de and hsb"
+    preparing_progress: float | None = None  # 0 to 1
+    preparing_seconds_left: float | None = None
+
+    @property
+    def is_preparing(self) -> bool:
+        return self.state == "running" and self.stage == PREPARING
+
+    def changed(self, **changes: Any) -> "Status":
+        """What it says of preparing lasts no longer than preparing does."""
+        status = self.model_copy(update=changes)
+        return status if status.is_preparing else status.model_copy(update=dict.fromkeys(_OF_PREPARING))
 
 
 def write_status(run: RunFolder, status: Status) -> None:
@@ -41,5 +55,5 @@ def read_status(run: RunFolder) -> Status:
     except ValidationError as error:
         raise ModelError(f"{run.status} is damaged: {error.errors()[0]['msg']}.") from None
     if status.state == "running" and not alive and not is_locked(run):
-        return status.model_copy(update={"state": "dead", "seconds_left": None})
+        return status.changed(state="dead", seconds_left=None)
     return status

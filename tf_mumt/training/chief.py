@@ -16,6 +16,7 @@ from tf_mumt.runs.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
+from tf_mumt.runs.events import ProgressEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.reporting.journal import Journal, clock
@@ -164,12 +165,15 @@ class Chief:
             "learning_rate": self._trainer.learning_rate,
         }
         self._journal.record(
-            "progress",
-            stage=self._trainer.stage.name,
-            progress=round(state.progress, 5),
-            seconds=round(state.seconds, 1),
-            losses=reading.losses,
-            **rates,
+            ProgressEvent(
+                step=state.step,
+                stage=self._trainer.stage.name,
+                progress=round(state.progress, 5),
+                seconds=round(state.seconds, 1),
+                losses=dict(reading.losses),
+                tokens_per_second=rates["tokens_per_second"],
+                learning_rate=rates["learning_rate"],
+            )
         )
         self._journal.show_progress(reading.losses, reading.tokens_per_second)
         self._summaries.write(
@@ -177,7 +181,7 @@ class Chief:
         )
 
     def _sample(self) -> None:
-        self._journal.record("sample", **self._monitor.sample(self._state.step))
+        self._journal.record(self._monitor.sample(self._state.step))
         self._sampled = time.monotonic()
 
     def _evaluate(self) -> None:
@@ -197,7 +201,7 @@ class Chief:
             0 if best or not in_last_stage else state.evaluations_without_gain + 1
         )
         self._publish()
-        self._journal.record("evaluation", best=best, **evaluation.to_json())
+        self._journal.record(evaluation.to_event(state.step, best))
         self._journal.inform(f"Step {state.step:,}: {evaluation.describe()}{' (best so far)' * best}")
         self._summaries.write(state.step, evaluation.scalars())
         self._sample()

@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from tui.history import Sample
+from tui.backend import SampleEvent
 from tui.labels import MUTED, cell, hanging, marked_against, plain, stacked
 
 NOT_YET = "No samples yet. Each shows a sentence, its latent translation and its reconstruction."
@@ -15,9 +15,9 @@ NOT_YET = "No samples yet. Each shows a sentence, its latent translation and its
 class EStep(Widget):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._samples: list[Sample] = []
+        self._samples: list[SampleEvent] = []
 
-    def show(self, samples: list[Sample]) -> None:
+    def show(self, samples: list[SampleEvent]) -> None:
         if samples != self._samples:
             self._samples = samples
             self.refresh(layout=True)
@@ -29,7 +29,7 @@ class EStep(Widget):
         return _cards(self._samples, self.size.width)
 
 
-def _cards(samples: Sequence[Sample], width: int) -> Content:
+def _cards(samples: Sequence[SampleEvent], width: int) -> Content:
     lines: list[Content] = []
     for sample in samples:
         margin = max(len(sample.language), len(sample.via)) + 2

@@ -10,7 +10,10 @@ def facts(run: RunSummary) -> list[Content]:
     status = run.status
     if run.damage:
         return []
-    parts = [plain(" ".join(status.languages), "$text-primary"), plain(f"step {status.step:,}")]
+    parts = [plain(" ".join(status.languages), "$text-primary")]
+    parts.append(
+        plain(f"{status.activity}…", "$text-accent") if status.activity else plain(f"step {status.step:,}")
+    )
     if status.seconds:
         parts.append(plain(f"trained for {duration(status.seconds)}"))
     if status.best_score is not None:
@@ -21,9 +24,9 @@ def facts(run: RunSummary) -> list[Content]:
 
 def progress_line(run: RunSummary, state: str, width: int) -> Content:
     left = Content.assemble(badge(state), "  ", plain("" if run.damage else run.status.stage), "  ")
-    right = dotted([plain(f" {run.status.progress:.0%}"), plain(run.time_left and f"{run.time_left} left")])
+    right = dotted([plain(f" {run.done:.0%}"), plain(run.time_left and f"{run.time_left} left")])
     length = max(0, width - left.cell_length - right.cell_length)
-    return left + bar(run.status.progress, length, f"${STATES[state][1]}") + right
+    return left + bar(run.done, length, f"${STATES[state][1]}") + right
 
 
 def trouble(run: RunSummary, state: str) -> Content:

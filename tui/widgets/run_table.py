@@ -80,7 +80,7 @@ class RunTable(DataTable[Text]):
         colour = self.app.theme_variables[variable]
         colour = colour[:7] if colour.startswith("#") else ""
         length = self._widths["Progress"] - 5
-        done = int(status.progress * length)
+        done = int(run.done * length)
         best = "" if status.best_score is None else f"{status.best_score:4.1f}"
         metric = f" {printable(status.metric or '')}" if best and self._widths["Best"] > 5 else ""
         cells = {
@@ -89,7 +89,7 @@ class RunTable(DataTable[Text]):
             "Languages": Text(printable(" ".join(status.languages))),
             "Stage": Text(printable(status.stage)),
             "Progress": Text.assemble(
-                ("━" * done, colour), ("─" * (length - done), "dim"), f"{status.progress:5.0%}"
+                ("━" * done, colour), ("─" * (length - done), "dim"), f"{run.done:5.0%}"
             ),
             "Step": Text(f"{status.step:,}", justify="right"),
             "Left": Text(run.time_left, justify="right"),

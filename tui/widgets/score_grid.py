@@ -3,19 +3,20 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from tui.history import METRICS, Direction, Evaluation
+from tui.backend import DirectionScores, EvaluationEvent
+from tui.history import METRICS
 from tui.labels import FAINT, MUTED, cell, plain, stacked
 
 NOT_YET = "No evaluation yet."
 
 
-def metrics_of(evaluation: Evaluation | None) -> list[str]:
-    directions = evaluation.directions if evaluation else []
+def metrics_of(evaluation: EvaluationEvent | None) -> list[str]:
+    directions = evaluation.directions if evaluation else ()
     return [metric for metric in METRICS if any(getattr(one, metric) is not None for one in directions)]
 
 
 class ScoreGrid(Static):
-    def show(self, evaluation: Evaluation | None, choice: int = 0) -> str:
+    def show(self, evaluation: EvaluationEvent | None, choice: int = 0) -> str:
         """Draws the `choice`-th of the metrics that were measured, and returns a title for it."""
         metrics = metrics_of(evaluation)
         if not evaluation or not metrics:
@@ -37,7 +38,7 @@ class ScoreGrid(Static):
         return f"{METRICS[metric]} at step {evaluation.step:,}"
 
 
-def _score(direction: Direction | None, metric: str, highest: float, width: int) -> Content:
+def _score(direction: DirectionScores | None, metric: str, highest: float, width: int) -> Content:
     value = getattr(direction, metric, None)
     flag = "!" if direction and direction.warnings else ""
     if value is None:
@@ -50,7 +51,7 @@ def _blank(score: Content) -> Content:
     return Content(" " * len(score), list(score.spans))
 
 
-def health_table(evaluation: Evaluation | None) -> Content:
+def health_table(evaluation: EvaluationEvent | None) -> Content:
     if not evaluation:
         return plain(NOT_YET, MUTED)
     columns = {

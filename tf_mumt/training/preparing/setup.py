@@ -45,7 +45,7 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
         leftover.unlink(missing_ok=True)
     journal.show(inspection.describe())
     for warning in inspection.warnings:
-        journal.record("log", level="warning", message=warning)
+        journal.log("warning", warning)
     if has_trained(run):
         _set_damaged_checkpoints_aside(run, journal)
     elif not _is_prepared_for(run, config, inspection):

@@ -14,6 +14,7 @@ from tf_mumt.inference.translator import Translator
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE
+from tf_mumt.runs.events import SampleEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 
@@ -45,20 +46,16 @@ class Monitor:
     def evaluate(self) -> Evaluation:
         return Evaluation([self._examine(source, target) for source, target in self._directions])
 
-    def sample(self, step: int) -> dict[str, str]:
+    def sample(self, step: int) -> SampleEvent:
         """The E-step's view of one sentence."""
         rng = np.random.default_rng(step)
         language, via = self._directions[rng.integers(len(self._directions))]
         text = self._samples[language][rng.integers(len(self._samples[language]))]
         (latent,) = self._translate([text], via)
         (reconstruction,) = self._translate([latent], language)
-        return {
-            "language": language,
-            "via": via,
-            "text": text,
-            "latent": latent,
-            "reconstruction": reconstruction,
-        }
+        return SampleEvent(
+            step=step, language=language, via=via, text=text, latent=latent, reconstruction=reconstruction
+        )
 
     def _examine(self, source: str, target: str) -> Direction:
         lines, references = self._validation.get((source, target), (self._samples[source], None))
