@@ -142,7 +142,7 @@ def test_anchors_and_merges_work(load):
         ("data: {parallel: *.csv}", "needs quotation marks", None),
         ('data: {parallel: "C:\\Users"}', "backslash", None),
         ("```", "Remove the ``` lines", None),
-        ("seed: 1\nseed: 2", "line 3: 'seed' is given twice", None),
+        ("seed: 1\nseed: 2", "line 3: 'seed' is given twice", "seed"),
         ("train:\n\tsteps: 1", "line 3 .* not tabs", None),
     ],
 )
@@ -150,6 +150,49 @@ def test_a_mistake_is_named(load, content, message, key):
     with pytest.raises(ConfigError, match=message) as refusal:
         load(LANGUAGES + content)
     assert refusal.value.setting == key
+
+
+@pytest.mark.parametrize(
+    ("content", "setting", "line"),
+    [
+        ("train:\n  steps: 1\n  minuts: 3", "train.minuts", 4),
+        ("seed: 1\ntrain.minutes: 3", "train.minutes", 3),
+        ("data:\n  monolingual:\n    en: a\n    XX: b", "data.monolingual.xx", 5),
+        ("data:\n  parallel:\n    - a\n    - path: b\n      header: x", "data.parallel.1.header", 6),
+        ("data:\n  parallel:\n    path: b\n    synthetic: fr", "data.parallel.0.synthetic", 5),
+        (
+            "data:\n  parallel:\n    - a\n    - header: true\n      columns: [en, de]",
+            "data.parallel.1.path",
+            5,
+        ),
+        ("data:\n  parallel:\n    - a\n    - ''", "data.parallel.1", 5),
+        ("train:\n  steps: 1\n  steps: 2", "train.steps", 4),
+        ("recipe: none", "recipe", 2),
+        ("train:\n\tsteps: 1", None, 3),
+        ("seed: 1\n# café", None, 3),
+    ],
+)
+def test_a_mistake_in_a_file_carries_its_setting_and_line(load, tmp_path, content, setting, line):
+    with pytest.raises(ConfigError) as refusal:
+        load((LANGUAGES + content).encode("latin-1"), "model.width=64")
+    error = refusal.value
+    assert (error.setting, error.file, error.line) == (setting, tmp_path / "config.yaml", line)
+
+
+@pytest.mark.parametrize(
+    ("override", "setting"),
+    [
+        ("train.minutes=soon", "train.minutes"),
+        ("train.minutes=[", "train.minutes"),
+        ("train={minutes: soon}", "train.minutes"),
+        ("data.parallel.7=a", "data.parallel.7"),
+        ("data.monolingual.EN.encoding=hex", "data.monolingual.en.0.encoding"),
+    ],
+)
+def test_a_mistake_in_an_override_is_not_placed_in_the_file(load, override, setting):
+    with pytest.raises(ConfigError) as refusal:
+        load(EVERY_FORM, override)
+    assert (refusal.value.setting, refusal.value.file, refusal.value.line) == (setting, None, None)
 
 
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(15))

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,50 @@ def test_the_plan_follows_the_pairs_and_the_stages(inspect):
 def test_a_language_without_text_is_refused(inspect, german, message):
     with pytest.raises(CorpusError, match=message):
         inspect(THREE | {"blank": "\n \n"}, ["en", "fr", "de"], **THREE_DATA | {"monolingual": german})
+
+
+FAULTY = {
+    "latin": b"Eins.\nZw\xf6lf.\n",
+    "blank": "\n",
+    "two": "Un.\nDeux.\n",
+    "wide.csv": "en,fr\nOne,Un\na,b,c\n",
+    "bare.csv": "en,fr\n",
+    "lexicon.tsv": "source_language\ttarget_language\tsource\ttarget\nen\ten\ta\tb\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("data", "setting", "file", "line"),
+    [
+        ({"monolingual": {}}, "data.monolingual.de", None, None),
+        ({"monolingual": {"de": "none"}}, "data.monolingual.de", "none", None),
+        ({"monolingual": {"de": ["a.de", "latin"]}}, "data.monolingual.de", "latin", 2),
+        ({"monolingual": {"de": "blank"}}, "data.monolingual.de", "blank", None),
+        ({"monolingual": {"de": "wide.csv"}}, "data.monolingual.de", "wide.csv", None),
+        ({"parallel": [THREE_DATA["parallel"], "wide.csv"]}, "data.parallel.1", "wide.csv", 3),
+        ({"parallel": {"en": "a.en", "fr": "two"}}, "data.parallel.0", "two", None),
+        ({"parallel": {"en": "a.en", "fr": "a.en"}}, "data.parallel.0", "a.en", None),
+        ({"validation": {"en": "a.en", "de": "none"}}, "data.validation.0", "none", None),
+        ({"validation": "bare.csv"}, "data.validation.0", "bare.csv", None),
+        ({"dictionaries": "none"}, "data.dictionaries.0", "none", None),
+        ({"dictionaries": "bare.csv"}, "data.dictionaries.0", "bare.csv", None),
+        ({"dictionaries": "lexicon.tsv"}, "data.dictionaries.0", "lexicon.tsv", 2),
+    ],
+)
+def test_an_error_carries_its_setting_file_and_line(inspect, tmp_path, data, setting, file, line):
+    with pytest.raises(CorpusError) as refusal:
+        inspect(THREE | FAULTY, ["en", "fr", "de"], **THREE_DATA | data)
+    error = refusal.value
+    assert (error.setting, error.file, error.line) == (setting, file and tmp_path / file, line)
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda file: file.write_text("Zwei.")])
+def test_a_file_that_changes_after_inspection_is_named_with_its_setting(inspect, tmp_path, change):
+    corpus = inspect(THREE, ["en", "fr", "de"], **THREE_DATA).monolingual["de"]
+    change(tmp_path / "a.de")
+    with pytest.raises(CorpusError) as refusal:
+        list(corpus.chunks())
+    assert (refusal.value.setting, refusal.value.file) == ("data.monolingual.de", tmp_path / "a.de")
 
 
 def test_a_file_s_name_cannot_steer_the_terminal(inspect):

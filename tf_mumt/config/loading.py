@@ -1,7 +1,8 @@
 """Builds a config from its layers: a recipe, then a file, then KEY=VALUE overrides."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
 from tf_mumt.config.mistakes import explain, setting_keys
 from tf_mumt.config.settings import Config
-from tf_mumt.config.yaml_text import parse_yaml
+from tf_mumt.config.yaml_text import line_of, parse_yaml
 from tf_mumt.errors import ConfigError
 from tf_mumt.languages import canonical
 
@@ -32,23 +33,20 @@ def load_config(path_or_recipe_name: str | Path, overrides: Sequence[str] = ()) 
     path = Path(path_or_recipe_name).expanduser()
     recipe = str(path_or_recipe_name).removeprefix("configs/").removesuffix(".yaml")
     if path.exists() and not path.is_dir():
-        settings = _anchor(_read(path), (), path.absolute().parent)
+        text = _read(path)
+        with _errors_in(path, text):
+            settings = _anchor(_parse_file(text, path), (), path.absolute().parent)
     elif recipe in recipe_names():
-        settings = {"recipe": recipe}
+        text, settings = None, {"recipe": recipe}
     else:
         raise ConfigError(
             f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. "
-            f"Give a YAML file, or the name of a recipe ({', '.join(recipe_names())})."
+            f"Give a YAML file, or the name of a recipe ({', '.join(recipe_names())}).",
+            file=path,
         )
     changes = [_parse_override(override) for override in overrides]
-    settings["recipe"] = dict(changes).get(("recipe",), settings.get("recipe"))
-    settings = _over_recipe(settings)
-    for key, value in changes:
-        if key != ("recipe",):
-            settings = _assign(settings, key, _anchor(value, key, Path.cwd()), 0)
-        if key[:-1] == ("train",) and key[-1] in _OTHER_BUDGET and value is not None:
-            settings["train"].pop(_OTHER_BUDGET[key[-1]], None)
-    return _validate(settings, str(path) + " with --set" * bool(overrides))
+    with nullcontext() if text is None else _errors_in(path, text, [key for key, _ in changes]):
+        return _validate(_overridden(settings, changes), str(path) + " with --set" * bool(overrides))
 
 
 def parse_config(mapping: Mapping[str, Any], base: Path) -> Config:
@@ -62,22 +60,46 @@ def dump_config(config: Config) -> str:
     )
 
 
-def _read(path: Path) -> dict[str, Any]:
+@contextmanager
+def _errors_in(path: Path, text: str, overridden: Sequence[Key] = ()) -> Iterator[None]:
+    """Gives an error its file and its setting's line, unless an override may be its cause."""
+    try:
+        yield
+    except ConfigError as error:
+        setting = error.setting
+        if not (setting and any(_overlap(tuple(setting.split(".")), key) for key in overridden)):
+            error.file = path
+            error.line = error.line or (line_of(setting, text) if setting else None)
+        raise
+
+
+def _overlap(*keys: Key) -> bool:
+    """Whether one key is, or holds, the other. A first entry's position may be left out."""
+    first, second = ([canonical(name) for name in key if name != "0"] for key in keys)
+    return first[: len(second)] == second[: len(first)]
+
+
+def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_CONFIG + 1)
         if len(content) > LARGEST_CONFIG:
             raise ConfigError(
-                f"{path} is over {LARGEST_CONFIG // 1024} KiB, the limit for a config. Is it a corpus?"
+                f"{path} is over {LARGEST_CONFIG // 1024} KiB, the limit for a config. Is it a corpus?",
+                file=path,
             )
-        settings = parse_yaml(content.decode("utf-8-sig"), str(path))
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ConfigError(
-            f"{path}, line {line} is not UTF-8. Save the config in the UTF-8 encoding."
+            f"{path}, line {line} is not UTF-8. Save the config in the UTF-8 encoding.", file=path, line=line
         ) from None
     except OSError as error:
-        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.", file=path) from None
+
+
+def _parse_file(text: str, path: Path) -> dict[str, Any]:
+    settings = parse_yaml(text, str(path))
     if not isinstance(settings, dict):
         raise ConfigError(
             f"{path} holds no settings. A config starts with a line such as `languages: [en, de]`."
@@ -85,12 +107,26 @@ def _read(path: Path) -> dict[str, Any]:
     return settings
 
 
+def _overridden(settings: dict[str, Any], changes: Sequence[tuple[Key, Any]]) -> dict[str, Any]:
+    settings["recipe"] = dict(changes).get(("recipe",), settings.get("recipe"))
+    settings = _over_recipe(settings)
+    for key, value in changes:
+        if key != ("recipe",):
+            settings = _assign(settings, key, _anchor(value, key, Path.cwd()), 0)
+        if key[:-1] == ("train",) and key[-1] in _OTHER_BUDGET and value is not None:
+            settings["train"].pop(_OTHER_BUDGET[key[-1]], None)
+    return settings
+
+
 def _parse_override(override: str) -> tuple[Key, Any]:
     key, equals, value = override.partition("=")
     if not equals or not all(key.strip().split(".")) or key.count(".") > 10:
         raise ConfigError(f"--set {override!r} should be KEY=VALUE, such as train.minutes=30.")
-    # A glob such as *.txt would read as a YAML alias.
-    parsed = value if value.startswith("*") else parse_yaml(value, f"--set {key}")
+    try:
+        # A glob such as *.txt would read as a YAML alias.
+        parsed = value if value.startswith("*") else parse_yaml(value, f"--set {key}")
+    except ConfigError as error:
+        raise ConfigError(str(error), key.strip()) from None
     return tuple(key.strip().split(".")), parsed
 
 
@@ -143,15 +179,16 @@ def _assign(node: Any, key: Key, value: Any, depth: int) -> Any:
     return items
 
 
-def _anchor(value: Any, key: Key, base: Path) -> Any:
+def _anchor(value: Any, key: tuple[str | int, ...], base: Path) -> Any:
     """A copy in which every path is absolute."""
     if isinstance(value, Mapping):
         return {name: _anchor(item, (*key, name), base) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_anchor(item, key, base) for item in value]
+        return [_anchor(item, (*key, index), base) for index, item in enumerate(value)]
     if isinstance(value, str | Path) and key[:2] in _PATH_KEYS and not set(key) & set(FILE_OPTIONS):
         if not str(value).strip() or "\0" in str(value):
-            raise ConfigError(f"{'.'.join(key)} should be a path, but is {value!r}.", ".".join(key))
+            names = ".".join(name for name in key if isinstance(name, str))
+            raise ConfigError(f"{names} should be a path, but is {value!r}.", ".".join(map(str, key)))
         return str(base / os.path.expanduser(value))  # noqa: PTH111 (Path's own fails on a name such as ~draft)
     return value
 

@@ -74,11 +74,17 @@ class Corpus:
             dict.fromkeys(path for source in self.contributions for path in source.files(self.languages))
         )
 
+    def error(self, message: str) -> CorpusError:
+        """A fault of the whole corpus, placed at its first file."""
+        return CorpusError(message, setting=next(iter(self.contributions)).setting, file=self.files[0])
+
     def chunks(self) -> Iterator[list[tuple[str, ...]]]:
         """The kept rows, read from the files again."""
         for source, part in self.contributions.items():
             changed = CorpusError(
-                f"{source.name(self.languages)} changed while being read. Run the command again."
+                f"{source.name(self.languages)} changed while being read. Run the command again.",
+                setting=source.setting,
+                file=source.files(self.languages)[0],
             )
             expected = zip(part.masks, part.checksums, strict=True)
             for rows in source.rows():

@@ -9,7 +9,7 @@ from pathlib import Path
 from tf_mumt.config.data import MultilingualFiles, ParallelEntry
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
-from tf_mumt.data.readers.sources import find_files, format_of, parallel_sources
+from tf_mumt.data.readers.sources import errors_of, find_files, format_of, parallel_sources
 from tf_mumt.data.readers.tables import has_columns, read_table
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
@@ -27,25 +27,30 @@ _BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
 Pair = tuple[str, str]
 Dictionaries = dict[Pair, list[Pair]]  # by source and target language
 _Row = tuple[Pair, Sequence[str]]
+_WordList = tuple[list[Path], Iterator[_Row]]
 
 
 def read_dictionaries(config: Config) -> Dictionaries:
     found: defaultdict[Pair, set[Pair]] = defaultdict(set)
     total = 0
     for setting, entry in config.data.entries("dictionaries").items():
-        for name, rows in _files(setting, entry, config):
-            before = total
-            for languages, cells in rows:
-                entries = list(product(_senses(cells[0]), _senses(cells[1])))
-                found[languages].update(entries)
-                total += len(entries)
-                if total > MOST_ENTRIES:
-                    raise CorpusError(f"{name}: word lists may have {MOST_ENTRIES:,} entries in all.")
-            if total == before:
-                raise CorpusError(
-                    f"{name}: no row has words in two of the run's languages ({', '.join(config.languages)}). "
-                    "Fill it, or take it out of data.dictionaries."
-                )
+        with errors_of(setting):
+            for files, rows in _files(setting, entry, config):
+                name, before = " and ".join(map(str, files)), total
+                for languages, cells in rows:
+                    entries = list(product(_senses(cells[0]), _senses(cells[1])))
+                    found[languages].update(entries)
+                    total += len(entries)
+                    if total > MOST_ENTRIES:
+                        raise CorpusError(
+                            f"{name}: word lists may have {MOST_ENTRIES:,} entries in all.", file=files[0]
+                        )
+                if total == before:
+                    raise CorpusError(
+                        f"{name}: no row has words in two of the run's languages ({', '.join(config.languages)}). "
+                        "Fill it, or take it out of data.dictionaries.",
+                        file=files[0],
+                    )
     return {languages: sorted(entries) for languages, entries in sorted(found.items()) if entries}
 
 
@@ -83,7 +88,7 @@ def _senses(cell: str) -> list[str]:
     return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
 
 
-def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[tuple[str, Iterator[_Row]]]:
+def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[_WordList]:
     if not isinstance(entry, MultilingualFiles):
         yield from _as_parallel_text(setting, entry, config)
         return
@@ -91,17 +96,15 @@ def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[tuple
         encoding = entry.encoding or config.data.encoding
         is_table = (entry.format or format_of(path)) not in ("tmx", "jsonl")
         if is_table and not entry.columns and has_columns(path, encoding, LEXICON_COLUMNS):
-            yield str(path), _lexicon_rows(path, encoding, entry, config.languages)
+            yield [path], _lexicon_rows(path, encoding, entry, config.languages)
         else:
             yield from _as_parallel_text(setting, entry.model_copy(update={"path": path}), config)
 
 
-def _as_parallel_text(
-    setting: str, entry: ParallelEntry, config: Config
-) -> Iterator[tuple[str, Iterator[_Row]]]:
+def _as_parallel_text(setting: str, entry: ParallelEntry, config: Config) -> Iterator[_WordList]:
     for source in parallel_sources({setting: entry}, config):
         yield (
-            source.name(),
+            source.files(),
             (
                 ((a, b), cells)
                 for rows in source.rows()
@@ -119,7 +122,9 @@ def _lexicon_rows(
         a, b, *cells = normalize([row[name] for name in LEXICON_COLUMNS])
         if not (a and b) or canonical(a) == canonical(b):
             raise CorpusError(
-                f"{path}, line {line} needs two languages, as source_language and target_language."
+                f"{path}, line {line} needs two languages, as source_language and target_language.",
+                file=path,
+                line=line,
             )
         if canonical(a) in languages and canonical(b) in languages:
             yield (canonical(a), canonical(b)), cells

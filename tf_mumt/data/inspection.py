@@ -124,7 +124,8 @@ def _require_text(config: Config, languages_with_text: Sequence[str]) -> None:
     if missing := [language for language in config.languages if language not in languages_with_text]:
         raise CorpusError(
             f"There is no training text for {', '.join(missing)}. Give a file as data.monolingual.{missing[0]}, "
-            "or take the language out of `languages`."
+            "or take the language out of `languages`.",
+            setting=f"data.monolingual.{missing[0]}",
         )
 
 
@@ -142,7 +143,9 @@ def _read_parallel(
     for source, pairs in pairs_of.items():
         if not pairs:
             raise CorpusError(
-                f"{source.name()}: no row has text in two languages. Fill it, or take it out of the config."
+                f"{source.name()}: no row has text in two languages. Fill it, or take it out of the config.",
+                setting=source.setting,
+                file=source.files()[0],
             )
         profiles.append(_read(source, {pair: builders[pair] for pair in pairs}))
     corpora = {pair: builder.finish() for pair, builder in builders.items()}
@@ -209,14 +212,14 @@ def _not_empty(corpus: Corpus, config: Config) -> Corpus:
         return corpus
     files = _some(map(str, corpus.files))
     if corpus.dropped.keys() <= {"empty"} or corpus.kept:
-        raise CorpusError(f"The {corpus.name} corpus is empty: there is no text in {files}.")
+        raise corpus.error(f"The {corpus.name} corpus is empty: there is no text in {files}.")
     losses = ", ".join(f"{dropped.count:,} for {reason}" for reason, dropped in corpus.dropped.items())
     advice = ""
     if "too_long" in corpus.dropped:
         advice = f" Over {longest_kept(config):,} characters is too long; see `split_sentences` and model.max_length."
     elif "equal_sides" in corpus.dropped:
         advice = " Is the same file given under two languages?"
-    raise CorpusError(
+    raise corpus.error(
         f"Nothing is left of the {corpus.name} corpus ({files}): cleaning dropped {losses}.{advice} "
         "Each rule has a switch in data.cleaning."
     )
@@ -225,7 +228,7 @@ def _not_empty(corpus: Corpus, config: Config) -> Corpus:
 def _validation_rows(corpus: Corpus) -> list[Pair]:
     characters = sum(size * count for side in corpus.lengths.values() for size, count in side.counts.items())
     if corpus.kept > MOST_VALIDATION_ROWS or characters > MOST_VALIDATION_CHARACTERS:
-        raise CorpusError(
+        raise corpus.error(
             f"The {corpus.name} validation text ({_some(map(str, corpus.files))}) is over the limit of "
             f"{MOST_VALIDATION_ROWS:,} pairs or {MOST_VALIDATION_CHARACTERS:,} characters. "
             "A thousand pairs are enough; move the rest to data.parallel."

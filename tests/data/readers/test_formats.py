@@ -114,10 +114,9 @@ REFUSALS = {
 
 
 @pytest.mark.parametrize("message", REFUSALS)
-def test_a_doubtful_file_is_refused_with_the_cause(inspect, message):
+def test_a_doubtful_file_is_refused_with_the_cause(refused, message):
     name, content = REFUSALS[message]
-    with pytest.raises(CorpusError, match=f"{name}.*{message}"):
-        inspect({name: content}, parallel=name)
+    assert message in refused(name, content)
 
 
 def test_aligned_files_of_unequal_length_are_refused_with_both_counts(inspect):
@@ -187,7 +186,7 @@ def test_any_bytes_end_in_rows_or_in_our_own_error(inspect, form):
         try:
             found = inspect({name: content}, **data)
         except CorpusError as error:
-            assert name in str(error)
+            assert name in str(error) and error.file.name == name and error.setting.startswith("data.")
             return
         for corpus in [*found.parallel.values(), *found.monolingual.values()]:
             assert sum(map(len, corpus.chunks())) == corpus.kept > 0

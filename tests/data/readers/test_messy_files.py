@@ -54,10 +54,9 @@ REFUSALS = {
 
 
 @pytest.mark.parametrize("message", REFUSALS)
-def test_a_refusal_names_the_cause(inspect, message):
+def test_a_refusal_names_the_cause(refused, message):
     name, content, options = REFUSALS[message]
-    with pytest.raises(CorpusError, match=f"{name}.*{message}"):
-        inspect({name: content}, parallel={"path": name, **options})
+    assert message in refused(name, content, **options)
 
 
 def test_carriage_returns_are_named_despite_a_final_line_feed(english):

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from tf_mumt.data.readers.lines import LONGEST_LINE
 from tf_mumt.errors import CorpusError
@@ -12,16 +13,16 @@ _CELL = r'(?:"(?:[^"]++|"")*+"|[^"\t]*+)'
 _SPREADSHEET_ROW = re.compile(rf"{_CELL}(?:\t{_CELL})*+\s*")
 
 
-def split_cells(lines: Iterable[str], delimiter: str, quoted: bool, name: str) -> Iterator[NumberedCells]:
+def split_cells(lines: Iterable[str], delimiter: str, quoted: bool, path: Path) -> Iterator[NumberedCells]:
     """The rows that are not blank, each with the line that it starts on."""
     if quoted:
-        rows = ((line, cells) for line, cells, _ in _quoted_rows(lines, delimiter, name))
+        rows = ((line, cells) for line, cells, _ in _quoted_rows(lines, delimiter, path))
     else:
         rows = ((line, text.split(delimiter)) for line, text in enumerate(lines, 1))
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def quotes_its_cells(lines: Iterable[str]) -> bool:
+def quotes_its_cells(lines: Iterable[str], path: Path) -> bool:
     """Whether the quotation marks in a tab-separated file are a spreadsheet's, or part of the text.
 
     They are a spreadsheet's if all of them could be, and it had a reason to write them.
@@ -29,7 +30,7 @@ def quotes_its_cells(lines: Iterable[str]) -> bool:
     escapes = False
     width, rows, wrapped_rows, rows_without_reason = 1, 0, 0, 0
     try:
-        for _, cells, raw in _quoted_rows(lines, "\t", ""):
+        for _, cells, raw in _quoted_rows(lines, "\t", path):
             rows += bool(raw.strip())
             if '"' in raw:
                 # Two stray marks can pass for one cell that swallows the cells between them.
@@ -45,7 +46,7 @@ def quotes_its_cells(lines: Iterable[str]) -> bool:
     return wrapped_rows > 0 and (escapes or wrapped_rows == rows or not rows_without_reason)
 
 
-def _quoted_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str], str]]:
+def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[tuple[int, list[str], str]]:
     raw: list[str] = []
     size, start = 0, 1
 
@@ -67,6 +68,8 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[tu
             size = 0
     except csv.Error as error:
         raise CorpusError(
-            f"{name}, line {start}: a cell that opens with a quotation mark is not closed properly ({error}). "
-            'Put the whole cell in quotation marks, and write each one inside it twice ("").'
+            f"{path}, line {start}: a cell that opens with a quotation mark is not closed properly ({error}). "
+            'Put the whole cell in quotation marks, and write each one inside it twice ("").',
+            file=path,
+            line=start,
         ) from None

@@ -23,7 +23,9 @@ def read_json_field(path: Path, encoding: str, language: str, field: str) -> Ite
         if key is None:
             raise CorpusError(
                 f"{path}, line {line} has no {field!r} field, only {listed(record)}. "
-                "Name the one that holds the text with `field: NAME` beside the file's path."
+                "Name the one that holds the text with `field: NAME` beside the file's path.",
+                file=path,
+                line=line,
             )
         yield line, {language: _text(record, key, path, line)}
 
@@ -39,13 +41,14 @@ def read_json_translations(path: Path, encoding: str, labels: Labels) -> Iterato
                 break
         if tuple(record) != keys:
             keys = tuple(record)
-            positions = labels.positions(keys, f"{path}, line {line}")
+            positions = labels.positions(keys, path, line)
             paired |= len(positions) > 1
         yield line, {language: _text(record, keys[at], path, line) for language, at in positions.items()}
     if keys and not paired:
         raise CorpusError(
             f"{path} has no object with {labels.wanted}; the last has {listed(keys)}. "
-            "Name each language's key with `columns: {LANGUAGE: KEY, ...}` beside the file's path."
+            "Name each language's key with `columns: {LANGUAGE: KEY, ...}` beside the file's path.",
+            file=path,
         )
 
 
@@ -55,7 +58,9 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         if text.count("[") + text.count("{") > DEEPEST_JSON and _too_deep(text):
             raise CorpusError(
-                f"{path}, line {line} is nested deeper than the limit of {DEEPEST_JSON} levels."
+                f"{path}, line {line} is nested deeper than the limit of {DEEPEST_JSON} levels.",
+                file=path,
+                line=line,
             )
         try:
             record = _DECODER.decode(text)
@@ -67,7 +72,9 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if problem:
             raise CorpusError(
                 f"{path}, line {line} {problem}. JSON Lines has one whole object on each line; "
-                "`jq -c '.[]'` makes that of a JSON array."
+                "`jq -c '.[]'` makes that of a JSON array.",
+                file=path,
+                line=line,
             )
         yield line, record
 
@@ -88,4 +95,6 @@ def _text(record: dict[str, Any], key: str, path: Path, line: int) -> str:
     kind = (
         "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "true or false"
     )
-    raise CorpusError(f"{path}, line {line}: {key!r} holds {kind}, where a string of text should be.")
+    raise CorpusError(
+        f"{path}, line {line}: {key!r} holds {kind}, where a string of text should be.", file=path, line=line
+    )

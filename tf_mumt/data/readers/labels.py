@@ -5,6 +5,7 @@ import reprlib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
@@ -33,14 +34,17 @@ class Labels:
             return f"the columns {listed(self.columns.values())}"
         return f"two of the run's languages ({', '.join(self.languages)})"
 
-    def positions(self, labels: tuple[str, ...], place: str) -> dict[str, int]:
+    def positions(self, labels: tuple[str, ...], path: Path, line: int) -> dict[str, int]:
         """Where each language stands among the labels. Two equal claims to one language are refused."""
         matches = self._matches(labels)
         for language, found in matches.items():
             if len(found) > 1:
                 raise CorpusError(
-                    f"{place}: {listed(labels[index] for index in found)} could each be {language}. Rename all "
-                    f"but one, or choose with `columns: {{{language}: NAME, ...}}` beside the file's path."
+                    f"{path}, line {line}: {listed(labels[index] for index in found)} could each be {language}. "
+                    f"Rename all but one, or choose with `columns: {{{language}: NAME, ...}}` "
+                    "beside the file's path.",
+                    file=path,
+                    line=line,
                 )
         return {language: found[0] for language, found in matches.items()}
 

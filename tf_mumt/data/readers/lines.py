@@ -38,7 +38,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def line_chunks(path: Path, encoding: str | None = None) -> Iterator[list[str]]:
-    return _split(decode(read_blocks(path), str(path), encoding), str(path))
+    return _split(decode(read_blocks(path), path, encoding), path)
 
 
 def arriving_lines(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
@@ -53,14 +53,15 @@ def read_blocks(path: Path) -> Iterator[bytes]:
                 yield block
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise CorpusError(f"{path} cannot be read: {error.strerror}.") from None
+            raise CorpusError(f"{path} cannot be read: {error.strerror}.", file=path) from None
         raise CorpusError(
             f"{path} is damaged, cut short or not really a {path.suffix} file ({error}). "
-            "Copy it again, or correct its name."
+            "Copy it again, or correct its name.",
+            file=path,
         ) from None
 
 
-def decode(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[str]:
+def decode(blocks: Iterable[bytes], name: Path | str, encoding: str | None) -> Iterator[str]:
     decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
     line, start, begun = 1, b"", False
     try:
@@ -90,12 +91,12 @@ def _is_wide(start: bytes) -> bool:
     return start.count(0) > max(3, len(start) // 25)
 
 
-def _not_decodable(name: str, line: int, start: bytes, encoding: str | None) -> CorpusError:
+def _not_decodable(name: Path | str, line: int, start: bytes, encoding: str | None) -> CorpusError:
     for magic, problem in _NOT_TEXT.items():
         if start.startswith(magic):
-            return CorpusError(f"{name} {problem}.")
+            return CorpusError(f"{name} {problem}.", file=_file(name))
     if start[257:262] == b"ustar":
-        return CorpusError(f"{name} is a tar archive. Unpack it first.")
+        return CorpusError(f"{name} is a tar archive. Unpack it first.", file=_file(name))
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         likely = "utf-32"
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -110,10 +111,14 @@ def _not_decodable(name: str, line: int, start: bytes, encoding: str | None) -> 
         way_out = f"Its encoding may be {likely}"
     others = " (or cp1252, cp1251, shift_jis and so on)" if likely == "latin-1" else ""
     way_out += f"{others}{', or save' if encoding else '. Save'} it as UTF-8."
-    return CorpusError(f"{name}, line {line} is not {(encoding or 'utf-8').upper()} text. {way_out}")
+    return CorpusError(
+        f"{name}, line {line} is not {(encoding or 'utf-8').upper()} text. {way_out}",
+        file=_file(name),
+        line=line,
+    )
 
 
-def _split(texts: Iterable[str], name: str) -> Iterator[list[str]]:
+def _split(texts: Iterable[str], name: Path | str) -> Iterator[list[str]]:
     count, rest = 0, ""
     for text in texts:
         lines = (rest + text).replace("\r\n", "\n").split("\n")
@@ -122,7 +127,9 @@ def _split(texts: Iterable[str], name: str) -> Iterator[list[str]]:
             refuse_bare_returns(lines[0], name)
             raise CorpusError(
                 f"{name}, line {count + 1} is longer than the limit of {LONGEST_LINE:,} characters. "
-                "Put one sentence or paragraph on a line."
+                "Put one sentence or paragraph on a line.",
+                file=_file(name),
+                line=count + 1,
             )
         rest = lines.pop()
         count += len(lines)
@@ -134,9 +141,15 @@ def _split(texts: Iterable[str], name: str) -> Iterator[list[str]]:
         yield [rest.removesuffix("\r")]
 
 
-def refuse_bare_returns(line: str, name: str) -> None:
+def _file(name: Path | str) -> Path | None:
+    """A stream has only a name."""
+    return name if isinstance(name, Path) else None
+
+
+def refuse_bare_returns(line: str, name: Path | str) -> None:
     if "\r" in line.rstrip("\r"):
         raise CorpusError(
             f"{name} ends its lines with a carriage return (CR) alone, as old Macs did. "
-            "Save it with LF or CRLF line ends, or convert it with `tr '\\r' '\\n'`."
+            "Save it with LF or CRLF line ends, or convert it with `tr '\\r' '\\n'`.",
+            file=_file(name),
         )

@@ -38,7 +38,8 @@ def read_plain(files: Mapping[str, tuple[Path, str]]) -> Iterator[Rows]:
         shorter = min(totals, key=totals.__getitem__)
         raise CorpusError(
             f"{files[longer][0]} has {totals[longer]:,} lines but {files[shorter][0]} has {totals[shorter]:,}. "
-            "Parallel files need one translation a line."
+            "Parallel files need one translation a line.",
+            file=files[longer][0],
         )
 
 
@@ -48,4 +49,4 @@ def _chunks(path: Path, encoding: str) -> Iterator[list[str]]:
         count, last = count + len(lines), lines[-1]
         yield lines
     if count == 1 and last.count("\r") > 1:  # CR alone, but for the LF that an editor adds at the end
-        refuse_bare_returns(last, str(path))
+        refuse_bare_returns(last, path)

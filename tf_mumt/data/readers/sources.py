@@ -110,10 +110,10 @@ def find_files(path: Path) -> list[Path]:
     matches = [match for match in matches if match == path or not _is_junk(match, path)]
     if not matches:
         problem = "matches no file" if glob.escape(pattern) != pattern else "does not exist"
-        raise CorpusError(f"{path} {problem}. {_path_advice(pattern)}")
+        raise CorpusError(f"{path} {problem}. {_path_advice(pattern)}", file=path)
     files = sorted({file for match in matches for file in _files_in(match)})
     if not files:
-        raise CorpusError(f"{path} holds no files.")
+        raise CorpusError(f"{path} holds no files.", file=path)
     return files
 
 
@@ -144,7 +144,8 @@ def _files_in(path: Path) -> Iterator[Path]:
                 yield from _files_in(child)
     else:
         raise CorpusError(
-            f"{path} is a pipe, a device or a broken link. A corpus must be a file, to be read again."
+            f"{path} is a pipe, a device or a broken link. A corpus must be a file, to be read again.",
+            file=path,
         )
 
 
@@ -154,7 +155,8 @@ def _matched_files(entry: Mapping[str, Files]) -> Iterator[dict[str, Path]]:
         if format_of(path):
             raise CorpusError(
                 f"{path} is named like a table, JSON or XML, but aligned files are plain lines. If it holds both "
-                "languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt."
+                "languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt.",
+                file=path,
             )
     if len({len(paths) for paths in found.values()}) > 1:
         counts = " but ".join(f"{entry[tag].path} gives {len(paths)}" for tag, paths in found.items())
@@ -182,7 +184,8 @@ def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, langua
     elif kind != "text":
         raise CorpusError(
             f"{path} is named like a table or XML, but monolingual text is plain or JSON Lines. If it holds "
-            "translations, move it to data.parallel; if it is plain lines, set `format: text` beside its path."
+            "translations, move it to data.parallel; if it is plain lines, set `format: text` beside its path.",
+            file=path,
         )
     elif entry.split_sentences:
         records = ((line, {language: text}) for line, text in enumerate(read_lines(path, encoding), 1))

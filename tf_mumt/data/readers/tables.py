@@ -35,15 +35,17 @@ def read_table(
         return
     layout = _layout(path, tops, entry, languages)
     header_line, header = layout.header
-    quoted = layout.delimiter != "\t" or quotes_its_cells(read_lines(path, encoding))
+    quoted = layout.delimiter != "\t" or quotes_its_cells(read_lines(path, encoding), path)
     # A title is not CSV, and may hold a stray quotation mark.
     lines = (text if line > header_line else "" for line, text in enumerate(read_lines(path, encoding), 1))
     titles = _titles(header)
-    for line, cells in split_cells(lines, layout.delimiter, quoted, str(path)):
+    for line, cells in split_cells(lines, layout.delimiter, quoted, path):
         if any(map(str.strip, cells[layout.width :])):
             raise CorpusError(
                 f"{path}, line {line} has {len(cells)} cells where the table has {layout.width} columns. "
-                f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks."
+                f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks.",
+                file=path,
+                line=line,
             )
         # Joined files repeat the header.
         if header and _titles(cells[:1])[0] in titles and sorted(again := _titles(cells)) == sorted(titles):
@@ -51,7 +53,9 @@ def read_table(
                 continue
             raise CorpusError(
                 f"{path}, line {line} repeats the header in another order ({listed(cells)}). "
-                "Put the rows from there on in a file of their own."
+                "Put the rows from there on in a file of their own.",
+                file=path,
+                line=line,
             )
         yield line, {tag: cells[at] if at < len(cells) else "" for tag, at in layout.positions.items()}
 
@@ -75,7 +79,7 @@ def _top(path: Path, encoding: str, delimiter: str) -> list[NumberedCells]:
     for line, text in islice(lines, HEADER_WITHIN):
         cells = text.split(delimiter, MOST_COLUMNS)
         with suppress(CorpusError, StopIteration):
-            cells = next(split_cells([text], delimiter, True, ""))[1]
+            cells = next(split_cells([text], delimiter, True, path))[1]
         top.append((line, cells[:MOST_COLUMNS]))
         size += len(text)
         if size > LONGEST_LINE // 4:
@@ -96,9 +100,7 @@ def _layout(
     labels = Labels(languages, entry.columns)
     if found := _find_header(tops, labels, len(columns) or 2):
         delimiter, (line, cells) = found
-        return Layout(
-            delimiter, (line, cells), labels.positions(tuple(cells), f"{path}, line {line}"), len(cells)
-        )
+        return Layout(delimiter, (line, cells), labels.positions(tuple(cells), path, line), len(cells))
     top = max(
         tops.values(), key=lambda rows: _usual_width(rows)[::-1] if _usual_width(rows)[0] > 1 else (0, 0)
     )
@@ -107,7 +109,9 @@ def _layout(
     raise CorpusError(
         f"{path} has no header with {labels.wanted}; line {line} has {listed(cells)}. Beside the file's path, "
         f"give its columns by name, as in `columns: {{{first}: Source, {second}: Target}}`, or, if it has no "
-        f"header, in order, as in `columns: [{first}, {second}]`."
+        f"header, in order, as in `columns: [{first}, {second}]`.",
+        file=path,
+        line=line,
     )
 
 
@@ -123,13 +127,15 @@ def _refuse_doubtful_separator(
         first, second, *_ = layout.positions
         raise CorpusError(
             f"{path} is separated by |||, which counts as three bars. "
-            f"Set `columns: {{{first}: 1, {second}: 4}}` beside its path."
+            f"Set `columns: {{{first}: 1, {second}: 4}}` beside its path.",
+            file=path,
         )
     vouched_for = entry.delimiter or layout.header[0] or entry.format == "csv" or ".csv" in path.name.lower()
     if layout.delimiter != "\t" and not vouched_for and _usual_width(top)[1] < _EVEN_SHARE:
         raise CorpusError(
             f"{path} has no tabs between its columns, and {DELIMITERS[layout.delimiter]} split only some of its "
-            f'lines evenly. If they do separate the columns, set `delimiter: "{layout.delimiter}"` beside its path.'
+            f'lines evenly. If they do separate the columns, set `delimiter: "{layout.delimiter}"` beside its path.',
+            file=path,
         )
 
 
@@ -171,7 +177,8 @@ def _numbered_layout(
     if not fits or min(positions.values()) < 0:
         raise CorpusError(
             f"{path} does not have the columns {', '.join(str(at + 1) for at in positions.values())}. They count "
-            "from 1. If tabs, commas, semicolons or bars do not separate them, set `delimiter` beside its path."
+            "from 1. If tabs, commas, semicolons or bars do not separate them, set `delimiter` beside its path.",
+            file=path,
         )
     # Text is full of commas, and has no tabs.
     best = (
@@ -180,18 +187,21 @@ def _numbered_layout(
     if len(best) > 1:
         raise CorpusError(
             f"{path} could be separated by {' or '.join(DELIMITERS[delimiter] for delimiter in best)}. "
-            f'Say which beside its path, as in `delimiter: "{best[-1]}"`.'
+            f'Say which beside its path, as in `delimiter: "{best[-1]}"`.',
+            file=path,
         )
     top = tops[best[0]]
     width = _usual_width(top)[0]
     header: NumberedCells = (0, [])
     first = next((row for row in top if sum(bool(cell.strip()) for cell in row[1]) > 1), None)
     if first and has_header is not False:
-        named = Labels(list(positions), None).positions(tuple(first[1]), f"{path}, line {first[0]}")
+        named = Labels(list(positions), None).positions(tuple(first[1]), path, first[0])
         if has_header is None and len(named) == len(positions) and named != positions:
             raise CorpusError(
                 f"{path}, line {first[0]} has the header {listed(first[1])}, but `columns` gives another order. "
-                "Remove `columns`, or set `header: true` to overrule the header."
+                "Remove `columns`, or set `header: true` to overrule the header.",
+                file=path,
+                line=first[0],
             )
         if has_header or named == positions or _reads_as_header(first[1], positions):
             header, width = first, max(width, len(first[1]))

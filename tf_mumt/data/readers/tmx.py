@@ -24,7 +24,7 @@ def read_tmx(path: Path, encoding: str | None, labels: Labels) -> Iterator[Recor
     """XML declares its own encoding; `encoding` overrules that."""
     blocks: Iterable[bytes] = read_blocks(path)
     if encoding:
-        blocks = (text.encode(errors="replace") for text in decode(blocks, str(path), encoding))
+        blocks = (text.encode(errors="replace") for text in decode(blocks, path, encoding))
     memory = _Memory(path, labels, expat.ParserCreate("utf-8" if encoding else None))
     unfinished = 0
     for block in blocks:
@@ -37,7 +37,8 @@ def read_tmx(path: Path, encoding: str | None, labels: Labels) -> Iterator[Recor
     if not memory.paired:
         raise CorpusError(
             f"{path} has no translation unit with {labels.wanted}; it has {listed(sorted(memory.codes))}. "
-            "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path."
+            "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path.",
+            file=path,
         )
 
 
@@ -81,7 +82,8 @@ class _Memory:
         return units
 
     def refuse(self, problem: str) -> NoReturn:
-        raise CorpusError(f"{self._path}, line {self._parser.CurrentLineNumber}: {problem}.") from None
+        line = self._parser.CurrentLineNumber
+        raise CorpusError(f"{self._path}, line {line}: {problem}.", file=self._path, line=line) from None
 
     def _entity(self, name: str, *_: object) -> None:
         self.refuse(
@@ -122,7 +124,7 @@ class _Memory:
             self._parts = None
         elif name == "tu":
             codes = tuple(self._segments)
-            positions = self._labels.positions(codes, f"{self._path}, line {self._line}")
+            positions = self._labels.positions(codes, self._path, self._line)
             self._units.append(
                 (self._line, {tag: self._segments[codes[at]] for tag, at in positions.items()})
             )
