@@ -9,6 +9,7 @@ from pathlib import Path
 from tf_mumt.config.data import MultilingualFiles, ParallelEntry
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.sources import errors_of, find_files, format_of, parallel_sources
 from tf_mumt.data.readers.tables import has_columns, read_table
 from tf_mumt.errors import CorpusError
@@ -30,12 +31,12 @@ _Row = tuple[Pair, Sequence[str]]
 _WordList = tuple[list[Path], Iterator[_Row]]
 
 
-def read_dictionaries(config: Config) -> Dictionaries:
+def read_dictionaries(config: Config, run_format: int = 2) -> Dictionaries:
     found: defaultdict[Pair, set[Pair]] = defaultdict(set)
     total = 0
     for setting, entry in config.data.entries("dictionaries").items():
         with errors_of(setting):
-            for files, rows in _files(setting, entry, config):
+            for files, rows in _files(setting, entry, config, run_format):
                 name, before = " and ".join(map(str, files)), total
                 for languages, cells in rows:
                     entries = list(product(_senses(cells[0]), _senses(cells[1])))
@@ -88,9 +89,9 @@ def _senses(cell: str) -> list[str]:
     return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
 
 
-def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[_WordList]:
+def _files(setting: str, entry: ParallelEntry, config: Config, run_format: int) -> Iterator[_WordList]:
     if not isinstance(entry, MultilingualFiles):
-        yield from _as_parallel_text(setting, entry, config)
+        yield from _as_parallel_text(setting, entry, config, run_format)
         return
     for path in find_files(entry.path):
         encoding = entry.encoding or config.data.encoding
@@ -98,11 +99,13 @@ def _files(setting: str, entry: ParallelEntry, config: Config) -> Iterator[_Word
         if is_table and not entry.columns and has_columns(path, encoding, LEXICON_COLUMNS):
             yield [path], _lexicon_rows(path, encoding, entry, config.languages)
         else:
-            yield from _as_parallel_text(setting, entry.model_copy(update={"path": path}), config)
+            yield from _as_parallel_text(setting, entry.model_copy(update={"path": path}), config, run_format)
 
 
-def _as_parallel_text(setting: str, entry: ParallelEntry, config: Config) -> Iterator[_WordList]:
-    for source in parallel_sources({setting: entry}, config):
+def _as_parallel_text(
+    setting: str, entry: ParallelEntry, config: Config, run_format: int
+) -> Iterator[_WordList]:
+    for source in parallel_sources({setting: entry}, config, run_format):
         yield (
             source.files(),
             (
@@ -118,7 +121,7 @@ def _lexicon_rows(
     path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
 ) -> Iterator[_Row]:
     named = entry.model_copy(update={"columns": {name: name for name in LEXICON_COLUMNS}})
-    for line, row in read_table(path, encoding, named, languages):
+    for line, row in read_table(path, encoding, named, Labels(languages, named.columns)):
         a, b, *cells = normalize([row[name] for name in LEXICON_COLUMNS])
         if not (a and b) or canonical(a) == canonical(b):
             raise CorpusError(

@@ -1,16 +1,18 @@
 """Matches the labels in a file (column headers, JSON keys, TMX language codes) to a run's languages."""
 
-import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+
+from langcodes import Language, LanguageTagError
 
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 
-_REGION_OR_SCRIPT = re.compile(r"-([a-z]{2}|\d{3}|[a-z]{4})(-|$)")
+# Whether a tag is a special case of a broader one.
+_Narrows = Callable[[str, str], bool]
 
 
 def fold(label: str) -> str:
@@ -23,9 +25,12 @@ def listed(labels: Iterable[str]) -> str:
 
 
 class Labels:
-    def __init__(self, languages: Sequence[str], columns: Mapping[str, str] | None) -> None:
+    def __init__(
+        self, languages: Sequence[str], columns: Mapping[str, str] | None, variants: bool = True
+    ) -> None:
         self.languages = tuple(columns or languages)
         self.columns = columns
+        self.variants = variants  # whether de-1996 and de-x-formal are de
         self._matches = lru_cache(maxsize=256)(self._find_matches)
 
     @property
@@ -58,17 +63,46 @@ class Labels:
         for language in self.languages:
             name = (fold(self.columns[language]) if self.columns else language).replace("-", "")
             exact = [index for index, label in enumerate(folded) if label.replace("-", "") == name]
-            if found := exact or [index for index, tag in enumerate(meant) if tag == language]:
+            by_region, by_variant = (
+                [index for index, claim in enumerate(meant) if claim == (language, narrows)]
+                for narrows in (_adds_script_or_region, _adds_variant)
+            )
+            if found := exact or by_region or by_variant:
                 matches[language] = found
         return matches
 
-    def _language_of(self, tag: str) -> str | None:
+    def _language_of(self, tag: str) -> tuple[str, _Narrows] | None:
         """en-US is en; pt is pt-br, if the run has no other Portuguese."""
-        if broader := [language for language in self.languages if tag == language or _narrows(tag, language)]:
-            return max(broader, key=len)
-        narrower = [language for language in self.languages if _narrows(language, tag)]
-        return narrower[0] if len(narrower) == 1 else None
+        for narrows in (
+            (_adds_script_or_region, _adds_variant) if self.variants else (_adds_script_or_region,)
+        ):
+            if broader := [
+                language for language in self.languages if tag == language or narrows(tag, language)
+            ]:
+                return max(broader, key=len), narrows
+            if narrower := [language for language in self.languages if narrows(language, tag)]:
+                return (narrower[0], narrows) if len(narrower) == 1 else None
+        return None
 
 
-def _narrows(tag: str, broader: str) -> bool:
-    return tag.startswith(broader) and _REGION_OR_SCRIPT.match(tag, len(broader)) is not None
+def _adds_script_or_region(tag: str, broader: str) -> bool:
+    """By form alone, so that a column called en_text is English."""
+    added = _next_subtag(tag, broader)
+    return added is not None and bool(added.script or added.territory)
+
+
+def _adds_variant(tag: str, broader: str) -> bool:
+    """Only a registered or a private one, so that a column called en_notes is not English."""
+    added = _next_subtag(tag, broader)
+    return added is not None and bool(added.variants or added.private) and added.is_valid()
+
+
+def _next_subtag(tag: str, broader: str) -> Language | None:
+    """What follows `broader` in the tag. It is parsed alone, since a run's own tag need not be BCP 47."""
+    if not tag.startswith(f"{broader}-"):
+        return None
+    subtags = tag[len(broader) + 1 :].split("-")
+    try:
+        return Language.get("-".join(["und", *subtags[: 2 if subtags[0] == "x" else 1]]), normalize=False)
+    except LanguageTagError:
+        return None

@@ -82,15 +82,16 @@ def monolingual_sources(language: str, config: Config) -> list[Source]:
     return sources
 
 
-def parallel_sources(entries: Mapping[str, ParallelEntry], config: Config) -> list[Source]:
+def parallel_sources(entries: Mapping[str, ParallelEntry], config: Config, run_format: int) -> list[Source]:
     """`entries` are keyed by their settings."""
     encoding, sources = config.data.encoding, []
     for setting, entry in entries.items():
         with errors_of(setting):
             if isinstance(entry, MultilingualFiles):
+                labels = Labels(config.languages, entry.columns, variants=run_format > 1)
                 for path in find_files(entry.path):
                     paths = dict.fromkeys(entry.languages or config.languages, path)
-                    reader = partial(_read_multilingual, path, encoding, entry, config.languages)
+                    reader = partial(_read_multilingual, path, encoding, entry, labels)
                     sources.append(Source(paths, reader, setting, entry.synthetic))
             else:
                 sides = entry.by_language
@@ -198,14 +199,10 @@ def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, langua
     return in_chunks(records)
 
 
-def _read_multilingual(
-    path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
-) -> Iterator[Rows]:
+def _read_multilingual(path: Path, encoding: str, entry: MultilingualFiles, labels: Labels) -> Iterator[Rows]:
     kind = entry.format or format_of(path)
     if kind == "tmx":
-        return in_chunks(read_tmx(path, entry.encoding, Labels(languages, entry.columns)))
+        return in_chunks(read_tmx(path, entry.encoding, labels))
     if kind == "jsonl":
-        return in_chunks(
-            read_json_translations(path, entry.encoding or encoding, Labels(languages, entry.columns))
-        )
-    return in_chunks(read_table(path, entry.encoding or encoding, entry, languages))
+        return in_chunks(read_json_translations(path, entry.encoding or encoding, labels))
+    return in_chunks(read_table(path, entry.encoding or encoding, entry, labels))

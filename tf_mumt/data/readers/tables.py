@@ -27,13 +27,11 @@ class Layout(NamedTuple):
     width: int
 
 
-def read_table(
-    path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
-) -> Iterator[Record]:
+def read_table(path: Path, encoding: str, entry: MultilingualFiles, labels: Labels) -> Iterator[Record]:
     tops = {delimiter: _top(path, encoding, delimiter) for delimiter in entry.delimiter or DELIMITERS}
     if not any(tops.values()):
         return
-    layout = _layout(path, tops, entry, languages)
+    layout = _layout(path, tops, entry, labels)
     header_line, header = layout.header
     quoted = layout.delimiter != "\t" or quotes_its_cells(read_lines(path, encoding), path)
     # A title is not CSV, and may hold a stray quotation mark.
@@ -88,16 +86,15 @@ def _top(path: Path, encoding: str, delimiter: str) -> list[NumberedCells]:
 
 
 def _layout(
-    path: Path, tops: dict[str, list[NumberedCells]], entry: MultilingualFiles, languages: Sequence[str]
+    path: Path, tops: dict[str, list[NumberedCells]], entry: MultilingualFiles, labels: Labels
 ) -> Layout:
     columns = entry.columns or {}
     if columns and all(name.isdecimal() and len(name) < 6 for name in columns.values()):
         layout = _numbered_layout(
-            path, tops, {tag: int(name) - 1 for tag, name in columns.items()}, entry.header
+            path, tops, {tag: int(name) - 1 for tag, name in columns.items()}, entry.header, labels.variants
         )
         _refuse_doubtful_separator(path, tops[layout.delimiter], layout, entry)
         return layout
-    labels = Labels(languages, entry.columns)
     if found := _find_header(tops, labels, len(columns) or 2):
         delimiter, (line, cells) = found
         return Layout(delimiter, (line, cells), labels.positions(tuple(cells), path, line), len(cells))
@@ -165,7 +162,11 @@ def _usual_width(top: list[NumberedCells]) -> tuple[int, float]:
 
 
 def _numbered_layout(
-    path: Path, tops: dict[str, list[NumberedCells]], positions: dict[str, int], has_header: bool | None
+    path: Path,
+    tops: dict[str, list[NumberedCells]],
+    positions: dict[str, int],
+    has_header: bool | None,
+    variants: bool,
 ) -> Layout:
     needed = max(positions.values()) + 1
     fits = {
@@ -195,7 +196,7 @@ def _numbered_layout(
     header: NumberedCells = (0, [])
     first = next((row for row in top if sum(bool(cell.strip()) for cell in row[1]) > 1), None)
     if first and has_header is not False:
-        named = Labels(list(positions), None).positions(tuple(first[1]), path, first[0])
+        named = Labels(list(positions), None, variants).positions(tuple(first[1]), path, first[0])
         if has_header is None and len(named) == len(positions) and named != positions:
             raise CorpusError(
                 f"{path}, line {first[0]} has the header {listed(first[1])}, but `columns` gives another order. "
