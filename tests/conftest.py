@@ -1,8 +1,11 @@
+import random
 import subprocess
 import sys
+from itertools import permutations
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import settings
 
 from tf_mumt.data.demo.sample import write_demo
@@ -26,6 +29,23 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the third-party corpora are not beside this checkout")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session", params=["model-written", "ntrex"])
+def fourteen_languages(request, tmp_path_factory):
+    """A file for each language, all aligned: first a small sample, then real news where that is at hand."""
+    if request.param == "ntrex":
+        files = sorted((request.getfixturevalue("shared_data") / "ntrex").glob("ntrex.*"))
+        return {path.suffix[1:]: path for path in files}
+    sentences = yaml.safe_load(Path(__file__).with_name("fourteen_languages.yaml").read_bytes())
+    rows = [row for size in range(1, 5) for row in permutations(range(4), size)]
+    random.Random(1).shuffle(rows)
+    folder = tmp_path_factory.mktemp("fourteen")
+    for tag, texts in sentences.items():
+        (folder / tag).write_bytes(
+            "".join(" ".join(texts[at] for at in row) + "\r\n" for row in rows).encode()
+        )
+    return {tag: folder / tag for tag in sentences}
 
 
 @pytest.fixture(scope="session")

@@ -73,6 +73,6 @@ def test_useless_output_scores_low_without_a_crash(output):
     ("file", "tokenizer"),
     [("zh", "zh"), ("ja", "char"), ("th", "char"), ("hi", "13a"), ("ar", "13a"), ("de", "13a")],
 )
-def test_the_script_chooses_the_tokenizer_whatever_the_tag(shared_data, file, tokenizer):
-    references = (shared_data / "ntrex" / f"ntrex.{file}").read_text(encoding="utf-8").splitlines()
+def test_the_script_chooses_the_tokenizer_whatever_the_tag(fourteen_languages, file, tokenizer):
+    references = fourteen_languages[file].read_text(encoding="utf-8").splitlines()
     assert bleu_tokenizer(references, file) == bleu_tokenizer(references, "mine") == tokenizer

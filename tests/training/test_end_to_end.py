@@ -105,8 +105,8 @@ def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpu
 
 
 @pytest.mark.slow
-def test_fourteen_languages_train_export_and_survive_their_vocabulary(shared_data, tmp_path):
-    files = {path.suffix[1:]: path for path in sorted((shared_data / "ntrex").glob("ntrex.*"))}
+def test_fourteen_languages_train_export_and_survive_their_vocabulary(fourteen_languages, tmp_path):
+    files = fourteen_languages
     config = tmp_path / "ntrex.yaml"
     config.write_text(
         f"languages: [{', '.join(files)}]\n"
@@ -122,4 +122,4 @@ def test_fourteen_languages_train_export_and_survive_their_vocabulary(shared_dat
     vocabulary = Vocabulary.load(RunFolder(tmp_path / "run").vocabulary)
     for path in files.values():
         lines = normalize(list(read_lines(path)))
-        assert len(lines) == 1997 and vocabulary.decode(vocabulary.encode(lines)) == lines
+        assert len(lines) >= 64 and vocabulary.decode(vocabulary.encode(lines)) == lines

@@ -61,11 +61,12 @@ def test_a_misalignment_is_found_near_its_line(inspect):
     )
 
 
-def test_real_text_in_seven_scripts_raises_no_false_alarm(inspect, shared_data):
-    files = {path.suffix[1:]: path for path in (shared_data / "ntrex").glob("ntrex.*")}
+def test_text_in_seven_scripts_raises_no_false_alarm(inspect, fourteen_languages):
+    files = fourteen_languages
+    lines = files["en"].read_bytes().count(b"\n")
     found = inspect(
         {}, list(files), parallel=[{"en": files["en"], tag: files[tag]} for tag in files if tag != "en"]
     )
     assert len(found.parallel) == 13
-    assert all(corpus.read == 1997 and corpus.kept > 1950 for corpus in found.parallel.values())
+    assert all(corpus.read == lines and corpus.kept > 0.977 * lines for corpus in found.parallel.values())
     assert found.warnings == warned(found, "too small")

@@ -50,6 +50,28 @@ FORMS = {
         tmx({"EN-us": f"<bpt>b</bpt><hi>{en}</hi><ept>b</ept>", "fr": fr} for en, fr in PAIRS),
         {},
     ),
+    "tmx in UTF-16, with properties and RTF codes": (
+        "a.tmx",
+        tmx({"EN-US": rf"<ut>{{\cs6\b </ut>{en}<ut>}}</ut>", "FR-FR": fr} for en, fr in PAIRS)
+        .replace(
+            "<body>", '\r\n<header srclang="EN-US"><prop type="fonts">{\\f1 Arial;}</prop></header><body>'
+        )
+        .encode("utf-16"),
+        {},
+    ),
+    "tmx with a DOCTYPE, notes and indents": (
+        "a.tmx",
+        tmx(({"EN-US": en, "FR-FR": fr} for en, fr in PAIRS), '<!DOCTYPE tmx SYSTEM "tmx14.dtd">')
+        .replace("<tu>", '<tu tuid="1">\n  <prop type="note">Checked.</prop>\n  <note>Twice.</note>\n  ')
+        .replace("<seg>", "\n    <seg>"),
+        {},
+    ),
+    "text in two of many columns": (
+        "a.csv",
+        "id,from,to,note,sourceString,targetString\n"
+        + "".join(f'7,en,fr,"Spoken, informal",{row}' for row in CSV.splitlines(keepends=True)),
+        {"columns": {"en": "sourceString", "fr": "targetString"}},
+    ),
 }
 
 
