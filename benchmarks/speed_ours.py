@@ -18,7 +18,7 @@ from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.export.saved_model.signatures import save_graph
-from tf_mumt.inference.graph import build_graph
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.inference.translator import Translator
 from tf_mumt.model.batch import Batch, StepInput

@@ -82,7 +82,7 @@ __all__ = [
     "write_text",
 ]
 
-WORKER_COMMAND = (sys.executable, "-P", "-m", "tf_mumt.cli.worker")
+WORKER_COMMAND = (sys.executable, "-P", "-m", "tf_mumt.inference.worker")
 LONGEST_CONFIG_SHOWN = 50_000  # bytes
 LexiconEntry = tuple[str, str, str, str, float]  # two languages, two words, a score
 Settings = dict[str, Any]

@@ -24,7 +24,7 @@ from tf_mumt.export.saved_model.ops import graph_ops, linked_ops
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.inference.graph import build_graph
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from tf_mumt.config.loading import parse_config
 from tf_mumt.decoding.stepper import Stepper
-from tf_mumt.inference.tokenizer import is_placeholder
+from tf_mumt.inference.backends.network.tokenizer import is_placeholder
 from tf_mumt.inference.translator import Translator
 from tf_mumt.text.pieces import END, PAD
 from tf_mumt.text.vocabulary import learn_vocabulary

@@ -3,9 +3,9 @@ import tensorflow as tf
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tf_mumt.inference.pairs import protect_pairs
-from tf_mumt.inference.segments import fence_spans
-from tf_mumt.inference.strings import FENCE
+from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
+from tf_mumt.export.saved_model.text_ops.segments import fence_spans
+from tf_mumt.export.saved_model.text_ops.strings import FENCE
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.spans import find_spans, protect_row
 

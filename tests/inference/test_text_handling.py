@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from tests.inference.copier import config, copier, vocabulary
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.inference.segments import cut_into_segments
-from tf_mumt.inference.strings import join, normalise
-from tf_mumt.inference.tokenizer import Tokenizer
+from tf_mumt.export.saved_model.text_ops.segments import cut_into_segments
+from tf_mumt.export.saved_model.text_ops.strings import join, normalise
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, RESERVED
 from tf_mumt.text.spans import find_spans
 

@@ -10,8 +10,8 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.inference.alignment import Alignment, align
-from tf_mumt.inference.graph import build_graph
+from tf_mumt.inference.backends.network.alignment import Alignment, align
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.inference.limits import (
     COLDEST,
     DEFAULT_BATCH_SIZE,

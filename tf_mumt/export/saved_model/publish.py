@@ -12,7 +12,7 @@ from tf_mumt.export.saved_model.commands import serving_commands
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.inference.graph import build_graph
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.model.loading import load_model
 from tf_mumt.runs.folder import RunFolder
 

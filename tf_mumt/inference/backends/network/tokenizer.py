@@ -7,8 +7,8 @@ import tensorflow_text
 from sentencepiece import SentencePieceNormalizer
 from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-from tf_mumt.inference.sentences import STOPS, UNSPACED_STOPS
-from tf_mumt.inference.strings import FENCE
+from tf_mumt.text.sentences import STOPS, UNSPACED_STOPS
+from tf_mumt.export.saved_model.text_ops.strings import FENCE
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.inference.segments import fence_spans
-from tf_mumt.inference.strings import FENCE, join, rewrite, split
-from tf_mumt.inference.tokenizer import Tokenizer
+from tf_mumt.export.saved_model.text_ops.segments import fence_spans
+from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, rewrite, split
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.spans import PLACEHOLDER
 

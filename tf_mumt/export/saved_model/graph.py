@@ -11,13 +11,13 @@ from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.decoding.logit_processors import BANNED
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.stepper import Stepper, take_rows
-from tf_mumt.inference.batches import in_batches
-from tf_mumt.inference.pairs import cut_into_shares, protect_pairs
-from tf_mumt.inference.requests import admit
-from tf_mumt.inference.restoring import restore
-from tf_mumt.inference.segments import Segments, cut_into_segments, join_segments
-from tf_mumt.inference.strings import normalise, rewrite
-from tf_mumt.inference.tokenizer import Tokenizer, padded_rows
+from tf_mumt.inference.backends.network.batches import in_batches
+from tf_mumt.export.saved_model.text_ops.pairs import cut_into_shares, protect_pairs
+from tf_mumt.export.saved_model.requests import admit
+from tf_mumt.export.saved_model.text_ops.restoring import restore
+from tf_mumt.export.saved_model.text_ops.segments import Segments, cut_into_segments, join_segments
+from tf_mumt.export.saved_model.text_ops.strings import normalise, rewrite
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer, padded_rows
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.text.pieces import PAD
 from tf_mumt.text.vocabulary import Vocabulary

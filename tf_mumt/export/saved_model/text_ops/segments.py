@@ -5,9 +5,9 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tf_mumt.config.model import ModelConfig
-from tf_mumt.inference.sentences import ANY_SPAN, PICTURE, SMALL_NUMBER, mark_lines, mark_sentences
-from tf_mumt.inference.strings import BREAK, FENCE, join, rewrite, select, split
-from tf_mumt.inference.tokenizer import Tokenizer, is_placeholder
+from tf_mumt.text.sentences import ANY_SPAN, PICTURE, SMALL_NUMBER, mark_lines, mark_sentences
+from tf_mumt.export.saved_model.text_ops.strings import BREAK, FENCE, join, rewrite, select, split
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
 from tf_mumt.text.spans import EMOJI, SPAN
 

@@ -2,9 +2,9 @@
 
 import tensorflow as tf
 
-from tf_mumt.inference.segments import Spans
-from tf_mumt.inference.strings import APART, rewrite
-from tf_mumt.inference.tokenizer import Tokenizer, is_placeholder
+from tf_mumt.export.saved_model.text_ops.segments import Spans
+from tf_mumt.export.saved_model.text_ops.strings import APART, rewrite
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
 
 _WORD_CHARACTER = r"[\p{Lu}\p{Ll}0-9]"

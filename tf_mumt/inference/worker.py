@@ -1,4 +1,4 @@
-"""The app's lasting translation process: `python -m tf_mumt.cli.worker`.
+"""The app's lasting translation process: `python -m tf_mumt.inference.worker`.
 
 Each line of stdin is a JSON request, {"call": NAME, ...arguments}, for a method of `Session`. Each gets one
 line on stdout, in order: {"result": ...} or {"error": MESSAGE}. The process ends with its stdin.
