@@ -12,13 +12,13 @@ from tf_mumt.tensorflow_startup import import_quietly
 import_quietly()
 
 import keras
-import tensorflow as tf
 
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
-from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.graph import build_graph
+from tf_mumt.export.saved_model.signatures import save_graph
+from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.inference.translator import Translator
 from tf_mumt.model.batch import Batch, StepInput
@@ -57,24 +57,24 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
 
 def bulk(job: Job, beam: int, batch: int) -> Work:
     keep_ops_whole()
-    translator = Translator(_graph(job), [SOURCE, TARGET])
+    translator = Translator.from_model(*_model(job))
     return lambda: len(translator.translate(job.lines, TARGET, beam, batch)) * LENGTH
 
 
 def one_sentence(job: Job) -> Work:
     keep_ops_whole()
     folder = job.scratch / "export"
-    save_graph(_graph(job), folder)
-    translator = Translator(tf.saved_model.load(str(folder)), [SOURCE, TARGET])
+    save_graph(build_graph(*_model(job)), folder)
+    translator = Translator(ExportedModel.load(folder, [SOURCE, TARGET]), [SOURCE, TARGET])
     shutil.rmtree(folder)
     return lambda: len(translator.translate(job.lines[:1], TARGET, beam=1)) * LENGTH
 
 
-def _graph(job: Job) -> tf.Module:
+def _model(job: Job) -> tuple[EncoderDecoder, Vocabulary, Config]:
     config = _config(job)
     model = EncoderDecoder(config.model, _vocabulary_mask(job))
     _never_end(model)
-    return build_graph(model, Vocabulary(job.vocabulary), config)
+    return model, Vocabulary(job.vocabulary), config
 
 
 def _never_end(model: EncoderDecoder) -> None:

@@ -11,11 +11,8 @@ __all__ = ["MumtError", "Translator"]
 
 
 def __getattr__(name: str) -> Any:
-    # TensorFlow takes seconds to import, and most commands never need it.
+    # Imported when asked for, so that a command loads only what it uses.
     if name == "Translator":
-        from tf_mumt.tensorflow_startup import import_quietly
-
-        import_quietly()
         from tf_mumt.inference.translator import Translator
 
         return Translator

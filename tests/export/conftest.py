@@ -8,16 +8,14 @@ import pytest
 
 from tests.inference.loading import load_once
 from tf_mumt.cli.main import main
-from tf_mumt.export.saved_model import publish
 
 
 @pytest.fixture(scope="session")
-def report(trained_run, checkpoint, tmp_path_factory):
+def report(trained_run, tmp_path_factory):
     """What `mumt export --json` says of a run that has been moved."""
     folder = tmp_path_factory.mktemp("export") / "new place"
     run = shutil.copytree(trained_run, folder / "modèle")
-    with contextlib.redirect_stdout(io.StringIO()) as output, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(publish, "build_graph", lambda *_: checkpoint._graph)  # the same, already traced
+    with contextlib.redirect_stdout(io.StringIO()) as output:
         assert main(["export", str(run), "--out", str(folder / "servi à"), "--json"]) == 0
     shutil.rmtree(run)
     return json.loads(output.getvalue())

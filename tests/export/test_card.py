@@ -14,6 +14,6 @@ def test_the_card_has_the_warnings_of_its_own_weights_alone(trained_run, tmp_pat
         directions = (DirectionScores(source="en", target="de", warnings=(warning,)),)
         append_event(run, EvaluationEvent(step=step, directions=directions))
     (tmp_path / CARD).parent.mkdir()
-    write_card(tmp_path, model_card(run, trained))
+    write_card(tmp_path, model_card(run, trained), "TF Serving")
     text = (tmp_path / CARD.with_suffix(".md")).read_text(encoding="utf-8")
     assert "- en→de: It copies." in text and "It runs on." not in text

@@ -20,11 +20,12 @@ from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.export.saved_model import checks
 from tf_mumt.export.saved_model.checks import FailedCheck, check_answers, check_ops
 from tf_mumt.export.saved_model.commands import serving_commands
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.ops import graph_ops, linked_ops
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.export.saved_model.graph import build_graph
+from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
@@ -66,7 +67,7 @@ def test_models_with_different_vocabularies_can_share_a_process(export, checkpoi
     graph = build_graph(Copier(), vocabulary(), config())
     del graph.score, graph.beam, graph.sample
     tf.saved_model.save(graph, str(tmp_path))
-    copier = Translator(tf.saved_model.load(str(tmp_path)), ["same"])
+    copier = Translator(ExportedModel.load(tmp_path, ["same"]), ["same"])
     texts = [*english[:3], "\u0645\u06cc\u200c\u0631\u0648\u0645"]  # its joiner must survive an export
     assert copier.translate(texts, "same", beam=1) == texts
     assert export.translate(english[:3], "de") == checkpoint.translate(english[:3], "de")

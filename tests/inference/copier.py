@@ -1,4 +1,4 @@
-"""A stand-in for the network that copies its source, so that a test sees exactly what the graph does to text."""
+"""A stand-in for the network that copies its source, so that a test sees exactly what happens to text."""
 
 from functools import cache
 from pathlib import Path

@@ -1,5 +1,7 @@
-"""What the graph does to text around the network."""
+"""What `Translator` does to text around the network."""
 
+import subprocess
+import sys
 import unicodedata
 from functools import cache
 
@@ -10,46 +12,35 @@ from hypothesis import strategies as st
 
 from tests.inference.copier import config, copier, vocabulary
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.export.saved_model.text_ops.segments import cut_into_segments
-from tf_mumt.export.saved_model.text_ops.strings import join, normalise
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.text.pieces import FIRST_PLACEHOLDER, RESERVED
+from tf_mumt.inference.backends.protocol import Candidate
+from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.inference.pipeline import Pipeline
+from tf_mumt.inference.translator import Translator
+from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.normalizing import normalize_lines
+from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS, RESERVED
+from tf_mumt.text.segments import cut_into_segments
 from tf_mumt.text.spans import find_spans
 
 
 @cache
-def cutter(**model):
-    tokenizer, settings = Tokenizer(vocabulary()), config(**model).model
-    return tf.function(lambda text: cut_into_segments(normalise(text), tokenizer, settings), autograph=False)
+def tokenizer():
+    return Tokenizer(vocabulary())
+
+
+def cut(text, **model):
+    settings = config(**model).model
+    cutter = Cutter(vocabulary(), settings.max_length)
+    return cut_into_segments(normalize_lines([text]), cutter, settings.split_sentences)
 
 
 def segments(text, **model):
-    return [segment.decode() for segment in cutter(**model)(tf.constant([text])).texts.numpy()]
+    return [segment.source for segment in cut(text, **model)]
 
 
 def copy(text, to="same"):
     return copier().translate([text], to, beam=1)[0]
-
-
-@pytest.mark.parametrize(
-    "marked",
-    [
-        "A man walks.|The dog runs!|Why?|Nobody knows",
-        'He said "Stop."|Then he left.|"Go!" she said.',
-        "Mr. Smith met Dr. J. K. Jones, e.g. Tom, in the U.S. Army.|Mrs. Smith did not.",
-        "Am 3. Mai kam er.|Es war 1999.|3 Männer gingen.",
-        "Il dit : « Oui. »|Elle part.|¿Qué?",
-        "a man walks.|a dog runs, etc. and so on",
-        "他来了。|她走了！|「好。」|是",
-        "वह आया।|वह गई।",
-        "See https://example.org/a.B?c today.|Pay 3.50 now.",
-        "We won.|\U0001f389|A train leaves.",
-        "\U0001f389|I \u2764\ufe0f dogs|\U0001f436 \U0001f436",
-    ],
-)
-def test_paragraphs_are_split_between_sentences(marked):
-    assert segments(marked.replace("|", "" if "。" in marked else " ")) == marked.split("|")
 
 
 def test_a_paragraph_model_splits_only_what_does_not_fit_and_then_between_sentences():
@@ -70,12 +61,22 @@ def test_a_long_sentence_is_cut_between_clauses_and_a_long_word_between_characte
     )
 )
 def test_every_segment_fits_the_model_and_nothing_is_lost(text):
-    found = cutter(max_length=32)(tf.constant([text]))
-    for start, length in zip(found.starts.numpy(), found.lengths.numpy(), strict=True):
-        marks = [piece for piece in found.ids.numpy()[start : start + length] if piece < RESERVED]
+    found = cut(text, max_length=32)
+    ids, starts, lengths = tokenizer().encode_segments(tf.constant([each.text for each in found], tf.string))
+    for segment, start, length in zip(found, starts.numpy(), lengths.numpy(), strict=True):
+        marks = [piece for piece in ids.numpy()[start : start + length] if piece < RESERVED]
         assert 0 < length < 32
-        assert marks == list(range(FIRST_PLACEHOLDER, RESERVED))[: len(marks)]
-    assert "".join(b"".join(found.texts.numpy()).decode().split()) == "".join(text.split())
+        assert marks == list(range(FIRST_PLACEHOLDER, RESERVED))[: len(segment.spans)]
+    assert "".join("".join(segment.source for segment in found).split()) == "".join(text.split())
+
+
+def test_the_network_reads_a_cut_sentence_in_the_pieces_of_the_whole():
+    sentence = "catsleeps" * 20 + " 猫犬" * 30
+    ids, starts, lengths = tokenizer().encode_segments(
+        tf.constant([each.text for each in cut(sentence, max_length=16)])
+    )
+    parts = [ids.numpy()[start : start + length] for start, length in zip(starts, lengths, strict=True)]
+    assert [piece for part in parts for piece in part] == vocabulary().encode_one(sentence)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +87,7 @@ def test_every_segment_fits_the_model_and_nothing_is_lost(text):
         "\none cat\n\n\ntwo dogs\n",
         "We won. \U0001f389 A train leaves.",
         "We won\U0001f389",
+        "We won\n\U0001f389\nhi",
         "Pay 7114,55 for order 9000331.",
         "See https://example.org/red/house?id=7 today.",
         "The 3rd {a}{b} of <b>%s</b>, 1\u00a0000\u00a0km",
@@ -139,21 +141,20 @@ def test_text_without_letters_never_reaches_the_network():
 def test_any_text_keeps_its_lines_and_spans(text):
     result = copy(text, "forgets")
     assert result.count("\n") == text.count("\n")
-    assert all(span[0] in result for span in find_spans(normalise(tf.constant(text)).numpy().decode()))
+    assert all(span[0] in result for span in find_spans(normalize_lines([text])[0]))
 
 
-def test_all_the_news_survives_the_graphs_tokenizer(shared_data):
+def test_all_the_news_survives_the_tokenizer(shared_data):
     files = sorted((shared_data / "ntrex").glob("ntrex.*"))
     lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1]]
-    tokenizer = Tokenizer(vocabulary())
-    ids, rows = tokenizer.encode(normalise(tf.constant(lines)))
-    results = join(tokenizer.spell(ids), rows, len(lines)).numpy()
+    ids, rows = tokenizer().encode(tf.constant(normalize_lines(lines)))
+    results = tf.strings.unsorted_segment_join(tokenizer().spell(ids), rows, len(lines)).numpy()
     assert len(files) >= 14
     for line, result in zip(lines, results, strict=True):
         assert result.decode().split() == unicodedata.normalize("NFC", line).split()
 
 
-def test_news_in_fourteen_languages_survives_the_graph(shared_data):
+def test_news_in_fourteen_languages_survives_translation(shared_data):
     files = sorted((shared_data / "ntrex").glob("ntrex.*"))
     lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1:200]]
     results = copier(split_sentences=False, max_length=4096).translate(lines, "same", beam=1)
@@ -171,8 +172,35 @@ def test_more_texts_than_one_request_holds_are_answered_in_order():
 
 def test_a_language_is_known_however_it_is_spelt():
     assert {copy("cat", to) for to in ("pt_BR", "PT-br", "no")} == {"cat"}
-    served, _ = copier()._graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8)
-    assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]
+
+
+class Engine:
+    def __init__(self, *changes):
+        self.changes = changes
+
+    def search(self, segments, language, n, beam, batch_size):
+        return [[Candidate(change(text), -len(text), 2) for change in self.changes] for text in segments]
+
+
+def test_each_text_goes_to_the_engine_that_is_chosen_for_it():
+    loud, quiet = Engine(str.upper, str.title), Engine(lambda text: text.lower() + PLACEHOLDERS[5])
+
+    def route(texts, language):
+        return [loud if "!" in text else quiet for text in texts]
+
+    translator = Translator(Pipeline(None, vocabulary(), config().model, route), ["en"])
+    assert translator.alternatives(["Go to www.example.org now! We won.", "A Cat"], "en", n=3) == [
+        [("GO TO www.example.org NOW! WE WON.", -4.75), ("Go To www.example.org Now! We Won.", -4.75)],
+        [("a cat", -2.5)],
+    ]
+
+
+def test_the_translator_and_the_console_import_no_tensorflow():
+    code = (
+        "import sys, tf_mumt, tf_mumt.cli.translate, tf_mumt.inference.worker; tf_mumt.Translator\n"
+        "sys.exit(bool({'tensorflow', 'keras'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 @pytest.mark.parametrize(

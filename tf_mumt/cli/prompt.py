@@ -1,17 +1,14 @@
 """The interactive side of `mumt translate`."""
 
 import re
-from typing import TYPE_CHECKING
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import NestedCompleter
 
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
-
-if TYPE_CHECKING:
-    from tf_mumt.inference.translator import Translator
 
 HELP = f"""\
 Type text in any of the model's languages, then Enter. Up recalls earlier lines; Tab completes a command.
@@ -26,7 +23,7 @@ _COMMAND = re.compile(r"/(\S*)\s*(.*)", re.DOTALL)
 
 
 class Prompt:
-    def __init__(self, translator: "Translator", to: str, beam: int) -> None:
+    def __init__(self, translator: Translator, to: str, beam: int) -> None:
         self._translator = translator
         self._to = to
         self._beam = beam

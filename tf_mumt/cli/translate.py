@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from tf_mumt.atomic import atomic_file
 from tf_mumt.cli.line_input import LineInput, open_lines, read_pairs
@@ -15,10 +15,8 @@ from tf_mumt.cli.translating import add_search_arguments, load_translator, numbe
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
 from tf_mumt.inference.model_folder import find_model
+from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
-
-if TYPE_CHECKING:
-    from tf_mumt.inference.translator import Translator
 
 Record = dict[str, Any]
 
@@ -123,7 +121,7 @@ def _whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def _translations(
-    translator: "Translator", lines: list[str], arguments: argparse.Namespace
+    translator: Translator, lines: list[str], arguments: argparse.Namespace
 ) -> Iterable[Record]:
     to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
     if arguments.sample:
@@ -136,7 +134,7 @@ def _translations(
 
 
 def _scores(
-    translator: "Translator", pairs: list[tuple[str, str]], arguments: argparse.Namespace
+    translator: Translator, pairs: list[tuple[str, str]], arguments: argparse.Namespace
 ) -> Iterable[Record]:
     texts, translations = zip(*pairs, strict=True)
     scores = translator.score(texts, translations, arguments.to, arguments.batch_size)

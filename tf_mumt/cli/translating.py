@@ -5,13 +5,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
-from tf_mumt.tensorflow_startup import import_quietly
-
-if TYPE_CHECKING:
-    from tf_mumt.inference.translator import Translator
+from tf_mumt.inference.threads import keep_ops_whole
+from tf_mumt.inference.translator import Translator
 
 Number = TypeVar("Number", int, float)
 
@@ -38,11 +36,7 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
     return number
 
 
-def load_translator(model: Path) -> "Translator":
-    import_quietly()
-    from tf_mumt.inference.threads import keep_ops_whole
-    from tf_mumt.inference.translator import Translator
-
+def load_translator(model: Path) -> Translator:
     keep_ops_whole()
     return Translator.load(model)
 

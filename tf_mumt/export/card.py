@@ -7,7 +7,6 @@ from typing import Any
 
 from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
-from tf_mumt.export.saved_model.commands import SERVING_RELEASE
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.inference.model_folder import CARD, EXPORT_FORMAT
 from tf_mumt.model.loading import TrainedModel
@@ -56,17 +55,17 @@ def card_warnings(card: Card) -> list[str]:
     ]
 
 
-def write_card(folder: Path, card: Card) -> None:
+def write_card(folder: Path, card: Card, runtime: str) -> None:
     write_json(folder / CARD, card)
-    write_text(folder / CARD.with_suffix(".md"), "\n".join(_markdown(card)) + "\n")
+    write_text(folder / CARD.with_suffix(".md"), "\n".join(_markdown(card, runtime)) + "\n")
 
 
-def _markdown(card: Card) -> Iterator[str]:
+def _markdown(card: Card, runtime: str) -> Iterator[str]:
     yield f"# Translation between {', '.join(card['languages'])}\n"
     yield (
         f"{card['parameters']:,} parameters, {card['vocabulary']:,} pieces, {card['step']:,} updates. "
         f"Export format {card['format']}, from tf-mumt {card['made_with']['tf-mumt']}, "
-        f"for TF Serving {SERVING_RELEASE} or later.\n"
+        f"for {runtime} or later.\n"
     )
     yield "## Data\n\n| kind | languages | lines |\n| --- | --- | --- |"
     for part, corpora in card["data"].items():

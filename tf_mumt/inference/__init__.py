@@ -1,1 +1,1 @@
-"""Strings to strings, as TensorFlow ops."""
+"""Translation: text in, a back end, text out."""

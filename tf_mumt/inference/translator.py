@@ -1,17 +1,13 @@
-"""Translation from Python, with a run or an export."""
+"""Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
 
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-import tensorflow as tf
-import tensorflow_text  # noqa: F401 (an export needs its ops registered)
-
-from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.inference.backends.network.alignment import Alignment, align
-from tf_mumt.export.saved_model.graph import build_graph
+from tf_mumt.errors import MumtError
+from tf_mumt.inference.backends.protocol import Alignment, Hypothesis, TextModel
 from tf_mumt.inference.limits import (
     COLDEST,
     DEFAULT_BATCH_SIZE,
@@ -22,9 +18,10 @@ from tf_mumt.inference.limits import (
     WIDEST_BEAM,
 )
 from tf_mumt.inference.model_folder import find_model
-from tf_mumt.inference.threads import answer_all
+from tf_mumt.inference.pipeline import Pipeline
+from tf_mumt.inference.threads import Answer, answer_all
 from tf_mumt.languages import find_language
-from tf_mumt.model.loading import load_model
+from tf_mumt.tensorflow_startup import import_quietly
 
 if TYPE_CHECKING:
     from tf_mumt.config.settings import Config
@@ -32,38 +29,34 @@ if TYPE_CHECKING:
     from tf_mumt.text.vocabulary import Vocabulary
 
 
-class Hypothesis(NamedTuple):
-    text: str
-    score: float  # the mean log-probability of a piece, the end included; 0 if nothing needed translating
-
-
 class Translator:
     """Each method answers its texts in order, whatever their number. Threads may share one Translator."""
 
-    def __init__(
-        self, graph: Any, languages: Sequence[str], live: "tuple[EncoderDecoder, Vocabulary] | None" = None
-    ) -> None:
-        self._graph = graph
-        self._live = live
+    def __init__(self, model: TextModel, languages: Sequence[str]) -> None:
+        self._model = model
         self.languages = tuple(languages)
 
     @classmethod
     def load(cls, path: Path | str) -> "Translator":
         """From a run's best checkpoint, an export's latest version, or one version's own folder."""
         folder = find_model(path)
-        if folder.run:
-            trained = load_model(folder.run)
-            return cls.from_model(trained.model, trained.vocabulary, trained.config)
-        try:
-            return cls(tf.saved_model.load(str(folder.path)), folder.languages)
-        except Exception as error:  # the loader has no error type of its own
-            cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
-            raise ModelError(f"{folder.path} is damaged: {cause}. Export the run again.") from None
+        import_quietly()
+        if not folder.run:
+            from tf_mumt.inference.backends.saved_model import ExportedModel
+
+            return cls(ExportedModel.load(folder.path, folder.languages), folder.languages)
+        from tf_mumt.model.loading import load_model
+
+        trained = load_model(folder.run)
+        return cls.from_model(trained.model, trained.vocabulary, trained.config)
 
     @classmethod
     def from_model(cls, model: "EncoderDecoder", vocabulary: "Vocabulary", config: "Config") -> "Translator":
         """Over a model in memory; it follows any later change to the weights."""
-        return cls(build_graph(model, vocabulary, config), config.languages, (model, vocabulary))
+        from tf_mumt.inference.backends.network.backend import KerasNetwork
+
+        network = KerasNetwork(model, vocabulary, config.model.max_length)
+        return cls(Pipeline(network, vocabulary, config.model), config.languages)
 
     def translate(
         self, texts: Iterable[str], to: str, beam: int = DEFAULT_BEAM, batch_size: int = DEFAULT_BATCH_SIZE
@@ -81,9 +74,13 @@ class Translator:
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
         width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
-        search, arguments = (self._graph.greedy, []) if width == 1 else (self._graph.beam, [width])
-        rows = self._run(lambda *request: search(*request, *arguments), [_encode(texts)], to, batch_size)
-        return [_distinct(_hypotheses(*row))[:n] for row in rows]
+        ranks = 1 if n == 1 else width  # later ones take the place of repeats
+
+        def search(columns: list[list[str]], language: int, batch_size: int) -> list[list[Hypothesis]]:
+            return self._model.search(columns[0], language, ranks, width, batch_size)
+
+        rows = self._run(search, [_encode(texts)], to, batch_size)
+        return rows if n == 1 else [_distinct(row)[:n] for row in rows]
 
     def sample(
         self,
@@ -103,10 +100,11 @@ class Translator:
             [text for text in encoded for _ in draws],
             [f"{seed}:{d}".encode() for d in draws] * len(encoded),
         ]
-        rows = self._run(
-            lambda *request: self._graph.sample(*request, float(temperature)), columns, to, batch_size
-        )
-        samples = [_hypotheses(*row)[0] for row in rows]
+
+        def draw(columns: list[list[str]], language: int, batch_size: int) -> list[Hypothesis]:
+            return self._model.sample(columns[0], language, columns[1], float(temperature), batch_size)
+
+        samples = self._run(draw, columns, to, batch_size)
         return [samples[start : start + n] for start in range(0, len(samples), n)]
 
     def score(
@@ -116,31 +114,30 @@ class Translator:
         columns = [_encode(texts), _encode(translations)]
         if len(columns[0]) != len(columns[1]):
             raise MumtError(f"There are {len(columns[0]):,} texts but {len(columns[1]):,} translations.")
-        rows = self._run(lambda *request: [self._graph.score(*request)], columns, to, batch_size)
-        return [score for (score,) in rows]
+
+        def score(columns: list[list[str]], language: int, batch_size: int) -> list[float]:
+            return self._model.score(columns[0], columns[1], language, batch_size)
+
+        return self._run(score, columns, to, batch_size)
 
     def alignment(self, source: str, translation: str, to: str) -> Alignment | None:
         """Attention from word to word. None for an export, projected cross-attention or an over-long pair."""
-        language = find_language(to, self.languages)
-        if self._live is None or self._live[0].settings.projects("cross"):
-            return None
-        return align(*self._live, source, translation, language)
+        return self._model.align(source, translation, find_language(to, self.languages))
 
     def _run(
         self,
-        function: Callable[..., Sequence[tf.Tensor]],
+        function: Callable[[list[list[str]], int, int], list[Answer]],
         columns: list[list[bytes]],
         to: str,
         batch_size: int,
-    ) -> list[Any]:
-        """Each row's outputs from `function(first column, language, batch size, other columns)`."""
-        language = self.languages[find_language(to, self.languages)]
+    ) -> list[Answer]:
+        """Each row's answer from `function(columns, language, batch size)`, which gets one request at a time."""
+        language = find_language(to, self.languages)
         batch_size = min(_count("batch_size", batch_size), REQUEST_TEXTS)
 
-        def answer(rows: list[int]) -> Iterable[tuple[int, Any]]:
-            text, *others = (tf.constant([column[row] for row in rows]) for column in columns)
-            outputs = function(text, tf.constant([language] * len(rows)), batch_size, *others)
-            return zip(rows, zip(*(output.numpy().tolist() for output in outputs), strict=True), strict=True)
+        def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
+            request = [[column[row].decode() for row in rows] for column in columns]
+            return zip(rows, function(request, language, batch_size), strict=True)
 
         sizes = [max(map(len, row)) for row in zip(*columns, strict=True)]
         requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
@@ -183,10 +180,6 @@ def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
         total += sizes[row]
     if rows:
         yield rows
-
-
-def _hypotheses(texts: list[bytes], scores: list[float]) -> list[Hypothesis]:
-    return [Hypothesis(text.decode(), score) for text, score in zip(texts, scores, strict=True)]
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

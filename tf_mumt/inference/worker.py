@@ -7,14 +7,11 @@ line on stdout, in order: {"result": ...} or {"error": MESSAGE}. The process end
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import tf_mumt
 from tf_mumt.errors import MumtError
-from tf_mumt.tensorflow_startup import import_quietly
-
-if TYPE_CHECKING:
-    from tf_mumt.inference.translator import Translator
+from tf_mumt.inference.threads import keep_ops_whole
+from tf_mumt.inference.translator import Translator
 
 CALLS = ("load", "translate", "alternatives", "alignment")
 
@@ -46,10 +43,10 @@ class Session:
             "weights": [[float(weight) for weight in row] for row in found.weights],
         }
 
-    def _translator(self, model: str) -> "Translator":
+    def _translator(self, model: str) -> Translator:
         if self._loaded is None or model != self._model:
             self._loaded = None  # frees the old weights first
-            self._loaded, self._model = tf_mumt.Translator.load(model), model
+            self._loaded, self._model = Translator.load(model), model
         return self._loaded
 
 
@@ -70,9 +67,6 @@ def main() -> None:
     # Answers get a descriptor of their own, so nothing that a library prints can fall among them.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    import_quietly()
-    from tf_mumt.inference.threads import keep_ops_whole
-
     keep_ops_whole()
     session = Session()
     for line in sys.stdin.buffer:

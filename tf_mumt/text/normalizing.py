@@ -2,17 +2,40 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import regex
+
+from tf_mumt.text.rewriting import rewrite
 
 _SPACING = re.compile(r"[ \t\n]{2,}|[\t\n]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Unicode normalisation takes quadratic time in a run of marks, and no writing has runs like this.
 _PILE_OF_MARKS = regex.compile(r"(?<!\p{M})\p{M}{500}")
 
+# What comes before NFC in text to translate.
+NORMALIZING_RULES = (
+    ("\ufeff", ""),
+    (r"[\x00-\x09\x0b-\x1f\x7f-\x9f\p{Zl}\p{Zp}]+", " "),
+    (" {2,}", " "),
+    (r"(?m)^\p{Zs}+|\p{Zs}+$", ""),
+    (r"\pM{30}", "\\0\u034f"),  # the break that Unicode's stream-safe form puts in a run of marks
+)
+
+
+def normalize_lines(texts: Sequence[str]) -> list[str]:
+    """NFC, with single spaces, none at the ends of a line, and no control character but LF."""
+    if all(map(str.isascii, texts)):
+        return rewrite(texts, *NORMALIZING_RULES[:-1])
+    texts = rewrite([_SURROGATE.sub("\ufffd", text) for text in texts], *NORMALIZING_RULES)
+    return [unicodedata.normalize("NFC", text) for text in texts]
+
 
 def normalize(texts: list[str]) -> list[str]:
-    """NFC, trimmed, with tabs, line breaks and runs of spaces as one space."""
+    """A corpus's rows: NFC, trimmed, with tabs, line breaks and runs of spaces as one space.
+
+    Other control characters stay, for cleaning to find.
+    """
     # Most chunks need few of these steps, and one search of the whole chunk shows which.
     whole = "".join(texts)
     if not whole.isascii():

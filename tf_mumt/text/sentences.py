@@ -1,42 +1,48 @@
-"""Where sentences end, by rules of punctuation and letter case that name no language."""
+"""Where sentences end, by rules of punctuation and letter case. In doubt they stay joined."""
 
-import tensorflow as tf
+from tf_mumt.text.normalizing import normalize_lines
+from tf_mumt.text.rewriting import APART, BREAK, rewrite
+from tf_mumt.text.spans import PICTURE, PLACEHOLDER, SMALL_NUMBER, mask_spans, replace_placeholders
 
-from tf_mumt.export.saved_model.text_ops.strings import BREAK, rewrite
-from tf_mumt.text.pieces import PLACEHOLDERS
-from tf_mumt.text.spans import PLACEHOLDER
-
-# Until they are numbered, placeholders tell the kind of their span.
-ANY_SPAN, PICTURE, SMALL_NUMBER = PLACEHOLDERS[:3]
-
-STOPS = ".!?…؟۔।॥։።፧។။།"
+STOPS = ".!?…؟۔।॥։።፧។။།܁܂߹᙮᠃᠉᱾᱿꓿꘎꘏꛳꛷꯫"
 UNSPACED_STOPS = "。！？｡"
 _CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"']*"""
+_OPENERS = r"""(?:« |[\p{Ps}\p{Pi}\p{Pf}"'¿¡]|[-–—] )*"""
 _STOP = f"[{STOPS}]+(?: »|{_CLOSERS})"
-_OPENING = rf"""(?:« |[\p{{Ps}}\p{{Pi}}\p{{Pf}}"'¿¡]|[-–—] )*(?:[\p{{Lu}}\p{{Lt}}\p{{Lo}}]|{PLACEHOLDER})"""
+_OPENING = rf"{_OPENERS}(?:[\p{{Lu}}\p{{Lt}}\p{{Lo}}]|{PLACEHOLDER})"
 _PICTURES = f"{PICTURE}(?: ?{PICTURE})*"
 _CONSONANTS = "bcdfghjklmnpqrstvwxz"
+_VOWELS = "aeiouyà-åè-ïò-öø-ýāăąēėęěīįıōőūůűųαεηιουωά-ίό-ώаеиоуыэюяёєії"
 _ABBREVIATION = (
     rf"[\p{{Lu}}\p{{Ll}}]|\p{{Lu}}\p{{Ll}}|[{_CONSONANTS}{_CONSONANTS.upper()}][{_CONSONANTS}]{{1,2}}"
     f"|Prof|Mme|Mlle|Sra|{SMALL_NUMBER}"
 )
 
+# For normalised text with its spans masked. They put BREAK after each sentence, before the space.
+SENTENCE_RULES = (
+    (f"({_STOP})( {_OPENING})", rf"\1{BREAK}\2"),
+    # Text in lower case throughout: a word this long is seldom an abbreviation.
+    (r"(\p{Ll}{4}[.!?])( \p{Ll})", rf"\1{BREAK}\2"),
+    # A missing space, as in "runs.A woman", but not within a name such as java.lang.String.
+    (r"(\pL\p{Ll}[.!?])(\p{Lu}\p{Ll}*[ ,'’])", rf"\1{BREAK}\2"),
+    (rf"(\.\pL+\.){BREAK}(\pL)", r"\1\2"),
+    # Two letters that open a sentence and end in a vowel are a word, as in "Ja.", unless a number follows.
+    (rf"(?m)((?:^|{BREAK} ?){_OPENERS}\p{{Lu}}[{_VOWELS}])\.", rf"\1{APART}."),
+    (rf"(?m)((?:^|[ .(])(?:{_ABBREVIATION})\.){BREAK}", r"\1"),
+    (rf"{APART}\.{BREAK}( {PLACEHOLDER})", r".\1"),
+    (APART, ""),
+    (rf"([{UNSPACED_STOPS}]+[\p{{Pe}}\p{{Pf}}]*)", rf"\1{BREAK}"),
+    # Emoji at a sentence's edge count as a sentence.
+    (f"({_STOP})( ?{PICTURE})", rf"\1{BREAK}\2"),
+    (f"(?m)((?:^|{BREAK}) ?{_PICTURES})", rf"\1{BREAK}"),
+    (f"(?m)( ?{_PICTURES}{BREAK}?)$", rf"{BREAK}\1"),
+    (f"(?m)^{BREAK}+", ""),
+)
 
-def mark_lines(texts: tf.Tensor) -> tf.Tensor:
-    """BREAK before each run of line feeds that follows text."""
-    return rewrite(texts, (f"([^\n{BREAK}])\n", f"\\1{BREAK}\n"))
 
-
-def mark_sentences(texts: tf.Tensor) -> tf.Tensor:
-    """BREAK after each sentence, before the space. Emoji at a sentence's edge count as a sentence."""
-    return rewrite(
-        texts,
-        (f"({_STOP})( {_OPENING})", rf"\1{BREAK}\2"),
-        # Text in lower case throughout: a word this long is seldom an abbreviation.
-        (r"(\p{Ll}{4}[.!?])( \p{Ll})", rf"\1{BREAK}\2"),
-        (rf"((?:^|[ \n.(])(?:{_ABBREVIATION})\.){BREAK}", r"\1"),
-        (rf"([{UNSPACED_STOPS}]+[\p{{Pe}}\p{{Pf}}]*)", rf"\1{BREAK}"),
-        (f"({_STOP})( ?{PICTURE})", rf"\1{BREAK}\2"),
-        (f"(?m)((?:^|{BREAK}) ?{_PICTURES})", rf"\1{BREAK}"),
-        (f"(?m)( ?{_PICTURES}{BREAK}?)$", rf"{BREAK}\1"),
-    )
+def split_sentences(paragraph: str) -> list[str]:
+    """Normalised, and split as for translation. At least one text, so that an empty paragraph is counted."""
+    masked, spans = mask_spans(normalize_lines([paragraph])[0])
+    (marked,) = rewrite([masked], *SENTENCE_RULES)
+    parts = replace_placeholders(marked.replace("\n", BREAK), spans).split(BREAK)
+    return [sentence for part in parts if (sentence := part.strip())] or [""]

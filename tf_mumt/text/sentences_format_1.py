@@ -1,4 +1,4 @@
-"""Splits paragraphs into sentences by punctuation, in any script. In doubt it leaves them joined."""
+"""How runs of format 1 split their corpora. They resume only if it reads the same, so it must not change."""
 
 import regex
 
@@ -16,7 +16,7 @@ _BOUNDARY = regex.compile(
 )
 
 
-def split_sentences(paragraph: str) -> list[str]:
+def split_sentences_format_1(paragraph: str) -> list[str]:
     """At least one text, so that an empty paragraph is still counted."""
     ends = [match.end() for match in _BOUNDARY.finditer(paragraph)]
     sentences = (paragraph[start:end].strip() for start, end in zip([0, *ends], [*ends, None], strict=True))

@@ -1,15 +1,18 @@
 """Spans that are carried through a translation unchanged: addresses, format fields, numbers and emoji.
 
-SPAN is compiled by Python for training and by RE2 inside the graph, so it keeps to the syntax that they
+SPAN is compiled by Python's `re`, and by RE2 in the SavedModel, so it keeps to the syntax that they
 share, and spells out its character classes.
 """
 
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterable
 
 from tf_mumt.text.pieces import PLACEHOLDERS
 
 PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
+# Until they are numbered, placeholders tell the kind of their span.
+ANY_SPAN, PICTURE, SMALL_NUMBER = PLACEHOLDERS[:3]
 
 _DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
 _LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
@@ -56,18 +59,39 @@ EMOJI = (
 
 # Group 1 is a span; group 2 is text to step over.
 SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _NUMBER, PLACEHOLDER])})|({_NO_SIGN})"
+# The patterns of whole spans that the rules for sentences tell apart.
+KINDS = {SMALL_NUMBER: "[0-9]{1,2}", PICTURE: EMOJI}
 
+_KINDS = {kind: re.compile(pattern) for kind, pattern in KINDS.items()}
 _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
-    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]",
+    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
+    "|localhost/",
     re.ASCII,
 )
 
 
 def find_spans(text: str) -> list[re.Match[str]]:
     return [span for span in _SPAN.finditer(text) if span[1]] if _SIGN.search(text) else []
+
+
+def mask_spans(text: str) -> tuple[str, list[str]]:
+    """The text with each span as the placeholder of its kind, and the spans."""
+    if not (spans := find_spans(text)):
+        return text, []
+    return _replace(text, {span: _kind_of(span[0]) for span in spans}), [span[0] for span in spans]
+
+
+def count_placeholders(text: str) -> int:
+    return len(_PLACEHOLDER.findall(text))
+
+
+def replace_placeholders(text: str, replacements: Iterable[str]) -> str:
+    """In order, whatever their numbers."""
+    waiting = iter(replacements)
+    return _PLACEHOLDER.sub(lambda _: next(waiting), text)
 
 
 def protect_row(row: tuple[str, ...]) -> tuple[str, ...]:
@@ -85,6 +109,10 @@ def protect_row(row: tuple[str, ...]) -> tuple[str, ...]:
         _replace(text, {spans[side]: mark for spans, mark in zip(shared, PLACEHOLDERS, strict=False)})
         for side, text in enumerate(row)
     )
+
+
+def _kind_of(span: str) -> str:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(span)), ANY_SPAN)
 
 
 def _replace(text: str, marks: dict[re.Match[str], str]) -> str:

@@ -4,6 +4,7 @@ import io
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,13 @@ import regex
 import sentencepiece
 
 from tf_mumt.errors import ConfigError, ModelError
-from tf_mumt.text.pieces import END, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
+from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
 
 WORD_START = "▁"
 _STARTS_WORD = regex.compile(
     rf"[{WORD_START}\p{{Ideographic}}\p{{Hiragana}}\p{{Katakana}}\p{{Line_Break=SA}}]"
 )
+_BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
 SAMPLE_CHARACTERS_A_PIECE = 1000
@@ -44,11 +46,19 @@ class Vocabulary:
     def encode(self, lines: Sequence[str]) -> list[list[int]]:
         return self._processor.encode(list(lines))
 
+    def encode_one(self, line: str) -> list[int]:
+        return self._processor.encode(line)
+
     def decode(self, rows: Sequence[Sequence[int]]) -> list[str]:
         return [self._processor.decode([int(piece) for piece in row]) for row in rows]
 
     def pieces(self) -> list[str]:
         return self._processor.id_to_piece(list(range(self.size)))
+
+    @cached_property
+    def spellings(self) -> list[bytes]:
+        """Each piece as UTF-8, which may be part of a character. PAD, END and the like are empty."""
+        return [b""] * FIRST_PLACEHOLDER + list(map(_spelling, self.pieces()[FIRST_PLACEHOLDER:]))
 
     def starts_word(self) -> np.ndarray:
         """bool [size]. In a script with no spaces every piece counts as a word."""
@@ -87,6 +97,12 @@ def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Voca
         num_threads=1,
     )
     return Vocabulary(model.getvalue())
+
+
+def _spelling(piece: str) -> bytes:
+    byte = _BYTE.fullmatch(piece)
+    spelling = bytes.fromhex(byte[1]) if byte else piece.replace(WORD_START, " ").encode()
+    return b" " if spelling < b" " or spelling == b"\x7f" else spelling  # a model may not end a line
 
 
 def _fill(lines: Sequence[str], quota: int) -> Iterator[str]:

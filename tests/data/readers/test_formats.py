@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tf_mumt.errors import CorpusError
-from tf_mumt.text.sentences_format_1 import split_sentences
+from tf_mumt.text.sentences import split_sentences
 
 PAIRS = [('He said "no", twice.', "Il a dit non, deux fois."), ("A café; a tea.", "Un café ; un thé.")]
 CSV = '"He said ""no"", twice.","Il a dit non, deux fois."\nA café; a tea.,Un café ; un thé.\n'

@@ -20,7 +20,7 @@ from tf_mumt.data.readers.tables import read_table
 from tf_mumt.data.readers.tmx import read_tmx
 from tf_mumt.errors import CorpusError
 from tf_mumt.text.normalizing import normalize
-from tf_mumt.text.sentences_format_1 import split_sentences
+from tf_mumt.text.sentences import split_sentences
 
 _FORMATS = {
     ".csv": "csv",

@@ -8,11 +8,11 @@ import tensorflow as tf
 from tf_mumt.errors import MumtError
 from tf_mumt.export.card import card_warnings, model_card, write_card
 from tf_mumt.export.saved_model.checks import check_answers, check_ops
-from tf_mumt.export.saved_model.commands import serving_commands
+from tf_mumt.export.saved_model.commands import SERVING_RELEASE, serving_commands
+from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.model.loading import load_model
 from tf_mumt.runs.folder import RunFolder
 
@@ -43,7 +43,7 @@ def export_run(run: RunFolder, out: Path | None = None) -> Export:
             write_requests(staging / WARMUP, warmup)
         except tf.errors.OpError as error:  # how TensorFlow reports a full disk
             raise MumtError(f"{out} could not be written: {error.message.splitlines()[0]}") from None
-        write_card(staging, card)
+        write_card(staging, card, f"TF Serving {SERVING_RELEASE}")
         checks = [check_ops(staging), *check_answers(staging, graph, warmup, trials)]
     return Export(version, checks, card_warnings(card), serving_commands(out, languages))
 

@@ -1,4 +1,4 @@
-"""Translating with the averaged weights while a run trains, by the same path as the console and the export."""
+"""Translating with the averaged weights while a run trains, by the same path as the console."""
 
 import hashlib
 from collections.abc import Mapping, Sequence

@@ -1,20 +1,11 @@
 """A text and a given translation of it, as the model reads such a pair in training."""
 
-from typing import NamedTuple
-
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.segments import fence_spans
 from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, rewrite, split
-from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.spans import PLACEHOLDER
-
-
-class Side(NamedTuple):
-    ids: tf.Tensor  # [pieces], end to end
-    starts: tf.Tensor  # [shares]
-    lengths: tf.Tensor  # [shares]
 
 
 def protect_pairs(sources: tf.Tensor, targets: tf.Tensor) -> list[tf.Tensor]:
@@ -34,25 +25,6 @@ def protect_pairs(sources: tf.Tensor, targets: tf.Tensor) -> list[tf.Tensor]:
     marks = tf.gather(PLACEHOLDERS, numbers % len(PLACEHOLDERS))
     texts = tf.where(shared & (numbers < len(PLACEHOLDERS)), marks, rewrite(parts.texts, (PLACEHOLDER, "")))
     return tf.unstack(tf.reshape(join(texts, parts.rows, 2 * count), [2, count]), 2)
-
-
-def cut_into_shares(texts: list[tf.Tensor], tokenizer: Tokenizer, room: int) -> tuple[list[Side], tf.Tensor]:
-    """Both sides, and each share's pair. A pair longer than `room` is cut into equal shares of each side."""
-    count = tf.size(texts[0])
-    encoded = [tokenizer.encode(side) for side in texts]
-    lengths = [tf.math.unsorted_segment_sum(tf.ones_like(rows), rows, count) for _, rows in encoded]
-    shares = (tf.maximum(*lengths) + room - 1) // room
-    ends = tf.cumsum(shares)
-    share = tf.range(tf.reduce_sum(shares))
-    pair = tf.searchsorted(ends, share, side="right")
-    place, of = share - tf.gather(ends - shares, pair), tf.gather(shares, pair)
-
-    def side(ids: tf.Tensor, lengths: tf.Tensor) -> Side:
-        whole = tf.gather(lengths, pair)
-        start, end = place * whole // of, (place + 1) * whole // of
-        return Side(ids, tf.gather(tf.cumsum(lengths, exclusive=True), pair) + start, end - start)
-
-    return [side(ids, length) for (ids, _), length in zip(encoded, lengths, strict=True)], pair
 
 
 def _count_earlier(keys: tf.Tensor) -> tf.Tensor:

@@ -1,45 +1,35 @@
-"""From decoded ids to text, with each span back in its placeholder's place."""
+"""`text.restoring`, as ops."""
 
 import tensorflow as tf
 
-from tf_mumt.export.saved_model.text_ops.segments import Spans
-from tf_mumt.export.saved_model.text_ops.strings import APART, rewrite
-from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
-from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
+from tf_mumt.export.saved_model.text_ops.segments import Segments
+from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, split
+from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.restoring import ADDRESS, RESTORING_RULES
+from tf_mumt.text.rewriting import APART
+from tf_mumt.text.spans import PLACEHOLDER
 
-_WORD_CHARACTER = r"[\p{Lu}\p{Ll}0-9]"
 
+def restore(translations: tf.Tensor, segments: Segments) -> tf.Tensor:
+    """`translations` and the result are [segments, n]."""
+    count, n = tf.size(translations), tf.maximum(tf.shape(translations)[1], 1)
+    spans = tf.concat([[""], rewrite(segments.spans.texts, (f"^(?:{ADDRESS})$", rf"{APART}\0{APART}"))], 0)
+    glued = tf.concat([[False], segments.spans.glued], 0)
+    # [translations, placeholders]: each one's place in `spans`, or 0.
+    slots, segment = tf.range(len(PLACEHOLDERS)), tf.expand_dims(tf.range(count) // n, 1)
+    has_span = slots < tf.gather(segments.span_counts, segment)
+    places = tf.where(has_span, tf.gather(segments.first_spans, segment) + slots + 1, 0)
 
-def restore(
-    ids: tf.Tensor, placeholders: tf.Tensor, first_spans: tf.Tensor, spans: Spans, tokenizer: Tokenizer
-) -> tf.Tensor:
-    """`ids` [batch, n, length] become strings [batch, n]. Spans that the model dropped go at the end."""
-    slots = tf.range(len(PLACEHOLDERS))
-    indices = tf.where(placeholders > 0, tf.expand_dims(first_spans, 1) + slots + 1, 0)
-    texts = tf.gather(tf.concat([[""], spans.texts], 0), indices)  # [batch, placeholders]
-    glued = tf.gather(tf.concat([[False], spans.glued], 0), indices)
-    # A number may take an ending, as in "3rd"; an address that took one would be another address.
-    texts = rewrite(texts, (r"^[\pL0-9].*(?:@|://|\.[a-z]|host[:/]).*", rf"{APART}\0{APART}"))
+    parts = split(rewrite(tf.reshape(translations, [-1]), (PLACEHOLDER, rf"{FENCE}\0{FENCE}")), FENCE)
+    marks = tf.equal(parts.places % 2, 1)
+    matches = tf.cast(tf.equal(tf.expand_dims(parts.texts, 1), PLACEHOLDERS), tf.int32)
+    slot = tf.reduce_sum(matches * slots, axis=1)
+    span = tf.gather_nd(places, tf.stack([parts.rows, slot], 1))
+    touches = previous(tf.equal(parts.texts, ""), False) & (parts.places > 1)
+    as_in_source = tf.equal(previous(previous(slot, 0), 0), slot - 1) & tf.gather(glued, span)
+    gaps = tf.where(touches & ~as_in_source & (span > 0), " ", "")
+    filled = join(tf.where(marks, gaps + tf.gather(spans, span), parts.texts), parts.rows, count)
 
-    marks = is_placeholder(ids)
-    slot = tf.where(marks, ids - FIRST_PLACEHOLDER, 0)
-    previous = tf.pad(ids, [[0, 0], [0, 0], [1, 0]])[:, :, :-1]
-    as_in_source = tf.equal(previous, ids - 1) & tf.gather(glued, slot, batch_dims=1)
-    gaps = tf.where(is_placeholder(previous) & ~as_in_source, " ", "")  # 12 and 34 must not become 1234
-    pieces = tf.where(marks, gaps + tf.gather(texts, slot, batch_dims=1), tokenizer.spell(ids))
-
-    used = tf.reduce_any(tf.equal(tf.expand_dims(ids, 3), FIRST_PLACEHOLDER + slots), axis=2)
-    dropped = tf.where(used, "", tf.expand_dims(" " + texts, 1))
-    joined = tf.strings.reduce_join(tf.concat([pieces, dropped], 2), axis=2)
-    # Byte pieces can spell half a character, or one that some readers take for the end of a line.
-    joined = tf.strings.unicode_transcode(joined, "UTF-8", "UTF-8", errors="ignore")
-    joined = rewrite(
-        joined,
-        (
-            f"({_WORD_CHARACTER}){APART}+({_WORD_CHARACTER}|$)|([/=#]){APART}+({_WORD_CHARACTER})",
-            r"\1\3 \2\4",
-        ),
-        (APART, ""),
-        (r"[\x{80}-\x{9f}\x{2028}\x{2029}]", " "),
-    )
-    return tf.strings.strip(joined)
+    used = tf.math.unsorted_segment_sum(matches, parts.rows, count) > 0
+    dropped = tf.strings.reduce_join(tf.where(has_span & ~used, " " + tf.gather(spans, places), ""), axis=1)
+    return tf.reshape(tf.strings.strip(rewrite(filled + dropped, *RESTORING_RULES)), tf.shape(translations))

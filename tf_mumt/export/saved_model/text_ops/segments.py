@@ -1,17 +1,17 @@
-"""From texts to segments that the model can take, and from their translations back to texts."""
+"""`text.segments` and `text.cutting`, as ops."""
 
 from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.text.sentences import ANY_SPAN, PICTURE, SMALL_NUMBER, mark_lines, mark_sentences
-from tf_mumt.export.saved_model.text_ops.strings import BREAK, FENCE, join, rewrite, select, split
+from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, select, split
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
+from tf_mumt.text.cutting import INSIDE_CHARACTER, OFF_CENTRE_PENALTY, TIE_BREAK, Cutter
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
-from tf_mumt.text.spans import EMOJI, SPAN
-
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]"
+from tf_mumt.text.rewriting import BREAK
+from tf_mumt.text.segments import JOINING_RULES, LETTER, MID_WORD
+from tf_mumt.text.sentences import SENTENCE_RULES
+from tf_mumt.text.spans import ANY_SPAN, KINDS, SPAN
 
 
 class Spans(NamedTuple):
@@ -22,16 +22,16 @@ class Spans(NamedTuple):
 
 
 class Segments(NamedTuple):
-    ids: tf.Tensor  # [pieces], of all segments end to end; placeholders count from 0 in each
-    spans: Spans
-    # The rest have one entry a segment.
-    starts: tf.Tensor
-    lengths: tf.Tensor
-    first_spans: tf.Tensor
-    rows: tf.Tensor
+    """The fields of `text.segments.Segment`. All but `spans` have one entry a segment."""
+
     texts: tf.Tensor
-    worded: tf.Tensor  # false where there is nothing to translate, as in "42" or "* * *"
-    joiners: tf.Tensor  # what goes before its translation: line feeds, a space, nothing, or BREAK if unsure
+    sources: tf.Tensor
+    rows: tf.Tensor
+    worded: tf.Tensor
+    joiners: tf.Tensor
+    spans: Spans
+    first_spans: tf.Tensor
+    span_counts: tf.Tensor
 
 
 def fence_spans(texts: tf.Tensor) -> tf.Tensor:
@@ -39,58 +39,68 @@ def fence_spans(texts: tf.Tensor) -> tf.Tensor:
     return rewrite(texts, (SPAN, rf"\2{FENCE}\1{BREAK}"), (FENCE + BREAK, ""), (BREAK, FENCE))
 
 
-def cut_into_segments(texts: tf.Tensor, tokenizer: Tokenizer, settings: ModelConfig) -> Segments:
+def cut_into_segments(
+    texts: tf.Tensor, tokenizer: Tokenizer, cutter: Cutter, split_sentences: bool
+) -> Segments:
     """`texts` are normalised."""
     masked, spans = _mask_spans(texts)
-    sentences = split(mark_lines(mark_sentences(masked) if settings.split_sentences else masked), BREAK)
+    marked = rewrite(masked, *SENTENCE_RULES) if split_sentences else masked
+    sentences = split(rewrite(marked, (f"([^\n{BREAK}])\n", f"\\1{BREAK}\n")), BREAK)
     ids, sentence = tokenizer.encode(tf.strings.strip(sentences.texts))
-    opens_sentence = tf.not_equal(sentence, _previous(sentence, -1))
+    opens_sentence = tf.not_equal(sentence, previous(sentence, -1))
     marks = tf.cast(is_placeholder(ids), tf.int32)
-    opens = _halve_until_all_fit(opens_sentence, tokenizer.seams(ids), marks, settings.max_length - 1)
+    opens = _halve_until_all_fit(opens_sentence, _seams(ids, cutter), marks, cutter.room)
 
-    segment, starts, lengths = _stretches(opens)
+    segment, starts, _ = _stretches(opens)
     count = tf.size(starts)
     span = tf.cumsum(marks, exclusive=True)
     first_spans = tf.gather(span, starts)
-    spelt = tokenizer.spell(ids)
-    worded = tf.strings.regex_full_match(join(spelt, segment, count), r".*\pL.*")
+    spelt = tokenizer.spell(
+        tf.where(marks > 0, FIRST_PLACEHOLDER + span - tf.gather(first_spans, segment), ids)
+    )
+    spaced = join(spelt, segment, count)
+    worded = tf.strings.regex_full_match(spaced, f".*{LETTER}.*")
     restored = tf.where(marks > 0, tf.gather(tf.concat([spans.texts, [""]], 0), span), spelt)
-    segment_texts = join(restored, segment, count)
 
     of_sentence = tf.gather(sentence, starts)
     before_sentence = rewrite(tf.gather(sentences.texts, of_sentence), (r"(?s)^(\s*).*", r"\1"))
-    before_cut = rewrite(segment_texts, ("^( ?).*", r"\1"))
+    before_cut = rewrite(spaced, ("^( ?).*", r"\1"))
     gaps = tf.where(tf.gather(opens_sentence, starts), before_sentence, before_cut)
-    # Whether translated words are set apart depends on their script, not the source's.
-    unsure = worded & _previous(worded, False) & tf.strings.regex_full_match(gaps, " ?")
+    unsure = worded & previous(worded, False) & tf.strings.regex_full_match(gaps, " ?")
     return Segments(
-        ids=tf.where(marks > 0, FIRST_PLACEHOLDER + span - tf.gather(first_spans, segment), ids),
-        spans=spans,
-        starts=starts,
-        lengths=lengths,
-        first_spans=first_spans,
+        texts=rewrite(spaced, ("^[^ ]", rf"{MID_WORD}\0"), ("^ ", "")),
+        sources=tf.strings.strip(join(restored, segment, count)),
         rows=tf.gather(sentences.rows, of_sentence),
-        texts=tf.strings.strip(segment_texts),
         worded=worded,
         joiners=tf.where(unsure, BREAK, gaps),
+        spans=spans,
+        first_spans=first_spans,
+        span_counts=tf.math.segment_sum(marks, segment),
     )
 
 
 def join_segments(translations: tf.Tensor, segments: Segments, texts: tf.Tensor) -> tf.Tensor:
     """`translations` [segments, n] of normalised `texts` [rows] become [rows, n], with the same lines."""
     joined = join(tf.expand_dims(segments.joiners, 1) + translations, segments.rows, tf.size(texts))
-    joined = rewrite(joined, (f"({_UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]+", " "), ("(?m)^ | $", ""))
+    joined = rewrite(joined, *JOINING_RULES)
     return joined + tf.expand_dims(rewrite(texts, ("(?s)^.*[^\n]", "")), 1)
 
 
 def _mask_spans(texts: tf.Tensor) -> tuple[tf.Tensor, Spans]:
     parts = split(fence_spans(texts), FENCE)
     is_span = tf.equal(parts.places % 2, 1)
-    kinds = tf.where(tf.strings.regex_full_match(parts.texts, "[0-9]{1,2}"), SMALL_NUMBER, ANY_SPAN)
-    kinds = tf.where(tf.strings.regex_full_match(parts.texts, EMOJI), PICTURE, kinds)
-    glued = _previous(tf.equal(parts.texts, ""), False) & (parts.places > 1)
+    kinds = ANY_SPAN
+    for kind, pattern in KINDS.items():
+        kinds = tf.where(tf.strings.regex_full_match(parts.texts, pattern), kind, kinds)
+    glued = previous(tf.equal(parts.texts, ""), False) & (parts.places > 1)
     masked = join(tf.where(is_span, kinds, parts.texts), parts.rows, tf.size(texts))
     return masked, Spans(select(parts.texts, is_span), select(glued, is_span))
+
+
+def _seams(ids: tf.Tensor, cutter: Cutter) -> tf.Tensor:
+    """How good a cut before each piece is."""
+    opens, closed = tf.gather(cutter.opens, ids), tf.gather(cutter.closes, previous(ids, 0))
+    return tf.where(opens < 0, INSIDE_CHARACTER, opens * (1 + closed))
 
 
 def _halve_until_all_fit(opens: tf.Tensor, seams: tf.Tensor, marks: tf.Tensor, room: int) -> tf.Tensor:
@@ -100,8 +110,8 @@ def _halve_until_all_fit(opens: tf.Tensor, seams: tf.Tensor, marks: tf.Tensor, r
         segment, starts, lengths = _stretches(opens)
         too_long = (lengths > room) | (tf.math.segment_sum(marks, segment) > len(PLACEHOLDERS))
         offsets = tf.cast(tf.range(tf.size(opens)) - tf.gather(starts, segment), tf.float32)
-        off_centre = tf.abs((offsets + 0.25) / tf.cast(tf.gather(lengths, segment), tf.float32) - 0.5)
-        merit = tf.where(opens, -1e3, seams - 3 * off_centre)
+        off_centre = tf.abs((offsets + TIE_BREAK) / tf.cast(tf.gather(lengths, segment), tf.float32) - 0.5)
+        merit = tf.where(opens, -1e3, seams - OFF_CENTRE_PENALTY * off_centre)
         best = tf.equal(merit, tf.gather(tf.math.segment_max(merit, segment), segment))
         return opens | (best & tf.gather(too_long, segment)), tf.reduce_any(too_long)
 
@@ -114,7 +124,3 @@ def _stretches(opens: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     stretch = tf.cumsum(tf.cast(opens, tf.int32)) - 1
     starts = tf.cast(tf.squeeze(tf.where(opens), 1), tf.int32)
     return stretch, starts, tf.math.segment_sum(tf.ones_like(stretch), stretch)
-
-
-def _previous(values: tf.Tensor, first: int | bool) -> tf.Tensor:
-    return tf.concat([[first], values], 0)[:-1]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text
 
-# `normalise` leaves no control character but LF, so the others are free to mark places in a text.
+from tf_mumt.text.normalizing import NORMALIZING_RULES
+from tf_mumt.text.rewriting import Rule
+
 FENCE = "\x01"  # on both sides of a span
-BREAK = "\x02"  # between segments
-APART = "\x03"  # a space, if a letter or a digit touches it
 
 
 class Parts(NamedTuple):
@@ -17,7 +17,7 @@ class Parts(NamedTuple):
     places: tf.Tensor  # 0, 1, ... within that string
 
 
-def rewrite(texts: tf.Tensor, *rules: tuple[str, str]) -> tf.Tensor:
+def rewrite(texts: tf.Tensor, *rules: Rule) -> tf.Tensor:
     for pattern, replacement in rules:
         texts = tf.strings.regex_replace(texts, pattern, replacement)
     return texts
@@ -37,15 +37,11 @@ def select(values: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:
     return tf.gather(values, tf.squeeze(tf.where(wanted), 1))
 
 
-def normalise(texts: tf.Tensor) -> tf.Tensor:
-    """Valid UTF-8 in NFC, with single spaces, none at the ends of a line, and no byte-order mark."""
+def previous(values: tf.Tensor, first: int | bool) -> tf.Tensor:
+    return tf.concat([[first], values], 0)[:-1]
+
+
+def normalize_lines(texts: tf.Tensor) -> tf.Tensor:
+    """`text.normalizing.normalize_lines`, for bytes that need not be valid UTF-8."""
     texts = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
-    texts = rewrite(
-        texts,
-        ("\ufeff", ""),
-        (r"[\x00-\x09\x0b-\x20\x7f-\x9f\p{Zl}\p{Zp}]+", " "),
-        (r"(?m)^\p{Zs}+|\p{Zs}+$", ""),
-        # NFC takes quadratic time in a run of marks. This is the break that Unicode's stream-safe form uses.
-        (r"\pM{30}", "\\0\u034f"),
-    )
-    return tensorflow_text.normalize_utf8(texts, "NFC")
+    return tensorflow_text.normalize_utf8(rewrite(texts, *NORMALIZING_RULES), "NFC")

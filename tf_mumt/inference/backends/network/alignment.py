@@ -1,21 +1,15 @@
 """Which source words the decoder attended to while it wrote each word of a translation."""
 
 import unicodedata
-from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from tf_mumt.inference.backends.protocol import Alignment
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.text.pieces import END
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
-
-
-class Alignment(NamedTuple):
-    source_words: list[str]
-    target_words: list[str]
-    weights: list[list[float]]  # [target words][source words]; each row sums to 1
 
 
 def align(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import tensorflow as tf
 
 from tf_mumt.decoding.stepper import take_rows
+from tf_mumt.inference.backends.network.tokenizer import Stretches, Tokenizer
 
 BATCH_PIECES = 8_192  # of the sources, counted once for each hypothesis
 
@@ -36,3 +37,24 @@ def in_batches(
     count = tf.size(order)
     start = (tf.constant(0), list(results))
     return tf.while_loop(lambda start, _: start < count, one_batch, start, parallel_iterations=1)[1]
+
+
+def cut_into_shares(
+    texts: list[tf.Tensor], tokenizer: Tokenizer, room: int
+) -> tuple[list[Stretches], tf.Tensor]:
+    """Both sides, and each share's pair. A pair longer than `room` is cut into equal shares of each side."""
+    count = tf.size(texts[0])
+    encoded = [tokenizer.encode(side) for side in texts]
+    lengths = [tf.math.unsorted_segment_sum(tf.ones_like(rows), rows, count) for _, rows in encoded]
+    shares = (tf.maximum(*lengths) + room - 1) // room
+    ends = tf.cumsum(shares)
+    share = tf.range(tf.reduce_sum(shares))
+    pair = tf.searchsorted(ends, share, side="right")
+    place, of = share - tf.gather(ends - shares, pair), tf.gather(shares, pair)
+
+    def side(ids: tf.Tensor, lengths: tf.Tensor) -> Stretches:
+        whole = tf.gather(lengths, pair)
+        start, end = place * whole // of, (place + 1) * whole // of
+        return Stretches(ids, tf.gather(tf.cumsum(lengths, exclusive=True), pair) + start, end - start)
+
+    return [side(ids, length) for (ids, _), length in zip(encoded, lengths, strict=True)], pair

@@ -1,34 +1,28 @@
 """The vocabulary, as ops."""
 
-import numpy as np
-import regex
+from typing import NamedTuple
+
 import tensorflow as tf
 import tensorflow_text
 from sentencepiece import SentencePieceNormalizer
 from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-from tf_mumt.text.sentences import STOPS, UNSPACED_STOPS
-from tf_mumt.export.saved_model.text_ops.strings import FENCE
-from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
-from tf_mumt.text.vocabulary import WORD_START, Vocabulary
+from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, PLACEHOLDERS, RESERVED
+from tf_mumt.text.segments import MID_WORD
+from tf_mumt.text.vocabulary import Vocabulary
 
-_BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
-_ENDS_SENTENCE = regex.compile(rf"""[{STOPS}{UNSPACED_STOPS}][\p{{Pe}}\p{{Pf}}"']*$""")
-_ENDS_CLAUSE = regex.compile(r"\p{Terminal_Punctuation}$")
+
+class Stretches(NamedTuple):
+    ids: tf.Tensor  # [pieces], end to end
+    starts: tf.Tensor  # [stretches]
+    lengths: tf.Tensor  # [stretches]
 
 
 class Tokenizer(tf.Module):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._sentencepiece = tensorflow_text.SentencepieceTokenizer(_quiet(vocabulary.proto))
-        pieces = vocabulary.pieces()
-        spellings = [b""] * RESERVED + [_spelling(piece) for piece in pieces[RESERVED:]]
-        self._spellings = tf.constant(spellings)
-
-        inside_character = np.array([b"\x80" <= spelling[:1] < b"\xc0" for spelling in spellings])
-        self._opens = tf.constant(np.where(inside_character, -1, vocabulary.starts_word()), tf.float32)
-        closes = [2 if _ENDS_SENTENCE.search(piece) else bool(_ENDS_CLAUSE.search(piece)) for piece in pieces]
-        self._closes = tf.constant(np.array(closes), tf.float32)
+        self._spellings = tf.constant(vocabulary.spellings)
 
     def encode(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """All ids, end to end, and the index of the text that each came from."""
@@ -36,29 +30,30 @@ class Tokenizer(tf.Module):
         positions = tf.range(tf.size(ids.values, tf.int64))
         return ids.values, tf.searchsorted(ids.row_splits[1:], positions, side="right")
 
+    def encode_segments(self, segments: tf.Tensor) -> Stretches:
+        """The pieces that each segment had within its sentence."""
+        spaced = tf.strings.regex_replace(" " + segments, f"^ {MID_WORD}", "")
+        # Placeholders merge with nothing, so between two of them the ends are neither trimmed nor padded.
+        ids = self._sentencepiece.tokenize(PLACEHOLDERS[0] + spaced + PLACEHOLDERS[0])
+        splits = tf.cast(ids.row_splits, tf.int32)
+        starts = splits[:-1] + 2  # a word start, then the placeholder
+        return Stretches(ids.values, starts, splits[1:] - 1 - starts)
+
     def spell(self, ids: tf.Tensor) -> tf.Tensor:
-        """Each piece's bytes; none for a reserved piece."""
         return tf.gather(self._spellings, ids)
 
-    def seams(self, ids: tf.Tensor) -> tf.Tensor:
-        """How good a cut before each piece is: 3 between sentences, 2 clauses, 1 words, 0 or less within."""
-        opens = tf.gather(self._opens, ids)
-        closed = tf.gather(self._closes, tf.pad(ids, [[1, 0]])[:-1])
-        return tf.where(opens < 0, -100.0, opens * (1 + closed))
+    def decode(self, ids: tf.Tensor) -> tf.Tensor:
+        """[..., length] becomes strings [...], less any half of a character that byte pieces spelt."""
+        joined = tf.strings.reduce_join(self.spell(ids), axis=-1)
+        return tf.strings.strip(tf.strings.unicode_transcode(joined, "UTF-8", "UTF-8", errors="ignore"))
 
 
 def _quiet(proto: bytes) -> bytes:
     """The op logs to stderr, at any log level, if a model has no normalisation rule. This one never applies."""
     model = ModelProto.FromString(proto)
-    rule = ModelProto.FromString(SentencePieceNormalizer(norm_map=[(FENCE, " ")]).serialized_model_proto())
+    rule = ModelProto.FromString(SentencePieceNormalizer(norm_map=[("\x01", " ")]).serialized_model_proto())
     model.normalizer_spec.precompiled_charsmap = rule.normalizer_spec.precompiled_charsmap
     return model.SerializeToString()
-
-
-def _spelling(piece: str) -> bytes:
-    byte = _BYTE.fullmatch(piece)
-    spelling = bytes.fromhex(byte[1]) if byte else piece.replace(WORD_START, " ").encode()
-    return b" " if spelling < b" " or spelling == b"\x7f" else spelling  # a model may not end a line
 
 
 def is_placeholder(ids: tf.Tensor) -> tf.Tensor:

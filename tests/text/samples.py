@@ -1,17 +1,10 @@
-import pytest
-import tensorflow as tf
-from hypothesis import example, given
-from hypothesis import strategies as st
+"""Model-written text in several scripts."""
 
-from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
-from tf_mumt.export.saved_model.text_ops.segments import fence_spans
-from tf_mumt.export.saved_model.text_ops.strings import FENCE
 from tf_mumt.text.pieces import PLACEHOLDERS
-from tf_mumt.text.spans import find_spans, protect_row
 
-A, B, C = PLACEHOLDERS[:3]
+A, B = PLACEHOLDERS[:2]
 FAMILY = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
-CASES = {
+SPANS = {
     "Pay 7114,55 for order 9000331.": ["7114,55", "9000331"],
     "From 10:30 on 2024-01-05, 1\u202f000 of them, or ١٢٣.": ["10:30", "2024-01-05", "1\u202f000", "١٢٣"],
     "The 3rd A4 sheet, v2.1.": ["3", "A4", "v2.1"],
@@ -53,36 +46,27 @@ FRAGMENTS = [
     "7 ",
     " 12 ",
 ]
-TEXTS = st.lists(st.sampled_from(FRAGMENTS), max_size=60).map("".join)
-in_graph = tf.function(protect_pairs, input_signature=[tf.TensorSpec([None], tf.string)] * 2, autograph=False)
-
-
-@pytest.mark.parametrize(("text", "spans"), CASES.items())
-def test_spans_are_found_whole_and_without_the_punctuation_around_them(text, spans):
-    assert [span[0] for span in find_spans(text)] == spans
-
-
-@example(list(CASES))
-@given(st.lists(TEXTS, min_size=8, max_size=8))
-def test_training_and_the_graph_find_the_same_spans(texts):
-    for text, fenced in zip(texts, fence_spans(texts).numpy(), strict=True):
-        assert fenced.decode().replace(FENCE, "") == text
-        assert fenced.decode().split(FENCE)[1::2] == [span[0] for span in find_spans(text)]
-
-
-def test_a_pair_shares_placeholders_and_keeps_unmatched_spans_literal():
-    assert protect_row(("5 of 12 in 5 days, 3 left", f"12: 5 in 5 Tagen, drei {C}")) == (
-        f"{A} of {B} in {C} days, 3 left",
-        f"{B}: {A} in {C} Tagen, drei ",
-    )
-
-
-def test_spans_beyond_the_placeholders_stay_literal_in_training():
-    assert protect_row((" ".join(map(str, range(18))),)) == (" ".join([*PLACEHOLDERS, "16", "17"]),)
-
-
-@given(st.lists(st.tuples(TEXTS, TEXTS) | st.just(("1 " * 20, "2 " + "1 " * 18)), min_size=1, max_size=4))
-def test_the_graph_protects_a_pair_as_training_does(pairs):
-    sides = in_graph(*(tf.constant(side) for side in zip(*pairs, strict=True)))
-    protected = zip(*([text.decode() for text in side.numpy()] for side in sides), strict=True)
-    assert list(protected) == [protect_row(pair) for pair in pairs]
+# With | where a sentence ends.
+PARAGRAPHS = [
+    "A man walks.| The dog runs!| Why?| Nobody knows",
+    'He said "Stop."| Then he left.| "Go!" she said.',
+    "Mr. Smith met Dr. J. K. Jones, e.g. Tom, in the U.S. Army.| Mrs. Smith did not.",
+    "Am 3. Mai kam er.| Es war 1999.| 3 Männer gingen.",
+    "Il dit : « Oui. »| Elle part.| ¿Qué?",
+    "Je vois Mme. Dupont ici.",
+    "a man walks.| a dog runs.",
+    "a man walks.| a dog runs, etc. and so on",
+    "Ja.| Ich komme.",
+    "Да.| Да.| Я иду.| Sí.| Claro.",
+    "No. 5 is in Co. Cork.| St. Ives is not.",
+    "A dog runs.|A woman is reading a book.",
+    "Он ушёл!|Она спит.|Мы ждём.",
+    "Ask Prof.Meier about java.lang.String or Console.WriteLine today.",
+    "他来了。|她走了！|「好。」|是",
+    "वह आया।| वह गई।",
+    "هل جاء؟| نعم، في ١٢ مايو.",
+    "\u0645\u06cc\u200c\u0631\u0648\u0645.| Ο σκύλος τρέχει.| 개가 달린다.| หมาวิ่งในสวน",
+    "See https://example.org/a.B?c today.| Pay 3.50 now.",
+    "We won.| \U0001f389| A train leaves.",
+    "\U0001f389| I \u2764\ufe0f dogs| \U0001f436 \U0001f436",
+]

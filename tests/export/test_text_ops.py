@@ -1,0 +1,104 @@
+"""The SavedModel's text handling equals Python's."""
+
+from functools import cache
+
+import pytest
+import tensorflow as tf
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
+from tests.text.samples import FRAGMENTS, PARAGRAPHS, SPANS
+from tf_mumt.export.saved_model.graph import build_graph
+from tf_mumt.export.saved_model.text_ops import restoring, segments, strings
+from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
+from tf_mumt.inference.backends.network.graph import STRINGS
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer
+from tf_mumt.inference.backends.saved_model import ExportedModel
+from tf_mumt.inference.translator import Translator
+from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.normalizing import normalize_lines
+from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.restoring import restore
+from tf_mumt.text.segments import cut_into_segments, join_segments
+from tf_mumt.text.spans import protect_row
+
+PROSE = [*"\n\t\r\x02\ufeff\u00a0\u0301\u2028!?。„“» ", ". ", "Ja", "Dr", "A ", "walks", "The dog", "привет"]
+TEXTS = st.lists(st.sampled_from(FRAGMENTS), max_size=60).map("".join)
+MESSY = st.lists(st.sampled_from(FRAGMENTS + 2 * PROSE), max_size=80).map("".join)
+OUTPUTS = st.lists(st.sampled_from([*PLACEHOLDERS[:4], *" aZ/猫.\x85"]), max_size=8).map("".join)
+SAMPLE = [
+    *(text.replace("|", "") for text in PARAGRAPHS),
+    *SPANS,
+    "a\n\U0001f389\nb",
+    "{a\nb} c",
+    "localhost/",
+]
+
+protect_in_ops = tf.function(protect_pairs, input_signature=[STRINGS] * 2, autograph=False)
+
+
+def decoded(tensor):
+    return [text.decode() for text in tensor.numpy()]
+
+
+@cache
+def twins(max_length, split_sentences):
+    tokenizer, cutter = Tokenizer(vocabulary()), Cutter(vocabulary(), max_length)
+
+    @tf.function(input_signature=[STRINGS] * 2, autograph=False)
+    def in_ops(texts, outputs):
+        texts = strings.normalize_lines(texts)
+        found = segments.cut_into_segments(texts, tokenizer, cutter, split_sentences)
+        others = tf.gather(outputs, tf.range(tf.size(found.rows)) % tf.size(outputs))
+        restored = restoring.restore(tf.stack([found.texts, others], 1), found)
+        return texts, found, tf.unstack(segments.join_segments(restored, found, texts), 2, axis=1)
+
+    return cutter, in_ops
+
+
+def assert_twins_agree(texts, outputs, max_length, split_sentences=True):
+    """Each segment is translated as itself, and as one of `outputs`."""
+    cutter, in_ops = twins(max_length, split_sentences)
+    normalized, theirs, joined = in_ops(tf.constant(texts), tf.constant(outputs))
+    texts = normalize_lines(texts)
+    assert decoded(normalized) == texts
+    ours = cut_into_segments(texts, cutter, split_sentences)
+    fields = decoded(theirs.texts), decoded(theirs.sources), theirs.rows.numpy(), theirs.worded.numpy()
+    assert list(zip(*fields, strict=True)) == [
+        (each.text, each.source, each.row, each.worded) for each in ours
+    ]
+    translations = [each.text for each in ours], [outputs[index % len(outputs)] for index in range(len(ours))]
+    for wanted, found in zip(translations, joined, strict=True):
+        assert decoded(found) == join_segments(restore(wanted, ours), ours, texts)
+
+
+@pytest.mark.parametrize(("max_length", "split_sentences"), [(16, True), (256, True), (256, False)])
+@settings(max_examples=100)
+@example(texts=SAMPLE, outputs=[f"x{PLACEHOLDERS[1]}{PLACEHOLDERS[0]}y"])
+@given(texts=st.lists(MESSY, min_size=1, max_size=6), outputs=st.lists(OUTPUTS, min_size=1, max_size=4))
+def test_any_text_is_cut_restored_and_joined_alike(max_length, split_sentences, texts, outputs):
+    assert_twins_agree(texts, outputs, max_length, split_sentences)
+
+
+def test_all_the_news_is_cut_restored_and_joined_alike(shared_data):
+    files = sorted((shared_data / "ntrex").glob("ntrex.*"))
+    assert len(files) >= 14
+    for file in files:
+        lines = file.read_bytes().decode().split("\r\n")
+        assert_twins_agree(lines, [f"x{PLACEHOLDERS[1]}{PLACEHOLDERS[0]}y"], 256)
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS) | st.just(("1 " * 20, "2 " + "1 " * 18)), min_size=1, max_size=4))
+def test_a_pair_is_protected_as_in_training(pairs):
+    sides = protect_in_ops(*(tf.constant(side) for side in zip(*pairs, strict=True)))
+    assert list(zip(*map(decoded, sides), strict=True)) == [protect_row(pair) for pair in pairs]
+
+
+def test_the_whole_graph_answers_as_python_does():
+    graph = build_graph(Copier(), vocabulary(), config())
+    exported = Translator(ExportedModel(graph, LANGUAGES), LANGUAGES)
+    for to in ("same", "forgets", "reversed"):
+        assert exported.translate(SAMPLE, to, beam=1) == copier().translate(SAMPLE, to, beam=1)
+    served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8)
+    assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]

@@ -1,0 +1,42 @@
+"""Tables of RE2 rules. Python applies them here, and the SavedModel applies the same tables as ops."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import re2
+
+Rule = tuple[str, str]  # a pattern, and its replacement with \0 to \9 for groups
+
+# Normalised text has no control character but LF, so the others are free to mark places in it.
+BREAK = "\x02"  # between segments
+APART = "\x03"  # between characters that a later rule must not take as neighbours
+
+
+def rewrite(texts: Sequence[str], *rules: Rule) -> list[str]:
+    """Each rule passes once over all the texts, so it must work within lines and keep their number."""
+    before = whole = "\n".join(texts).encode()
+    for pattern, replacement in rules:
+        whole = compiled(pattern).sub(_expander(replacement), whole)
+    if whole == before:
+        return list(texts)
+    lines = iter(whole.decode().split("\n"))
+    return ["\n".join(islice(lines, text.count("\n") + 1)) for text in texts]
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """For UTF-8 bytes, which spare RE2 the counting of characters."""
+    options = re2.Options()
+    options.log_errors = False  # it would report each change to a slower method on stderr
+    return re2.compile(pattern.encode(), options)
+
+
+@cache
+def _expander(replacement: str) -> Callable[[Any], bytes]:
+    # re2's own `expand` parses the replacement anew at every match.
+    parts = re.split(rb"\\(\d)", replacement.encode())
+    groups, template = list(map(int, parts[1::2])), b"%b".join(parts[::2])
+    return lambda match: template % tuple(match[group] or b"" for group in groups)
