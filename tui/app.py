@@ -14,10 +14,10 @@ from textual.screen import Screen
 from tui import backend
 from tui.backend import Launch, MumtError, RunFolder, RunListing, RunSummary, error_text, printable
 from tui.children import TranslationProcess
+from tui.dialogs import Help, described_bindings
 from tui.history import History
 from tui.labels import SYNTHETIC
-from tui.screens.dialogs import Help, described_bindings
-from tui.screens.page import Page
+from tui.page import Page
 from tui.screens.run import Run
 from tui.screens.runs import Runs
 from tui.themes import DARK, LIGHT

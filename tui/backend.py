@@ -11,13 +11,13 @@ from typing import Any
 import yaml
 
 from tf_mumt.atomic import atomic_file, write_text
-from tf_mumt.cli.line_input import count_lines
 from tf_mumt.config.loading import load_config, parse_config, recipe_names
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, OBJECTIVES
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
+from tf_mumt.inference.line_input import count_lines
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.runs.deleting import check_deletable, delete_run

@@ -5,13 +5,13 @@ import json
 import statistics
 from pathlib import Path
 
-from tf_mumt.cli.line_input import CHUNK_LINES, read_pairs
 from tf_mumt.cli.score_tables import describe
 from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.evaluation.grid import Direction, score_direction, validation_directions
 from tf_mumt.evaluation.significance import MOST_LINES
 from tf_mumt.inference.limits import DEFAULT_BEAM
+from tf_mumt.inference.line_input import CHUNK_LINES, read_pairs
 from tf_mumt.inference.model_folder import ModelFolder, find_model
 from tf_mumt.languages import canonical, find_language
 

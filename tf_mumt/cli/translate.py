@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tf_mumt.atomic import atomic_file
-from tf_mumt.cli.line_input import LineInput, open_lines, read_pairs
 from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
+from tf_mumt.inference.line_input import LineInput, open_lines, read_pairs
 from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language

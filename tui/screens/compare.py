@@ -12,7 +12,7 @@ from textual.widgets import SelectionList, Tab, Tabs
 from tui.backend import OBJECTIVES, RunSummary
 from tui.history import METRICS, Curve, History
 from tui.labels import MUTED, cell, plain
-from tui.screens.page import BACK, Page
+from tui.page import BACK, Page
 from tui.themes import SERIES
 from tui.widgets.chart import Chart
 

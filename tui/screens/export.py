@@ -13,7 +13,7 @@ from textual.widgets import Button, Static
 from tui.backend import DEFAULT_EXPORTS, MumtError, RunSummary, error_text
 from tui.children import mumt_json
 from tui.labels import MUTED, plain, shell_equal, short_path, stacked
-from tui.screens.page import BACK, Page
+from tui.page import BACK, Page
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
 

@@ -8,8 +8,8 @@ from textual.widgets import OptionList
 
 from tui import backend
 from tui.backend import MumtError, RunSummary
+from tui.dialogs import CANCEL, dialog
 from tui.labels import MUTED, badge, cell, plain
-from tui.screens.dialogs import CANCEL, dialog
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
 

@@ -16,9 +16,9 @@ from textual.widgets import Button, Input, Select, Static
 
 from tui import backend
 from tui.backend import ConfigError, MumtError, Settings
+from tui.dialogs import Confirm
 from tui.labels import MUTED, plain
-from tui.screens.dialogs import Confirm
-from tui.screens.page import BACK, Page
+from tui.page import BACK, Page
 from tui.screens.review import Review
 from tui.widgets.corpus_fields import PARTS, CorpusFields
 from tui.widgets.field import Field

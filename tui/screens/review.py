@@ -18,7 +18,7 @@ from tui import backend
 from tui.backend import MumtError, error_text
 from tui.children import mumt_json
 from tui.labels import MUTED, cell, hanging, plain, shell_equal, stacked
-from tui.screens.page import BACK, Page
+from tui.page import BACK, Page
 
 METHODS = {
     "supervised": ("$text-success", "from real pairs"),

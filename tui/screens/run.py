@@ -14,11 +14,11 @@ from textual.widgets import Input, Static, TabbedContent, TabPane
 
 from tui import backend
 from tui.backend import RunFolder, RunSummary
+from tui.dialogs import Confirm
 from tui.history import History
 from tui.labels import MUTED, SYNTHETIC, dotted, plain, short_path, stacked
-from tui.screens.dialogs import Confirm
-from tui.screens.page import BACK
-from tui.screens.run_page import RUN_BINDINGS, RunPage
+from tui.page import BACK
+from tui.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.e_step import EStep
 from tui.widgets.run_facts import facts, progress_line, trouble

@@ -13,7 +13,7 @@ from textual.widgets import Button, Input, Static
 
 from tui.backend import RunSummary
 from tui.labels import MUTED, dotted, plain, short_path, stacked
-from tui.screens.run_page import RUN_BINDINGS, RunPage
+from tui.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.run_facts import facts, trouble
 from tui.widgets.run_table import RunTable

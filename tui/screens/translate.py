@@ -14,7 +14,7 @@ from textual.widgets import OptionList, Select, Static, Tab, Tabs, TextArea
 from tui import backend
 from tui.backend import MumtError, RunFolder, error_text
 from tui.labels import MUTED, cell, hanging, marked_against, paragraphs, plain, stacked
-from tui.screens.page import BACK, Page
+from tui.page import BACK, Page
 from tui.screens.translate_file import TranslateFile
 from tui.widgets.heat_map import heat_map
 from tui.widgets.text_entry import SentenceArea

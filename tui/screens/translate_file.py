@@ -13,8 +13,8 @@ from textual.widgets import Button, Input, Select, Static
 
 from tui import backend
 from tui.backend import MumtError, error_text
+from tui.dialogs import CANCEL, buttons, dialog
 from tui.labels import bar, plain, short_path
-from tui.screens.dialogs import CANCEL, buttons, dialog
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
 

@@ -7,9 +7,9 @@ from textual.content import Content
 
 from tui import backend
 from tui.backend import RunFolder, RunSummary
+from tui.dialogs import Confirm, MoreBudget
 from tui.labels import plain, shell_equal, short_path, stacked
-from tui.screens.dialogs import Confirm, MoreBudget
-from tui.screens.page import Page
+from tui.page import Page
 
 RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete")
 RUN_BINDINGS = [
