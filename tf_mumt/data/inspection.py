@@ -69,7 +69,7 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     """A run that resumes gives its own format, so that it reads its files as it did when it began."""
     # Every file is found before any is read, so that a wrong path is reported at once.
     data = config.data
-    single = {language: monolingual_sources(language, config) for language in data.monolingual}
+    single = {language: monolingual_sources(language, config, run_format) for language in data.monolingual}
     paired = parallel_sources(data.entries("parallel"), config, run_format)
     held = parallel_sources(data.entries("validation"), config, run_format)
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])

@@ -27,7 +27,9 @@ class PublicCorpus:
 
     def download(self, out: Path, mirror: str | None, report: Callable[[str], None]) -> Path:
         """Writes the corpus into `out` and returns its config. Nothing is written until every hash is right."""
-        files = self.split(fetch(mirror or self.address, self.hashes, self.repository, report))
+        files = self.split(
+            fetch(self.address if mirror is None else mirror, self.hashes, self.repository, report)
+        )
         contents = {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in files.items()}
         contents["TERMS.txt"] = self.terms.encode()
         for name, content in contents.items():

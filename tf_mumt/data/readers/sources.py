@@ -21,6 +21,7 @@ from tf_mumt.data.readers.tmx import read_tmx
 from tf_mumt.errors import CorpusError
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
+from tf_mumt.text.sentences_format_1 import split_sentences_format_1
 
 _FORMATS = {
     ".csv": "csv",
@@ -71,13 +72,14 @@ def errors_of(setting: str) -> Iterator[None]:
         raise
 
 
-def monolingual_sources(language: str, config: Config) -> list[Source]:
+def monolingual_sources(language: str, config: Config, run_format: int) -> list[Source]:
+    split = split_sentences if run_format > 1 else split_sentences_format_1
     setting, sources = f"data.monolingual.{language}", []
     with errors_of(setting):
         for entry in config.data.monolingual[language]:
             for path in find_files(entry.path):
                 encoding = entry.encoding or config.data.encoding
-                reader = partial(_read_monolingual, path, encoding, entry, language)
+                reader = partial(_read_monolingual, path, encoding, entry, language, split)
                 sources.append(Source({language: path}, reader, setting))
     return sources
 
@@ -177,7 +179,9 @@ def format_of(path: Path) -> str | None:
     return _FORMATS.get(name.suffix.lower())
 
 
-def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, language: str) -> Iterator[Rows]:
+def _read_monolingual(
+    path: Path, encoding: str, entry: MonolingualFiles, language: str, split: Callable[[str], list[str]]
+) -> Iterator[Rows]:
     kind = entry.format or format_of(path) or "text"
     records: Iterator[Record]
     if kind == "jsonl":
@@ -193,9 +197,7 @@ def _read_monolingual(path: Path, encoding: str, entry: MonolingualFiles, langua
     else:
         return read_plain({language: (path, encoding)})
     if entry.split_sentences:
-        records = (
-            (line, {language: text}) for line, row in records for text in split_sentences(row[language])
-        )
+        records = ((line, {language: text}) for line, row in records for text in split(row[language]))
     return in_chunks(records)
 
 
