@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tf_mumt.bootstrap.company import unit
-from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.smt.threads import side_by_side
 from tf_mumt.text.pieces import PAD
 
 REACH = 2

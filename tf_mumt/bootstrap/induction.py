@@ -11,7 +11,7 @@ from tf_mumt.bootstrap.lexicon import Lexicon
 from tf_mumt.bootstrap.link import Given, Language, link
 from tf_mumt.bootstrap.mining import Mined
 from tf_mumt.bootstrap.search import Search
-from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.smt.threads import side_by_side
 from tf_mumt.bootstrap.words import Words
 
 BYTES_A_LANGUAGE = 10_000_000

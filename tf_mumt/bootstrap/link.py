@@ -17,7 +17,7 @@ from tf_mumt.bootstrap.mining import Mined, mine
 from tf_mumt.bootstrap.phrases import Counts, PhraseTable, count_phrases, without_drops
 from tf_mumt.bootstrap.search import Search
 from tf_mumt.bootstrap.spelling import likeness
-from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.smt.threads import side_by_side
 from tf_mumt.bootstrap.word_lists import Entries, listed_phrases, outweighing
 from tf_mumt.bootstrap.words import EDGE, Tokens, Words, take_lines
 

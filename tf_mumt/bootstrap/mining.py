@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.smt.threads import side_by_side
 from tf_mumt.bootstrap.words import EDGE, UNKNOWN, Words
 
 STEM = 5  # letters; forms of a word mostly share them

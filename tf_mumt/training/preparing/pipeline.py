@@ -11,7 +11,7 @@ import numpy as np
 from tf_mumt.atomic import atomic_file, write_json, write_text
 from tf_mumt.bootstrap.embeddings import piece_vectors
 from tf_mumt.bootstrap.induction import induce_lexicon
-from tf_mumt.bootstrap.threads import side_by_side
+from tf_mumt.smt.threads import side_by_side
 from tf_mumt.config.settings import Config
 from tf_mumt.data.encoded import encode_corpus
 from tf_mumt.data.injection import inject_placeholders

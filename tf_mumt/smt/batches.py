@@ -1,0 +1,50 @@
+"""The decoder in NumPy, on batches of lines of about equal length."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tf_mumt.smt.decoder.direction import Direction, Translations, translate
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.tokenizer import LINE_FEED, to_codes, to_text, tokenize
+from tf_mumt.smt.threads import in_turn
+
+BATCH_CANDIDATES = 16_384  # in one step, over all lines
+BATCH_NODES = 600_000  # over all steps
+BLOCK_LINES = 2_000
+
+
+def translate_in_batches(
+    direction: Direction, lines: Sequence[str], effort: Effort, n: int | None = None
+) -> Iterator[tuple[np.ndarray, Translations]]:
+    """Each batch's line numbers and translations."""
+    sizes = [np.zeros(0, np.int64)]
+    for start in range(0, len(lines), BLOCK_LINES):
+        kinds = tokenize(NUMPY, direction.letters, to_codes(lines[start : start + BLOCK_LINES])).kinds
+        sizes.append(np.diff(np.flatnonzero(kinds == LINE_FEED)))
+    lengths = np.concatenate(sizes)
+    order, batches = np.argsort(-lengths, kind="stable"), []
+    while len(order):
+        longest = lengths[order[0]]
+        rows = max(1, min(BATCH_CANDIDATES, BATCH_NODES // longest) // effort.candidates)
+        batch = order[:rows][: max(16, int((3 * lengths[order[:rows]] >= 2 * longest).sum()))]
+        batches.append(batch)
+        order = order[len(batch) :]
+
+    def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
+        return batch, translate(NUMPY, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
+
+    return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
+
+
+def texts_of(found: Translations) -> list[str]:
+    return to_text(found.codes).split("\n")[1:-1]
+
+
+def translate_lines(direction: Direction, lines: Sequence[str], effort: Effort) -> list[str]:
+    translations = [""] * len(lines)
+    for rows, found in translate_in_batches(direction, lines, effort):
+        for row, text in zip(rows.tolist(), texts_of(found), strict=True):
+            translations[row] = text
+    return translations

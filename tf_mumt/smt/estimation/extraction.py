@@ -1,0 +1,205 @@
+"""The phrase pairs that agree with a bitext's links (Koehn et al. 2003), and how often each is seen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.smt.decoder.ngrams import extended
+from tf_mumt.smt.decoder.tables import (
+    DISCONTINUOUS,
+    EDGE,
+    LONGEST_PHRASE,
+    MONOTONE,
+    MULTIPLIER,
+    SWAP,
+    UNKNOWN,
+)
+from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, compiled
+from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of
+from tf_mumt.smt.settings import SETTINGS
+
+BLOCK_WORDS = 100_000
+# The rows of the array that `_extract` fills.
+SOURCE_START, SOURCE_LENGTH, TARGET_START, TARGET_LENGTH, LINE, BEFORE, AFTER, LOOSE = range(8)
+
+
+class PhraseCounts(NamedTuple):
+    """By phrase pair."""
+
+    spans: np.ndarray  # [4, pairs]: where it is seen: start and length in the source, then in the target
+    counts: np.ndarray
+    orientations: (
+        np.ndarray
+    )  # [pairs, 6]: counts of each orientation to the phrase before, then the one after
+
+
+def count_phrases(bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray]) -> PhraseCounts:
+    """`placeholders` flags each side's words. Long pairs that are seen once are most of all, and are left out."""
+    longest_single = next(
+        length for words, length in SETTINGS.longest_singleton if len(bitext.source) < words
+    )
+    # A first pass finds which keys are likely to repeat, in a few bytes for each word of the text.
+    sightings = np.zeros(1 << (12 * len(bitext.source)).bit_length(), np.uint8)
+    for keys, _ in _occurrences(bitext, placeholders):
+        _sight(sightings, keys)
+    pairs = KeyCounts()
+    spans, orientations = [np.zeros((4, 0), np.int32)], np.zeros(0, np.float32)
+    for keys, found in _occurrences(bitext, placeholders):
+        small = np.minimum(found[SOURCE_LENGTH], found[TARGET_LENGTH]) <= longest_single
+        kept = (sightings[keys >> 20 & len(sightings) - 1] > 1) | (
+            small & (found[LOOSE] <= SETTINGS.loose_singletons)
+        )
+        keys, found, known = keys[kept], found[:, kept], len(pairs)
+        weights = bitext.weights[found[LINE]]
+        numbers = pairs.count(keys, weights)
+        example = np.zeros(len(pairs) - known, np.intp)
+        example[numbers[numbers >= known] - known] = np.flatnonzero(numbers >= known)
+        spans.append(found[:LINE, example])
+        if len(orientations) < 6 * len(pairs):
+            orientations = np.append(orientations, np.zeros(3 * len(pairs) + 6 * len(example), np.float32))
+        for column in (found[BEFORE], 3 + found[AFTER]):
+            np.add.at(orientations, 6 * numbers + column, weights)
+    return PhraseCounts(np.hstack(spans), pairs.sums, orientations[: 6 * len(pairs)].reshape(-1, 6))
+
+
+def phrase_hashes(text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    keys = np.zeros(len(starts), np.int64)
+    for place in range(LONGEST_PHRASE):
+        keys = np.where(place < lengths, extended(keys, text.take(starts + place, mode="clip")), keys)
+    return keys
+
+
+def occurrences_in(text: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """How often each phrase stands in a text, whether or not it can be extracted there. `weights` is by line."""
+    index = KeyIndex()
+    numbers = index.add(keys)
+    counts = np.zeros(len(index) + 1, np.float32)  # the last is for all other phrases
+    lines = np.cumsum(text[:-1] == EDGE, dtype=np.int32) - 1
+    for start in range(0, len(lines), 10 * BLOCK_WORDS):
+        places = np.arange(start, min(start + 10 * BLOCK_WORDS, len(lines)))
+        found, weight = np.zeros(len(places), np.int64), weights[lines[places]]
+        for place in range(LONGEST_PHRASE):
+            found = extended(found, text.take(places + place, mode="clip"))
+            np.add.at(counts, index.find(found), weight)
+    return counts[numbers]
+
+
+def _occurrences(
+    bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    source, target, links, _ = bitext
+    x_edges, y_edges = edges_of(source), edges_of(target)
+    # The first and the last word that each word is linked to.
+    bounds = []
+    for text, (own, other) in ((source, links), (target, links[::-1])):
+        first, last = np.full(len(text), 2**31 - 1, np.int32), np.full(len(text), -1, np.int32)
+        np.minimum.at(first, own, other)
+        np.maximum.at(last, own, other)
+        bounds += [first, last]
+    for block in blocks(np.diff(x_edges), BLOCK_WORDS):
+        yield _extract(source, target, x_edges, y_edges, block.start, block.stop, *bounds, *placeholders)
+
+
+@compiled
+def _sight(sightings: np.ndarray, keys: np.ndarray) -> None:
+    for key in keys:
+        slot = key >> 20 & len(sightings) - 1
+        sightings[slot] = min(sightings[slot] + 1, 2)
+
+
+@compiled
+def _extract(
+    source: np.ndarray,
+    target: np.ndarray,
+    x_edges: np.ndarray,
+    y_edges: np.ndarray,
+    first_line: int,
+    last_line: int,
+    x_first: np.ndarray,
+    x_last: np.ndarray,
+    y_first: np.ndarray,
+    y_last: np.ndarray,
+    x_marks: np.ndarray,
+    y_marks: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each occurrence's key, and its column of SOURCE_START and the rest. A word with no link may be dropped."""
+    room = (x_edges[last_line] - x_edges[first_line]) * LONGEST_PHRASE * 9
+    keys, found, count = np.empty(room, np.int64), np.empty((room, 8), np.int32), 0
+    for line in range(first_line, last_line):
+        x_begin, x_end, y_begin, y_end = (
+            x_edges[line] + 1,
+            x_edges[line + 1],
+            y_edges[line] + 1,
+            y_edges[line + 1],
+        )
+        for a in range(x_begin, x_end):
+            low, high, source_key, marks = y_end, -1, 0, 0
+            for b in range(a, min(a + LONGEST_PHRASE, x_end)):
+                if source[b] == UNKNOWN:
+                    break
+                low, high = min(low, x_first[b]), max(high, x_last[b])
+                source_key, marks = (source_key + source[b] + 1) * MULTIPLIER, marks + x_marks[source[b]]
+                if high < 0 and b == a and not marks:
+                    keys[count] = source_key
+                    for row, value in enumerate((a, 1, y_begin, 0, line, MONOTONE, MONOTONE, 1)):
+                        found[count, row] = value
+                    count += 1
+                consistent = 0 <= high < low + LONGEST_PHRASE
+                for j in range(low, high + 1 if consistent else low):
+                    consistent &= y_last[j] < 0 or (y_first[j] >= a and y_last[j] <= b)
+                if not consistent:
+                    continue
+                # Up to two words with no link may join each end of the target phrase.
+                for c in range(low, max(y_begin, low - 2) - 1, -1):
+                    if c < low and y_last[c] >= 0:
+                        break
+                    key, left = source_key * MULTIPLIER, marks
+                    for d in range(c, min(c + LONGEST_PHRASE, y_end, high + 3)):
+                        if target[d] == UNKNOWN or (d > high and y_last[d] >= 0):
+                            break
+                        key, left = (key + target[d] + 1) * MULTIPLIER, left - y_marks[target[d]]
+                        if d < high or left:
+                            continue
+                        before = _orientation(
+                            x_first, x_last, y_first, y_last, a, b, c, -1, x_begin, x_end, y_begin, y_end
+                        )
+                        after = _orientation(
+                            x_first, x_last, y_first, y_last, b, a, d, 1, x_begin, x_end, y_begin, y_end
+                        )
+                        loose = low - c + d - high + (x_last[a] < 0) + (x_last[b] < 0)
+                        keys[count] = key
+                        for row, value in enumerate((a, b + 1 - a, c, d + 1 - c, line, before, after, loose)):
+                            found[count, row] = value
+                        count += 1
+    return keys[:count].copy(), found[:count].T.copy()
+
+
+@compiled
+def _orientation(
+    x_first: np.ndarray,
+    x_last: np.ndarray,
+    y_first: np.ndarray,
+    y_last: np.ndarray,
+    near: int,
+    far: int,
+    j: int,
+    step: int,
+    x_begin: int,
+    x_end: int,
+    y_begin: int,
+    y_end: int,
+) -> int:
+    """Where the source of the next linked target word lies, going by `step` from a phrase's edge at `near`."""
+    j, near, far = j + step, near + step, far - step
+    while y_begin <= j < y_end and y_last[j] < 0:
+        j += step
+    while x_begin <= near < x_end and x_last[near] < 0:
+        near += step
+    while x_begin <= far < x_end and x_last[far] < 0:
+        far -= step
+    if not y_begin <= j < y_end:
+        return DISCONTINUOUS if x_begin <= near < x_end else MONOTONE
+    if y_first[j] <= near <= y_last[j]:
+        return MONOTONE
+    return SWAP if y_first[j] <= far <= y_last[j] else DISCONTINUOUS

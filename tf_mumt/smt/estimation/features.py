@@ -1,0 +1,40 @@
+"""The features of the log-linear model, and their weights before any tuning."""
+
+import numpy as np
+
+# What a phrase pair has, whatever its context.
+PHRASE_FEATURES = (
+    "forward",  # log p(target | source)
+    "backward",
+    "lexical_forward",
+    "lexical_backward",
+    "stem_forward",  # lexical weights over the words' first letters
+    "stem_backward",
+    "rarity",  # 1 / its count
+    "phrases",
+    "words",
+    "letters",
+    "dropped",
+    "copied",
+    "frequency",  # the log unigram frequency of its target words
+)
+ORIENTATION_FEATURES = tuple(
+    f"{kind}_{side}" for side in ("before", "after") for kind in ("monotone", "swap", "jump")
+)
+SEARCH_FEATURES = ("word_model", "class_model", "distortion")
+FEATURES = PHRASE_FEATURES + ORIENTATION_FEATURES + SEARCH_FEATURES
+
+
+def weights(**values: float) -> np.ndarray:
+    vector = np.zeros(len(FEATURES), np.float32)
+    vector[list(map(FEATURES.index, values))] = list(values.values())
+    return vector
+
+
+_REORDERING = dict.fromkeys(ORIENTATION_FEATURES, 0.4)
+FROM_PAIRS = weights(
+    forward=0.6, backward=0.4, lexical_forward=0.15, lexical_backward=0.15, stem_forward=0.15, stem_backward=0.2,
+    rarity=-0.3, words=1.6, letters=0.2, dropped=-0.5, word_model=0.7, class_model=0.25, distortion=-0.25, **_REORDERING,
+)  # fmt: skip
+# Guessed words have no reverse probabilities to trust, so a word scores by how much its context favours it.
+FROM_GUESSES = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)

@@ -1,0 +1,1 @@
+"""Evidence of translation where there are no pairs: co-occurrence, spelling and mined lines."""

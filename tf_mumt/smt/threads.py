@@ -1,0 +1,27 @@
+"""Independent jobs on several cores. NumPy, SciPy and the compiled loops release the interpreter's lock."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+THREADS = 2  # each holds a few hundred megabytes
+
+
+def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """The results in order, with only a few of them worked out ahead."""
+    with ThreadPool(THREADS) as pool:  # unlike an executor, it does not hold up Ctrl-C
+        waiting: deque[AsyncResult[Result]] = deque()
+        for job in jobs:
+            waiting.append(pool.apply_async(work, (job,)))
+            if len(waiting) > THREADS:
+                yield waiting.popleft().get()
+        while waiting:
+            yield waiting.popleft().get()
+
+
+def side_by_side(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
+    return list(in_turn(work, jobs))

@@ -1,0 +1,170 @@
+"""A run's phrase-based translator: every language and table, in one file with no pickle. It needs NumPy alone."""
+
+import json
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tf_mumt.atomic import atomic_file
+from tf_mumt.errors import ModelError
+from tf_mumt.smt.batches import BLOCK_LINES, texts_of, translate_in_batches, translate_lines
+from tf_mumt.smt.decoder.direction import Direction, translate
+from tf_mumt.smt.decoder.identification import language_scores, source_languages
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.search import Effort, effort_for
+from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
+from tf_mumt.smt.decoder.tokenizer import to_codes
+
+PHRASES_FORMAT = 1
+Way = tuple[str, str]
+
+
+class Scored(NamedTuple):
+    """Each is [lines, n], best first; where there are too few translations, the best repeats."""
+
+    texts: list[list[str]]
+    totals: np.ndarray  # of the weighted features, over all hops of the route
+    lengths: np.ndarray  # source words, each line's end included, over all hops
+
+
+@dataclass(frozen=True)
+class PhraseTranslator:
+    letters: Alphabet
+    vocabularies: Mapping[str, Vocabulary]
+    models: Mapping[str, LanguageModels]
+    likelihoods: np.ndarray  # [n-gram buckets, languages], to tell the languages apart
+    tables: Mapping[Way, PhraseTable]
+    routes: Mapping[Way, Sequence[str]]  # for any two languages: those passed, both ends included
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(self.vocabularies)
+
+    def direction(self, source: str, target: str) -> Direction:
+        sides = self.vocabularies[source], self.vocabularies[target]
+        return Direction(self.letters, *sides, self.models[target], self.tables[source, target])
+
+    def language_scores(self, lines: Sequence[str]) -> np.ndarray:
+        """[lines, languages]. Those of a text's lines or sentences add up."""
+        blocks = (
+            to_codes(lines[start : start + BLOCK_LINES])
+            for start in range(0, max(len(lines), 1), BLOCK_LINES)
+        )
+        return np.concatenate(
+            [language_scores(NUMPY, self.letters, self.likelihoods, codes) for codes in blocks]
+        )
+
+    def identify(self, scores: np.ndarray, target: str) -> list[str]:
+        """Each row's language, for translating it into `target`."""
+        targets = np.full(len(scores), self.languages.index(target))
+        return [
+            self.languages[index] for index in source_languages(NUMPY, scores, targets, len(self.languages))
+        ]
+
+    def translate(self, lines: Sequence[str], source: str, target: str, effort: Effort) -> list[str]:
+        for way in pairwise(self.routes[source, target]):
+            lines = translate_lines(self.direction(*way), lines, effort)
+        return list(lines)
+
+    def alternatives(self, lines: Sequence[str], source: str, target: str, beam: int, n: int = 1) -> Scored:
+        """Lines hold no line feed, and keep their placeholders. A pivot passes on its best translation alone."""
+        texts = [[line] * n for line in lines]
+        totals, lengths = np.zeros((2, len(lines), n), np.int64)
+        for way in pairwise(self.routes[source, target]):
+            wanted = n if n > 1 and way[1] == target else None
+            firsts = [row[0] for row in texts]
+            for rows, found in translate_in_batches(self.direction(*way), firsts, effort_for(beam), wanted):
+                totals[rows] += found.scores
+                lengths[rows] += found.lengths[:, None]
+                written, each = texts_of(found), wanted or 1
+                for place, row in enumerate(rows.tolist()):
+                    texts[row] = written[place * each : (place + 1) * each]
+        return Scored(texts, totals / SCORE_STEPS, lengths)
+
+    def origins(self, line: str, source: str, target: str, beam: int, n: int) -> list[tuple[str, np.ndarray]]:
+        """The n best translations, each with the place in `line` that each of its characters comes from."""
+        found = [(line, np.arange(len(line)))]
+        for way in pairwise(self.routes[source, target]):
+            text, places = found[0]
+            result = translate(NUMPY, self.direction(*way), to_codes([text]), effort_for(beam), n)
+            tokens = np.searchsorted(result.starts, np.arange(len(result.codes)), "right") - 1
+            origins = np.append(places, 0)[result.origins[tokens] - 1]
+            edges = np.flatnonzero(result.codes == ord("\n"))
+            found = [
+                (text, origins[a + 1 : b])
+                for text, (a, b) in zip(texts_of(result), pairwise(edges), strict=True)
+            ]
+        return found
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        parts: dict[str, Any] = {"letters": self.letters}
+        for tag in self.languages:
+            parts[f"vocabulary/{tag}"] = self.vocabularies[tag]
+            parts |= {f"model/{tag}/{name}": model for name, model in self.models[tag]._asdict().items()}
+        parts |= {f"table/{source}/{target}": table for (source, target), table in self.tables.items()}
+        fields: Iterator[tuple[str, np.ndarray]] = (
+            (f"{name}/{field}", array)
+            for name, part in parts.items()
+            for field, array in part._asdict().items()
+        )
+        return {"likelihoods": self.likelihoods, **dict(fields)}
+
+    def save(self, path: Path) -> None:
+        record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
+        contents: dict[str, Any] = {
+            "record": np.frombuffer(json.dumps(record).encode(), np.uint8),
+            **self.arrays(),
+        }
+        with atomic_file(path) as file:
+            np.savez(file, allow_pickle=False, **contents)
+
+    @classmethod
+    def load(cls, path: Path) -> "PhraseTranslator":
+        try:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+                record = json.loads(stored["record"].tobytes())
+                if record["format"] > PHRASES_FORMAT:
+                    raise ModelError(
+                        f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
+                        file=path,
+                    )
+
+                def read(kind: Any, name: str) -> Any:
+                    return kind(*(stored[f"{name}/{field}"] for field in kind._fields))
+
+                tags, routes = (
+                    record["languages"],
+                    {(route[0], route[-1]): route for route in record["routes"]},
+                )
+                return cls(
+                    read(Alphabet, "letters"),
+                    {tag: read(Vocabulary, f"vocabulary/{tag}") for tag in tags},
+                    {
+                        tag: LanguageModels(
+                            *(read(NGrams, f"model/{tag}/{name}") for name in LanguageModels._fields)
+                        )
+                        for tag in tags
+                    },
+                    stored["likelihoods"],
+                    {
+                        (a, b): read(PhraseTable, f"table/{a}/{b}")
+                        for (a, b), route in routes.items()
+                        if len(route) == 2
+                    },
+                    routes,
+                )
+        except (
+            zipfile.BadZipFile,
+            OSError,
+            EOFError,
+            ValueError,
+            KeyError,
+            TypeError,
+            RuntimeError,
+        ) as error:
+            raise ModelError(f"{path} is damaged ({error}). Train the run again.", file=path) from None
