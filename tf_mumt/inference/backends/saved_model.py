@@ -31,7 +31,7 @@ class ExportedModel:
     ) -> list[list[Hypothesis]]:
         request = self._request(texts, language, batch_size)
         found = self._graph.greedy(*request) if beam == 1 else self._graph.beam(*request, beam)
-        return _hypotheses(*found, n)
+        return _hypotheses(found, n)
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
@@ -39,7 +39,7 @@ class ExportedModel:
         drawn = self._graph.sample(
             *self._request(texts, language, batch_size), tf.constant(seeds), temperature
         )
-        return [hypothesis for (hypothesis,) in _hypotheses(*drawn, 1)]
+        return [hypothesis for (hypothesis,) in _hypotheses(drawn, 1)]
 
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
@@ -56,6 +56,6 @@ class ExportedModel:
         return tf.constant(texts), tf.constant([self._languages[language]] * len(texts)), batch_size
 
 
-def _hypotheses(texts: tf.Tensor, scores: tf.Tensor, n: int) -> list[list[Hypothesis]]:
-    rows = zip(texts.numpy()[:, :n].tolist(), scores.numpy()[:, :n].tolist(), strict=True)
+def _hypotheses(found: Sequence[tf.Tensor], n: int) -> list[list[Hypothesis]]:
+    rows = zip(*(part.numpy()[:, :n].tolist() for part in found), strict=True)
     return [[Hypothesis(text.decode(), score) for text, score in zip(*row, strict=True)] for row in rows]
