@@ -53,7 +53,7 @@ def test_a_run_describes_itself(bench, unbroken):
     assert [path.stem[-2:] for path in newest_first(run)] == ["20", "19", "18"]
     assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [5, 10, 15, 20]
     assert "batch_tokens: 64" in run.config.read_text() and "learning_rate:" in run.config.read_text()
-    assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["scalars"]
+    assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["tensors"]
 
 
 def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbroken, monkeypatch):

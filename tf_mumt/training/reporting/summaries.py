@@ -1,27 +1,30 @@
 """Scalars for TensorBoard."""
 
-import time
-from collections.abc import Mapping
+import errno
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.record_writer import RecordWriter
+import tensorflow as tf
 
 from tf_mumt.runs.folder import RunFolder
 
 
 class Summaries:
-    """Writes in the caller's thread, so that a full disk is an ordinary error there."""
-
     def __init__(self, run: RunFolder) -> None:
-        run.tensorboard.mkdir(exist_ok=True)
-        self._path = run.tensorboard / f"events.out.tfevents.{time.time_ns()}"
-        self._append(Event(wall_time=time.time(), file_version="brain.Event:2"))
+        self._folder = str(run.tensorboard)
+        with self._as_os_errors():
+            self._writer = tf.summary.create_file_writer(self._folder)
 
     def write(self, step: int, scalars: Mapping[str, float]) -> None:
-        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
-        self._append(Event(wall_time=time.time(), step=step, summary=Summary(value=values)))
+        with self._as_os_errors(), self._writer.as_default(step):
+            for tag, value in scalars.items():
+                tf.summary.scalar(tag, value)
+            self._writer.flush()
 
-    def _append(self, event: Event) -> None:
-        with self._path.open("ab") as file:
-            RecordWriter(file).write(event.SerializeToString())
+    @contextmanager
+    def _as_os_errors(self) -> Iterator[None]:
+        """TensorFlow raises the same error for a full disk as for a device that is out of memory."""
+        try:
+            yield
+        except tf.errors.OpError as error:
+            raise OSError(errno.EIO, error.message, self._folder) from None
