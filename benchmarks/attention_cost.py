@@ -16,6 +16,7 @@ import numpy as np  # noqa: E402
 import tensorflow as tf  # noqa: E402
 
 from tf_mumt.config.model import ModelConfig  # noqa: E402
+from tf_mumt.layers.linear import quick_gradients
 from tf_mumt.model.encoder_decoder import EncoderDecoder  # noqa: E402
 from tf_mumt.text.pieces import RESERVED  # noqa: E402
 
@@ -46,7 +47,7 @@ def forward_and_backward(k: int | None, length: int) -> Callable[[], object]:
 
     @tf.function(autograph=False)
     def step(ids: tf.Tensor) -> list[tf.Tensor]:
-        with tf.GradientTape() as tape:
+        with tf.GradientTape() as tape, quick_gradients():
             loss = tf.reduce_sum(model.encoder_states(ids))
         return [each for each in tape.gradient(loss, model.trainable_weights) if each is not None]
 

@@ -6,12 +6,11 @@ import time
 import numpy as np
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import make_strategy
-from tf_mumt.training.state import restore
+from tf_mumt.training.initial_model import initial_model
 from tf_mumt.training.trainer import Trainer
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -22,10 +21,10 @@ arguments = parser.parse_args()
 strategy = make_strategy(load_config(arguments.run.config).distribute.replicas, Cluster())
 trainers = []
 for changes in ([], ["model.attention=full"]):
-    trainer = Trainer(
-        load_config(arguments.run.config, changes), open_prepared(arguments.run), strategy, Cluster()
-    )
-    restore(trainer.model, read_checkpoint(newest_first(arguments.run)[0]))  # weights set the E-step's length
+    data = open_prepared(arguments.run)
+    with strategy.scope():  # with the run's weights, which set the E-step's length
+        model, checkpoint = initial_model(arguments.run, load_config(arguments.run.config, changes), data)
+    trainer = Trainer(model, data, Cluster(), checkpoint)
     trainer.update(np.zeros(0))
     trainers.append(trainer)
 

@@ -11,6 +11,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import gpu_count, make_strategy
+from tf_mumt.training.initial_model import new_model
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.trainer import Trainer
 
@@ -22,7 +23,9 @@ arguments = parser.parse_args()
 data, languages = open_prepared(arguments.run), load_config(arguments.run.config).languages
 config = load_config("large", [f"languages={list(languages)}", *arguments.set])
 config = sized_from_data(config, data, gpu_count() or 1, gpu_count())
-trainer = Trainer(config, data, make_strategy(config.distribute.replicas, Cluster()), Cluster())
+with make_strategy(config.distribute.replicas, Cluster()).scope():
+    model = new_model(config, data)
+trainer = Trainer(model, data, Cluster())
 print(f"{trainer.model.count_params():,} weights")
 for trainer.state.progress in (0.0, 0.999):
     began = time.monotonic()

@@ -11,8 +11,6 @@ from tf_mumt.tensorflow_startup import import_quietly
 
 import_quietly()
 
-import keras
-
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
@@ -25,31 +23,35 @@ from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
+from tf_mumt.model.optimizer import FusedAdam
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step, make_strategy
-from tf_mumt.training.trainer import POLICIES
+from tf_mumt.training.initial_model import POLICIES
 
 Work = Callable[[], int]
 
 
-def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = False) -> Work:
+def training(
+    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, adam: Callable = FusedAdam
+) -> Work:
     strategy = make_strategy(replicas, Cluster())
-    keras.config.set_dtype_policy(POLICIES[precision])
     config = _config(job)
     with strategy.scope():
-        model = EMModel(config.model, _vocabulary_mask(job), config.train)
+        model = EMModel(config, job.vocabulary, _vocabulary_mask(job), dtype=POLICIES[precision])
+        model.compile(adam(), auto_scale_loss=False)
+        model.optimizer.build(model.trainable_weights)
     _never_end(model)
     step = compile_step(strategy, model)
     source, target = job.pairs(tokens)
     columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
     batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
-    # A rate of 0 costs the same, and keeps the E-step's length as it is.
-    data = StepInput(batch, np.ones(len(OBJECTIVES), np.float32), np.float32(0), np.zeros(2, np.int64))
+    data = StepInput(batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64))
 
     def work() -> int:
-        assert step(data, np.zeros(0))[0].applied.numpy()
+        # A rate of 0 costs the same, and keeps the E-step's length as it is.
+        assert step(data, np.float32(0), np.zeros(0))[0].applied.numpy()
         return tokens
 
     return work

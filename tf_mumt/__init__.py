@@ -2,12 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
+import wrapt
+
 from tf_mumt.errors import MumtError
+from tf_mumt.keras_names import register_lazily
 
 if TYPE_CHECKING:
     from tf_mumt.inference.translator import Translator
+    from tf_mumt.training.keras_api import prepare
 
-__all__ = ["MumtError", "Translator"]
+__all__ = ["MumtError", "Translator", "prepare"]
+
+wrapt.register_post_import_hook(register_lazily, "keras")  # now if Keras is imported, or else when it is
 
 
 def __getattr__(name: str) -> Any:
@@ -16,4 +22,11 @@ def __getattr__(name: str) -> Any:
         from tf_mumt.inference.translator import Translator
 
         return Translator
+    if name == "prepare":
+        from tf_mumt.tensorflow_startup import import_quietly
+
+        import_quietly()
+        from tf_mumt.training.keras_api import prepare
+
+        return prepare
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

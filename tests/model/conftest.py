@@ -2,9 +2,9 @@ import keras
 import numpy as np
 import pytest
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.config.train import TrainConfig
+from tf_mumt.config.settings import Config
 from tf_mumt.model.em import EMModel
+from tf_mumt.model.optimizer import FusedAdam
 from tf_mumt.text.pieces import END, RESERVED
 
 
@@ -16,9 +16,12 @@ def make_model():
         vocabulary_mask = rng.random((3, 60)) < 0.6
         vocabulary_mask[:, :RESERVED] = True
         shape = {"width": 16, "heads": 2, "dropout": 0, "max_length": 24, "linformer": {"k": 4}}
-        model = EMModel(ModelConfig(**shape | settings), vocabulary_mask, TrainConfig(**train or {}))
+        config = Config(languages=["en", "fr", "de"], model=shape | settings, train=train or {})
+        model = EMModel(config, b"", vocabulary_mask)
         for weight in model.trainable_weights:  # away from the start, where projections are trivial
             weight.assign_add(rng.normal(0, 0.1, weight.shape))
+        model.compile(FusedAdam(0.01, config.train.clip_norm))
+        model.optimizer.build(model.trainable_weights)
         return model
 
     return make

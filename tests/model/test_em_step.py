@@ -44,7 +44,7 @@ def step_input(terms, weights=WEIGHTS):
         tf.constant(sample_weight, tf.float32),
     )
     listed = tf.constant([weights.get(name, 0.0) for name in OBJECTIVES])
-    return StepInput(batch, listed, tf.constant(0.01), tf.constant([1, 0], tf.int64))
+    return StepInput(batch, listed, tf.constant([1, 0], tf.int64))
 
 
 def with_latents(model, terms):
@@ -66,20 +66,18 @@ def bound(model, fixed):
 
 def test_the_loss_is_the_bounds_weighted_sum_and_no_gradient_passes_through_the_e_step(model, terms):
     fixed = with_latents(model, terms)
-    weights = {name: weight.value for name, weight in model.named_weights().items()}
     with tf.GradientTape() as tape:
         expected = bound(model, fixed)
-    gradients = tape.gradient(expected, weights)
+    gradients = tape.gradient(expected, model.trainable_weights)
 
     result = tf.function(model.train_step, autograph=False)(step_input(terms))
 
-    assert result.loss.numpy() == pytest.approx(expected.numpy(), rel=1e-5)
-    weighted = sum(WEIGHTS.get(name, 0) * loss for name, loss in zip(OBJECTIVES, result.losses, strict=True))
+    assert result["loss"].numpy() == pytest.approx(expected.numpy(), rel=1e-5)
+    weighted = sum(weight * result[name] for name, weight in WEIGHTS.items())
     assert weighted.numpy() == pytest.approx(expected.numpy(), rel=1e-5)
-    for name, gradient in gradients.items():  # after one update, Adam's mean is a tenth of the gradient
-        np.testing.assert_allclose(
-            10 * model.optimizer.means[name], tf.convert_to_tensor(gradient), atol=2e-5
-        )
+    # After one update, Adam's momentum is a tenth of the gradient.
+    for momentum, gradient in zip(model.optimizer.slots("momentum"), gradients, strict=True):
+        np.testing.assert_allclose(10 * momentum.numpy(), tf.convert_to_tensor(gradient), atol=2e-5)
 
 
 def test_a_step_makes_exactly_one_update(model, terms):
@@ -88,7 +86,7 @@ def test_a_step_makes_exactly_one_update(model, terms):
     moves = [np.abs(new - old).max() for new, old in zip(model.get_weights(), before, strict=True)]
     # Adam's first update moves a weight by the learning rate.
     np.testing.assert_allclose(moves, 0.01, rtol=1e-2)
-    assert model.optimizer.updates.numpy() == 1
+    assert model.optimizer.iterations.numpy() == 1
 
 
 def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_model, model, terms):
@@ -106,7 +104,7 @@ def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     pieces, rows = model.output_layer(language)
     labels = tf.one_hot(np.searchsorted(pieces, packing.pack(target)), len(pieces)) * 0.8 + 0.2 / len(pieces)
     expected = tf.nn.softmax_cross_entropy_with_logits(labels, states @ tf.transpose(rows)).numpy().mean()
-    assert model.train_step(step_input(terms[-1:], {"supervised": 1.0})).loss.numpy() == pytest.approx(
+    assert model.train_step(step_input(terms[-1:], {"supervised": 1.0}))["loss"].numpy() == pytest.approx(
         expected
     )
 
@@ -114,16 +112,16 @@ def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
 def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
     model = make_model({"clip_norm": 0.01})
     model.train_step(step_input(terms[-1:]))
-    assert 10 * tf.linalg.global_norm(list(model.optimizer.means.values())).numpy() == pytest.approx(
-        0.01, rel=1e-3
-    )
+    assert 10 * tf.linalg.global_norm(
+        [each.value for each in model.optimizer.slots("momentum")]
+    ).numpy() == pytest.approx(0.01, rel=1e-3)
 
 
 @pytest.mark.parametrize("fault", [np.nan, np.inf])
 def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
     model.train_step(step_input(terms[-1:]))
-    variables = [*model.weights, *model.optimizer.named_variables().values()]
+    variables = [*model.weights, *model.optimizer.variables]
     before = [variable.numpy() for variable in variables]
-    assert not model.train_step(step_input(terms[-1:], {"supervised": fault})).applied
+    assert not np.isfinite(model.train_step(step_input(terms[-1:], {"supervised": fault}))["loss"])
     for variable, old in zip(variables, before, strict=True):
         np.testing.assert_array_equal(variable.numpy(), old)

@@ -1,7 +1,11 @@
+import json
+
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 
+from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.text.pieces import END, PAD
 
 EVERYWHERE = {"k": 4, "places": ["encoder", "cross", "decoder"]}
@@ -64,3 +68,15 @@ def test_each_sharing_mode_has_its_number_of_matrices(make_model, sharing, matri
     named = model.named_weights()
     assert sum(weight.shape[0] for name, weight in named.items() if name.endswith("/matrix")) == matrices
     assert sorted(map(id, named.values())) == sorted(map(id, model.weights))
+
+
+def test_every_layer_comes_back_from_its_config(model):
+    def layers_of(layer):
+        return [layer, *(inner for each in getattr(layer, "sublayers", list)() for inner in layers_of(each))]
+
+    network = EncoderDecoder(model.settings, model.vocabulary_mask)
+    for layer in {type(layer): layer for layer in layers_of(network)}.values():
+        described = json.loads(json.dumps(keras.saving.serialize_keras_object(layer)))
+        copy = keras.saving.deserialize_keras_object(described)
+        assert type(copy) is type(layer)
+        assert {tuple(each.shape) for each in copy.weights} == {tuple(each.shape) for each in layer.weights}

@@ -1,14 +1,18 @@
 """Multi-head attention over every position."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.linear import linear, products, read, small_softmax
+from tf_mumt.layers.dropout import Dropout, no_dropout
+from tf_mumt.layers.linear import linear, products, quick_gradients, read, small_softmax
 
 Shape = tuple[int | None, ...]
+# The output, and the attention weights: [batch, heads, queries, positions or slots].
+Attended = tuple[tf.Tensor, tf.Tensor]
 # The keys and values of what was decoded so far: [batch, hypotheses, heads, positions or slots, depth].
 PrefixCache = tuple[tf.Tensor, tf.Tensor]
 
@@ -42,10 +46,9 @@ def _swap(x: tf.Tensor) -> tf.Tensor:
     return tf.transpose(x, [0, 2, 1, 3])
 
 
-def _places_with_padding_last(mask: tf.Tensor) -> tf.Tensor:
-    real = tf.cast(mask, tf.int32)
-    after_all = tf.reduce_sum(real, axis=1, keepdims=True) + tf.cumsum(1 - real, axis=1, exclusive=True)
-    return tf.where(mask, tf.cumsum(real, axis=1, exclusive=True), after_all)
+def _not_later(x: tf.Tensor, context: tf.Tensor) -> tf.Tensor:
+    """bool [query, key]"""
+    return tf.range(tf.shape(context)[1])[None] <= tf.range(tf.shape(x)[1])[:, None]
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
@@ -56,13 +59,31 @@ class FullAttention(keras.layers.Layer):
         heads: the number of heads; it must divide the width.
         causal: whether a position sees only itself and earlier ones.
         languages: if given, one output projection for each; pass `language` ids when calling.
+        dropout: the rate at which attention weights are dropped in training.
+        seed: for the dropout.
+
+    A call takes `attention_mask`, `use_causal_mask`, `return_attention_scores` and `training`, as one of
+    `keras.layers.MultiHeadAttention` does.
     """
 
-    def __init__(self, heads: int, causal: bool = False, languages: int | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        heads: int,
+        causal: bool = False,
+        languages: int | None = None,
+        dropout: float = 0.0,
+        seed: int | None = None,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self.heads = heads
         self.causal = causal
         self.languages = languages
+        self.dropout = dropout
+        self.seed = seed
+        self._dropout_layer = (
+            keras.layers.Dropout(dropout, seed=seed, dtype=self.dtype_policy) if dropout else None
+        )
         self.supports_masking = True
 
     def get_config(self) -> dict[str, Any]:
@@ -71,6 +92,8 @@ class FullAttention(keras.layers.Layer):
             "heads": self.heads,
             "causal": self.causal,
             "languages": self.languages,
+            "dropout": self.dropout,
+            "seed": self.seed,
         }
 
     def build(self, inputs_shape: Shape, context_shape: Shape | None = None) -> None:
@@ -95,6 +118,23 @@ class FullAttention(keras.layers.Layer):
     def compute_output_shape(self, inputs_shape: Shape, context_shape: Shape | None = None) -> Shape:
         return inputs_shape
 
+    def compute_output_spec(
+        self,
+        inputs: keras.KerasTensor,
+        context: keras.KerasTensor | None = None,
+        return_attention_scores: bool = False,
+        **_: Any,
+    ) -> keras.KerasTensor | tuple[keras.KerasTensor, keras.KerasTensor]:
+        outputs = keras.KerasTensor(inputs.shape, self.compute_dtype)
+        if not return_attention_scores:
+            return outputs
+        batch, queries, _width = inputs.shape
+        keys = self._key_count((inputs if context is None else context).shape[1])
+        return outputs, keras.KerasTensor((batch, self.heads, queries, keys), self.compute_dtype)
+
+    def _key_count(self, length: int | None) -> int | None:
+        return length
+
     def call(
         self,
         inputs: tf.Tensor,
@@ -103,39 +143,69 @@ class FullAttention(keras.layers.Layer):
         context_mask: tf.Tensor | None = None,
         inputs_mask: tf.Tensor | None = None,  # Keras's name for `mask` when a call has several tensors
         language: tf.Tensor | None = None,
-    ) -> tf.Tensor:
+        attention_mask: tf.Tensor | None = None,
+        use_causal_mask: bool = False,
+        return_attention_scores: bool = False,
+        training: bool | None = None,
+    ) -> tf.Tensor | Attended:
         if self.causal and context is not None:
             raise ValueError("Causal attention is self-attention: pass no context, or set causal=False.")
         if context is None:
             context, context_mask = inputs, inputs_mask if mask is None else mask
-        if context_mask is None:
-            places, visible = None, tf.ones(tf.shape(context)[:2], tf.bool)
-        else:  # a projection counts positions, so padding that stands before or among them moves to the end
-            places = _places_with_padding_last(tf.cast(context_mask, tf.bool))
-            context, visible = (
-                tf.gather(each, tf.argsort(places), batch_dims=1)
-                for each in (context, tf.cast(context_mask, tf.bool))
+        real = (
+            tf.ones(tf.shape(context)[:2], tf.bool)
+            if context_mask is None
+            else tf.cast(context_mask, tf.bool)
+        )
+        drop = partial(self._dropout_layer, training=True) if self._dropout_layer and training else no_dropout
+        with quick_gradients(bool(training)):
+            outputs, weights = self._attend_under_masks(
+                inputs, context, real, attention_mask, self.causal or use_causal_mask, language, drop
             )
-        if not self.causal:
-            return self.attend(inputs, self.keys_and_values(context, visible), language)
-        outputs = self.attend_causally(context, visible, language)
-        return outputs if places is None else tf.gather(outputs, places, batch_dims=1)
+        return (outputs, weights) if return_attention_scores else outputs
+
+    def _attend_under_masks(
+        self,
+        x: tf.Tensor,
+        context: tf.Tensor,
+        mask: tf.Tensor,
+        attention_mask: tf.Tensor | None,
+        causal: bool,
+        language: tf.Tensor | None,
+        drop: Dropout,
+    ) -> Attended:
+        visible = mask[:, None]  # [batch, query, key]
+        if causal:
+            visible &= _not_later(x, context)
+        if attention_mask is not None:
+            visible &= tf.cast(attention_mask, tf.bool)
+        source = self.keys_and_values(context, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
+        return self.attend(x, source, language, drop)
 
     def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         bias = score_bias(mask, context.dtype)[:, None, None]
         return KeyValueCache(self._by_head(context, self.key), self._by_head(context, self.value), bias)
 
-    def probabilities(self, x: tf.Tensor, source: KeyValueCache) -> tf.Tensor:
-        return _weights(self._queries(x), source.keys, source.bias)
+    def attend(
+        self,
+        x: tf.Tensor,
+        source: KeyValueCache,
+        language: tf.Tensor | None = None,
+        drop: Dropout = no_dropout,
+    ) -> Attended:
+        weights = _weights(self._queries(x), source.keys, source.bias)
+        return self._join_heads(products(drop(weights), source.values), language), weights
 
-    def attend(self, x: tf.Tensor, source: KeyValueCache, language: tf.Tensor | None = None) -> tf.Tensor:
-        return self._join_heads(products(self.probabilities(x, source), source.values), language)
-
-    def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
-        positions = tf.range(tf.shape(x)[1])
-        visible = (positions[None] <= positions[:, None]) & mask[:, None]  # [batch, query, key]
-        source = self.keys_and_values(x, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
-        return self.attend(x, source, language)
+    def attend_causally(
+        self,
+        x: tf.Tensor,
+        context: tf.Tensor,
+        mask: tf.Tensor,
+        language: tf.Tensor | None = None,
+        drop: Dropout = no_dropout,
+    ) -> Attended:
+        """Each position of x sees the context up to that position. Padding stands last."""
+        return self._attend_under_masks(x, context, mask, None, True, language, drop)
 
     def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, 0, self.depth], self.compute_dtype)

@@ -1,7 +1,7 @@
 """Pre-norm Transformer blocks. Whole sequences come packed, as [real tokens, width]."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import keras
 import tensorflow as tf
@@ -9,82 +9,117 @@ import tensorflow as tf
 from tf_mumt.layers.attention import Count, FullAttention, KeyValueCache, PrefixCache
 from tf_mumt.layers.dropout import Dropout
 from tf_mumt.layers.linear import linear, read
-from tf_mumt.layers.norm import Norm
+from tf_mumt.layers.norm import bound_norm, rms_norm
 from tf_mumt.layers.packing import Packing
 
 BlockStep = Callable[[tf.Tensor, Count, tf.Tensor, KeyValueCache, PrefixCache], tuple[tf.Tensor, PrefixCache]]
 
 
+@keras.saving.register_keras_serializable("tf_mumt")
 class FeedForward(keras.layers.Layer):
     def __init__(self, width: int, hidden: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.norm = Norm(width, name="norm")
+        self.norm = rms_norm(width, "norm", self.dtype_policy)
         self.expand = self.add_weight(name="expand", shape=(width, hidden), initializer="glorot_uniform")
         self.bias = self.add_weight(name="bias", shape=(hidden,), initializer="zeros")
         self.contract = self.add_weight(name="contract", shape=(hidden, width), initializer="glorot_uniform")
         self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), **self.sizes()}
+
+    def sizes(self) -> dict[str, int]:
+        width, hidden = self.expand.shape
+        return {"width": width, "hidden": hidden}
+
+    def sublayers(self) -> list[keras.layers.Layer]:
+        return [self.norm]
 
     def call(self, x: tf.Tensor) -> tf.Tensor:
         return self.bound()(x)
 
     def bound(self) -> Callable[[tf.Tensor], tf.Tensor]:
         """The layer as a function, with its weights read now and not in each call."""
-        norm = self.norm.bound()
+        norm = bound_norm(self.norm)
         expand, bias, contract = (
             read(weight, self.compute_dtype) for weight in (self.expand, self.bias, self.contract)
         )
         return lambda x: linear(tf.nn.relu(linear(norm(x), expand) + bias), contract)
 
 
+@keras.saving.register_keras_serializable("tf_mumt")
 class EncoderBlock(keras.layers.Layer):
     def __init__(self, attention: FullAttention, width: int, hidden: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.norm = Norm(width, name="norm")
+        self.norm = rms_norm(width, "norm", self.dtype_policy)
         self.attention = attention
-        self.feed_forward = FeedForward(width, hidden, name="feed_forward")
+        self.feed_forward = FeedForward(width, hidden, name="feed_forward", dtype=self.dtype_policy)
         self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "attention": self.attention, **self.feed_forward.sizes()}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**keras.saving.deserialize_keras_object(config))
+
+    def sublayers(self) -> list[keras.layers.Layer]:
+        return [self.norm, self.attention, self.feed_forward]
 
     def call(self, x: tf.Tensor, packing: Packing, drop: Dropout) -> tf.Tensor:
         padded = packing.pad(self.norm.call(x))
-        x += drop(
-            packing.pack(self.attention.attend(padded, self.attention.keys_and_values(padded, packing.mask)))
-        )
+        attended, _ = self.attention.attend(padded, self.attention.keys_and_values(padded, packing.mask))
+        x += drop(packing.pack(attended))
         return x + drop(self.feed_forward.call(x))
 
 
+@keras.saving.register_keras_serializable("tf_mumt")
 class DecoderBlock(keras.layers.Layer):
     def __init__(
         self, attention: FullAttention, cross: FullAttention, width: int, hidden: int, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
-        self.norm = Norm(width, name="norm")
+        self.norm = rms_norm(width, "norm", self.dtype_policy)
         self.attention = attention
-        self.cross_norm = Norm(width, name="cross_norm")
+        self.cross_norm = rms_norm(width, "cross_norm", self.dtype_policy)
         self.cross = cross
-        self.feed_forward = FeedForward(width, hidden, name="feed_forward")
+        self.feed_forward = FeedForward(width, hidden, name="feed_forward", dtype=self.dtype_policy)
         self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        attentions = {"attention": self.attention, "cross": self.cross}
+        return {**super().get_config(), **attentions, **self.feed_forward.sizes()}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**keras.saving.deserialize_keras_object(config))
+
+    def sublayers(self) -> list[keras.layers.Layer]:
+        return [self.norm, self.attention, self.cross_norm, self.cross, self.feed_forward]
 
     def call(
         self, x: tf.Tensor, packing: Packing, source: KeyValueCache, language: tf.Tensor, drop: Dropout
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The block's output, and the padded queries that it put to the source."""
+        """The block's output, and its attention to the source."""
         padded = packing.pad(self.norm.call(x))
-        x += drop(packing.pack(self.attention.attend_causally(padded, packing.mask, language)))
-        queries = packing.pad(self.cross_norm.call(x))
-        x += drop(packing.pack(self.cross.attend(queries, source, language)))
-        return x + drop(self.feed_forward.call(x)), queries
+        attended, _ = self.attention.attend_causally(padded, padded, packing.mask, language)
+        x += drop(packing.pack(attended))
+        attended, weights = self.cross.attend(packing.pad(self.cross_norm.call(x)), source, language)
+        x += drop(packing.pack(attended))
+        return x + drop(self.feed_forward.call(x)), weights
 
     def step(self, language: tf.Tensor) -> BlockStep:
         """`call` for one new position, as a function for a loop."""
-        attend, ask = self.attention.causal_step(language), self.cross.cross_step(language)
-        norm, cross_norm, feed_forward = self.norm.bound(), self.cross_norm.bound(), self.feed_forward.bound()
+        attend, cross_attend = self.attention.causal_step(language), self.cross.cross_step(language)
+        norm, cross_norm = bound_norm(self.norm), bound_norm(self.cross_norm)
+        feed_forward = self.feed_forward.bound()
 
         def step(
             x: tf.Tensor, hypotheses: Count, position: tf.Tensor, source: KeyValueCache, cache: PrefixCache
         ) -> tuple[tf.Tensor, PrefixCache]:
             attended, cache = attend(norm(x), hypotheses, position, cache)
             x += attended
-            x += ask(cross_norm(x), hypotheses, source)
+            x += cross_attend(cross_norm(x), hypotheses, source)
             return x + feed_forward(x), cache
 
         return step

@@ -7,15 +7,16 @@ position's own chunk is worked out from a chunk × chunk table.
 
 import tensorflow as tf
 
-from tf_mumt.layers.attention import score_bias
+from tf_mumt.layers.attention import Attended, score_bias
+from tf_mumt.layers.dropout import Dropout
 
 CHUNK = 64
 
 
 def attend_to_running_slots(
-    queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, e: tf.Tensor, f: tf.Tensor
-) -> tf.Tensor:
-    """queries, keys, values and the result: [batch, heads, length, depth]. e, f: [heads or 1, length, slots]."""
+    queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, e: tf.Tensor, f: tf.Tensor, drop: Dropout
+) -> Attended:
+    """queries, keys, values and the output: [batch, heads, length, depth]. e, f: [heads or 1, length, slots]."""
     batch, heads, length, _ = tf.unstack(tf.shape(queries))
     depth, slots = queries.shape[-1], tf.shape(e)[-1]
     chunks = tf.maximum((length + CHUNK - 1) // CHUNK, 1)
@@ -38,6 +39,10 @@ def attend_to_running_slots(
     scores = tf.matmul(queries, earlier_chunks(e, keys), transpose_b=True)
     scores += tf.matmul(tf.matmul(queries, keys, transpose_b=True) * not_later, e)
     weights = tf.nn.softmax(scores + score_bias(tf.range(slots) <= positions, scores.dtype))
-    mixed = tf.matmul(weights, earlier_chunks(f, values))
-    mixed += tf.matmul(tf.matmul(weights, f, transpose_b=True) * not_later, values)
-    return tf.reshape(mixed, [batch, heads, chunks * size, depth])[:, :, :length]
+    kept = drop(weights)
+    mixed = tf.matmul(kept, earlier_chunks(f, values))
+    mixed += tf.matmul(tf.matmul(kept, f, transpose_b=True) * not_later, values)
+    return (
+        tf.reshape(mixed, [batch, heads, chunks * size, depth])[:, :, :length],
+        tf.reshape(weights, [batch, heads, chunks * size, slots])[:, :, :length],
+    )

@@ -7,6 +7,7 @@ import tensorflow as tf
 from tf_mumt.layers.linear import read
 
 
+@keras.saving.register_keras_serializable("tf_mumt")
 class Embedding(keras.layers.Layer):
     """Pieces, sinusoidal positions and the target language. The pieces' table is also the output layer."""
 
@@ -23,11 +24,15 @@ class Embedding(keras.layers.Layer):
         )
         self.built = True
 
+    def get_config(self) -> dict[str, Any]:
+        sizes = {"pieces": self.pieces.shape[0], "languages": self.languages.shape[0], "width": self.width}
+        return {**super().get_config(), **sizes}
+
     def table(self) -> tf.Tensor:
         # Gathering from the variable itself would make every later read of it a copy.
         return read(self.pieces, tf.float32)
 
-    def embed(self, ids: tf.Tensor, positions: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
+    def call(self, ids: tf.Tensor, positions: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
         x = tf.gather(self.table(), ids)
         if language is not None:
             x += tf.gather(read(self.languages, tf.float32), language)

@@ -4,13 +4,25 @@ On a CPU, TensorFlow hands some ops to oneDNN, which compiles a kernel for each 
 takes ten times as long as the op itself, and no two batches of real text have the same shape.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import keras
 import tensorflow as tf
-from tensorflow.python.eager.record import could_possibly_record
 
 ROW_BLOCK = 32
+_QUICK_GRADIENTS = ContextVar("quick_gradients", default=False)
+
+
+@contextmanager
+def quick_gradients(wanted: bool = True) -> Iterator[None]:
+    """Gives `products` a quicker gradient. Not for exports, which would warn of it whenever they are loaded."""
+    token = _QUICK_GRADIENTS.set(wanted)
+    try:
+        yield
+    finally:
+        _QUICK_GRADIENTS.reset(token)
 
 
 def read(weight: keras.Variable, dtype: tf.DType | str) -> tf.Tensor:
@@ -56,8 +68,7 @@ def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor
 
         return multiply(a, b, adj_y=transpose_b), gradients
 
-    # An export that held a custom gradient would warn of it whenever it is loaded.
-    return product(a, b) if could_possibly_record() else multiply(a, b, adj_y=transpose_b)
+    return product(a, b) if _QUICK_GRADIENTS.get() else multiply(a, b, adj_y=transpose_b)
 
 
 def small_softmax(scores: tf.Tensor) -> tf.Tensor:

@@ -1,20 +1,30 @@
 """Attention over k slots in place of all positions (Wang et al. 2020)."""
 
+from functools import partial
 from typing import Any, Self
 
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.attention import FullAttention, KeyValueCache, PrefixCache, score_bias
+from tf_mumt.layers.attention import Attended, FullAttention, KeyValueCache, PrefixCache, score_bias
 from tf_mumt.layers.causal_slots import attend_to_running_slots
+from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.projection import SequenceProjection
 
 SHARINGS = ("none", "headwise", "key_value", "layerwise")
 
 
+def _places_with_padding_last(mask: tf.Tensor) -> tf.Tensor:
+    real = tf.cast(mask, tf.int32)
+    after_all = tf.reduce_sum(real, axis=1, keepdims=True) + tf.cumsum(1 - real, axis=1, exclusive=True)
+    return tf.where(mask, tf.cumsum(real, axis=1, exclusive=True), after_all)
+
+
 @keras.saving.register_keras_serializable("tf_mumt")
 class LinformerAttention(FullAttention):
     """Called like `FullAttention`, with time and memory linear in the length.
+
+    Its attention scores are over slots, and it takes no `attention_mask`.
 
     Args:
         heads: the number of heads.
@@ -61,9 +71,13 @@ class LinformerAttention(FullAttention):
                 SequenceProjection(k, max_length, projection, matrices, name=name, dtype=self.dtype_policy)
                 for name in (["e"] if sharing == "key_value" else ["e", "f"])
             ]
-        if self.causal and self.e.kind == "pooled":
+        if self.causal:
+            self._refuse_pooling()
+
+    def _refuse_pooling(self) -> None:
+        if self.e.kind == "pooled":
             raise ValueError(
-                "Pooling looks at a row's whole length. With causal=True, use another projection."
+                "Pooling looks at a row's whole length. For causal attention, use another projection."
             )
 
     @property
@@ -88,6 +102,41 @@ class LinformerAttention(FullAttention):
             config = {**config, "shared": keras.saving.deserialize_keras_object(config["shared"])}
         return cls(**config)
 
+    def sublayers(self) -> list[keras.layers.Layer]:
+        return list(self.projections)
+
+    def _key_count(self, length: int | None) -> int | None:
+        return length and min(length, self.e.k)
+
+    def _attend_under_masks(
+        self,
+        x: tf.Tensor,
+        context: tf.Tensor,
+        mask: tf.Tensor,
+        attention_mask: tf.Tensor | None,
+        causal: bool,
+        language: tf.Tensor | None,
+        drop: Dropout,
+    ) -> Attended:
+        if attention_mask is not None:
+            raise ValueError(
+                "A slot mixes positions for all queries alike, so LinformerAttention takes no attention_mask. "
+                "Use a Keras mask or use_causal_mask, or FullAttention."
+            )
+        # A projection counts positions, so padding that stands before or among them moves to the end.
+        places = _places_with_padding_last(mask)
+        reordered = partial(tf.gather, indices=tf.argsort(places), batch_dims=1)
+        if not causal:
+            return self.attend(x, self.keys_and_values(reordered(context), reordered(mask)), language, drop)
+        self._refuse_pooling()
+        tf.debugging.assert_equal(
+            tf.shape(x)[1], tf.shape(context)[1], "A causal mask needs a context as long as the input."
+        )
+        outputs, weights = self.attend_causally(
+            reordered(x), reordered(context), reordered(mask), language, drop
+        )
+        return tf.gather(outputs, places, batch_dims=1), tf.gather(weights, places, axis=2, batch_dims=1)
+
     def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         if self.sharing == "none":
             keys = self.e.project(self._by_head(context, self.key), mask)
@@ -99,11 +148,20 @@ class LinformerAttention(FullAttention):
             keys, values, score_bias(self.e.slots_in_use(mask), context.dtype)[:, None, None]
         )
 
-    def attend_causally(self, x: tf.Tensor, mask: tf.Tensor, language: tf.Tensor | None = None) -> tf.Tensor:
-        real = x * tf.cast(mask, x.dtype)[..., None]
+    def attend_causally(
+        self,
+        x: tf.Tensor,
+        context: tf.Tensor,
+        mask: tf.Tensor,
+        language: tf.Tensor | None = None,
+        drop: Dropout = no_dropout,
+    ) -> Attended:
+        real = context * tf.cast(mask, x.dtype)[..., None]
         keys, values = self._by_head(real, self.key), self._by_head(real, self.value)
-        mixed = attend_to_running_slots(self._queries(x), keys, values, self.e.rows(x), self.f.rows(x))
-        return self._join_heads(mixed, language)
+        mixed, weights = attend_to_running_slots(
+            self._queries(x), keys, values, self.e.rows(x), self.f.rows(x), drop
+        )
+        return self._join_heads(mixed, language), weights
 
     def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, self.e.k, self.depth], self.compute_dtype)

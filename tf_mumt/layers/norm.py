@@ -1,5 +1,6 @@
+"""Keras's RMS normalisation, as the blocks use it."""
+
 from collections.abc import Callable
-from typing import Any
 
 import keras
 import tensorflow as tf
@@ -7,24 +8,13 @@ import tensorflow as tf
 from tf_mumt.layers.linear import read
 
 
-class Norm(keras.layers.Layer):
-    """RMS normalisation, worked out in float32 at any precision."""
+def rms_norm(width: int, name: str, dtype: keras.DTypePolicy) -> keras.layers.RMSNormalization:
+    norm = keras.layers.RMSNormalization(epsilon=1e-6, name=name, dtype=dtype)
+    norm.build((None, width))
+    return norm
 
-    def __init__(self, width: int, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.scale = self.add_weight(name="scale", shape=(width,), initializer="ones")
-        self.built = True
 
-    def call(self, x: tf.Tensor) -> tf.Tensor:
-        return self.bound()(x)
-
-    def bound(self) -> Callable[[tf.Tensor], tf.Tensor]:
-        """The layer as a function, with its weight read now and not in each call."""
-        scale = read(self.scale, tf.float32)
-
-        def normalise(x: tf.Tensor) -> tf.Tensor:
-            wide = tf.cast(x, tf.float32)
-            inverse = tf.math.rsqrt(tf.reduce_mean(tf.square(wide), axis=-1, keepdims=True) + 1e-6)
-            return tf.cast(wide * inverse * scale, x.dtype)
-
-        return normalise
+def bound_norm(norm: keras.layers.RMSNormalization) -> Callable[[tf.Tensor], tf.Tensor]:
+    """The layer as a function for a loop, with its weight read now and not in each call."""
+    scale = read(norm.scale, tf.float32)
+    return lambda x: keras.ops.rms_normalization(x, scale, epsilon=norm.epsilon)

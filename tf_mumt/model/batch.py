@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
+from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.text.pieces import PAD
 
 
@@ -35,8 +36,10 @@ BATCH_SPEC = Batch(_IDS, _IDS, _COLUMN, _COLUMN, _COLUMN, _COLUMN, tf.TensorSpec
 class StepInput(NamedTuple):
     batch: Batch
     weights: Any  # float32 [objectives]
-    learning_rate: Any
     seed: Any  # int64 [2]: the run's seed and the step
+
+
+STEP_SPEC = StepInput(BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([2], tf.int64))
 
 
 class StepResult(NamedTuple):

@@ -1,21 +1,28 @@
 """M-UNMT's training step: back-translate (E), then one gradient update (M)."""
 
-from typing import Any
+import base64
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
+import keras
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.config.train import OBJECTIVES, TrainConfig
+from tf_mumt.config.settings import Config
+from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
-from tf_mumt.layers.dropout import seeded_dropout
-from tf_mumt.model.batch import Batch, StepInput, StepResult, trimmed
+from tf_mumt.errors import ModelError
+from tf_mumt.layers.dropout import Dropout, no_dropout, seeded_dropout
+from tf_mumt.layers.linear import quick_gradients
+from tf_mumt.model.batch import STEP_SPEC, Batch, StepInput, trimmed
 from tf_mumt.model.cross_entropy import cross_entropy
-from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask
 from tf_mumt.model.objectives import DIRECT
-from tf_mumt.model.optimizer import AveragedAdam
+from tf_mumt.model.optimizer import sum_over_replicas
 from tf_mumt.text.pieces import PAD
+
+KERAS_FORMAT = 1  # of a saved model
 
 
 def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
@@ -24,50 +31,84 @@ def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
     return tf.minimum(lengths * 3 // 2 + 5, max_length)
 
 
+def _accumulated(of_part: Callable[[Any], list[tf.Tensor]], parts: int, shapes: list[Any]) -> list[tf.Tensor]:
+    """Gradient accumulation: the sums over all parts, with one part in memory at a time."""
+    if parts == 1:
+        return of_part(0)
+
+    def add(part: tf.Tensor, sums: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
+        return part + 1, [tf.ensure_shape(a + b, a.shape) for a, b in zip(sums, of_part(part), strict=True)]
+
+    start = (0, [tf.zeros(shape) for shape in shapes])
+    return tf.while_loop(lambda part, _: part < parts, add, start, parallel_iterations=1)[1]
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
 class EMModel(EncoderDecoder):
+    """The network with its training step. `vocabulary` is the SentencePiece model, which is saved with it."""
+
     def __init__(
-        self, settings: ModelConfig, vocabulary_mask: np.ndarray, train: TrainConfig, **kwargs: Any
+        self, settings: Config, vocabulary: bytes, vocabulary_mask: np.ndarray, **kwargs: Any
     ) -> None:
-        super().__init__(settings, vocabulary_mask, **kwargs)
-        self.accumulation = train.accumulation
-        self.label_smoothing = train.label_smoothing
-        self.optimizer = AveragedAdam(
-            self._learned(), train.clip_norm, train.averaging, scale_loss=self.compute_dtype == "float16"
+        super().__init__(settings.model, vocabulary_mask, **kwargs)
+        self.run_config = settings
+        self.vocabulary = vocabulary
+        self.train_function: Callable | None = None
+        self.test_function: Callable | None = None
+        self.objective_means = [keras.metrics.Mean(name, "float32") for name in OBJECTIVES]
+
+    def get_config(self) -> dict[str, Any]:
+        paths: Any = {"data": True, "train": {"start_from"}}  # they stay on the machine that trained
+        return super().get_config() | {
+            "format": KERAS_FORMAT,
+            "settings": self.run_config.model_dump(mode="json", exclude=paths),
+            "vocabulary": base64.b64encode(self.vocabulary).decode(),
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        config = dict(config)
+        if (version := config.pop("format")) > KERAS_FORMAT:
+            raise ModelError(f"The model has format {version}, from a later tf-mumt. Upgrade to open it.")
+        return cls(
+            Config.model_validate(config.pop("settings")),
+            base64.b64decode(config.pop("vocabulary")),
+            decoded_mask(config.pop("vocabulary_mask")),
+            **config,
         )
 
-    def _learned(self) -> dict[str, tf.Variable]:
-        return {name: weight.value for name, weight in self.named_weights().items() if weight.trainable}
+    def train_step(self, data: StepInput) -> dict[str, tf.Tensor]:
+        """One EM update, for `fit` and `mumt train` alike. Under a strategy, `data` has this replica's rows."""
+        batch, weights, seed = data
+        parts = self.run_config.train.accumulation
+        replica = tf.cast(tf.distribute.get_replica_context().replica_id_in_sync_group, tf.int32)
 
-    def train_step(self, data: StepInput) -> StepResult:
-        """One update from this replica's rows and those of all the others. Run it with `strategy.run`."""
-        replicas = tf.distribute.get_replica_context()
-        first_part = tf.cast(replicas.replica_id_in_sync_group, tf.int32) * self.accumulation
+        def losses_and_gradients(part: tf.Tensor | int) -> list[tf.Tensor]:
+            completed = self.e_step(batch.shard(part, parts))
+            own_seed = seed + tf.cast(replica * parts + part, tf.int64) * [0, 1 << 40]
+            drop = seeded_dropout(self.settings.dropout or 0.0, own_seed)
+            with tf.GradientTape() as tape, quick_gradients():
+                loss, losses = self.loss_terms(completed, weights, drop)
+                scaled = self.optimizer.scale_loss(loss)
+            return [loss, losses, *map(tf.convert_to_tensor, tape.gradient(scaled, self.trainable_weights))]
 
-        def sums_of_part(part: tf.Tensor | int) -> list[tf.Tensor]:
-            batch = self.e_step(data.batch.shard(part, self.accumulation))
-            seed = data.seed + tf.cast(first_part + part, tf.int64) * [0, 1 << 40]
-            with tf.GradientTape() as tape:
-                loss, losses = self.loss_terms(batch, data.weights, seed)
-                scaled = loss * self.optimizer.loss_scale
-            gradients = tape.gradient(scaled, list(self._learned().values()))
-            return [loss, losses, *map(tf.convert_to_tensor, gradients)]
+        shapes = [[], [len(OBJECTIVES)], *(weight.shape for weight in self.trainable_weights)]
+        loss, losses, *gradients = _accumulated(losses_and_gradients, parts, shapes)
+        self.optimizer.apply(gradients, self.trainable_weights)  # the M-step
+        return self._logged(loss, losses)
 
-        def add_part(part: tf.Tensor, sums: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
-            more = sums_of_part(part)
-            return part + 1, [tf.ensure_shape(a + b, a.shape) for a, b in zip(sums, more, strict=True)]
+    def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
+        batch, weights, _ = data
+        return self._logged(*self.loss_terms(self.e_step(batch), weights, no_dropout))
 
-        if self.accumulation == 1:
-            sums = sums_of_part(0)
-        else:
-            shapes = [[], [len(OBJECTIVES)], *(weight.shape for weight in self._learned().values())]
-            start = (0, [tf.zeros(shape) for shape in shapes])
-            _, sums = tf.while_loop(
-                lambda part, _: part < self.accumulation, add_part, start, parallel_iterations=1
-            )
-        if replicas.num_replicas_in_sync > 1:
-            sums = replicas.all_reduce(tf.distribute.ReduceOp.SUM, sums)
-        loss, losses, *gradients = sums
-        return StepResult(loss, losses, self.optimizer.apply(gradients, loss, data.learning_rate))
+    def _logged(self, loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
+        """This step's loss, and each objective's NLL a piece. Keras reports their means over an epoch."""
+        (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
+        logs = dict(zip(("loss", *OBJECTIVES), tf.unstack(summed, 1 + len(OBJECTIVES)), strict=True))
+        for metric in self.metrics:
+            if (value := logs.get(metric.name)) is not None:
+                metric.update_state(value, tf.not_equal(value, 0))  # 0 stands for a term with no rows
+        return logs
 
     def e_step(self, batch: Batch) -> Batch:
         """Each posterior's mode in place of the source: greedy, with no dropout and no gradient."""
@@ -91,9 +132,8 @@ class EMModel(EncoderDecoder):
         )
         return batch._replace(source=tf.stop_gradient(trimmed(sources)))
 
-    def loss_terms(self, batch: Batch, weights: tf.Tensor, seed: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def loss_terms(self, batch: Batch, weights: tf.Tensor, drop: Dropout) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
-        drop = seeded_dropout(self.settings.dropout or 0.0, seed)
         encoded = self.encode(batch.source, drop)
         states, packing, _ = self.decode(encoded, batch.target, batch.language, batch.offset, drop)
         per_piece = (
@@ -120,9 +160,32 @@ class EMModel(EncoderDecoder):
         _, rows = self.output_layer(language)
         labels = tf.gather(np.cumsum(self.vocabulary_mask[language], dtype=np.int32) - 1, labels)
         nll = cross_entropy(states, rows, labels)
-        if not self.label_smoothing:
+        smoothing = self.run_config.train.label_smoothing
+        if not smoothing:
             return nll, nll
         # The mean logit is the state times the mean row, which saves a pass over all the logits.
         rows = tf.cast(rows, tf.float32)
         margin = tf.cast(states, tf.float32) * (tf.gather(rows, labels) - tf.reduce_mean(rows, axis=0))
-        return nll, nll + self.label_smoothing * tf.reduce_sum(margin, axis=1)
+        return nll, nll + smoothing * tf.reduce_sum(margin, axis=1)
+
+    def make_train_function(self, force: bool = False) -> None:
+        if not self.optimizer.built:  # or the step would be traced twice
+            self.optimizer.build(self.trainable_weights)
+        if force or self.train_function is None:
+            self.train_function = self._traced_once(self.train_step)
+
+    def make_test_function(self, force: bool = False) -> None:
+        if force or self.test_function is None:
+            self.test_function = self._traced_once(self.test_step)
+
+    def _traced_once(self, step: Callable) -> Callable:
+        """Keras would trace again for each dimension that it sees change, and a trace takes seconds."""
+        if not self.run_eagerly:
+            step = tf.function(step, input_signature=[STEP_SPEC], autograph=False)
+
+        def run(batches: Iterator[StepInput]) -> dict[str, tf.Tensor]:
+            for _ in range(self.steps_per_execution):
+                logs = step(StepInput(*next(batches)))
+            return logs
+
+        return run

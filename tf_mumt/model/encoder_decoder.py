@@ -1,7 +1,8 @@
 """One Transformer for every direction. The encoder is not told the source language."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import base64
+from collections.abc import Sequence
+from typing import Any, Self
 
 import keras
 import numpy as np
@@ -15,11 +16,17 @@ from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.linear import linear
-from tf_mumt.layers.norm import Norm
+from tf_mumt.layers.norm import bound_norm, rms_norm
 from tf_mumt.layers.packing import Packing
 from tf_mumt.text.pieces import END, PAD
 
 
+def decoded_mask(rows: Sequence[str]) -> np.ndarray:
+    """The vocabulary mask, from its form in a Keras config."""
+    return np.stack([np.frombuffer(base64.b64decode(row), bool) for row in rows])
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
 class EncoderDecoder(keras.Model):
     """Ids are int32 [batch, length]; each row ends in END, then PAD.
 
@@ -28,31 +35,54 @@ class EncoderDecoder(keras.Model):
 
     def __init__(self, settings: ModelConfig, vocabulary_mask: np.ndarray, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        self.supports_jit = False  # shapes depend on the padding
         self.settings = settings
         self.vocabulary_mask = vocabulary_mask
         self.max_length = settings.max_length
         self.language_count, pieces = vocabulary_mask.shape
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
 
-        self.embedding = Embedding(pieces, self.language_count, width, name="embedding")
+        dtype = self.dtype_policy
+        self.embedding = Embedding(pieces, self.language_count, width, name="embedding", dtype=dtype)
         self.projection = None
         if settings.attention == "linformer" and settings.linformer.sharing == "layerwise":
             self.projection = SequenceProjection(
-                self._slots, self.max_length, settings.linformer.projection, name="projection"
+                self._slots, self.max_length, settings.linformer.projection, name="projection", dtype=dtype
             )
         self.encoder = [
-            EncoderBlock(self._attention("encoder"), width, hidden, name=f"encoder_{index}")
+            EncoderBlock(self._attention("encoder"), width, hidden, name=f"encoder_{index}", dtype=dtype)
             for index in range(settings.encoder_layers)
         ]
         self.decoder = [
             DecoderBlock(
-                self._attention("decoder"), self._attention("cross"), width, hidden, name=f"decoder_{index}"
+                self._attention("decoder"),
+                self._attention("cross"),
+                width,
+                hidden,
+                name=f"decoder_{index}",
+                dtype=dtype,
             )
             for index in range(settings.decoder_layers)
         ]
-        self.encoder_norm = Norm(width, name="encoder_norm")
-        self.decoder_norm = Norm(width, name="decoder_norm")
+        self.encoder_norm = rms_norm(width, "encoder_norm", dtype)
+        self.decoder_norm = rms_norm(width, "decoder_norm", dtype)
         self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "trainable": self.trainable,
+            "dtype": self.dtype_policy.name,
+            "settings": self.settings.model_dump(mode="json"),
+            "vocabulary_mask": [base64.b64encode(row.tobytes()).decode() for row in self.vocabulary_mask],
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        settings = ModelConfig.model_validate(config["settings"])
+        return cls(
+            **config | {"settings": settings, "vocabulary_mask": decoded_mask(config["vocabulary_mask"])}
+        )
 
     @property
     def _slots(self) -> int:
@@ -66,6 +96,7 @@ class EncoderDecoder(keras.Model):
             "causal": place == "decoder",
             "languages": self.language_count if by_language else None,
             "name": "cross" if place == "cross" else "attention",
+            "dtype": self.dtype_policy,
         }
         layer = FullAttention(**common)
         if settings.projects(place):
@@ -82,22 +113,28 @@ class EncoderDecoder(keras.Model):
 
     def named_weights(self) -> dict[str, keras.Variable]:
         """Each weight once, under the name that checkpoints store it by."""
+        named: dict[int, tuple[str, keras.Variable]] = {}
 
-        def walk(layer: keras.layers.Layer, prefix: str) -> Iterator[tuple[str, keras.Variable]]:
-            children = [child for child in layer._layers if child is not self.projection or layer is self]
-            for weight in layer._trainable_variables + layer._non_trainable_variables:
-                yield prefix + weight.name, weight
-            for child in children:
-                yield from walk(child, f"{prefix}{child.name}/")
+        def walk(layer: keras.layers.Layer, path: str) -> None:
+            for sublayer in layer.sublayers() if hasattr(layer, "sublayers") else ():
+                walk(sublayer, f"{path}{sublayer.name}/")
+            for weight in layer.weights:  # one that has a name by now is a sublayer's, or is shared
+                named.setdefault(id(weight), (path + weight.name, weight))
 
-        return dict(walk(self, ""))
+        walk(self, "")
+        return dict(named.values())
+
+    def sublayers(self) -> list[keras.layers.Layer]:
+        shared = [self.projection] if self.projection else []
+        return [self.embedding, *shared, *self.encoder, *self.decoder, self.encoder_norm, self.decoder_norm]
 
     def call(self, inputs: tuple[tf.Tensor, tf.Tensor, tf.Tensor]) -> tf.Tensor:
+        """`log_probabilities` of (source, target, language)."""
         return self.log_probabilities(*inputs)
 
     def encoder_states(self, source: tf.Tensor, drop: Dropout = no_dropout) -> tf.Tensor:
         packing = Packing(tf.not_equal(source, PAD))
-        x = drop(self.embedding.embed(packing.pack(source), packing.columns))
+        x = drop(self.embedding.call(packing.pack(source), packing.columns))
         for block in self.encoder:
             x = block.call(x, packing, drop)
         return packing.pad(self.encoder_norm.call(x))
@@ -115,7 +152,7 @@ class EncoderDecoder(keras.Model):
         offset: tf.Tensor | None = None,
         drop: Dropout = no_dropout,
     ) -> tuple[tf.Tensor, Packing, list[tf.Tensor]]:
-        """The state that predicts each real target piece, packed; and each block's queries to the source.
+        """The state that predicts each real target piece, packed; and each block's attention to the source.
 
         `language` is one for all rows or one a row. `offset` is the position of each row's first piece.
         """
@@ -123,15 +160,15 @@ class EncoderDecoder(keras.Model):
         previous = tf.pad(target, [[0, 0], [1, 0]], constant_values=END)
         positions = packing.columns if offset is None else packing.columns + tf.gather(offset, packing.rows)
         of_piece = language if language.shape.rank == 0 else tf.gather(language, packing.rows)
-        x = drop(self.embedding.embed(packing.pack(previous), positions, of_piece))
-        queries = []
+        x = drop(self.embedding.call(packing.pack(previous), positions, of_piece))
+        attention = []
         for block, source in zip(self.decoder, encoded, strict=True):
-            x, asked = block.call(x, packing, source, language, drop)
-            queries.append(asked)
-        return self.decoder_norm.call(x), packing, queries
+            x, weights = block.call(x, packing, source, language, drop)
+            attention.append(weights)
+        return self.decoder_norm.call(x), packing, attention
 
     def output_layer(self, language: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
-        """The ids that a language may write, ascending, and their rows of the embedding."""
+        """The ids in a language's target vocabulary, ascending, and their rows of the embedding."""
         pieces = tf.cast(tf.where(tf.gather(self.vocabulary_mask, language))[:, 0], tf.int32)
         return pieces, tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
 
@@ -151,12 +188,7 @@ class EncoderDecoder(keras.Model):
 
     def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """[batch, target length, source length], the mean over blocks and heads."""
-        encoded = self.encode(source)
-        _, _, queries = self.decode(encoded, target, tf.convert_to_tensor(language, tf.int32))
-        weights = [
-            block.cross.probabilities(asked, source)
-            for block, asked, source in zip(self.decoder, queries, encoded, strict=True)
-        ]
+        _, _, weights = self.decode(self.encode(source), target, tf.convert_to_tensor(language, tf.int32))
         return tf.cast(tf.reduce_mean(tf.concat(weights, axis=1), axis=1), tf.float32)
 
     def stepper(self, source: tf.Tensor, language: tf.Tensor) -> Stepper:
@@ -164,7 +196,7 @@ class EncoderDecoder(keras.Model):
         pieces, rows = self.output_layer(language)
         outputs = tf.size(pieces)
         kernel = tf.ensure_shape(tf.transpose(rows), [self.settings.width, None])
-        blocks, norm = [block.step(language) for block in self.decoder], self.decoder_norm.bound()
+        blocks, norm = [block.step(language) for block in self.decoder], bound_norm(self.decoder_norm)
 
         def step(
             tokens: tf.Tensor,
@@ -173,7 +205,7 @@ class EncoderDecoder(keras.Model):
             caches: Sequence[PrefixCache],
         ) -> tuple[tf.Tensor, list[PrefixCache]]:
             hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
-            x = self.embedding.embed(tf.reshape(tokens, [-1]), position, language)
+            x = self.embedding.call(tf.reshape(tokens, [-1]), position, language)
             extended = []
             for block, source, cache in zip(blocks, encoded, caches, strict=True):
                 x, cache = block(x, hypotheses, position, source, cache)

@@ -11,21 +11,18 @@ import tensorflow as tf
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError
-from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import STARTING
-from tf_mumt.training.aligned_start import aligned_weights
-from tf_mumt.training.batches.prepared import embeddings_path, open_prepared
+from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.chief import Chief
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, make_strategy
-from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.initial_model import initial_model
 from tf_mumt.training.preparing.setup import save_config
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
-from tf_mumt.training.state import restore
 from tf_mumt.training.trainer import Trainer
 
 MOST_SKIPPED_IN_A_ROW = 25  # float16 may need 15 to find its loss scale
@@ -88,15 +85,9 @@ def _start(
     strategy = make_strategy(load_config(run.config).distribute.replicas or 1, cluster)
     # Only now that all have met is it certain that the chief has written this launch's settings.
     config, data = load_config(run.config), open_prepared(run)
-    trainer = Trainer(config, data, strategy, cluster)
-    if checkpoints := newest_first(run):
-        trainer.state = restore(trainer.model, read_checkpoint(checkpoints[0]))
-    elif config.train.start_from:
-        trainer.start_from(
-            Parent(RunFolder.open(config.train.start_from)).weights_for(config, data.vocabulary)
-        )
-    elif embeddings_path(run).exists():
-        trainer.start_from(aligned_weights(trainer.model, embeddings_path(run), config.seed))
+    with strategy.scope():
+        model, checkpoint = initial_model(run, config, data)
+    trainer = Trainer(model, data, cluster, checkpoint)
     return trainer, Chief(run, trainer, data, journal, started) if cluster.is_chief else None
 
 

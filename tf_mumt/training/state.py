@@ -2,14 +2,17 @@
 
 from dataclasses import asdict, dataclass, field
 
+import keras
 import numpy as np
 
+from tf_mumt.config.settings import Config
 from tf_mumt.model.em import EMModel
-from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE, Checkpoint
 from tf_mumt.training.schedule import Budget
 
 WEIGHT = "weight/"
+# The optimizer's slots, and what starts their names in a checkpoint.
+SLOTS = {"momentum": "mean/", "velocity": "square/", "average": AVERAGE}
 
 
 @dataclass
@@ -32,10 +35,23 @@ class State:
     rushed: bool = False  # preparing took most of the budget, so more budget begins the stages again
 
 
+def optimizer_variables(model: EMModel) -> dict[str, keras.Variable]:
+    """Under the names that checkpoints store them by."""
+    names = {id(weight): name for name, weight in model.named_weights().items()}
+    slots = {
+        prefix + names[id(weight)]: variable
+        for slot, prefix in SLOTS.items()
+        for weight, variable in zip(model.trainable_weights, model.optimizer.slots(slot), strict=True)
+    }
+    return {**slots, "updates": model.optimizer.iterations, "loss_scale": model.optimizer.loss_scale}
+
+
 def averaged_weights(model: EMModel) -> dict[str, np.ndarray]:
-    averages = model.optimizer.averages
+    """A weight that is not trained is its own average."""
+    stored = optimizer_variables(model)
     return {
-        AVERAGE + name: averages.get(name, weight).numpy() for name, weight in model.named_weights().items()
+        AVERAGE + name: stored.get(AVERAGE + name, weight).numpy()
+        for name, weight in model.named_weights().items()
     }
 
 
@@ -44,15 +60,21 @@ def for_translating(model: EMModel, state: State) -> Checkpoint:
 
 
 def for_resuming(model: EMModel, state: State) -> Checkpoint:
-    arrays = {WEIGHT + name: weight.numpy() for name, weight in model.named_weights().items()}
-    arrays |= {name: variable.numpy() for name, variable in model.optimizer.named_variables().items()}
-    fixed = {AVERAGE + name: w.numpy() for name, w in model.named_weights().items() if not w.trainable}
-    return Checkpoint({"writable": model.vocabulary_mask, **arrays, **fixed}, asdict(state))
+    variables = {WEIGHT + name: weight for name, weight in model.named_weights().items()}
+    variables |= {
+        AVERAGE + name: weight for name, weight in model.named_weights().items() if not weight.trainable
+    }
+    arrays = {name: variable.numpy() for name, variable in (variables | optimizer_variables(model)).items()}
+    return Checkpoint({"writable": model.vocabulary_mask, **arrays}, asdict(state))
 
 
-def restore(model: EMModel, checkpoint: Checkpoint) -> State:
-    assign_weights(model, checkpoint.arrays, WEIGHT)
-    for name, variable in model.optimizer.named_variables().items():
+def restore_optimizer(model: EMModel, checkpoint: Checkpoint) -> None:
+    for name, variable in optimizer_variables(model).items():
         if name != "loss_scale" or (model.compute_dtype == "float16" and checkpoint.arrays[name] > 1):
             variable.assign(checkpoint.arrays[name])
+
+
+def stored_state(checkpoint: Checkpoint | None, config: Config) -> State:
+    if checkpoint is None:
+        return State(Budget.of(config.train))
     return State(**{**checkpoint.state, "budget": Budget(**checkpoint.state["budget"])})

@@ -8,7 +8,7 @@ import numpy as np
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES, Objective
 from tf_mumt.model import objectives
-from tf_mumt.model.batch import Batch
+from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
@@ -33,6 +33,14 @@ class Batches:
         self._starts_word = data.vocabulary.starts_word()
         self._limits = bucket_limits(config.model.max_length)
         self._streams = _streams(data, self._limits)
+
+    def step_input(
+        self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
+    ) -> tuple[StepInput, int]:
+        """As `draw`, with all else that `train_step` takes."""
+        batch, pieces = self.draw(step, weights, positions)
+        listed = np.array([weights.get(name, 0) for name in OBJECTIVES], np.float32)
+        return StepInput(batch, listed, np.array([self._config.seed, step], np.int64)), pieces
 
     def draw(
         self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]

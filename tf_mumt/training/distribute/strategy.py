@@ -8,14 +8,11 @@ import tensorflow as tf
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.errors import ConfigError
-from tf_mumt.model.batch import BATCH_SPEC, StepInput, StepResult
+from tf_mumt.model.batch import STEP_SPEC, StepInput, StepResult
 from tf_mumt.model.em import EMModel
 from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.distribute.cluster import Cluster
 
-STEP_SPEC = StepInput(
-    BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([]), tf.TensorSpec([2], tf.int64)
-)
 MOST_CPU_REPLICAS = 8
 WIDEST_FOR_CPU_REPLICAS = 256  # wider products are worth splitting across cores
 
@@ -66,22 +63,31 @@ def make_strategy(replicas: int, cluster: Cluster) -> tf.distribute.Strategy:
 
 def compile_step(
     strategy: tf.distribute.Strategy, model: EMModel
-) -> Callable[[StepInput, tf.Tensor], tuple[StepResult, tf.Tensor]]:
-    """A function of this worker's rows and its flags, a float64 vector. It returns all workers' flags, summed."""
+) -> Callable[[StepInput, tf.Tensor, tf.Tensor], tuple[StepResult, tf.Tensor]]:
+    """A function of this worker's rows, the learning rate and its synchronisation flags, a float64 vector.
+
+    With the step's result it returns all workers' flags, summed.
+    """
     local = len(strategy.extended.worker_devices)
 
     def on_replica(data: StepInput, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
         context = tf.distribute.get_replica_context()
         index = context.replica_id_in_sync_group % local
-        result = model.train_step(data._replace(batch=data.batch.shard(index, local)))
+        before = tf.convert_to_tensor(model.optimizer.iterations)
+        logs = model.train_step(data._replace(batch=data.batch.shard(index, local)))
+        applied = tf.convert_to_tensor(model.optimizer.iterations) > before
+        result = StepResult(logs["loss"], tf.stack([logs[name] for name in OBJECTIVES]), applied)
         if strategy.num_replicas_in_sync > local:
             flags = context.all_reduce(
                 tf.distribute.ReduceOp.SUM, flags * tf.cast(tf.equal(index, 0), flags.dtype)
             )
         return result, flags
 
-    @tf.function(input_signature=[STEP_SPEC, tf.TensorSpec([None], tf.float64)], autograph=False)
-    def step(data: StepInput, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
+    @tf.function(
+        input_signature=[STEP_SPEC, tf.TensorSpec([]), tf.TensorSpec([None], tf.float64)], autograph=False
+    )
+    def step(data: StepInput, rate: tf.Tensor, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
+        model.optimizer.learning_rate = rate
         on_each = tf.autograph.experimental.do_not_convert(on_replica)
         return strategy.experimental_local_results(strategy.run(on_each, (data, flags)))[0]
 

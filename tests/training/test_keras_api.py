@@ -1,0 +1,158 @@
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+import yaml
+
+import tf_mumt
+from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.errors import ModelError
+from tf_mumt.model.loading import load_keras_file
+from tf_mumt.runs.status import read_status
+from tf_mumt.text.pieces import END
+from tf_mumt.training.schedule import Schedule
+
+STEPS = 4
+IDS = np.array([[40, 41, 42, END]], np.int32)
+
+
+@pytest.fixture(scope="module")
+def config(bench):
+    settings = yaml.safe_load(bench.config.read_text())
+    objectives = {"back_translation": 1, "cross_translation": 1, "lexicon": 0.7, "supervised": 0.4}
+    settings["train"] |= {"steps": STEPS, "stages": [{"name": "EM", "objectives": objectives}]}
+    bench.config.write_text(yaml.safe_dump(settings))
+    return bench.config
+
+
+@pytest.fixture(scope="module")
+def fitted(bench, config):
+    """A model after the steps that `mumt train` would take, its batches, and its weights by then."""
+    model, batches = tf_mumt.prepare(config, bench.folder / "own")
+    schedule = Schedule(model.run_config.train)
+    rates = keras.callbacks.LearningRateScheduler(lambda step, _: schedule.learning_rate(step, step / STEPS))
+    model.compile(keras.optimizers.Adam(beta_2=0.98, epsilon=1e-8, global_clipnorm=1.0))
+    for step in range(STEPS):  # each call goes on with the next batch
+        model.fit(
+            batches, initial_epoch=step, epochs=step + 1, steps_per_epoch=1, callbacks=[rates], verbose=0
+        )
+    return model, batches, {name: weight.numpy() for name, weight in model.named_weights().items()}
+
+
+@pytest.fixture
+def saved(fitted, tmp_path):
+    fitted[0].save(tmp_path / "own.keras")
+    return tmp_path / "own.keras"
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    described = json.loads(members["config.json"])
+    change(described["config"])
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"config.json": json.dumps(described)}).items():
+            archive.writestr(name, content)
+
+
+def test_fit_with_keras_adam_ends_where_mumt_train_does(bench, config, fitted):
+    assert read_status(bench.run("own")).state == "stopped"
+    shutil.copytree(bench.folder / "own", bench.folder / "command")
+    assert bench.train("command") == 0
+    stored = bench.last("command").arrays
+    resumed, _ = tf_mumt.prepare(config, bench.folder / "command")
+    for name, weight in resumed.named_weights().items():
+        np.testing.assert_allclose(fitted[2][name], stored[f"weight/{name}"], atol=1e-4, err_msg=name)
+        np.testing.assert_array_equal(weight.numpy(), stored[f"weight/{name}"])
+    assert read_status(bench.run("command")).state == "finished"
+
+
+def test_the_loss_falls_under_stock_callbacks_with_no_further_trace(fitted, tmp_path, monkeypatch):
+    model, batches, _ = fitted
+    monkeypatch.setattr(type(model.optimizer), "apply", None)  # only a trace would call it
+    model.optimizer.learning_rate = 0.01
+    each_step = []
+    callbacks = [
+        keras.callbacks.ModelCheckpoint(tmp_path / "best.keras", monitor="loss", save_best_only=True),
+        keras.callbacks.CSVLogger(tmp_path / "log.csv"),
+        keras.callbacks.TensorBoard(tmp_path / "board"),
+        keras.callbacks.EarlyStopping(patience=3),
+        keras.callbacks.TerminateOnNaN(),
+        keras.callbacks.LambdaCallback(on_train_batch_end=lambda _, logs: each_step.append(logs["loss"])),
+    ]
+    history = model.fit(
+        batches, epochs=3, steps_per_epoch=20, validation_data=batches.take(1), callbacks=callbacks
+    ).history
+    assert history["loss"][-1] < history["loss"][0]
+    assert history["lexicon"][-1] < 0.9 * history["lexicon"][0]
+    assert history["loss"][0] == pytest.approx(np.mean(each_step[:20]), rel=1e-4)
+    assert {"val_loss", *OBJECTIVES} <= history.keys()
+    assert load_keras_file(tmp_path / "best.keras").config.languages == ("en", "fr", "de")
+
+
+def test_a_saved_model_comes_back_with_its_optimizer_and_vocabulary_and_no_path(bench, fitted, saved):
+    model, loaded = fitted[0], keras.saving.load_model(saved, safe_mode=True)
+    for mine, theirs in (
+        (model.weights, loaded.weights),
+        (model.optimizer.variables, loaded.optimizer.variables),
+    ):
+        for one, other in zip(mine, theirs, strict=True):
+            np.testing.assert_array_equal(one.numpy(), other.numpy())
+    trained = load_keras_file(saved)
+    assert trained.vocabulary.proto == bench.run("own").vocabulary.read_bytes()
+    np.testing.assert_array_equal(
+        trained.model.log_probabilities(IDS, IDS, 1), model.log_probabilities(IDS, IDS, 1)
+    )
+    assert str(bench.folder).encode() not in saved.read_bytes()
+
+
+def test_importing_tf_mumt_is_enough_to_load_a_file_and_imports_no_tensorflow(saved):
+    script = (
+        "import sys, tf_mumt; assert not {'tensorflow', 'keras'} & set(sys.modules);"
+        "import keras; print(keras.saving.load_model(sys.argv[1]).run_config.languages)"
+    )
+    result = subprocess.run([sys.executable, "-c", script, saved], capture_output=True, text=True)
+    assert result.stdout == "('en', 'fr', 'de')\n", result.stderr
+
+
+def test_a_strategy_is_refused_before_anything_is_written(config, tmp_path):
+    with (
+        tf.distribute.OneDeviceStrategy("CPU:0").scope(),
+        pytest.raises(tf_mumt.MumtError, match="mumt train"),
+    ):
+        tf_mumt.prepare(config, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [
+        (lambda path: path.unlink(), "no such file"),
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
+        (flip_a_bit, "checksum"),
+        (lambda path: rewrite(path, lambda config: config.update(format=2)), "format 2, from a later"),
+        (lambda path: rewrite(path, lambda config: config.update(vocabulary="AAAA")), "is damaged"),
+        (
+            lambda path: rewrite(path, lambda config: config["settings"]["model"].update(width=32)),
+            "is damaged",
+        ),
+        (lambda path: keras.Sequential([keras.Input([2]), keras.layers.Dense(1)]).save(path), "another kind"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_named_with_the_cause(saved, spoil, named):
+    spoil(saved)
+    with pytest.raises(ModelError, match=named) as caught:
+        load_keras_file(saved)
+    assert caught.value.file == saved and str(saved) in str(caught.value)

@@ -1,0 +1,26 @@
+"""Lets `keras.saving.load_model` find this package's classes, which are imported only when it does."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+MODULES = {
+    "EMModel": "tf_mumt.model.em",
+    "EncoderDecoder": "tf_mumt.model.encoder_decoder",
+    "FullAttention": "tf_mumt.layers",
+    "LinformerAttention": "tf_mumt.layers",
+    "SequenceProjection": "tf_mumt.layers",
+}
+
+
+class _LazyClass(NamedTuple):
+    name: str
+
+    def from_config(self, config: dict[str, Any]) -> Any:
+        return getattr(import_module(MODULES[self.name]), self.name).from_config(config)
+
+
+def register_lazily(keras: ModuleType) -> None:
+    """Each class takes its own entry over when its module is imported."""
+    for name in MODULES:
+        keras.saving.get_custom_objects().setdefault(f"tf_mumt>{name}", _LazyClass(name))

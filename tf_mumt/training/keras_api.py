@@ -1,0 +1,58 @@
+"""`tf_mumt.prepare`: a run's model and batches, for `compile` and `fit`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import tensorflow as tf
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.config.settings import Config
+from tf_mumt.errors import MumtError
+from tf_mumt.model.batch import STEP_SPEC, StepInput
+from tf_mumt.model.em import EMModel
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.lock import trainer_lock
+from tf_mumt.runs.status import PREPARING, Status, write_status
+from tf_mumt.training.batches.drawing import Batches
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.distribute.strategy import gpu_count
+from tf_mumt.training.initial_model import initial_model
+from tf_mumt.training.preparing.setup import accept, set_up
+from tf_mumt.training.preparing.sizing import sized_from_data
+from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.training.state import State, stored_state
+
+
+def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Dataset]:
+    """The model that `mumt train CONFIG --run FOLDER` would start from, and batches for its last stage.
+
+    The folder gets the vocabulary and the encoded text, unless it has them. The batches never end, and each
+    pass over them goes on where the one before stopped.
+    """
+    if tf.distribute.has_strategy():
+        raise MumtError(
+            "fit trains this model on one device, so call prepare outside any strategy's scope. "
+            "For several devices, use mumt train."
+        )
+    settings, inspection = accept(RunFolder(Path(folder)), load_config(config))
+    run = RunFolder.create(folder)
+    with trainer_lock(run):
+        set_up(run, settings, inspection, Journal(None, Status()))
+        if not run.status.exists():
+            write_status(run, Status(state="stopped", stage=PREPARING, languages=settings.languages))
+        data = open_prepared(run)
+        settings = sized_from_data(settings, data, 1, min(gpu_count(), 1))
+        model, checkpoint = initial_model(run, settings, data)
+    return model, _dataset(Batches(data, settings), settings, stored_state(checkpoint, settings))
+
+
+def _dataset(batches: Batches, config: Config, state: State) -> tf.data.Dataset:
+    def steps() -> Iterator[StepInput]:
+        while True:
+            data, _ = batches.step_input(state.step, config.train.stages[-1].objectives, state.positions)
+            state.step += 1
+            yield data
+
+    options = tf.data.Options()
+    options.experimental_optimization.inject_prefetch = False  # batches drawn ahead would be lost
+    return tf.data.Dataset.from_generator(steps, output_signature=STEP_SPEC).repeat().with_options(options)
