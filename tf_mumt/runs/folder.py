@@ -98,6 +98,11 @@ class RunFolder:
         return self.path / "phrases.npz"
 
     @property
+    def engines(self) -> Path:
+        """{"format": 1, "network": [[source, target], ...]}: the directions where the network did best."""
+        return self.path / "engines.json"
+
+    @property
     def lexicon(self) -> Path:
         """TSV with a header: source_language, target_language, source, target, score."""
         return self.path / "lexicon.tsv"

@@ -1,0 +1,27 @@
+import pytest
+
+from tf_mumt.errors import ModelError
+from tf_mumt.runs.engines import read_engines, write_engines
+from tf_mumt.runs.folder import RunFolder
+
+
+def test_the_networks_directions_are_none_until_they_are_written(tmp_path):
+    run = RunFolder(tmp_path)
+    assert read_engines(run) == set()
+    write_engines(run, {("de", "hsb"), ("de", "dsb")})
+    assert read_engines(run) == {("de", "hsb"), ("de", "dsb")}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"format": 1, "net', "is damaged"),
+        ('{"format": 1}', "is damaged"),
+        ('{"format": 1, "network": ["de", "en"]}', "is damaged"),
+        ('{"format": 2}', "later tf-mumt"),
+    ],
+)
+def test_a_file_that_cannot_be_followed_is_refused(tmp_path, text, cause):
+    RunFolder(tmp_path).engines.write_text(text)
+    with pytest.raises(ModelError, match=cause):
+        read_engines(RunFolder(tmp_path))
