@@ -2,50 +2,49 @@
 
 import asyncio
 import gc
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from textual import on
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from tui import backend
-from tui.backend import Launch, MumtError, RunFolder, RunListing, RunSummary, error_text, printable
+from tui import backend, messages
+from tui.backend import Launch
 from tui.children import TranslationProcess
 from tui.dialogs import Help, described_bindings
-from tui.history import History
 from tui.labels import SYNTHETIC
+from tui.notices import reporting_errors
 from tui.page import Page
 from tui.screens.run import Run
 from tui.screens.runs import Runs
 from tui.themes import DARK, LIGHT
-
-MOST_HISTORIES = 12
+from tui.workspace import Workspace
 
 
 class MumtApp(App[None]):
+    """Most screens are imported when first opened, to keep the start quick."""
+
     TITLE = "mumt"
     CSS_PATH = "styles.tcss"
     BINDINGS = [Binding("question_mark,f1", "help", show=False)]
 
     def __init__(self, runs: Path, demo: Path | None = None) -> None:
         super().__init__()
-        self.listing = RunListing(runs)
+        self.workspace = Workspace(runs)
         self.translator = TranslationProcess()
-        self.kept_translations: list[tuple[str, str, str]] = []  # language, text, translation; newest first
+        self._kept_translations: list[tuple[str, str, str]] = []
         self.animation_level = "none"
         self._demo = demo
-        self._changing: dict[Path, str] = {}
-        self._histories: dict[tuple[Path, float], History] = {}
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         if self.theme == "textual-dark":  # TEXTUAL_THEME may have chosen another
             self.theme = DARK.name
 
     def get_default_screen(self) -> Runs:
-        return Runs()
+        return Runs(self.workspace)
 
     def on_mount(self) -> None:
         if self._demo:
@@ -54,85 +53,100 @@ class MumtApp(App[None]):
     async def on_unmount(self) -> None:
         await self.translator.close()
 
-    def state_of(self, run: RunSummary) -> str:
-        return self._changing.get(run.path, run.state)
-
-    def history_of(self, run: RunSummary) -> History:
-        key = (run.path, run.created)  # a run made anew under an old name has a new history
-        known = key in self._histories
-        self._histories[key] = self._histories.pop(key) if known else History(RunFolder(run.path))
-        if len(self._histories) > MOST_HISTORIES:
-            del self._histories[next(iter(self._histories))]
-        return self._histories[key]
-
-    def change(self, run: Path, state: str, job: Awaitable[None], then_open: bool = False) -> None:
-        """Show the run in a passing state, such as "stopping", until the job is done."""
-
+    @on(messages.ChangeRun)
+    def change(self, request: messages.ChangeRun) -> None:
         async def see_through() -> None:
-            with self.reporting_errors():
-                await job
-                if then_open:
-                    self.open_run(run)
-            self._changing.pop(run, None)
+            with reporting_errors(self):
+                await request.job()
+            self.workspace.changing.pop(request.run, None)
             self._poll()
 
-        self._changing[run] = state
+        self.workspace.changing[request.run] = request.state
         self._poll()
         self.run_worker(see_through())
 
-    def launch(self, run: Path, start: Callable[[], Launch], then_open: bool = False) -> None:
-        """Start a trainer, and show its refusal if one comes."""
+    @on(messages.LaunchRun)
+    def launch(self, request: messages.LaunchRun) -> None:
+        """Start a trainer, and show its refusal if one comes. The demo opens once it has started."""
 
         async def watch(launch: Launch) -> None:
-            with self.reporting_errors():
+            with reporting_errors(self):
                 while launch.is_checking():  # not in a thread, which would keep the app from quitting
                     await asyncio.sleep(0.2)
 
         async def job() -> None:
-            self.run_worker(watch(await asyncio.to_thread(start)))
+            self.run_worker(watch(await asyncio.to_thread(request.start)))
+            if request.run == self._demo:
+                self.open_run(messages.OpenRun(request.run))
 
-        self.change(run, "starting", job(), then_open)
+        self.change(messages.ChangeRun(request.run, "starting", job))
 
-    def say(self, message: str, error: bool = False) -> None:
-        text = "\n".join(map(printable, message.split("\n")))
-        self.notify(
-            text, severity="error" if error else "information", timeout=12 if error else 4, markup=False
-        )
-
-    @contextmanager
-    def reporting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (MumtError, OSError) as error:
-            self.say(error_text(error), error=True)
-
-    def open_run(self, path: Path) -> None:
-        self.push_screen(Run(path, leads_to_translating=path == self._demo))
-        if path == self._demo:
+    @on(messages.OpenRun)
+    def open_run(self, request: messages.OpenRun) -> None:
+        is_demo = request.run == self._demo
+        self.push_screen(Run(self.workspace, request.run, leads_to_translating=is_demo))
+        if is_demo:
             self._demo = None
             self.notify(SYNTHETIC, timeout=12)
 
-    def open_translator(self, model: Path | None) -> None:
+    @on(messages.OpenForm)
+    def open_form(self, request: messages.OpenForm) -> None:
+        from tui.screens.new_run import NewRun
+
+        self.push_screen(NewRun(self.workspace, request.settings, request.cloned_from))
+
+    @on(messages.OpenReview)
+    def open_review(self, request: messages.OpenReview) -> None:
+        from tui.screens.review import Review
+
+        self.push_screen(Review(request.config, request.run), request.then)
+
+    @on(messages.OpenComparison)
+    def open_comparison(self, request: messages.OpenComparison) -> None:
+        from tui.screens.compare import Compare
+
+        self.push_screen(Compare(self.workspace, request.first))
+
+    @on(messages.OpenExport)
+    def open_export(self, request: messages.OpenExport) -> None:
+        from tui.screens.export import Export
+
+        self.push_screen(Export(request.run))
+
+    @on(messages.OpenTranslator)
+    def open_translator(self, request: messages.OpenTranslator) -> None:
         from tui.screens.translate import Translate
 
-        if model:
-            self.push_screen(Translate(model))
-        else:
-            self.choose_model(self.open_translator)
+        def show(model: Path) -> None:
+            self.push_screen(Translate(self.translator, model, self._kept_translations))
 
-    def choose_model(self, then: Callable[[Path], None], first: Path | None = None) -> None:
+        if request.model:
+            show(request.model)
+        else:
+            self.choose_model(messages.ChooseModel(show))
+
+    @on(messages.OpenFileTranslator)
+    def open_file_translator(self, request: messages.OpenFileTranslator) -> None:
+        from tui.screens.translate_file import TranslateFile
+
+        self.push_screen(
+            TranslateFile(self.translator, request.model, request.languages, request.to, request.beam)
+        )
+
+    @on(messages.ChooseModel)
+    def choose_model(self, request: messages.ChooseModel) -> None:
         from tui.screens.model_choice import ModelChoice
 
-        with self.reporting_errors():
-            runs = sorted(self.listing.refresh(), key=lambda run: run.path != first)
-            self.push_screen(ModelChoice(runs), lambda chosen: then(chosen) if chosen else None)
+        with reporting_errors(self):
+            runs = sorted(self.workspace.runs(), key=lambda run: run.path != request.first)
+            self.push_screen(ModelChoice(runs), lambda chosen: request.then(chosen) if chosen else None)
 
     def action_demo(self) -> None:
-        demo = self._demo = self._demo or self.listing.folder / "demo"
+        demo = self._demo = self._demo or self.workspace.folder / "demo"
         if backend.summarize(demo).state in ("running", "finished"):
-            self.open_run(demo)
-        elif demo not in self._changing:
-            self.launch(demo, partial(backend.launch_demo, demo), then_open=True)
+            self.open_run(messages.OpenRun(demo))
+        elif demo not in self.workspace.changing:
+            self.launch(messages.LaunchRun(demo, partial(backend.launch_demo, demo)))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):

@@ -1,8 +1,6 @@
 """The app's one door to tf_mumt. Nothing behind it imports TensorFlow."""
 
-import re
 import shlex
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,6 +18,7 @@ from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.inference.line_input import count_lines
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.languages import canonical, is_tag
+from tf_mumt.runs.answers import as_mumt_error, module_command, refusal, result_of, silent_end
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import (
     LARGEST,
@@ -32,14 +31,7 @@ from tf_mumt.runs.events import (
     SampleEvent,
 )
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.launch import (
-    MUMT_COMMAND,
-    Launch,
-    failure_message,
-    last_output,
-    launch_demo,
-    launch_detached,
-)
+from tf_mumt.runs.launch import TRAINING_COMMAND, Launch, last_output, launch_demo, launch_detached
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
 from tf_mumt.runs.printable import printable
 from tf_mumt.runs.stopping import request_stop
@@ -48,7 +40,6 @@ __all__ = [
     "DEFAULT_EXPORTS",
     "DEFAULT_MINUTES",
     "LARGEST",
-    "MUMT_COMMAND",
     "OBJECTIVES",
     "ConfigError",
     "DirectionScores",
@@ -63,13 +54,13 @@ __all__ = [
     "RunListing",
     "RunSummary",
     "SampleEvent",
+    "as_mumt_error",
     "atomic_file",
     "canonical",
     "check_deletable",
     "count_lines",
     "delete_run",
     "duration",
-    "failure_message",
     "find_model",
     "is_tag",
     "launch_demo",
@@ -77,21 +68,24 @@ __all__ = [
     "printable",
     "read_lines",
     "recipe_names",
+    "refusal",
     "request_stop",
+    "result_of",
+    "silent_end",
     "summarize",
     "write_text",
 ]
 
-WORKER_COMMAND = (sys.executable, "-P", "-m", "tf_mumt.inference.worker")
+CHECK_COMMAND = (*TRAINING_COMMAND, "check")
+EXPORT_COMMAND = module_command("tf_mumt.export.worker")
+TRANSLATION_COMMAND = module_command("tf_mumt.inference.worker")
 LONGEST_CONFIG_SHOWN = 50_000  # bytes
 LexiconEntry = tuple[str, str, str, str, float]  # two languages, two words, a score
 Settings = dict[str, Any]
 
 
 def error_text(error: MumtError | OSError) -> str:
-    if isinstance(error, OSError):
-        return f"{error.filename or 'The disk'}: {error.strerror or error}."
-    return str(error)
+    return str(as_mumt_error(error))
 
 
 def cause_of_end(run: RunSummary) -> str:
@@ -192,9 +186,7 @@ def config_yaml(settings: Mapping[str, Any], overrides: Sequence[str]) -> str:
             try:
                 config = load_config(path, overrides)
             except ConfigError as error:
-                raise ConfigError(
-                    re.sub(r"^.*form\.yaml with --set: ", "", str(error)), "overrides"
-                ) from None
+                raise ConfigError(str(error).removeprefix(f"{path} with --set: "), "overrides") from None
     return _yaml(config)
 
 

@@ -9,16 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tui.backend import MUMT_COMMAND, WORKER_COMMAND, MumtError, failure_message
+from tui.backend import TRANSLATION_COMMAND, MumtError, refusal, result_of, silent_end
 
 LONGEST_ANSWER = 2**28  # bytes
 
 
-async def mumt_json(*words: str) -> Any:
-    """What `mumt WORDS --json` prints. Cancelling interrupts the command, as Ctrl+C would."""
-    child = await asyncio.create_subprocess_exec(
-        *MUMT_COMMAND, *words, "--json", stdin=DEVNULL, stdout=PIPE, stderr=PIPE
-    )
+async def run_child(*command: str) -> Any:
+    """The result of a child with one job. Cancelling interrupts it, as Ctrl+C would."""
+    child = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
     try:
         printed, complaints = await child.communicate()
     except asyncio.CancelledError:
@@ -26,9 +24,9 @@ async def mumt_json(*words: str) -> Any:
             child.send_signal(signal.SIGINT)
         await child.communicate()
         raise
-    if child.returncode:
-        raise MumtError(failure_message(child.returncode, complaints.decode(errors="replace")))
-    return json.loads(printed)
+    if not printed.endswith(b"\n"):
+        raise MumtError(silent_end(await child.wait(), complaints.decode(errors="replace")))
+    return result_of(json.loads(printed))
 
 
 class TranslationProcess:
@@ -46,9 +44,7 @@ class TranslationProcess:
         self._exchange = asyncio.create_task(self._ask({"call": call, "model": str(model), **arguments}))
         self._exchange.add_done_callback(lambda _: self._turn.release())
         answer = await asyncio.shield(self._exchange)  # an answer left unread would go to the next caller
-        if "error" in answer:
-            raise MumtError(answer["error"])
-        return answer["result"]
+        return result_of(answer)
 
     async def close(self) -> None:
         if self._child:
@@ -62,7 +58,7 @@ class TranslationProcess:
     async def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
         if self._child is None or self._child.returncode is not None:
             self._child = await asyncio.create_subprocess_exec(
-                *WORKER_COMMAND, stdin=PIPE, stdout=PIPE, stderr=self._complaints, limit=LONGEST_ANSWER
+                *TRANSLATION_COMMAND, stdin=PIPE, stdout=PIPE, stderr=self._complaints, limit=LONGEST_ANSWER
             )
         child = self._child
         assert child.stdin and child.stdout
@@ -73,4 +69,4 @@ class TranslationProcess:
             return json.loads(line)
         code = await child.wait()
         self._complaints.seek(start)
-        return {"error": failure_message(code, self._complaints.read().decode(errors="replace"))}
+        return refusal(MumtError(silent_end(code, self._complaints.read().decode(errors="replace"))))

@@ -85,6 +85,11 @@ class History:
             pass
         return False
 
+    def _go_back_before(self, step: int) -> None:
+        """Training has resumed from an earlier point: what came after it was lost."""
+        for curve in (*self.losses.values(), *self.scores.values(), self.speed):
+            curve.forget_after(step - 1)
+
     def _take(self, event: Event) -> None:
         self.events_read += 1
         match event:
@@ -93,14 +98,15 @@ class History:
             case SampleEvent():
                 self.samples.append(event)
             case ProgressEvent():
-                if event.step <= self._step:  # resumed from a checkpoint: what came after it was lost
-                    for curve in (*self.losses.values(), *self.scores.values(), self.speed):
-                        curve.forget_after(event.step - 1)
+                if event.step <= self._step:
+                    self._go_back_before(event.step)
                 self._step = event.step
                 for objective, loss in event.losses.items():
                     self.losses[objective.replace("_", "-")].add(event.step, loss)
                 self.speed.add(event.step, event.tokens_per_second)
             case EvaluationEvent():
+                if event.step == 0:  # also of a run that ended before its first checkpoint
+                    self._go_back_before(0)
                 self.evaluation = event
                 for metric, name in METRICS.items():
                     values = [getattr(direction, metric) for direction in event.directions]

@@ -1,6 +1,6 @@
 """What every full screen has: the bar on top, help, and polling while it is in front."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -12,9 +12,6 @@ from textual.widgets import Static
 from tui.labels import MUTED, plain
 from tui.widgets.key_hints import KeyHints, key_hints
 
-if TYPE_CHECKING:
-    from tui.app import MumtApp
-
 POLL_SECONDS = 1.0
 WIDE, TALL = 120, 34  # columns and rows from which more is shown
 BACK = Binding("escape", "back", "Back", tooltip="Go back")
@@ -23,7 +20,6 @@ BACK = Binding("escape", "back", "Back", tooltip="Go back")
 class Page(Screen[Any]):
     """A binding's tooltip is its line in the help and the command palette; `$` starts its shell equal."""
 
-    app: "MumtApp"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]
     ABOUT = ""

@@ -1,6 +1,7 @@
 """What can be done to a run, from the table and from its own screen alike."""
 
 import asyncio
+from functools import partial
 
 from textual.binding import Binding
 from textual.content import Content
@@ -9,7 +10,17 @@ from tui import backend
 from tui.backend import RunFolder, RunSummary
 from tui.dialogs import Confirm, MoreBudget
 from tui.labels import plain, shell_equal, short_path, stacked
+from tui.messages import (
+    ChangeRun,
+    LaunchRun,
+    OpenComparison,
+    OpenExport,
+    OpenForm,
+    OpenTranslator,
+)
+from tui.notices import reporting_errors
 from tui.page import Page
+from tui.workspace import Workspace
 
 RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete")
 RUN_BINDINGS = [
@@ -24,7 +35,9 @@ RUN_BINDINGS = [
 
 
 class RunPage(Page):
-    """Other screens are imported when first opened, to keep the start quick."""
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
 
     @property
     def run(self) -> RunSummary | None:
@@ -33,7 +46,7 @@ class RunPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in RUN_ACTIONS:
             return True
-        state = self.app.state_of(self.run) if self.run else None
+        state = self._workspace.state_of(self.run) if self.run else None
         if state in (None, "broken"):
             return state == "broken" and action == "delete"
         if action == "stop":
@@ -41,20 +54,21 @@ class RunPage(Page):
         return action != "resume" or state in ("stopped", "finished", "failed", "dead")
 
     def action_translate(self) -> None:
-        self.app.open_translator(self.run.path if self.run and not self.run.damage else None)
+        self.post_message(OpenTranslator(self.run.path if self.run and not self.run.damage else None))
 
     def action_stop(self) -> None:
         if run := self.run:
-            self.app.change(run.path, "stopping", _stop(RunFolder(run.path)))
+            self.post_message(ChangeRun(run.path, "stopping", partial(_stop, RunFolder(run.path))))
 
     def action_resume(self) -> None:
         if not (run := self.run):
             return
 
         def resume(*overrides: str) -> None:
-            self.app.launch(run.path, lambda: backend.launch_detached(str(config), run.path, overrides))
+            start = partial(backend.launch_detached, str(config), run.path, overrides)
+            self.post_message(LaunchRun(run.path, start))
 
-        with self.app.reporting_errors():
+        with reporting_errors(self.app):
             config = backend.config_of(run)
             if run.state == "finished":
                 question = MoreBudget(run.name, *backend.budget_of(config))
@@ -63,23 +77,17 @@ class RunPage(Page):
                 resume()
 
     def action_export(self) -> None:
-        from tui.screens.export import Export
-
         if run := self.run:
-            self.app.push_screen(Export(run))
+            self.post_message(OpenExport(run))
 
     def action_clone(self) -> None:
-        from tui.screens.new_run import NewRun
-
         if run := self.run:
-            with self.app.reporting_errors():
-                self.app.push_screen(NewRun(backend.settings_of(str(backend.config_of(run))), run.name))
+            with reporting_errors(self.app):
+                self.post_message(OpenForm(backend.settings_of(str(backend.config_of(run))), run.name))
 
     def action_compare(self) -> None:
-        from tui.screens.compare import Compare
-
         if run := self.run:
-            self.app.push_screen(Compare(run.path))
+            self.post_message(OpenComparison(run.path))
 
     def action_delete(self) -> None:
         if not (run := self.run):
@@ -87,9 +95,10 @@ class RunPage(Page):
 
         def delete(confirmed: bool | None) -> None:
             if confirmed:
-                self.app.change(run.path, "deleting", asyncio.to_thread(backend.delete_run, run.path))
+                job = partial(asyncio.to_thread, backend.delete_run, run.path)
+                self.post_message(ChangeRun(run.path, "deleting", job))
 
-        with self.app.reporting_errors():
+        with reporting_errors(self.app):
             backend.check_deletable(run.path)
             warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
             text = stacked(

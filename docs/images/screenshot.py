@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tf_mumt.runs.folder import RunFolder
 from tui.app import MumtApp
+from tui.messages import OpenRun
 
 SIZE = (132, 38)
 
@@ -15,7 +16,7 @@ SIZE = (132, 38)
 async def screenshot(run: Path) -> str:
     app = MumtApp(run.parent)
     async with app.run_test(size=SIZE) as pilot:
-        app.open_run(run)
+        app.post_message(OpenRun(run))
         await pilot.pause(1)
         while app.workers:
             await pilot.pause(0.1)

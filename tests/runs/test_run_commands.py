@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tf_mumt.cli.main import main
-from tf_mumt.errors import MumtError
+from tf_mumt.errors import ConfigError, MumtError, TrainingError
 from tf_mumt.runs import launch
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import launch_demo, launch_detached
@@ -112,16 +112,22 @@ def test_deleting_a_link_spares_its_run():
 
 def test_a_launch_that_is_refused_gives_the_reason_and_leaves_nothing():
     Path("bad.yaml").write_text("languages: [en, de]\nsed: 1\n")
-    with pytest.raises(MumtError, match="^bad.yaml: sed is not a setting"):
+    with pytest.raises(ConfigError, match="^bad.yaml.* sed is not a setting") as refused:
         launch_detached("bad.yaml", Path("runs/new"), [])
+    assert (refused.value.setting, refused.value.file, refused.value.line) == ("sed", Path("bad.yaml"), 2)
     assert not Path("runs/new").exists()
 
 
 def test_the_apps_demo_only_trains(monkeypatch):
     monkeypatch.setattr(launch, "write_demo", lambda folder: folder / "config.yaml")
-    monkeypatch.setattr(launch, "MUMT_COMMAND", ["echo"])
-    started = launch_demo(Path("runs/demo"))
-    assert started.run.output.read_text() == "train runs/demo/corpus/config.yaml --run=runs/demo\n"
+    monkeypatch.setattr(launch, "launch_detached", lambda *arguments: arguments)
+    assert launch_demo(Path("runs/demo")) == ("runs/demo/corpus/config.yaml", Path("runs/demo"), ())
+
+
+def test_a_trainer_that_crashes_gives_its_last_line(monkeypatch):
+    monkeypatch.setattr(launch, "TRAINING_COMMAND", [sys.executable, "-c", "1 / 0"])
+    with pytest.raises(TrainingError, match="ended with code 1. ZeroDivisionError"):
+        launch_detached("any.yaml", Path("runs/new"), [])
 
 
 def test_a_run_gets_no_second_trainer():

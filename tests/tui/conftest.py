@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
+from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import trainer_lock
 from tf_mumt.runs.status import Status, write_status
@@ -39,6 +40,10 @@ def events(steps, pace):
                 | {"warnings": ["it copies its input"] * (n == 5)}
                 for n, (a, b) in enumerate(permutations(LANGUAGES, 2))
             ]
+            for n, direction in enumerate(directions):
+                scores = {"copy": 12.0 + n, "phrases": 46.0 - 3 * n, "network": direction["chrf"]}
+                direction["held_out"] = {"kind": "validation", "lines": 1014, **scores}
+                direction["engine"] = max(("phrases", "network"), key=scores.get)
             yield {"kind": "evaluation", "step": step, "directions": directions}
             yield {"kind": "log", "step": step, "level": "info", "message": f"Evaluated step {step}."}
             sample = {
@@ -89,6 +94,24 @@ def make_run(workplace):
             return run
 
         yield make
+
+
+@pytest.fixture
+def preparing_run(make_run):
+    """Its phrase-based translator is ready and evaluated. It has no validation text."""
+    status = {"stage": "preparing", "seconds_left": None, "best_score": None, "best_step": None}
+    status |= {"activity": "aligning the embeddings", "preparing_progress": 0.8, "preparing_seconds_left": 25}
+    run = make_run("new", "running", steps=0, **status)
+    run.phrases.touch()
+    kinds = ["pairs", "synthetic", "pairs", "round_trip", "synthetic", "round_trip"]
+    health = {"round_trip": 61.0, "copy_rate": 0.02, "wrong_language": 0.0, "length_ratio": 1.02}
+    directions = []
+    for n, (a, b) in enumerate(permutations(LANGUAGES, 2)):
+        scores = HeldOutScores(kind=kinds[n], lines=200, copy=12.0 + n, phrases=58.0 - 4 * n)
+        directions.append(DirectionScores(source=a, target=b, engine="phrases", held_out=scores, **health))
+    append_event(run, EvaluationEvent(step=0, directions=tuple(directions)))
+    append_event(run, LogEvent(step=0, message="Aligning the embeddings…"))
+    return run
 
 
 class ScriptedTranslator:

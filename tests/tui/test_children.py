@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.inference.loading import load_once
-from tf_mumt import MumtError
+from tf_mumt.errors import ModelError, MumtError
 from tui.children import TranslationProcess
 
 TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
@@ -23,7 +23,7 @@ def test_the_process_agrees_with_python_and_outlasts_errors_cancelling_and_its_o
             process._child.kill()
             with pytest.raises(MumtError, match="killed by signal 9"):
                 await killed
-            with pytest.raises(MumtError, match="is not a model"):
+            with pytest.raises(ModelError, match="is not a model"):
                 await process.call("load", tmp_path)
             with pytest.raises(MumtError, match="Unknown language 'xx'"):
                 await process.call("translate", trained_run, texts=TEXTS, to="xx", beam=4)

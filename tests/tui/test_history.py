@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tf_mumt.runs.events import ProgressEvent, append_event
+from tf_mumt.runs.events import DirectionScores, EvaluationEvent, ProgressEvent, append_event
 from tui.history import LARGEST, MOST_POINTS, Curve, History
 from tui.widgets.chart import value_axis
 
@@ -26,6 +26,16 @@ def test_steps_lost_in_a_crash_leave_the_curve(make_run):
     asyncio.run(history.catch_up())
     points = history.losses["supervised"].points
     assert [step for step, _ in points] == [10, 20, 30] and points[-1] == (30, 9.0)
+
+
+def test_a_run_that_starts_over_starts_its_curves_over(make_run):
+    run = make_run("one", steps=400)
+    append_event(
+        run, EvaluationEvent(step=0, directions=(DirectionScores(source="en", target="de", chrf=30),))
+    )
+    history = History(run)
+    asyncio.run(history.catch_up())
+    assert history.scores["chrF"].points == [(0, 30)]
 
 
 @given(st.floats(0, LARGEST), st.floats(0, LARGEST), st.integers(2, 60))

@@ -9,6 +9,7 @@ import numpy as np
 from textual.events import Key
 
 from tf_mumt.config.loading import load_config
+from tf_mumt.errors import ModelError
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, LogEvent, SampleEvent, append_event
 from tf_mumt.runs.status import Status, write_status
 from tui import backend
@@ -197,6 +198,10 @@ def test_a_mistake_is_shown_beside_its_field(scripted_app, make_run, drive):
         await mistake("monolingual.0.fr", "nowhere", "nowhere does not exist")
         await mistake("monolingual.0.fr", "latin.txt", "is not UTF-8")
         await mistake("parallel.0.de", "a.de", "another language too")
+        user.app.screen._field("validation.0.en").control.value = "a.en"
+        await mistake("validation.0.de", "lat*.txt", "is not UTF-8")
+        user.app.screen._field("validation.0.en").control.value = ""
+        await mistake("monolingual.0.de", "", "no training text for de")
         await mistake("model.width", "30", "multiple of model.heads")
         await mistake("overrides", "sed=1", "nearest valid key is seed")
         await mistake("languages", "en", "give at least two")
@@ -211,7 +216,8 @@ def test_a_clone_keeps_the_settings_that_the_form_does_not_show(scripted_app, ma
     run.config.write_text(
         "languages: [en, de]\nseed: 7\ntrain: {steps: 5, patience: 3}\ndata:\n"
         "  monolingual: {en: {path: ../../a.en, split_sentences: true}, de: [../../a.de, ../../a.fr]}\n"
-        "  parallel: [{path: ../../t.csv, columns: [en, de], header: false}]\n"
+        "  parallel:\n    - {en: ../../a.en, de: ../../a.de, synthetic: de}\n"
+        "    - {path: ../../t.csv, columns: [en, de], header: false}\n"
     )
     launched = []
     monkeypatch.setattr(backend, "launch_detached", lambda *arguments: launched.append(arguments))
@@ -286,6 +292,30 @@ def test_nothing_uses_the_old_model_while_another_loads(scripted_app, make_run, 
         user.app.translator.call = lambda *_, **__: asyncio.Event().wait()
         await user.press("ctrl+l", "enter", "ctrl+o")
         await user.sees("not loaded yet")
+
+    drive(scripted_app, script)
+
+
+def test_a_run_translates_as_soon_as_its_phrases_are_ready(scripted_app, preparing_run, drive):
+    preparing_run.phrases.unlink()
+    answer = scripted_app.translator.call
+
+    async def call(*arguments, **options):
+        if not preparing_run.phrases.exists():
+            raise ModelError("It has no checkpoint yet.")
+        return await answer(*arguments, **options)
+
+    scripted_app.translator.call = call
+
+    async def script(user):
+        await user.sees("aligning the embeddings…")
+        assert "80%" in user.screen and "25s" in user.screen and "translator ready" not in user.screen
+        await user.press("t")
+        await user.sees("no checkpoint yet")
+        preparing_run.phrases.touch()
+        await user.sees("● ready · phrase-based")
+        write_status(preparing_run, Status(best_step=200))
+        await user.sees("^l loads step 200")
 
     drive(scripted_app, script)
 

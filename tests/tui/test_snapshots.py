@@ -7,7 +7,7 @@ SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "14
 SCREENS = {
     "runs": [],
     "charts": [("enter", "tokens a second")],
-    "scores": [("enter", "tokens a second"), ("2", "copies its input")],
+    "scores": [("enter", "tokens a second"), ("2", "translates by default")],
     "log": [("enter", "tokens a second"), ("5", "Evaluated step 600")],
     "compare": [("o", "▲ baseline")],
     "form": [("c", "a.de")],
@@ -32,6 +32,23 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
             await user.sees(text)
         await user.until(lambda: not pilot.app.workers and "Quit" in user.screen)
         await user.sees("Translate" if screen == "runs" else "Back")
+        await pilot.pause(0.2)
+
+    assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)
+
+
+@SIZES
+@pytest.mark.parametrize("tab", ["charts", "scores"])
+def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_run, as_user, tab, size):
+    async def go_there(pilot):
+        user = as_user(pilot)
+        await user.sees("aligning the embeddings…")
+        await user.press("enter")
+        await user.sees("round trip 61")
+        if tab == "scores":
+            await user.press("2")
+            await user.sees("translates by default")
+        await user.until(lambda: not pilot.app.workers)
         await pilot.pause(0.2)
 
     assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)

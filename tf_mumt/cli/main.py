@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from tf_mumt.errors import MumtError
+from tf_mumt.runs.answers import as_mumt_error
 
 COMMANDS = {
     "ui": "open the terminal app (the default)",
@@ -48,16 +49,13 @@ def main(words: Sequence[str] | None = None) -> int:
         exit_code = arguments.command(arguments) or 0
         sys.stdout.flush()
         return exit_code
-    except MumtError as error:
-        print(f"mumt: {error}", file=sys.stderr)
-        return error.exit_code
     except BrokenPipeError:
         # The reader has what it wanted. Python flushes once more at exit, so give that somewhere to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"mumt: {place}{error.strerror or error}.", file=sys.stderr)
-        return 2
+    except (MumtError, OSError) as caught:
+        error = as_mumt_error(caught)
+        print(f"mumt: {error}", file=sys.stderr)
+        return error.exit_code
     except KeyboardInterrupt:
         return 130

@@ -11,6 +11,7 @@ from tf_mumt.data.readers.lines import arriving_lines, line_chunks
 from tf_mumt.errors import CorpusError
 from tf_mumt.inference.limits import TEXT_BYTES
 
+STDIN = "stdin"
 CHUNK_LINES = 1_024  # enough to sort into even batches
 
 
@@ -40,7 +41,8 @@ def read_pairs(first: Path | None, second: Path) -> LineInput:
         if None not in counts and counts[0] != counts[1]:
             raise CorpusError(
                 f"{_name(first)} has {counts[0]:,} lines but {_name(second)} has {counts[1]:,}. "
-                "They need one translation a line."
+                "They need one translation a line.",
+                file=second,
             )
 
     def chunks() -> Iterator[list[tuple[str, str]]]:
@@ -59,7 +61,7 @@ def read_pairs(first: Path | None, second: Path) -> LineInput:
 
 
 def _name(path: Path | None) -> str:
-    return "stdin" if path is None or str(path) == "-" else str(path)
+    return STDIN if path is None or str(path) == "-" else str(path)
 
 
 def _checked(chunks: Iterable[list[str]], name: str) -> Iterator[list[str]]:
@@ -69,7 +71,9 @@ def _checked(chunks: Iterable[list[str]], name: str) -> Iterator[list[str]]:
             if (size := len(line.encode())) > TEXT_BYTES:
                 raise CorpusError(
                     f"{name}, line {number} has {size:,} bytes; the limit is {TEXT_BYTES:,}. "
-                    "Put one sentence or paragraph on a line."
+                    "Put one sentence or paragraph on a line.",
+                    file=None if name == STDIN else name,
+                    line=number,
                 )
         done += len(chunk)
         yield from (chunk[start : start + CHUNK_LINES] for start in range(0, len(chunk), CHUNK_LINES))

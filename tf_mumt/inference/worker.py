@@ -1,17 +1,17 @@
 """The app's lasting translation process: `python -m tf_mumt.inference.worker`.
 
 Each line of stdin is a JSON request, {"call": NAME, ...arguments}, for a method of `Session`. Each gets one
-line on stdout, in order: {"result": ...} or {"error": MESSAGE}. The process ends with its stdin.
+line on stdout, in order: an answer, as `runs.answers` defines it. The process ends with its stdin.
 """
 
 import json
-import os
 import sys
 from typing import Any
 
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.inference.translator import Translator
+from tf_mumt.runs.answers import refusal, take_stdout
 
 CALLS = ("load", "translate", "alternatives", "alignment")
 
@@ -58,15 +58,13 @@ def answer(session: Session, line: bytes) -> dict[str, Any]:
             raise MumtError(f"Unknown call {call!r}. The calls are: {', '.join(CALLS)}.")
         return {"result": getattr(session, call)(**arguments)}
     except MumtError as error:
-        return {"error": str(error)}
+        return refusal(error)
     except Exception as error:  # one bad request must not cost the loaded model
-        return {"error": f"{type(error).__name__}: {error}"}
+        return refusal(MumtError(f"{type(error).__name__}: {error}"))
 
 
 def main() -> None:
-    # Answers get a descriptor of their own, so nothing that a library prints can fall among them.
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+    answers = take_stdout()
     keep_ops_whole()
     session = Session()
     for line in sys.stdin.buffer:

@@ -22,12 +22,14 @@ class RunFolder:
         run = cls(Path(path))
         if not run.exists():
             reason = "it has no run.json" if run.path.exists() else "there is no such folder"
-            raise ModelError(f"{run.path} is not a run: {reason}.")
+            raise ModelError(f"{run.path} is not a run: {reason}.", file=run.path)
         version = run.read_json(run.marker).get("format")
         if not isinstance(version, int):
-            raise ModelError(f"{run.marker} is damaged: it gives no format version.")
+            raise ModelError(f"{run.marker} is damaged: it gives no format version.", file=run.marker)
         if version > RUN_FORMAT:
-            raise ModelError(f"{run.path} has format {version}, from a later tf-mumt. Upgrade to open it.")
+            raise ModelError(
+                f"{run.path} has format {version}, from a later tf-mumt. Upgrade to open it.", file=run.path
+            )
         return run
 
     @classmethod
@@ -37,7 +39,9 @@ class RunFolder:
         if not run.exists():
             run.path.mkdir(parents=True, exist_ok=True)
             if any(not entry.name.endswith(PARTIAL) for entry in run.path.iterdir()) and not run.exists():
-                raise ModelError(f"{run.path} holds other files and is not a run. Choose another --run.")
+                raise ModelError(
+                    f"{run.path} holds other files and is not a run. Choose another --run.", file=run.path
+                )
             write_json(run.marker, {"format": RUN_FORMAT, "created": time.time()})
         return cls.open(path)
 
@@ -48,11 +52,13 @@ class RunFolder:
         try:
             value = json.loads(file.read_bytes())
         except FileNotFoundError:
-            raise ModelError(f"{file} is missing: the run is damaged, or has not got that far.") from None
+            raise ModelError(
+                f"{file} is missing: the run is damaged, or has not got that far.", file=file
+            ) from None
         except (ValueError, RecursionError) as error:
-            raise ModelError(f"{file} is damaged: {error}.") from None
+            raise ModelError(f"{file} is damaged: {error}.", file=file) from None
         if not isinstance(value, dict):
-            raise ModelError(f"{file} is damaged: it holds no JSON object.")
+            raise ModelError(f"{file} is damaged: it holds no JSON object.", file=file)
         return value
 
     @property

@@ -1,65 +1,67 @@
 """Trainers that outlive the terminal that started them."""
 
+import json
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from tf_mumt.data.demo.sample import write_demo
 from tf_mumt.errors import ModelError, MumtError, TrainingError
+from tf_mumt.runs.answers import module_command, result_of, silent_end
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import already_training, is_locked
 from tf_mumt.runs.status import CHECKING, read_status
 
 POLL_SECONDS = 0.05
 TAIL_BYTES = 4000
-# -P keeps the user's files in the working folder from shadowing modules.
-MUMT_COMMAND = (sys.executable, "-P", "-m", "tf_mumt")
+TRAINING_COMMAND = module_command("tf_mumt.training.worker")
 
 
-@dataclass(frozen=True)
 class Launch:
-    run: RunFolder
-    child: subprocess.Popen[bytes]
-    started: float
-    first_byte: int  # of what this trainer prints
+    def __init__(self, run: RunFolder, words: Sequence[str]) -> None:
+        self.run = run
+        with run.output.open("ab") as output:
+            self._started, self._first_byte = time.time(), output.tell()
+            self.child = subprocess.Popen(
+                [*TRAINING_COMMAND, "train", *words],
+                bufsize=0,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=output,
+                start_new_session=True,
+            )
+        self._answer: bytes | None = None  # until the trainer has ended
+        threading.Thread(target=self._await_end, daemon=True).start()  # leaves no zombie in a lasting parent
+
+    def _await_end(self) -> None:
+        self._answer, _ = self.child.communicate()
 
     def is_checking(self) -> bool:
         """Whether the trainer has yet to accept its config and corpora. Raises with its refusal."""
-        code = self.child.poll()
-        if code:
-            error = MumtError if code == MumtError.exit_code else TrainingError
-            raise error(failure_message(code, last_output(self.run, self.first_byte)))
-        if code == 0:
+        if self._answer is not None:
+            if not self._answer.endswith(b"\n"):
+                raise TrainingError(
+                    silent_end(self.child.returncode, last_output(self.run, self._first_byte))
+                )
+            result_of(json.loads(self._answer))
             return False
         try:
             status = read_status(self.run)
         except ModelError:  # the trainer replaces a damaged status
             return True
-        return status.updated <= self.started or status.state != "running" or status.stage == CHECKING
+        return status.updated <= self._started or status.state != "running" or status.stage == CHECKING
 
 
 def launch_detached(config: str, path: Path, overrides: Sequence[str]) -> Launch:
-    """Start `mumt train`. Returns once it holds the run's lock, or raises with its message."""
+    """Start a trainer. Returns once it holds the run's lock, or raises its refusal."""
     is_new = not path.exists()
     run = RunFolder.create(path)
     if is_locked(run):
         raise already_training(run)
-    with run.output.open("ab") as output:
-        started, first_byte = time.time(), output.tell()
-        child = subprocess.Popen(
-            [*MUMT_COMMAND, "train", config, *(f"--set={each}" for each in overrides), f"--run={path}"],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-    threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a lasting parent
-    launch = Launch(run, child, started, first_byte)
+    launch = Launch(run, [config, str(path), *overrides])
     try:
         while not is_locked(run) and launch.is_checking():
             time.sleep(POLL_SECONDS)
@@ -83,13 +85,3 @@ def last_output(run: RunFolder, start: int = 0) -> str:
             return file.read().decode(errors="replace").strip()
     except FileNotFoundError:
         return ""
-
-
-def failure_message(exit_code: int, printed: str) -> str:
-    """The message with which a `mumt` process ended or, if it had none, its last line."""
-    _, has_message, message = f"\n{printed}".rpartition("\nmumt: ")
-    if has_message:
-        return message.strip()
-    how = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with code {exit_code}"
-    last_line = printed.strip().rpartition("\n")[2]
-    return f"The process {how}. {last_line}".strip()

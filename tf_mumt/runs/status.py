@@ -53,7 +53,7 @@ def read_status(run: RunFolder) -> Status:
     try:
         status = Status.model_validate(run.read_json(run.status)) if run.status.exists() else Status()
     except ValidationError as error:
-        raise ModelError(f"{run.status} is damaged: {error.errors()[0]['msg']}.") from None
+        raise ModelError(f"{run.status} is damaged: {error.errors()[0]['msg']}.", file=run.status) from None
     if status.state == "running" and not alive and not is_locked(run):
         return status.changed(state="dead", seconds_left=None)
     return status

@@ -12,9 +12,11 @@ from textual.widgets import SelectionList, Tab, Tabs
 from tui.backend import OBJECTIVES, RunSummary
 from tui.history import METRICS, Curve, History
 from tui.labels import MUTED, cell, plain
+from tui.notices import reporting_errors
 from tui.page import BACK, Page
 from tui.themes import SERIES
 from tui.widgets.chart import Chart
+from tui.workspace import Workspace
 
 SPEED = "speed"
 MEASURES = [*METRICS.values(), *(objective.replace("_", "-") for objective in OBJECTIVES), SPEED]
@@ -39,9 +41,9 @@ class Compare(Page):
     ]
     AUTO_FOCUS = "SelectionList"
 
-    def __init__(self, first: Path) -> None:
+    def __init__(self, workspace: Workspace, first: Path) -> None:
         super().__init__()
-        self._first = first
+        self._workspace, self._first = workspace, first
         self._runs: list[RunSummary] = []
         self._chart = Chart("", "None of the chosen runs has this curve.", id="overlay")
 
@@ -49,8 +51,8 @@ class Compare(Page):
         return ["compare"]
 
     def body(self) -> ComposeResult:
-        with self.app.reporting_errors():
-            self._runs = [run for run in self.app.listing.refresh() if not run.damage]
+        with reporting_errors(self.app):
+            self._runs = [run for run in self._workspace.runs() if not run.damage]
         self._runs.sort(key=lambda run: run.path != self._first)
         choices = [(_label(run), index, index < 2) for index, run in enumerate(self._runs)]
         with Container(id="comparison"):
@@ -75,7 +77,7 @@ class Compare(Page):
     @work(exclusive=True)
     async def overlay(self) -> None:
         chosen = [self._runs[index] for index in self.query_one(SelectionList).selected]
-        histories = {run.name: self.app.history_of(run) for run in chosen}
+        histories = {run.name: self._workspace.history_of(run) for run in chosen}
         for history in histories.values():
             await history.catch_up()
         tabs = self.query_one(Tabs)

@@ -10,9 +10,13 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from tui.backend import DEFAULT_EXPORTS, MumtError, RunSummary, error_text
-from tui.children import mumt_json
+from tui.backend import DEFAULT_EXPORTS, EXPORT_COMMAND, MumtError, RunSummary, error_text
+from tui.children import run_child
 from tui.labels import MUTED, plain, shell_equal, short_path, stacked
+from tui.messages import (
+    OpenTranslator,
+)
+from tui.notices import say
 from tui.page import BACK, Page
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
@@ -75,8 +79,8 @@ class Export(Page):
         checks.update(plain("◌ Writing the SavedModel, then checking it in a fresh process…", "$text-accent"))
         self._set_busy(True)
         try:
-            out = [f"--out={os.path.expanduser(self._out.value)}"] if self._out.value else []  # noqa: PTH111
-            export = await mumt_json("export", str(self._run.path.absolute()), *out)
+            out = os.path.expanduser(self._out.value)  # noqa: PTH111
+            export = await run_child(*EXPORT_COMMAND, str(self._run.path.absolute()), out)
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))
             self._out.complain(error_text(error))
@@ -100,7 +104,7 @@ class Export(Page):
 
     def action_copy(self, index: int) -> None:
         self.app.copy_to_clipboard(self._commands[index])
-        self.app.say("Copied the command.")
+        say(self.app, "Copied the command.")
 
     def action_translate(self) -> None:
-        self.app.open_translator(self.exported)
+        self.post_message(OpenTranslator(self.exported))

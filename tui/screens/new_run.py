@@ -18,11 +18,15 @@ from tui import backend
 from tui.backend import ConfigError, MumtError, Settings
 from tui.dialogs import Confirm
 from tui.labels import MUTED, plain
+from tui.messages import (
+    OpenReview,
+    OpenRun,
+)
 from tui.page import BACK, Page
-from tui.screens.review import Review
 from tui.widgets.corpus_fields import PARTS, CorpusFields
 from tui.widgets.field import Field
 from tui.widgets.text_entry import LineInput, PathInput
+from tui.workspace import Workspace
 
 DEFAULT_RECIPE = "default"
 BUDGET = {
@@ -56,8 +60,9 @@ class NewRun(Page):
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, settings: Settings, cloned_from: str | None = None) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings, cloned_from: str | None = None) -> None:
         super().__init__()
+        self._workspace = workspace
         self._settings = settings  # what the form has no field for is passed on as it is
         self._cloned_from = cloned_from
         self._corpora = [CorpusFields(part) for part in PARTS]
@@ -131,7 +136,7 @@ class NewRun(Page):
     def _free_name(self, languages: list[str]) -> str:
         stem = re.sub(r"-\d+$", "", self._cloned_from or "") or "-".join(languages[:4]) or "run"
         names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        return next(name for name in names if not os.path.lexists(self.app.listing.folder / name))
+        return next(name for name in names if not os.path.lexists(self._workspace.folder / name))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         hints = (node.hint for node in event.widget.ancestors if isinstance(node, Field))
@@ -200,17 +205,17 @@ class NewRun(Page):
         mistakes = [mistake for corpus in self._corpora for mistake in corpus.mistakes()]
         if "/" in name or name.startswith(".") or len(name.encode()) > 200:
             mistakes.insert(0, ("name", "Give a short folder name, with no / and no dot in front."))
-        elif self._field("name").value and os.path.lexists(self.app.listing.folder / name):
+        elif self._field("name").value and os.path.lexists(self._workspace.folder / name):
             mistakes.insert(0, ("name", f"{name} exists. Choose another name, or resume that run."))
         if not mistakes:
             try:
                 config = backend.config_yaml(self._collected(), self._overrides())
             except ConfigError as error:
-                mistakes.append((".".join((error.setting or "").split(".")[:2]), str(error)))
+                mistakes.append((self._key_of(error), str(error)))
             else:
-                self.app.push_screen(Review(config, self.app.listing.folder / name), self._after_review)
+                self.post_message(OpenReview(config, self._workspace.folder / name, self._after_review))
         for key, message in reversed(mistakes):
-            self._refuse("languages" if key.startswith("languages") else key, message)
+            self._refuse(key, message)
 
     def _overrides(self) -> list[str]:
         try:
@@ -226,23 +231,26 @@ class NewRun(Page):
             _assign(settings, f"data.{part}", corpus.settings())
         return settings
 
-    def _after_review(self, outcome: Path | str | None) -> None:
-        """The started run, or why the text was refused: that goes beside the first file it names."""
+    def _after_review(self, outcome: Path | MumtError | None) -> None:
         if isinstance(outcome, Path):
             self.app.pop_screen()
-            self.app.open_run(outcome)
+            self.app.post_message(OpenRun(outcome))  # nothing bubbles up from a closed screen
         elif outcome:
-            message = outcome.replace(f"{Path.cwd()}/", "")
-            files = [field for corpus in self._corpora for field in corpus.query(Field) if field.value]
-            named = (f.key for f in files if any(Path(p).name in message for p in f.value.split(", ")))
-            missing = re.search(r"data\.monolingual\.([\w-]+)", message)
-            self._refuse(f"monolingual.0.{missing[1]}" if missing else next(named, "languages"), message)
+            self._refuse(self._key_of(outcome), str(outcome).replace(f"{Path.cwd()}/", ""))
+
+    def _key_of(self, error: MumtError) -> str:
+        """The field beside which an error is shown."""
+        for corpus in self._corpora:
+            if key := corpus.key_of(error):
+                return key
+        names = (error.setting or "languages").split(".")
+        return "languages" if names[0] == "languages" else ".".join(names[:2])
 
     def _refuse(self, key: str, message: str) -> bool:
         field = self._field(key)
         field.complain(message)
         field.control.focus()
-        self.call_after_refresh(field.scroll_visible)
+        self.call_after_refresh(self.scroll_to_center, field)  # leaves room for the message
         return False
 
 

@@ -15,8 +15,8 @@ from textual.content import Content
 from textual.widgets import Button, Static
 
 from tui import backend
-from tui.backend import MumtError, error_text
-from tui.children import mumt_json
+from tui.backend import MumtError, as_mumt_error
+from tui.children import run_child
 from tui.labels import MUTED, cell, hanging, plain, shell_equal, stacked
 from tui.page import BACK, Page
 
@@ -28,7 +28,7 @@ METHODS = {
 
 
 class Review(Page):
-    """Ends with the started run's path, or the reason why the text was refused."""
+    """Ends with the started run's path, or the refusal."""
 
     ABOUT = "Nothing has been written yet. Starting saves the config and trains in a process of its own."
     BINDINGS = [
@@ -74,9 +74,9 @@ class Review(Page):
         try:
             with tempfile.TemporaryDirectory() as folder:
                 backend.write_text(Path(folder) / "config.yaml", self._config)
-                self._report = await mumt_json("check", f"{folder}/config.yaml")
+                self._report = await run_child(*backend.CHECK_COMMAND, f"{folder}/config.yaml")
         except (MumtError, OSError) as error:
-            await self._leave(error_text(error))
+            await self._leave(as_mumt_error(error))
             return
         self.on_resize()
         self.query_one(Button).disabled = False
@@ -111,11 +111,11 @@ class Review(Page):
             backend.write_text(self._saved_as, self._config)
             await asyncio.to_thread(backend.launch_detached, str(self._saved_as), self._run, ())
         except (MumtError, OSError) as error:
-            await self._leave(error_text(error))
+            await self._leave(as_mumt_error(error))
         else:
             await self._leave(self._run)
 
-    async def _leave(self, outcome: Path | str) -> None:
+    async def _leave(self, outcome: Path | MumtError) -> None:
         while not self.is_active:  # the help is open
             await asyncio.sleep(0.1)
         self.dismiss(outcome)
@@ -124,7 +124,7 @@ class Review(Page):
 def _corpora(report: dict[str, Any], width: int) -> list[Content]:
     corpora = [
         (f"{kind} {name.replace(':', '–')}", corpus)
-        for kind in ("monolingual", "parallel", "validation")
+        for kind in ("monolingual", "parallel", "synthetic", "validation")
         for name, corpus in report[kind].items()
     ]
     margin = max(len(name) for name, _ in corpora)

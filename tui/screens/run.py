@@ -17,13 +17,16 @@ from tui.backend import RunFolder, RunSummary
 from tui.dialogs import Confirm
 from tui.history import History
 from tui.labels import MUTED, SYNTHETIC, dotted, plain, short_path, stacked
+from tui.notices import say
 from tui.page import BACK
 from tui.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.e_step import EStep
+from tui.widgets.engine_table import CHOSEN, engine_table
 from tui.widgets.run_facts import facts, progress_line, trouble
 from tui.widgets.score_grid import ScoreGrid, health_table
 from tui.widgets.searchable import LexiconView, LogView, Searchable
+from tui.workspace import Workspace
 
 TABS = {
     "charts": "Charts",
@@ -41,7 +44,9 @@ def _contents(tab: str) -> Widget:
         grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
         health = Static(id="health", classes="panel")
         health.border_title = "Each direction"
-        return VerticalScroll(grid, health)
+        engines = Static(id="engines", classes="panel")
+        engines.border_title, engines.border_subtitle = "Engines, by chrF", f"{CHOSEN} translates by default"
+        return VerticalScroll(grid, engines, health)
     if tab == "e-step":
         return VerticalScroll(EStep("samples"))
     if tab == "config":
@@ -81,8 +86,8 @@ class Run(RunPage):
     ]
     AUTO_FOCUS = ""
 
-    def __init__(self, path: Path, leads_to_translating: bool = False) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, path: Path, leads_to_translating: bool = False) -> None:
+        super().__init__(workspace)
         self._run = backend.summarize(path)
         self._folder = RunFolder(path)
         self._leads_on = leads_to_translating
@@ -130,14 +135,14 @@ class Run(RunPage):
     def poll(self) -> None:
         if not self._run.path.is_dir():
             if self.is_active:
-                self.app.say(f"{self._run.name} was deleted.")
+                say(self.app, f"{self._run.name} was deleted.")
                 self.app.pop_screen()
             return
         self._run = backend.summarize(self._run.path)
         self.refresh_bindings()
         self._show_status()
         self.follow()
-        if self._leads_on and self.is_active and self.app.state_of(self._run) == "finished":
+        if self._leads_on and self.is_active and self._workspace.state_of(self._run) == "finished":
             self._leads_on = False
             question = plain("Try it on sentences of your own?")
             text = stacked([dotted(facts(self._run)), plain(SYNTHETIC, MUTED), plain(""), question])
@@ -152,7 +157,7 @@ class Run(RunPage):
         return old != value
 
     def _show_status(self) -> None:
-        run, state, width = self._run, self.app.state_of(self._run), self.app.size.width - 2
+        run, state, width = self._run, self._workspace.state_of(self._run), self.app.size.width - 2
         if self._is_news("status", (run, state, width)):
             lines = [progress_line(run, state, width), dotted(facts(run)), trouble(run, state)]
             self.query_one("#status", Static).update(stacked([line for line in lines if line]))
@@ -173,7 +178,7 @@ class Run(RunPage):
             if not lexicon.entries:
                 lexicon.show(await asyncio.to_thread(backend.lexicon_of, self._folder))
         else:
-            history = self.app.history_of(self._run)
+            history = self._workspace.history_of(self._run)
             await history.catch_up()
             if self._is_news(tab, (history, history.events_read, self._metric, self.size)):
                 self._draw(tab, history)
@@ -189,6 +194,9 @@ class Run(RunPage):
             self._draw_grid("#small-grid", history)
         elif tab == "directions":
             self._draw_grid("#grid", history)
+            engines, table = self.query_one("#engines", Static), engine_table(history.evaluation)
+            engines.update(table)
+            engines.display = bool(table)
             self.query_one("#health", Static).update(health_table(history.evaluation))
         elif tab == "e-step":
             self.query_one("#samples", EStep).show(samples)

@@ -13,12 +13,17 @@ from textual.widgets import Button, Input, Static
 
 from tui.backend import RunSummary
 from tui.labels import MUTED, dotted, plain, short_path, stacked
+from tui.messages import (
+    OpenForm,
+    OpenRun,
+)
 from tui.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.run_facts import facts, trouble
 from tui.widgets.run_table import RunTable
 from tui.widgets.score_grid import ScoreGrid
 from tui.widgets.text_entry import LineInput
+from tui.workspace import Workspace
 
 LOGO = """\
 ┏┳┓ ╻ ╻ ┏┳┓ ╺┳╸
@@ -46,15 +51,15 @@ class Runs(RunPage):
     ]
     AUTO_FOCUS = ""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._table = RunTable()
         self._filter = LineInput(placeholder="Filter by name, state, stage or language")
         self._runs: list[RunSummary] = []
         self._described: object = None
 
     def crumbs(self) -> list[str]:
-        return [short_path(self.app.listing.folder)]
+        return [short_path(self._workspace.folder)]
 
     def body(self) -> ComposeResult:
         with Vertical(id="welcome"):
@@ -87,7 +92,7 @@ class Runs(RunPage):
     def poll(self) -> None:
         note = "There are no runs here yet.\nThe demo learns three languages from synthetic text, offline."
         try:
-            self._runs = self.app.listing.refresh()
+            self._runs = self._workspace.runs()
         except OSError as error:
             self._runs, note = [], f"This folder of runs cannot be read: {error.strerror}."
         welcome, listing = self.query_one("#welcome"), self.query_one("#listing")
@@ -100,7 +105,7 @@ class Runs(RunPage):
     @on(Input.Changed)
     def show_runs(self) -> None:
         words = self._filter.value.casefold().split()
-        rows = [(run, self.app.state_of(run)) for run in self._runs]
+        rows = [(run, self._workspace.state_of(run)) for run in self._runs]
         counts = Counter(state for _, state in rows)
         rows = [row for row in rows if all(_matches(word, *row) for word in words)]
         self._table.show(rows)
@@ -114,13 +119,13 @@ class Runs(RunPage):
     def describe(self) -> None:
         self.refresh_bindings()
         run = self.run
-        described = (run, run and self.app.state_of(run), self.has_class("-tall"))
+        described = (run, run and self._workspace.state_of(run), self.has_class("-tall"))
         if described == self._described:
             return
         self._described = described
         details = self.query_one("#details", Static)
         details.border_title = plain(run.name if run else "")
-        lines = [dotted(facts(run)), trouble(run, self.app.state_of(run))] if run else []
+        lines = [dotted(facts(run)), trouble(run, self._workspace.state_of(run))] if run else []
         details.update(
             stacked([line for line in lines if line] or [plain("No run matches.", MUTED)]), layout=False
         )
@@ -130,7 +135,7 @@ class Runs(RunPage):
     @work(exclusive=True)
     async def preview(self, run: RunSummary) -> None:
         await asyncio.sleep(PREVIEW_DELAY)
-        history = self.app.history_of(run)
+        history = self._workspace.history_of(run)
         await history.catch_up()
         self.query_one("#loss", Chart).show(history.losses)
         self.query_one("#scores", Chart).show(history.headline_scores())
@@ -142,12 +147,10 @@ class Runs(RunPage):
     @on(RunTable.RowSelected)
     def action_open(self) -> None:
         if self.run:
-            self.app.open_run(self.run.path)
+            self.post_message(OpenRun(self.run.path))
 
     def action_new(self) -> None:
-        from tui.screens.new_run import NewRun
-
-        self.app.push_screen(NewRun({}))
+        self.post_message(OpenForm({}))
 
     def action_other_button(self) -> None:
         if not self._runs:

@@ -13,9 +13,14 @@ from textual.widgets import OptionList, Select, Static, Tab, Tabs, TextArea
 
 from tui import backend
 from tui.backend import MumtError, RunFolder, error_text
+from tui.children import TranslationProcess
 from tui.labels import MUTED, cell, hanging, marked_against, paragraphs, plain, stacked
+from tui.messages import (
+    ChooseModel,
+    OpenFileTranslator,
+)
+from tui.notices import say
 from tui.page import BACK, Page
-from tui.screens.translate_file import TranslateFile
 from tui.widgets.heat_map import heat_map
 from tui.widgets.text_entry import SentenceArea
 
@@ -26,6 +31,10 @@ ALTERNATIVES = 4
 TYPING_PAUSE = 0.2  # seconds
 DETAILS = {"alternatives": "Alternatives", "attention": "Attention", "history": "History"}
 NO_MAP = "A map needs a run with full cross-attention, and a text not too long."
+
+
+def _version(step: int | None) -> str:
+    return f"step {step:,}" if step else "phrase-based"
 
 
 class Translate(Page):
@@ -46,11 +55,12 @@ class Translate(Page):
     ]
     AUTO_FOCUS = "SentenceArea"
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, translator: TranslationProcess, model: Path, kept: list[tuple[str, str, str]]) -> None:
+        """`kept` is the history, which outlasts the screen: language, text and translation, newest first."""
         super().__init__()
-        self._model = model
+        self._translator, self._model, self._kept = translator, model, kept
         self._languages: list[str] = []  # empty until the model is loaded
-        self._loaded_at: int | None = None  # the run's best step then
+        self._loaded_at: int | None = None  # what `_best_step` was then
         self._load_failed = False
         self._text = SentenceArea(placeholder="Type a sentence, or press ^s for a sample", compact=True)
         self._from = Select([("", "")], allow_blank=False, compact=True, id="from")
@@ -97,14 +107,18 @@ class Translate(Page):
         self.query_one("#model-state", Static).update(plain(state, style), layout=False)
 
     def _best_step(self) -> int | None:
-        return backend.summarize(self._model).status.best_step if RunFolder(self._model).exists() else None
+        """0 while a run has only its phrase-based translator."""
+        run = RunFolder(self._model)
+        if not run.exists():
+            return None
+        return backend.summarize(run.path).status.best_step or (0 if run.phrases.exists() else None)
 
     def poll(self) -> None:
         if (best := self._best_step()) not in (None, self._loaded_at):
             if self._load_failed:
                 self.load()
             elif self._languages:
-                self._say(f"^l loads step {best:,}", "$text-accent")
+                self._say(f"^l loads {_version(best)}", "$text-accent")
 
     @work(exclusive=True)
     async def load(self) -> None:
@@ -115,7 +129,7 @@ class Translate(Page):
         self._say("◌ loading the model…", "$text-accent")
         self._results.clear_options()
         try:
-            languages = await self.app.translator.call("load", self._model)
+            languages = await self._translator.call("load", self._model)
         except (MumtError, OSError) as error:
             self._load_failed = True
             self._show_error(error)
@@ -146,7 +160,7 @@ class Translate(Page):
         return targets[min(self._results.highlighted or 0, len(targets) - 1)] if targets else None
 
     async def _call(self, call: str, **arguments: Any) -> Any:
-        return await self.app.translator.call(call, self._model, **arguments)
+        return await self._translator.call(call, self._model, **arguments)
 
     @work(exclusive=True)
     async def translate(self) -> None:
@@ -176,7 +190,8 @@ class Translate(Page):
             return
         self._asked = (text, source, beam)
         self._show_results(text)
-        self._say("● ready" + (f" · step {self._loaded_at:,}" if self._loaded_at else ""), "$text-success")
+        version = "" if self._loaded_at is None else f" · {_version(self._loaded_at)}"
+        self._say(f"● ready{version}", "$text-success")
         self.explain()
 
     def _show_results(self, text: str) -> None:
@@ -243,16 +258,16 @@ class Translate(Page):
             Content.assemble(
                 plain(f"{language}  ", "$text-primary"), plain(text), plain(f"  {translation}", MUTED)
             )
-            for language, text, translation in self.app.kept_translations
+            for language, text, translation in self._kept
         )
 
     @on(SentenceArea.Kept)
     def keep(self) -> None:
         if text := self._text.text.strip():
             translation = self._translations.get(self._target or "", "") if self._asked else ""
-            kept = self.app.kept_translations
             language = str(self._from.value) if self._languages else ""
-            kept[:] = [(language, text, translation), *(entry for entry in kept if entry[1] != text)]
+            others = [entry for entry in self._kept if entry[1] != text]
+            self._kept[:] = [(language, text, translation), *others]
             self._recalled = 0
             self._show_history()
             self._text.select_all()  # the next key starts a new text
@@ -267,9 +282,9 @@ class Translate(Page):
         self._text.focus()
 
     def _recall(self, index: int) -> None:
-        if 0 <= index < len(self.app.kept_translations):
+        if 0 <= index < len(self._kept):
             self._recalled = index
-            language, text, _ = self.app.kept_translations[index]
+            language, text, _ = self._kept[index]
             self._start_from(language, text)
 
     def _start_from(self, language: str, text: str) -> None:
@@ -281,12 +296,12 @@ class Translate(Page):
 
     def action_sample(self) -> None:
         if not self._languages:
-            self.app.say("The model is not loaded yet.")
+            say(self.app, "The model is not loaded yet.")
         elif samples := backend.samples_of(self._model, str(self._from.value)):
             self._text.fill(samples[self._samples_taken % len(samples)])
             self._samples_taken += 1
         else:
-            self.app.say("This model has no sample sentences: only a run keeps some of its text.")
+            say(self.app, "This model has no sample sentences: only a run keeps some of its text.")
 
     def action_reverse(self) -> None:
         if (to := self._target) and self._translations[to]:
@@ -295,7 +310,7 @@ class Translate(Page):
     def action_copy(self) -> None:
         if (to := self._target) and self._translations[to]:
             self.app.copy_to_clipboard(self._translations[to])
-            self.app.say(f"Copied the {to} translation.")
+            say(self.app, f"Copied the {to} translation.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "next_detail" or not self._shows_all_details
@@ -312,9 +327,11 @@ class Translate(Page):
 
     def action_file(self) -> None:
         if to := self._target:
-            self.app.push_screen(TranslateFile(self._model, self._languages, to, int(str(self._beam.value))))
+            self.post_message(
+                OpenFileTranslator(self._model, self._languages, to, int(str(self._beam.value)))
+            )
         else:
-            self.app.say("The model is not loaded yet.")
+            say(self.app, "The model is not loaded yet.")
 
     def action_model(self) -> None:
         def switch(model: Path) -> None:
@@ -322,4 +339,4 @@ class Translate(Page):
             self.retitle()
             self.load()
 
-        self.app.choose_model(switch, first=self._model)
+        self.post_message(ChooseModel(switch, first=self._model))

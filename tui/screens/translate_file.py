@@ -4,7 +4,6 @@ import asyncio
 import os
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -13,13 +12,11 @@ from textual.widgets import Button, Input, Select, Static
 
 from tui import backend
 from tui.backend import MumtError, error_text
+from tui.children import TranslationProcess
 from tui.dialogs import CANCEL, buttons, dialog
 from tui.labels import bar, plain, short_path
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
-
-if TYPE_CHECKING:
-    from tui.app import MumtApp
 
 LINES_A_CALL = 128
 
@@ -27,12 +24,13 @@ LINES_A_CALL = 128
 class TranslateFile(ModalScreen[None]):
     """Closing it cancels the work. The output appears whole or not at all."""
 
-    app: "MumtApp"
     BINDINGS = [CANCEL]
 
-    def __init__(self, model: Path, languages: list[str], to: str, beam: int) -> None:
+    def __init__(
+        self, translator: TranslationProcess, model: Path, languages: list[str], to: str, beam: int
+    ) -> None:
         super().__init__()
-        self._model, self._beam = model, beam
+        self._translator, self._model, self._beam = translator, model, beam
         self._source = Field("File", PathInput("", "UTF-8 text, one sentence or paragraph a line"))
         options = [(plain(tag), tag) for tag in languages]
         self._to = Field("Into", Select(options, value=to, allow_blank=False, compact=True))
@@ -71,7 +69,7 @@ class TranslateFile(ModalScreen[None]):
             with backend.atomic_file(output, overwrite=False) as file:
                 while texts := list(islice(lines, LINES_A_CALL)):
                     self._progress.update(bar(done / max(1, total), 40) + f"  {done:,} of {total:,} lines")
-                    call = self.app.translator.call(
+                    call = self._translator.call(
                         "translate", self._model, texts=texts, to=to, beam=self._beam
                     )
                     file.write("".join(f"{line}\n" for line in await call).encode())

@@ -1,6 +1,8 @@
 """The form's rows for text files, which follow its list of languages."""
 
+import os
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Button, Input, Static
 
-from tui.backend import Settings
+from tui.backend import MumtError, Settings
 from tui.labels import MUTED, plain, short_path
 from tui.widgets.field import Field
 from tui.widgets.text_entry import SEPARATOR, PathInput
@@ -36,9 +38,10 @@ class CorpusFields(VerticalGroup):
         self._sets = 1  # of aligned files
         self._typed: dict[str, str] = {}  # by field key
         self._options: dict[str, dict[str, Any]] = {}  # by path: what a loaded config said beside it
+        self._synthetic: dict[int, str | None] = {}  # by set: the side that a machine made
 
     def load(self, data: Settings, languages: list[str]) -> None:
-        self._typed, self._options, self._languages = {}, {}, languages
+        self._typed, self._options, self._synthetic, self._languages = {}, {}, {}, languages
         if self._part == "monolingual":
             for language, entries in data.get(self._part, {}).items():
                 self._typed[self._key(0, language)] = self._text(entries)
@@ -48,7 +51,9 @@ class CorpusFields(VerticalGroup):
         self._sets = max(1, len(aligned))
         self._typed[self._key(0, ONE_FILE)] = self._text([entry for entry in entries if entry not in aligned])
         for number, files in enumerate(aligned):
-            self._typed |= {self._key(number, language): self._text([files[language]]) for language in files}
+            self._synthetic[number] = files.get("synthetic")
+            tags = files.keys() - {"synthetic"}
+            self._typed |= {self._key(number, tag): self._text([files[tag]]) for tag in tags}
 
     async def follow(self, languages: list[str]) -> None:
         if languages != self._languages:
@@ -90,10 +95,27 @@ class CorpusFields(VerticalGroup):
             if self._part != "monolingual" and len(filled) == 1:
                 yield filled[0], "Give its translation in another language too, or clear it."
 
+    def key_of(self, error: MumtError) -> str | None:
+        """The field that holds an error's setting; of a set of aligned files, the one with its file."""
+        names = (error.setting or "").split(".")
+        if names[:2] != ["data", self._part] or len(names) < 3:
+            return None
+        if self._part == "monolingual":
+            return self._key(0, names[2])
+        sets = [(number, files) for number, files in enumerate(self._aligned_sets()) if files]
+        if not names[2].isdecimal() or int(names[2]) >= len(sets):
+            return self._key(0, ONE_FILE)
+        number, files = sets[int(names[2])]
+        tags = [tag for tag in self._languages if tag in files]
+        named = [tag for tag in tags if tag in names[3:4] or _covers(files[tag]["path"], error.file)]
+        return self._key(number, (named or tags)[0])
+
     def _aligned_sets(self) -> Iterator[dict[str, Any]]:
         for number in range(self._sets):
             typed = {tag: self._typed.get(self._key(number, tag), "") for tag in self._languages}
-            yield {tag: self._entry(path) for tag, path in typed.items() if path}
+            files = {tag: self._entry(path) for tag, path in typed.items() if path}
+            side = self._synthetic.get(number)
+            yield {**files, "synthetic": side} if side in files else files
 
     def _key(self, number: int, language: str) -> str:
         return f"{self._part}.{number}.{language}"
@@ -126,6 +148,12 @@ class CorpusFields(VerticalGroup):
         self._sets += 1
         await self.recompose()
         self.query(Field)[(self._sets - 1) * len(self._languages)].control.focus()
+
+
+def _covers(typed: str, file: Path | None) -> bool:
+    """Whether a file, a folder or a glob stands for this file."""
+    pattern = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 (Path's own fails on ~draft)
+    return file is not None and (file.is_relative_to(pattern) or fnmatchcase(str(file), str(pattern)))
 
 
 def _exists(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from tui.backend import RunSummary, cause_of_end, duration
+from tui.backend import RunFolder, RunSummary, cause_of_end, duration
 from tui.labels import MUTED, STATES, badge, bar, dotted, paragraphs, plain
 
 
@@ -18,7 +18,10 @@ def facts(run: RunSummary) -> list[Content]:
         parts.append(plain(f"trained for {duration(status.seconds)}"))
     if status.best_score is not None:
         best = plain(f"{status.best_score:.1f} {status.metric or ''}".strip(), "bold $text-accent")
-        parts.append(Content.assemble("best ", best, (f" at {status.best_step or 0:,}", MUTED)))
+        when = f" at {status.best_step:,}" if status.best_step else ""
+        parts.append(Content.assemble("best ", best, (when, MUTED)))
+    if not status.best_step and RunFolder(run.path).phrases.exists():
+        parts.append(plain("phrase-based translator ready", "$text-success"))
     return parts
 
 

@@ -35,7 +35,7 @@ class ScoreGrid(Static):
             padding = [Content.assemble(" " * margin, *map(_blank, scores))] * roomy
             lines += [*padding, Content.assemble(cell(source, margin, "bold"), *scores), *padding]
         self.update(stacked(lines))
-        return f"{METRICS[metric]} at step {evaluation.step:,}"
+        return METRICS[metric] + (f" at step {evaluation.step:,}" if evaluation.step else ", phrase-based")
 
 
 def _score(direction: DirectionScores | None, metric: str, highest: float, width: int) -> Content:

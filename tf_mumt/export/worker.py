@@ -1,0 +1,24 @@
+"""The app's exporting process: `python -m tf_mumt.export.worker RUN [DIR]`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from tf_mumt.export.saved_model.versions import export_folder
+from tf_mumt.runs.answers import answer_once
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.tensorflow_startup import import_quietly
+
+
+def export(run: str, out: str = "") -> dict[str, Any]:
+    folder = RunFolder.open(run)
+    destination = export_folder(folder, Path(out) if out else None)  # refused before TensorFlow is loaded
+    import_quietly()
+    from tf_mumt.export.saved_model.publish import export_run
+
+    exported = export_run(folder, destination)
+    return {**exported._asdict(), "path": str(exported.path)}
+
+
+if __name__ == "__main__":
+    raise SystemExit(answer_once(lambda: export(*sys.argv[1:])))

@@ -1,0 +1,45 @@
+"""Both engines on held-out text, beside copying the source."""
+
+from textual.content import Content
+
+from tui.backend import DirectionScores, EvaluationEvent
+from tui.labels import MUTED, cell, plain, stacked
+
+COLUMNS = {"copy": "copy source", "phrases": "phrase-based", "network": "network"}
+CHOSEN = "▶"
+HELD_OUT = {  # what the lines are called, and what to bear in mind
+    "validation": ("validation pairs", ""),
+    "pairs": ("real pairs", ""),
+    "synthetic": ("synthetic pairs", "Synthetic pairs have a machine-made side"),
+    "round_trip": ("round trips", "A round trip is scored against its own source"),
+}
+
+
+def engine_table(evaluation: EvaluationEvent | None) -> Content:
+    """Empty for a run that has only a network."""
+    directions = [one for one in evaluation.directions if one.held_out] if evaluation else []
+    if not directions:
+        return Content()
+    names = [f"{one.source} → {one.target}" for one in directions]
+    margin = max(map(len, names))
+    headings = "".join(f"   {heading}" for heading in COLUMNS.values())
+    lines = [plain(f"{'':{margin}}{headings}   held-out text", MUTED)]
+    lines += [cell(name, margin, "bold") + _figures(one) for name, one in zip(names, directions, strict=True)]
+    kinds = {one.held_out.kind for one in directions if one.held_out}
+    lines += [
+        plain(f"{note}: a rough guide only.", MUTED)
+        for kind, (_, note) in HELD_OUT.items()
+        if note and kind in kinds
+    ]
+    return stacked(lines)
+
+
+def _figures(direction: DirectionScores) -> Content:
+    scores, parts = direction.held_out, []
+    assert scores
+    for name, heading in COLUMNS.items():
+        value, is_chosen = getattr(scores, name), name == direction.engine
+        text = f"{CHOSEN * is_chosen} {'–' if value is None else f'{value:4.1f}'}"
+        style = "bold $text-accent" if is_chosen else MUTED if name == "copy" else ""
+        parts.append(plain(text.rjust(len(heading) + 3), style))
+    return Content.assemble(*parts, plain(f"   {scores.lines:,} {HELD_OUT[scores.kind][0]}", MUTED))

@@ -1,0 +1,30 @@
+"""The folder of runs, as all screens see it."""
+
+from pathlib import Path
+
+from tui.backend import RunFolder, RunListing, RunSummary
+from tui.history import History
+
+MOST_HISTORIES = 12
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.changing: dict[Path, str] = {}  # runs in a passing state, such as "stopping"
+        self._listing = RunListing(folder)
+        self._histories: dict[tuple[Path, float], History] = {}
+
+    def runs(self) -> list[RunSummary]:
+        return self._listing.refresh()
+
+    def state_of(self, run: RunSummary) -> str:
+        return self.changing.get(run.path, run.state)
+
+    def history_of(self, run: RunSummary) -> History:
+        key = (run.path, run.created)  # a run made anew under an old name has a new history
+        known = key in self._histories
+        self._histories[key] = self._histories.pop(key) if known else History(RunFolder(run.path))
+        if len(self._histories) > MOST_HISTORIES:
+            del self._histories[next(iter(self._histories))]
+        return self._histories[key]
