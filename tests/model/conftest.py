@@ -10,17 +10,17 @@ from tf_mumt.text.pieces import END, RESERVED
 
 @pytest.fixture(scope="session")
 def make_model():
-    def make(train=None, **settings):
+    def make(train=None, dtype=None, **settings):
         keras.utils.set_random_seed(0)
         rng = np.random.default_rng(0)
         vocabulary_mask = rng.random((3, 60)) < 0.6
         vocabulary_mask[:, :RESERVED] = True
         shape = {"width": 16, "heads": 2, "dropout": 0, "max_length": 24, "linformer": {"k": 4}}
         config = Config(languages=["en", "fr", "de"], model=shape | settings, train=train or {})
-        model = EMModel(config, b"", vocabulary_mask)
+        model = EMModel(config, b"", vocabulary_mask, dtype=dtype)
         for weight in model.trainable_weights:  # away from the start, where projections are trivial
             weight.assign_add(rng.normal(0, 0.1, weight.shape))
-        model.compile(FusedAdam(0.01, config.train.clip_norm))
+        model.compile(FusedAdam(0.01, config.train.clip_norm), auto_scale_loss=False)
         model.optimizer.build(model.trainable_weights)
         return model
 

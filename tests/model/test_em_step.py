@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -125,3 +126,19 @@ def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
     assert not np.isfinite(model.train_step(step_input(terms[-1:], {"supervised": fault}))["loss"])
     for variable, old in zip(variables, before, strict=True):
         np.testing.assert_array_equal(variable.numpy(), old)
+
+
+@pytest.mark.parametrize(("policy", "optimizer"), [("mixed_bfloat16", None), ("mixed_float16", "rmsprop")])
+def test_mixed_precision_is_fitted_and_saved_with_any_optimizer(
+    make_model, terms, policy, optimizer, tmp_path
+):
+    model = make_model(dtype=policy, encoder_layers=1, decoder_layers=1)
+    model.compile(optimizer or model.optimizer, run_eagerly=True)
+    batches = tf.data.Dataset.from_tensors(step_input(terms[-1:])).repeat()
+    losses = model.fit(batches, epochs=2, steps_per_epoch=3, shuffle=False, verbose=0).history["loss"]
+    assert losses[1] < losses[0]
+    model.save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    assert loaded.decoder[0].cross.dtype_policy.name == policy
+    for mine, theirs in zip(model.optimizer.variables, loaded.optimizer.variables, strict=True):
+        np.testing.assert_array_equal(mine.numpy(), theirs.numpy())

@@ -43,6 +43,12 @@ def _accumulated(of_part: Callable[[Any], list[tf.Tensor]], parts: int, shapes: 
     return tf.while_loop(lambda part, _: part < parts, add, start, parallel_iterations=1)[1]
 
 
+def _logs(loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
+    """The step's loss and each objective's NLL a piece, over all replicas."""
+    (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
+    return dict(zip(("loss", *OBJECTIVES), tf.unstack(summed, 1 + len(OBJECTIVES)), strict=True))
+
+
 @keras.saving.register_keras_serializable("tf_mumt")
 class EMModel(EncoderDecoder):
     """The network with its training step. `vocabulary` is the SentencePiece model, which is saved with it."""
@@ -95,20 +101,11 @@ class EMModel(EncoderDecoder):
         shapes = [[], [len(OBJECTIVES)], *(weight.shape for weight in self.trainable_weights)]
         loss, losses, *gradients = _accumulated(losses_and_gradients, parts, shapes)
         self.optimizer.apply(gradients, self.trainable_weights)  # the M-step
-        return self._logged(loss, losses)
+        return _logs(loss, losses)
 
     def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         batch, weights, _ = data
-        return self._logged(*self.loss_terms(self.e_step(batch), weights, no_dropout))
-
-    def _logged(self, loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
-        """This step's loss, and each objective's NLL a piece. Keras reports their means over an epoch."""
-        (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
-        logs = dict(zip(("loss", *OBJECTIVES), tf.unstack(summed, 1 + len(OBJECTIVES)), strict=True))
-        for metric in self.metrics:
-            if (value := logs.get(metric.name)) is not None:
-                metric.update_state(value, tf.not_equal(value, 0))  # 0 stands for a term with no rows
-        return logs
+        return _logs(*self.loss_terms(self.e_step(batch), weights, no_dropout))
 
     def e_step(self, batch: Batch) -> Batch:
         """Each posterior's mode in place of the source: greedy, with no dropout and no gradient."""
@@ -180,12 +177,19 @@ class EMModel(EncoderDecoder):
 
     def _traced_once(self, step: Callable) -> Callable:
         """Keras would trace again for each dimension that it sees change, and a trace takes seconds."""
-        if not self.run_eagerly:
-            step = tf.function(step, input_signature=[STEP_SPEC], autograph=False)
+
+        def with_means(data: StepInput) -> dict[str, tf.Tensor]:
+            logs = step(data)
+            for metric in self.metrics:  # the history holds their results
+                if (value := logs.get(metric.name)) is not None:
+                    metric.update_state(value, tf.not_equal(value, 0))  # 0 stands for a term with no rows
+            return logs
+
+        traced = tf.function(with_means, input_signature=[STEP_SPEC], autograph=False)
 
         def run(batches: Iterator[StepInput]) -> dict[str, tf.Tensor]:
             for _ in range(self.steps_per_execution):
-                logs = step(StepInput(*next(batches)))
+                logs = (with_means if self.run_eagerly else traced)(StepInput(*next(batches)))
             return logs
 
         return run
