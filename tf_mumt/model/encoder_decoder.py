@@ -79,10 +79,9 @@ class EncoderDecoder(keras.Model):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        settings = ModelConfig.model_validate(config["settings"])
-        return cls(
-            **config | {"settings": settings, "vocabulary_mask": decoded_mask(config["vocabulary_mask"])}
-        )
+        config = dict(config)
+        settings = ModelConfig.model_validate(config.pop("settings"))
+        return cls(settings, decoded_mask(config.pop("vocabulary_mask")), **config)
 
     @property
     def _slots(self) -> int:
