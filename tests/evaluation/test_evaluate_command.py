@@ -52,7 +52,11 @@ def test_files_are_scored_on_the_consoles_own_output(mumt, trained_run, demo_cor
     ],
 )
 def test_a_broken_direction_gets_a_named_warning(mumt, monkeypatch, answer, warning):
-    broken = SimpleNamespace(translate=lambda texts, *_: list(map(answer, texts)))
+    broken = SimpleNamespace(
+        engines=(),
+        translate=lambda texts, *_, **__: list(map(answer, texts)),
+        chosen_engines=lambda texts, *_, **__: ["network"] * len(texts),
+    )
     monkeypatch.setattr(command, "load_translator", lambda path: broken)
     from_english, _ = json.loads(mumt("--to", "de", "--json")[1])["directions"]
     assert any(found.startswith(warning) for found in from_english["warnings"])

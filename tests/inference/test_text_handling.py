@@ -13,13 +13,10 @@ from hypothesis import strategies as st
 from tests.inference.copier import config, copier, vocabulary
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.backends.protocol import Candidate
 from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.inference.pipeline import Pipeline
-from tf_mumt.inference.translator import Translator
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
-from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS, RESERVED
+from tf_mumt.text.pieces import FIRST_PLACEHOLDER, RESERVED
 from tf_mumt.text.segments import cut_into_segments
 from tf_mumt.text.spans import find_spans
 
@@ -172,27 +169,6 @@ def test_more_texts_than_one_request_holds_are_answered_in_order():
 
 def test_a_language_is_known_however_it_is_spelt():
     assert {copy("cat", to) for to in ("pt_BR", "PT-br", "no")} == {"cat"}
-
-
-class Engine:
-    def __init__(self, *changes):
-        self.changes = changes
-
-    def search(self, segments, language, n, beam, batch_size):
-        return [[Candidate(change(text), -len(text), 2) for change in self.changes] for text in segments]
-
-
-def test_each_text_goes_to_the_engine_that_is_chosen_for_it():
-    loud, quiet = Engine(str.upper, str.title), Engine(lambda text: text.lower() + PLACEHOLDERS[5])
-
-    def route(texts, language):
-        return [loud if "!" in text else quiet for text in texts]
-
-    translator = Translator(Pipeline(None, vocabulary(), config().model, route), ["en"])
-    assert translator.alternatives(["Go to www.example.org now! We won.", "A Cat"], "en", n=3) == [
-        [("GO TO www.example.org NOW! WE WON.", -4.75), ("Go To www.example.org Now! We Won.", -4.75)],
-        [("a cat", -2.5)],
-    ]
 
 
 def test_the_translator_and_the_console_import_no_tensorflow():

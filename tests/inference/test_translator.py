@@ -56,7 +56,8 @@ def test_alternatives_differ_and_the_first_is_the_translation(translator, englis
 
 @pytest.mark.parametrize("beam", [1, 4])
 def test_scoring_a_translation_gives_the_score_that_search_gave_it(translator, english, beam):
-    texts, scores = zip(*(found[0] for found in translator.alternatives(english, "fr", 1, beam)), strict=True)
+    rows = translator.alternatives(english, "fr", 1, beam, engine="network")
+    texts, scores = zip(*(found[0] for found in rows), strict=True)
     agree = np.isclose(translator.score(english, texts, "fr"), scores, atol=1e-4)
     assert agree.mean() >= 0.9  # search may spell a word in other pieces than the tokenizer does
 
@@ -89,7 +90,7 @@ def test_samples_depend_on_the_seed_and_not_on_the_batch(translator, english):
 
 def test_cold_sampling_is_greedy_search(translator, english):
     cold = [found[0].text for found in translator.sample(english, "de", temperature=0.001)]
-    assert np.mean(np.array(cold) == translator.translate(english, "de", beam=1)) >= 0.9
+    assert np.mean(np.array(cold) == translator.translate(english, "de", beam=1, engine="network")) >= 0.9
 
 
 def test_threads_can_share_a_translator(translator, english):
@@ -99,11 +100,13 @@ def test_threads_can_share_a_translator(translator, english):
 
 
 def test_an_alignment_has_one_distribution_over_source_words_for_each_target_word(translator):
-    alignment = translator.alignment("The man sees 12 dogs.", "L'homme voit 12 chiens.", "fr")
+    alignment = translator.alignment(
+        "The man sees 12 dogs.", "L'homme voit 12 chiens.", "fr", engine="network"
+    )
     assert alignment.source_words == ["The", "man", "sees", "12", "dogs."]
     assert np.shape(alignment.weights) == (len(alignment.target_words), 5) == (4, 5)
     np.testing.assert_allclose(np.sum(alignment.weights, axis=1), 1)
-    assert translator.alignment("man " * 500, "homme", "fr") is None
+    assert translator.alignment("man " * 500, "homme", "fr", engine="network") is None
 
 
 def test_a_translator_follows_the_weights_of_a_model_projected_in_every_place(tmp_path):

@@ -8,10 +8,17 @@ from pathlib import Path
 from tf_mumt.cli.score_tables import describe
 from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
 from tf_mumt.errors import CorpusError, MumtError
-from tf_mumt.evaluation.grid import Direction, score_direction, validation_directions
+from tf_mumt.evaluation.grid import (
+    Direction,
+    Output,
+    score_direction,
+    translate_direction,
+    validation_directions,
+)
 from tf_mumt.evaluation.significance import MOST_LINES
+from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.limits import DEFAULT_BEAM
-from tf_mumt.inference.line_input import CHUNK_LINES, read_pairs
+from tf_mumt.inference.line_input import read_pairs
 from tf_mumt.inference.model_folder import ModelFolder, find_model
 from tf_mumt.languages import canonical, find_language
 
@@ -19,7 +26,7 @@ _WITH_FILES = "Give a test set: mumt evaluate MODEL --to LANG SOURCE REFERENCE."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a run or an export")
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a .keras file")
     parser.add_argument(
         "source",
         metavar="SOURCE",
@@ -44,21 +51,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     paths = [arguments.model, *arguments.against]
     models = [find_model(path) for path in paths]
-    if arguments.to is not None:
-        find_language(arguments.to, models[0].languages)
-    directions = [_from_files(arguments)] if arguments.source else _from_validation(models, arguments.to)
+    for tag in (arguments.to, arguments.source_language):
+        if tag is not None:
+            find_language(tag, models[0].languages)
+    source = arguments.source_language and canonical(arguments.source_language)
+    directions = (
+        [_from_files(arguments, source)]
+        if arguments.source
+        else _from_validation(models, source, arguments.to)
+    )
     _refuse_unfit(models, directions)
 
     beam = arguments.beam or DEFAULT_BEAM
-    outputs: list[list[list[str]]] = [[[] for _ in models] for _ in directions]
+    # Without --from, each line's language is identified as in `mumt translate`, in validation data too.
+    settings = {
+        "beam": beam,
+        "batch_size": arguments.batch_size,
+        "engine": arguments.engine,
+        "source": source,
+    }
+    outputs: list[list[Output]] = [[] for _ in directions]
     with progress_bar(len(models) * sum(len(direction.texts) for direction in directions)) as advance:
         for index, model in enumerate(models):
             translator = load_translator(model.path)
+            compare = index == 0 and arguments.engine == AUTO
             for direction, output in zip(directions, outputs, strict=True):
-                for start in range(0, len(direction.texts), CHUNK_LINES):
-                    texts = direction.texts[start : start + CHUNK_LINES]
-                    output[index] += translator.translate(texts, direction.target, beam, arguments.batch_size)
-                    advance(len(texts))
+                output.append(translate_direction(translator, direction, settings, compare, advance))
 
     names = [str(path) for path in paths]
     results = [score_direction(*scored, names) for scored in zip(directions, outputs, strict=True)]
@@ -75,24 +93,27 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(summary, indent=1))
 
 
-def _from_files(arguments: argparse.Namespace) -> Direction:
+def _from_files(arguments: argparse.Namespace, source: str | None) -> Direction:
     if arguments.to is None or arguments.reference is None:
         missing = "The references are" if arguments.reference is None else "The target language is"
         raise MumtError(f"{missing} missing. {_WITH_FILES}")
     pairs = [pair for chunk in read_pairs(arguments.source, arguments.reference).chunks for pair in chunk]
     if not any(reference.strip() for _, reference in pairs):
         raise CorpusError(f"{arguments.reference} has no text to score against.")
-    return Direction(None, canonical(arguments.to), *zip(*pairs, strict=True))
+    return Direction(source, canonical(arguments.to), *zip(*pairs, strict=True))
 
 
-def _from_validation(models: list[ModelFolder], to: str | None) -> list[Direction]:
+def _from_validation(models: list[ModelFolder], source: str | None, to: str | None) -> list[Direction]:
     """That of the first run that has any."""
     for model in models:
         directions = validation_directions(model.run) if model.run else []
+        directions = [found for found in directions if source in (None, found.source)]
         if directions := [found for found in directions if to is None or found.target == canonical(to)]:
             return directions
-    lack = "has no validation data" if models[0].run else "is an export, which holds no validation data"
-    raise MumtError(f"{models[0].path} {lack}{f' in {to}' if to else ''}. {_WITH_FILES}")
+    kind = "an export" if models[0].export else "a .keras file"
+    lack = "has no validation data" if models[0].run else f"is {kind}, which holds no validation data"
+    sides = f"{f' from {source}' if source else ''}{f' in {to}' if to else ''}"
+    raise MumtError(f"{models[0].path} {lack}{sides}. {_WITH_FILES}")
 
 
 def _refuse_unfit(models: list[ModelFolder], directions: list[Direction]) -> None:

@@ -6,6 +6,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import NestedCompleter
 
 from tf_mumt.errors import MumtError
+from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
 from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
@@ -13,6 +14,8 @@ from tf_mumt.languages import find_language
 HELP = f"""\
 Type text in any of the model's languages, then Enter. Up recalls earlier lines; Tab completes a command.
   /to LANG             translate into another language
+  /from [LANG]         name the source language, or with none, have it identified
+  /engine NAME         auto, phrases or network
   /beam N              search more widely, up to {WIDEST_BEAM}; 1 is greedy
   /alternatives [TEXT] the best translations of TEXT, or of the last text, with scores
   /all [TEXT]          TEXT, or the last text, in every language
@@ -23,13 +26,19 @@ _COMMAND = re.compile(r"/(\S*)\s*(.*)", re.DOTALL)
 
 
 class Prompt:
-    def __init__(self, translator: Translator, to: str, beam: int) -> None:
+    def __init__(
+        self, translator: Translator, to: str, beam: int, engine: str = AUTO, source: str | None = None
+    ) -> None:
         self._translator = translator
         self._to = to
         self._beam = beam
+        self._engine = engine
+        self._source = source
         self._last = ""
         self._commands = {
             "to": self._set_language,
+            "from": self._set_source,
+            "engine": self._set_engine,
             "beam": self._set_beam,
             "alternatives": self._alternatives,
             "all": self._all_languages,
@@ -38,11 +47,12 @@ class Prompt:
 
     def run(self) -> None:
         words: dict[str, set[str] | None] = {f"/{name}": None for name in [*self._commands, "quit"]}
-        words["/to"] = set(self._translator.languages)
+        words["/to"] = words["/from"] = set(self._translator.languages)
+        words["/engine"] = {AUTO, *self._translator.engines}
         session: PromptSession[str] = PromptSession(
             completer=NestedCompleter.from_nested_dict(words), complete_while_typing=False
         )
-        self._translate("Hello")  # traces the search, so that the first real line does not wait for that
+        self._translate("Hello")  # loads the engine, so that the first real line does not wait for that
         self._last = ""
         print(f"Languages: {', '.join(self._translator.languages)}. /help lists the commands; Ctrl-D leaves.")
         while True:
@@ -68,12 +78,25 @@ class Prompt:
             return str(error)
 
     def _translate(self, text: str, to: str | None = None) -> str:
-        return self._translator.translate([self._or_last(text)], to or self._to, self._beam)[0]
+        return self._translator.translate(
+            [self._or_last(text)], to or self._to, self._beam, engine=self._engine, source=self._source
+        )[0]
 
     def _set_language(self, tag: str) -> str:
         languages = self._translator.languages
         self._to = languages[find_language(tag, languages)]
         return f"Translating into {self._to}."
+
+    def _set_source(self, tag: str) -> str:
+        languages = self._translator.languages
+        self._source = languages[find_language(tag, languages)] if tag else None
+        return f"Translating from {self._source or 'any language'}."
+
+    def _set_engine(self, name: str) -> str:
+        if name not in (engines := (AUTO, *self._translator.engines)):
+            return f"The engine is {self._engine}. This model has: {', '.join(engines)}."
+        self._engine = name
+        return f"The engine is {name}."
 
     def _set_beam(self, width: str) -> str:
         if width not in map(str, range(1, WIDEST_BEAM + 1)):
@@ -83,7 +106,11 @@ class Prompt:
 
     def _alternatives(self, text: str) -> str:
         (found,) = self._translator.alternatives(
-            [self._or_last(text)], self._to, max(self._beam, DEFAULT_BEAM)
+            [self._or_last(text)],
+            self._to,
+            max(self._beam, DEFAULT_BEAM),
+            engine=self._engine,
+            source=self._source,
         )
         return "\n".join(f"{score:7.3f}  {translation}" for translation, score in found)
 

@@ -15,6 +15,7 @@ def describe(model: str, beam: int, results: Sequence[Result]) -> str:
         blocks = [
             "BLEU / chrF, from each row's language into each column's\n"
             + _grid(results, lambda result: result),
+            *(_engine_grid(results, name) for name in _compared(results[0])),
             "Copying the source\n" + _grid(results, lambda result: result["copy"]),
         ]
     if warnings := [warning for result in results for warning in _warnings(model, result)]:
@@ -24,6 +25,17 @@ def describe(model: str, beam: int, results: Sequence[Result]) -> str:
         notes[0] += f" Each p is for the difference from the first model, by {RESAMPLES:,} paired resamples."
     notes += dict.fromkeys(part for result in results for part in result["signature"].split())
     return "\n\n".join([*blocks, "\n".join(notes)])
+
+
+def _compared(result: Result) -> Result:
+    return result["engines"] if len(result["engines"]) > 1 else {}
+
+
+def _engine_grid(results: Sequence[Result], name: str) -> str:
+    taken = [f"{result['source']}→{result['target']}" for result in results if result["engine"] == name]
+    where = "every direction" if len(taken) == len(results) else ", ".join(taken) or "no direction"
+    title = f"The {name} alone, which auto takes for {where}\n"
+    return title + _grid(results, lambda result: result["engines"][name])
 
 
 def _warnings(model: str, result: Result) -> Iterator[str]:
@@ -40,6 +52,9 @@ def _comparison(model: str, result: Result) -> Iterator[list[str]]:
     title = f"{result['source'] or ''}→{result['target']}, {result['lines']:,} lines"
     yield [title, "BLEU", "chrF", *(["p (BLEU)", "p (chrF)"] if result["against"] else [])]
     yield row(model, result)
+    for name, own in _compared(result).items():
+        taken = "" if not own["chosen"] else f" (auto took it for {own['chosen']:,})"
+        yield row(f"  {name} alone{taken}", own)
     for other in result["against"]:
         yield row(other["model"], other, f"{other['bleu_p']:.4f}", f"{other['chrf_p']:.4f}")
     yield row("copying the source", result["copy"])

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from tf_mumt.atomic import atomic_file
 from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
 from tf_mumt.errors import MumtError
+from tf_mumt.inference.backends.protocol import PHRASES
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
 from tf_mumt.inference.line_input import LineInput, open_lines, read_pairs
 from tf_mumt.inference.model_folder import find_model
@@ -22,7 +23,7 @@ Record = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a run or an export")
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a .keras file")
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="UTF-8 text (default: stdin)")
     parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
     add_search_arguments(parser)
@@ -49,11 +50,14 @@ def run(arguments: argparse.Namespace) -> None:
     languages = find_model(arguments.model).languages
     if arguments.to is not None:
         arguments.to = languages[find_language(arguments.to, languages)]
+    if arguments.source_language is not None:
+        find_language(arguments.source_language, languages)
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt
 
         translator = load_translator(arguments.model)
-        Prompt(translator, arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM).run()
+        to, beam = arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM
+        Prompt(translator, to, beam, arguments.engine, arguments.source_language).run()
         return
     if arguments.to is None:
         raise MumtError(f"Name the target language with --to. This model has: {', '.join(languages)}.")
@@ -80,6 +84,9 @@ def _refuse_contradictions(arguments: argparse.Namespace) -> None:
         raise MumtError("--sample draws translations without a beam. Leave out one of --sample and --beam.")
     if arguments.score and (arguments.sample or arguments.n_best or arguments.beam):
         raise MumtError("--score does not translate, so it takes no --sample, --n-best or --beam.")
+    if arguments.engine == PHRASES and (arguments.sample or arguments.score):
+        option = "--sample" if arguments.sample else "--score"
+        raise MumtError(f"{option} always uses the network. Leave out --engine phrases.")
 
 
 def _wants_the_prompt(arguments: argparse.Namespace) -> bool:
@@ -127,7 +134,15 @@ def _translations(
     if arguments.sample:
         found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
     else:
-        found = translator.alternatives(lines, to, n, arguments.beam or DEFAULT_BEAM, batch_size)
+        found = translator.alternatives(
+            lines,
+            to,
+            n,
+            arguments.beam or DEFAULT_BEAM,
+            batch_size,
+            engine=arguments.engine,
+            source=arguments.source_language,
+        )
     for line, hypotheses in zip(lines, found, strict=True):
         ranked = [{"translation": text, "score": round(score, 6)} for text, score in hypotheses]
         yield {"text": line, **ranked[0], **({"alternatives": ranked} if arguments.n_best else {})}

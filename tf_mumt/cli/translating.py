@@ -7,14 +7,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
-from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.inference.translator import Translator
 
 Number = TypeVar("Number", int, float)
 
 
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="source_language",
+        metavar="LANG",
+        help="the source language (default: identified for each line)",
+    )
+    parser.add_argument(
+        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
+    )
     parser.add_argument(
         "--beam", metavar="N", type=number_in(1, WIDEST_BEAM), help=f"1 is greedy (default: {DEFAULT_BEAM})"
     )
@@ -23,7 +32,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         type=number_in(1, REQUEST_TEXTS),
         default=DEFAULT_BATCH_SIZE,
-        help="the most sentences decoded together (default: %(default)s)",
+        help="the most sentences that the network decodes together (default: %(default)s)",
     )
 
 
@@ -37,8 +46,7 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
 
 
 def load_translator(model: Path) -> Translator:
-    keep_ops_whole()
-    return Translator.load(model)
+    return Translator.load(model, keep_ops_whole=True)
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """Test sets, and the scores of one or more models on each."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tf_mumt.errors import ModelError
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.significance import paired_bootstrap
+from tf_mumt.inference.line_input import CHUNK_LINES
+from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.folder import RunFolder
 
 EXAMINED_LINES = 1_000  # enough to tell a broken direction
@@ -18,6 +21,42 @@ class Direction(NamedTuple):
     target: str
     texts: Sequence[str]
     references: Sequence[str]
+
+
+class Output(NamedTuple):
+    """One model's translations of a test set."""
+
+    lines: Sequence[str]
+    chosen: Sequence[str]  # the engine of each line
+    by_engine: Mapping[str, Sequence[str]]  # what each engine gives alone, where they are compared
+
+
+def translate_direction(
+    translator: Translator,
+    direction: Direction,
+    settings: Mapping[str, Any],
+    compare: bool,
+    advance: Callable[[int], None],
+) -> Output:
+    """`settings` are keywords of `translate`. No engine translates a line twice."""
+    lines: list[str] = []
+    chosen: list[str] = []
+    by_engine: dict[str, list[str]] = {name: [] for name in translator.engines if compare}
+    choice = {key: settings[key] for key in ("engine", "source")}
+    for start in range(0, len(direction.texts), CHUNK_LINES):
+        texts = direction.texts[start : start + CHUNK_LINES]
+        found = translator.translate(texts, direction.target, **settings)
+        engines = translator.chosen_engines(texts, direction.target, **choice)
+        for name, own in by_engine.items():
+            rest = [text for text, engine in zip(texts, engines, strict=True) if engine != name]
+            others = iter(translator.translate(rest, direction.target, **{**settings, "engine": name}))
+            own += [
+                line if engine == name else next(others) for line, engine in zip(found, engines, strict=True)
+            ]
+        lines += found
+        chosen += engines
+        advance(len(texts))
+    return Output(lines, chosen, by_engine)
 
 
 def validation_directions(run: RunFolder) -> list[Direction]:
@@ -34,9 +73,10 @@ def validation_directions(run: RunFolder) -> list[Direction]:
 
 
 def score_direction(
-    direction: Direction, outputs: Sequence[Sequence[str]], names: Sequence[str]
+    direction: Direction, translated: Sequence[Output], names: Sequence[str]
 ) -> dict[str, Any]:
-    """The first model's scores, beside those of copying the source and of each other model."""
+    """The first model's scores, beside those of each of its engines, of copying and of each other model."""
+    outputs = [output.lines for output in translated]
     # Translations are in NFC, so a reference with decomposed accents would never match.
     texts, references = (
         [unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines]
@@ -45,11 +85,21 @@ def score_direction(
     copy, first, *others = (score(lines, references, direction.target) for lines in [texts, *outputs])
     differences = paired_bootstrap(outputs[0], outputs[1:], references, direction.target) if others else []
     warnings, *other_warnings = _warnings(texts, references, outputs)
+    chosen = Counter(translated[0].chosen)
+    engines = {
+        name: first if lines == outputs[0] else score(lines, references, direction.target)
+        for name, lines in translated[0].by_engine.items()
+    }
     return {
         "source": direction.source,
         "target": direction.target,
         "lines": len(references),
         **first._asdict(),
+        "engine": chosen.most_common(1)[0][0],
+        "engines": {
+            name: {"bleu": own.bleu, "chrf": own.chrf, "chosen": chosen[name]}
+            for name, own in engines.items()
+        },
         "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
         "warnings": warnings,
         "against": [

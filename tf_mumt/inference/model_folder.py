@@ -1,22 +1,33 @@
-"""What a MODEL argument names: a run, an export, or one version of an export. Needs no TensorFlow."""
+"""What a MODEL argument names: a run, an export, one version of an export or a `.keras` file. Needs no TensorFlow."""
 
 import json
 import os
+import zipfile
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ModelError
+from tf_mumt.inference.backends.protocol import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
 
 EXPORT_FORMAT = 1
 CARD = Path("assets.extra/model_card.json")
 
 
+class ExportRecord(NamedTuple):
+    format: int = EXPORT_FORMAT
+    engine: str = NETWORK  # AUTO only if the directions differ in it
+
+
 class ModelFolder(NamedTuple):
+    """A `.keras` file is neither a run nor an export."""
+
     path: Path
     languages: tuple[str, ...]
-    run: RunFolder | None  # None for an export
+    run: RunFolder | None = None
+    export: ExportRecord | None = None
 
 
 def find_model(path: Path | str) -> ModelFolder:
@@ -27,30 +38,51 @@ def find_model(path: Path | str) -> ModelFolder:
         if not run.config.is_file():
             raise ModelError(f"{run.config} is missing: the run is damaged, or has not got that far.")
         return ModelFolder(path, load_config(run.config).languages, run)
+    if path.suffix == ".keras" and path.is_file():
+        return ModelFolder(path, _keras_languages(path))
     if not path.is_dir():
-        reason = "it is a file" if path.exists() else "there is no such folder"
-        raise ModelError(f"{path} is not a model: {reason}. Give the folder of a run or an export.")
+        reason = "it is a file" if path.exists() else "there is no such folder or file"
+        raise ModelError(
+            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras file."
+        )
     if numbered := versions(path):
         path = numbered[max(numbered)]
     elif not (path / "saved_model.pb").exists() and not (path / CARD).exists():
         raise ModelError(
             f"{path} is not a model: it has neither a run's run.json nor an export's saved_model.pb."
         )
-    return ModelFolder(path, _exported_languages(path), None)
+    return _exported(path)
 
 
 def versions(export: Path) -> dict[int, Path]:
     return {int(entry.name): entry for entry in export.iterdir() if entry.name.isdecimal()}
 
 
-def _exported_languages(version: Path) -> tuple[str, ...]:
+def _keras_languages(path: Path) -> tuple[str, ...]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            saved = json.loads(archive.read("config.json"))
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, KeyError, RuntimeError) as error:
+        raise ModelError(f"{path} is damaged ({error}). Save or copy it again.", file=path) from None
+    try:
+        return tuple(map(str, saved["config"]["settings"]["languages"]))
+    except (KeyError, TypeError):
+        raise ModelError(
+            f"{path} holds another kind of Keras model. Save one that tf_mumt.prepare gave.", file=path
+        ) from None
+
+
+def _exported(version: Path) -> ModelFolder:
     try:
         card = json.loads((version / CARD).read_bytes())
         if card["format"] > EXPORT_FORMAT:
             raise ModelError(
                 f"{version} has format {card['format']}, from a later tf-mumt. Upgrade to open it."
             )
-        return tuple(map(str, card["languages"]))
+        record = ExportRecord(card["format"], card.get("engine", NETWORK))
+        if record.engine not in ENGINES:
+            raise ValueError
+        return ModelFolder(version, tuple(map(str, card["languages"])), export=record)
     except FileNotFoundError:
         raise ModelError(
             f"{version} has no {CARD}: it is damaged, or `mumt export` did not write it."

@@ -1,10 +1,23 @@
 """Text handling around the engines: normalise, protect, split, translate, restore, join."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.inference.backends.protocol import Alignment, Candidate, Engine, Hypothesis, Network
+from tf_mumt.config.settings import Config
+from tf_mumt.inference.backends import phrases
+from tf_mumt.inference.backends.protocol import (
+    AUTO,
+    NETWORK,
+    PHRASES,
+    Alignment,
+    Candidate,
+    Hypothesis,
+    Search,
+)
+from tf_mumt.inference.engines import Engines
+from tf_mumt.inference.threads import in_requests
+from tf_mumt.inference.word_links import copied, link_words
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.restoring import restore
@@ -12,62 +25,133 @@ from tf_mumt.text.segments import Segment, cut_into_segments, join_segments
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
 
-# (normalised texts, target language) -> the engine for each text
-Router = Callable[[Sequence[str], int], Sequence[Engine]]
-
 
 class Pipeline:
-    """Searches with the engines that `route` chooses, or else the network. The network does all the rest."""
+    """Each text is searched by the engine of its direction. The network alone samples and scores."""
 
-    def __init__(
-        self, network: Network, vocabulary: Vocabulary, settings: ModelConfig, route: Router | None = None
-    ) -> None:
-        self._network = network
-        self._route = route or (lambda texts, language: [network] * len(texts))
-        self._cutter = Cutter(vocabulary, settings.max_length)
-        self._split_sentences = settings.split_sentences
+    def __init__(self, engines: Engines, vocabulary: Vocabulary, config: Config) -> None:
+        self._engines = engines
+        self._languages = config.languages
+        self._cutter = Cutter(vocabulary, config.model.max_length)
+        self._split_sentences = config.model.split_sentences
 
-    def search(
-        self, texts: Sequence[str], language: int, n: int, beam: int, batch_size: int
-    ) -> list[list[Hypothesis]]:
-        texts, segments = self._read(texts)
-        engines = self._route(texts, language)
-        shares: dict[Engine, list[int]] = defaultdict(list)
-        for index, segment in enumerate(segments):
-            if segment.worded:
-                shares[engines[segment.row]].append(index)
-        found: dict[int, list[Candidate]] = {}
-        for engine, indices in shares.items():
-            sources = [segments[index].text for index in indices]
-            found.update(zip(indices, engine.search(sources, language, n, beam, batch_size), strict=True))
-        ranks = [_assemble(texts, segments, found, rank) for rank in range(n)]
-        return list(map(list, zip(*ranks, strict=True)))
+    @property
+    def engines(self) -> tuple[str, ...]:
+        return self._engines.names
+
+    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
+        if self._network_only(engine):
+            return [NETWORK] * len(texts)
+        sources = self._phrase_sources(self._read(texts)[1], len(texts), language, engine, source)
+        return [PHRASES if found else NETWORK for found in sources]
+
+    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        found = {} if self._network_only(search.engine) else self._search_phrases(texts, search)
+        if rest := [row for row in range(len(texts)) if row not in found]:
+            found.update(zip(rest, self._search_network([texts[row] for row in rest], search), strict=True))
+        return [found[row] for row in range(len(texts))]
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
     ) -> list[Hypothesis]:
-        texts, segments = self._read(texts)
-        worded = {index: segment for index, segment in enumerate(segments) if segment.worded}
-        sources = [segment.text for segment in worded.values()]
-        keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
-        drawn = self._network.sample(sources, language, keys, temperature, batch_size)
-        return _assemble(texts, segments, dict(zip(worded, drawn, strict=True)), 0)
+        network = self._engines.network()
+
+        def request(texts: Sequence[str], seeds: Sequence[str]) -> list[Hypothesis]:
+            texts, segments = self._read(texts)
+            worded = {index: segment for index, segment in enumerate(segments) if segment.worded}
+            sources = [segment.text for segment in worded.values()]
+            keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
+            drawn = network.sample(sources, language, keys, temperature, batch_size)
+            return _assemble(texts, segments, dict(zip(worded, drawn, strict=True)), 0)
+
+        return in_requests(request, [texts, seeds], batch_size)
 
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
     ) -> list[float]:
-        sides = (
-            [text.replace("\n", " ") for text in normalize_lines(side)] for side in (texts, translations)
-        )
-        sources, targets = zip(*map(protect_row, zip(*sides, strict=True)), strict=True)
-        return self._network.score(sources, targets, language, batch_size)
+        network = self._engines.network()
 
-    def align(self, source: str, translation: str, language: int) -> Alignment | None:
-        return self._network.align(source, translation, language)
+        def request(*columns: Sequence[str]) -> list[float]:
+            sides = ([text.replace("\n", " ") for text in normalize_lines(side)] for side in columns)
+            sources, targets = zip(*map(protect_row, zip(*sides, strict=True)), strict=True)
+            return network.score(sources, targets, language, batch_size)
+
+        return in_requests(request, [texts, translations], batch_size)
+
+    def align(
+        self, text: str, translation: str, language: int, engine: str, source: int | None
+    ) -> Alignment | None:
+        if not self._network_only(engine):
+            (normalised,), segments = self._read([text])
+            target = self._languages[language]
+            if tag := self._phrase_sources(segments, 1, language, engine, source)[0]:
+                origins = partial(phrases.origins, self._engines.phrases(), source=tag, target=target)
+                (wanted,) = normalize_lines([translation])
+                return link_words(normalised, wanted, segments, copied if tag == target else origins)
+        return self._engines.network().align(text, translation, language)
+
+    def _network_only(self, engine: str) -> bool:
+        return engine == NETWORK or (engine == AUTO and PHRASES not in self.engines)
+
+    def _phrase_sources(
+        self, segments: Sequence[Segment], texts: int, language: int, engine: str, source: int | None
+    ) -> list[str | None]:
+        """Each text's language; None for one that goes to the network."""
+        target = self._languages[language]
+        if source is None:
+            sources = phrases.identify(self._engines.phrases(), segments, texts, target)
+        else:
+            sources = [self._languages[source]] * texts
+        networks = self._engines.network_directions if engine == AUTO else ()
+        return [None if (tag, target) in networks else tag for tag in sources]
+
+    def _search_phrases(self, texts: Sequence[str], search: Search) -> dict[int, list[Hypothesis]]:
+        """By row, for the texts that are not the network's. All go at once: the decoder needs large batches."""
+        if search.engine == PHRASES:
+            self._engines.phrases()  # a model without them refuses, even if nothing needs translating
+        texts, segments = self._read(texts)
+        target = self._languages[search.language]
+        sources = self._phrase_sources(segments, len(texts), search.language, search.engine, search.source)
+        shares: dict[str, list[int]] = defaultdict(list)
+        for index, segment in enumerate(segments):
+            if segment.worded and (tag := sources[segment.row]) and tag != target:
+                shares[tag].append(index)
+        found: dict[int, list[Candidate]] = {}
+        for tag, indices in shares.items():
+            lines = [segments[index].text for index in indices]
+            candidates = phrases.search(self._engines.phrases(), lines, tag, target, search.n, search.beam)
+            found.update(zip(indices, candidates, strict=True))
+        return {
+            row: [Hypothesis(texts[row], 0.0)] if sources[row] == target else hypotheses
+            for row, hypotheses in enumerate(_ranked(texts, segments, found, search.n))
+            if sources[row]
+        }
+
+    def _search_network(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        network = self._engines.network()
+
+        def request(texts: Sequence[str]) -> list[list[Hypothesis]]:
+            texts, segments = self._read(texts)
+            worded = {index: segment.text for index, segment in enumerate(segments) if segment.worded}
+            lines = list(worded.values())
+            found = (
+                network.search(lines, search.language, search.n, search.beam, search.batch_size)
+                if lines
+                else []
+            )
+            return _ranked(texts, segments, dict(zip(worded, found, strict=True)), search.n)
+
+        return in_requests(request, [texts], search.batch_size)
 
     def _read(self, texts: Sequence[str]) -> tuple[list[str], list[Segment]]:
         texts = normalize_lines(texts)
         return texts, cut_into_segments(texts, self._cutter, self._split_sentences)
+
+
+def _ranked(
+    texts: Sequence[str], segments: Sequence[Segment], found: Mapping[int, list[Candidate]], n: int
+) -> list[list[Hypothesis]]:
+    return list(map(list, zip(*(_assemble(texts, segments, found, rank) for rank in range(n)), strict=True)))
 
 
 def _assemble(
@@ -79,7 +163,7 @@ def _assemble(
         [candidate.text for candidate in chosen.values()], [segments[index] for index in chosen]
     )
     translated = dict(zip(chosen, restored, strict=True))
-    parts = [translated[index] if each.worded else each.source for index, each in enumerate(segments)]
+    parts = [translated.get(index, each.source) for index, each in enumerate(segments)]
     totals, lengths = [0.0] * len(texts), [0.0] * len(texts)
     for index, candidate in chosen.items():
         totals[segments[index].row] += candidate.log_score

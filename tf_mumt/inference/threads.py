@@ -2,11 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from typing import TypeVar
 
+from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.tensorflow_startup import cores, import_quietly
 
 Request = TypeVar("Request")
@@ -25,7 +27,35 @@ def keep_ops_whole() -> None:
             tf.config.threading.set_intra_op_parallelism_threads(1)
 
 
-def answer_all(answer: Callable[[Request], Answer], requests: Sequence[Request]) -> list[Answer]:
+def in_requests(
+    function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[str]], batch_size: int
+) -> list[Answer]:
+    """Each row's answer from `function(*columns)`, which gets a few batches of similar length at a time."""
+
+    def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
+        return zip(rows, function(*([column[row] for row in rows] for column in columns)), strict=True)
+
+    sizes = [max(len(text.encode()) for text in row) for row in zip(*columns, strict=True)]
+    requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
+    answers = dict(chain.from_iterable(_answer_all(answer, requests)))
+    return [answers[row] for row in range(len(sizes))]
+
+
+def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
+    """Row numbers, in groups of similar length, small enough to share out among threads."""
+    rows: list[int] = []
+    total = 0
+    for row in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if len(rows) == most_rows or total + sizes[row] > TEXT_BYTES:
+            yield rows
+            rows, total = [], 0
+        rows.append(row)
+        total += sizes[row]
+    if rows:
+        yield rows
+
+
+def _answer_all(answer: Callable[[Request], Answer], requests: Sequence[Request]) -> list[Answer]:
     """Side by side, where there are cores for it."""
     threads = min(_free_cores(), len(requests), MOST_THREADS)
     if threads <= 1:

@@ -1,13 +1,15 @@
 """Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
 
-import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import Alignment, Hypothesis, TextModel
+from tf_mumt.inference import threads
+from tf_mumt.inference.backends.protocol import AUTO, ENGINES, Alignment, Hypothesis, Search, TextModel
+from tf_mumt.inference.engines import Engines, keras_network
 from tf_mumt.inference.limits import (
     COLDEST,
     DEFAULT_BATCH_SIZE,
@@ -19,14 +21,14 @@ from tf_mumt.inference.limits import (
 )
 from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.pipeline import Pipeline
-from tf_mumt.inference.threads import Answer, answer_all
 from tf_mumt.languages import find_language
 from tf_mumt.tensorflow_startup import import_quietly
+from tf_mumt.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tf_mumt.config.settings import Config
     from tf_mumt.model.encoder_decoder import EncoderDecoder
-    from tf_mumt.text.vocabulary import Vocabulary
+    from tf_mumt.smt.translator import PhraseTranslator
 
 
 class Translator:
@@ -37,32 +39,66 @@ class Translator:
         self.languages = tuple(languages)
 
     @classmethod
-    def load(cls, path: Path | str) -> "Translator":
-        """From a run's best checkpoint, an export's latest version, or one version's own folder."""
+    def load(cls, path: Path | str, *, keep_ops_whole: bool = False) -> "Translator":
+        """From a run, an export's latest version, one version's own folder, or a `.keras` file.
+
+        `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
+        """
         folder = find_model(path)
-        import_quietly()
-        if not folder.run:
+        start_tensorflow = threads.keep_ops_whole if keep_ops_whole else import_quietly
+        if (run := folder.run) and run.phrases.exists():
+            engines = Engines.of_run(run, start_tensorflow)
+            return cls.from_engines(engines, Vocabulary.load(run.vocabulary), load_config(run.config))
+        start_tensorflow()
+        if folder.export:
             from tf_mumt.inference.backends.saved_model import ExportedModel
 
-            return cls(ExportedModel.load(folder.path, folder.languages), folder.languages)
-        from tf_mumt.model.loading import load_model
+            return cls(ExportedModel.load(folder.path, folder.languages, folder.export), folder.languages)
+        from tf_mumt.model.loading import load_keras_file, load_model
 
-        trained = load_model(folder.run)
+        trained = load_model(run) if run else load_keras_file(folder.path)
         return cls.from_model(trained.model, trained.vocabulary, trained.config)
 
     @classmethod
-    def from_model(cls, model: "EncoderDecoder", vocabulary: "Vocabulary", config: "Config") -> "Translator":
-        """Over a model in memory; it follows any later change to the weights."""
-        from tf_mumt.inference.backends.network.backend import KerasNetwork
+    def from_model(cls, model: "EncoderDecoder", vocabulary: Vocabulary, config: "Config") -> "Translator":
+        """Over a network in memory; it follows any later change to the weights."""
+        network = keras_network(model, vocabulary, config)
+        return cls.from_engines(Engines(load_network=lambda: network), vocabulary, config)
 
-        network = KerasNetwork(model, vocabulary, config.model.max_length)
-        return cls(Pipeline(network, vocabulary, config.model), config.languages)
+    @classmethod
+    def from_phrases(
+        cls, phrases: "PhraseTranslator", vocabulary: Vocabulary, config: "Config"
+    ) -> "Translator":
+        return cls.from_engines(Engines(load_phrases=lambda: phrases), vocabulary, config)
+
+    @classmethod
+    def from_engines(cls, engines: Engines, vocabulary: Vocabulary, config: "Config") -> "Translator":
+        return cls(Pipeline(engines, vocabulary, config), config.languages)
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        """What `engine` may be, besides "auto"."""
+        return self._model.engines
+
+    def chosen_engines(
+        self, texts: Iterable[str], to: str, *, engine: str = AUTO, source: str | None = None
+    ) -> list[str]:
+        """The one that translates each text. An export that has both says only "auto"."""
+        return self._model.choose(_checked(texts), self._language(to), *self._choice(engine, source))
 
     def translate(
-        self, texts: Iterable[str], to: str, beam: int = DEFAULT_BEAM, batch_size: int = DEFAULT_BATCH_SIZE
+        self,
+        texts: Iterable[str],
+        to: str,
+        beam: int = DEFAULT_BEAM,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
     ) -> list[str]:
-        """`beam=1` is greedy search."""
-        return [found[0].text for found in self.alternatives(texts, to, 1, beam, batch_size)]
+        """`beam=1` is the narrowest search. Without `source`, each text's language is identified."""
+        rows = self.alternatives(texts, to, 1, beam, batch_size, engine=engine, source=source)
+        return [found[0].text for found in rows]
 
     def alternatives(
         self,
@@ -71,15 +107,15 @@ class Translator:
         n: int = DEFAULT_BEAM,
         beam: int = DEFAULT_BEAM,
         batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
         width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
         ranks = 1 if n == 1 else width  # later ones take the place of repeats
-
-        def search(columns: list[list[str]], language: int, batch_size: int) -> list[list[Hypothesis]]:
-            return self._model.search(columns[0], language, ranks, width, batch_size)
-
-        rows = self._run(search, [_encode(texts)], to, batch_size)
+        search = Search(self._language(to), ranks, width, _batch(batch_size), *self._choice(engine, source))
+        rows = self._model.search(_checked(texts), search)
         return rows if n == 1 else [_distinct(row)[:n] for row in rows]
 
     def sample(
@@ -94,55 +130,52 @@ class Translator:
         """`n` random translations of each text. They depend on the seed and that text alone."""
         if not COLDEST <= temperature <= HOTTEST:
             raise MumtError(f"The temperature must be from {COLDEST} to {HOTTEST:g}, not {temperature}.")
-        encoded = _encode(texts)
         draws = range(_count("n", n))
-        columns = [
-            [text for text in encoded for _ in draws],
-            [f"{seed}:{d}".encode() for d in draws] * len(encoded),
-        ]
-
-        def draw(columns: list[list[str]], language: int, batch_size: int) -> list[Hypothesis]:
-            return self._model.sample(columns[0], language, columns[1], float(temperature), batch_size)
-
-        samples = self._run(draw, columns, to, batch_size)
+        repeated = [text for text in _checked(texts) for _ in draws]
+        seeds = [f"{seed}:{row % len(draws)}" for row in range(len(repeated))]
+        samples = self._model.sample(
+            repeated, self._language(to), seeds, float(temperature), _batch(batch_size)
+        )
         return [samples[start : start + n] for start in range(0, len(samples), n)]
 
     def score(
         self, texts: Iterable[str], translations: Iterable[str], to: str, batch_size: int = DEFAULT_BATCH_SIZE
     ) -> list[float]:
-        """The mean log-probability of a piece of each translation, given its text."""
-        columns = [_encode(texts), _encode(translations)]
-        if len(columns[0]) != len(columns[1]):
-            raise MumtError(f"There are {len(columns[0]):,} texts but {len(columns[1]):,} translations.")
+        """The mean log-probability of a piece of each translation, given its text, by the network."""
+        sources, targets = _checked(texts), _checked(translations)
+        if len(sources) != len(targets):
+            raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
+        return self._model.score(sources, targets, self._language(to), _batch(batch_size))
 
-        def score(columns: list[list[str]], language: int, batch_size: int) -> list[float]:
-            return self._model.score(columns[0], columns[1], language, batch_size)
-
-        return self._run(score, columns, to, batch_size)
-
-    def alignment(self, source: str, translation: str, to: str) -> Alignment | None:
-        """Attention from word to word. None for an export, projected cross-attention or an over-long pair."""
-        return self._model.align(source, translation, find_language(to, self.languages))
-
-    def _run(
+    def alignment(
         self,
-        function: Callable[[list[list[str]], int, int], list[Answer]],
-        columns: list[list[bytes]],
+        source: str,
+        translation: str,
         to: str,
-        batch_size: int,
-    ) -> list[Answer]:
-        """Each row's answer from `function(columns, language, batch size)`, which gets one request at a time."""
-        language = find_language(to, self.languages)
-        batch_size = min(_count("batch_size", batch_size), REQUEST_TEXTS)
+        *,
+        engine: str = AUTO,
+        source_language: str | None = None,
+    ) -> Alignment | None:
+        """From word to word: the network's attention, or the links of the phrases that were used.
 
-        def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
-            request = [[column[row].decode() for row in rows] for column in columns]
-            return zip(rows, function(request, language, batch_size), strict=True)
+        None for an export, projected cross-attention, an over-long pair, or a translation that the phrases
+        would not give.
+        """
+        return self._model.align(
+            source, translation, self._language(to), *self._choice(engine, source_language)
+        )
 
-        sizes = [max(map(len, row)) for row in zip(*columns, strict=True)]
-        requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
-        answers = dict(itertools.chain.from_iterable(answer_all(answer, requests)))
-        return [answers[row] for row in range(len(sizes))]
+    def _language(self, tag: str) -> int:
+        return find_language(tag, self.languages)
+
+    def _choice(self, engine: str, source: str | None) -> tuple[str, int | None]:
+        if engine not in ENGINES:
+            raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
+        return engine, None if source is None else self._language(source)
+
+
+def _batch(size: int) -> int:
+    return min(_count("batch_size", size), REQUEST_TEXTS)
 
 
 def _count(name: str, value: int, most: float = math.inf) -> int:
@@ -152,7 +185,7 @@ def _count(name: str, value: int, most: float = math.inf) -> int:
     return int(value)
 
 
-def _encode(texts: Iterable[str]) -> list[bytes]:
+def _checked(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str | bytes):
         raise TypeError("Give a list of texts, not one string.")
     encoded = []
@@ -165,25 +198,11 @@ def _encode(texts: Iterable[str]) -> list[bytes]:
                 f"The text at index {index} has {len(encoded[-1]):,} bytes; the limit is {TEXT_BYTES:,}. "
                 "Break it into paragraphs."
             )
-    return encoded
-
-
-def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
-    """Row numbers, in groups of similar length, small enough to share out among threads."""
-    rows: list[int] = []
-    total = 0
-    for row in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if len(rows) == most_rows or total + sizes[row] > TEXT_BYTES:
-            yield rows
-            rows, total = [], 0
-        rows.append(row)
-        total += sizes[row]
-    if rows:
-        yield rows
+    return [text.decode() for text in encoded]
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
-    """Different pieces can spell the same text."""
+    """Different pieces or phrases can spell the same text."""
     best: dict[str, Hypothesis] = {}
     for hypothesis in hypotheses:
         best.setdefault(hypothesis.text, hypothesis)

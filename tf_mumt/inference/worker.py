@@ -9,11 +9,11 @@ import sys
 from typing import Any
 
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.threads import keep_ops_whole
+from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.answers import refusal, take_stdout
 
-CALLS = ("load", "translate", "alternatives", "alignment")
+CALLS = ("load", "engines", "translate", "alternatives", "alignment")
 
 
 class Session:
@@ -26,15 +26,22 @@ class Session:
         self._model = None
         return list(self._translator(model).languages)
 
-    def translate(self, model: str, texts: list[str], to: str, beam: int) -> list[str]:
-        return self._translator(model).translate(texts, to=to, beam=beam)
+    def engines(self, model: str) -> list[str]:
+        return list(self._translator(model).engines)
 
-    def alternatives(self, model: str, text: str, to: str, count: int) -> list[tuple[str, float]]:
-        (found,) = self._translator(model).alternatives([text], to=to, n=count)
+    def translate(self, model: str, texts: list[str], to: str, beam: int, engine: str = AUTO) -> list[str]:
+        return self._translator(model).translate(texts, to=to, beam=beam, engine=engine)
+
+    def alternatives(
+        self, model: str, text: str, to: str, count: int, engine: str = AUTO
+    ) -> list[tuple[str, float]]:
+        (found,) = self._translator(model).alternatives([text], to=to, n=count, engine=engine)
         return [(hypothesis.text, float(hypothesis.score)) for hypothesis in found]
 
-    def alignment(self, model: str, source: str, translation: str, to: str) -> dict[str, Any] | None:
-        found = self._translator(model).alignment(source, translation, to=to)
+    def alignment(
+        self, model: str, source: str, translation: str, to: str, engine: str = AUTO
+    ) -> dict[str, Any] | None:
+        found = self._translator(model).alignment(source, translation, to=to, engine=engine)
         if found is None:
             return None
         return {
@@ -46,7 +53,7 @@ class Session:
     def _translator(self, model: str) -> Translator:
         if self._loaded is None or model != self._model:
             self._loaded = None  # frees the old weights first
-            self._loaded, self._model = Translator.load(model), model
+            self._loaded, self._model = Translator.load(model, keep_ops_whole=True), model
         return self._loaded
 
 
@@ -65,7 +72,6 @@ def answer(session: Session, line: bytes) -> dict[str, Any]:
 
 def main() -> None:
     answers = take_stdout()
-    keep_ops_whole()
     session = Session()
     for line in sys.stdin.buffer:
         print(json.dumps(answer(session, line)), file=answers, flush=True)

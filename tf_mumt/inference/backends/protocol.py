@@ -7,6 +7,8 @@ from 0 in order. It has a letter, and may have white space at its ends. A langua
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+AUTO, PHRASES, NETWORK = ENGINES = ("auto", "phrases", "network")
+
 
 class Candidate(NamedTuple):
     """One translation of one segment."""
@@ -22,17 +24,13 @@ class Alignment(NamedTuple):
     weights: list[list[float]]  # [target words][source words]; each row sums to 1
 
 
-class Engine(Protocol):
+class Network(Protocol):
     """Threads may share one."""
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int
     ) -> list[list[Candidate]]:
         """From 1 to `n` candidates for each segment, best first. `beam` is at least `n`."""
-
-
-class Network(Engine, Protocol):
-    """An engine that is a probability model."""
 
     def sample(
         self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int
@@ -51,15 +49,29 @@ class Hypothesis(NamedTuple):
     """One translation of a whole text."""
 
     text: str
-    score: float  # the mean log-probability of a piece, the end included; 0 if nothing needed translating
+    score: float  # by piece for the network, by source word for phrases; 0 if nothing needed translating
+
+
+class Search(NamedTuple):
+    language: int
+    n: int
+    beam: int
+    batch_size: int
+    engine: str = AUTO
+    source: int | None = None  # the texts' language, where it is known
 
 
 class TextModel(Protocol):
-    """Answers one request of raw texts: an export, or engines within Python's text handling."""
+    """Answers any number of raw texts: an export, or engines within Python's text handling."""
 
-    def search(
-        self, texts: Sequence[str], language: int, n: int, beam: int, batch_size: int
-    ) -> list[list[Hypothesis]]: ...
+    @property
+    def engines(self) -> tuple[str, ...]:
+        """Those that can be asked for by name."""
+
+    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
+        """The engine that translates each text; AUTO where only an export's graph knows."""
+
+    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]: ...
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
@@ -69,4 +81,6 @@ class TextModel(Protocol):
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
     ) -> list[float]: ...
 
-    def align(self, source: str, translation: str, language: int) -> Alignment | None: ...
+    def align(
+        self, text: str, translation: str, language: int, engine: str, source: int | None
+    ) -> Alignment | None: ...

@@ -8,47 +8,77 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import Hypothesis
+from tf_mumt.inference.backends.protocol import AUTO, Hypothesis, Search
+from tf_mumt.inference.model_folder import ExportRecord
+from tf_mumt.inference.threads import in_requests
 
 
 class ExportedModel:
     """`graph` has the functions `greedy`, `beam`, `sample` and `score`, as every release's exports have."""
 
-    def __init__(self, graph: Any, languages: Sequence[str]) -> None:
+    def __init__(self, graph: Any, languages: Sequence[str], record: ExportRecord | None = None) -> None:
         self._graph = graph
         self._languages = languages
+        self._record = record or ExportRecord()
 
     @classmethod
-    def load(cls, version: Path, languages: Sequence[str]) -> "ExportedModel":
+    def load(
+        cls, version: Path, languages: Sequence[str], record: ExportRecord | None = None
+    ) -> "ExportedModel":
         try:
-            return cls(tf.saved_model.load(str(version)), languages)
+            return cls(tf.saved_model.load(str(version)), languages, record)
         except Exception as error:  # the loader has no error type of its own
             cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
             raise ModelError(f"{version} is damaged: {cause}. Export the run again.", file=version) from None
 
-    def search(
-        self, texts: Sequence[str], language: int, n: int, beam: int, batch_size: int
-    ) -> list[list[Hypothesis]]:
-        request = self._request(texts, language, batch_size)
-        found = self._graph.greedy(*request) if beam == 1 else self._graph.beam(*request, beam)
-        return _hypotheses(found, n)
+    @property
+    def engines(self) -> tuple[str, ...]:
+        return () if self._record.engine == AUTO else (self._record.engine,)
+
+    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
+        self._require(engine)
+        return [self._record.engine] * len(texts)
+
+    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+        self._require(search.engine)
+
+        def answer(texts: Sequence[str]) -> list[list[Hypothesis]]:
+            request = self._request(texts, search.language, search.batch_size)
+            greedy = search.beam == 1
+            found = self._graph.greedy(*request) if greedy else self._graph.beam(*request, search.beam)
+            return _hypotheses(found, search.n)
+
+        return in_requests(answer, [texts], search.batch_size)
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
     ) -> list[Hypothesis]:
-        drawn = self._graph.sample(
-            *self._request(texts, language, batch_size), tf.constant(seeds), temperature
-        )
-        return [hypothesis for (hypothesis,) in _hypotheses(drawn, 1)]
+        def answer(texts: Sequence[str], seeds: Sequence[str]) -> list[Hypothesis]:
+            request = self._request(texts, language, batch_size)
+            drawn = self._graph.sample(*request, tf.constant(seeds), temperature)
+            return [hypothesis for (hypothesis,) in _hypotheses(drawn, 1)]
+
+        return in_requests(answer, [texts, seeds], batch_size)
 
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
     ) -> list[float]:
-        request = self._request(texts, language, batch_size)
-        return self._graph.score(*request, tf.constant(translations)).numpy().tolist()
+        def answer(texts: Sequence[str], translations: Sequence[str]) -> list[float]:
+            request = self._request(texts, language, batch_size)
+            return self._graph.score(*request, tf.constant(translations)).numpy().tolist()
 
-    def align(self, source: str, translation: str, language: int) -> None:
-        """An export does not give its attention."""
+        return in_requests(answer, [texts, translations], batch_size)
+
+    def align(self, text: str, translation: str, language: int, engine: str, source: int | None) -> None:
+        """An export gives no alignments."""
+        self._require(engine)
+
+    def _require(self, engine: str) -> None:
+        if engine not in (AUTO, self._record.engine):
+            raise ModelError(
+                f"This export's engine is fixed as {self._record.engine}, so it cannot be asked for {engine}. "
+                f"Use the run, or export it again with --engine {engine}."
+            )
 
     def _request(
         self, texts: Sequence[str], language: int, batch_size: int

@@ -1,0 +1,52 @@
+"""The phrase-based translator as a back end. It needs NumPy alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tf_mumt.inference.backends.protocol import Candidate
+from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.rewriting import compiled
+from tf_mumt.text.segments import LETTER, Segment
+
+
+def identify(phrases: PhraseTranslator, segments: Sequence[Segment], texts: int, target: str) -> list[str]:
+    """Each text's language, from all of its segments."""
+    worded = [segment for segment in segments if segment.worded]
+    scores = np.zeros((texts, len(phrases.languages)), np.int64)
+    if worded:
+        rows = [segment.row for segment in worded]
+        np.add.at(scores, rows, phrases.language_scores([segment.text for segment in worded]))
+    return phrases.identify(scores, target)
+
+
+def search(
+    phrases: PhraseTranslator, segments: Sequence[str], source: str, target: str, n: int, beam: int
+) -> list[list[Candidate]]:
+    """`n` candidates for each segment. The source stands in for one that lost every word."""
+    texts, totals, lengths = phrases.alternatives(segments, source, target, beam, n)
+    # Where there are too few, the worst repeats, so that a paragraph's alternatives stay in order.
+    ranks, worst = np.arange(n), totals.argmin(axis=1, keepdims=True)
+    ranks = np.where((ranks > worst) & (totals > totals.min(axis=1, keepdims=True)), worst, ranks)
+    rows = zip(segments, texts, totals.tolist(), lengths.tolist(), ranks.tolist(), strict=True)
+    return [
+        [Candidate(text[k] if _has_letter(text[k]) else segment, total[k], length[k]) for k in rank]
+        for segment, text, total, length, rank in rows
+    ]
+
+
+def origins(phrases: PhraseTranslator, segment: str, source: str, target: str) -> dict[str, Sequence[int]]:
+    """The translations that a search may give, with the place in `segment` that each character comes from."""
+    found: dict[str, Sequence[int]] = {}
+    for beam in (DEFAULT_BEAM, 1, WIDEST_BEAM):
+        for text, places in phrases.origins(segment, source, target, beam, WIDEST_BEAM):
+            if _has_letter(text):
+                found.setdefault(text, places.tolist())
+            else:
+                found.setdefault(segment, range(len(segment)))
+    return found
+
+
+def _has_letter(text: str) -> bool:
+    return compiled(LETTER).search(text.encode()) is not None
