@@ -64,9 +64,10 @@ train:
       share: 0.6
       rate: 0.6            # times learning_rate
       objectives: {back_translation: 1.0, cross_translation: 1.0, lexicon: 0.7, supervised: 0.4}
-  aligned_embeddings: true # start each piece near its translations, as first translations and pairs show them
+  aligned_embeddings: true # start each piece near its translations, as synthetic pairs and pairs show them
   mining_rounds:           # searches of the monolingual text for lines that translate each other; 1 at 10 minutes, up to 3
-  noise: 0.0               # on first translations; 1 drops a tenth of the words and shuffles within three
+  phrase_words:            # the most that the phrase-based translator learns from; 1,200,000 a minute, up to 40 million
+  noise: 0.0               # on synthetic pairs; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all
   temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)
   batch_tokens:            # target pieces in one update, over all devices; 1,024 or more on a CPU, 4,096 a GPU

@@ -43,8 +43,12 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         from tf_mumt.training.session import train
 
-        if train(config, path, started).state == "finished":
-            print(f"Try it: mumt translate {quoted} --to {config.languages[-1]}", file=sys.stderr)
+        status = train(config, path, started)
+        if status.state == "finished":
+            verdict = (
+                "It has learnt little where the warnings say. To see" if status.shortcomings else "Try it"
+            )
+            print(f"{verdict}: mumt translate {quoted} --to {config.languages[-1]}", file=sys.stderr)
     print(path)
 
 

@@ -43,6 +43,7 @@ class TrainConfig(Section):
     stages: tuple[Stage, ...] = Field(DEFAULT_STAGES, min_length=1)
     aligned_embeddings: bool = True
     mining_rounds: int | None = Field(None, ge=0, le=20)
+    phrase_words: int | None = Field(None, ge=1000)
     noise: float = Field(0.0, ge=0, le=1)
     latent_languages: Annotated[int, Field(ge=1)] | Literal["all"] = 1
     temperature: float = Field(2.0, gt=0)

@@ -56,7 +56,7 @@ def read_dictionaries(config: Config, run_format: int = 2) -> Dictionaries:
 
 
 def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -> Iterator[str]:
-    """An entry counts only if the text has its words."""
+    """A list whose words the text lacks is probably in other languages than its columns say."""
     words: defaultdict[str, set[str]] = defaultdict(set)
     for corpus in corpora if dictionaries else ():
         for side, language in enumerate(corpus.languages):
@@ -64,8 +64,7 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
             words[language].update(fold(word) for run in runs for word in split_words(run))
 
     def usable(phrase: str, language: str) -> bool:
-        parts = split_words(phrase)
-        return len(parts) <= 2 and words[language].issuperset(map(fold, parts))
+        return words[language].issuperset(map(fold, split_words(phrase)))
 
     for (a, b), entries in dictionaries.items():
         fitting, swapped = (
@@ -74,11 +73,11 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
         )
         if fitting <= FEW_USABLE * len(entries) or swapped > 2 * fitting:
             yield (
-                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries can be used. "
+                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries have words that the text has. "
                 + (
                     "Are the columns swapped?"
                     if swapped > 2 * fitting
-                    else "Each side needs one or two words, in a form that the text has."
+                    else "Are its languages and its spelling those of the text?"
                 )
             )
 

@@ -44,6 +44,11 @@ class Inspection:
     plan: list[Direction]
     warnings: list[str]
 
+    @property
+    def corpora(self) -> list[Corpus]:
+        """All that is trained on."""
+        return [*self.monolingual.values(), *self.parallel.values(), *self.synthetic.values()]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": REPORT_FORMAT,

@@ -1,6 +1,7 @@
 """Whether a direction works at all, judged without references."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from sacrebleu.metrics import CHRF
 
 COPY_OVERLAP = 0.9  # of character trigrams
 POOR_ROUND_TRIP = 25.0
+_LOOP = re.compile(r"(\w.{1,30}?)\W?\1\W?\1")
 
 
 class Health(NamedTuple):
@@ -17,12 +19,13 @@ class Health(NamedTuple):
     wrong_language: float
     distinct: float
     length_ratio: float  # in pieces
+    looping: float = 0.0  # the share of lines that say something three times running, unlike their source
 
     def failures(self) -> list[str]:
         """Faults that no score makes up for. A model that copies has a perfect round trip."""
         checks = (
             (self.length_ratio < 0.3, "gives little or no text. Train for longer"),
-            (self.length_ratio > 2, "runs on or repeats itself. Train for longer"),
+            (self.length_ratio > 2 or self.looping > 0.2, "runs on or repeats itself. Train for longer"),
             (
                 self.copy_rate > 0.5,
                 f"copies its input in {self.copy_rate:.0%} of lines. Check that each corpus holds only its own "
@@ -71,6 +74,10 @@ class Examiner:
             wrong_language=sum(self._is_foreign(line, target) for line in outputs) / len(sources),
             distinct=len(set(outputs)) / len(set(sources)),
             length_ratio=self._pieces(outputs) / max(self._pieces(sources), 1),
+            looping=sum(
+                bool(_LOOP.search(y) and not _LOOP.search(x)) for x, y in zip(sources, outputs, strict=True)
+            )
+            / len(sources),
         )
 
     def _is_foreign(self, line: str, target: str) -> bool:

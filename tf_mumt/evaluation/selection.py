@@ -1,5 +1,6 @@
 """One evaluation of all directions, and the single score that chooses the best checkpoint."""
 
+from collections.abc import Collection
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from tf_mumt.evaluation.health import Health
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores
 
 MOST_LISTED = 6
+PHRASES_REMEDY = "Check that each corpus holds only its own language, and add pairs, a word list or text"
 
 
 class Direction(NamedTuple):
@@ -17,6 +19,14 @@ class Direction(NamedTuple):
     chrf: float | None = None
     engine: Literal["phrases", "network"] | None = None
     held_out: HeldOutScores | None = None
+    phrases_health: Health | None = None  # where the rest is the network's
+
+    def warnings(self) -> list[str]:
+        """Of the engine that translates. More training is no remedy for the phrases."""
+        if self.engine != "phrases":
+            return self.health.warnings()
+        found = (self.phrases_health or self.health).warnings()
+        return [f"{each.partition('. ')[0]}. {PHRASES_REMEDY}" for each in found]
 
     @property
     def name(self) -> str:
@@ -47,16 +57,35 @@ class Evaluation(NamedTuple):
             else "round-trip chrF"
         )
 
+    def with_network_in(self, ways: Collection[tuple[str, str]]) -> "Evaluation":
+        return Evaluation(
+            [each._replace(engine="network" if each[:2] in ways else "phrases") for each in self.directions]
+        )
+
     def describe(self) -> str:
         scored = [f"{each.name} {each.bleu:.1f}" for each in self.directions if each.bleu is not None]
         listed = f"; BLEU {', '.join(scored)}" if 0 < len(scored) <= MOST_LISTED else ""
         return f"{self.metric} {self.score:.1f}{listed}"
 
+    def describe_engines(self) -> str:
+        """A line for each direction that real pairs could score, with the engine that translates it."""
+        lines = []
+        for each in self.directions:
+            if (scores := each.held_out) and scores.kind != "synthetic":
+                named = {"copying": scores.copy, "phrases": scores.phrases, "network": scores.network}
+                listed = ", ".join(
+                    f"{name} {value:.1f}{' (used)' * (name == each.engine)}"
+                    for name, value in named.items()
+                    if value is not None
+                )
+                lines.append(f"  {each.name}: {listed}")
+        return "\n".join(["chrF on held-out pairs:", *lines]) if lines else ""
+
     def warnings(self) -> list[str]:
         """Directions with the same fault share a line."""
         names: dict[str, list[str]] = {}
         for direction in self.directions:
-            for warning in direction.health.warnings():
+            for warning in direction.warnings():
                 names.setdefault(warning, []).append(direction.name)
         return [f"{', '.join(directions)}: the model {warning}." for warning, directions in names.items()]
 
@@ -75,7 +104,7 @@ class Evaluation(NamedTuple):
                 bleu=None if each.bleu is None else round(each.bleu, 3),
                 chrf=None if each.chrf is None else round(each.chrf, 3),
                 **{name: round(value, 3) for name, value in each.health._asdict().items()},
-                warnings=tuple(f"The model {warning}." for warning in each.health.warnings()),
+                warnings=tuple(f"The model {warning}." for warning in each.warnings()),
                 engine=each.engine,
                 held_out=each.held_out,
             )

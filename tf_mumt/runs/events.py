@@ -66,6 +66,7 @@ class DirectionScores:
     wrong_language: Figure | None = None
     distinct: Figure | None = None
     length_ratio: Figure | None = None
+    looping: Figure | None = None
     warnings: tuple[str, ...] = ()
     engine: Literal["phrases", "network"] | None = None  # the one that `auto` takes
     held_out: HeldOutScores | None = None

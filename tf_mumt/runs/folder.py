@@ -9,7 +9,7 @@ from typing import Any
 from tf_mumt.atomic import PARTIAL, write_json
 from tf_mumt.errors import ModelError
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 DEFAULT_RUNS = Path("runs")
 
 
@@ -44,6 +44,14 @@ class RunFolder:
                 )
             write_json(run.marker, {"format": RUN_FORMAT, "created": time.time()})
         return cls.open(path)
+
+    @property
+    def format(self) -> int:
+        return self.read_json(self.marker)["format"]
+
+    def mark_current_format(self) -> None:
+        """For a run that is about to be prepared afresh."""
+        write_json(self.marker, self.read_json(self.marker) | {"format": RUN_FORMAT})
 
     def exists(self) -> bool:
         return self.marker.is_file()
@@ -122,6 +130,11 @@ class RunFolder:
     def samples(self) -> Path:
         """{language: [sentence, ...]}, from the monolingual text."""
         return self.path / "samples.json"
+
+    @property
+    def held_out(self) -> Path:
+        """{"de:en": {"sources": [...], "references": [...], "phrases": [...]}}, of pairs kept from the network."""
+        return self.path / "held_out.json"
 
     @property
     def validation(self) -> Path:

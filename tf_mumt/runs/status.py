@@ -27,6 +27,7 @@ class Status(BaseModel):
     best_step: int | None = None
     metric: str | None = None  # what best_score measures
     reason: str | None = None  # why the run failed or ended early
+    shortcomings: tuple[str, ...] = ()  # of a finished run that has learnt little
     updated: float = 0.0
     # Only while the run is preparing:
     activity: str | None = None  # such as "aligning de and hsb"

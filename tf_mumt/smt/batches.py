@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tf_mumt.smt.decoder.direction import Direction, Translations, translate
-from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.operations import NUMPY, Operations
 from tf_mumt.smt.decoder.search import Effort
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, to_codes, to_text, tokenize
 from tf_mumt.smt.threads import in_turn
@@ -16,7 +16,7 @@ BLOCK_LINES = 2_000
 
 
 def translate_in_batches(
-    direction: Direction, lines: Sequence[str], effort: Effort, n: int | None = None
+    direction: Direction, lines: Sequence[str], effort: Effort, n: int | None = None, ops: Operations = NUMPY
 ) -> Iterator[tuple[np.ndarray, Translations]]:
     """Each batch's line numbers and translations."""
     sizes = [np.zeros(0, np.int64)]
@@ -33,7 +33,7 @@ def translate_in_batches(
         order = order[len(batch) :]
 
     def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
-        return batch, translate(NUMPY, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
+        return batch, translate(ops, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
 
     return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
 
@@ -42,9 +42,11 @@ def texts_of(found: Translations) -> list[str]:
     return to_text(found.codes).split("\n")[1:-1]
 
 
-def translate_lines(direction: Direction, lines: Sequence[str], effort: Effort) -> list[str]:
+def translate_lines(
+    direction: Direction, lines: Sequence[str], effort: Effort, ops: Operations = NUMPY
+) -> list[str]:
     translations = [""] * len(lines)
-    for rows, found in translate_in_batches(direction, lines, effort):
+    for rows, found in translate_in_batches(direction, lines, effort, None, ops):
         for row, text in zip(rows.tolist(), texts_of(found), strict=True):
             translations[row] = text
     return translations

@@ -18,7 +18,7 @@ from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import Effort, effort_for
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import to_codes
+from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize
 
 PHRASES_FORMAT = 1
 Way = tuple[str, str]
@@ -91,9 +91,12 @@ class PhraseTranslator:
         found = [(line, np.arange(len(line)))]
         for way in pairwise(self.routes[source, target]):
             text, places = found[0]
-            result = translate(NUMPY, self.direction(*way), to_codes([text]), effort_for(beam), n)
+            codes = to_codes([text])
+            result = translate(NUMPY, self.direction(*way), codes, effort_for(beam), n)
             tokens = np.searchsorted(result.starts, np.arange(len(result.codes)), "right") - 1
-            origins = np.append(places, 0)[result.origins[tokens] - 1]
+            origins = np.append(places, 0)[
+                tokenize(NUMPY, self.letters, codes).starts[result.origins[tokens]] - 1
+            ]
             edges = np.flatnonzero(result.codes == ord("\n"))
             found = [
                 (text, origins[a + 1 : b])

@@ -7,6 +7,7 @@ import numpy as np
 
 from tf_mumt.errors import TrainingError
 from tf_mumt.evaluation.selection import Evaluation
+from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.model.batch import StepResult
 from tf_mumt.runs.checkpoints import (
     Checkpoint,
@@ -16,6 +17,7 @@ from tf_mumt.runs.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
+from tf_mumt.runs.engines import read_engines, write_engines
 from tf_mumt.runs.events import ProgressEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
@@ -45,6 +47,7 @@ class Chief:
         self._monitor = Monitor(run, trainer.config, data)
         self._summaries = Summaries(run)
         self._meter = Meter()
+        self._pieces = data.pieces
         self._stage: int | None = None
         self._evaluation_seconds = 0.0
         self._best: Evaluation | None = None  # of this launch
@@ -196,6 +199,10 @@ class Chief:
                 write_checkpoint(
                     best_checkpoint(self._run), _finite(for_translating(self._trainer.model, state))
                 )
+                if self._run.phrases.exists():
+                    write_engines(
+                        self._run, [each[:2] for each in evaluation.directions if each.engine == "network"]
+                    )
         in_last_stage = self._stage == len(self._train.stages) - 1
         state.evaluations_without_gain = (
             0 if best or not in_last_stage else state.evaluations_without_gain + 1
@@ -207,18 +214,31 @@ class Chief:
         self._sample()
         if best:
             self._best = evaluation
-        if in_last_stage or state.finished:
+        if state.finished:
+            self._give_verdict(self._best or evaluation)
+        elif in_last_stage:
             self._warn_of(evaluation)
         self._evaluated = time.monotonic()
         self._evaluation_seconds = self._evaluated - began
 
     def _warn_of(self, evaluation: Evaluation) -> None:
-        """While training, when the directions at fault change; at the end, of the weights that will translate."""
-        faulty = {direction.name for direction in evaluation.directions if direction.health.warnings()}
-        if self._state.finished or faulty != self._faulty:
-            for warning in ((self._best or evaluation) if self._state.finished else evaluation).warnings():
+        """When the directions at fault change."""
+        faulty = {direction.name for direction in evaluation.directions if direction.warnings()}
+        if faulty != self._faulty:
+            for warning in evaluation.warnings():
                 self._journal.warn(warning)
         self._faulty = faulty
+
+    def _give_verdict(self, evaluation: Evaluation) -> None:
+        if self._run.phrases.exists():  # an earlier launch's weights may still be the best
+            evaluation = evaluation.with_network_in(read_engines(self._run))
+        passes = self._state.step * (self._train.batch_tokens or 0) / self._pieces
+        for message in filter(None, [evaluation.describe_engines(), *remarks(evaluation, passes)]):
+            self._journal.inform(message)
+        found = shortcomings(evaluation, passes)
+        for message in found:
+            self._journal.warn(message)
+        self._journal.update(shortcomings=tuple(found))
 
     def _save(self) -> None:
         state = self._state

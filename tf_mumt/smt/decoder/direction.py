@@ -35,7 +35,7 @@ class Translations(NamedTuple):
     # By target token, line feeds included:
     words: Array
     starts: Array  # in `codes`
-    origins: Array  # where its source token starts in the source's code points
+    origins: Array  # the source token that it comes from
     derivations: Derivations
 
 
@@ -57,7 +57,7 @@ def translate(
     links = ops.concat([ops.integers([0]), ops.take(starts, phrase) + ops.take(table.links, place)], 0)
     output, begins = _spell(ops, direction, codes, tokens, source, words, links)
     edges = ops.nonzero(source.words == EDGE)
-    origins = ops.take(tokens.starts, ops.take(source.tokens, links))
+    origins = ops.take(source.tokens, links)
     return Translations(
         output, derivations.scores, edges[1:] - edges[:-1], words, begins, origins, derivations
     )

@@ -70,6 +70,10 @@ class Operations:
             outputs.append(output)
         return np.stack(outputs)
 
+    def fastest(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function, or a compiled equivalent."""
+        return function
+
     # The rest is built on the above.
 
     def before(self, values: Array) -> Array:

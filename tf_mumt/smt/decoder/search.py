@@ -255,7 +255,7 @@ class _Search:
         ]
         backoff = ops.take(table.backoffs, entry) * LOG_STEPS
         for model, weight in zip(self.models, self.weights, strict=False):
-            now, later = ngrams.across(ops, model, history, phrase, size)
+            now, later = ops.fastest(ngrams.across)(ops, model, history, phrase, size)
             score, backoff = score + weight * now, backoff + weight * later
         kept = old.backoff * ops.integers(size == 0)
         score = ops.where(score > IMPOSSIBLE // 2, score + old.backoff - kept, ops.integers(IMPOSSIBLE))

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.estimation.key_index import KeyCounts, compiled, slot_of
+from tf_mumt.smt.decoder.ngrams import MIXER
+from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, compiled, slot_of
 from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of
 from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.settings import SETTINGS
@@ -18,12 +19,14 @@ from tf_mumt.smt.threads import in_turn
 REACH = 8  # longer jumps are all equally likely
 BLOCK_CELLS = 2_000_000
 FAINTEST_LINK = 0.03
+DIAGONAL_PULL = 4.0
 FIRST, DIAGONAL, HMM = range(3)
 
 
 class _Model(NamedTuple):
     """A pair of units has p(x, y) / p(x) p(y), which serves both directions."""
 
+    present: np.ndarray  # a Bloom filter of the keys
     slots: np.ndarray
     keys: np.ndarray
     ratios: np.ndarray
@@ -34,11 +37,11 @@ def align(
     source: np.ndarray,
     target: np.ndarray,
     words: tuple[Words, Words],
-    weight: float = 1.0,
-    report: Callable[[float], None] = lambda done: None,
+    quickly: bool = False,
+    progress: Callable[[float], None] = lambda done: None,
 ) -> Bitext:
     x_edges, y_edges = edges_of(source), edges_of(target)
-    small = len(source) < SETTINGS.few_words
+    small = not quickly and len(source) < SETTINGS.few_words
     views = SETTINGS.small_views if small else SETTINGS.views
     # Both languages' units are numbered together, so that equal spellings have equal numbers.
     hashes = [
@@ -55,7 +58,8 @@ def align(
     )
     parts = list(blocks(np.diff(x_edges) * np.diff(y_edges), BLOCK_CELLS))
     counts, jumps = KeyCounts(), np.exp(-0.5 * np.abs(np.arange(-REACH - 1, REACH + 1))) * np.ones((2, 1))
-    rounds = [FIRST, *[DIAGONAL] * SETTINGS.diagonal_rounds[small], *[HMM] * SETTINGS.hmm_rounds[small]]
+    size = 2 if quickly else int(small)
+    rounds = [FIRST, *[DIAGONAL] * SETTINGS.diagonal_rounds[size], *[HMM] * SETTINGS.hmm_rounds[size]]
     links = [np.zeros((2, 0), np.int32)]
     for number, stage in enumerate(rounds):
         sums, (x, y) = counts.sums, np.divmod(counts.keys, 2**32)
@@ -63,8 +67,16 @@ def align(
         ratios = (
             sums**2 / (sums + np.float32(SETTINGS.link_discount)) * len(source) / (x_counts[x] * y_counts[y])
         )
+        kept, index = ratios > SETTINGS.link_floor, KeyIndex()
+        index.add(counts.keys[kept])
+        present = np.zeros(16 << len(index).bit_length(), bool)
+        present[index.keys * MIXER >> 20 & len(present) - 1] = True
         model = _Model(
-            counts.slots, counts.keys, ratios, (jumps / jumps.sum(axis=1, keepdims=True)).astype(np.float32)
+            np.packbits(present, bitorder="little"),
+            index.slots,
+            index.keys,
+            ratios[kept],
+            (jumps / jumps.sum(axis=1, keepdims=True)).astype(np.float32),
         )
         counts, jumps = KeyCounts(), np.ones_like(jumps)
 
@@ -85,7 +97,7 @@ def align(
                 SETTINGS.link_floor,
             )
 
-        for index, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, parts)):
+        for done, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, parts)):
             if number == len(rounds) - 1:
                 links.append(places[:, posteriors.mean(axis=0) > SETTINGS.link_threshold])
             else:
@@ -94,8 +106,8 @@ def align(
                 keys = x_units[source[i]] << 32 | y_units[target[j]]
                 counts.count(keys.ravel(), np.repeat(agreed[agreed > FAINTEST_LINK], len(views)))
                 jumps += seen_jumps
-            report((number + (index + 1) / len(parts)) / len(rounds))
-    return Bitext(source, target, np.hstack(links), np.full(len(x_edges) - 1, weight, np.float32))
+            progress((number + (done + 1) / len(parts)) / len(rounds))
+    return Bitext(source, target, np.hstack(links), np.ones(len(x_edges) - 1, np.float32))
 
 
 @compiled
@@ -108,6 +120,7 @@ def _expect(
     y_units: np.ndarray,
     x_counts: np.ndarray,
     y_counts: np.ndarray,
+    present: np.ndarray,
     slots: np.ndarray,
     keys: np.ndarray,
     ratios: np.ndarray,
@@ -127,7 +140,9 @@ def _expect(
         if n == 0 or m == 0:
             continue
         odds, turned = np.empty((n, m), np.float32), np.empty((m, n), np.float32)
+        along = np.exp((np.arange(m) + 0.5) * (DIAGONAL_PULL / m))
         for i in range(n):
+            here = np.exp((i + 0.5) * (DIAGONAL_PULL / n))
             for j in range(m):
                 ratio = 1.0 if stage == FIRST else floor
                 for view in range(x_units.shape[1]):
@@ -136,11 +151,15 @@ def _expect(
                         ratio += same_spelling * (
                             1 if stage == FIRST else len(source) / (x_counts[x] * y_counts[y])
                         )
-                    number = slots[slot_of(slots, keys, x << 32 | y)]
-                    if number >= 0:
-                        ratio += ratios[number] / x_units.shape[1]
+                    # Most pairs are not in the table, and one bit that stays in the cache says so.
+                    key = x << 32 | y
+                    bit = key * MIXER >> 20 & 8 * len(present) - 1
+                    if present[bit >> 3] >> (bit & 7) & 1:
+                        number = slots[slot_of(slots, keys, key)]
+                        if number >= 0:
+                            ratio += ratios[number] / x_units.shape[1]
                 if stage != HMM:
-                    ratio *= np.exp(-4 * abs((i + 0.5) / n - (j + 0.5) / m))
+                    ratio *= min(here, along[j]) / max(here, along[j])
                 odds[i, j] = turned[j, i] = ratio
         forward = _posteriors(odds, jumps[0], unlinked, stage, seen_jumps[0])
         backward = _posteriors(turned, jumps[1], unlinked, stage, seen_jumps[1])
@@ -168,16 +187,16 @@ def _posteriors(
             for j in range(m):
                 linked[i, j] = odds[i, j] / total
     else:
-        far, width = jumps[-1] / m, 2 * REACH + 1
-        state, scales = np.zeros(m + 2 * REACH, np.float32), np.empty(n, np.float32)
+        far, width = np.float32(jumps[-1] / m), 2 * REACH
+        state, scales = np.zeros(m + 2 * REACH + 1, np.float32), np.empty(n, np.float32)
         state[REACH - 1] = 1  # before the first word
-        back, nearest = jumps[:width][::-1].copy(), jumps[:width].copy()
+        back, nearest = jumps[1 : width + 1][::-1].copy(), jumps[1 : width + 1].copy()
         for i in range(n):
             total = unlinked
             for j in range(m):
                 reached = far
                 for jump in range(width):
-                    reached += state[j + jump] * back[jump]
+                    reached += state[np.uint64(j) + np.uint64(jump)] * back[jump]
                 linked[i, j] = reached * odds[i, j]
                 total += linked[i, j]
             scales[i] = 1 / total
@@ -194,9 +213,9 @@ def _posteriors(
                 state[REACH + j] = later[j] * odds[i, j]
                 total += state[REACH + j]
             for j in range(m):
-                reached = far * total + unlinked * later[j]
+                reached = np.float32(far * total + unlinked * later[j])
                 for jump in range(width):
-                    reached += state[j + jump] * nearest[jump]
+                    reached += state[np.uint64(j + 1) + np.uint64(jump)] * nearest[jump]
                 later[j] = reached * scales[i]
     previous = -1
     for i in range(n):
@@ -205,6 +224,6 @@ def _posteriors(
             if linked[i, j] > linked[i, best]:
                 best = j
         if linked[i, best] > 0.5:
-            seen_jumps[best - previous + REACH if abs(best - previous) <= REACH else -1] += 1
+            seen_jumps[best - previous + REACH if -REACH < best - previous <= REACH else -1] += 1
             previous = best
     return linked

@@ -8,15 +8,14 @@ import numpy as np
 from tf_mumt.smt.decoder.ngrams import extended
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
-    EDGE,
     LONGEST_PHRASE,
     MONOTONE,
     MULTIPLIER,
     SWAP,
     UNKNOWN,
 )
-from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, compiled
-from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of
+from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, add_at, compiled
+from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of, line_numbers
 from tf_mumt.smt.settings import SETTINGS
 
 BLOCK_WORDS = 100_000
@@ -59,7 +58,7 @@ def count_phrases(bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray]) -
         if len(orientations) < 6 * len(pairs):
             orientations = np.append(orientations, np.zeros(3 * len(pairs) + 6 * len(example), np.float32))
         for column in (found[BEFORE], 3 + found[AFTER]):
-            np.add.at(orientations, 6 * numbers + column, weights)
+            add_at(orientations, 6 * numbers + column, weights)
     return PhraseCounts(np.hstack(spans), pairs.sums, orientations[: 6 * len(pairs)].reshape(-1, 6))
 
 
@@ -75,13 +74,13 @@ def occurrences_in(text: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> n
     index = KeyIndex()
     numbers = index.add(keys)
     counts = np.zeros(len(index) + 1, np.float32)  # the last is for all other phrases
-    lines = np.cumsum(text[:-1] == EDGE, dtype=np.int32) - 1
+    lines = line_numbers(text)
     for start in range(0, len(lines), 10 * BLOCK_WORDS):
         places = np.arange(start, min(start + 10 * BLOCK_WORDS, len(lines)))
         found, weight = np.zeros(len(places), np.int64), weights[lines[places]]
         for place in range(LONGEST_PHRASE):
             found = extended(found, text.take(places + place, mode="clip"))
-            np.add.at(counts, index.find(found), weight)
+            add_at(counts, index.find(found), weight)
     return counts[numbers]
 
 

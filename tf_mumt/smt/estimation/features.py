@@ -33,8 +33,13 @@ def weights(**values: float) -> np.ndarray:
 
 _REORDERING = dict.fromkeys(ORIENTATION_FEATURES, 0.4)
 FROM_PAIRS = weights(
-    forward=0.6, backward=0.4, lexical_forward=0.15, lexical_backward=0.15, stem_forward=0.15, stem_backward=0.2,
-    rarity=-0.3, words=1.6, letters=0.2, dropped=-0.5, word_model=0.7, class_model=0.25, distortion=-0.25, **_REORDERING,
+    forward=0.8, backward=0.25, lexical_forward=0.1, lexical_backward=0.23, stem_forward=0.11, stem_backward=0.28,
+    rarity=-0.4, phrases=-0.2, words=1.75, letters=0.2, dropped=-1.0, word_model=0.62, class_model=0.22,
+    distortion=-0.27, **_REORDERING,
+)  # fmt: skip
+FROM_SYNTHETIC = weights(
+    forward=0.7, backward=0.3, lexical_forward=0.15, lexical_backward=0.15, rarity=-0.5, words=1.0,
+    frequency=-0.35, word_model=0.6, class_model=0.1, distortion=-0.5, **_REORDERING,
 )  # fmt: skip
 # Guessed words have no reverse probabilities to trust, so a word scores by how much its context favours it.
 FROM_GUESSES = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)

@@ -31,6 +31,13 @@ def _number(
     return numbers, size
 
 
+@compiled
+def add_at(sums: np.ndarray, places: np.ndarray, values: np.ndarray) -> None:
+    """As `np.add.at`, which holds the interpreter's lock."""
+    for index, place in enumerate(places):
+        sums[place] += values[index]
+
+
 class KeyIndex:
     def __init__(self) -> None:
         self.slots = np.full(16, -1, np.int32)
@@ -49,12 +56,14 @@ class KeyIndex:
             known, room = self.keys, 1 << (self._size + len(keys)).bit_length()
             self.slots, self._keys = np.full(2 * room, -1, np.int32), np.empty(room, np.int64)
             _number(self.slots, self._keys, 0, known, True)
-        numbers, self._size = _number(self.slots, self._keys, self._size, np.array(keys, np.int64), True)
+        numbers, self._size = _number(
+            self.slots, self._keys, self._size, np.ascontiguousarray(keys, np.int64), True
+        )
         return numbers
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """-1 for a key that was never added."""
-        return _number(self.slots, self._keys, self._size, np.array(keys, np.int64), False)[0]
+        return _number(self.slots, self._keys, self._size, np.ascontiguousarray(keys, np.int64), False)[0]
 
 
 class KeyCounts(KeyIndex):
@@ -72,7 +81,7 @@ class KeyCounts(KeyIndex):
         numbers = self.add(keys)
         if len(self) > len(self._sums):
             self._sums = np.append(self._sums, np.zeros(len(self), np.float32))
-        np.add.at(self._sums, numbers, weights.astype(np.float32))
+        add_at(self._sums, numbers, weights.astype(np.float32))
         return numbers
 
     def __getitem__(self, keys: np.ndarray) -> np.ndarray:

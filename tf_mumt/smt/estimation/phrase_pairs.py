@@ -10,7 +10,7 @@ from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
 from tf_mumt.smt.estimation.extraction import PhraseCounts, count_phrases, occurrences_in, phrase_hashes
 from tf_mumt.smt.estimation.features import FROM_PAIRS, PHRASE_FEATURES
 from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex
-from tf_mumt.smt.estimation.texts import Bitext
+from tf_mumt.smt.estimation.texts import Bitext, line_numbers
 from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
@@ -43,7 +43,7 @@ def phrase_pairs(bitext: Bitext, source: Words, target: Words) -> PhrasePairs:
     keys = phrase_hashes(bitext.source, x_start, x_length)
     # Absolute discounting, against all sightings of the phrase: one that seldom translates whole is unsure.
     discounted = counted.counts - SETTINGS.phrase_discount * np.minimum(
-        counted.counts, bitext.weights[_lines(bitext.source)[x_start]].clip(max=1)
+        counted.counts, bitext.weights[line_numbers(bitext.source)[x_start]].clip(max=1)
     )
     forward = np.log(
         discounted / np.maximum(occurrences_in(bitext.source, bitext.weights, keys), counted.counts)
@@ -126,14 +126,10 @@ def best_of_each(keys: np.ndarray, merit: np.ndarray, most: int) -> np.ndarray:
     return order[NUMPY.spread(np.bincount(groups))[1] < most]
 
 
-def _lines(text: np.ndarray) -> np.ndarray:
-    return np.cumsum(text[:-1] == EDGE, dtype=np.int32) - 1
-
-
 def _lexical_sums(bitext: Bitext, x_units: np.ndarray, y_units: np.ndarray) -> np.ndarray:
     """Running sums of log p(target word | the words that it is linked to, or none)."""
     (i, j), y = bitext.links, y_units[bitext.target]
-    weights = np.append(bitext.weights[_lines(bitext.target)], 0)
+    weights = np.append(bitext.weights[line_numbers(bitext.target)], 0)
     x, table = x_units[bitext.source[i]].astype(np.int64), KeyCounts()
     numbers = table.count(x << 32 | y[j], weights[j])
     given = table.sums[numbers] / (np.bincount(x, weights[j])[x] + SETTINGS.lexical_smoothing)
@@ -156,16 +152,16 @@ def _with_every_word(
     x, y = bitext.source[i].astype(np.int64), bitext.target[j]
     wanted = np.flatnonzero(~has_entry[x] & ~marks[1][y] & (y != UNKNOWN))
     rows = wanted[np.unique(x[wanted] << 32 | y[wanted], return_index=True)[1]]
-    ones, counts = np.ones(len(rows), np.int32), bitext.weights[_lines(bitext.source)[i[rows]]] / 2
+    ones, counts = np.ones(len(rows), np.int32), bitext.weights[line_numbers(bitext.source)[i[rows]]] / 2
     orientations = counts[:, None] * np.array([1, 0, 0] * 2, np.float32)
     # A rare word with no link was missed by the aligner: it is better copied than dropped.
     kept = (
         (y_length > 0)
         | (
             counted.counts
-            >= SETTINGS.least_drops * bitext.weights[_lines(bitext.source)[x_start]].clip(max=1)
+            >= SETTINGS.least_drops * bitext.weights[line_numbers(bitext.source)[x_start]].clip(max=1)
         )
-        | (bitext.weights[_lines(bitext.source)[x_start]] == counted.counts)
+        | (bitext.weights[line_numbers(bitext.source)[x_start]] == counted.counts)
         & (bitext.target[counted.spans[2]] == EDGE)
     )
     return PhraseCounts(

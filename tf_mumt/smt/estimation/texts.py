@@ -15,8 +15,9 @@ def edges_of(text: np.ndarray) -> np.ndarray:
     return np.flatnonzero(text == EDGE)
 
 
-def line_count(text: np.ndarray) -> int:
-    return int((text == EDGE).sum()) - 1
+def line_numbers(text: np.ndarray) -> np.ndarray:
+    """Of each place but the last. An EDGE counts with the line after it."""
+    return np.cumsum(text[:-1] == EDGE, dtype=np.int32) - 1
 
 
 def joined(texts: Iterable[np.ndarray]) -> np.ndarray:

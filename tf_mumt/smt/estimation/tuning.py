@@ -23,6 +23,7 @@ from tf_mumt.smt.decoder.tables import (
 )
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
 from tf_mumt.smt.decoder.unseen_words import known_words
+from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
 from tf_mumt.smt.estimation.key_index import compiled
 from tf_mumt.smt.estimation.kneser_ney import LanguageModel
@@ -50,13 +51,12 @@ def tune(
     for number in range(rounds + 1):
         direction, rows = system.weighed(weights)
         n, firsts = SETTINGS.tuning_alternatives if number < rounds else 1, []
-        for lines, found in translate_in_batches(direction, sources, _EFFORT, n):
+        for lines, found in translate_in_batches(direction, sources, _EFFORT, n, COMPILED):
             statistics = _Units(found.codes, direction).matches(wanted, np.repeat(lines, n))
             firsts.append(statistics[::n].sum(axis=0))
             pool.append((np.repeat(lines, n), _features(system, rows, found), statistics))
         tried.append((_quality(np.sum(firsts, axis=0), totals)[0], weights))
-        if SETTINGS.verbose:
-            print(f"  tune {number}: {tried[-1][0]:.2f}", flush=True)
+
         if number < rounds:
             weights = _minimise_risk(*map(np.concatenate, zip(*pool, strict=True)), totals, weights, start)
         report((number + 1) / (rounds + 1))
@@ -200,7 +200,7 @@ def _minimise_risk(
     firsts = np.flatnonzero(np.append(True, lines[1:] != lines[:-1]))
     line = NUMPY.owners(np.diff(np.append(firsts, len(lines))))
     features -= (np.add.reduceat(features, firsts) / np.bincount(line)[:, None])[line]
-    spread = features.std(axis=0) + 0.1
+    spread = features.std(axis=0) + SETTINGS.least_spread
     features /= spread
     # The lists say little of weights far from those that made them, and few lines say little at all.
     pull = SETTINGS.tuning_pull / len(firsts)

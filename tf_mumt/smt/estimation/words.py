@@ -11,6 +11,7 @@ from tf_mumt.smt.decoder.operations import NUMPY, lookup_table
 from tf_mumt.smt.decoder.tables import UNKNOWN, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import (
     LETTER,
+    UNSPACED,
     Hashes,
     Tokens,
     alphabet,
@@ -48,7 +49,8 @@ class Words:
         return len(self.spellings)
 
     @classmethod
-    def of(cls, lines: Sequence[str]) -> "Words":
+    def of(cls, lines: Sequence[str], listed: Sequence[str] = ()) -> "Words":
+        """`listed` are the entries of word lists, which say nothing of how often a word is used."""
         forms, spellings, columns = KeyCounts(), [], [np.zeros((2, 0), np.int64)]
         inside = KeyCounts()  # only a word that follows another shows how it is usually written
         capitals = openers = 0
@@ -63,7 +65,7 @@ class Words:
             telling = np.where(NUMPY.before(tokens.kinds) == LETTER, 1, 0.1)
             inside.count(tokens.keys, telling * ~tokens.opens_sentence)
             initials = codes[tokens.starts[tokens.opens_sentence & (tokens.kinds == LETTER)]]
-            capitals += int((alphabet().lower.take(initials, mode="clip") != initials).sum())
+            capitals += int((characters(NUMPY, alphabet().lower, initials) != initials).sum())
             openers += len(initials)
         lower_keys, joins = np.hstack(columns)
         counts, spellings = _by_usual_case(spellings, lower_keys, forms.sums, inside.sums)
@@ -72,12 +74,20 @@ class Words:
             for form in np.argsort(-counts, kind="stable").tolist()
             if counts[form] and spellings[form] != "\n"
         ]
-        return cls(
+        words = cls(
             [*SPECIAL, *(spellings[form] for form in order)],
             np.append([0, 0], joins[order]),
             np.append([len(lines), 0], np.rint(counts[order])).astype(np.int64),
             2 * capitals > openers,
         )
+        for codes, tokens in _tokenized(listed):
+            new = np.flatnonzero(words.find(tokens.lower_keys) == UNKNOWN)
+            spelt = [
+                to_text(codes[start:end])
+                for start, end in zip(tokens.starts[new], tokens.ends[new], strict=True)
+            ]
+            words = words.with_more(spelt, tokens.joins[new])[0]
+        return words
 
     def with_more(self, spellings: Sequence[str], joins: np.ndarray) -> tuple["Words", np.ndarray]:
         """These words and more, with the ids of those given. A known word keeps its own case."""
@@ -137,6 +147,11 @@ class Words:
 
     def encode(self, lines: Sequence[str]) -> np.ndarray:
         return joined(word_ids(NUMPY, self.vocabulary, tokens) for _, tokens in _tokenized(lines))
+
+    def spell(self, words: Sequence[int]) -> str:
+        """Of words that join nothing."""
+        gap = "" if (self.kinds[words] == UNSPACED).all() else " "
+        return gap.join(self.spellings[word] for word in words)
 
     def affixes(self, first: int = 0, last: int = 0) -> np.ndarray:
         """A number for each word, shared by those with the same first letters, or last; else by case variants."""

@@ -10,6 +10,7 @@ from tf_mumt.config.train import OBJECTIVES, Objective
 from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
+from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
 
@@ -96,6 +97,7 @@ class Batches:
         pieces = np.array([stream.index.pieces for stream in streams])  # [streams, buckets]
         totals = pieces.sum(axis=1, keepdims=True)
         odds = pieces / totals * (totals / totals.max()) ** (1 / self._config.train.temperature)
+        odds[[stream.corpus.kind == "synthetic" for stream in streams]] *= SETTINGS.synthetic_weight
         bucket = int(
             np.searchsorted(np.cumsum(odds.sum(axis=0)), quantile * odds.sum() * (1 - 1e-9), "right")
         )
@@ -139,9 +141,9 @@ def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Str
         for side, language in enumerate(corpus.languages):
             if corpus.kind == "monolingual" or (corpus.kind == "parallel" and language not in with_text):
                 uses += [("back_translation", side, side), ("mass", side, side)]
-            if corpus.kind == "parallel":
+            if corpus.kind in ("parallel", "synthetic"):
                 uses.append(("supervised", side, 1 - side))
-                if len(data.vocabulary_mask) > 2:
+                if corpus.kind == "parallel" and len(data.vocabulary_mask) > 2:
                     uses.append(("cross_translation", side, 1 - side))
         for name, source, target in uses:
             streams[name].append(Stream(name, corpus, source, target, index))

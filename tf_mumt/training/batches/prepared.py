@@ -10,8 +10,8 @@ from tf_mumt.data.encoded import EncodedCorpus
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import Vocabulary
 
-# `first` is synthetic parallel data: (phrase-based translation, real sentence).
-Kind = Literal["monolingual", "parallel", "first"]
+# The last two are (translation, real sentence): the user's own, and the phrase-based translator's.
+Kind = Literal["monolingual", "parallel", "synthetic", "first"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class PreparedData:
     corpora: list[PreparedCorpus]
     vocabulary_mask: np.ndarray  # bool [languages, pieces]: the target vocabulary of each language
     vocabulary: Vocabulary
+
+    @property
+    def pieces(self) -> int:
+        """Of the user's text."""
+        return sum(int(corpus.text.lengths().sum()) for corpus in self.corpora if corpus.kind != "first")
 
 
 def manifest_path(run: RunFolder) -> Path:

@@ -8,7 +8,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.inspection import Inspection, inspect_corpora
 from tf_mumt.errors import ConfigError, CorpusError, ModelError
 from tf_mumt.runs.checkpoints import DamagedCheckpoint, best_checkpoint, newest_first, read_checkpoint
-from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.folder import RUN_FORMAT, RunFolder
 from tf_mumt.training.batches.prepared import manifest_path
 from tf_mumt.training.preparing.inheritance import Parent, with_model_of
 from tf_mumt.training.preparing.pipeline import fingerprints, prepare
@@ -33,7 +33,7 @@ def accept(run: RunFolder, config: Config) -> tuple[Config, Inspection]:
         )
     elif config.train.start_from:
         config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
-    inspection = inspect_corpora(config)
+    inspection = inspect_corpora(config, run.format if resuming else RUN_FORMAT)
     _refuse_stages_with_no_data(config, inspection)
     if resuming:
         _refuse_changed_corpora(run, inspection)
@@ -46,19 +46,22 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
     journal.show(inspection.describe())
     for warning in inspection.warnings:
         journal.log("warning", warning)
+    write_json(run.report, inspection.to_json())
+    write_json(
+        run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}
+    )
     if has_trained(run):
         _set_damaged_checkpoints_aside(run, journal)
     elif not _is_prepared_for(run, config, inspection):
         shutil.rmtree(
             run.encoded, ignore_errors=True
         )  # first, so that no new config ever describes old arrays
+        for outdated in (run.phrases, run.engines, run.held_out, run.lexicon):
+            outdated.unlink(missing_ok=True)
+        run.mark_current_format()
         save_config(run, config)
         parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
         prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
-    write_json(run.report, inspection.to_json())
-    write_json(
-        run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}
-    )
 
 
 def save_config(run: RunFolder, config: Config) -> None:
@@ -66,16 +69,24 @@ def save_config(run: RunFolder, config: Config) -> None:
 
 
 def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> bool:
-    if not manifest_path(run).exists():
+    if not manifest_path(run).exists() or run.format != RUN_FORMAT:
         return False
     stored = load_config(run.config)
     same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
-    fixed = (*FIXED_FOR_A_RUN, "train.start_from", "train.aligned_embeddings", "train.mining_rounds")
+    fixed = (
+        *FIXED_FOR_A_RUN,
+        "train.start_from",
+        "train.aligned_embeddings",
+        "train.mining_rounds",
+        "train.phrase_words",
+    )
     return same_text and not differences(as_launched(config, stored), stored, fixed)
 
 
 def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
     lacking = set() if inspection.parallel else {"supervised", "cross_translation"}
+    if inspection.synthetic:
+        lacking.discard("supervised")
     if len(config.languages) < 3:
         lacking.add("cross_translation")
     for stage in config.train.stages:
@@ -89,8 +100,7 @@ def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
 
 def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
     old, new = run.read_json(manifest_path(run))["fingerprints"], fingerprints(inspection)
-    corpora = [*inspection.monolingual.values(), *inspection.parallel.values()]
-    files = {":".join(corpus.languages): ", ".join(map(str, corpus.files[:4])) for corpus in corpora}
+    files = {corpus.name: ", ".join(map(str, corpus.files[:4])) for corpus in inspection.corpora}
     changes = [
         f"{name} is gone from the config"
         if name not in new

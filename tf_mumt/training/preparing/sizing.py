@@ -17,12 +17,15 @@ FEW_PASSES = 4  # over the text; until then dropout only slows learning
 CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
 STEPS_A_MINUTE = 360  # rough too; it only decides how much preparing a budget in steps is worth
 MINUTES_A_MINING_ROUND, MOST_MINING_ROUNDS = 5, 3
+PHRASE_WORDS_A_MINUTE = 1_200_000  # counting them takes about a quarter of the budget on two cores
+PHRASE_WORDS = 1_000_000, 40_000_000  # the least, and the most that needs no more than 4 GB or so
 SIZED = (
     "vocabulary.size",
     "model.feed_forward",
     "model.dropout",
     "model.linformer.k",
     "train.mining_rounds",
+    "train.phrase_words",
     "train.batch_tokens",
     "train.precision",
     "train.learning_rate",
@@ -75,6 +78,7 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
             "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
             "train.mining_rounds": mining_rounds(config.train),
+            "train.phrase_words": phrase_words(config.train),
             "train.batch_tokens": batch_tokens,
             "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
             "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
@@ -86,15 +90,19 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
 def mining_rounds(train: TrainConfig) -> int:
     if train.mining_rounds is not None:
         return train.mining_rounds
-    return int(np.clip(_minutes(train) / MINUTES_A_MINING_ROUND - 1, 0, MOST_MINING_ROUNDS))
+    return int(np.clip(budget_minutes(train) / MINUTES_A_MINING_ROUND - 1, 0, MOST_MINING_ROUNDS))
 
 
-def first_translations_wanted(train: TrainConfig) -> int:
+def phrase_words(train: TrainConfig) -> int:
+    return train.phrase_words or int(np.clip(PHRASE_WORDS_A_MINUTE * budget_minutes(train), *PHRASE_WORDS))
+
+
+def synthetic_characters(train: TrainConfig) -> int:
     """Over all directions: about what a run on a CPU gets through, since making more would eat its time."""
-    return int(np.clip(18_000 * _minutes(train), 20_000, 2_000_000))
+    return int(np.clip(600_000 * budget_minutes(train), 800_000, 120_000_000))
 
 
-def _minutes(train: TrainConfig) -> float:
+def budget_minutes(train: TrainConfig) -> float:
     return train.steps / STEPS_A_MINUTE if train.steps else train.minutes or DEFAULT_MINUTES
 
 
@@ -102,7 +110,7 @@ def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) ->
     train = config.train
     a_minute = GPU_TOKENS_A_MINUTE * gpus or CPU_TOKENS_A_MINUTE
     tokens = train.steps * batch_tokens if train.steps else (train.minutes or DEFAULT_MINUTES) * a_minute
-    return tokens / sum(int(corpus.text.lengths().sum()) for corpus in data.corpora if corpus.kind != "first")
+    return tokens / data.pieces
 
 
 def as_launched(config: Config, stored: Config) -> Config:

@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from tf_mumt.config.settings import Config
+from tf_mumt.evaluation.engines import EngineComparison, stride
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.selection import Direction, Evaluation
@@ -16,12 +17,12 @@ from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE
 from tf_mumt.runs.events import SampleEvent
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.training.batches.prepared import PreparedData
 
 # Characters translated in one evaluation, over all directions, so that it stays a small part of a run.
 PROBE_CHARACTERS = 40_000
 VALIDATION_CHARACTERS = 100_000
-FEWEST_LINES = 4
 
 
 class Monitor:
@@ -35,16 +36,23 @@ class Monitor:
         self._validation: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
         validation = {key: rows for key, rows in run.read_json(run.validation).items() if rows}
         for key, rows in validation.items():
-            stride = _stride([row[0] for row in rows], VALIDATION_CHARACTERS // (2 * len(validation)))
-            first, second = map(list, zip(*rows[::stride], strict=True))
+            every = stride([row[0] for row in rows], VALIDATION_CHARACTERS // (2 * len(validation)))
+            first, second = map(list, zip(*rows[::every], strict=True))
             languages = tuple(key.split(":"))
             self._validation |= {languages: (first, second), languages[::-1]: (second, first)}
+
+        self._engines = None
+        if run.phrases.exists():
+            self._engines = EngineComparison(run, config, data.vocabulary, PhraseTranslator.load(run.phrases))
 
     def use(self, averages: Mapping[str, np.ndarray]) -> None:
         assign_weights(self._model, averages, AVERAGE)
 
     def evaluate(self) -> Evaluation:
-        return Evaluation([self._examine(source, target) for source, target in self._directions])
+        directions = [self._examine(source, target) for source, target in self._directions]
+        if self._engines:
+            directions = [self._engines.compared(each, self._translate) for each in directions]
+        return Evaluation(directions)
 
     def sample(self, step: int) -> SampleEvent:
         """The E-step's view of one sentence."""
@@ -59,7 +67,7 @@ class Monitor:
 
     def _examine(self, source: str, target: str) -> Direction:
         lines, references = self._validation.get((source, target), (self._samples[source], None))
-        probes = slice(None, None, _stride(lines, PROBE_CHARACTERS // len(self._directions)))
+        probes = slice(None, None, stride(lines, PROBE_CHARACTERS // len(self._directions)))
         outputs = self._translate(lines if references else lines[probes], target)
         probed = outputs[probes] if references else outputs
         health = self._examiner.examine(lines[probes], probed, self._translate(probed, source), target)
@@ -70,7 +78,3 @@ class Monitor:
 
     def _translate(self, lines: Sequence[str], target: str) -> list[str]:
         return self._translator.translate(lines, to=target, beam=1)
-
-
-def _stride(lines: Sequence[str], characters: int) -> int:
-    return max(min(round(sum(map(len, lines)) / characters), len(lines) // FEWEST_LINES), 1)

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.company import unit
+from tf_mumt.smt.induction.cooccurrence import unit
 from tf_mumt.smt.threads import side_by_side
 from tf_mumt.text.pieces import PAD
 
 REACH = 2
 CONTEXT_SMOOTHING = 0.75
 ROUNDS = 3
-NOISE = 0.3  # tells apart pieces with the same company
+NOISE = 0.3  # tells apart pieces with the same neighbours
 
 
 def piece_vectors(

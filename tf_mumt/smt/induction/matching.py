@@ -1,10 +1,10 @@
-"""Match two languages' words: those that keep matching company are matched in turn."""
+"""Match two languages' words: those whose contexts match are matched in turn (self-learning)."""
 
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.company import unit
-from tf_mumt.bootstrap.words import EDGE
+from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN
+from tf_mumt.smt.induction.cooccurrence import unit
 
 # Words a side in each round. Each start first wanders, forgetting half its matches every round.
 WANDERING, SETTLING, GROWING = (150,) * 20, (150,) * 3 + (300,) * 2, (300,) * 2 + (600,) * 4
@@ -46,7 +46,8 @@ def _scores(x: np.ndarray, y: np.ndarray, matching: Matching, bonus: sparse.csr_
     scores -= np.abs(ranks[: len(x), None] - ranks[: len(y)])
     near = bonus[: len(x), : len(y)].tocoo()
     scores[near.row, near.col] += near.data
-    scores[EDGE], scores[:, EDGE], scores[EDGE, EDGE] = -9, -9, 0
+    for special in (EDGE, UNKNOWN):
+        scores[special], scores[:, special], scores[special, special] = -9, -9, 0
     return scores
 
 
@@ -65,7 +66,7 @@ def _best(scores: np.ndarray) -> Matching:
 def match(
     x: np.ndarray, y: np.ndarray, bonus: sparse.csr_array, starts: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Scores [word of x, word of y], from each side's company and a bonus for what else speaks for a pair."""
+    """Scores [word of x, word of y], from each side's co-occurrence vectors and a bonus for what else speaks for a pair."""
     rows, columns = x.shape[2], y.shape[2]
 
     def improve(matching: Matching, sizes: tuple[int, ...], forget: float = 0) -> tuple[float, Matching]:

@@ -1,25 +1,26 @@
-"""Each common word described by the words that it is seen with (after Sida Wang 2023)."""
+"""Co-occurrence vectors: each common word described by the words that it is seen with (after Sida Wang 2023)."""
 
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.spelling import kinship
-from tf_mumt.bootstrap.words import EDGE, Words
+from tf_mumt.smt.decoder.tables import EDGE
+from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.induction.similarity import stem_similarity
 
 FEWEST_WORDS = 500
 FEWEST_CONTEXTS, MOST_CONTEXTS = 150, 600
 LINE_WEIGHT = 1.7  # of the whole line, against the left and the right neighbours
-KIN_WEIGHT = 1.2
+STEM_WEIGHT = 1.2
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
     return rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-9)
 
 
-def company(language: Words, most_words: int) -> np.ndarray:
+def cooccurrence_vectors(language: Words, text: np.ndarray, most_words: int) -> np.ndarray:
     """[word, kind, context word]. The kinds are: to the left, to the right, anywhere in the line."""
     # Words seen only a few times match at random and lure others, so only a small text keeps any.
-    text, size = language.text, min(max(language.seen(8), FEWEST_WORDS), language.seen(3), most_words)
+    size = min(max(language.seen(8), FEWEST_WORDS), language.seen(3), most_words)
     contexts = min(size, max(language.seen(15), FEWEST_CONTEXTS), MOST_CONTEXTS)
 
     def count(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
@@ -31,11 +32,11 @@ def company(language: Words, most_words: int) -> np.ndarray:
         second = count(text[:-2][inside], text[2:][inside], (size, contexts))
         return count(text[:-1], text[1:], (size, contexts)) + second / 2
 
-    lines = count(np.cumsum(text == EDGE) - 1, text, (language.counts[EDGE], size))
+    lines = count(np.cumsum(text == EDGE) - 1, text, (int((text == EDGE).sum()), size))
     # A rare word borrows from its other forms, the more from those that were seen more.
     seen = language.counts[:size].astype(np.float32)
-    kin = kinship(language.words[:size]) @ sparse.diags_array(np.sqrt(seen / (seen + 20)))
-    need = KIN_WEIGHT * np.sqrt(30 / (seen + 30) / np.maximum(1, kin.sum(axis=1)))
+    forms = stem_similarity(language.lower[:size]) @ sparse.diags_array(np.sqrt(seen / (seen + 20)))
+    need = STEM_WEIGHT * np.sqrt(30 / (seen + 30) / np.maximum(1, forms.sum(axis=1)))
 
     def describe(counts: sparse.csr_array) -> np.ndarray:
         rows = unit(np.sqrt(counts.toarray(order="C"), dtype=np.float32))
@@ -43,7 +44,7 @@ def company(language: Words, most_words: int) -> np.ndarray:
         # Without clipping, a few very common contexts decide everything and the matching fails.
         rows = np.clip(rows, *np.percentile(rows[::7], [2, 98]).astype(np.float32))
         length = np.linalg.norm(rows, axis=1, keepdims=True)
-        return length * unit(unit(rows) + need[:, None] * (kin @ unit(rows)))
+        return length * unit(unit(rows) + need[:, None] * (forms @ unit(rows)))
 
     left, right = describe(neighbours(text[::-1])), describe(neighbours(text))
     return np.stack([left, right, LINE_WEIGHT * describe(lines.T @ lines[:, :contexts])], axis=1)

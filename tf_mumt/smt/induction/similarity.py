@@ -6,9 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.bootstrap.words import Words
-
-SHORTEST_PART = 4
 LONGEST_WORD = 40  # longer ones are judged by their start
 
 
@@ -21,7 +18,7 @@ def _unit_rows(features: Iterable[Iterable[str]]) -> sparse.csr_array:
     return sparse.csr_array((values, np.concatenate(rows), np.append(0, np.cumsum(sizes))))
 
 
-def kinship(words: Sequence[str]) -> sparse.csr_array:
+def stem_similarity(words: Sequence[str]) -> sparse.csr_array:
     """[word, word]: how far two words differ only in their last few letters."""
 
     def stems(word: str) -> list[str]:
@@ -30,12 +27,12 @@ def kinship(words: Sequence[str]) -> sparse.csr_array:
         return [word[:length] for length in range(shortest, len(word) + 1)]
 
     rows = _unit_rows(map(stems, words))
-    kin = rows @ rows.T
-    kin.setdiag(0)
-    return kin
+    similar = rows @ rows.T
+    similar.setdiag(0)
+    return similar
 
 
-def likeness(a: Sequence[str], b: Sequence[str]) -> sparse.csr_array:
+def spelling_similarity(a: Sequence[str], b: Sequence[str]) -> sparse.csr_array:
     """[word of a, word of b]: the cosine of their letter trigrams, accents aside."""
 
     def trigrams(word: str) -> list[str]:
@@ -44,21 +41,3 @@ def likeness(a: Sequence[str], b: Sequence[str]) -> sparse.csr_array:
 
     rows = _unit_rows(map(trigrams, [*a, *b]))
     return rows[: len(a)] @ rows[len(a) :].T
-
-
-def parts(word: str, language: Words, known: int) -> list[int]:
-    """Words among the first `known` that stand for a rarer one: a compound's two parts, or another form."""
-
-    def find(pieces: Iterable[str]) -> list[int]:
-        ranks = (language.index.get(piece, known) for piece in pieces)
-        return [rank for rank in ranks if rank < known][:1]
-
-    cuts = range(SHORTEST_PART, min(len(word), LONGEST_WORD))
-    stem = find(word[:cut] for cut in reversed(cuts))
-    if stem and len(word) - len(language.words[stem[0]]) <= 2:
-        return stem
-    head = find(word[cut:] for cut in range(3, min(len(word), LONGEST_WORD) - SHORTEST_PART + 1))
-    if not head:
-        return []
-    room = min(LONGEST_WORD, len(word) - len(language.words[head[0]]))
-    return find(word[:cut] for cut in range(room, 2, -1)) + head

@@ -1,13 +1,13 @@
-"""Lines of two unaligned texts that translate each other, found through their first translations."""
+"""Lines of two unaligned texts that translate each other, found through their synthetic translations."""
 
-import zlib
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from tf_mumt.smt.decoder.tables import EDGE
+from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.threads import side_by_side
-from tf_mumt.bootstrap.words import EDGE, UNKNOWN, Words
 
 STEM = 5  # letters; forms of a word mostly share them
 PHRASE_WEIGHT = 0.5  # of two words in a row, against one
@@ -23,19 +23,21 @@ class Mined(NamedTuple):
     sure: int = 0  # so many are good enough for a model to train on
 
 
-def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> Mined:
+def mine(
+    a: Words, b: Words, a_text: np.ndarray, b_text: np.ndarray, a_in_b: np.ndarray, b_in_a: np.ndarray
+) -> Mined:
     """Two lines are a pair if each is the other's likest by a margin (after Artetxe and Schwenk 2019)."""
-    if min(len(a), len(b)) == 1:  # no words
+    if not (a_text.any() and b_text.any()):
         return Mined()
-    sides = _describe(a, a.text, b_in_a), _describe(b, a_in_b, b.text)
+    sides = _describe(a, a_text, b_in_a), _describe(b, a_in_b, b_text)
     x, y = (sparse.hstack(side, "csr") * np.float32(0.5**0.5) for side in zip(*sides, strict=True))
     i, j = _candidates(x, y)
-    likeness = np.concatenate(
+    similarity = np.concatenate(
         [(x[i[part]] * y[j[part]]).sum(axis=1) for part in np.array_split(np.arange(len(i)), 16)]
     )
-    (best_of_i, rivals_of_i), (best_of_j, rivals_of_j) = (_rivals(each, likeness) for each in (i, j))
-    margin = likeness - (rivals_of_i[i] + rivals_of_j[j]) / 2
-    untranslated = _line_hashes(a)[i] == _line_hashes(b)[j]
+    (best_of_i, rivals_of_i), (best_of_j, rivals_of_j) = (_rivals(each, similarity) for each in (i, j))
+    margin = similarity - (rivals_of_i[i] + rivals_of_j[j]) / 2
+    untranslated = _line_hashes(a, a_text)[i] == _line_hashes(b, b_text)[j]
     found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN) & ~untranslated)
     found = found[np.argsort(-margin[found], kind="stable")]
     sure = int((margin[found] > SURE_MARGIN).sum())
@@ -43,17 +45,14 @@ def mine(a: Words, b: Words, a_in_b: np.ndarray, b_in_a: np.ndarray) -> Mined:
     return Mined(np.stack([i[found], j[found]]), sure if enough else 0)
 
 
-def _line_hashes(words: Words) -> np.ndarray:
+def _line_hashes(words: Words, text: np.ndarray) -> np.ndarray:
     """Equal for lines with the same words, whichever language's ids they are in."""
-    hashes = np.zeros(UNKNOWN + 1, np.int64)
-    hashes[: len(words)] = [zlib.crc32(word.encode()) for word in words.words]
-    return np.add.reduceat(hashes[words.text], np.flatnonzero(words.text == EDGE)[:-1])
+    return np.add.reduceat(words.lower_keys[text], np.flatnonzero(text == EDGE)[:-1])
 
 
 def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:
     """For each text, [line, stem or two stems in a row], weighted by rarity; rows of length 1."""
-    stems = np.zeros(UNKNOWN + 1, np.int64)
-    stems[: len(words)] = np.unique([word[:STEM] for word in words.words], return_inverse=True)[1]
+    stems = words.affixes(first=STEM).astype(np.int64)
     text = np.concatenate([texts[0], *(each[1:] for each in texts[1:])])
     line, stem = np.cumsum(text == EDGE) - 1, stems[text]
     doubles = np.unique(stem[:-1] * len(words) + stem[1:], return_inverse=True)[1]
@@ -93,9 +92,9 @@ def _nearest(x: sparse.csr_array, y: sparse.csr_array) -> np.ndarray:
     return np.hstack(found)
 
 
-def _rivals(line: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each candidate is its line's best; and for each line, the mean likeness of the next few."""
-    order = np.lexsort((-likeness, line))
+def _rivals(line: np.ndarray, similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each candidate is its line's best; and for each line, the mean similarity of the next few."""
+    order = np.lexsort((-similarity, line))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order)) - np.searchsorted(line[order], line[order])
-    return rank == 0, np.bincount(line, likeness * ((rank > 0) & (rank < NEIGHBOURS))) / (NEIGHBOURS - 1)
+    return rank == 0, np.bincount(line, similarity * ((rank > 0) & (rank < NEIGHBOURS))) / (NEIGHBOURS - 1)

@@ -1,1 +1,0 @@
-"""The lexicon and the first translations, from counts alone."""

@@ -1,0 +1,141 @@
+"""The phrase-based translator against the network and against copying, on text that neither has learnt."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import permutations
+from typing import Literal, NamedTuple
+
+import numpy as np
+from sacrebleu.metrics import CHRF
+
+from tf_mumt.atomic import write_json
+from tf_mumt.config.settings import Config
+from tf_mumt.evaluation.grid import validation_directions
+from tf_mumt.evaluation.health import Examiner
+from tf_mumt.evaluation.scores import score
+from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.inference.translator import Translator
+from tf_mumt.runs.events import HeldOutScores
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.vocabulary import Vocabulary
+
+TRIAL_CHARACTERS = 40_000  # over all directions, so that a comparison stays a small part of a run
+FEWEST_LINES = 4
+BEAM = 2
+STANDARD_ERRORS = (
+    1.5  # by which the network must lead, so that chance seldom makes a run worse than its counts
+)
+Way = tuple[str, str]
+Translate = Callable[[Sequence[str], str], list[str]]
+
+
+class Trial(NamedTuple):
+    kind: Literal["validation", "pairs", "synthetic"]
+    sources: Sequence[str]
+    references: Sequence[str]
+    phrases: Sequence[str]  # the translations
+
+
+def stride(lines: Sequence[str], characters: int) -> int:
+    """Every so many lines have about so many characters."""
+    return max(min(round(sum(map(len, lines)) / characters), len(lines) // FEWEST_LINES), 1)
+
+
+def save_trials(run: RunFolder, pairs: Mapping[Way, Sequence[tuple[str, str]]], phrases: Translator) -> None:
+    """Held-out pairs with their phrase-based translations, made before the tables learn those pairs too."""
+    trials = {}
+    for (a, b), rows in pairs.items():
+        x, y = zip(
+            *rows[:: stride([row[0] for row in rows], TRIAL_CHARACTERS // (2 * len(pairs)))], strict=True
+        )
+        for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
+            outputs = phrases.translate(sources, target, BEAM, source=source)
+            trials[f"{source}:{target}"] = {"sources": sources, "references": references, "phrases": outputs}
+    write_json(run.held_out, trials)
+
+
+class EngineComparison:
+    """With no real pairs, each engine back-translates real lines, and both must translate all of those back."""
+
+    def __init__(
+        self, run: RunFolder, config: Config, vocabulary: Vocabulary, phrases: PhraseTranslator
+    ) -> None:
+        self._phrases = Translator.from_phrases(phrases, vocabulary, config)
+        ways, samples = list(permutations(config.languages, 2)), run.read_json(run.samples)
+        examiner = Examiner(samples, lambda lines: sum(map(len, vocabulary.encode(lines))))
+        probes = {
+            tag: lines[:: stride(lines, TRIAL_CHARACTERS // (2 * len(ways)))]
+            for tag, lines in samples.items()
+        }
+        there = {way: self._translate(probes[way[0]], way) for way in ways}
+        back = {way: self._translate(there[way], way[::-1]) for way in ways}
+        self._health = {way: examiner.examine(probes[way[0]], there[way], back[way], way[1]) for way in ways}
+        self._trials = {
+            way: Trial("synthetic", there[way[::-1]], probes[way[1]], back[way[::-1]]) for way in ways
+        }
+        for key, trial in (run.read_json(run.held_out) if run.held_out.exists() else {}).items():
+            source, target = key.split(":")
+            self._trials[source, target] = Trial("pairs", **trial)
+        validation = validation_directions(run)
+        for source, target, texts, references in validation:
+            way, rows = (
+                (str(source), target),
+                slice(None, None, stride(texts, 2 * TRIAL_CHARACTERS // len(validation))),
+            )
+            self._trials[way] = Trial(
+                "validation", texts[rows], references[rows], self._translate(texts[rows], way)
+            )
+
+    def of_phrases(self) -> Evaluation:
+        directions = []
+        for way, trial in self._trials.items():
+            scores = (
+                score(trial.phrases, trial.references, way[1])[:2]
+                if trial.kind == "validation"
+                else (None, None)
+            )
+            directions.append(Direction(*way, self._health[way], *scores, "phrases", _scores(trial)))
+        return Evaluation(directions)
+
+    def compared(self, direction: Direction, network: Translate) -> Direction:
+        """The network's direction, with the engine that did best."""
+        way = source, target = direction.source, direction.target
+        trial = self._trials[way]
+        if trial.kind == "synthetic":
+            made = network(trial.references, source)
+            outputs = [*trial.phrases, *self._translate(made, way)]
+            trial = Trial(trial.kind, [*trial.sources, *made], [*trial.references] * 2, outputs)
+        outputs = network(trial.sources, target)
+        scores = _scores(trial, outputs)
+        wins = not direction.health.failures() and (scores.network or 0) > (
+            scores.phrases or 0
+        ) + STANDARD_ERRORS * _error(trial, outputs)
+        return direction._replace(
+            engine="network" if wins else "phrases", held_out=scores, phrases_health=self._health[way]
+        )
+
+    def _translate(self, lines: Sequence[str], way: Way) -> list[str]:
+        return self._phrases.translate(lines, way[1], BEAM, source=way[0])
+
+
+def _scores(trial: Trial, network: Sequence[str] | None = None) -> HeldOutScores:
+    def chrf(lines: Sequence[str]) -> float:
+        return round(CHRF().corpus_score(lines, [trial.references]).score, 3)
+
+    return HeldOutScores(
+        kind=trial.kind,
+        lines=len(trial.sources),
+        copy=chrf(trial.sources),
+        phrases=chrf(trial.phrases),
+        network=None if network is None else chrf(network),
+    )
+
+
+def _error(trial: Trial, network: Sequence[str]) -> float:
+    """Of the mean difference between the engines' sentence scores."""
+    rows = zip(network, trial.phrases, trial.references, strict=True)
+    gains = [
+        CHRF().sentence_score(ours, [wanted]).score - CHRF().sentence_score(theirs, [wanted]).score
+        for ours, theirs, wanted in rows
+    ]
+    return float(np.std(gains) / np.sqrt(len(gains)))

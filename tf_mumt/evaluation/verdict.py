@@ -1,0 +1,51 @@
+"""What a finished run has to own up to, each with what would help."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tf_mumt.evaluation.selection import Direction, Evaluation
+
+CLEARLY_ABOVE = 5.0  # chrF over copying
+FEW_PASSES = 1.0
+MORE_DATA = (
+    "More pairs would help most; so would a word list, a close relative that has pairs, or more text on the same "
+    "subjects in both languages"
+)
+
+
+def shortcomings(evaluation: Evaluation, passes: float) -> list[str]:
+    """`passes` are the network's, over the training text. Directions with the same fault share a line."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for direction in evaluation.directions:
+        for fault in _faults(direction, passes):
+            names[fault].append(direction.name)
+    return [
+        *evaluation.warnings(),
+        *(f"{', '.join(directions)}: {fault}." for fault, directions in names.items()),
+    ]
+
+
+def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
+    """What is no fault, but worth knowing."""
+    engines = {direction.engine for direction in evaluation.directions}
+    if engines == {"phrases"} and passes < FEW_PASSES:
+        yield (
+            f"The network made {passes:.2f} passes over the text, too few to beat the phrases. It needs many more "
+            "train.minutes, or a GPU."
+        )
+    if unchecked := [
+        each.name for each in evaluation.directions if each.held_out and each.held_out.kind == "synthetic"
+    ]:
+        yield (
+            f"No real pairs show how good {', '.join(unchecked)} {'are' if len(unchecked) > 1 else 'is'}: round trips "
+            "score far too high. Have a speaker read some output, or give a hundred pairs as data.validation."
+        )
+
+
+def _faults(direction: Direction, passes: float) -> Iterator[str]:
+    if scores := direction.held_out:
+        best = (scores.network if direction.engine == "network" else scores.phrases) or 0
+        if best < scores.copy + CLEARLY_ABOVE:
+            yield f"not clearly above copying the source (chrF {best:.1f} against {scores.copy:.1f}). {MORE_DATA}"
+    if direction.engine != "phrases" and passes < FEW_PASSES:
+        yield f"the network made only {passes:.2f} passes over the text. Raise train.minutes and run the same command"

@@ -1,0 +1,72 @@
+"""The decoder's operations with its two costliest as compiled loops, for the millions of words of training."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tf_mumt.smt.decoder import ngrams
+from tf_mumt.smt.decoder.ngrams import BACKOFF_BITS, FINGERPRINT_BITS, GAIN_BITS, LOW_BITS, MIXER
+from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.tables import MULTIPLIER, ORDER, NGrams
+from tf_mumt.smt.estimation.key_index import compiled
+
+
+class CompiledOperations(Operations):
+    def take(self, table: Array, indices: Array, axis: int = 0) -> Array:
+        if table.ndim > 1 or np.ndim(indices) == 0 or not table.flags.c_contiguous:
+            return super().take(table, indices, axis)
+        return _take(table, indices.astype(np.int64, copy=False).ravel()).reshape(indices.shape)
+
+    def fastest(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return _across if function is ngrams.across else function
+
+
+COMPILED = CompiledOperations()
+
+
+@compiled
+def _take(table: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    values = np.empty(len(indices), np.int64)
+    for place in range(len(indices)):
+        index = np.uint64(indices[place])
+        if index >= len(table):
+            raise IndexError
+        values[place] = table[index]
+    return values
+
+
+def _across(
+    ops: Operations, model: NGrams, history: Sequence[Array], phrase: Sequence[Array], length: Array
+) -> tuple[Array, Array]:
+    window = np.stack([*reversed(history), *phrase[: ORDER - 1]]).reshape(2 * (ORDER - 1), -1)
+    now, later = _scores(window, length.ravel(), *model)
+    return now.reshape(length.shape), later.reshape(length.shape)
+
+
+@compiled
+def _scores(
+    window: np.ndarray, lengths: np.ndarray, symbols: np.ndarray, pilots: np.ndarray, cells: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """An n-gram is looked up only if the shorter ones within it were found."""
+    now, later = np.zeros(len(lengths), np.int64), np.zeros(len(lengths), np.int64)
+    for row, length in enumerate(lengths):
+        reach = min(length, ORDER - 1)
+        for size in range(1, ORDER):
+            key = 0
+            for place in range(ORDER - 1 - size, ORDER - 1):
+                key = (key + symbols[window[place, row]] + 1) * MULTIPLIER
+            for count in range(1, min(reach, ORDER - size) + 1):
+                key = (key + symbols[window[ORDER - 2 + count, row]] + 1) * MULTIPLIER
+                mixed = (key ^ key >> 29) * MIXER
+                pilot = pilots[(mixed >> 33 & LOW_BITS) * len(pilots) >> 31]
+                cell = cells[((mixed ^ pilot * MIXER) * MULTIPLIER >> 33 & LOW_BITS) * len(cells) >> 31]
+                if cell >> GAIN_BITS + BACKOFF_BITS != mixed >> 8 & 2**FINGERPRINT_BITS - 1:
+                    reach = count - 1
+                    break
+                now[row] += cell >> BACKOFF_BITS & 2**GAIN_BITS - 1
+                if count == length:
+                    later[row] -= cell & 2**BACKOFF_BITS - 1
+                else:
+                    now[row] -= cell & 2**BACKOFF_BITS - 1
+    return now, later

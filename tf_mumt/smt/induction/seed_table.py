@@ -1,0 +1,77 @@
+"""The seed phrase table: word translations guessed from co-occurrence and spelling, as weighted one-word lines."""
+
+import numpy as np
+
+from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN
+from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
+from tf_mumt.smt.estimation.texts import Bitext
+from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.induction.cognates import Cognates
+from tf_mumt.smt.settings import SETTINGS
+
+OPTIONS = 6
+RAREST = 0.01
+DROPPABLE = 30
+LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
+Guesses = tuple[
+    np.ndarray, np.ndarray, np.ndarray
+]  # source words, target words, and the shares of each source's
+
+
+def from_matching(scores: np.ndarray, a: Words, b: Words) -> Guesses:
+    """`scores` is [common word of a, common word of b]. A rarer word is itself, if b has it."""
+    k = min(OPTIONS, scores.shape[1])
+    best = np.vstack([np.argpartition(block, -k)[:, -k:].copy() for block in np.array_split(scores, 16)])
+    top = np.take_along_axis(scores, best, axis=1)
+    shares = (
+        np.exp((top - top.max(axis=1, keepdims=True)) / SETTINGS.seed_temperature)
+        * (b.counts[best] + 1e-3) ** SETTINGS.seed_commonness
+    )
+    shares /= shares.sum(axis=1, keepdims=True)
+    shares[a.kinds[: len(scores)] == PLACEHOLDER] = 0
+    rest = np.flatnonzero((np.arange(len(a)) >= len(scores)) | (a.kinds == PLACEHOLDER))
+    source = np.append(np.repeat(np.arange(len(scores)), k), rest)
+    target, share = np.append(best, b.find(a.lower_keys[rest])), np.append(shares, np.ones(len(rest)))
+    kept = (share > RAREST) & (np.minimum(source, target) > UNKNOWN)
+    return source[kept], target[kept], share[kept]
+
+
+def with_cognates(
+    guesses: Guesses, matched: int, cognates: Cognates, respelt: np.ndarray, a: Words
+) -> Guesses:
+    """The more often a word was seen, the more its matching counts against its spelling. `respelt` has ids."""
+    source, target, share = guesses
+    trust = np.ones(len(a))
+    counts = a.counts[cognates.sources]
+    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + SETTINGS.matching_trust)
+    trust[cognates.sources] *= SETTINGS.most_trust
+    targets, shares = np.column_stack([cognates.targets, respelt]), cognates.shares()
+    row, column = np.nonzero((targets > UNKNOWN) & (shares > RAREST))
+    sources = cognates.sources[row]
+    share = np.append(share * trust[source], shares[row, column] * (1 - trust[sources]))
+    return (
+        np.append(source, sources)[share > 0],
+        np.append(target, targets[row, column])[share > 0],
+        share[share > 0],
+    )
+
+
+def with_drops(guesses: Guesses, reverse: Guesses, a: Words, b: Words) -> Guesses:
+    """A common word that b's words seldom turn into may have no counterpart: an article, say.
+
+    Dropping it is also how the reverse direction comes to see where it should be put in.
+    """
+    source, target, share = reverse
+    expected = np.bincount(target, share * b.counts[source], len(a)) * a.counts.sum() / b.counts.sum()
+    common = np.arange(UNKNOWN + 1, min(len(a), DROPPABLE))
+    odds = np.clip(a.counts[common] / (expected[common] + 1) - 1, LEAST_ODDS, MOST_ODDS)
+    return (
+        np.append(guesses[0], common),
+        np.append(guesses[1], 0 * common + EDGE),
+        np.append(guesses[2], odds),
+    )
+
+
+def seed_lines(guesses: Guesses) -> Bitext:
+    source, target, share = guesses
+    return Bitext.of_words(source, target, SETTINGS.seed_weight * share)

@@ -1,0 +1,112 @@
+"""Evidence for a pair of languages with few pairs or none: a seed table, then rounds of back-translation.
+
+(Lample et al. 2018; Artetxe et al. 2018.)
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from tf_mumt.smt.estimation.texts import Bitext
+from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.induction import seed_table
+from tf_mumt.smt.induction.cognates import Respeller
+from tf_mumt.smt.induction.cooccurrence import cooccurrence_vectors
+from tf_mumt.smt.induction.matching import match
+from tf_mumt.smt.induction.similarity import spelling_similarity
+from tf_mumt.smt.settings import SETTINGS
+from tf_mumt.smt.threads import side_by_side
+
+MATCHED_WORDS = 4000
+STARTS = 4
+LEAST_SIMILARITY = 0.3
+
+
+class Matcher:
+    """Scores two languages' common words as each other's translations."""
+
+    def __init__(
+        self, words: tuple[Words, Words], texts: Sequence[np.ndarray], effort: float, rng: np.random.Generator
+    ) -> None:
+        self.words, self._effort, self._rng = words, effort, rng
+        size = int(MATCHED_WORDS * effort**0.5)
+        self._vectors = side_by_side(
+            lambda side: cooccurrence_vectors(*side, size), zip(words, texts, strict=True)
+        )
+        self.shape = len(self._vectors[0]), len(self._vectors[1])
+        self._alike = spelling_similarity(
+            *(side.lower[:size] for side, size in zip(words, self.shape, strict=True))
+        )
+        self._alike.data = SETTINGS.spelling_bonus * np.maximum(self._alike.data - LEAST_SIMILARITY, 0)
+
+    def scores(self, bitexts: Sequence[Bitext] = (), more: sparse.csr_array | int = 0) -> np.ndarray:
+        bonus = self._alike + more
+        for source, target, links, _ in bitexts:
+            i, j = source[links[0]], target[links[1]]
+            sightings = np.sqrt((np.bincount(source)[i] + 0.5) * (np.bincount(target)[j] + 0.5))
+            kept = (i < self.shape[0]) & (j < self.shape[1])
+            bonus += sparse.csr_array((SETTINGS.pair_bonus / sightings[kept], (i[kept], j[kept])), self.shape)
+        return match(*self._vectors, bonus, math.ceil(STARTS * self._effort), self._rng)
+
+
+def mutual_best(scores: np.ndarray) -> np.ndarray:
+    forward = scores.argmax(axis=1)
+    rows = np.flatnonzero(scores.argmax(axis=0)[forward] == np.arange(len(forward)))
+    return np.stack([rows, forward[rows]])
+
+
+def closeness(words: tuple[Words, Words], texts: Sequence[np.ndarray], rng: np.random.Generator) -> float:
+    """From 0 to 1: how much of the first's vocabulary regular spelling changes turn into the second's."""
+    matcher = Matcher(words, texts, 0.06, rng)
+    respeller = Respeller(*words, most_targets=20_000)
+    respeller.learn(mutual_best(matcher.scores()), ())
+    return respeller.closeness(matcher.shape[0], 3 * matcher.shape[0])
+
+
+def seeds(matcher: Matcher, bitexts: Sequence[Bitext]) -> list[Bitext]:
+    (a, b), scores = matcher.words, matcher.scores(bitexts)
+    forward, backward = seed_table.from_matching(scores, a, b), seed_table.from_matching(scores.T, b, a)
+    both = seed_table.with_drops(forward, backward, a, b), seed_table.with_drops(backward, forward, b, a)
+    return list(map(seed_table.seed_lines, both))
+
+
+def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[list[Bitext], Words]:
+    """Also the second language's words, with the respelt forms of the first's that its text lacks."""
+    a, b = matcher.words
+    respellers = Respeller(a, b), Respeller(b, a)
+    scores = matcher.scores(bitexts)
+    for sizes in SETTINGS.cognate_rounds:
+        pairs = respellers[0].learn(mutual_best(scores), sizes)
+        scores = matcher.scores(
+            bitexts, SETTINGS.cognate_bonus * respellers[0].cognates(len(scores)).matrix(scores.shape)
+        )
+    respellers[1].learn(pairs[::-1], sizes[-1:])
+    forward, backward = side_by_side(lambda respeller: respeller.cognates(), respellers)
+    wanted = np.flatnonzero(forward.shares()[:, -1] > SETTINGS.least_respelt)
+    forms = [
+        _cased_like(a.spellings[word], forward.respelt[row])
+        for row, word in zip(wanted.tolist(), forward.sources[wanted].tolist(), strict=True)
+    ]
+    grown, ids = b.with_more(forms, 0 * wanted)
+    respelt = np.full(len(forward.sources), -1)
+    respelt[wanted] = ids
+    there = seed_table.with_cognates(seed_table.from_matching(scores, a, b), len(scores), forward, respelt, a)
+    back = seed_table.with_cognates(
+        seed_table.from_matching(scores.T, b, a), len(scores.T), backward, -1 + 0 * backward.sources, b
+    )
+    new = np.flatnonzero(respelt >= len(b))
+    back_too = tuple(map(np.append, back, (respelt[new], forward.sources[new], forward.shares()[new, -1])))
+    both = seed_table.with_drops(there, back, a, b), seed_table.with_drops(back_too, there, b, a)
+    return list(map(seed_table.seed_lines, both)), grown
+
+
+def _cased_like(model: str, word: str) -> str:
+    return (
+        word.upper()
+        if model.isupper() and len(model) > 1
+        else word.capitalize()
+        if model[0].isupper()
+        else word
+    )

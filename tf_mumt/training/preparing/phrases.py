@@ -1,0 +1,140 @@
+"""A run's phrase-based translator: as much of the text as the budget allows goes in, and the run is told."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tf_mumt.config.settings import Config
+from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.inspection import Inspection
+from tf_mumt.evaluation.engines import EngineComparison, save_trials
+from tf_mumt.inference.translator import Translator
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
+from tf_mumt.smt.learning import Learnt, learn
+from tf_mumt.smt.lexicon import save_lexicon
+from tf_mumt.smt.links import Links
+from tf_mumt.smt.progress import Progress
+from tf_mumt.smt.settings import SETTINGS, Budget
+from tf_mumt.smt.system import Corpora, Rows
+from tf_mumt.text.spans import protect_row
+from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.preparing.held_out import HeldOut
+from tf_mumt.training.preparing.sizing import budget_minutes, mining_rounds, phrase_words
+from tf_mumt.training.reporting.journal import Journal
+
+MEASURED_ROWS = 500
+
+
+def read_corpora(config: Config, inspection: Inspection, held_out: HeldOut, journal: Journal) -> Corpora:
+    corpora, most = inspection.corpora, phrase_words(config.train)
+    sizes = np.array([_words_in(corpus) for corpus in corpora])
+    shares = dict(zip((corpus.name for corpus in corpora), fair_shares(sizes, most) / sizes, strict=True))
+    rng, counts = np.random.default_rng(config.seed), {}
+
+    def read(corpus: Corpus) -> list[tuple[str, ...]]:
+        chunks = [corpus.sample] if len(corpus.sample) == corpus.kept else corpus.chunks()
+        rows: list[tuple[str, ...]] = []
+        for chunk in chunks:
+            chosen = np.flatnonzero(
+                rng.random(len(chunk)) < max(shares[corpus.name], MEASURED_ROWS / corpus.kept)
+            )
+            rows += map(
+                _protected, held_out.without(corpus.languages, [chunk[row] for row in chosen.tolist()])
+            )
+        counts[corpus.name] = len(rows)
+        return [rows[row] for row in rng.permutation(len(rows)).tolist()]
+
+    def as_pairs(rows: Sequence[tuple[str, ...]], turned: bool = False) -> Rows:
+        return [(row[turned], row[not turned]) for row in rows]
+
+    texts = {tag: [line for (line,) in read(corpus)] for tag, corpus in inspection.monolingual.items()}
+    found = Corpora(
+        {tag: texts.get(tag, []) for tag in config.languages},
+        {way: as_pairs(read(corpus)) for way, corpus in inspection.parallel.items()},
+        {
+            way: as_pairs(read(corpus), way != corpus.languages)
+            for way, corpus in inspection.synthetic.items()
+        },
+        *(
+            {way: as_pairs([*map(_protected, rows)]) for way, rows in each.items()}
+            for each in (inspection.dictionaries, held_out.pairs, inspection.validation)
+        ),
+    )
+    if cut := [
+        f"{counts[each.name]:,} of the {each.kept:,} lines of {each.name}"
+        for each in corpora
+        if shares[each.name] < 1
+    ]:
+        journal.warn(
+            f"The budget lets the phrase-based translator learn from {most:,} words, so it takes {', '.join(cut)}. "
+            f"To use all, start a new run with more train.minutes, or with train.phrase_words: {int(1.05 * sizes.sum())}."
+        )
+    else:
+        journal.inform(
+            f"The phrase-based translator learns from all of the text: about {round(sizes.sum(), -2):,.0f} words."
+        )
+    return found
+
+
+def fair_shares(sizes: np.ndarray, total: int) -> np.ndarray:
+    """Small corpora are taken whole, and the others share what is left equally."""
+    ascending = np.sort(sizes)
+    levels = (total - np.cumsum(ascending) + ascending) / np.arange(len(sizes), 0, -1)
+    return np.minimum(sizes, next(iter(levels[levels < ascending]), np.inf))
+
+
+def learn_phrases(
+    run: RunFolder,
+    config: Config,
+    corpora: Corpora,
+    held_out: HeldOut,
+    vocabulary: Vocabulary,
+    journal: Journal,
+    progress: Progress,
+) -> Learnt:
+    learning, scoring = progress.split(25, 1)
+    budget = Budget.of(budget_minutes(config.train), mining_rounds(config.train))
+    learnt = learn(
+        corpora, budget, config.seed, learning, lambda links: list(map(journal.inform, _describe(links)))
+    )
+    scoring.doing("scoring the phrase-based translator")
+    save_lexicon(run.lexicon, learnt.lexicon)
+    save_trials(run, held_out.pairs, Translator.from_phrases(learnt.unfamiliar, vocabulary, config))
+    learnt.translator.save(run.phrases)
+    evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
+    journal.record(evaluation.to_event(0, best=False))
+    journal.inform(f"The run translates from now on, with phrases. {evaluation.describe_engines()}".strip())
+    return learnt
+
+
+def _describe(links: Links) -> Iterator[str]:
+    for found in links.closest:
+        if found in links.relatives:
+            others = [other for other, each in links.converted if each == found]
+            yield (
+                f"{found.language} is taken for a relative of {found.neighbour}: regular spelling changes link "
+                f"{found.closeness:.0%} of the words that were tried."
+                + (
+                    f" The pairs of {found.neighbour} with {', '.join(others)} will be converted."
+                    if others
+                    else ""
+                )
+            )
+        elif found.closeness < SETTINGS.least_closeness:
+            yield (
+                f"{found.language} has no close relative here. The nearest is {found.neighbour}, where regular "
+                f"spelling changes link {found.closeness:.0%} of the words that were tried."
+            )
+
+
+def _protected(row: tuple[str, ...]) -> tuple[str, ...]:
+    """Each side by itself, so that no table ever holds a number that it might write unasked."""
+    return tuple(protect_row((side,))[0] for side in row)
+
+
+def _words_in(corpus: Corpus) -> float:
+    rows = corpus.sample[:: len(corpus.sample) // MEASURED_ROWS + 1]
+    tokens = tokenize(NUMPY, alphabet(), to_codes([side for row in rows for side in row]))
+    return len(tokens.starts) / len(rows) * corpus.kept

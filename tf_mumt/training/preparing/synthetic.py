@@ -1,0 +1,51 @@
+"""Synthetic parallel data for the network's `lexicon` objective: real lines beside their phrase-based translations."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
+
+import numpy as np
+
+from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.estimation.compiled_operations import COMPILED
+from tf_mumt.smt.learning import Learnt
+from tf_mumt.smt.progress import Progress
+from tf_mumt.smt.settings import SETTINGS
+from tf_mumt.smt.system import Corpora, Rows, between
+from tf_mumt.smt.translator import Way
+from tf_mumt.text.pieces import PLACEHOLDERS
+
+_MARKS = frozenset(PLACEHOLDERS)
+
+
+def synthetic_pairs(
+    learnt: Learnt, corpora: Corpora, characters: int, rng: np.random.Generator, progress: Progress
+) -> Iterator[tuple[Way, Rows]]:
+    """For each direction, what was made on the way, and more until the real sides have their share of `characters`."""
+    ways = list(permutations(corpora.texts, 2))
+    for way, part in zip(ways, progress.split(*[1] * len(ways)), strict=True):
+        rows, real = list(learnt.synthetic.get(way, ())), corpora.texts[way[1]]
+        if not real:  # the table knows its own pairs by heart, so they would come back as they are
+            rows = rows or _first(between(corpora.pairs, *way), characters // len(ways))
+            real = [
+                row[key.index(way[1])] for key, each in corpora.pairs.items() if way[1] in key for row in each
+            ]
+        done, lacking = (
+            {line for _, line in rows},
+            characters // len(ways) - sum(len(line) for _, line in rows),
+        )
+        fresh = _first(
+            [("", real[row]) for row in rng.permutation(len(real)).tolist() if real[row] not in done], lacking
+        )
+        made = lines = [line for _, line in fresh]
+        for hop in pairwise(learnt.translator.routes[way[::-1]]):
+            made = translate_lines(learnt.translator.direction(*hop), made, SETTINGS.quick_effort, COMPILED)
+        rows += zip(made, lines, strict=True)
+        # A number that only one side has would teach the network to invent or drop numbers.
+        rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
+        yield way, rows + [row for row in learnt.mined.get(way, ()) if _MARKS.isdisjoint("".join(row))]
+        part(1)
+
+
+def _first(rows: Sequence[tuple[str, str]], characters: int) -> list[tuple[str, str]]:
+    sizes = np.array([len(line) for _, line in rows])
+    return list(rows[: np.searchsorted(np.cumsum(sizes) - sizes, characters)])
