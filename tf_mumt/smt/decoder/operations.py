@@ -10,7 +10,7 @@ import numpy as np
 
 Array = Any
 Step = Callable[[Array, Array], tuple[Array, Array]]  # (index, state) -> (state, output)
-_INDEX_BITS = 20
+INDEX_BITS = 20
 
 
 class Operations:
@@ -55,12 +55,12 @@ class Operations:
 
     def top(self, scores: Array, count: Array) -> Array:
         """The columns of each row's greatest scores, best first; of equals, the first."""
-        keys = np.arange(scores.shape[1]) - (scores << _INDEX_BITS)
+        keys = np.arange(scores.shape[1]) - (scores << INDEX_BITS)
         if keys.shape[1] > 4 * count:
             keys.partition(count)
             keys = keys[:, :count]
         keys.sort()
-        return keys[:, :count] & (2**_INDEX_BITS - 1)
+        return keys[:, :count] & (2**INDEX_BITS - 1)
 
     def scan(self, step: Step, state: Array, count: Array) -> Array:
         """The outputs of `count` steps, stacked. The state keeps its shape."""
