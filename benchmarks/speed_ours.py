@@ -14,6 +14,7 @@ import_quietly()
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.inference.backends.saved_model import ExportedModel
@@ -66,7 +67,7 @@ def bulk(job: Job, beam: int, batch: int) -> Work:
 def one_sentence(job: Job) -> Work:
     keep_ops_whole()
     folder = job.scratch / "export"
-    save_graph(build_graph(*_model(job)), folder)
+    save_graph(build_graph(Contents(*_model(job))), folder)
     translator = Translator(ExportedModel.load(folder, [SOURCE, TARGET]), [SOURCE, TARGET])
     shutil.rmtree(folder)
     return lambda: len(translator.translate(job.lines[:1], TARGET, beam=1)) * LENGTH

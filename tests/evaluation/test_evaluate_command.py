@@ -71,6 +71,20 @@ def test_with_no_files_every_direction_of_the_validation_data_is_scored(mumt):
     assert grid[2][:3] == ["de", "-", f"{directions[0]['bleu']:.1f}"]
 
 
+def test_both_engines_are_shown_beside_the_one_that_auto_took(mumt):
+    words = ["--from", "en", "--to", "fr", "--beam", "1"]
+    (result,) = json.loads(mumt(*words, "--json")[1])["directions"]
+    assert result["engines"][result["engine"]] == {
+        "bleu": result["bleu"],
+        "chrf": result["chrf"],
+        "chosen": 12,
+    }
+    for engine in ("phrases", "network"):
+        alone = json.loads(mumt(*words, "--json", "--engine", engine)[1])
+        assert alone["chrf"] == result["engines"][engine]["chrf"]
+    assert f"{result['engine']} alone (auto took it for 12)" in mumt(*words)[1]
+
+
 def test_models_are_compared_in_each_direction(mumt, trained_run):
     table = mumt("--to", "de", "--beam", "1", "--against", trained_run)[1]
     assert table.count("p (BLEU)") == table.count("1.0000") / 2 == 2

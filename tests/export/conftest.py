@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.inference.loading import load_once
+from tests.inference.loading import load_once, with_both_engines
 from tf_mumt.cli.main import main
 
 
 @pytest.fixture(scope="session")
 def report(trained_run, tmp_path_factory):
-    """What `mumt export --json` says of a run that has been moved."""
+    """What `mumt export --json` says of a run that uses both engines and has been moved."""
     folder = tmp_path_factory.mktemp("export") / "new place"
-    run = shutil.copytree(trained_run, folder / "modèle")
+    run = shutil.copytree(with_both_engines(trained_run), folder / "modèle")
     with contextlib.redirect_stdout(io.StringIO()) as output:
         assert main(["export", str(run), "--out", str(folder / "servi à"), "--json"]) == 0
     shutil.rmtree(run)
@@ -28,7 +28,7 @@ def version(report):
 
 @pytest.fixture(scope="session")
 def checkpoint(trained_run):
-    return load_once(trained_run)
+    return load_once(with_both_engines(trained_run))
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 from tests.inference.copier import Copier, config, vocabulary
 from tf_mumt import Translator
 from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.export.saved_model import checks
+from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.checks import FailedCheck, check_answers, check_ops
 from tf_mumt.export.saved_model.commands import serving_commands
 from tf_mumt.export.saved_model.graph import build_graph
@@ -29,6 +29,7 @@ from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.translator import PhraseTranslator
 
 
 @pytest.fixture(scope="module")
@@ -48,23 +49,27 @@ def echo(score):
     return graph
 
 
-def test_an_export_does_all_that_its_run_does(export, checkpoint, english):
+@pytest.mark.parametrize("to", ["de", "fr"])
+def test_an_export_does_all_that_its_run_does(export, checkpoint, english, demo_corpus, to):
+    others = [
+        (demo_corpus / f"val.{tag}").read_text(encoding="utf-8").splitlines()[:4] for tag in ("de", "fr")
+    ]
+    texts = [*english, *others[0], *others[1], *map("".join, others), "Zbyszek. The dog.", "the"]
     for method, options in [
         ("alternatives", {"n": 6}),
         ("alternatives", {"n": 1, "beam": 1}),
+        ("alternatives", {"n": 2, "source": "de"}),
         ("sample", {"n": 2}),
     ]:
-        ours, its = (getattr(model, method)(english, "de", **options) for model in (checkpoint, export))
-        assert [[found.text for found in row] for row in its] == [
-            [found.text for found in row] for row in ours
-        ]
+        ours, its = (getattr(model, method)(texts, to, **options) for model in (checkpoint, export))
+        assert its == [[(text, pytest.approx(score, abs=1e-4)) for text, score in row] for row in ours]
     assert export.score(english, english, "de") == pytest.approx(
         checkpoint.score(english, english, "de"), abs=1e-4
     )
 
 
 def test_models_with_different_vocabularies_can_share_a_process(export, checkpoint, english, tmp_path):
-    graph = build_graph(Copier(), vocabulary(), config())
+    graph = build_graph(Contents(Copier(), vocabulary(), config()))
     del graph.score, graph.beam, graph.sample
     tf.saved_model.save(graph, str(tmp_path))
     copier = Translator(ExportedModel.load(tmp_path, ["same"]), ["same"])
@@ -87,18 +92,17 @@ def test_the_warmup_file_calls_every_signature(version):
 def test_the_card_gives_languages_data_scores_and_limits(version, demo_corpus):
     card = json.loads((version / CARD).read_bytes())
     assert (card["format"], card["languages"], card["limits"]["text_bytes"]) == (
-        1,
+        2,
         ["en", "fr", "de"],
         65_536,
     )
     assert 0 < card["data"]["parallel"]["en:fr"] <= (demo_corpus / "pairs.en").read_bytes().count(b"\n")
     assert len(card["scores"]) == 6
-    assert f"{card['scores'][0]['bleu']:.1f}" in (version / CARD.with_suffix(".md")).read_text(
-        encoding="utf-8"
-    )
+    text = (version / CARD.with_suffix(".md")).read_text(encoding="utf-8")
+    assert "| en→fr | network |" in text and "| fr→en | phrases |" in text and "phrase table holds" in text
 
 
-def test_no_path_training_text_or_optimizer_state_is_inside(version, trained_run, demo_corpus):
+def test_no_path_plain_training_text_or_optimizer_state_is_inside(version, trained_run, demo_corpus):
     contents = b"".join(file.read_bytes() for file in version.rglob("*") if file.is_file())
     samples = json.loads((trained_run / "samples.json").read_bytes())
     private = [
@@ -111,16 +115,19 @@ def test_no_path_training_text_or_optimizer_state_is_inside(version, trained_run
         assert text.encode() not in contents
     stored = tf.train.list_variables(str(version / "variables" / "variables"))
     values = sum(np.prod(shape) for name, shape in stored if name.endswith("VARIABLE_VALUE"))
-    assert values == json.loads((version / CARD).read_bytes())["parameters"]
+    tables = sum(
+        array.size for array in PhraseTranslator.load(RunFolder(trained_run).phrases).arrays().values()
+    )
+    assert values == json.loads((version / CARD).read_bytes())["parameters"] + tables
 
 
-def test_the_check_fails_when_the_answers_differ_from_the_checkpoints(tmp_path):
+def test_the_check_fails_when_the_answers_differ_from_the_consoles(tmp_path):
     warmup = requests_for(WARMUP_TEXTS, ["en"])
     save_graph(echo(-1.0), tmp_path)
     (tmp_path / WARMUP).parent.mkdir()
     write_requests(tmp_path / WARMUP, warmup)
-    with pytest.raises(FailedCheck, match="serving_default differs from the checkpoint"):
-        check_answers(tmp_path, echo(-1.1), warmup, [])
+    with pytest.raises(FailedCheck, match="serving_default differs from the console"):
+        check_answers(tmp_path, Translator(ExportedModel(echo(-1.1), ["en"]), ["en"]), warmup, [])
 
 
 def test_a_cancelled_check_ends_its_process(tmp_path, monkeypatch):
@@ -131,9 +138,9 @@ def test_a_cancelled_check_ends_its_process(tmp_path, monkeypatch):
         return children[0]
 
     monkeypatch.setattr(subprocess, "Popen", spy)
-    monkeypatch.setattr(checks, "serving_signatures", Mock(side_effect=KeyboardInterrupt))
+    cancelled = Mock(languages=["en"], alternatives=Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
-        check_answers(tmp_path, echo(0.0), [], [])
+        check_answers(tmp_path, cancelled, [], requests_for(["cat"], ["en"]))
     assert children[0].wait() == -signal.SIGKILL
 
 
@@ -159,7 +166,7 @@ def test_other_kinds_of_model_use_only_ops_that_a_server_has(linformer):
     sizes = {"width": 16, "encoder_layers": 1, "decoder_layers": 1}
     settings = config(**sizes, language_projections=True, linformer={**linformer, "k": 4})
     model = EncoderDecoder(settings.model, np.ones((len(settings.languages), vocabulary().size), bool))
-    graph = build_graph(model, vocabulary(), settings)
+    graph = build_graph(Contents(model, vocabulary(), settings))
     for function in (graph.beam, graph.score):
         assert graph_ops(function.get_concrete_function().graph.as_graph_def()) <= linked_ops()
 
@@ -204,7 +211,7 @@ def test_versions_are_not_written_into_a_model(version, trained_run):
             "is damaged",
         ),
         (CARD, lambda data: b"[]", "is damaged"),
-        (CARD, lambda data: data.replace(b'"format": 1', b'"format": 2'), "later tf-mumt"),
+        (CARD, lambda data: data.replace(b'"format": 2', b'"format": 3'), "later tf-mumt"),
     ],
     ids=["graph", "weights", "card", "format"],
 )

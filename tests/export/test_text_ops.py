@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
 from tests.text.samples import FRAGMENTS, PARAGRAPHS, SPANS
+from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.text_ops import restoring, segments, strings
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.inference.backends.network.graph import STRINGS
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.backends.saved_model import ExportedModel
+from tf_mumt.inference.backends.saved_model import IDENTIFY, ExportedModel
 from tf_mumt.inference.translator import Translator
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
@@ -96,9 +97,9 @@ def test_a_pair_is_protected_as_in_training(pairs):
 
 
 def test_the_whole_graph_answers_as_python_does():
-    graph = build_graph(Copier(), vocabulary(), config())
+    graph = build_graph(Contents(Copier(), vocabulary(), config()))
     exported = Translator(ExportedModel(graph, LANGUAGES), LANGUAGES)
     for to in ("same", "forgets", "reversed"):
         assert exported.translate(SAMPLE, to, beam=1) == copier().translate(SAMPLE, to, beam=1)
-    served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8)
+    served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8, IDENTIFY)
     assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]

@@ -180,7 +180,10 @@ def test_the_prompts_commands(translator, english):
     assert prompt.answer(text) == translator.translate([text], "de")[0]
     shown = [line.split(maxsplit=1)[1] for line in prompt.answer("/alternatives").splitlines()]
     assert shown == [found.text for found in translator.alternatives([text], "de")[0]]
-    prompt.answer("/beam 1")
+    assert "auto, phrases, network" in prompt.answer("/engine counts")
+    prompt.answer("/engine phrases"), prompt.answer("/from de")
+    assert prompt.answer(text) == text
+    prompt.answer("/engine auto"), prompt.answer("/from"), prompt.answer("/beam 1")
     everything = [f"{to}  {translator.translate([text], to, beam=1)[0]}" for to in ("en", "fr", "de")]
     assert prompt.answer("/all").splitlines() == everything
 

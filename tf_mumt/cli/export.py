@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from tf_mumt.export.saved_model.versions import export_folder
+from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.tensorflow_startup import import_quietly
 
@@ -18,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="writes DIR/1, then DIR/2, ... (default: saved_models/<run name>)",
     )
+    parser.add_argument(
+        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -29,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     import_quietly()
     from tf_mumt.export.saved_model.publish import export_run
 
-    export = export_run(folder, out)
+    export = export_run(folder, out, arguments.engine)
     if arguments.json:
         print(json.dumps({**export._asdict(), "path": str(export.path)}))
         return

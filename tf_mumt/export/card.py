@@ -1,58 +1,86 @@
 """The model card: what a version can do, what it learnt from and how well. It quotes no text and no path."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from importlib.metadata import version
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
+from tf_mumt.export.contents import Contents
+from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.inference.model_folder import CARD, EXPORT_FORMAT
-from tf_mumt.model.loading import TrainedModel
-from tf_mumt.runs.events import EvaluationEvent, EventReader
+from tf_mumt.runs.events import DirectionScores, EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
 
 Card = dict[str, Any]
 _MEASURES = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}
 
 
-def model_card(run: RunFolder, trained: TrainedModel) -> Card:
+def model_card(run: RunFolder, contents: Contents) -> Card:
     report = run.read_json(run.report) if run.report.exists() else {}
-    evaluations = [
-        event
-        for event in EventReader(run).new_events()
-        if isinstance(event, EvaluationEvent) and event.step == trained.step
-    ]
-    directions = evaluations[-1].directions if evaluations else ()
+    languages = contents.config.languages
     return {
         "format": EXPORT_FORMAT,
         "name": run.name,
-        "languages": list(trained.config.languages),
-        "step": trained.step,
-        "parameters": trained.model.count_params(),
-        "vocabulary": trained.vocabulary.size,
-        "model": trained.config.model.model_dump(mode="json"),
+        "languages": list(languages),
+        "engine": contents.engine,
+        "directions": [_direction(contents, *way) for way in permutations(languages, 2)],
+        "step": contents.step,
+        "parameters": 0 if contents.model is None else contents.model.count_params(),
+        "vocabulary": contents.vocabulary.size,
+        "model": contents.config.model.model_dump(mode="json"),
         "data": {
             part: {name: corpus["kept"] for name, corpus in report.get(part, {}).items()}
-            for part in TEXT_PARTS
+            for part in (*TEXT_PARTS, "synthetic")
         },
-        "scores": [
-            {key: getattr(direction, key) for key in ("source", "target", *_MEASURES)}
-            | {"warnings": list(direction.warnings)}
-            for direction in directions
-        ],
+        "scores": list(_scores(run, contents)),
         "limits": {"text_bytes": TEXT_BYTES, "request_bytes": REQUEST_BYTES, "request_texts": REQUEST_TEXTS},
         "made_with": {package: version(package) for package in ("tf-mumt", "tensorflow", "tensorflow-text")},
     }
 
 
+def _direction(contents: Contents, source: str, target: str) -> Card:
+    engine = contents.engine_of(source, target)
+    route = contents.phrases.routes[source, target] if contents.phrases and engine == PHRASES else ()
+    return {"source": source, "target": target, "engine": engine, "pivots": list(route[1:-1])}
+
+
+def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
+    """An evaluation's figures and warnings are those of the engine that `auto` took, which may not be exported."""
+    evaluations = {
+        event.step: {(row.source, row.target): row for row in event.directions}
+        for event in EventReader(run).new_events()
+        if isinstance(event, EvaluationEvent)
+    }
+    of_weights, of_phrases = (evaluations.get(step, {}) for step in (contents.step, 0))
+    for way in of_weights | (of_phrases if contents.phrases else {}):
+        engine = contents.engine_of(*way)
+        rows = [each[way] for each in (of_weights, of_phrases if engine == PHRASES else {}) if way in each]
+        own = next(
+            (row for row in rows if (row.engine or NETWORK) == engine),
+            DirectionScores(source=way[0], target=way[1]),
+        )
+        held_out = next((asdict(row.held_out) for row in rows if row.held_out), None)
+        figures = {key: getattr(own, key) for key in ("source", "target", *_MEASURES)}
+        yield figures | {"warnings": list(own.warnings), "engine": engine, "held_out": held_out}
+
+
 def card_warnings(card: Card) -> list[str]:
-    return [
+    warnings = [
         f"{row['source']}→{row['target']}: {warning}"
         for row in card["scores"]
         for warning in row["warnings"] or ()
     ]
+    if not card["parameters"]:
+        warnings.append(
+            "The run had no checkpoint yet, so this export has no score signature and cannot sample."
+        )
+    return warnings
 
 
 def write_card(folder: Path, card: Card, runtime: str) -> None:
@@ -67,19 +95,31 @@ def _markdown(card: Card, runtime: str) -> Iterator[str]:
         f"Export format {card['format']}, from tf-mumt {card['made_with']['tf-mumt']}, "
         f"for {runtime} or later.\n"
     )
-    yield "## Data\n\n| kind | languages | lines |\n| --- | --- | --- |"
+    yield "## Engines\n\n| direction | engine | by way of |\n| --- | --- | --- |"
+    for row in card["directions"]:
+        yield f"| {row['source']}→{row['target']} | {row['engine']} | {', '.join(row['pivots']) or '-'} |"
+
+    yield "\n## Data\n\n| kind | languages | lines |\n| --- | --- | --- |"
     for part, corpora in card["data"].items():
         yield from (f"| {part} | {name} | {lines:,} |" for name, lines in corpora.items())
 
     yield "\n## Scores\n"
     if card["scores"]:
-        yield "As training measured them for these weights. BLEU and chrF need validation data.\n"
+        yield "As training measured them for each direction's engine. BLEU and chrF need validation data.\n"
         yield f"| direction | {' | '.join(_MEASURES.values())} |\n|{' --- |' * (len(_MEASURES) + 1)}"
         for row in card["scores"]:
-            figures = ("-" if row[key] is None else f"{row[key]:.1f}" for key in _MEASURES)
+            figures = (_figure(row[key]) for key in _MEASURES)
             yield f"| {row['source']}→{row['target']} | {' | '.join(figures)} |"
     else:
         yield "These weights were saved between evaluations, so they have no scores."
+    if compared := [row for row in card["scores"] if row["held_out"]]:
+        yield "\nchrF on held-out text:\n"
+        yield f"| direction | text | lines | copying | phrases | network |\n|{' --- |' * 6}"
+        for row in compared:
+            held_out = row["held_out"]
+            cells = [held_out["kind"].replace("_", " "), f"{held_out['lines']:,}"]
+            cells += [_figure(held_out[key]) for key in ("copy", PHRASES, NETWORK)]
+            yield f"| {row['source']}→{row['target']} | {' | '.join(cells)} |"
     if warnings := card_warnings(card):
         yield "\n## Warnings\n"
         yield from (f"- {warning}" for warning in warnings)
@@ -87,7 +127,12 @@ def _markdown(card: Card, runtime: str) -> Iterator[str]:
     yield "\n## Use and limits\n"
     yield (
         f"`serving_default` (beam {DEFAULT_BEAM}) and `greedy` take `text` and `target_language`, and give "
-        "`translation` and `score`. `score` takes `translation` too, and gives `score`.\n"
+        "`translation` and `score`."
+        + (
+            " `score` takes `translation` too, and gives the network's `score`.\n"
+            if card["parameters"]
+            else "\n"
+        )
     )
     yield (
         f"A request may have {REQUEST_TEXTS:,} texts and {REQUEST_BYTES:,} bytes, "
@@ -95,3 +140,12 @@ def _markdown(card: Card, runtime: str) -> Iterator[str]:
         f"Text is translated in segments of at most {card['model']['max_length']:,} pieces. The model knows "
         "only the subjects of its training text, and its output can be fluent yet wrong."
     )
+    if card["engine"] != NETWORK:
+        yield (
+            f"\nA phrase table holds phrases of the training text, of up to {LONGEST_PHRASE} words, which anyone "
+            "who has this export can read. A short sentence may be there whole."
+        )
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"

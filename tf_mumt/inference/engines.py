@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 Loaded = TypeVar("Loaded")
 
+NO_PHRASES = (
+    "This model has no phrase-based translator. A run has one, in phrases.npz, once it has prepared its data "
+    "with the lexicon objective. Use the network engine, or train a new run."
+)
+
 
 class Engines(NamedTuple):
     load_network: Callable[[], Network] | None = None
@@ -55,10 +60,7 @@ class Engines(NamedTuple):
 
     def phrases(self) -> PhraseTranslator:
         if self.load_phrases is None:
-            raise ModelError(
-                "This model has no phrase-based translator: only a run trained with the lexicon objective "
-                "has one, in phrases.npz. Use the network engine, or train a new run."
-            )
+            raise ModelError(NO_PHRASES)
         return self.load_phrases()
 
 

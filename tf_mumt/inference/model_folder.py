@@ -12,7 +12,7 @@ from tf_mumt.errors import ModelError
 from tf_mumt.inference.backends.protocol import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 CARD = Path("assets.extra/model_card.json")
 
 

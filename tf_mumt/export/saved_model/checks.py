@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
 from tf_mumt.errors import MumtError
 from tf_mumt.export.saved_model.commands import SERVING_RELEASE
 from tf_mumt.export.saved_model.ops import linked_ops, used_ops
-from tf_mumt.export.saved_model.signatures import serving_signatures
 from tf_mumt.export.saved_model.warmup import WARMUP, Request, write_requests
+from tf_mumt.inference.limits import DEFAULT_BEAM
+from tf_mumt.inference.translator import Translator
 
 
 class FailedCheck(MumtError):
@@ -33,9 +33,9 @@ def check_ops(version: Path) -> str:
 
 
 def check_answers(
-    version: Path, graph: tf.Module, warmup: Sequence[Request], trials: Sequence[Request]
+    version: Path, translator: Translator, warmup: Sequence[Request], trials: Sequence[Request]
 ) -> list[str]:
-    """The version's own warm-up file, then `trials`, must get the answers that `graph` gives."""
+    """The version's own warm-up file, then `trials`, must get the answers that `translator` gives."""
     requests = [*warmup, *trials]
     with tempfile.TemporaryDirectory() as scratch:
         trials_file, answers_file, log = (Path(scratch, name) for name in ("trials", "answers", "log"))
@@ -52,8 +52,7 @@ def check_answers(
         ]
         with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as child:
             try:
-                signatures = serving_signatures(graph)
-                expected = [signatures[name](**inputs) for name, inputs in requests]
+                expected = [_expected(translator, request) for request in requests]
                 child.wait()
             finally:
                 child.kill()  # if the export was cancelled
@@ -67,17 +66,32 @@ def check_answers(
     rows = sum(len(request.inputs["text"]) for request in requests)
     return [
         f"A process without tf_mumt loaded it in a session and replayed {len(warmup)} warm-up requests.",
-        f"It gave the checkpoint's text and scores on all {rows:,} rows: beam, greedy and scoring.",
+        f"It gave the console's text and scores on all {rows:,} rows, through every signature.",
     ]
 
 
-def _compare(request: Request, wanted: dict[str, tf.Tensor], answer: dict[str, Any]) -> None:
-    agrees = np.isclose(answer["score"], wanted["score"], atol=1e-3)
-    if "translation" in wanted:
-        agrees &= [
-            ours.decode() == its
-            for ours, its in zip(wanted["translation"].numpy(), answer["translation"], strict=True)
-        ]
+def _expected(translator: Translator, request: Request) -> list[tuple[str | None, float]]:
+    """Each row's translation, if the signature gives one, and score."""
+    answers: dict[int, tuple[str | None, float]] = {}
+    for to in translator.languages:
+        rows = [row for row, tag in enumerate(request.inputs["target_language"]) if tag == to]
+        texts = [request.inputs["text"][row] for row in rows]
+        if request.signature == "score":
+            scores = translator.score(texts, [request.inputs["translation"][row] for row in rows], to)
+            answers.update((row, (None, score)) for row, score in zip(rows, scores, strict=True))
+        else:
+            found = translator.alternatives(
+                texts, to, 1, 1 if request.signature == "greedy" else DEFAULT_BEAM
+            )
+            answers.update((row, best) for row, (best,) in zip(rows, found, strict=True))
+    return [answers[row] for row in range(len(answers))]
+
+
+def _compare(request: Request, wanted: list[tuple[str | None, float]], answer: dict[str, Any]) -> None:
+    texts, scores = zip(*wanted, strict=True)
+    agrees = np.isclose(answer["score"], scores, atol=1e-3)
+    if request.signature != "score":
+        agrees &= [ours == its for ours, its in zip(texts, answer["translation"], strict=True)]
     if not agrees.all():
         text = request.inputs["text"][agrees.argmin()]
-        raise FailedCheck(f"{request.signature} differs from the checkpoint on {text[:80]!r}")
+        raise FailedCheck(f"{request.signature} differs from the console on {text[:80]!r}")

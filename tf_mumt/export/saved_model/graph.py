@@ -1,10 +1,13 @@
 """The SavedModel's path from raw strings to raw strings: `inference.pipeline`, as ops."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
-from tf_mumt.config.settings import Config
+from tf_mumt.export.contents import Contents
+from tf_mumt.export.saved_model.phrases.graph import PhraseGraph
 from tf_mumt.export.saved_model.requests import admit
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.export.saved_model.text_ops.restoring import restore
@@ -19,9 +22,9 @@ from tf_mumt.inference.backends.network.graph import (
     Sources,
     mean_scores,
 )
-from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.inference.backends.network.tokenizer import Tokenizer
+from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
 from tf_mumt.text.cutting import Cutter
-from tf_mumt.text.vocabulary import Vocabulary
 
 # Translations and their scores, both [rows, hypotheses], best first.
 Hypotheses = tuple[tf.Tensor, tf.Tensor]
@@ -29,43 +32,76 @@ Hypotheses = tuple[tf.Tensor, tf.Tensor]
 
 class Request(NamedTuple):
     texts: tf.Tensor  # [rows], normalised
+    targets: tf.Tensor  # [rows]
     segments: Segments
     sources: Sources  # the segments, as an engine takes them
 
 
-def build_graph(model: EncoderDecoder, vocabulary: Vocabulary, config: Config) -> tf.Module:
-    """A module with `greedy`, `beam`, `sample` and `score`, each traced when first called."""
-    path = _TextToText(model, vocabulary, config)
+def build_graph(contents: Contents) -> tf.Module:
+    """A module with `greedy` and `beam`, and with a network `sample` and `score`, each traced when first called."""
+    path = _TextToText(contents)
     graph = tf.Module()
-    # Flat variables and no Keras object: the C++ loader cannot find the variables of a tracked Keras model.
-    graph.weights = [weight.value for weight in model.variables]
-    graph.tokenizer = path.network.tokenizer
-    for function, signature in [
-        (path.greedy, [STRINGS, STRINGS, COUNT]),
-        (path.beam, [STRINGS, STRINGS, COUNT, COUNT]),
-        (path.sample, [STRINGS, STRINGS, COUNT, STRINGS, REAL]),
-        (path.score, [STRINGS, STRINGS, COUNT, STRINGS]),
-    ]:
+    graph.tokenizer = path.tokenizer
+    functions: list[tuple[Callable, list[tf.TensorSpec]]] = [
+        (path.greedy, [STRINGS, STRINGS, COUNT, COUNT]),
+        (path.beam, [STRINGS, STRINGS, COUNT, COUNT, COUNT, COUNT]),
+    ]
+    if contents.phrases is not None:
+        graph.tables = path.phrases.tables.variables
+    if contents.model is not None:
+        # Flat variables and no Keras object: the C++ loader cannot find the variables of a tracked Keras model.
+        graph.weights = [weight.value for weight in contents.model.variables]
+        functions += [
+            (path.sample, [STRINGS, STRINGS, COUNT, STRINGS, REAL]),
+            (path.score, [STRINGS, STRINGS, COUNT, STRINGS]),
+        ]
+    for function, signature in functions:
         setattr(graph, function.__name__, tf.function(function, input_signature=signature, autograph=False))
     return graph
 
 
 class _TextToText:
-    def __init__(self, model: EncoderDecoder, vocabulary: Vocabulary, config: Config) -> None:
-        self.network = NetworkGraph(model, vocabulary, config.model.max_length)
-        self.cutter = Cutter(vocabulary, config.model.max_length)
-        self.config = config
-        self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
+    """`source_language` is an index into the model's languages, or negative to have each text's identified."""
 
-    def greedy(self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor) -> Hypotheses:
-        request = self._read(text, target_language)
-        return _assemble(request, self.network.greedy(request.sources, batch_size))
+    def __init__(self, contents: Contents) -> None:
+        model, vocabulary, self.config = contents[:3]
+        self.engine = contents.engine
+        if model is None:
+            self.tokenizer = Tokenizer(vocabulary)
+        else:
+            self.network = NetworkGraph(model, vocabulary, self.config.model.max_length)
+            self.tokenizer = self.network.tokenizer
+        if contents.phrases is not None:
+            self.phrases = PhraseGraph(contents.phrases)
+        tags = self.config.languages
+        self._is_networks = np.array([[contents.engine_of(a, b) == NETWORK for b in tags] for a in tags])
+        self.cutter = Cutter(vocabulary, self.config.model.max_length)
+        # The searches share these, so each is traced and stored once.
+        self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
+        self._with_phrases = tf.function(self._search_phrases, autograph=False)
+
+    def greedy(
+        self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, source_language: tf.Tensor
+    ) -> Hypotheses:
+        def network(sources: Sources) -> Candidates:
+            return self.network.greedy(sources, batch_size)
+
+        one = tf.constant(1)
+        return self._search(self._read(text, target_language), network, one, one, source_language)
 
     def beam(
-        self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, width: tf.Tensor
+        self,
+        text: tf.Tensor,
+        target_language: tf.Tensor,
+        batch_size: tf.Tensor,
+        width: tf.Tensor,
+        n: tf.Tensor,
+        source_language: tf.Tensor,
     ) -> Hypotheses:
-        request = self._read(text, target_language)
-        return _assemble(request, self.network.beam(request.sources, batch_size, width))
+        def network(sources: Sources) -> Candidates:
+            return Candidates(*(each[:, :n] for each in self.network.beam(sources, batch_size, width)))
+
+        return self._search(self._read(text, target_language), network, width, n, source_language)
 
     def sample(
         self,
@@ -86,18 +122,45 @@ class _TextToText:
         sources, targets = protect_pairs(*(rewrite(normalize_lines(each), ("\n", " ")) for each in columns))
         return self.network.score(sources, targets, languages, batch_size)
 
+    def _search(
+        self,
+        request: Request,
+        network: Callable[[Sources], Candidates],
+        width: tf.Tensor,
+        n: tf.Tensor,
+        source_language: tf.Tensor,
+    ) -> Hypotheses:
+        if self.engine == NETWORK:
+            return _assemble(request, network(request.sources))
+        found, for_network, unchanged = self._with_phrases(request, width, n, source_language)
+        if self.engine != PHRASES:
+            own = network(request.sources._replace(wanted=for_network))
+            chosen = tf.expand_dims(for_network, 1)
+            found = Candidates(*(tf.where(chosen, *each) for each in zip(own, found, strict=True)))
+        translations, scores = _assemble(request, found)
+        return tf.where(tf.expand_dims(unchanged, 1), tf.expand_dims(request.texts, 1), translations), scores
+
+    def _search_phrases(
+        self, request: Request, width: tf.Tensor, n: tf.Tensor, source_language: tf.Tensor
+    ) -> tuple[Candidates, tf.Tensor, tf.Tensor]:
+        """Also the segments that are left for the network, and the texts that are in their target already."""
+        _, targets, segments, sources = request
+        languages = self.phrases.identify(segments, targets, source_language)
+        origins = tf.gather(languages, segments.rows)
+        is_networks = tf.gather_nd(self._is_networks, tf.stack([origins, sources.languages], 1))
+        found = self.phrases.search(sources._replace(wanted=sources.wanted & ~is_networks), origins, width, n)
+        return found, sources.wanted & is_networks, tf.equal(languages, targets)
+
     def _read_request(self, text: tf.Tensor, target_language: tf.Tensor) -> Request:
         (text,), languages = admit([text], target_language, self.config.languages)
         text = normalize_lines(text)
-        segments = cut_into_segments(
-            text, self.network.tokenizer, self.cutter, self.config.model.split_sentences
-        )
+        segments = cut_into_segments(text, self.tokenizer, self.cutter, self.config.model.split_sentences)
         sources = Sources(segments.texts, tf.gather(languages, segments.rows), segments.worded)
-        return Request(text, segments, sources)
+        return Request(text, languages, segments, sources)
 
 
 def _assemble(request: Request, found: Candidates) -> Hypotheses:
-    texts, segments, _ = request
+    texts, _, segments, _ = request
     worded, sources = (tf.expand_dims(each, 1) for each in (segments.worded, segments.sources))
     translations = tf.where(worded, restore(found.texts, segments), sources)
     scores = mean_scores(found.log_scores, found.lengths, segments.rows, tf.size(texts))

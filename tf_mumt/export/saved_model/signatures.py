@@ -4,6 +4,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from tf_mumt.inference.backends.saved_model import IDENTIFY
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 
 Outputs = dict[str, tf.Tensor]
@@ -13,20 +14,22 @@ def serving_signatures(graph: tf.Module) -> dict[str, tf.types.experimental.Poly
     """Every input and output has one entry a row, so a server can join requests into batches."""
 
     def beam(text: tf.Tensor, target_language: tf.Tensor) -> Outputs:
-        return _best(*graph.beam(text, target_language, DEFAULT_BATCH_SIZE, DEFAULT_BEAM))
+        return _best(*graph.beam(text, target_language, DEFAULT_BATCH_SIZE, DEFAULT_BEAM, 1, IDENTIFY))
 
     def greedy(text: tf.Tensor, target_language: tf.Tensor) -> Outputs:
-        return _best(*graph.greedy(text, target_language, DEFAULT_BATCH_SIZE))
+        return _best(*graph.greedy(text, target_language, DEFAULT_BATCH_SIZE, IDENTIFY))
 
     def score(text: tf.Tensor, target_language: tf.Tensor, translation: tf.Tensor) -> Outputs:
         return {"score": graph.score(text, target_language, DEFAULT_BATCH_SIZE, translation)}
 
     request = [tf.TensorSpec([None], tf.string, name) for name in ("text", "target_language", "translation")]
-    return {
+    signatures = {
         "serving_default": tf.function(beam, input_signature=request[:2], autograph=False),
         "greedy": tf.function(greedy, input_signature=request[:2], autograph=False),
-        "score": tf.function(score, input_signature=request, autograph=False),
     }
+    if hasattr(graph, "score"):
+        signatures["score"] = tf.function(score, input_signature=request, autograph=False)
+    return signatures
 
 
 def _best(translations: tf.Tensor, scores: tf.Tensor) -> Outputs:

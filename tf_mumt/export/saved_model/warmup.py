@@ -17,17 +17,14 @@ class Request(NamedTuple):
     inputs: dict[str, list[str]]
 
 
-def requests_for(texts: Sequence[str], languages: Sequence[str]) -> list[Request]:
+def requests_for(texts: Sequence[str], languages: Sequence[str], scoring: bool = True) -> list[Request]:
     """Each text into each language, through each signature."""
     rows = {
         "text": [text for text in texts for _ in languages],
         "target_language": list(languages) * len(texts),
     }
-    return [
-        Request("serving_default", rows),
-        Request("greedy", rows),
-        Request("score", {**rows, "translation": rows["text"]}),
-    ]
+    searches = [Request("serving_default", rows), Request("greedy", rows)]
+    return [*searches, Request("score", {**rows, "translation": rows["text"]})] if scoring else searches
 
 
 def write_requests(path: Path, requests: Sequence[Request]) -> None:

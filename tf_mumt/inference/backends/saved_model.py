@@ -8,13 +8,19 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import AUTO, Hypothesis, Search
+from tf_mumt.inference.backends.protocol import AUTO, NETWORK, Hypothesis, Search
 from tf_mumt.inference.model_folder import ExportRecord
 from tf_mumt.inference.threads import in_requests
 
+IDENTIFY = -1  # in place of a source language
+PHRASE_BATCH_SIZE = 256
+
 
 class ExportedModel:
-    """`graph` has the functions `greedy`, `beam`, `sample` and `score`, as every release's exports have."""
+    """`graph` has the functions `greedy`, `beam`, `sample` and `score`, as every release's exports have.
+
+    Since format 2, the first two take the source language too, and an export of phrases alone lacks the others.
+    """
 
     def __init__(self, graph: Any, languages: Sequence[str], record: ExportRecord | None = None) -> None:
         self._graph = graph
@@ -45,14 +51,24 @@ class ExportedModel:
         def answer(texts: Sequence[str]) -> list[list[Hypothesis]]:
             request = self._request(texts, search.language, search.batch_size)
             greedy = search.beam == 1
-            found = self._graph.greedy(*request) if greedy else self._graph.beam(*request, search.beam)
-            return _hypotheses(found, search.n)
+            arguments = [] if greedy else [search.beam]
+            if self._record.format > 1:
+                arguments += [source] if greedy else [search.n, source]
+            return _hypotheses(
+                (self._graph.greedy if greedy else self._graph.beam)(*request, *arguments), search.n
+            )
 
-        return in_requests(answer, [texts], search.batch_size)
+        source = IDENTIFY if search.source is None else search.source
+        rows = (
+            search.batch_size if self._record.engine == NETWORK else max(search.batch_size, PHRASE_BATCH_SIZE)
+        )
+        return in_requests(answer, [texts], rows)
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
     ) -> list[Hypothesis]:
+        self._require_network()
+
         def answer(texts: Sequence[str], seeds: Sequence[str]) -> list[Hypothesis]:
             request = self._request(texts, language, batch_size)
             drawn = self._graph.sample(*request, tf.constant(seeds), temperature)
@@ -63,6 +79,8 @@ class ExportedModel:
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
     ) -> list[float]:
+        self._require_network()
+
         def answer(texts: Sequence[str], translations: Sequence[str]) -> list[float]:
             request = self._request(texts, language, batch_size)
             return self._graph.score(*request, tf.constant(translations)).numpy().tolist()
@@ -78,6 +96,13 @@ class ExportedModel:
             raise ModelError(
                 f"This export's engine is fixed as {self._record.engine}, so it cannot be asked for {engine}. "
                 f"Use the run, or export it again with --engine {engine}."
+            )
+
+    def _require_network(self) -> None:
+        if not hasattr(self._graph, "score"):
+            raise ModelError(
+                "Sampling and scoring use the network, and this export was made before its run had one. "
+                "Export the run again once it has a checkpoint."
             )
 
     def _request(

@@ -17,8 +17,12 @@ def in_batches(
     languages: tf.Tensor,
     costs: tf.Tensor,
     batch_size: tf.Tensor | int,
+    budget: int = BATCH_PIECES,
 ) -> list[tf.Tensor]:
-    """`results`, with `work(indices, language)` written over the entries that are `wanted`."""
+    """`results`, with `work(indices, language)` written over the entries that are `wanted`.
+
+    A batch's rows times its greatest cost stay within `budget`, unless it has only one row.
+    """
     order = tf.cast(tf.squeeze(tf.where(wanted), 1), tf.int32)
     keys = tf.cast(costs, tf.int64) - tf.cast(languages, tf.int64) * 2**32
     order = tf.gather(order, tf.math.top_k(tf.gather(keys, order), tf.size(order)).indices)
@@ -27,7 +31,7 @@ def in_batches(
 
     def one_batch(start: tf.Tensor, results: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
         language, cost, last = take_rows((languages, costs, ends), start)
-        end = tf.minimum(start + tf.maximum(tf.minimum(BATCH_PIECES // cost, batch_size), 1), last)
+        end = tf.minimum(start + tf.maximum(tf.minimum(budget // cost, batch_size), 1), last)
         indices = order[start:end]
         return end, [
             tf.tensor_scatter_nd_update(result, tf.expand_dims(indices, 1), values)
