@@ -130,7 +130,9 @@ class MumtApp(App[None]):
         from tui.screens.translate_file import TranslateFile
 
         self.push_screen(
-            TranslateFile(self.translator, request.model, request.languages, request.to, request.beam)
+            TranslateFile(
+                self.translator, request.model, request.languages, request.to, request.beam, request.engine
+            )
         )
 
     @on(messages.ChooseModel)

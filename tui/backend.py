@@ -15,6 +15,7 @@ from tf_mumt.config.train import DEFAULT_MINUTES, OBJECTIVES
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
+from tf_mumt.inference.backends.protocol import ENGINES
 from tf_mumt.inference.line_input import count_lines
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.languages import canonical, is_tag
@@ -39,6 +40,7 @@ from tf_mumt.runs.stopping import request_stop
 __all__ = [
     "DEFAULT_EXPORTS",
     "DEFAULT_MINUTES",
+    "ENGINES",
     "LARGEST",
     "OBJECTIVES",
     "ConfigError",

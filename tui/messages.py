@@ -48,6 +48,7 @@ class OpenFileTranslator(Message):
     languages: list[str]
     to: str
     beam: int
+    engine: str
 
 
 @dataclass

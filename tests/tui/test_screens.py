@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import numpy as np
 from textual.events import Key
@@ -411,3 +411,29 @@ def test_a_config_and_a_recipe_fill_the_form(scripted_app, drive):
         assert "width: 1024" in user.app.screen._config
 
     drive(scripted_app, script, (140, 40))
+
+
+def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive, monkeypatch):
+    make_run("captions")
+    monkeypatch.setattr(
+        "tui.screens.export.run_child", child := AsyncMock(side_effect=ModelError("Not yet."))
+    )
+
+    async def script(user):
+        await user.sees("captions")
+        await user.press("t")
+        await user.sees("● ready")
+        user.app.screen.query_one("#engine").value = "network"
+        await user.press("ctrl+s")
+        await user.sees("-0.21")
+        await user.press("escape", "e")
+        await user.sees("Export for TF Serving")
+        user.app.screen.query_one("Select").value = "phrases"
+        await user.press("ctrl+s")
+        await user.sees("Not yet.")
+
+    drive(scripted_app, script, (80, 24))
+    assert {arguments["engine"] for call, arguments in scripted_app.translator.calls if call != "load"} == {
+        "network"
+    }
+    assert child.call_args.args[-1] == "phrases"

@@ -11,6 +11,7 @@ SCREENS = {
     "log": [("enter", "tokens a second"), ("5", "Evaluated step 600")],
     "compare": [("o", "▲ baseline")],
     "form": [("c", "a.de")],
+    "export": [("e", "Export for TF Serving")],
     "translate": [("t", "● ready"), ("ctrl+s", "-0.21")],
 }
 

@@ -13,7 +13,7 @@ from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.answers import refusal, take_stdout
 
-CALLS = ("load", "engines", "translate", "alternatives", "alignment")
+CALLS = ("load", "translate", "alternatives", "alignment")
 
 
 class Session:
@@ -25,9 +25,6 @@ class Session:
         """Read the model afresh, since a run may have moved on, and give its languages."""
         self._model = None
         return list(self._translator(model).languages)
-
-    def engines(self, model: str) -> list[str]:
-        return list(self._translator(model).engines)
 
     def translate(self, model: str, texts: list[str], to: str, beam: int, engine: str = AUTO) -> list[str]:
         return self._translator(model).translate(texts, to=to, beam=beam, engine=engine)

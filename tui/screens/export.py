@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button, Static
+from textual.widgets import Button, Select, Static
 
-from tui.backend import DEFAULT_EXPORTS, EXPORT_COMMAND, MumtError, RunSummary, error_text
+from tui.backend import DEFAULT_EXPORTS, ENGINES, EXPORT_COMMAND, MumtError, RunSummary, error_text
 from tui.children import run_child
 from tui.labels import MUTED, plain, shell_equal, short_path, stacked
 from tui.messages import (
@@ -30,7 +30,9 @@ class Export(Page):
     HELP_KEY = "f1"
     BINDINGS = [
         BACK,
-        Binding("ctrl+s", "export", "Export", tooltip="Export the run $ mumt export RUN --out DIR"),
+        Binding(
+            "ctrl+s", "export", "Export", tooltip="Export the run $ mumt export RUN --out DIR --engine E"
+        ),
         Binding("1", "copy(0)", "Copy docker", tooltip="Copy the command that serves the export"),
         Binding("2", "copy(1)", "Copy curl", tooltip="Copy the command that calls it"),
         Binding("t", "translate", "Translate", tooltip="Translate with the export $ mumt translate DIR"),
@@ -41,6 +43,10 @@ class Export(Page):
         super().__init__()
         self._run = run
         self._out = Field("Folder", PathInput(str(DEFAULT_EXPORTS / run.name)))
+        self._engine = Field(
+            "Engine", Select([(name, name) for name in ENGINES], allow_blank=False, compact=True)
+        )
+        self._engine.add_class("engine")
         self._busy = False
         self._commands: list[str] = []
         self.exported: Path | None = None
@@ -52,9 +58,10 @@ class Export(Page):
         with HorizontalGroup(classes="panel", id="destination") as panel:
             panel.border_title = "Export for TF Serving"
             yield self._out
+            yield self._engine
             yield Button("Export", "primary", compact=True, action="screen.export")
         with VerticalScroll():
-            note = plain("Enter writes the run's best checkpoint as the folder's next version.")
+            note = plain("Enter writes the folder's next version. auto takes each direction's best.")
             yield Static(stacked([note, shell_equal("export", self._run.path)]), id="checks", classes="panel")
             for number, title in enumerate(("Serve it", "Call it"), 1):
                 command = Static(classes="panel command")
@@ -80,7 +87,7 @@ class Export(Page):
         self._set_busy(True)
         try:
             out = os.path.expanduser(self._out.value)  # noqa: PTH111
-            export = await run_child(*EXPORT_COMMAND, str(self._run.path.absolute()), out)
+            export = await run_child(*EXPORT_COMMAND, str(self._run.path.absolute()), out, self._engine.value)
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))
             self._out.complain(error_text(error))

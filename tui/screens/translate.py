@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import OptionList, Select, Static, Tab, Tabs, TextArea
 
 from tui import backend
-from tui.backend import MumtError, RunFolder, error_text
+from tui.backend import ENGINES, MumtError, RunFolder, error_text
 from tui.children import TranslationProcess
 from tui.labels import MUTED, cell, hanging, marked_against, paragraphs, plain, stacked
 from tui.messages import (
@@ -30,7 +30,7 @@ DEFAULT_BEAM = 4
 ALTERNATIVES = 4
 TYPING_PAUSE = 0.2  # seconds
 DETAILS = {"alternatives": "Alternatives", "attention": "Attention", "history": "History"}
-NO_MAP = "A map needs a run with full cross-attention, and a text not too long."
+NO_MAP = "A map needs a run. The network also needs full cross-attention, and a text not too long."
 
 
 def _version(step: int | None) -> str:
@@ -40,7 +40,8 @@ def _version(step: int | None) -> str:
 class Translate(Page):
     ABOUT = (
         "↩ is the round trip: the translation put back into your language, with new words underlined. "
-        "A score is the mean log-probability of a piece. Enter keeps a text in the history; ↑ recalls it."
+        "The auto engine is each direction's best. Higher scores are better, within one engine. "
+        "Enter keeps a text in the history; ↑ recalls it."
     )
     HELP_KEY = "f1"
     BINDINGS = [
@@ -66,6 +67,9 @@ class Translate(Page):
         self._from = Select([("", "")], allow_blank=False, compact=True, id="from")
         self._into = Select([("", "")], allow_blank=False, compact=True, id="into")
         self._beam = Select([(str(n), n) for n in BEAMS], value=DEFAULT_BEAM, allow_blank=False, compact=True)
+        self._engine = Select(
+            [(name, name) for name in ENGINES], allow_blank=False, compact=True, id="engine"
+        )
         self._results = OptionList(id="results", classes="panel")
         self._asked: tuple[str, str, int] | None = None  # text, language and beam of the answers below
         self._translations: dict[str, str] = {}
@@ -78,10 +82,14 @@ class Translate(Page):
 
     def body(self) -> ComposeResult:
         with HorizontalGroup(id="choices"):
-            for label, select in (("From", self._from), ("Into", self._into), ("Beam", self._beam)):
+            for label, select in (
+                ("From", self._from),
+                ("Into", self._into),
+                ("Beam", self._beam),
+                ("Engine", self._engine),
+            ):
                 yield Static(label, classes="choice")
                 yield select
-            yield Static(id="model-state")
         with Container(id="translating"):
             with Container(id="text", classes="panel") as panel:
                 panel.border_title = "Text"
@@ -104,7 +112,7 @@ class Translate(Page):
         self.load()
 
     def _say(self, state: str, style: str = MUTED) -> None:
-        self.query_one("#model-state", Static).update(plain(state, style), layout=False)
+        self._results.border_subtitle = plain(state, style)
 
     def _best_step(self) -> int | None:
         """0 while a run has only its phrase-based translator."""
@@ -160,7 +168,7 @@ class Translate(Page):
         return targets[min(self._results.highlighted or 0, len(targets) - 1)] if targets else None
 
     async def _call(self, call: str, **arguments: Any) -> Any:
-        return await self._translator.call(call, self._model, **arguments)
+        return await self._translator.call(call, self._model, engine=self._engine.value, **arguments)
 
     @work(exclusive=True)
     async def translate(self) -> None:
@@ -328,7 +336,9 @@ class Translate(Page):
     def action_file(self) -> None:
         if to := self._target:
             self.post_message(
-                OpenFileTranslator(self._model, self._languages, to, int(str(self._beam.value)))
+                OpenFileTranslator(
+                    self._model, self._languages, to, int(str(self._beam.value)), str(self._engine.value)
+                )
             )
         else:
             say(self.app, "The model is not loaded yet.")

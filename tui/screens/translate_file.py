@@ -18,7 +18,7 @@ from tui.labels import bar, plain, short_path
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
 
-LINES_A_CALL = 128
+LINES_A_CALL = 512
 
 
 class TranslateFile(ModalScreen[None]):
@@ -27,10 +27,16 @@ class TranslateFile(ModalScreen[None]):
     BINDINGS = [CANCEL]
 
     def __init__(
-        self, translator: TranslationProcess, model: Path, languages: list[str], to: str, beam: int
+        self,
+        translator: TranslationProcess,
+        model: Path,
+        languages: list[str],
+        to: str,
+        beam: int,
+        engine: str,
     ) -> None:
         super().__init__()
-        self._translator, self._model, self._beam = translator, model, beam
+        self._translator, self._model, self._beam, self._engine = translator, model, beam, engine
         self._source = Field("File", PathInput("", "UTF-8 text, one sentence or paragraph a line"))
         options = [(plain(tag), tag) for tag in languages]
         self._to = Field("Into", Select(options, value=to, allow_blank=False, compact=True))
@@ -70,7 +76,7 @@ class TranslateFile(ModalScreen[None]):
                 while texts := list(islice(lines, LINES_A_CALL)):
                     self._progress.update(bar(done / max(1, total), 40) + f"  {done:,} of {total:,} lines")
                     call = self._translator.call(
-                        "translate", self._model, texts=texts, to=to, beam=self._beam
+                        "translate", self._model, texts=texts, to=to, beam=self._beam, engine=self._engine
                     )
                     file.write("".join(f"{line}\n" for line in await call).encode())
                     done += len(texts)
