@@ -1,27 +1,32 @@
-"""Does an export give its checkpoint's text, alone and under eight threads? Does beam search beat greedy?
+"""Does an export give the console's text, in large requests and under eight threads?
 
-python benchmarks/export_agreement.py RUN DATA --source en --target de
+python benchmarks/export_agreement.py RUN FILE --to LANG
 
-DATA holds test.<language> files. The run is exported to a temporary folder and called as a server calls it:
-in a session, by signature.
+The run is exported to a temporary folder, unless --export names an export of it, and called as a server calls
+it: in a session, by signature.
 """
 
 import argparse
 import random
 import tempfile
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+from tf_mumt import Translator
 from tf_mumt.data.readers.lines import read_lines
-from tf_mumt.evaluation.scores import score
+from tf_mumt.inference.backends.protocol import AUTO, ENGINES
+from tf_mumt.inference.model_folder import find_model
+from tf_mumt.inference.threads import keep_ops_whole
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.tensorflow_startup import import_quietly
 
 BEAMS = {"greedy": 1, "serving_default": 4}
 THREADS = 8
+LARGE_REQUEST = 1_000
 
 
-def mixed_batches(rows: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
+def mixed_batches(rows: range) -> list[list[int]]:
     rng = random.Random(0)
     waiting, batches = rng.sample(rows, len(rows)), []
     while waiting:
@@ -36,53 +41,41 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("run", type=Path)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--source", default="en")
-    parser.add_argument("--target", default="de")
-    parser.add_argument("--split", default="test")
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--to", required=True)
+    parser.add_argument("--engine", choices=ENGINES, default=AUTO)
+    parser.add_argument("--export", type=Path)
     arguments = parser.parse_args()
-    source, target = arguments.source, arguments.target
-    lines = {tag: list(read_lines(arguments.data / f"{arguments.split}.{tag}")) for tag in (source, target)}
-    directions = [(source, target), (target, source)]
-
-    import_quietly()
-    import tensorflow as tf
-
-    from tf_mumt import Translator
-    from tf_mumt.export.saved_model.publish import export_run
-    from tf_mumt.inference.threads import keep_ops_whole
+    lines = list(read_lines(arguments.file))
 
     keep_ops_whole()
-    checkpoint = Translator.load(arguments.run)
+    import tensorflow as tf
+
+    from tf_mumt.export.saved_model.publish import export_run
+
     session = tf.compat.v1.Session(graph=tf.Graph())
     with tempfile.TemporaryDirectory() as out:
-        version = export_run(RunFolder.open(arguments.run), Path(out)).path
-        with session.graph.as_default():
-            signatures = tf.compat.v1.saved_model.loader.load(session, ["serve"], str(version)).signature_def
-
-    def agreeing(name: str, batch: list[tuple[str, str]], expected: dict[tuple[str, str], str]) -> int:
-        inputs, (texts, languages) = signatures[name].inputs, zip(*batch, strict=True)
-        feeds = {inputs["text"].name: texts, inputs["target_language"].name: languages}
-        answers = session.run(signatures[name].outputs["translation"].name, feeds)
-        return sum(answer.decode() == expected[row] for answer, row in zip(answers, batch, strict=True))
-
-    titles = [f"BLEU {first}→{second}" for first, second in directions]
-    print(f"| beam | {' | '.join(titles)} | same text, one request | same text, {THREADS} threads |")
-    print("| --- " * 5 + "|")
-    for name, beam in BEAMS.items():
-        rows, expected, bleu = [], {}, []
-        for first, second in directions:
-            translations = checkpoint.translate(lines[first], second, beam)
-            bleu.append(f"{score(translations, lines[second], second).bleu:.1f}")
-            rows += [(text, second) for text in lines[first]]
-            expected.update(zip(rows[-len(translations) :], translations, strict=True))
-        at_once = agreeing(name, rows, expected)
-        with ThreadPoolExecutor(THREADS) as pool:
-            calls = [pool.submit(agreeing, name, batch, expected) for batch in mixed_batches(rows)]
-        threaded = sum(call.result() for call in calls)
-        print(
-            f"| {beam} | {' | '.join(bleu)} | {at_once:,} of {len(rows):,} | {threaded:,} of {len(rows):,} |"
+        export = (
+            arguments.export or export_run(RunFolder.open(arguments.run), Path(out), arguments.engine).path
         )
+        with session.graph.as_default():
+            loaded = tf.compat.v1.saved_model.loader.load(session, ["serve"], str(find_model(export).path))
+
+    def agreeing(name: str, expected: list[str], rows: Sequence[int]) -> int:
+        signature = loaded.signature_def[name]
+        columns = {"text": [lines[row] for row in rows], "target_language": [arguments.to] * len(rows)}
+        feeds = {signature.inputs[key].name: column for key, column in columns.items()}
+        answers = session.run(signature.outputs["translation"].name, feeds)
+        return sum(answer.decode() == expected[row] for answer, row in zip(answers, rows, strict=True))
+
+    console, rows = Translator.load(arguments.run), range(len(lines))
+    print(f"| beam | same text, large requests | same text, {THREADS} threads |\n| --- | --- | --- |")
+    for name, beam in BEAMS.items():
+        count = partial(agreeing, name, console.translate(lines, arguments.to, beam, engine=arguments.engine))
+        at_once = sum(count(rows[start : start + LARGE_REQUEST]) for start in rows[::LARGE_REQUEST])
+        with ThreadPoolExecutor(THREADS) as pool:
+            threaded = sum(pool.map(count, mixed_batches(rows)))
+        print(f"| {beam} | {at_once:,} of {len(rows):,} | {threaded:,} of {len(rows):,} |")
 
 
 if __name__ == "__main__":
