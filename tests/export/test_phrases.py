@@ -16,8 +16,8 @@ from tf_mumt.export.saved_model.phrases.graph import to_codes, to_lines
 from tf_mumt.export.saved_model.phrases.operations import TENSORFLOW
 from tf_mumt.export.saved_model.phrases.tables import Tables, read
 from tf_mumt.export.saved_model.signatures import serving_signatures
+from tf_mumt.inference.backends.protocol import ExportRecord
 from tf_mumt.inference.backends.saved_model import ExportedModel
-from tf_mumt.inference.model_folder import ExportRecord
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.batches import texts_of
 from tf_mumt.smt.decoder import tokenizer

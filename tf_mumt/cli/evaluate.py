@@ -12,6 +12,7 @@ from tf_mumt.evaluation.grid import (
     Direction,
     Output,
     score_direction,
+    score_engines,
     translate_direction,
     validation_directions,
 )
@@ -79,7 +80,11 @@ def run(arguments: argparse.Namespace) -> None:
                 output.append(translate_direction(translator, direction, settings, compare, advance))
 
     names = [str(path) for path in paths]
-    results = [score_direction(*scored, names) for scored in zip(directions, outputs, strict=True)]
+    results = [
+        score_direction(direction, [each.lines for each in output], names)
+        | score_engines(direction, output[0])
+        for direction, output in zip(directions, outputs, strict=True)
+    ]
     if not arguments.json:
         print(describe(names[0], beam, results))
     elif arguments.source:

@@ -28,7 +28,7 @@ def describe(model: str, beam: int, results: Sequence[Result]) -> str:
 
 
 def _compared(result: Result) -> Result:
-    return result["engines"] if len(result["engines"]) > 1 else {}
+    return result["engines"] if len(result.get("engines", ())) > 1 else {}
 
 
 def _engine_grid(results: Sequence[Result], name: str) -> str:

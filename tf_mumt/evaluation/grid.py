@@ -73,33 +73,18 @@ def validation_directions(run: RunFolder) -> list[Direction]:
 
 
 def score_direction(
-    direction: Direction, translated: Sequence[Output], names: Sequence[str]
+    direction: Direction, outputs: Sequence[Sequence[str]], names: Sequence[str]
 ) -> dict[str, Any]:
-    """The first model's scores, beside those of each of its engines, of copying and of each other model."""
-    outputs = [output.lines for output in translated]
-    # Translations are in NFC, so a reference with decomposed accents would never match.
-    texts, references = (
-        [unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines]
-        for lines in (direction.texts, direction.references)
-    )
+    """The first model's scores, beside those of copying the source and of each other model."""
+    texts, references = _composed(direction.texts), _composed(direction.references)
     copy, first, *others = (score(lines, references, direction.target) for lines in [texts, *outputs])
     differences = paired_bootstrap(outputs[0], outputs[1:], references, direction.target) if others else []
     warnings, *other_warnings = _warnings(texts, references, outputs)
-    chosen = Counter(translated[0].chosen)
-    engines = {
-        name: first if lines == outputs[0] else score(lines, references, direction.target)
-        for name, lines in translated[0].by_engine.items()
-    }
     return {
         "source": direction.source,
         "target": direction.target,
         "lines": len(references),
         **first._asdict(),
-        "engine": chosen.most_common(1)[0][0],
-        "engines": {
-            name: {"bleu": own.bleu, "chrf": own.chrf, "chosen": chosen[name]}
-            for name, own in engines.items()
-        },
         "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
         "warnings": warnings,
         "against": [
@@ -109,6 +94,23 @@ def score_direction(
             )
         ],
     }
+
+
+def score_engines(direction: Direction, output: Output) -> dict[str, Any]:
+    """The engine that translated the most lines, and each compared engine's own scores."""
+    references, chosen = _composed(direction.references), Counter(output.chosen)
+    scores = {name: score(lines, references, direction.target) for name, lines in output.by_engine.items()}
+    return {
+        "engine": chosen.most_common(1)[0][0],
+        "engines": {
+            name: {"bleu": own.bleu, "chrf": own.chrf, "chosen": chosen[name]} for name, own in scores.items()
+        },
+    }
+
+
+def _composed(lines: Sequence[str]) -> list[str]:
+    """Translations are in NFC, so a reference with decomposed accents would never match."""
+    return [unicodedata.normalize("NFC", line.replace("\ufeff", "")) for line in lines]
 
 
 def _warnings(

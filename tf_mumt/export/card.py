@@ -10,9 +10,9 @@ from typing import Any
 from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
 from tf_mumt.export.contents import Contents
-from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import EXPORT_FORMAT, NETWORK, PHRASES
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.inference.model_folder import CARD, EXPORT_FORMAT
+from tf_mumt.inference.model_folder import CARD
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE

@@ -9,16 +9,10 @@ from typing import NamedTuple
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import ENGINES, NETWORK
+from tf_mumt.inference.backends.protocol import ENGINES, EXPORT_FORMAT, NETWORK, ExportRecord
 from tf_mumt.runs.folder import RunFolder
 
-EXPORT_FORMAT = 2
 CARD = Path("assets.extra/model_card.json")
-
-
-class ExportRecord(NamedTuple):
-    format: int = EXPORT_FORMAT
-    engine: str = NETWORK  # AUTO only if the directions differ in it
 
 
 class ModelFolder(NamedTuple):

@@ -27,8 +27,9 @@ def search(
     """`n` candidates for each segment. The source stands in for one that lost every word."""
     texts, totals, lengths = phrases.alternatives(segments, source, target, beam, n)
     # Where there are too few, the worst repeats, so that a paragraph's alternatives stay in order.
-    ranks, worst = np.arange(n), totals.argmin(axis=1, keepdims=True)
-    ranks = np.where((ranks > worst) & (totals > totals.min(axis=1, keepdims=True)), worst, ranks)
+    worst = totals.argmin(axis=1, keepdims=True)
+    repeats = (np.arange(n) > worst) & (totals > totals.min(axis=1, keepdims=True))
+    ranks = np.where(repeats, worst, np.arange(n))
     rows = zip(segments, texts, totals.tolist(), lengths.tolist(), ranks.tolist(), strict=True)
     return [
         [Candidate(text[k] if _has_letter(text[k]) else segment, total[k], length[k]) for k in rank]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 AUTO, PHRASES, NETWORK = ENGINES = ("auto", "phrases", "network")
+EXPORT_FORMAT = 2
 
 
 class Candidate(NamedTuple):
@@ -59,6 +60,13 @@ class Search(NamedTuple):
     batch_size: int
     engine: str = AUTO
     source: int | None = None  # the texts' language, where it is known
+
+
+class ExportRecord(NamedTuple):
+    """What an export's card says of how to call it."""
+
+    format: int = EXPORT_FORMAT
+    engine: str = NETWORK  # AUTO only if the directions differ in it
 
 
 class TextModel(Protocol):

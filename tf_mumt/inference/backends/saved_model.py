@@ -8,8 +8,7 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import AUTO, NETWORK, Hypothesis, Search
-from tf_mumt.inference.model_folder import ExportRecord
+from tf_mumt.inference.backends.protocol import AUTO, NETWORK, ExportRecord, Hypothesis, Search
 from tf_mumt.inference.threads import in_requests
 
 IDENTIFY = -1  # in place of a source language

@@ -29,7 +29,9 @@ class PhraseGraph:
 
         def work(indices: tf.Tensor, _: tf.Tensor) -> list[tf.Tensor]:
             codes = to_codes(tf.gather(segments.texts, indices))
-            return [language_scores(TENSORFLOW, *read([self.tables.letters, self.tables.likelihoods]), codes)]
+            return [
+                language_scores(TENSORFLOW, read(self.tables.letters), read(self.tables.likelihoods), codes)
+            ]
 
         blank = tf.zeros([tf.size(segments.texts), self._languages], tf.int64)
         sizes, wanted = tf.strings.length(segments.texts) + 1, segments.worded & (given < 0)
