@@ -13,11 +13,11 @@ from tf_mumt.model.encoder_decoder import EncoderDecoder
 
 
 @pytest.mark.parametrize("beam", [1, 4])
-def test_batch_size_and_neighbours_do_not_change_a_translation(translator, english, beam):
+def test_batch_size_and_neighbours_do_not_change_the_networks_translation(translator, english, beam):
     texts = [english[0], " ".join(english[1:9]).replace(".", ","), *english[9:20]]
-    alone = [translator.translate([text], "de", beam)[0] for text in texts]
+    alone = [translator.translate([text], "de", beam, engine="network")[0] for text in texts]
     for batch_size in (1, 2, 32):
-        assert translator.translate(texts, "de", beam, batch_size) == alone
+        assert translator.translate(texts, "de", beam, batch_size, engine="network") == alone
 
 
 def test_a_paragraph_is_its_sentences_translated_and_joined(translator, english):
@@ -33,11 +33,12 @@ def test_a_paragraph_is_its_sentences_translated_and_joined(translator, english)
         ("The man gives {name} %s dogs.", ["{name}", "%s"]),
     ],
 )
-def test_spans_come_through_once(translator, text, kept):
+@pytest.mark.parametrize("engine", ["phrases", "network"])
+def test_spans_come_through_once(translator, text, kept, engine):
     for beam in (1, 4):
-        (translation,) = translator.translate([text], "de", beam)
+        (translation,) = translator.translate([text], "de", beam, engine=engine)
         assert [translation.count(span) for span in kept] == [1] * len(kept)
-        assert translation != text
+        assert translation != text or engine == "phrases"  # which copy words that they have not seen
 
 
 def test_the_text_around_a_span_is_translated(translator):
@@ -45,13 +46,17 @@ def test_the_text_around_a_span_is_translated(translator):
     assert "7114,55" in translation and "Mann" in translation
 
 
-def test_alternatives_differ_and_the_first_is_the_translation(translator, english):
+@pytest.mark.parametrize("engine", ["phrases", "network"])
+def test_alternatives_differ_and_the_first_is_the_translation(translator, english, engine):
     for found, translation in zip(
-        translator.alternatives(english, "de"), translator.translate(english, "de"), strict=True
+        translator.alternatives(english, "de", engine=engine),
+        translator.translate(english, "de", engine=engine),
+        strict=True,
     ):
         texts, scores = zip(*found, strict=True)
         assert texts[0] == translation and 1 < len(set(texts)) == len(texts) <= 4
-        assert list(scores) == sorted(scores, reverse=True) and scores[0] < 0
+        assert list(scores) == sorted(scores, reverse=True)
+        assert scores[0] < 0 or engine == "phrases"
 
 
 @pytest.mark.parametrize("beam", [1, 4])
