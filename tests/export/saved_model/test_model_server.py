@@ -15,7 +15,7 @@ import tensorflow as tf
 from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
 
 SERVER = shutil.which("tensorflow_model_server")
-BATCHING = Path(__file__).parents[2] / "saved_models" / "batching.config"
+BATCHING = Path(__file__).parents[3] / "saved_models" / "batching.config"
 
 
 def free_ports():

@@ -106,10 +106,10 @@ def test_no_path_plain_training_text_or_optimizer_state_is_inside(version, train
     contents = b"".join(file.read_bytes() for file in version.rglob("*") if file.is_file())
     samples = json.loads((trained_run / "samples.json").read_bytes())
     private = [
-        version.parents[2],
+        version.parents[3],
         demo_corpus,
         Path(tf.__file__).parent,
-        Path(__file__).parents[2] / "tf_mumt",
+        Path(__file__).parents[3] / "tf_mumt",
     ]
     for text in [*map(str, private), *(line for lines in samples.values() for line in lines[:20])]:
         assert text.encode() not in contents
@@ -233,6 +233,6 @@ def test_the_printed_commands_survive_any_folder_name(tmp_path):
 
 
 def test_the_model_config_is_one_that_a_server_parses():
-    text = (Path(__file__).parents[2] / "saved_models" / "models.config").read_text()
+    text = (Path(__file__).parents[3] / "saved_models" / "models.config").read_text()
     (model,) = text_format.Parse(text, ModelServerConfig()).model_config_list.config
     assert model.base_path == f"/models/{model.name}"
