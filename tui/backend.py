@@ -1,7 +1,6 @@
 """The app's one door to tf_mumt. Nothing behind it imports TensorFlow."""
 
 import shlex
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -182,17 +181,10 @@ def config_yaml(settings: Mapping[str, Any], overrides: Sequence[str]) -> str:
     """The settings as a config file, with absolute paths; a ConfigError if they make none."""
     config = parse_config(settings, Path.cwd())
     if overrides:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "form.yaml"
-            write_text(path, _yaml(config))
-            try:
-                config = load_config(path, overrides)
-            except ConfigError as error:
-                raise ConfigError(str(error).removeprefix(f"{path} with --set: "), "overrides") from None
-    return _yaml(config)
-
-
-def _yaml(config: Config) -> str:
+        try:
+            config = parse_config(_stated(config), Path.cwd(), overrides)
+        except ConfigError as error:
+            raise ConfigError(str(error), "overrides") from None
     return yaml.safe_dump(_stated(config), sort_keys=False, allow_unicode=True, width=10_000)
 
 

@@ -228,3 +228,12 @@ def test_any_bytes_and_any_override_give_a_config_or_our_own_error(load):
         assert load(dump_config(config)) == config
 
     holds()
+
+
+def test_overrides_apply_to_a_mapping_as_to_a_file(tmp_path):
+    settings = {"languages": ["en", "de"], "data": {}, "train": {"minutes": 3}}
+    train = parse_config(settings, tmp_path, ["train.steps=7"]).train
+    assert (train.steps, train.minutes) == (7, None) and settings["train"] == {"minutes": 3}
+    with pytest.raises(ConfigError, match="^train.steps") as refusal:
+        parse_config(settings, tmp_path, ["train.steps=many"])
+    assert refusal.value.setting == "train.steps"

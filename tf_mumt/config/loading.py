@@ -49,8 +49,10 @@ def load_config(path_or_recipe_name: str | Path, overrides: Sequence[str] = ()) 
         return _validate(_overridden(settings, changes), str(path) + " with --set" * bool(overrides))
 
 
-def parse_config(mapping: Mapping[str, Any], base: Path) -> Config:
-    return _validate(_over_recipe(_anchor(mapping, (), base.absolute())), "")
+def parse_config(mapping: Mapping[str, Any], base: Path, overrides: Sequence[str] = ()) -> Config:
+    """Paths in the mapping are relative to `base`; those in an override, to the working folder."""
+    changes = [_parse_override(override) for override in overrides]
+    return _validate(_overridden(_anchor(mapping, (), base.absolute()), changes), "")
 
 
 def dump_config(config: Config) -> str:
