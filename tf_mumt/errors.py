@@ -1,6 +1,20 @@
 """Errors that a user can act on. The command line prints them as one message, with no traceback."""
 
+import zipfile
+import zlib
 from pathlib import Path
+
+# What reading a damaged .npz or .keras file can raise.
+ARCHIVE_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    TypeError,
+    RuntimeError,
+)
 
 
 class MumtError(Exception):

@@ -3,12 +3,11 @@
 import json
 import os
 import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.inference.backends.protocol import ENGINES, EXPORT_FORMAT, NETWORK, ExportRecord
 from tf_mumt.runs.folder import RunFolder
 
@@ -30,20 +29,24 @@ def find_model(path: Path | str) -> ModelFolder:
     if RunFolder(path).exists():
         run = RunFolder.open(path)
         if not run.config.is_file():
-            raise ModelError(f"{run.config} is missing: the run is damaged, or has not got that far.")
+            raise ModelError(
+                f"{run.config} is missing: the run is damaged, or has not got that far.", file=run.config
+            )
         return ModelFolder(path, load_config(run.config).languages, run)
     if path.suffix == ".keras" and path.is_file():
         return ModelFolder(path, _keras_languages(path))
     if not path.is_dir():
         reason = "it is a file" if path.exists() else "there is no such folder or file"
         raise ModelError(
-            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras file."
+            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras file.",
+            file=path,
         )
     if numbered := versions(path):
         path = numbered[max(numbered)]
     elif not (path / "saved_model.pb").exists() and not (path / CARD).exists():
         raise ModelError(
-            f"{path} is not a model: it has neither a run's run.json nor an export's saved_model.pb."
+            f"{path} is not a model: it has neither a run's run.json nor an export's saved_model.pb.",
+            file=path,
         )
     return _exported(path)
 
@@ -56,7 +59,7 @@ def _keras_languages(path: Path) -> tuple[str, ...]:
     try:
         with zipfile.ZipFile(path) as archive:
             saved = json.loads(archive.read("config.json"))
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, KeyError, RuntimeError) as error:
+    except ARCHIVE_ERRORS as error:
         raise ModelError(f"{path} is damaged ({error}). Save or copy it again.", file=path) from None
     try:
         return tuple(map(str, saved["config"]["settings"]["languages"]))
@@ -71,7 +74,8 @@ def _exported(version: Path) -> ModelFolder:
         card = json.loads((version / CARD).read_bytes())
         if card["format"] > EXPORT_FORMAT:
             raise ModelError(
-                f"{version} has format {card['format']}, from a later tf-mumt. Upgrade to open it."
+                f"{version} has format {card['format']}, from a later tf-mumt. Upgrade to open it.",
+                file=version,
             )
         record = ExportRecord(card["format"], card.get("engine", NETWORK))
         if record.engine not in ENGINES:
@@ -79,7 +83,7 @@ def _exported(version: Path) -> ModelFolder:
         return ModelFolder(version, tuple(map(str, card["languages"])), export=record)
     except FileNotFoundError:
         raise ModelError(
-            f"{version} has no {CARD}: it is damaged, or `mumt export` did not write it."
+            f"{version} has no {CARD}: it is damaged, or `mumt export` did not write it.", file=version / CARD
         ) from None
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise ModelError(f"{version / CARD} is damaged. Export the run again.") from None
+        raise ModelError(f"{version / CARD} is damaged. Export the run again.", file=version / CARD) from None

@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import numpy as np
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
@@ -58,16 +57,7 @@ def load_keras_file(path: Path | str) -> TrainedModel:
             raise ValueError("its languages or vocabulary do not fit its weights")
     except ModelError as error:
         raise ModelError(f"{path} cannot be used. {error}", file=path) from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        EOFError,
-        ValueError,
-        KeyError,
-        TypeError,
-        RuntimeError,
-    ) as error:
+    except ARCHIVE_ERRORS as error:
         cause = str(error).partition("\n")[0]
         raise ModelError(f"{path} is damaged ({cause}). Save or copy it again.", file=path) from None
     return TrainedModel(model, vocabulary, model.run_config, 0)
