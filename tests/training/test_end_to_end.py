@@ -96,11 +96,13 @@ def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpu
     (ids,) = Vocabulary.load(run.vocabulary).encode(paragraphs["en"][:1])
     assert 500 < len(ids) <= 1024
 
-    assert main(["export", str(run.path), "--out", str(tmp_path / "export")]) == 0
+    assert main(["export", str(run.path), "--out", str(tmp_path / "export"), "--engine=network"]) == 0
     whole, exported = (Translator.load(path) for path in (run.path, tmp_path / "export"))
     (found,) = exported.alternatives(paragraphs["en"][:1], "de", n=1, beam=1)[0]
-    assert [found.text] == whole.translate(paragraphs["en"][:1], "de", beam=1)
-    by_sentence = whole.translate(list(read_lines(demo_corpus / "mono.en"))[:2], "de", beam=1)
+    assert [found.text] == whole.translate(paragraphs["en"][:1], "de", beam=1, engine="network")
+    by_sentence = whole.translate(
+        list(read_lines(demo_corpus / "mono.en"))[:2], "de", beam=1, engine="network"
+    )
     assert not found.text.startswith(" ".join(by_sentence))
 
 
@@ -112,7 +114,7 @@ def test_fourteen_languages_train_export_and_survive_their_vocabulary(fourteen_l
         f"languages: [{', '.join(files)}]\n"
         f"data: {{monolingual: {{{', '.join(f'{tag}: {path}' for tag, path in files.items())}}}}}\n"
         "model: {width: 16, encoder_layers: 1, decoder_layers: 1, max_length: 32}\n"
-        # No lexicon, which would take minutes; tests/bootstrap links fourteen languages.
+        # No lexicon objective: phrase tables for fourteen languages would take minutes.
         "train: {steps: 4, evaluations: 1, stages: [{name: EM, objectives: {mass: 1, back_translation: 1}}]}\n"
         "distribute: {replicas: 1}\n"
     )

@@ -160,13 +160,20 @@ def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken):
 
 def test_a_moved_run_translates_as_before(bench, copy, tmp_path):
     lines = (bench.folder / "mono.en").read_text().splitlines()[:3]
-    expected = Translator.load(bench.folder / "unbroken").alternatives(lines, "de", n=1, beam=1)
+
+    def translations(run):
+        translator = Translator.load(run)
+        return [
+            translator.alternatives(lines, "de", n=1, beam=1, engine=each) for each in ("network", "phrases")
+        ]
+
+    expected = translations(bench.folder / "unbroken")
     (tmp_path / "new place").mkdir()
     moved = shutil.move(bench.folder / copy, tmp_path / "new place" / "mod\u00e8le")
     (moved / "config.yaml").write_text(
         (moved / "config.yaml").read_text().replace(str(bench.folder), "/gone")
     )
-    assert Translator.load(moved).alternatives(lines, "de", n=1, beam=1) == expected
+    assert translations(moved) == expected
 
 
 def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(bench, copy, capsys):

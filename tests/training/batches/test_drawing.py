@@ -48,7 +48,7 @@ def test_each_term_is_a_mean_over_its_pieces(batches, latents):
         assert lengths.sum() == pieces and 350 < pieces < 700
         assert (batch.via != batch.language).all()
         for objective in set(batch.objective):
-            assert (batch.share * lengths)[batch.objective == objective].sum() == pytest.approx(1)
+            assert (batch.sample_weight * lengths)[batch.objective == objective].sum() == pytest.approx(1)
         crossed = batch.objective == OBJECTIVES.index("cross_translation")
         assert (batch.via[crossed] == 2).all()
         seen |= set(batch.objective)
