@@ -31,7 +31,9 @@ def measured(words: list[str], log: Path) -> Cost:
 
 
 def evaluate(model: Path, target: str, source: Path, reference: Path) -> dict[str, Any]:
+    """The network's scores."""
     words = [*MUMT, "evaluate", str(model), "--to", target, str(source), str(reference), "--json"]
+    words += ["--engine", "network"]
     return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
 
 

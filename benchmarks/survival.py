@@ -76,7 +76,7 @@ def fill_disk(words: list[str], run: RunFolder) -> None:
 
 
 def kill_exports(run: RunFolder, out: Path, log: Path) -> None:
-    words = [*MUMT, "export", str(run.path), f"--out={out}"]
+    words = [*MUMT, "export", str(run.path), f"--out={out}", "--engine=network"]
     seconds = measured(words, log).seconds
     for _ in range(6):
         kill_when(words, lambda: True, 0.7 * seconds)
@@ -84,7 +84,8 @@ def kill_exports(run: RunFolder, out: Path, log: Path) -> None:
     measured(words, log)
     versions = sorted(path for path in out.iterdir() if path.name.isdecimal())
     texts = {
-        Translator.load(path).translate(["The dog sleeps."], to="de")[0] for path in [run.path, *versions]
+        Translator.load(path).translate(["The dog sleeps."], to="de", engine="network")[0]
+        for path in [run.path, *versions]
     }
     assert [path.name for path in versions] == ["1", "2"] and len(texts) == 1
 

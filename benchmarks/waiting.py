@@ -1,4 +1,4 @@
-"""What a user waits for: a run's first update, its pauses, and a first translation. Also translating's memory."""
+"""What a user waits for: a run's first update, its pauses, the first translated line. Also translating's memory."""
 
 import argparse
 import subprocess
@@ -12,6 +12,7 @@ from statistics import median
 from commands import MUMT, measured, train_words
 
 from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.inference.backends.protocol import ENGINES, NETWORK
 
 # `mumt train`, with a stopwatch around everything that the chief does between updates.
 TIMED_TRAINING = """
@@ -58,6 +59,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that `mumt download multi30k` wrote")
 parser.add_argument("run", type=Path, help="it is trained first, unless it exists")
 parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+parser.add_argument("--engine", choices=ENGINES, default=NETWORK)
 parser.add_argument("--lines", type=int, nargs="*", default=[10_000, 100_000])
 arguments = parser.parse_args()
 
@@ -67,7 +69,7 @@ if not arguments.run.exists():
     with arguments.run.with_suffix(".log").open("w") as log:
         subprocess.run([sys.executable, "-c", TIMED_TRAINING, *words], stderr=log, check=True)
 
-translate = [*MUMT, "translate", str(arguments.run), "--to", "de"]
+translate = [*MUMT, "translate", str(arguments.run), "--to", "de", "--engine", arguments.engine]
 importing = [sys.executable, "-u", "-c", "input(); import tensorflow; print('imported')"]
 rounds = [(seconds_to_a_line(importing), seconds_to_a_line(translate)) for _ in range(5)]
 bare, ours = map(median, zip(*rounds, strict=True))
