@@ -73,7 +73,8 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
         )
         if fitting <= FEW_USABLE * len(entries) or swapped > 2 * fitting:
             yield (
-                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries have words that the text has. "
+                f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries have words "
+                "that the text has. "
                 + (
                     "Are the columns swapped?"
                     if swapped > 2 * fitting

@@ -53,7 +53,7 @@ def read_words() -> dict[str, list[Word]]:
 
 
 class World:
-    """Draws meanings. Every word has its own favourite company, or nothing could tell two words apart."""
+    """Draws meanings. Every word has its own collocates, or nothing could tell two words apart."""
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)

@@ -47,10 +47,10 @@ def _split(files: Mapping[str, bytes]) -> dict[str, list[str]]:
         for part, stem in _PARTS.items()
         for side in ("de", sorbian)
     }
-    barred = {_letters(line) for lines in held_out.values() for line in lines}
+    excluded = {_letters(line) for lines in held_out.values() for line in lines}
     sides = (joined(*(name.format(side) for name in _PAIRS)) for side in ("de", "hsb"))
-    pairs = [pair for pair in zip(*sides, strict=True) if barred.isdisjoint(map(_letters, pair))]
-    text = {line for line in joined(*_MONOLINGUAL) if line and _letters(line) not in barred}
+    pairs = [pair for pair in zip(*sides, strict=True) if excluded.isdisjoint(map(_letters, pair))]
+    text = {line for line in joined(*_MONOLINGUAL) if line and _letters(line) not in excluded}
     return held_out | {
         "pairs.de-hsb.de.gz": [german for german, _ in pairs],
         "pairs.de-hsb.hsb.gz": [sorbian for _, sorbian in pairs],

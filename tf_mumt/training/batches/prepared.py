@@ -11,6 +11,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import Vocabulary
 
 # The last two are (translation, real sentence): the user's own, and the phrase-based translator's.
+# Stored runs spell the kinds so.
 Kind = Literal["monolingual", "parallel", "synthetic", "first"]
 
 
