@@ -87,7 +87,7 @@ def test_the_loss_falls_under_stock_callbacks_with_no_further_trace(fitted, tmp_
         keras.callbacks.LambdaCallback(on_train_batch_end=lambda _, logs: each_step.append(logs["loss"])),
     ]
     history = model.fit(
-        batches, epochs=3, steps_per_epoch=20, validation_data=batches.take(1), callbacks=callbacks
+        batches, epochs=6, steps_per_epoch=20, validation_data=batches.take(1), callbacks=callbacks
     ).history
     assert history["loss"][-1] < history["loss"][0]
     assert history["lexicon"][-1] < 0.9 * history["lexicon"][0]

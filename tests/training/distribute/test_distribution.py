@@ -58,7 +58,7 @@ def test_two_workers_match_one_device(bench, one_device):
     chief, other = bench.start_workers("workers", *SAME)
     assert "2 replicas" in bench.finish(other, chief)
     assert_matches(bench.last("workers"), one_device)
-    assert len(bench.events("workers", "evaluation")) == 1
+    assert [event["step"] for event in bench.events("workers", "evaluation")] == [0, 10]  # 0: the phrases
 
 
 @pytest.mark.slow
