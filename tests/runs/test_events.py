@@ -19,7 +19,7 @@ def test_a_released_log_is_read_whole_and_written_with_the_same_fields():
     stored = [json.loads(line) for line in RELEASED.events.read_bytes().splitlines()]
     written = json.loads(json.dumps([asdict(event) for event in EventReader(RELEASED).new_events()]))
     for direction in (direction for event in written for direction in event.get("directions", ())):
-        assert direction.pop("engine") is direction.pop("held_out") is None
+        assert direction.pop("engine") is direction.pop("held_out") is direction.pop("looping") is None
     assert written == stored
     assert {event["kind"] for event in stored} == {"log", "progress", "evaluation", "sample"}
 
