@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from corpus_folder import references, training_settings
-
 from tf_mumt.bootstrap.induction import induce_lexicon
+
 from tf_mumt.config.loading import parse_config
 from tf_mumt.data.dictionaries import read_dictionaries
 from tf_mumt.data.readers.lines import read_lines

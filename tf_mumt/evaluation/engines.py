@@ -41,7 +41,12 @@ def stride(lines: Sequence[str], characters: int) -> int:
     return max(min(round(sum(map(len, lines)) / characters), len(lines) // FEWEST_LINES), 1)
 
 
-def save_trials(run: RunFolder, pairs: Mapping[Way, Sequence[tuple[str, str]]], phrases: Translator) -> None:
+def save_trials(
+    run: RunFolder,
+    pairs: Mapping[Way, Sequence[tuple[str, str]]],
+    doubtful: Sequence[Way],
+    phrases: Translator,
+) -> None:
     """Held-out pairs with their phrase-based translations, made before the tables learn those pairs too."""
     trials = {}
     for (a, b), rows in pairs.items():
@@ -51,7 +56,7 @@ def save_trials(run: RunFolder, pairs: Mapping[Way, Sequence[tuple[str, str]]], 
         for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
             outputs = phrases.translate(sources, target, BEAM, source=source)
             trials[f"{source}:{target}"] = {"sources": sources, "references": references, "phrases": outputs}
-    write_json(run.held_out, trials)
+    write_json(run.held_out, {"pairs": trials, "doubtful": doubtful})
 
 
 class EngineComparison:
@@ -73,13 +78,15 @@ class EngineComparison:
         self._trials = {
             way: Trial("synthetic", there[way[::-1]], probes[way[1]], back[way[::-1]]) for way in ways
         }
-        for key, trial in (run.read_json(run.held_out) if run.held_out.exists() else {}).items():
+        stored = run.read_json(run.held_out)
+        self._doubtful = {(source, target) for source, target in stored["doubtful"]}
+        for key, trial in stored["pairs"].items():
             source, target = key.split(":")
             self._trials[source, target] = Trial("pairs", **trial)
         validation = validation_directions(run)
-        for source, target, texts, references in validation:
+        for origin, target, texts, references in validation:
             way, rows = (
-                (str(source), target),
+                (str(origin), target),
                 slice(None, None, stride(texts, 2 * TRIAL_CHARACTERS // len(validation))),
             )
             self._trials[way] = Trial(
@@ -89,12 +96,11 @@ class EngineComparison:
     def of_phrases(self) -> Evaluation:
         directions = []
         for way, trial in self._trials.items():
-            scores = (
-                score(trial.phrases, trial.references, way[1])[:2]
-                if trial.kind == "validation"
-                else (None, None)
-            )
-            directions.append(Direction(*way, self._health[way], *scores, "phrases", _scores(trial)))
+            direction = Direction(*way, self._health[way], engine="phrases", held_out=_scores(trial))
+            if trial.kind == "validation":
+                bleu, chrf, _ = score(trial.phrases, trial.references, way[1])
+                direction = direction._replace(bleu=bleu, chrf=chrf)
+            directions.append(direction)
         return Evaluation(directions)
 
     def compared(self, direction: Direction, network: Translate) -> Direction:
@@ -111,7 +117,10 @@ class EngineComparison:
             scores.phrases or 0
         ) + STANDARD_ERRORS * _error(trial, outputs)
         return direction._replace(
-            engine="network" if wins else "phrases", held_out=scores, phrases_health=self._health[way]
+            engine="network" if wins else "phrases",
+            held_out=scores,
+            phrases_health=self._health[way],
+            doubtful=way in self._doubtful,
         )
 
     def _translate(self, lines: Sequence[str], way: Way) -> list[str]:

@@ -20,6 +20,7 @@ class Direction(NamedTuple):
     engine: Literal["phrases", "network"] | None = None
     held_out: HeldOutScores | None = None
     phrases_health: Health | None = None  # where the rest is the network's
+    doubtful: bool = False  # it rests on a matching of words that seems to have failed
 
     def warnings(self) -> list[str]:
         """Of the engine that translates. More training is no remedy for the phrases."""

@@ -47,5 +47,10 @@ def _faults(direction: Direction, passes: float) -> Iterator[str]:
         best = (scores.network if direction.engine == "network" else scores.phrases) or 0
         if best < scores.copy + CLEARLY_ABOVE:
             yield f"not clearly above copying the source (chrF {best:.1f} against {scores.copy:.1f}). {MORE_DATA}"
+        elif direction.doubtful and scores.kind == "synthetic":
+            yield (
+                "probably little better than chance: the two halves of the text disagree on what the commonest "
+                f"words mean. {MORE_DATA}"
+            )
     if direction.engine != "phrases" and passes < FEW_PASSES:
         yield f"the network made only {passes:.2f} passes over the text. Raise train.minutes and run the same command"

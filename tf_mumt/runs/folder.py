@@ -133,7 +133,7 @@ class RunFolder:
 
     @property
     def held_out(self) -> Path:
-        """{"de:en": {"sources": [...], "references": [...], "phrases": [...]}}, of pairs kept from the network."""
+        """Pairs kept from the network with their phrase-based translations, and the doubtful directions."""
         return self.path / "held_out.json"
 
     @property

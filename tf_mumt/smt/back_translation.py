@@ -12,8 +12,13 @@ from tf_mumt.smt.decoder.search import Effort
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.decoder.tokenizer import tokenize, word_ids
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
-from tf_mumt.smt.estimation.texts import EMPTY, Bitext, edges_of, stretches, take_lines
+from tf_mumt.smt.monolingual.texts import EMPTY, Bitext, edges_of, stretches, take_lines
 from tf_mumt.smt.progress import SILENT, Progress
+
+# Millions of words are translated while learning, so the searches are narrow.
+QUICK = Effort(stack=4, candidates=16, options=8, distortion_limit=3)
+NEARLY_MONOTONE = Effort(stack=3, candidates=10, options=6, distortion_limit=1)
+WORD_FOR_WORD = Effort(stack=1, candidates=4, options=4, distortion_limit=0)
 
 
 class Text(NamedTuple):

@@ -1,36 +1,43 @@
 """From corpora to a phrase-based translator for every direction."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations
+from functools import partial
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tf_mumt.smt.decoder.tokenizer import alphabet
 from tf_mumt.smt.estimation.features import FROM_PAIRS
-from tf_mumt.smt.estimation.identifier import language_likelihoods
 from tf_mumt.smt.lexicon import Entry
 from tf_mumt.smt.links import Links, plan_links
+from tf_mumt.smt.monolingual.identifier import language_likelihoods
 from tf_mumt.smt.progress import SILENT, Progress
+from tf_mumt.smt.relatives import Conversion
 from tf_mumt.smt.settings import SETTINGS, Budget
 from tf_mumt.smt.system import Corpora, Rows, System
 from tf_mumt.smt.threads import side_by_side
 from tf_mumt.smt.translator import PhraseTranslator, Way
-from tf_mumt.smt.unsupervised import Unsupervised
+from tf_mumt.smt.unsupervised import induce
 
-# Rough costs, in words of pairs learnt. They only pace the progress bar.
-READING_COST, PLANNING_COST, TUNING_COST, MATCHING_COST, TRANSLATING_COST = 0.3, 100_000, 40, 600_000, 3
+MOST_WORDS_SIDE_BY_SIDE = 5_000_000  # of a side of the pairs; larger tables are made in turn, to save memory
+# Rough microseconds on two cores, which only pace the progress bar.
+ALIGNING_A_WORD, COUNTING_A_WORD, TUNING_A_WORD, CONVERTING_A_WORD, MINING_A_WORD = 9, 9, 600, 35, 22
+A_ROUNDS_WORD, MATCHING = 60, 6_000_000
 
 
 class Learnt(NamedTuple):
     translator: PhraseTranslator
-    links: Links
-    lexicon: Mapping[Way, Sequence[Entry]]
-    synthetic: Mapping[Way, Rows]  # (a translation, the real line)
-    mined: Mapping[Way, Rows]
     unfamiliar: PhraseTranslator  # as it was before it learnt the held-out pairs, so that they can score it
+    links: Links
+    doubtful: list[Way]  # directions that rest on a matching of words that seems to have failed
+    lexicon: Mapping[Way, Sequence[Entry]]
+    synthetic: Mapping[Way, Rows]
+    mined: Mapping[Way, Rows]
 
 
+@threadpool_limits.wrap(1)  # the work is spread over threads already, and BLAS's own would fight them
 def learn(
     corpora: Corpora,
     budget: Budget,
@@ -40,51 +47,65 @@ def learn(
 ) -> Learnt:
     rng = np.random.default_rng(seed)
     reading, planning, rest = progress.split(7, 3, 90)
-    system = System(corpora, budget.tuning_words, reading.doing("counting words and n-grams"))
+    system = System(corpora, reading.doing("counting words and n-grams"))
     links = plan_links(system, rng, planning.doing("measuring how close the languages are"))
     announce(links)
-    budget = budget.shared(len(links.induced) + len(links.relatives), len(links.converted))
-    unsupervised = Unsupervised(system, budget, rng)
-
-    def size(*tags: str) -> int:
-        return min(len(system.texts[tag].ids) for tag in tags)
-
-    paired = [way for way in combinations(system.languages, 2) if system.pairs(way)]
-    words = {way: sum(len(x) + len(y) for x, y in system.pairs(way)) / 6 for way in paired}
-    rounds = MATCHING_COST * budget.effort + 2 * TRANSLATING_COST * sum(SETTINGS.rounds) * budget.round_words
-    parts = iter(
-        rest.split(
-            *(words[way] / 2 for way in paired),
-            *(rounds for _ in links.relatives),
-            *(words[way] / 2 + TUNING_COST * budget.tuning_words for way in links.parallel),
-            *(
-                TRANSLATING_COST * min(budget.converted_words, size(other, each.neighbour))
-                for other, each in links.converted
-            ),
-            *(rounds * (1 + 2 * budget.mining_rounds) for _ in links.induced),
-        )
+    sizes = {
+        way: sum(len(x) + len(y) for x, y in system.pairs(way)) / 11 for way in combinations(corpora.texts, 2)
+    }
+    paired = [way for way, words in sizes.items() if words]
+    budget = budget.shared(
+        len(paired), len(links.induced) + len(links.relatives), sum(map(len, links.converted.values()))
     )
-    for way in paired:
-        system.align_pairs(way, next(parts).doing(f"aligning the words of {way[0]} and {way[1]}"))
-    for relative in links.relatives:  # first, since it adds to a language's words
-        unsupervised.relate(relative, next(parts))
-    for way in links.parallel:
-        counting = (
-            next(parts).doing(f"counting and weighing the phrases of {way[0]} and {way[1]}").split(1, 1)
+    system.tuning_words = budget.tuning_words
+    failed: list[set[str]] = []
+
+    def words(tag: str, most: int) -> int:
+        return min(len(system.texts[tag].ids), most)
+
+    def rounds(way: Way, shares: Sequence[float]) -> float:
+        return MATCHING * budget.effort + A_ROUNDS_WORD * sum(
+            words(way[0], int(share * budget.round_words)) for share in shares
         )
-        jobs = zip((way, way[::-1]), counting, strict=True)
-        one_by_one = words[way] > SETTINGS.most_words_side_by_side
-        list(
-            (map if one_by_one else side_by_side)(
-                lambda job: system.estimate(job[0], system.given[job[0]], FROM_PAIRS, True, job[1]), jobs
-            )
+
+    def from_pairs(way: Way, progress: Progress) -> None:
+        parts = progress.doing(f"counting and weighing the phrases of {way[0]} and {way[1]}").split(1, 1)
+        jobs = [
+            partial(system.estimate, each, system.given[each], FROM_PAIRS, True, part)
+            for each, part in zip((way, way[::-1]), parts, strict=True)
+        ]
+        for together in [[job] for job in jobs] if sizes[way] > MOST_WORDS_SIDE_BY_SIDE else [jobs]:
+            side_by_side(lambda job: job(), together)
+
+    def from_text(way: Way, progress: Progress) -> None:
+        if induce(system, way, budget, rng, progress) < SETTINGS.least_agreement:
+            failed.append({*way})
+
+    conversions = {relative: Conversion(system, relative, budget, rng) for relative in links.relatives}
+    steps: list[tuple[float, Callable[[Progress], None]]] = []
+    steps += [(ALIGNING_A_WORD * sizes[way], partial(system.align_pairs, way)) for way in paired]
+    steps += [
+        (2 * rounds(each[:2], SETTINGS.related_rounds), conversions[each].relate) for each in links.relatives
+    ]
+    steps += [
+        (COUNTING_A_WORD * sizes[way] + TUNING_A_WORD * budget.tuning_words, partial(from_pairs, way))
+        for way in links.parallel
+    ]
+    for each, others in links.converted.items():
+        size = words(each.neighbour, budget.converted_words) + words(
+            each.language, budget.back_translated_words
         )
-    for other, relative in links.converted:
-        unsupervised.convert(other, relative, next(parts))
+        steps.append((CONVERTING_A_WORD * len(others) * size, partial(conversions[each].convert, others)))
     for way in links.induced:
-        unsupervised.induce(way, next(parts))
+        mining = budget.mining_rounds * MINING_A_WORD * words(way[0], budget.back_translated_words)
+        steps.append(
+            (mining + (1 + budget.mining_rounds / 2) * rounds(way, SETTINGS.rounds), partial(from_text, way))
+        )
+    for (_, step), part in zip(steps, rest.split(*(cost for cost, _ in steps)), strict=True):
+        step(part)
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
+    routes = links.routes(list(system.languages))
 
     def translator() -> PhraseTranslator:
         return PhraseTranslator(
@@ -93,10 +114,10 @@ def learn(
             {tag: language.models for tag, language in system.languages.items()},
             likelihoods,
             {way: direction.table for way, direction in system.directions.items()},
-            links.routes(list(system.languages)),
+            routes,
         )
 
     unfamiliar = translator()
     system.learn_held_out_pairs()
-
-    return Learnt(translator(), links, system.lexicon, unsupervised.synthetic, unsupervised.mined, unfamiliar)
+    doubtful = [way for way, route in routes.items() if any({*hop} in failed for hop in pairwise(route))]
+    return Learnt(translator(), unfamiliar, links, doubtful, system.lexicon, system.synthetic, system.mined)

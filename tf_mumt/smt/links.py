@@ -15,6 +15,7 @@ from tf_mumt.smt.system import System, between
 from tf_mumt.smt.threads import side_by_side
 from tf_mumt.smt.translator import Way
 
+AMPLE_CHARACTERS = 350_000  # of pairs, both sides together
 DECISIVE_PAIRS = 100  # so many outweigh any difference in the amount of text
 MOST_COMPARISONS = 12
 LEAST_WORDS = 300  # seen three times; fewer tell nothing of kinship
@@ -30,13 +31,13 @@ class Relative(NamedTuple):
 class Links(NamedTuple):
     parallel: list[Way]  # with pairs enough to need nothing else
     relatives: list[Relative]
-    converted: list[tuple[str, Relative]]  # a language whose pairs with the neighbour are converted
+    converted: dict[Relative, list[str]]  # the languages whose pairs with the neighbour are converted
     induced: list[Way]
     closest: list[Relative]  # for each language with few pairs or none, however distant
 
     def routes(self, languages: Sequence[str]) -> dict[Way, list[str]]:
         costs = np.zeros((len(languages),) * 2)
-        converted = [(other, relative.language) for other, relative in self.converted]
+        converted = [(other, each.language) for each, others in self.converted.items() for other in others]
         for ways, cost in (
             (self.induced, 1.5),
             (converted, 1.2),
@@ -67,20 +68,17 @@ def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> 
         busy = {tag for each in relatives for tag in each[:2]}
         if found.closeness >= SETTINGS.least_closeness and found.language not in busy:
             relatives.append(found)
-    converted = [
-        (other, each)
+    converted = {
+        each: [way[way[0] == each.neighbour] for way in parallel if each.neighbour in way]
         for each in relatives
-        for way in parallel
-        if each.neighbour in way
-        for other in way
-        if other != each.neighbour
-    ]
+        if each.neighbour in paired
+    }
     linked = [
         {*way}
         for way in (
             *parallel,
             *(each[:2] for each in relatives),
-            *((other, each.language) for other, each in converted),
+            *((other, each.language) for each, others in converted.items() for other in others),
         )
     ]
 
@@ -105,7 +103,7 @@ def _is_enough(rows: Sequence[tuple[str, str]], monolingual_lines: Sequence[int]
     """Guesses have little to add to many pairs, or to pairs that are most of the text."""
     characters = sum(len(x) + len(y) for x, y in rows)
     return (
-        characters >= SETTINGS.ample_pair_characters
+        characters >= AMPLE_CHARACTERS
         or len(rows) > 2 * min(monolingual_lines)
         and len(rows) >= DECISIVE_PAIRS
     )

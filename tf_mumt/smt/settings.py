@@ -1,76 +1,67 @@
+"""The choices that shape the phrase-based translator, and how much work a budget buys.
+
+`benchmarks/phrase_ablation.py` switches them off one at a time. Sizes that only bound time or memory stand
+beside the code that they bound.
+"""
+
 from dataclasses import dataclass, replace
 
-from tf_mumt.smt.decoder.search import Effort
 
-
-@dataclass
+@dataclass(frozen=True)
 class Settings:
-    verbose: bool = False
-    own_classes: int = 200
-    class_affix: int = 2
-    few_words: int = 700_000
-    views: tuple = ((5, 0),)
-    small_views: tuple = ((4, 0), (0, 0), (0, 4))
-    diagonal_rounds: tuple = (1, 2, 1)
-    hmm_rounds: tuple = (3, 4, 2)
-    link_discount: float = 0.5
-    unlinked: float = 0.2
-    same_spelling: float = 1.0
-    link_floor: float = 0.05
-    link_threshold: float = 0.45
-    longest_singleton: tuple = ((1_000_000, 5), (6_000_000, 3), (2**62, 1))
-    loose_singletons: int = 1
-    phrase_discount: float = 0.6
-    stem: int = 4
-    orientation_smoothing: float = 1.0
-    lexical_smoothing: float = 1.0
-    least_drops: int = 3
-    options: int = 12
-    typical_jump: float = 0.5
-    least_part: int = 3
-    tuning_alternatives: int = 40
-    chrf_share: float = 0.5
-    tuning_pull: float = 30.0
-    tuning_sharpness: float = 3.0
-    tuning_caution: float = 0.2
-    spelling_smoothing: float = 2.0
-    spelling_reach: float = 10.0
-    regular_gain: float = 0.3
-    sure_cognate: float = 0.6
-    frequency_match: float = 1.0
-    unattested_cost: float = 3.0
-    near_cognate: float = 5.0
-    seed_temperature: float = 0.05
-    seed_commonness: float = 0.6
-    seed_weight: float = 10.0
-    matching_trust: float = 30.0
-    most_trust: float = 0.8
-    spelling_bonus: float = 0.5
-    pair_bonus: float = 0.5
-    cognate_rounds: tuple = ((8000,), (8000, 30000))
-    cognate_bonus: float = 0.2
-    least_respelt: float = 0.2
-    least_spread: float = 0.4
-    synthetic_weight: float = 0.3
-    least_tuning_pairs: int = 50
+    # Word alignment
+    views: tuple[tuple[int, int], ...] = (
+        (4, 0),
+        (0, 0),
+        (0, 4),
+    )  # first, all and last letters: rare forms share counts
+    hmm_rounds: int = 4  # neighbouring words mostly stay neighbours
+    link_discount: float = 0.5  # or a rare word takes every word that stands near it
+    same_spelling: float = 1.0  # sightings granted to equal spellings: names and loans
+    link_threshold: float = 0.4  # on the mean of both directions' posteriors
+
+    # Phrase tables
+    phrase_discount: float = 0.6  # a pair seen once is less likely than its count says
+    stem: int = 4  # letters; lexical weights over stems still work for rare forms
+    lexical_smoothing: float = 1.0  # or a word seen once translates with certainty
+    droppable_words: int = 60  # the commonest; any other word with no link was missed by the aligner
+    least_part: int = 3  # sightings; rarer words make false compounds
+    class_affix: int = 2  # letters that stand for a word in the class model, and carry its agreement
+    typical_jump: float = 0.5  # of its reordering cost, foreseen when the search ranks spans
+
+    # Tuning
     tuning_rounds: int = 3
-    negligible_share: float = 0.015
-    least_closeness: float = 0.45
-    ample_pair_characters: int = 350_000
-    rounds: tuple = (0.3, 0.3, 0.5, 1)
-    related_rounds: tuple = (1, 1)
-    related_effort: Effort = Effort(3, 10, 6, 1)
-    quick_effort: Effort = Effort(4, 14, 8, 3)
-    induced_effort: Effort = Effort(4, 20, 8, 2)
-    mining_effort: Effort = Effort(1, 4, 4, 0)
-    back_weight: float = 1.0
-    forward_weight: float = 0.3
+    chrf_share: float = (
+        0.5  # BLEU alone is too sparse for small sets and long words; chrF alone rewards padding
+    )
+
+    # What each kind of evidence counts for, where a back-translated line counts 1
     pair_weight: float = 3.0
     mined_weight: float = 1.5
-    memory: float = 0.5
-    realign: bool = True
-    dump: str = ""
-    most_words_side_by_side: int = 12_000_000
+    seed_weight: float = 10.0  # a word's guesses, together
+    synthetic_weight: float = 0.3  # against real pairs, of those with a side that a machine made
+
+    # Text with no pairs
+    spelling_bonus: float = 0.5  # for look-alike words, in matching
+    pair_bonus: float = 0.5  # for words that are linked in pairs, in matching
+    stem_weight: float = 1.2  # how much a rare word borrows of its other forms' contexts
+    seed_temperature: float = 0.05  # of the softmax over matching scores
+    seed_commonness: float = 0.6  # the power of a candidate's count: common words are likelier translations
+    rounds: tuple[float, ...] = (0.25, 0.4, 0.8)  # of back-translation, as shares of Budget.round_words
+    memory: float = 0.5  # what is left of a round's counts in the next
+    least_agreement: float = (
+        0.2  # between the text's halves; working lexicons reach 0.4, failed ones stay under 0.1
+    )
+
+    # Relatives
+    least_closeness: float = 0.45  # sister languages measure 0.6; French and English 0.4
+    related_rounds: tuple[float, ...] = (1, 1)
+    frequency_match: float = 1.0  # a cognate is about as common as its word
+    unattested_cost: float = 3.0  # log odds against a respelling that the text lacks
+    least_respelt: float = 0.2  # the share at which such a respelling becomes a word
+    matching_trust: float = 0.8  # against spelling, for the commonest words: many of them are no cognates
+    cognate_bonus: float = 0.2  # in matching
+    back_weight: float = 0.4  # of text back-translated by way of the relative, if it is as large as the pairs
 
 
 SETTINGS = Settings()
@@ -78,28 +69,36 @@ SETTINGS = Settings()
 
 @dataclass(frozen=True)
 class Budget:
-    """How much work some minutes buy. It never reads the clock, so that a run can be repeated."""
+    """It never reads the clock, so that a run can be repeated."""
 
     round_words: int  # back-translated in a round, each way
-    converted_words: int  # of a relative's pairs; half as many of each language are back-translated or mined
+    converted_words: int  # of a relative's pairs
+    back_translated_words: int  # of a language with a relative, or of each that is mined
     tuning_words: int
     mining_rounds: int
     effort: float = 1.0  # of matching, up to 1
 
     @classmethod
     def of(cls, minutes: float, mining_rounds: int) -> "Budget":
+        """Two cores need about a third of the minutes for it. Past an hour, the network gets all further time."""
+        minutes = min(max(minutes, 1), 60)
+        rates = 25_000, 250_000, 110_000
+        round_words, converted, back_translated = (int(rate * minutes) for rate in rates)
         return cls(
-            int(25_000 * max(minutes, 2)),
-            int(250_000 * max(minutes, 1)),
-            int(min(1500 * max(minutes, 1), 30_000)),
+            max(round_words, 50_000),
+            converted,
+            back_translated,
+            min(int(1500 * minutes), 30_000),
             mining_rounds,
         )
 
-    def shared(self, induced: int, converted: int) -> "Budget":
-        """For each of so many links."""
+    def shared(self, paired: int, induced: int, converted: int) -> "Budget":
+        """For each of so many links of each kind."""
         return replace(
             self,
             round_words=self.round_words // max(induced, 1),
-            converted_words=self.converted_words // max(induced, converted, 1),
+            converted_words=self.converted_words // max(converted, 1),
+            back_translated_words=self.back_translated_words // max(induced, converted, 1),
+            tuning_words=self.tuning_words // max(paired, 1),
             effort=min(1, 3 / max(induced, 1)),
         )

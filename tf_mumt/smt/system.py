@@ -9,20 +9,22 @@ import numpy as np
 from tf_mumt.smt.back_translation import Text
 from tf_mumt.smt.decoder.direction import Direction
 from tf_mumt.smt.estimation.alignment import align
-from tf_mumt.smt.estimation.language import Language
 from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
-from tf_mumt.smt.estimation.texts import Bitext
 from tf_mumt.smt.estimation.tuning import tune
 from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.estimation.word_lists import listed_phrases, outweighing
-from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.lexicon import Entry, likeliest
+from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.texts import Bitext
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.progress import SILENT, Progress
 from tf_mumt.smt.settings import SETTINGS
-from tf_mumt.smt.threads import side_by_side
+from tf_mumt.smt.threads import in_turn, side_by_side
 from tf_mumt.smt.translator import Way
 
 Rows = Sequence[tuple[str, str]]
+LEAST_TUNING_PAIRS = 50
+NEGLIGIBLE_SHARE = 0.015  # so few held-out pairs are not worth making a large table again
 
 
 class Corpora(NamedTuple):
@@ -47,21 +49,23 @@ def _lines_in(language: str, rows: Mapping[Way, Rows], sides: Sequence[int] = (0
 
 
 class System:
-    def __init__(self, corpora: Corpora, tuning_words: int, progress: Progress) -> None:
-        self.corpora, self._tuning_words = corpora, tuning_words
-        self.texts: dict[str, Text] = {}  # all of a language's real lines, its monolingual ones last
+    def __init__(self, corpora: Corpora, progress: Progress) -> None:
+        self.corpora = corpora
+        self.tuning_words = 0
+        self.texts: dict[str, Text] = {}  # all of a language's real lines
         self.languages: dict[str, Language] = {}
+        self.given: dict[Way, list[Bitext]] = defaultdict(list)  # the user's pairs, aligned
         self.directions: dict[Way, Direction] = {}
         self.weights: dict[Way, np.ndarray] = {}
         self.lexicon: dict[Way, list[Entry]] = {}
-        self.given: dict[Way, list[Bitext]] = defaultdict(list)  # the user's pairs, aligned
-        self.late: dict[Way, Bitext] = {}  # the held-out ones
-        self.learnt_from: dict[Way, Sequence[Bitext]] = {}  # of the tables that will take those too
-        for number, (tag, (text, language)) in enumerate(
-            zip(corpora.texts, side_by_side(self._read, corpora.texts), strict=True)
-        ):
+        # Made on the way, and for the network to train on too:
+        self.synthetic: dict[Way, Rows] = {}  # (a translation, the real line)
+        self.mined: dict[Way, Rows] = {}
+        self._held_out: dict[Way, Bitext] = {}
+        self._awaiting_held_out: dict[Way, tuple[Sequence[Bitext], bool]] = {}
+        for tag, (text, language) in zip(corpora.texts, in_turn(self._read, corpora.texts), strict=True):
             self.texts[tag], self.languages[tag] = text, language
-            progress((number + 1) / len(corpora.texts))
+            progress(len(self.texts) / len(corpora.texts))
 
     def _read(self, tag: str) -> tuple[Text, Language]:
         corpora = self.corpora
@@ -93,17 +97,16 @@ class System:
         ]
 
     def align_pairs(self, way: Way, progress: Progress) -> None:
-        """Held-out pairs are aligned with the rest, and then set apart."""
-        known, late, listed = (
-            self.pairs(way),
-            *(between(rows, *way) for rows in (self.corpora.held_out, self.corpora.dictionaries)),
-        )
-        bitext = align(*self.encode(way, [*known, *late, *listed]), self.words(way), progress=progress)
+        """Held-out pairs and word lists are aligned with the rest, and then set apart."""
+        progress = progress.doing(f"aligning the words of {way[0]} and {way[1]}")
+        known, held_out = self.pairs(way), between(self.corpora.held_out, *way)
+        rows = [*known, *held_out, *between(self.corpora.dictionaries, *way)]
+        bitext = align(*self.encode(way, rows), self.words(way), progress=progress)
         bitext.weights[len(between(self.corpora.pairs, *way)) : len(known)] = SETTINGS.synthetic_weight
-        for each, view in ((way, bitext), (way[::-1], bitext.reversed())):
-            self.given[each] = [view.lines(0, len(known))]
-            if late:
-                self.late[each] = view.lines(len(known), len(known) + len(late))
+        given, late = bitext.lines(0, len(known)), bitext.lines(len(known), len(known) + len(held_out))
+        self.given[way], self.given[way[::-1]] = [given], [given.reversed()]
+        if len(held_out) > NEGLIGIBLE_SHARE * len(known):
+            self._held_out[way], self._held_out[way[::-1]] = late, late.reversed()
 
     def listed(self, way: Way) -> Bitext:
         own, reverse = (
@@ -111,46 +114,55 @@ class System:
         )
         return listed_phrases(*self.words(way), own, reverse)
 
+    def known(self, way: Way) -> list[Bitext]:
+        """All that the user gave of a direction."""
+        return [*self.given[way], self.listed(way)]
+
     def estimate(
         self,
         way: Way,
         evidence: Sequence[Bitext],
         weights: np.ndarray,
-        tuned: bool = False,
+        final: bool = False,
         progress: Progress = SILENT,
+        synthetic: bool = False,
     ) -> None:
-        """Make the table from this evidence and the word lists, and tune it if asked and there are pairs for it."""
+        """Make the table from this evidence and the word lists. A final one is tuned, if there are pairs for that."""
         counting, tuning = progress.split(2, 1)
+        unweighted = self._unweighted(way, evidence, synthetic)
+        counting(1)
+        if final:
+            self.lexicon[way] = list(likeliest(unweighted.pairs, *self.words(way)))
+            if rows := self._tuning_pairs(way):
+                weights = tune(
+                    unweighted, [row[0] for row in rows], [row[1] for row in rows], weights, tuning
+                )
+            if way in self._held_out:
+                self._awaiting_held_out[way] = evidence, synthetic
+        self.weights[way], self.directions[way] = weights, unweighted.weighed(weights)[0]
+        progress(1)
+
+    def learn_held_out_pairs(self) -> None:
+        """Once they have served for tuning and scoring."""
+
+        def learn(way: Way) -> None:
+            evidence, synthetic = self._awaiting_held_out.pop(way)
+            late = self._held_out[way].weighted(SETTINGS.pair_weight if synthetic else 1)
+            self.estimate(way, [*evidence, late], self.weights[way], synthetic=synthetic)
+
+        side_by_side(learn, list(self._awaiting_held_out))
+
+    def _unweighted(self, way: Way, evidence: Sequence[Bitext], synthetic: bool) -> Unweighted:
         bitext, listed = Bitext.together(evidence), self.listed(way)
         if len(listed.weights):
             bitext = Bitext.together([bitext, outweighing(listed, bitext)])
         source, target = self.languages[way[0]].words, self.languages[way[1]]
-        unweighted = Unweighted.of(phrase_pairs(bitext, source, target.words), source, target)
-        del bitext
-        self.lexicon[way] = (
-            list(likeliest(unweighted.pairs, source, target.words)) if tuned else self.lexicon.get(way, [])
-        )
-        counting(1)
-        rows = self.tuning_pairs(way) if tuned else []
-        if len(rows) >= SETTINGS.least_tuning_pairs:
-            weights = tune(unweighted, *zip(*rows, strict=True), weights, SETTINGS.tuning_rounds, tuning)
-        self.weights[way], self.directions[way] = weights, unweighted.weighed(weights)[0]
-        if (
-            tuned
-            and way in self.late
-            and len(self.late[way].weights) > SETTINGS.negligible_share * len(self.given[way][0].weights)
-        ):
-            self.learnt_from[way] = evidence
-        progress(1)
+        return Unweighted.of(phrase_pairs(bitext, source, target.words, synthetic), source, target)
 
-    def tuning_pairs(self, way: Way) -> Rows:
-        rows = between(self.corpora.validation, *way) or between(self.corpora.held_out, *way)
+    def _tuning_pairs(self, way: Way) -> Rows:
+        rows = between(self.corpora.validation, *way)
+        rows = rows if len(rows) >= LEAST_TUNING_PAIRS else between(self.corpora.held_out, *way)
+        if len(rows) < LEAST_TUNING_PAIRS:
+            return []
         words = sum(len(source.split()) + 1 for source, _ in rows)
-        return rows[:: min(words // self._tuning_words + 1, len(rows) // SETTINGS.least_tuning_pairs) or 1]
-
-    def learn_held_out_pairs(self) -> None:
-        """Once they have served for tuning and scoring. Beside a large corpus they are not worth the time."""
-        side_by_side(
-            lambda way: self.estimate(way, [*self.learnt_from[way], self.late[way]], self.weights[way]),
-            list(self.learnt_from),
-        )
+        return rows[:: min(words // (self.tuning_words + 1) + 1, len(rows) // LEAST_TUNING_PAIRS)]

@@ -5,7 +5,6 @@ spans to translate next, their best entries by estimate, and the best of those o
 scored them. The line feed is each line's last word, so the end of a line needs no step of its own.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,6 @@ class Effort(NamedTuple):
     candidates: Array  # hypotheses scored for a stack; at least as many
     options: int = 12  # entries tried for a source phrase
     distortion_limit: int = DISTORTION_LIMIT
-    noise: Callable[[Array], Array] | None = None  # something to add to each of some scores
 
 
 def effort_for(beam: Array) -> Effort:
@@ -223,8 +221,6 @@ class _Search:
         exists = rank < ops.take(self.counts, span)[:, None, :]
         entry = ops.take(self.firsts, span)[:, None, :] + rank * ops.integers(exists)  # [lines, rank, span]
         score = ops.where(exists, score[:, None, :], ops.integers(IMPOSSIBLE))
-        if effort.noise:
-            score = score + effort.noise(score)
         outlook = score + typical[:, None, :] + ops.take(table.estimates, entry) * LOG_STEPS
         width = effort.options * spans
         best = ops.top(ops.reshape(outlook, [-1, width]), count)

@@ -8,11 +8,10 @@ from tf_mumt.smt.decoder.tokenizer import LETTER, Tokens, characters
 
 LONGEST_WORD = 40
 SHORTEST_STEM = 4
-LONGEST_AFFIX = 3  # of a known word, or of the unseen one
+LONGEST_AFFIX = 3  # that a known word may lose
+LONGEST_NEW_AFFIX = 4  # that the unseen one may lose, if that leaves most of it
+ENDING_COST, COMPOUND_COST = 1, 3  # in letters
 START, END, WHOLE = range(3)  # the kinds of key
-import os
-
-E_ = {k: int(os.environ.get(k, v)) for k, v in dict(U_SUF=4, U_PRE=4, U_COMP=3, U_SHARE=60, U_END=1).items()}
 
 
 class Source(NamedTuple):
@@ -72,14 +71,16 @@ def known_words(
             ~named | is_capital(ops.take(vocabulary.letters, ops.take(vocabulary.offsets, words)))
         )
 
+    def is_affix(letters: Array) -> Array:
+        return (letters <= LONGEST_NEW_AFFIX) & (5 * letters <= 2 * size)
+
     # Each reading is worth the letters that it accounts for.
     rest = size - cuts
     worth = ops.concat(
         [
-            ops.integers(fits(stem) & (rest <= E_["U_SUF"]) & (100 * cuts >= E_["U_SHARE"] * size)) * cuts,
-            ops.integers(fits(ending) & (cuts <= E_["U_PRE"]) & (100 * rest >= E_["U_SHARE"] * size) & ~named)
-            * (rest - E_["U_END"]),
-            ops.integers(fits(head) & (modifier != UNKNOWN)) * (size - E_["U_COMP"]),
+            ops.integers(fits(stem) & is_affix(rest)) * cuts,
+            ops.integers(fits(ending) & is_affix(cuts) & ~named) * (rest - ENDING_COST),
+            ops.integers(fits(head) & (modifier != UNKNOWN)) * (size - COMPOUND_COST),
         ],
         1,
     )

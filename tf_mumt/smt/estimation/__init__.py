@@ -1,1 +1,1 @@
-"""From text and translated lines to vocabularies, language models, phrase tables and weights."""
+"""From translated lines to word links, phrase tables and their weights."""

@@ -10,16 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import MIXER
-from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, compiled, slot_of
-from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, compiled, slot_of
+from tf_mumt.smt.monolingual.texts import Bitext, blocks, edges_of
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import in_turn
 
 REACH = 8  # longer jumps are all equally likely
 BLOCK_CELLS = 2_000_000
+FEW_WORDS = 700_000
 FAINTEST_LINK = 0.03
-DIAGONAL_PULL = 4.0
+LEAST_RATIO = 0.05  # so that any two words can still come to be linked
+UNLINKED = 0.2  # the odds of having no link
+DIAGONAL_REACH, MOST_PULL = 6, 200  # words; a stronger prior would hide another word order in short lines
 FIRST, DIAGONAL, HMM = range(3)
 
 
@@ -41,8 +44,9 @@ def align(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Bitext:
     x_edges, y_edges = edges_of(source), edges_of(target)
-    small = not quickly and len(source) < SETTINGS.few_words
-    views = SETTINGS.small_views if small else SETTINGS.views
+    # Much text needs fewer rounds, and only the words' starts.
+    small = not quickly and len(source) < FEW_WORDS
+    views = SETTINGS.views if small else ((5, 0),)
     # Both languages' units are numbered together, so that equal spellings have equal numbers.
     hashes = [
         np.concatenate([side.affix_hashes(*view) for side in words]) + number
@@ -58,16 +62,15 @@ def align(
     )
     parts = list(blocks(np.diff(x_edges) * np.diff(y_edges), BLOCK_CELLS))
     counts, jumps = KeyCounts(), np.exp(-0.5 * np.abs(np.arange(-REACH - 1, REACH + 1))) * np.ones((2, 1))
-    size = 2 if quickly else int(small)
-    rounds = [FIRST, *[DIAGONAL] * SETTINGS.diagonal_rounds[size], *[HMM] * SETTINGS.hmm_rounds[size]]
+    rounds = [FIRST, *[DIAGONAL] * (1 + small), *[HMM] * (SETTINGS.hmm_rounds - (not small) - quickly)]
     links = [np.zeros((2, 0), np.int32)]
     for number, stage in enumerate(rounds):
         sums, (x, y) = counts.sums, np.divmod(counts.keys, 2**32)
-        # Discounted much as in variational Bayes, or a rare word would take every word that stands near it.
+        # Discounted much as in variational Bayes.
         ratios = (
             sums**2 / (sums + np.float32(SETTINGS.link_discount)) * len(source) / (x_counts[x] * y_counts[y])
         )
-        kept, index = ratios > SETTINGS.link_floor, KeyIndex()
+        kept, index = ratios > LEAST_RATIO, KeyIndex()
         index.add(counts.keys[kept])
         present = np.zeros(16 << len(index).bit_length(), bool)
         present[index.keys * MIXER >> 20 & len(present) - 1] = True
@@ -92,9 +95,7 @@ def align(
                 y_counts,
                 *model,
                 stage,
-                SETTINGS.unlinked,
                 SETTINGS.same_spelling,
-                SETTINGS.link_floor,
             )
 
         for done, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, parts)):
@@ -126,9 +127,7 @@ def _expect(
     ratios: np.ndarray,
     jumps: np.ndarray,
     stage: int,
-    unlinked: float,
     same_spelling: float,
-    floor: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Likely links [2, links], each direction's posterior for them, and the counts of jumps."""
     room = int((x_edges[-1] - x_edges[0] + y_edges[-1] - y_edges[0]) / FAINTEST_LINK / 2)
@@ -140,11 +139,12 @@ def _expect(
         if n == 0 or m == 0:
             continue
         odds, turned = np.empty((n, m), np.float32), np.empty((m, n), np.float32)
-        along = np.exp((np.arange(m) + 0.5) * (DIAGONAL_PULL / m))
+        pull = min(max(n, m) / DIAGONAL_REACH, MOST_PULL)
+        along = np.exp((np.arange(m) + 0.5) * (pull / m))
         for i in range(n):
-            here = np.exp((i + 0.5) * (DIAGONAL_PULL / n))
+            here = np.exp((i + 0.5) * (pull / n))
             for j in range(m):
-                ratio = 1.0 if stage == FIRST else floor
+                ratio = 1.0 if stage == FIRST else LEAST_RATIO
                 for view in range(x_units.shape[1]):
                     x, y = x_units[source[a + i], view], y_units[target[b + j], view]
                     if x == y:
@@ -161,8 +161,8 @@ def _expect(
                 if stage != HMM:
                     ratio *= min(here, along[j]) / max(here, along[j])
                 odds[i, j] = turned[j, i] = ratio
-        forward = _posteriors(odds, jumps[0], unlinked, stage, seen_jumps[0])
-        backward = _posteriors(turned, jumps[1], unlinked, stage, seen_jumps[1])
+        forward = _posteriors(odds, jumps[0], stage, seen_jumps[0])
+        backward = _posteriors(turned, jumps[1], stage, seen_jumps[1])
         for i in range(n):
             for j in range(m):
                 if forward[i, j] + backward[j, i] > 2 * FAINTEST_LINK:
@@ -173,15 +173,13 @@ def _expect(
 
 
 @compiled
-def _posteriors(
-    odds: np.ndarray, jumps: np.ndarray, unlinked: float, stage: int, seen_jumps: np.ndarray
-) -> np.ndarray:
+def _posteriors(odds: np.ndarray, jumps: np.ndarray, stage: int, seen_jumps: np.ndarray) -> np.ndarray:
     """[word, the other side's word that it comes from]. A word with no link leaves the HMM's state as it is."""
     n, m = odds.shape
     linked = np.empty((n, m), np.float32)
     if stage != HMM:
         for i in range(n):
-            total = unlinked * m / 2
+            total = UNLINKED * m / 2
             for j in range(m):
                 total += odds[i, j]
             for j in range(m):
@@ -192,7 +190,7 @@ def _posteriors(
         state[REACH - 1] = 1  # before the first word
         back, nearest = jumps[1 : width + 1][::-1].copy(), jumps[1 : width + 1].copy()
         for i in range(n):
-            total = unlinked
+            total = UNLINKED
             for j in range(m):
                 reached = far
                 for jump in range(width):
@@ -202,8 +200,8 @@ def _posteriors(
             scales[i] = 1 / total
             for j in range(m):
                 linked[i, j] *= scales[i]
-                state[REACH + j] = linked[i, j] + state[REACH + j] * unlinked * scales[i]
-            state[REACH - 1] *= unlinked * scales[i]
+                state[REACH + j] = linked[i, j] + state[REACH + j] * UNLINKED * scales[i]
+            state[REACH - 1] *= UNLINKED * scales[i]
         later = np.ones(m, np.float32)
         state[:] = 0
         for i in range(n - 1, -1, -1):
@@ -213,7 +211,7 @@ def _posteriors(
                 state[REACH + j] = later[j] * odds[i, j]
                 total += state[REACH + j]
             for j in range(m):
-                reached = np.float32(far * total + unlinked * later[j])
+                reached = np.float32(far * total + UNLINKED * later[j])
                 for jump in range(width):
                     reached += state[np.uint64(j + 1) + np.uint64(jump)] * nearest[jump]
                 later[j] = reached * scales[i]

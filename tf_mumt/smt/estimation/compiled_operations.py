@@ -9,7 +9,7 @@ from tf_mumt.smt.decoder import ngrams
 from tf_mumt.smt.decoder.ngrams import BACKOFF_BITS, FINGERPRINT_BITS, GAIN_BITS, LOW_BITS, MIXER
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.tables import MULTIPLIER, ORDER, NGrams
-from tf_mumt.smt.estimation.key_index import compiled
+from tf_mumt.smt.monolingual.key_index import compiled
 
 
 class CompiledOperations(Operations):

@@ -14,13 +14,16 @@ from tf_mumt.smt.decoder.tables import (
     SWAP,
     UNKNOWN,
 )
-from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex, add_at, compiled
-from tf_mumt.smt.estimation.texts import Bitext, blocks, edges_of, line_numbers
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at, compiled
+from tf_mumt.smt.monolingual.texts import Bitext, blocks, edges_of, line_numbers
 from tf_mumt.smt.settings import SETTINGS
 
 BLOCK_WORDS = 100_000
 # The rows of the array that `_extract` fills.
 SOURCE_START, SOURCE_LENGTH, TARGET_START, TARGET_LENGTH, LINE, BEFORE, AFTER, LOOSE = range(8)
+# Pairs that are seen once are most of all. Up to so many words of text, they may be so long.
+LONGEST_SINGLETON = ((1_000_000, LONGEST_PHRASE), (5_000_000, 3), (2**62, 1))
+LONGEST_SYNTHETIC_SINGLETON = 3
 
 
 class PhraseCounts(NamedTuple):
@@ -28,38 +31,53 @@ class PhraseCounts(NamedTuple):
 
     spans: np.ndarray  # [4, pairs]: where it is seen: start and length in the source, then in the target
     counts: np.ndarray
-    orientations: (
-        np.ndarray
-    )  # [pairs, 6]: counts of each orientation to the phrase before, then the one after
+    orientations: np.ndarray  # [pairs, 6]: counts, to the phrase before and then to the one after
+    weights: np.ndarray  # of the line where it is seen
+
+    def select(self, rows: np.ndarray) -> "PhraseCounts":
+        return PhraseCounts(self.spans[:, rows], *(column[rows] for column in self[1:]))
 
 
-def count_phrases(bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray]) -> PhraseCounts:
-    """`placeholders` flags each side's words. Long pairs that are seen once are most of all, and are left out."""
-    longest_single = next(
-        length for words, length in SETTINGS.longest_singleton if len(bitext.source) < words
-    )
-    # A first pass finds which keys are likely to repeat, in a few bytes for each word of the text.
+def count_phrases(
+    bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray], synthetic: bool
+) -> PhraseCounts:
+    """`placeholders` flags each side's words. A pair has as many of them on one side as on the other."""
+    longest = next(size for words, size in LONGEST_SINGLETON if len(bitext.source) < words)
+    longest = min(longest, LONGEST_SYNTHETIC_SINGLETON) if synthetic else longest
+
+    def is_worth_one_sighting(found: np.ndarray) -> np.ndarray:
+        short = (np.maximum(found[SOURCE_LENGTH], found[TARGET_LENGTH]) <= longest) | (
+            found[SOURCE_LENGTH] == 1
+        )
+        return (short | (bitext.weights[found[LINE]] > SETTINGS.mined_weight)) & (
+            found[LOOSE] <= (longest == LONGEST_PHRASE)
+        )
+
+    # A first pass finds which keys may repeat, in a few bytes for each word of the text.
     sightings = np.zeros(1 << (12 * len(bitext.source)).bit_length(), np.uint8)
     for keys, _ in _occurrences(bitext, placeholders):
-        _sight(sightings, keys)
-    pairs = KeyCounts()
-    spans, orientations = [np.zeros((4, 0), np.int32)], np.zeros(0, np.float32)
+        _sight(sightings, keys, 1)
+    pairs, orientations = KeyCounts(), np.zeros(0, np.float32)
+    line_lengths = np.diff(edges_of(bitext.source)) - 1
+    examples = [np.zeros((LOOSE + 1, 0), np.int32)]
     for keys, found in _occurrences(bitext, placeholders):
-        small = np.minimum(found[SOURCE_LENGTH], found[TARGET_LENGTH]) <= longest_single
-        kept = (sightings[keys >> 20 & len(sightings) - 1] > 1) | (
-            small & (found[LOOSE] <= SETTINGS.loose_singletons)
-        )
+        kept = _sight(sightings, keys, 0) | is_worth_one_sighting(found)
         keys, found, known = keys[kept], found[:, kept], len(pairs)
         weights = bitext.weights[found[LINE]]
         numbers = pairs.count(keys, weights)
         example = np.zeros(len(pairs) - known, np.intp)
         example[numbers[numbers >= known] - known] = np.flatnonzero(numbers >= known)
-        spans.append(found[:LINE, example])
+        examples.append(found[:, example])
         if len(orientations) < 6 * len(pairs):
-            orientations = np.append(orientations, np.zeros(3 * len(pairs) + 6 * len(example), np.float32))
+            orientations = np.append(orientations, np.zeros(2 * len(pairs) + 6 * len(example), np.float32))
+        ordered = weights * (found[SOURCE_LENGTH] < line_lengths[found[LINE]])  # a whole line shows no order
         for column in (found[BEFORE], 3 + found[AFTER]):
-            add_at(orientations, 6 * numbers + column, weights)
-    return PhraseCounts(np.hstack(spans), pairs.sums, orientations[: 6 * len(pairs)].reshape(-1, 6))
+            add_at(orientations, 6 * numbers + column, ordered)
+    counts, found = pairs.sums, np.hstack(examples)
+    del sightings, pairs, examples
+    weights = bitext.weights[found[LINE]]
+    counted = PhraseCounts(found[:LINE], counts, orientations[: 6 * len(counts)].reshape(-1, 6), weights)
+    return counted.select(((counts > weights) | is_worth_one_sighting(found)) & (counts > 0))
 
 
 def phrase_hashes(text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -101,10 +119,16 @@ def _occurrences(
 
 
 @compiled
-def _sight(sightings: np.ndarray, keys: np.ndarray) -> None:
-    for key in keys:
-        slot = key >> 20 & len(sightings) - 1
-        sightings[slot] = min(sightings[slot] + 1, 2)
+def _sight(sightings: np.ndarray, keys: np.ndarray, more: int) -> np.ndarray:
+    """A counting Bloom filter. Returns which keys it has seen twice."""
+    repeated = np.empty(len(keys), np.bool_)
+    for index, key in enumerate(keys):
+        first = key >> 24 & len(sightings) - 1
+        second = first ^ (key >> 58 & 63)  # in the same cache line
+        count = min(min(sightings[first], sightings[second]) + more, 2)
+        sightings[first], sightings[second] = max(sightings[first], count), max(sightings[second], count)
+        repeated[index] = count == 2
+    return repeated
 
 
 @compiled
@@ -141,7 +165,7 @@ def _extract(
                 source_key, marks = (source_key + source[b] + 1) * MULTIPLIER, marks + x_marks[source[b]]
                 if high < 0 and b == a and not marks:
                     keys[count] = source_key
-                    for row, value in enumerate((a, 1, y_begin, 0, line, MONOTONE, MONOTONE, 1)):
+                    for row, value in enumerate((a, 1, y_begin, 0, line, MONOTONE, MONOTONE, 0)):
                         found[count, row] = value
                     count += 1
                 consistent = 0 <= high < low + LONGEST_PHRASE

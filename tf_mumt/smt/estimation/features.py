@@ -15,7 +15,6 @@ PHRASE_FEATURES = (
     "words",
     "letters",
     "dropped",
-    "copied",
     "frequency",  # the log unigram frequency of its target words
 )
 ORIENTATION_FEATURES = tuple(
@@ -38,8 +37,9 @@ FROM_PAIRS = weights(
     distortion=-0.27, **_REORDERING,
 )  # fmt: skip
 FROM_SYNTHETIC = weights(
-    forward=0.7, backward=0.3, lexical_forward=0.15, lexical_backward=0.15, rarity=-0.5, words=1.0,
-    frequency=-0.35, word_model=0.6, class_model=0.1, distortion=-0.5, **_REORDERING,
+    forward=0.75, lexical_forward=0.15, lexical_backward=0.05, stem_forward=0.25, stem_backward=0.35, rarity=-1.0,
+    phrases=0.25, words=1.1, letters=0.1, dropped=-0.5, frequency=-0.22, word_model=0.52, class_model=0.24,
+    distortion=-0.45, **_REORDERING,
 )  # fmt: skip
 # Guessed words have no reverse probabilities to trust, so a word scores by how much its context favours it.
 FROM_GUESSES = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)

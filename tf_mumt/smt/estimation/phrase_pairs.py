@@ -9,9 +9,9 @@ from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
 from tf_mumt.smt.estimation.extraction import PhraseCounts, count_phrases, occurrences_in, phrase_hashes
 from tf_mumt.smt.estimation.features import FROM_PAIRS, PHRASE_FEATURES
-from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex
-from tf_mumt.smt.estimation.texts import Bitext, line_numbers
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
+from tf_mumt.smt.monolingual.texts import Bitext, line_numbers
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
 BLOCK = 500_000
@@ -36,81 +36,86 @@ class PhrasePairs(NamedTuple):
         return cls(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
 
 
-def phrase_pairs(bitext: Bitext, source: Words, target: Words) -> PhrasePairs:
-    marks = source.kinds == PLACEHOLDER, target.kinds == PLACEHOLDER
-    counted = _with_every_word(count_phrases(bitext, marks), bitext, marks)
-    x_start, x_length, y_start, y_length = counted.spans
-    keys = phrase_hashes(bitext.source, x_start, x_length)
-    # Absolute discounting, against all sightings of the phrase: one that seldom translates whole is unsure.
-    discounted = counted.counts - SETTINGS.phrase_discount * np.minimum(
-        counted.counts, bitext.weights[line_numbers(bitext.source)[x_start]].clip(max=1)
+def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool = False) -> PhrasePairs:
+    scorer = _Scorer(bitext, source, target, synthetic)
+    every = np.split(np.arange(len(scorer.keys)), range(BLOCK, len(scorer.keys), BLOCK))
+    merit = np.concatenate(
+        [FROM_PAIRS[: PHRASE_FEATURES.index("phrases")] @ scorer.probabilities(rows) for rows in every]
     )
-    forward = np.log(
-        discounted / np.maximum(occurrences_in(bitext.source, bitext.weights, keys), counted.counts)
-    )
-    totals = occurrences_in(bitext.target, bitext.weights, phrase_hashes(bitext.target, y_start, y_length))
-    backward = np.log(discounted / np.maximum(totals, counted.counts)) * (y_length > 0)
+    kept = best_of_each(scorer.keys, merit + scorer.counted.spans[3], MOST_OPTIONS)
+    parts = map(scorer.described, np.split(kept, range(BLOCK, len(kept), BLOCK)))
+    return PhrasePairs.together([_fixed_pairs(np.log(scorer.orientations)), *parts])
 
-    lexical = []  # running sums, by the place of a target word, then of a source word
-    for x_units, y_units in (
-        (side.affixes(first) for side in (source, target)) for first in (0, SETTINGS.stem)
-    ):
-        lexical += [
-            _lexical_sums(bitext, x_units, y_units),
-            _lexical_sums(bitext.reversed(), y_units, x_units),
-        ]
-    parents = np.full(len(bitext.target), -1, np.int32)
-    parents[bitext.links[1, ::-1]] = bitext.links[0, ::-1]
-    spelling_sizes = np.diff(target.codes[1]).astype(np.float32)
-    prior = counted.orientations.sum(axis=0) + np.array([8, 1, 1] * 2, np.float32)
-    prior *= 2 / prior.sum()
 
-    def features_of(rows: np.ndarray | slice) -> np.ndarray:
-        a, n, b, m = counted.spans[:, rows]
-        sums = [
-            each[b + m] - each[b] if side % 2 == 0 else each[a + n] - each[a]
-            for side, each in enumerate(lexical)
-        ]
-        return np.array(
-            [forward[rows], backward[rows], *sums, 1 / counted.counts[rows].clip(min=1)], np.float32
+class _Scorer:
+    def __init__(self, bitext: Bitext, source: Words, target: Words, synthetic: bool) -> None:
+        self._bitext = bitext
+        self._marks = source.kinds == PLACEHOLDER, target.kinds == PLACEHOLDER
+        counted = count_phrases(bitext, self._marks, synthetic)
+        self.counted = counted = _with_every_word(
+            _without_false_drops(counted, bitext, source), bitext, self._marks
         )
+        x_start, x_length, y_start, y_length = counted.spans
+        self.keys = phrase_hashes(bitext.source, x_start, x_length)
 
-    def described(rows: np.ndarray) -> PhrasePairs:
-        a, n, b, m = counted.spans[:, rows]
+        # Absolute discounting, against all sightings of the phrase: one that seldom translates whole is unsure.
+        discounted = counted.counts - SETTINGS.phrase_discount * np.minimum(
+            counted.counts, counted.weights.clip(max=1)
+        )
+        self._forward, self._backward = (
+            np.log(discounted / np.maximum(occurrences_in(text, bitext.weights, keys), counted.counts))
+            for text, keys in (
+                (bitext.source, self.keys),
+                (bitext.target, phrase_hashes(bitext.target, y_start, y_length)),
+            )
+        )
+        self._backward *= y_length > 0
+        self._lexical = []  # of words, then of stems: running sums along the target and along the source
+        for letters in (0, SETTINGS.stem):
+            x, y = source.affixes(letters), target.affixes(letters)
+            self._lexical.append((_lexical_sums(bitext, x, y), _lexical_sums(bitext.reversed(), y, x)))
+
+        self._parents = np.full(len(bitext.target), -1, np.int32)  # the first word that each is linked to
+        self._parents[bitext.links[1, ::-1]] = bitext.links[0, ::-1]
+        self._letters = np.diff(target.codes[1]).astype(np.float32)
+        seen = counted.orientations.sum(axis=0, dtype=float) + np.array([8, 1, 1] * 2)
+        self.orientations = (2 * seen / seen.sum()).astype(np.float32)  # their probabilities, for any phrase
+
+    def probabilities(self, rows: np.ndarray) -> np.ndarray:
+        """The features up to `rarity`."""
+        a, n, b, m = self.counted.spans[:, rows]
+        lexical = [each for y, x in self._lexical for each in (y[b + m] - y[b], x[a + n] - x[a])]
+        rarity = 1 / self.counted.counts[rows].clip(min=1)
+        return np.array([self._forward[rows], self._backward[rows], *lexical, rarity], np.float32)
+
+    def described(self, rows: np.ndarray) -> PhrasePairs:
+        source, target = self._bitext[:2]
+        (a, n, b, m), _, orientations, _ = self.counted.select(rows)
         places = np.arange(LONGEST_PHRASE, dtype=np.int32)[:, None]
-        targets = bitext.target.take(b + places, mode="clip") * (places < m)
-        links = parents.take(b + places, mode="clip") - a
+        targets = target.take(b + places, mode="clip") * (places < m)
+        links = self._parents.take(b + places, mode="clip") - a
         for place in range(LONGEST_PHRASE):  # a word with no link goes with the word before
             unlinked = (links[place] < 0) | (links[place] >= n)
             links[place] = np.where(unlinked, links[place - 1] if place else 0, links[place])
         # The nth placeholder of the target is the nth of the source.
-        x_marks, y_marks = marks[0][bitext.source.take(a + places, mode="clip")], marks[1][targets]
+        x_marks, y_marks = self._marks[0][source.take(a + places, mode="clip")], self._marks[1][targets]
         place, row = np.nonzero(y_marks)
         links[place, row] = (x_marks[:, row].cumsum(axis=0) < y_marks.cumsum(axis=0)[place, row]).sum(axis=0)
-        seen = counted.orientations[rows].T + SETTINGS.orientation_smoothing * prior[:, None]
-        orientations = np.log(seen / (counted.counts[rows] + SETTINGS.orientation_smoothing))
-        letters = (spelling_sizes[targets] * (places < m)).sum(axis=0)
-        zeros = np.zeros(len(rows))
-        features = np.vstack(
-            [features_of(rows), zeros + 1, m, letters, m == 0, zeros, zeros, orientations], dtype=np.float32
-        )
-        words = np.where(n == 1, bitext.source[a], -1)
-        return PhrasePairs(
-            keys[rows], words, targets, links.astype(np.int8), m.astype(np.int8), features.astype(np.float16)
-        )
 
-    merit = np.concatenate(
-        [
-            np.zeros(0),
-            *(
-                FROM_PAIRS[:7] @ features_of(slice(start, start + BLOCK))
-                for start in range(0, len(keys), BLOCK)
-            ),
-        ]
-    )
-    kept = best_of_each(keys, merit + y_length, MOST_OPTIONS)
-    parts = [described(rows) for rows in np.split(kept, range(BLOCK, len(kept), BLOCK))]
-    return PhrasePairs.together([_fixed_pairs(np.log(prior)), *parts])
+        letters, zeros = (self._letters[targets] * (places < m)).sum(axis=0), np.zeros(len(rows))
+        reordering = np.log((orientations + self.orientations).T / (orientations[:, :3].sum(axis=1) + 1))
+        features = np.vstack(
+            [self.probabilities(rows), zeros + 1, m, letters, m == 0, zeros, reordering], dtype=np.float32
+        )
+        words = np.where(n == 1, source[a], -1)
+        return PhrasePairs(
+            self.keys[rows],
+            words,
+            targets,
+            links.astype(np.int8),
+            m.astype(np.int8),
+            features.astype(np.float16),
+        )
 
 
 def best_of_each(keys: np.ndarray, merit: np.ndarray, most: int) -> np.ndarray:
@@ -152,22 +157,20 @@ def _with_every_word(
     x, y = bitext.source[i].astype(np.int64), bitext.target[j]
     wanted = np.flatnonzero(~has_entry[x] & ~marks[1][y] & (y != UNKNOWN))
     rows = wanted[np.unique(x[wanted] << 32 | y[wanted], return_index=True)[1]]
-    ones, counts = np.ones(len(rows), np.int32), bitext.weights[line_numbers(bitext.source)[i[rows]]] / 2
-    orientations = counts[:, None] * np.array([1, 0, 0] * 2, np.float32)
-    # A rare word with no link was missed by the aligner: it is better copied than dropped.
-    kept = (
-        (y_length > 0)
-        | (
-            counted.counts
-            >= SETTINGS.least_drops * bitext.weights[line_numbers(bitext.source)[x_start]].clip(max=1)
-        )
-        | (bitext.weights[line_numbers(bitext.source)[x_start]] == counted.counts)
-        & (bitext.target[counted.spans[2]] == EDGE)
-    )
+    ones, weights = np.ones(len(rows), np.int32), bitext.weights[line_numbers(bitext.source)[i[rows]]]
+    counts = weights / 2 + 1e-6
     return PhraseCounts(
-        np.hstack([counted.spans[:, kept], [i[rows], ones, j[rows], ones]]),
-        np.append(counted.counts[kept], counts),
-        np.vstack([counted.orientations[kept], orientations]),
+        np.hstack([counted.spans, [i[rows], ones, j[rows], ones]]),
+        np.append(counted.counts, counts),
+        np.vstack([counted.orientations, np.zeros((len(rows), 6), np.float32)]),
+        np.append(counted.weights, weights),
+    )
+
+
+def _without_false_drops(counted: PhraseCounts, bitext: Bitext, source: Words) -> PhraseCounts:
+    x_start, _, _, y_length = counted.spans
+    return counted.select(
+        (y_length > 0) | (bitext.source[x_start] < min(SETTINGS.droppable_words, source.seen(20)))
     )
 
 
@@ -175,7 +178,7 @@ def _fixed_pairs(orientations: np.ndarray) -> PhrasePairs:
     """The line feed, and the copying of any word."""
     words = np.array([EDGE, UNKNOWN], np.int32)
     features = np.zeros((len(PHRASE_FEATURES) + 6, 2), np.float16)
-    features[[PHRASE_FEATURES.index(name) for name in ("phrases", "words", "copied")], 1] = 1
+    features[[PHRASE_FEATURES.index(name) for name in ("phrases", "words")], 1] = 1
     features[len(PHRASE_FEATURES) :] = orientations[:, None]
     targets = np.zeros((LONGEST_PHRASE, 2), np.int32)
     targets[0] = words

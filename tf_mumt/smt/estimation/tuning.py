@@ -25,12 +25,16 @@ from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
 from tf_mumt.smt.decoder.unseen_words import known_words
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
-from tf_mumt.smt.estimation.key_index import compiled
-from tf_mumt.smt.estimation.kneser_ney import LanguageModel
 from tf_mumt.smt.estimation.weighing import Unweighted
+from tf_mumt.smt.monolingual.key_index import compiled
+from tf_mumt.smt.monolingual.kneser_ney import LanguageModel
 from tf_mumt.smt.settings import SETTINGS
 
 BLEU_ORDER, CHRF_ORDER = 4, 6
+ALTERNATIVES = 40
+SHARPNESS = 3.0  # of the softmax over a line's alternatives
+CAUTION, PULL = 0.2, 30.0  # towards the last weights, and towards the first
+LEAST_SPREAD = 0.4  # a feature that hardly varies must not get a huge weight
 _EFFORT = Effort(stack=8, candidates=32)
 
 
@@ -39,27 +43,27 @@ def tune(
     sources: Sequence[str],
     references: Sequence[str],
     start: np.ndarray,
-    rounds: int,
-    report: Callable[[float], None] = lambda done: None,
+    progress: Callable[[float], None] = lambda done: None,
 ) -> np.ndarray:
     """The best weights that were tried; `start` is among them."""
     system = _needed_for(system, sources)
     wanted = _Units(to_codes(references), system.weighed(start)[0])
     totals = wanted.totals()
+    rounds = SETTINGS.tuning_rounds
     pool: list[tuple[np.ndarray, ...]] = []
     weights, tried = start, []
     for number in range(rounds + 1):
         direction, rows = system.weighed(weights)
-        n, firsts = SETTINGS.tuning_alternatives if number < rounds else 1, []
+        n, firsts = ALTERNATIVES if number < rounds else 1, []
         for lines, found in translate_in_batches(direction, sources, _EFFORT, n, COMPILED):
             statistics = _Units(found.codes, direction).matches(wanted, np.repeat(lines, n))
             firsts.append(statistics[::n].sum(axis=0))
-            pool.append((np.repeat(lines, n), _features(system, rows, found), statistics))
+            pool.append((np.repeat(lines, n), features_of(system, rows, found), statistics))
         tried.append((_quality(np.sum(firsts, axis=0), totals)[0], weights))
 
         if number < rounds:
             weights = _minimise_risk(*map(np.concatenate, zip(*pool, strict=True)), totals, weights, start)
-        report((number + 1) / (rounds + 1))
+        progress((number + 1) / (rounds + 1))
     return max(tried, key=lambda each: each[0])[1]
 
 
@@ -77,7 +81,7 @@ def _needed_for(system: Unweighted, sources: Sequence[str]) -> Unweighted:
     )
 
 
-def _features(system: Unweighted, rows: np.ndarray, found: Translations) -> np.ndarray:
+def features_of(system: Unweighted, rows: np.ndarray, found: Translations) -> np.ndarray:
     """[translation, feature]"""
     entries, starts, ends = (each.reshape(-1, each.shape[-1]) for each in found.derivations[:3])
     owner, step = np.nonzero(entries >= 0)
@@ -200,25 +204,21 @@ def _minimise_risk(
     firsts = np.flatnonzero(np.append(True, lines[1:] != lines[:-1]))
     line = NUMPY.owners(np.diff(np.append(firsts, len(lines))))
     features -= (np.add.reduceat(features, firsts) / np.bincount(line)[:, None])[line]
-    spread = features.std(axis=0) + SETTINGS.least_spread
+    spread = features.std(axis=0) + LEAST_SPREAD
     features /= spread
     # The lists say little of weights far from those that made them, and few lines say little at all.
-    pull = SETTINGS.tuning_pull / len(firsts)
+    pull = PULL / len(firsts)
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = features @ (SETTINGS.tuning_sharpness * scaled).astype(np.float32)
+        scores = features @ (SHARPNESS * scaled).astype(np.float32)
         odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[line])
         odds /= np.add.reduceat(odds, firsts)[line]
         quality, slope = _quality(odds @ statistics, references)
         gains = statistics @ slope.astype(np.float32)
-        gradient = (
-            SETTINGS.tuning_sharpness
-            * (odds * (gains - np.add.reduceat(odds * gains, firsts)[line]))
-            @ features
-        )
+        gradient = SHARPNESS * (odds * (gains - np.add.reduceat(odds * gains, firsts)[line])) @ features
         step, drift = scaled - last * spread, scaled - start * spread
-        penalty = SETTINGS.tuning_caution * step @ step + pull * drift @ drift
-        return penalty - quality, 2 * (SETTINGS.tuning_caution * step + pull * drift) - gradient
+        penalty = CAUTION * step @ step + pull * drift @ drift
+        return penalty - quality, 2 * (CAUTION * step + pull * drift) - gradient
 
     best = optimize.minimize(loss, last * spread, jac=True, method="L-BFGS-B", options={"maxiter": 30}).x
     return (best * np.linalg.norm(start * spread) / np.linalg.norm(best) / spread).astype(np.float32)

@@ -17,11 +17,12 @@ from tf_mumt.smt.decoder.tables import (
 from tf_mumt.smt.decoder.tokenizer import LETTER, alphabet
 from tf_mumt.smt.decoder.unseen_words import END, LONGEST_AFFIX, SHORTEST_STEM, START, WHOLE, affix_key
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
-from tf_mumt.smt.estimation.language import Language
 from tf_mumt.smt.estimation.phrase_pairs import BLOCK, PhrasePairs, best_of_each
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
+OPTIONS = 12  # for a source phrase
 _FREQUENCY = PHRASE_FEATURES.index("frequency")
 _MODELS = slice(FEATURES.index("word_model"), FEATURES.index("class_model") + 1)
 
@@ -61,7 +62,7 @@ class Unweighted(NamedTuple):
             for weight, row in zip(weights[:count], pairs.features, strict=False)
         )
         inside, estimate, backoff = (weights[_MODELS] @ part.astype(np.float32) for part in self.fluency)
-        rows = best_of_each(pairs.keys, own + estimate, SETTINGS.options)
+        rows = best_of_each(pairs.keys, own + estimate, OPTIONS)
         keys, lengths = pairs.keys[rows], pairs.lengths[rows]
         firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
         present = np.arange(LONGEST_PHRASE) < lengths[:, None]

@@ -5,9 +5,9 @@ import numpy as np
 from tf_mumt.smt.decoder.ngrams import extended
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
 from tf_mumt.smt.estimation.extraction import occurrences_in, phrase_hashes
-from tf_mumt.smt.estimation.key_index import KeyCounts
-from tf_mumt.smt.estimation.texts import Bitext, edges_of, line_numbers, take_lines
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.key_index import KeyCounts
+from tf_mumt.smt.monolingual.texts import Bitext, edges_of, line_numbers, take_lines
+from tf_mumt.smt.monolingual.words import Words
 
 CLOSENESS = 0.6  # how far a listed translation loses for being rarer or commoner than its word
 LEAST_WEIGHT = 5.0

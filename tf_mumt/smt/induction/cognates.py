@@ -7,11 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from tf_mumt.smt.decoder.tokenizer import LETTER
-from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.induction.spelling_changes import Respellings, SpellingChanges, WordTrie
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
 LONGEST_WORD = 40
+SURE_SHARE = 0.6
+NEAR_COST = 5.0  # of a respelling that counts towards closeness
 TELLING_LENGTH = 5  # shorter words have look-alikes in any language
 
 
@@ -56,7 +58,7 @@ class Respeller:
             if size:
                 found = self.cognates(size)
                 shares = found.shares()[:, :-1]
-                row = np.flatnonzero(shares.max(axis=1) > SETTINGS.sure_cognate)
+                row = np.flatnonzero(shares.max(axis=1) > SURE_SHARE)
                 column = shares[row].argmax(axis=1)
                 # Each target word goes to its likeliest source, and a matched word keeps its match.
                 order = np.argsort(-found.scores[row, column], kind="stable")
@@ -89,12 +91,11 @@ class Respeller:
 
     def closeness(self, first: int, last: int) -> float:
         """The share of the longer words of these ranks that the changes turn into words of the other language."""
-        words = self._words[:last]
-        words = words[min(first, len(words) // 2) :]
+        words = self._words[(first <= self._words) & (self._words < last)]
         words = words[np.diff(self._source.codes[1])[words] >= TELLING_LENGTH]
         found = self._respell(words)
-        near = (found.attested >= 0) & (found.costs < SETTINGS.near_cognate)
-        return float(near.any(axis=1).sum() / (len(words) + 20))
+        near = (found.attested >= 0) & (found.costs < NEAR_COST)
+        return float(near.any(axis=1).sum() / (len(words) + 10))
 
     def _respell(self, words: np.ndarray) -> Respellings:
         return self._changes.respell([self._source.lower[word] for word in words.tolist()], self._trie)

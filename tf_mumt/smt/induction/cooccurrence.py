@@ -4,13 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from tf_mumt.smt.decoder.tables import EDGE
-from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.induction.similarity import stem_similarity
+from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.smt.settings import SETTINGS
 
 FEWEST_WORDS = 500
 FEWEST_CONTEXTS, MOST_CONTEXTS = 150, 600
 LINE_WEIGHT = 1.7  # of the whole line, against the left and the right neighbours
-STEM_WEIGHT = 1.2
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ def cooccurrence_vectors(language: Words, text: np.ndarray, most_words: int) -> 
     # A rare word borrows from its other forms, the more from those that were seen more.
     seen = language.counts[:size].astype(np.float32)
     forms = stem_similarity(language.lower[:size]) @ sparse.diags_array(np.sqrt(seen / (seen + 20)))
-    need = STEM_WEIGHT * np.sqrt(30 / (seen + 30) / np.maximum(1, forms.sum(axis=1)))
+    need = SETTINGS.stem_weight * np.sqrt(30 / (seen + 30) / np.maximum(1, forms.sum(axis=1)))
 
     def describe(counts: sparse.csr_array) -> np.ndarray:
         rows = unit(np.sqrt(counts.toarray(order="C"), dtype=np.float32))

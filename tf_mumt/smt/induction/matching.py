@@ -66,7 +66,7 @@ def _best(scores: np.ndarray) -> Matching:
 def match(
     x: np.ndarray, y: np.ndarray, bonus: sparse.csr_array, starts: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Scores [word of x, word of y], from each side's co-occurrence vectors and a bonus for what else speaks for a pair."""
+    """Scores [word of x, word of y], from co-occurrence vectors and a bonus for what else speaks for a pair."""
     rows, columns = x.shape[2], y.shape[2]
 
     def improve(matching: Matching, sizes: tuple[int, ...], forget: float = 0) -> tuple[float, Matching]:

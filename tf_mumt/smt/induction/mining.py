@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tf_mumt.smt.decoder.tables import EDGE
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.threads import side_by_side
 
 STEM = 5  # letters; forms of a word mostly share them

@@ -4,13 +4,14 @@ import numpy as np
 
 from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
-from tf_mumt.smt.estimation.texts import Bitext
-from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.induction.cognates import Cognates
+from tf_mumt.smt.monolingual.texts import Bitext
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
 OPTIONS = 6
 RAREST = 0.01
+HALF_TRUSTED = 30  # sightings
 DROPPABLE = 30
 LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
 Guesses = tuple[
@@ -43,8 +44,8 @@ def with_cognates(
     source, target, share = guesses
     trust = np.ones(len(a))
     counts = a.counts[cognates.sources]
-    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + SETTINGS.matching_trust)
-    trust[cognates.sources] *= SETTINGS.most_trust
+    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + HALF_TRUSTED)
+    trust[cognates.sources] *= SETTINGS.matching_trust
     targets, shares = np.column_stack([cognates.targets, respelt]), cognates.shares()
     row, column = np.nonzero((targets > UNKNOWN) & (shares > RAREST))
     sources = cognates.sources[row]
@@ -62,7 +63,7 @@ def with_drops(guesses: Guesses, reverse: Guesses, a: Words, b: Words) -> Guesse
     Dropping it is also how the reverse direction comes to see where it should be put in.
     """
     source, target, share = reverse
-    expected = np.bincount(target, share * b.counts[source], len(a)) * a.counts.sum() / b.counts.sum()
+    expected = np.bincount(target, share * b.counts[source], len(a)) * a.counts.sum() / (b.counts.sum() + 1)
     common = np.arange(UNKNOWN + 1, min(len(a), DROPPABLE))
     odds = np.clip(a.counts[common] / (expected[common] + 1) - 1, LEAST_ODDS, MOST_ODDS)
     return (

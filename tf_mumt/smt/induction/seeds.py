@@ -1,7 +1,4 @@
-"""Evidence for a pair of languages with few pairs or none: a seed table, then rounds of back-translation.
-
-(Lample et al. 2018; Artetxe et al. 2018.)
-"""
+"""From two texts to seed tables, and to measures of how close the languages are and how sure the matching is."""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.smt.estimation.texts import Bitext
-from tf_mumt.smt.estimation.words import Words
 from tf_mumt.smt.induction import seed_table
 from tf_mumt.smt.induction.cognates import Respeller
 from tf_mumt.smt.induction.cooccurrence import cooccurrence_vectors
 from tf_mumt.smt.induction.matching import match
 from tf_mumt.smt.induction.similarity import spelling_similarity
+from tf_mumt.smt.monolingual.texts import Bitext, edges_of, take_lines
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import side_by_side
 
 MATCHED_WORDS = 4000
 STARTS = 4
 LEAST_SIMILARITY = 0.3
+SURVEY_EFFORT = 0.06
+COMPARED_WORDS = 300
+COGNATE_ROUNDS = (
+    (8000,),
+    (8000, 30_000),
+)  # after each matching, the words whose cognates teach the next step
 
 
 class Matcher:
@@ -59,10 +62,27 @@ def mutual_best(scores: np.ndarray) -> np.ndarray:
 
 def closeness(words: tuple[Words, Words], texts: Sequence[np.ndarray], rng: np.random.Generator) -> float:
     """From 0 to 1: how much of the first's vocabulary regular spelling changes turn into the second's."""
-    matcher = Matcher(words, texts, 0.06, rng)
+    matcher = Matcher(words, texts, SURVEY_EFFORT, rng)
     respeller = Respeller(*words, most_targets=20_000)
-    respeller.learn(mutual_best(matcher.scores()), ())
-    return respeller.closeness(matcher.shape[0], 3 * matcher.shape[0])
+    # The changes are learnt from the commonest words, and tried on the next.
+    pairs, taught = mutual_best(matcher.scores()), min(matcher.shape[0], words[0].seen(1) // 2)
+    respeller.learn(pairs[:, pairs[0] < taught], ())
+    return respeller.closeness(taught, 3 * taught)
+
+
+def agreement(
+    words: tuple[Words, Words], texts: Sequence[np.ndarray], known: Sequence[Bitext], rng: np.random.Generator
+) -> float:
+    """The share of common words that separate halves of the texts match alike. Shared spellings do not count."""
+    halves = [
+        [take_lines(text, np.arange(half, len(edges_of(text)) - 1, 2)) for text in texts] for half in (0, 1)
+    ]
+    first, second = (
+        Matcher(words, each, 5 * SURVEY_EFFORT, rng).scores(known)[:COMPARED_WORDS].argmax(axis=1)
+        for each in halves
+    )
+    telling = words[0].lower_keys[: len(first)] != words[1].lower_keys[first]
+    return float(((first == second) & telling).sum() / (telling.sum() + 10))
 
 
 def seeds(matcher: Matcher, bitexts: Sequence[Bitext]) -> list[Bitext]:
@@ -77,7 +97,7 @@ def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[lis
     a, b = matcher.words
     respellers = Respeller(a, b), Respeller(b, a)
     scores = matcher.scores(bitexts)
-    for sizes in SETTINGS.cognate_rounds:
+    for sizes in COGNATE_ROUNDS:
         pairs = respellers[0].learn(mutual_best(scores), sizes)
         scores = matcher.scores(
             bitexts, SETTINGS.cognate_bonus * respellers[0].cognates(len(scores)).matrix(scores.shape)

@@ -69,7 +69,7 @@ def read_corpora(config: Config, inspection: Inspection, held_out: HeldOut, jour
     ]:
         journal.warn(
             f"The budget lets the phrase-based translator learn from {most:,} words, so it takes {', '.join(cut)}. "
-            f"To use all, start a new run with more train.minutes, or with train.phrase_words: {int(1.05 * sizes.sum())}."
+            f"To use all, start a new run with more train.minutes or train.phrase_words: {int(1.05 * sizes.sum())}."
         )
     else:
         journal.inform(
@@ -101,7 +101,9 @@ def learn_phrases(
     )
     scoring.doing("scoring the phrase-based translator")
     save_lexicon(run.lexicon, learnt.lexicon)
-    save_trials(run, held_out.pairs, Translator.from_phrases(learnt.unfamiliar, vocabulary, config))
+    save_trials(
+        run, held_out.pairs, learnt.doubtful, Translator.from_phrases(learnt.unfamiliar, vocabulary, config)
+    )
     learnt.translator.save(run.phrases)
     evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
     journal.record(evaluation.to_event(0, best=False))
@@ -112,7 +114,7 @@ def learn_phrases(
 def _describe(links: Links) -> Iterator[str]:
     for found in links.closest:
         if found in links.relatives:
-            others = [other for other, each in links.converted if each == found]
+            others = links.converted.get(found)
             yield (
                 f"{found.language} is taken for a relative of {found.neighbour}: regular spelling changes link "
                 f"{found.closeness:.0%} of the words that were tried."

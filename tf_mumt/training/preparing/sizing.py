@@ -90,7 +90,7 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
 def mining_rounds(train: TrainConfig) -> int:
     if train.mining_rounds is not None:
         return train.mining_rounds
-    return int(np.clip(budget_minutes(train) / MINUTES_A_MINING_ROUND - 1, 0, MOST_MINING_ROUNDS))
+    return int(np.clip(budget_minutes(train) / MINUTES_A_MINING_ROUND, 0, MOST_MINING_ROUNDS))
 
 
 def phrase_words(train: TrainConfig) -> int:

@@ -5,11 +5,11 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
+from tf_mumt.smt.back_translation import QUICK
 from tf_mumt.smt.batches import translate_lines
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.learning import Learnt
 from tf_mumt.smt.progress import Progress
-from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.system import Corpora, Rows, between
 from tf_mumt.smt.translator import Way
 from tf_mumt.text.pieces import PLACEHOLDERS
@@ -38,7 +38,7 @@ def synthetic_pairs(
         )
         made = lines = [line for _, line in fresh]
         for hop in pairwise(learnt.translator.routes[way[::-1]]):
-            made = translate_lines(learnt.translator.direction(*hop), made, SETTINGS.quick_effort, COMPILED)
+            made = translate_lines(learnt.translator.direction(*hop), made, QUICK, COMPILED)
         rows += zip(made, lines, strict=True)
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]

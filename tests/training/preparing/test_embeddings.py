@@ -1,6 +1,6 @@
 import numpy as np
 
-from tf_mumt.bootstrap.embeddings import piece_vectors
+from tf_mumt.training.preparing.embeddings import piece_vectors
 
 WORDS, FIRST = 60, 30
 

@@ -16,7 +16,7 @@ from tf_mumt.smt.decoder.ngrams import (
 )
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import EDGE, LOG_STEPS, MULTIPLIER, ORDER, NGrams
-from tf_mumt.smt.estimation.key_index import KeyIndex, compiled
+from tf_mumt.smt.monolingual.key_index import KeyIndex, compiled
 
 LOAD, KEYS_A_PILOT = 0.9, 3
 BLOCK = 1_000_000

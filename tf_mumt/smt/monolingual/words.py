@@ -23,8 +23,8 @@ from tf_mumt.smt.decoder.tokenizer import (
     tokenize,
     word_ids,
 )
-from tf_mumt.smt.estimation.key_index import KeyCounts, KeyIndex
-from tf_mumt.smt.estimation.texts import blocks, joined, stretches
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
+from tf_mumt.smt.monolingual.texts import blocks, joined, stretches
 
 BLOCK_CHARACTERS = 200_000  # small enough for the processor's cache
 LEAST_CASE_SHARE = 0.1  # a rarer way of casing a word is a headline or a slip
@@ -188,7 +188,7 @@ def _by_usual_case(
     for form in np.flatnonzero((inside >= 1) & (totals <= 2)).tolist():
         votes[spellings[form][-3:]] += 1 if spellings[form][0].isupper() else -1
     spellings = list(spellings)
-    for form in np.flatnonzero((evidence < 1) & (counts > 0)).tolist():
+    for form in np.flatnonzero((evidence == 0) & (counts > 0)).tolist():
         text = spellings[form]
         if text.istitle() and votes[text[-3:]] <= 0 and len(text.lower()) == len(text):
             spellings[form] = text.lower()

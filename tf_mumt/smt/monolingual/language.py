@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.smt.decoder.tables import LanguageModels
-from tf_mumt.smt.estimation.kneser_ney import LanguageModel, estimate
-from tf_mumt.smt.estimation.words import Words
+from tf_mumt.smt.monolingual.kneser_ney import LanguageModel, estimate
+from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
+
+OWN_CLASSES = 200
 
 
 class Language(NamedTuple):
@@ -35,7 +37,7 @@ def _classes(words: Words, text: np.ndarray) -> np.ndarray:
 
     def by(affixes: np.ndarray) -> np.ndarray:
         return np.unique(
-            np.where(own < SETTINGS.own_classes, own, len(own) + 2 * affixes + capital), return_inverse=True
+            np.where(own < OWN_CLASSES, own, len(own) + 2 * affixes + capital), return_inverse=True
         )[1]
 
     def information(classes: np.ndarray) -> float:

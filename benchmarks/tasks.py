@@ -1,0 +1,46 @@
+"""The real tasks: each is a folder of DATA, named as docs/results.md describes."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from corpus_folder import references
+
+Way = tuple[str, str]
+
+
+class Task(NamedTuple):
+    folder: str
+    languages: list[str]
+    paired: Way | None
+    monolingual: list[str]
+    scored: list[Way]
+
+    def settings(self, data: Path) -> dict[str, Any]:
+        """With no validation pairs."""
+        folder = (data / self.folder).resolve()
+        text: dict[str, Any] = {"monolingual": {tag: folder / f"mono.{tag}.gz" for tag in self.monolingual}}
+        if self.paired:
+            names = {tag: [f"pairs.{'-'.join(self.paired)}.{tag}.gz", f"pairs.{tag}"] for tag in self.paired}
+            text["parallel"] = [
+                {tag: folder / each[not (folder / each[0]).exists()] for tag, each in names.items()}
+            ]
+        return {"languages": self.languages, "data": text}
+
+    def references(self, data: Path, split: str) -> dict[Way, tuple[list[str], list[str]]]:
+        found = references(data / self.folder, split, self.languages)
+        return {way: found[way] for way in self.scored}
+
+
+def both(*ways: Way) -> list[Way]:
+    return [each for way in ways for each in (way, way[::-1])]
+
+
+TASKS = {
+    "sorbian": Task(
+        "sorbian", ["de", "hsb", "dsb"], ("de", "hsb"), ["dsb"], both(("de", "dsb"), ("de", "hsb"))
+    ),
+    "portuguese": Task("portuguese", ["en", "es", "pt"], ("en", "es"), ["pt"], both(("en", "pt"))),
+    "luganda": Task("luganda", ["en", "lg"], ("en", "lg"), ["en", "lg"], both(("en", "lg"))),
+    "guarani": Task("guarani", ["es", "gn"], ("es", "gn"), [], both(("es", "gn"))),
+    "captions": Task("multi30k-u", ["en", "fr", "de"], ("en", "fr"), ["en", "fr", "de"], both(("en", "de"))),
+}

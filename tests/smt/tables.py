@@ -1,0 +1,29 @@
+"""Small directions for the tests, from pairs that are aligned or given as phrases."""
+
+import numpy as np
+
+from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.estimation.alignment import align
+from tf_mumt.smt.estimation.features import FROM_PAIRS
+from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
+from tf_mumt.smt.estimation.weighing import Unweighted
+from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.texts import Bitext
+from tf_mumt.smt.monolingual.words import Words
+
+
+def unweighted(pairs, text=(), as_phrases=False):
+    sources, targets = (list(side) for side in zip(*pairs, strict=True))
+    a, b = Words.of(sources), Words.of([*targets, *text])
+    x, y = a.encode(sources), b.encode(targets)
+    bitext = Bitext.of_phrases(x, y, np.full(len(pairs), 5)) if as_phrases else align(x, y, (a, b))
+    return Unweighted.of(phrase_pairs(bitext, a, b), a, Language.of(b, b.encode(list(text) or targets)))
+
+
+def direction(pairs, text=(), as_phrases=False):
+    return unweighted(pairs, text, as_phrases).weighed(FROM_PAIRS)[0]
+
+
+def translate(direction, *lines):
+    return translate_lines(direction, lines, effort_for(4))

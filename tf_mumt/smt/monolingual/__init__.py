@@ -1,0 +1,1 @@
+"""What one language's text gives: its words, its language models and a way to recognise it."""
