@@ -31,7 +31,8 @@ for name in arguments.tasks:
     if not run.exists() or read_status(run).state != "finished":
         settings = task.settings(arguments.data) | {"train": {"minutes": arguments.minutes}}
         config = write_config(run.path.with_suffix(".yaml"), settings)
-        memory = f", {measured(train_words(config, run.path), run.path.with_suffix('.log')).peak_gigabytes:.1f} GB at most"
+        cost = measured(train_words(config, run.path), run.path.with_suffix(".log"))
+        memory = f", {cost.peak_gigabytes:.1f} GB at most"
     status = read_status(run)
     ready = next(event for event in EventReader(run).new_events() if isinstance(event, EvaluationEvent))
     notes.append(

@@ -63,8 +63,8 @@ def translate_text(
     order, ids, origins = [np.zeros(0, np.int64)], [EMPTY], [EMPTY]
     done = 0
     for rows, found in translate_in_batches(direction, source.lines, effort, None, COMPILED):
-        for row, text in zip(rows.tolist(), texts_of(found), strict=True):
-            lines[row] = text
+        for row, written in zip(rows.tolist(), texts_of(found), strict=True):
+            lines[row] = written
         # The output is tokenised afresh, as any text is, which also gives copied words their ids.
         tokens = tokenize(NUMPY, direction.letters, found.codes)
         line, place = NUMPY.spread(np.diff(edges)[rows])

@@ -18,7 +18,7 @@ from tf_mumt.smt.translator import Way
 AMPLE_CHARACTERS = 350_000  # of pairs, both sides together
 DECISIVE_PAIRS = 100  # so many outweigh any difference in the amount of text
 MOST_COMPARISONS = 12
-LEAST_WORDS = 300  # seen three times; fewer tell nothing of kinship
+LEAST_WORDS = 300  # seen three times; fewer tell nothing of how close it is to another
 MEASURED_WORDS = 400_000
 
 
@@ -100,7 +100,7 @@ def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> 
 
 
 def _is_enough(rows: Sequence[tuple[str, str]], monolingual_lines: Sequence[int]) -> bool:
-    """Guesses have little to add to many pairs, or to pairs that are most of the text."""
+    """A seed table has little to add to many pairs, or to pairs that are most of the text."""
     characters = sum(len(x) + len(y) for x, y in rows)
     return (
         characters >= AMPLE_CHARACTERS

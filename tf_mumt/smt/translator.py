@@ -1,7 +1,6 @@
 """A run's phrase-based translator: every language and table, in one file with no pickle. It needs NumPy alone."""
 
 import json
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tf_mumt.atomic import atomic_file
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.smt.batches import BLOCK_LINES, texts_of, translate_in_batches, translate_lines
 from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
@@ -161,13 +160,5 @@ class PhraseTranslator:
                     },
                     routes,
                 )
-        except (
-            zipfile.BadZipFile,
-            OSError,
-            EOFError,
-            ValueError,
-            KeyError,
-            TypeError,
-            RuntimeError,
-        ) as error:
+        except ARCHIVE_ERRORS as error:
             raise ModelError(f"{path} is damaged ({error}). Train the run again.", file=path) from None

@@ -35,8 +35,8 @@ def induce(system: System, way: Way, budget: Budget, rng: np.random.Generator, p
         is_last = number == passes
         learning, mining = part.split(1, 0 if is_last else 2)
         learning = learning.doing(f"back-translating {names}" + f", pass {number} of {passes}" * (passes > 1))
-        guesses = seeds(matcher, [*known, *mined])
-        evidence = {way: [guesses[0], *mined], way[::-1]: [guesses[1], *(each.reversed() for each in mined)]}
+        seed = seeds(matcher, [*known, *mined])
+        evidence = {way: [seed[0], *mined], way[::-1]: [seed[1], *(each.reversed() for each in mined)]}
         sizes = [int(share * budget.round_words) for share in SETTINGS.rounds[: None if is_last else -1]]
         evidence = back_translate(system, evidence, sizes, QUICK, rng, learning, is_last)
         if not is_last:
@@ -47,7 +47,7 @@ def induce(system: System, way: Way, budget: Budget, rng: np.random.Generator, p
 
 def back_translate(
     system: System,
-    guesses: dict[Way, list[Bitext]],
+    seed: dict[Way, list[Bitext]],
     sizes: Sequence[int],
     effort: Effort,
     rng: np.random.Generator,
@@ -60,10 +60,10 @@ def back_translate(
     """
     fixed = {
         way: [*own, *(each.weighted(SETTINGS.pair_weight) for each in system.given[way])]
-        for way, own in guesses.items()
+        for way, own in seed.items()
     }
     side_by_side(
-        lambda way: system.estimate(way, fixed[way], features.FROM_GUESSES, final and not sizes), fixed
+        lambda way: system.estimate(way, fixed[way], features.FROM_SEEDS, final and not sizes), fixed
     )
     learnt: dict[Way, list[Bitext]] = {way: [] for way in fixed}
     for number, (size, round_part) in enumerate(zip(sizes, progress.split(*sizes), strict=True), 1):

@@ -42,4 +42,4 @@ FROM_SYNTHETIC = weights(
     distortion=-0.45, **_REORDERING,
 )  # fmt: skip
 # Guessed words have no reverse probabilities to trust, so a word scores by how much its context favours it.
-FROM_GUESSES = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)
+FROM_SEEDS = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)

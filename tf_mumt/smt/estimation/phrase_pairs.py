@@ -99,8 +99,8 @@ class _Scorer:
             links[place] = np.where(unlinked, links[place - 1] if place else 0, links[place])
         # The nth placeholder of the target is the nth of the source.
         x_marks, y_marks = self._marks[0][source.take(a + places, mode="clip")], self._marks[1][targets]
-        place, row = np.nonzero(y_marks)
-        links[place, row] = (x_marks[:, row].cumsum(axis=0) < y_marks.cumsum(axis=0)[place, row]).sum(axis=0)
+        marked = np.nonzero(y_marks)
+        links[marked] = (x_marks[:, marked[1]].cumsum(axis=0) < y_marks.cumsum(axis=0)[marked]).sum(axis=0)
 
         letters, zeros = (self._letters[targets] * (places < m)).sum(axis=0), np.zeros(len(rows))
         reordering = np.log((orientations + self.orientations).T / (orientations[:, :3].sum(axis=1) + 1))

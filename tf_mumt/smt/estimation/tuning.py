@@ -62,7 +62,8 @@ def tune(
         tried.append((_quality(np.sum(firsts, axis=0), totals)[0], weights))
 
         if number < rounds:
-            weights = _minimise_risk(*map(np.concatenate, zip(*pool, strict=True)), totals, weights, start)
+            owners, features, statistics = map(np.concatenate, zip(*pool, strict=True))
+            weights = _minimise_risk(owners, features, statistics, totals, weights, start)
         progress((number + 1) / (rounds + 1))
     return max(tried, key=lambda each: each[0])[1]
 

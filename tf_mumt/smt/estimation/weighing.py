@@ -77,10 +77,9 @@ class Unweighted(NamedTuple):
         table = PhraseTable(
             np.append(keys[firsts], np.iinfo(np.int64).max),
             np.append(firsts, [len(rows)] * 2).astype(np.int32),
-            *(
-                _rounded(each[rows], WEIGHT_STEPS, np.int16)
-                for each in (own + inside, own + estimate, backoff)
-            ),
+            _rounded((own + inside)[rows], WEIGHT_STEPS, np.int16),
+            _rounded((own + estimate)[rows], WEIGHT_STEPS, np.int16),
+            _rounded(backoff[rows], WEIGHT_STEPS, np.int16),
             _rounded(orientations, ORIENTATION_STEPS, np.int8).ravel(),
             NUMPY.totals(lengths).astype(np.int32),
             words,

@@ -14,12 +14,12 @@ RAREST = 0.01
 HALF_TRUSTED = 30  # sightings
 DROPPABLE = 30
 LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
-Guesses = tuple[
+SeedTable = tuple[
     np.ndarray, np.ndarray, np.ndarray
 ]  # source words, target words, and the shares of each source's
 
 
-def from_matching(scores: np.ndarray, a: Words, b: Words) -> Guesses:
+def from_matching(scores: np.ndarray, a: Words, b: Words) -> SeedTable:
     """`scores` is [common word of a, common word of b]. A rarer word is itself, if b has it."""
     k = min(OPTIONS, scores.shape[1])
     best = np.vstack([np.argpartition(block, -k)[:, -k:].copy() for block in np.array_split(scores, 16)])
@@ -38,10 +38,10 @@ def from_matching(scores: np.ndarray, a: Words, b: Words) -> Guesses:
 
 
 def with_cognates(
-    guesses: Guesses, matched: int, cognates: Cognates, respelt: np.ndarray, a: Words
-) -> Guesses:
+    seed: SeedTable, matched: int, cognates: Cognates, respelt: np.ndarray, a: Words
+) -> SeedTable:
     """The more often a word was seen, the more its matching counts against its spelling. `respelt` has ids."""
-    source, target, share = guesses
+    source, target, share = seed
     trust = np.ones(len(a))
     counts = a.counts[cognates.sources]
     trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + HALF_TRUSTED)
@@ -57,7 +57,7 @@ def with_cognates(
     )
 
 
-def with_drops(guesses: Guesses, reverse: Guesses, a: Words, b: Words) -> Guesses:
+def with_drops(seed: SeedTable, reverse: SeedTable, a: Words, b: Words) -> SeedTable:
     """A common word that b's words seldom turn into may have no counterpart: an article, say.
 
     Dropping it is also how the reverse direction comes to see where it should be put in.
@@ -67,12 +67,12 @@ def with_drops(guesses: Guesses, reverse: Guesses, a: Words, b: Words) -> Guesse
     common = np.arange(UNKNOWN + 1, min(len(a), DROPPABLE))
     odds = np.clip(a.counts[common] / (expected[common] + 1) - 1, LEAST_ODDS, MOST_ODDS)
     return (
-        np.append(guesses[0], common),
-        np.append(guesses[1], 0 * common + EDGE),
-        np.append(guesses[2], odds),
+        np.append(seed[0], common),
+        np.append(seed[1], 0 * common + EDGE),
+        np.append(seed[2], odds),
     )
 
 
-def seed_lines(guesses: Guesses) -> Bitext:
-    source, target, share = guesses
+def seed_lines(seed: SeedTable) -> Bitext:
+    source, target, share = seed
     return Bitext.of_words(source, target, SETTINGS.seed_weight * share)

@@ -51,7 +51,8 @@ class Matcher:
             sightings = np.sqrt((np.bincount(source)[i] + 0.5) * (np.bincount(target)[j] + 0.5))
             kept = (i < self.shape[0]) & (j < self.shape[1])
             bonus += sparse.csr_array((SETTINGS.pair_bonus / sightings[kept], (i[kept], j[kept])), self.shape)
-        return match(*self._vectors, bonus, math.ceil(STARTS * self._effort), self._rng)
+        x, y = self._vectors
+        return match(x, y, bonus, math.ceil(STARTS * self._effort), self._rng)
 
 
 def mutual_best(scores: np.ndarray) -> np.ndarray:
@@ -117,7 +118,11 @@ def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[lis
         seed_table.from_matching(scores.T, b, a), len(scores.T), backward, -1 + 0 * backward.sources, b
     )
     new = np.flatnonzero(respelt >= len(b))
-    back_too = tuple(map(np.append, back, (respelt[new], forward.sources[new], forward.shares()[new, -1])))
+    back_too = (
+        np.append(back[0], respelt[new]),
+        np.append(back[1], forward.sources[new]),
+        np.append(back[2], forward.shares()[new, -1]),
+    )
     both = seed_table.with_drops(there, back, a, b), seed_table.with_drops(back_too, there, b, a)
     return list(map(seed_table.seed_lines, both)), grown
 

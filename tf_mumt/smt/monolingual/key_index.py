@@ -1,11 +1,13 @@
 """Numbers for 64-bit keys, in order of first sight: a hash table that takes whole arrays."""
 
+from typing import Any
+
 import numba
 import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import MIXER
 
-compiled = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+compiled: Any = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 
 
 @compiled

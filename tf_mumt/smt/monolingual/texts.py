@@ -1,7 +1,7 @@
 """Text as word ids: lines end to end, with EDGE before each and after the last."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def take_lines(text: np.ndarray, lines: np.ndarray) -> np.ndarray:
 def blocks(sizes: Sequence[int] | np.ndarray, most: int) -> Iterator[slice]:
     """Runs of items whose sizes add up to about `most`."""
     totals = np.cumsum(sizes)
-    cuts = np.unique(np.searchsorted(totals, np.arange(0, totals[-1] + 1, most))) if len(totals) else []
+    cuts: Any = np.unique(np.searchsorted(totals, np.arange(0, totals[-1] + 1, most))) if len(totals) else []
     for start, stop in zip(cuts, [*cuts[1:], len(totals)], strict=False):
         yield slice(int(start), int(stop))
 

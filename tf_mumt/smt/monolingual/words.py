@@ -27,7 +27,7 @@ from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
 from tf_mumt.smt.monolingual.texts import blocks, joined, stretches
 
 BLOCK_CHARACTERS = 200_000  # small enough for the processor's cache
-LEAST_CASE_SHARE = 0.1  # a rarer way of casing a word is a headline or a slip
+LEAST_CASE_SHARE = 0.1  # a rarer way of casing a word is a headline or a mistake
 SPECIAL = ("\n", "\ufffd")  # EDGE and UNKNOWN
 
 
@@ -51,7 +51,8 @@ class Words:
     @classmethod
     def of(cls, lines: Sequence[str], listed: Sequence[str] = ()) -> "Words":
         """`listed` are the entries of word lists, which say nothing of how often a word is used."""
-        forms, spellings, columns = KeyCounts(), [], [np.zeros((2, 0), np.int64)]
+        spellings: list[str] = []
+        forms, columns = KeyCounts(), [np.zeros((2, 0), np.int64)]
         inside = KeyCounts()  # only a word that follows another shows how it is usually written
         capitals = openers = 0
         for codes, tokens in _tokenized(lines):

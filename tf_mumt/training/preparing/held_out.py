@@ -70,5 +70,5 @@ def _unrepeated(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
     for source, _ in rows:
         for run in counts.keys() & runs(source):
             counts[run] += 1
-    repeats = [np.mean([counts[run] > 1 for run in runs(row[0])] or [1]) for row in drawn]
+    repeats = [np.mean([counts[run] > 1 for run in runs(row[0])] or [True]) for row in drawn]
     return [drawn[row] for row in np.sort(np.argsort(repeats, kind="stable")[:count])]

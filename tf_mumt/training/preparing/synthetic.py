@@ -48,4 +48,4 @@ def synthetic_pairs(
 
 def _first(rows: Sequence[tuple[str, str]], characters: int) -> list[tuple[str, str]]:
     sizes = np.array([len(line) for _, line in rows])
-    return list(rows[: np.searchsorted(np.cumsum(sizes) - sizes, characters)])
+    return list(rows[: int(np.searchsorted(np.cumsum(sizes) - sizes, characters))])
