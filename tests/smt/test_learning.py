@@ -81,7 +81,7 @@ def test_unrelated_languages_are_not_taken_for_relatives_and_meet_through_a_pivo
     assert learnt.translator.routes["fr", "de"] == ["fr", "en", "de"]
 
 
-def test_progress_names_each_step_and_reaches_the_end(reports):
+def test_progress_names_each_step_and_reaches_the_end(learnt, reports):
     assert all(activity for activity, _ in reports) and len(dict(reports)) > 4
     assert max(done for _, done in reports) == pytest.approx(1)
 

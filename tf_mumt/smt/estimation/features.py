@@ -36,10 +36,11 @@ FROM_PAIRS = weights(
     rarity=-0.4, phrases=-0.2, words=1.75, letters=0.2, dropped=-1.0, word_model=0.62, class_model=0.22,
     distortion=-0.27, **_REORDERING,
 )  # fmt: skip
+# Back-translation makes its own choices look certain in reverse, so the reverse probabilities count for less.
 FROM_SYNTHETIC = weights(
-    forward=0.75, lexical_forward=0.15, lexical_backward=0.05, stem_forward=0.25, stem_backward=0.35, rarity=-1.0,
-    phrases=0.25, words=1.1, letters=0.1, dropped=-0.5, frequency=-0.22, word_model=0.52, class_model=0.24,
-    distortion=-0.45, **_REORDERING,
+    forward=0.82, backward=-0.14, lexical_forward=0.04, lexical_backward=-0.03, stem_forward=0.21, stem_backward=0.4,
+    rarity=-0.65, phrases=0.3, words=1.0, letters=0.06, dropped=-0.8, frequency=-0.14, word_model=0.55,
+    class_model=0.23, distortion=-0.41, **_REORDERING,
 )  # fmt: skip
 # Guessed words have no reverse probabilities to trust, so a word scores by how much its context favours it.
 FROM_SEEDS = weights(forward=1.0, frequency=-0.7, word_model=0.7, distortion=-0.6)
