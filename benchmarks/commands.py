@@ -9,6 +9,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 MUMT = [sys.executable, "-m", "tf_mumt"]
+PREPARE = """
+import sys
+from tf_mumt.config.loading import load_config
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.status import Status
+from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.training.preparing.setup import accept, set_up
+
+run = RunFolder.create(sys.argv[2])
+set_up(run, *accept(run, load_config(sys.argv[1])), Journal(run, Status()))
+"""
 
 
 class Cost(NamedTuple):

@@ -1,21 +1,24 @@
-"""What mining, a word list, a few pairs or less text do to the first translations. No network is trained."""
+"""What mining, a word list, a few pairs or less text do to the phrase-based translator. No network is trained."""
 
 import argparse
 from pathlib import Path
 
 from corpus_folder import references, training_settings
-from tf_mumt.bootstrap.induction import induce_lexicon
 
 from tf_mumt.config.loading import parse_config
 from tf_mumt.data.dictionaries import read_dictionaries
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
+from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.learning import learn
+from tf_mumt.smt.settings import Budget
+from tf_mumt.smt.system import Corpora
 from tf_mumt.text.normalizing import normalize
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="see corpus_folder.py")
 parser.add_argument("language", help="the one beside English")
-parser.add_argument("--mining-rounds", type=int, default=1)
+parser.add_argument("--mining-rounds", type=int, default=2)
 parser.add_argument("--dictionary", type=Path, action="append", default=[])
 parser.add_argument("--pairs", type=int, default=0, help="how many of pairs.en-L.*")
 parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth monolingual line")
@@ -34,9 +37,8 @@ pairs = {
 if arguments.pairs and not pairs:
     parser.error(f"{arguments.data} has no pairs of en and {arguments.language}")
 settings["data"]["dictionaries"] = arguments.dictionary
-lexicon = induce_lexicon(
-    texts, pairs, 1, read_dictionaries(parse_config(settings, Path.cwd())), arguments.mining_rounds
-)
+corpora = Corpora(texts, pairs, dictionaries=read_dictionaries(parse_config(settings, Path.cwd())))
+translator = learn(corpora, Budget.of(10, arguments.mining_rounds), 1).translator
 for way, (sources, wanted) in references(arguments.data, arguments.split, languages).items():
-    found = score(lexicon.translate(normalize(sources), *way), wanted, way[1])
+    found = score(translator.translate(normalize(sources), *way, effort_for(4)), wanted, way[1])
     print(f"{'→'.join(way)}: {found.bleu:.1f} / {found.chrf:.1f}")

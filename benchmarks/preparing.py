@@ -6,21 +6,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from commands import measured, write_config
+from commands import PREPARE, measured, write_config
 
 from tf_mumt.data.readers.lines import read_lines
-
-PREPARE = """
-import sys
-from tf_mumt.config.loading import load_config
-from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.status import Status
-from tf_mumt.training.reporting.journal import Journal
-from tf_mumt.training.preparing.setup import accept, set_up
-
-run = RunFolder.create(sys.argv[2])
-set_up(run, *accept(run, load_config(sys.argv[1])), Journal(run, Status()))
-"""
 
 
 def write_spliced(source: Path, target: Path, count: int) -> None:

@@ -1,5 +1,5 @@
 # The recipe of Garcia et al. (2020): MASS with the real pairs, then EM. It needs a far larger budget than the
-# default, which starts from an induced lexicon. Use it with `recipe: paper` in your own config.
+# default, which starts from a phrase-based translator. Use it with `recipe: paper` in your own config.
 model:
   language_projections: true
 train:

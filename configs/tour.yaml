@@ -65,7 +65,7 @@ train:
       rate: 0.6            # times learning_rate
       objectives: {back_translation: 1.0, cross_translation: 1.0, lexicon: 0.7, supervised: 0.4}
   aligned_embeddings: true # start each piece near its translations, as synthetic pairs and pairs show them
-  mining_rounds:           # searches of the monolingual text for lines that translate each other; 1 at 10 minutes, up to 3
+  mining_rounds:           # searches of the monolingual text for lines that translate each other; 2 at 10 minutes, up to 3
   phrase_words:            # the most that the phrase-based translator learns from; 1,200,000 a minute, up to 40 million
   noise: 0.0               # on synthetic pairs; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all

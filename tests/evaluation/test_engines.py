@@ -1,0 +1,83 @@
+from itertools import permutations
+
+import pytest
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.evaluation.engines import EngineComparison
+from tf_mumt.evaluation.health import Examiner, Health
+from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.evaluation.verdict import remarks, shortcomings
+from tf_mumt.runs.events import HeldOutScores
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.vocabulary import Vocabulary
+
+HEALTHY = Health(80, 0, 0, 1, 1)
+
+
+@pytest.fixture(scope="module")
+def comparison(trained_run):
+    run = RunFolder(trained_run)
+    return EngineComparison(
+        run, load_config(run.config), Vocabulary.load(run.vocabulary), PhraseTranslator.load(run.phrases)
+    )
+
+
+def test_the_network_is_taken_only_where_it_is_clearly_better_and_healthy(comparison, demo_corpus):
+    lines = {
+        tag: (demo_corpus / f"val.{tag}").read_text(encoding="utf-8").splitlines() for tag in ("en", "de")
+    }
+    right = {
+        (text, b): wanted
+        for a, b in permutations(lines)
+        for text, wanted in zip(lines[a], lines[b], strict=True)
+    }
+
+    def perfect(texts, to):
+        return [right[text, to] for text in texts]
+
+    direction = Direction("en", "de", HEALTHY)
+    won = comparison.compared(direction, perfect)
+    assert won.engine == "network" and won.held_out.network == 100 > won.held_out.phrases > won.held_out.copy
+    assert comparison.compared(direction, lambda texts, to: list(texts)).engine == "phrases"
+    looping = direction._replace(health=HEALTHY._replace(looping=0.5))
+    assert comparison.compared(looping, perfect).engine == "phrases"
+
+
+def evaluation(engine="phrases", kind="pairs", phrases=60, health=HEALTHY, **more):
+    scores = HeldOutScores(kind=kind, lines=100, copy=20, phrases=phrases, network=50)
+    return Evaluation(
+        [Direction("en", "lg", health, engine=engine, held_out=scores, phrases_health=HEALTHY, **more)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("run", "passes", "words"),
+    [
+        (
+            evaluation(phrases=23),
+            5,
+            "not clearly above copying the source (chrF 23.0 against 20.0). More pairs",
+        ),
+        (evaluation(kind="synthetic", doubtful=True), 5, "little better than chance"),
+        (evaluation("network"), 0.2, "only 0.20 passes over the text. Raise train.minutes"),
+        (evaluation("network", health=HEALTHY._replace(looping=0.3)), 5, "repeats itself"),
+    ],
+)
+def test_a_run_that_has_learnt_little_says_so_and_what_would_help(run, passes, words):
+    (found,) = shortcomings(run, passes)
+    assert found.startswith("en→lg") and words in found
+
+
+def test_a_weak_network_is_no_shortcoming_where_the_phrases_translate():
+    run = evaluation(health=HEALTHY._replace(looping=0.9), doubtful=True)
+    assert shortcomings(run, 0.2) == []
+    assert "too few to beat the phrases" in " ".join(remarks(run, 0.2))
+
+
+def test_looping_counts_only_repeats_that_the_source_lacks():
+    sources, outputs = (
+        ["a dog", "no, no, no", "a cat", "rain"],
+        ["Hund Hund Hund", "nein, nein, nein", "Katze", "es es"],
+    )
+    assert Examiner({"de": outputs}, len).examine(sources, outputs, sources, "de").looping == 0.25

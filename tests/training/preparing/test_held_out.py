@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from tf_mumt.config.loading import parse_config
+from tf_mumt.data.inspection import inspect_corpora
+from tf_mumt.runs.status import Status
+from tf_mumt.training.preparing.held_out import HeldOut
+from tf_mumt.training.preparing.phrases import fair_shares, read_corpora
+from tf_mumt.training.reporting.journal import Journal
+
+PAIRS = {"en": "pairs.en", "fr": "pairs.fr"}
+
+
+def prepared(folder, data, **train):
+    config = parse_config({"languages": ["en", "fr"], "data": data, "train": train}, folder)
+    inspection = inspect_corpora(config)
+    samples = {
+        tag: [row[side] for row in inspection.corpora[-1].sample] for side, tag in enumerate(("en", "fr"))
+    }
+    held_out = HeldOut.of(inspection, samples, True, 1)
+    return held_out, read_corpora(config, inspection, held_out, Journal(None, Status()))
+
+
+def test_held_out_pairs_are_in_no_training_text(demo_corpus):
+    held_out, corpora = prepared(demo_corpus, {"monolingual": {"en": "pairs.en"}, "parallel": [PAIRS]})
+    english = {row[0] for row in held_out.pairs["en", "fr"]}
+    assert len(english) == 500 and len(corpora.pairs["en", "fr"]) > 4000
+    assert english.isdisjoint([*corpora.texts["en"], *(row[0] for row in corpora.pairs["en", "fr"])])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"parallel": [PAIRS | {"synthetic": "fr"}]},
+        {"parallel": [PAIRS], "validation": [{"en": "val.en", "fr": "val.fr"}]},
+    ],
+    ids=["synthetic", "validation"],
+)
+def test_no_pair_is_held_out_if_a_machine_made_it_or_the_user_gave_some(demo_corpus, data):
+    held_out, corpora = prepared(demo_corpus, data)
+    assert not held_out.pairs
+    assert len(corpora.synthetic.get(("fr", "en")) or corpora.pairs["en", "fr"]) == 5000
+
+
+def test_the_budget_decides_how_much_is_used_and_the_run_says_so(demo_corpus, capsys):
+    _, corpora = prepared(demo_corpus, {"parallel": [PAIRS]}, phrase_words=20_000)
+    taken = len(corpora.pairs["en", "fr"])
+    assert 600 < taken < 1100
+    assert f"takes {taken:,} of the 5,000 lines of en:fr" in capsys.readouterr().err
+
+
+def test_small_corpora_are_taken_whole_and_the_rest_share_alike():
+    assert fair_shares(np.array([500, 10, 90]), 110).tolist() == [50, 10, 50]
+    assert fair_shares(np.array([500, 10, 90]), 600).tolist() == [500, 10, 90]
