@@ -97,7 +97,10 @@ def test_a_language_with_no_pairs_learns_from_its_relatives(read, pairs, script)
         return [dialect(line).translate(script) for line in read(name)]
 
     texts = {"en": [], "fr": [], "xx": spelt("mono.fr")[:5000]}
-    learnt = learnt_from(texts, pairs={("en", "fr"): pairs})
+    few = (
+        [(x, dialect(y).translate(script)) for x, y in pairs[:120]] if script else []
+    )  # they must not hide it
+    learnt = learnt_from(texts, pairs={("en", "fr"): pairs, ("en", "xx"): few})
     assert [each[:2] for each in learnt.links.relatives] == [("xx", "fr")]
     assert learnt.translator.routes["en", "xx"] == ["en", "xx"]
     assert bleu(translate(learnt, read("val.en"), "en", "xx"), spelt("val.fr")) > 85
@@ -142,6 +145,16 @@ def test_a_word_list_overrules_the_counts_both_ways_adds_words_and_makes_a_link(
     assert set(listed["de", "fr"]) <= {entry[:2] for entry in learnt.lexicon["de", "fr"]}
     assert ("chat", "Hund") in {entry[:2] for entry in learnt.lexicon["fr", "de"]}
     assert translate(learnt, ["licorne"], "fr", "de") == ["Einhorn"]
+
+
+def test_a_short_word_list_does_not_replace_a_pivot_with_many_pairs(read, pairs):
+    german = list(zip(read("test.en"), read("test.de"), strict=True))
+    given = {("en", "fr"): pairs[:500], ("en", "de"): german}
+    learnt = learnt_from(
+        {"en": [], "fr": [], "de": []}, pairs=given, dictionaries={("de", "fr"): [("Hund", "chien")]}
+    )
+    assert learnt.translator.routes["de", "fr"] == ["de", "en", "fr"]
+    assert len(learnt.translator.tables) == 4
 
 
 def test_machine_made_pairs_teach_but_yield_to_fewer_real_ones(pairs):

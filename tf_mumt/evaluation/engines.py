@@ -21,6 +21,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 
 TRIAL_CHARACTERS = 40_000  # over all directions, so that a comparison stays a small part of a run
 FEWEST_LINES = 4
+DECISIVE_LINES = 50  # fewer validation pairs yield to held-out ones
 BEAM = 2
 STANDARD_ERRORS = (
     1.5  # by which the network must lead, so that chance seldom makes a run worse than its counts
@@ -45,6 +46,7 @@ def save_trials(
     run: RunFolder,
     pairs: Mapping[Way, Sequence[tuple[str, str]]],
     doubtful: Sequence[Way],
+    trained_on: Sequence[str],
     phrases: Translator,
 ) -> None:
     """Held-out pairs with their phrase-based translations, made before the tables learn those pairs too."""
@@ -56,7 +58,7 @@ def save_trials(
         for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
             outputs = phrases.translate(sources, target, BEAM, source=source)
             trials[f"{source}:{target}"] = {"sources": sources, "references": references, "phrases": outputs}
-    write_json(run.held_out, {"pairs": trials, "doubtful": doubtful})
+    write_json(run.held_out, {"pairs": trials, "doubtful": doubtful, "trained_on": trained_on})
 
 
 class EngineComparison:
@@ -80,6 +82,7 @@ class EngineComparison:
         }
         stored = run.read_json(run.held_out)
         self._doubtful = {(source, target) for source, target in stored["doubtful"]}
+        self._trained_on = stored["trained_on"]
         for key, trial in stored["pairs"].items():
             source, target = key.split(":")
             self._trials[source, target] = Trial("pairs", **trial)
@@ -89,9 +92,10 @@ class EngineComparison:
                 (str(origin), target),
                 slice(None, None, stride(texts, 2 * TRIAL_CHARACTERS // len(validation))),
             )
-            self._trials[way] = Trial(
-                "validation", texts[rows], references[rows], self._translate(texts[rows], way)
-            )
+            if len(texts) >= DECISIVE_LINES or self._trials[way].kind == "synthetic":
+                self._trials[way] = Trial(
+                    "validation", texts[rows], references[rows], self._translate(texts[rows], way)
+                )
 
     def of_phrases(self) -> Evaluation:
         directions = []
@@ -113,9 +117,15 @@ class EngineComparison:
             trial = Trial(trial.kind, [*trial.sources, *made], [*trial.references] * 2, outputs)
         outputs = network(trial.sources, target)
         scores = _scores(trial, outputs)
-        wins = not direction.health.failures() and (scores.network or 0) > (
-            scores.phrases or 0
-        ) + STANDARD_ERRORS * _error(trial, outputs)
+        # A network that has learnt a few lines by heart would win on them.
+        is_fair = len(outputs) >= FEWEST_LINES and (
+            trial.kind != "synthetic" or target not in self._trained_on
+        )
+        wins = (
+            is_fair
+            and not direction.health.failures()
+            and (scores.network or 0) > (scores.phrases or 0) + STANDARD_ERRORS * _error(trial, outputs)
+        )
         return direction._replace(
             engine="network" if wins else "phrases",
             held_out=scores,

@@ -21,6 +21,11 @@ NEARLY_MONOTONE = Effort(stack=3, candidates=10, options=6, distortion_limit=1)
 WORD_FOR_WORD = Effort(stack=1, candidates=4, options=4, distortion_limit=0)
 
 
+def length_cost(words_a_line: float) -> float:
+    """How many words of ordinary sentences each of these costs: aligning takes the square of a line's length."""
+    return max(1, words_a_line / 50)
+
+
 class Text(NamedTuple):
     lines: Sequence[str]
     ids: np.ndarray
@@ -30,6 +35,7 @@ class Text(NamedTuple):
 
     def sample(self, words: int, rng: np.random.Generator) -> "Text":
         order = rng.permutation(len(self.lines))
+        words = int(words / length_cost(len(self.ids) / (len(self.lines) + 1)))
         return self.select(order[: 1 + np.searchsorted(np.cumsum(np.diff(edges_of(self.ids))[order]), words)])
 
 

@@ -105,7 +105,7 @@ def learn(
         step(part)
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
-    routes = links.routes(list(system.languages))
+    routes = links.routes
 
     def translator() -> PhraseTranslator:
         return PhraseTranslator(
@@ -113,7 +113,7 @@ def learn(
             {tag: language.words.vocabulary for tag, language in system.languages.items()},
             {tag: language.models for tag, language in system.languages.items()},
             likelihoods,
-            {way: direction.table for way, direction in system.directions.items()},
+            {way: direction.table for way, direction in system.directions.items() if len(routes[way]) == 2},
             routes,
         )
 

@@ -1,12 +1,13 @@
 """Which pairs of languages get tables, how each is learnt, and the route of every other direction."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence, Sized
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csgraph
 
+from tf_mumt.smt.decoder.tokenizer import LETTER
 from tf_mumt.smt.induction.seeds import closeness
 from tf_mumt.smt.induction.similarity import spelling_similarity
 from tf_mumt.smt.progress import Progress
@@ -17,6 +18,8 @@ from tf_mumt.smt.translator import Way
 
 AMPLE_CHARACTERS = 350_000  # of pairs, both sides together
 DECISIVE_PAIRS = 100  # so many outweigh any difference in the amount of text
+FAR_MORE = 4  # times the pairs
+WORSE_THAN_A_PIVOT = 2.05
 MOST_COMPARISONS = 12
 LEAST_WORDS = 300  # seen three times; fewer tell nothing of how close it is to another
 MEASURED_WORDS = 400_000
@@ -34,79 +37,93 @@ class Links(NamedTuple):
     converted: dict[Relative, list[str]]  # the languages whose pairs with the neighbour are converted
     induced: list[Way]
     closest: list[Relative]  # for each language with few pairs or none, however distant
-
-    def routes(self, languages: Sequence[str]) -> dict[Way, list[str]]:
-        costs = np.zeros((len(languages),) * 2)
-        converted = [(other, each.language) for each, others in self.converted.items() for other in others]
-        for ways, cost in (
-            (self.induced, 1.5),
-            (converted, 1.2),
-            ([each[:2] for each in self.relatives], 1.1),
-            (self.parallel, 1),
-        ):
-            for a, b in ways:
-                costs[languages.index(a), languages.index(b)] = cost
-        _, previous = csgraph.shortest_path(costs, directed=False, return_predecessors=True)
-
-        def route(i: int, j: int) -> list[str]:
-            return [languages[i]] if i == j else [*route(i, previous[i, j]), languages[j]]
-
-        return {(languages[i], languages[j]): route(i, j) for i, j in permutations(range(len(languages)), 2)}
+    routes: dict[Way, list[str]]
 
 
 def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> Links:
-    names, corpora = list(system.languages), system.corpora
+    names = list(system.languages)
     rows = {way: system.pairs(way) for way in combinations(names, 2)}
+    sizes = {way: sum(len(x) + len(y) for x, y in each) for way, each in rows.items()}
     parallel = [
-        way for way, each in rows.items() if _is_enough(each, [len(corpora.texts[tag]) for tag in way])
+        way for way in rows if sizes[way] >= AMPLE_CHARACTERS or _is_most_text(system, way, len(rows[way]))
     ]
-    paired = {tag for way in parallel for tag in way}
-    closest = _closest(system, [tag for tag in names if tag not in paired], rng, progress)
 
+    def most_pairs(tag: str) -> int:
+        return max((sizes[way] for way in parallel if tag in way), default=0)
+
+    poor = [tag for tag in names if FAR_MORE * most_pairs(tag) < max(1, *map(most_pairs, names))]
+    closest = _closest(system, poor, rng, progress)
     relatives: list[Relative] = []
     for found in closest:  # a language's words are extended by respelling, which can happen only once
-        busy = {tag for each in relatives for tag in each[:2]}
-        if found.closeness >= SETTINGS.least_closeness and found.language not in busy:
+        is_free = all(found.language not in each[:2] for each in relatives)
+        gains = FAR_MORE * most_pairs(found.language) <= most_pairs(found.neighbour)
+        if found.closeness >= SETTINGS.least_closeness and is_free and gains:
             relatives.append(found)
-    converted = {
-        each: [way[way[0] == each.neighbour] for way in parallel if each.neighbour in way]
-        for each in relatives
-        if each.neighbour in paired
-    }
-    linked = [
-        {*way}
-        for way in (
-            *parallel,
-            *(each[:2] for each in relatives),
-            *((other, each.language) for each, others in converted.items() for other in others),
-        )
-    ]
+    converted = {}
+    for each in relatives:
+        own = FAR_MORE * most_pairs(each.language)
+        others = [
+            way[way[0] == each.neighbour] for way in parallel if each.neighbour in way and sizes[way] >= own
+        ]
+        if others := [tag for tag in others if tag != each.language]:
+            converted[each] = others
 
-    # The rest are joined by the links with the most pairs, then by those whose words were seen most often.
-    sizes = np.array([_sightings_a_word(system, tag) for tag in names])
+    # A link's cost says how it compares with a pivot, which costs 2 through two tables from pairs.
+    costs = {frozenset(way): 1.0 for way in parallel}
+    size_of = {frozenset(way): sizes[way] for way in parallel}
+    for link in costs:
+        hops = ([size_of.get(frozenset((tag, pivot)), 0) for tag in link] for pivot in names)
+        if any(min(each) >= FAR_MORE**2 * size_of[link] for each in hops):
+            costs[link] = WORSE_THAN_A_PIVOT
+    costs |= {frozenset(each[:2]): 1.1 for each in relatives}
+    costs |= {
+        frozenset((other, each.language)): 1.2 for each, others in converted.items() for other in others
+    }
+    derived = {link for link, cost in costs.items() if 1 < cost < 2}
+    induced = [way for way in _joining(system, rows, costs) if frozenset(way) not in costs]
+    routes = _routes(names, costs | dict.fromkeys(map(frozenset, induced), WORSE_THAN_A_PIVOT))
+
+    needed = {frozenset((other, each.neighbour)) for each, others in converted.items() for other in others}
+    parallel = [
+        way
+        for way in parallel
+        if frozenset(way) in needed or (len(routes[way]) == 2 and frozenset(way) not in derived)
+    ]
+    return Links(
+        parallel, relatives, converted, [way for way in induced if len(routes[way]) == 2], closest, routes
+    )
+
+
+def _is_most_text(system: System, way: Way, pairs: int) -> bool:
+    """Then the rest of the text has little to add."""
+    return pairs >= DECISIVE_PAIRS and 3 * pairs > 2 * min(len(system.texts[tag].lines) for tag in way)
+
+
+def _joining(system: System, rows: Mapping[Way, Sized], linked: Collection[frozenset[str]]) -> list[Way]:
+    """Links that join all languages: those with the most pairs, then those whose words were seen most often."""
+    names = list(system.languages)
+    sightings = np.array([_sightings_a_word(system, tag) for tag in names])
     costs = np.zeros((len(names), len(names)))
     for (i, a), (j, b) in combinations(enumerate(names), 2):
-        costs[i, j] = (
-            1e-6
-            if {a, b} in linked
-            else 1 / (len(rows[a, b]) / DECISIVE_PAIRS + (sizes[i] + sizes[j]) / sizes.sum())
-        )
+        merit = len(rows[a, b]) / DECISIVE_PAIRS + (sightings[i] + sightings[j]) / sightings.sum()
+        costs[i, j] = 1e-6 if frozenset((a, b)) in linked else 1 / merit
     tree = csgraph.minimum_spanning_tree(costs).toarray() > 0
     # A word list is of use only to a direct link.
-    wanted = [
-        (a, b) for a, b in rows if tree[names.index(a), names.index(b)] or between(corpora.dictionaries, a, b)
+    return [
+        (a, b)
+        for a, b in rows
+        if tree[names.index(a), names.index(b)] or between(system.corpora.dictionaries, a, b)
     ]
-    return Links(parallel, relatives, converted, [way for way in wanted if {*way} not in linked], closest)
 
 
-def _is_enough(rows: Sequence[tuple[str, str]], monolingual_lines: Sequence[int]) -> bool:
-    """A seed table has little to add to many pairs, or to pairs that are most of the text."""
-    characters = sum(len(x) + len(y) for x, y in rows)
-    return (
-        characters >= AMPLE_CHARACTERS
-        or len(rows) > 2 * min(monolingual_lines)
-        and len(rows) >= DECISIVE_PAIRS
-    )
+def _routes(names: Sequence[str], links: Mapping[frozenset[str], float]) -> dict[Way, list[str]]:
+    costs = np.array([[links.get(frozenset((a, b)), 0.0) for b in names] for a in names])
+    _, previous = csgraph.shortest_path(costs, directed=False, return_predecessors=True)
+
+    def route(i: int, j: int) -> list[str]:
+        return [names[i]] if i == j else [*route(i, previous[i, j]), names[j]]
+
+    return {(names[i], names[j]): route(i, j) for i, j in permutations(range(len(names)), 2)}
 
 
 def _sightings_a_word(system: System, tag: str) -> float:
@@ -119,11 +136,15 @@ def _sightings_a_word(system: System, tag: str) -> float:
 def _closest(
     system: System, unpaired: Collection[str], rng: np.random.Generator, progress: Progress
 ) -> list[Relative]:
-    """Closest first. Among many languages, only those that look most alike are measured."""
+    """Closest first. Among many languages, only those that look most alike are measured.
+
+    A script with no spaces has no words to respell.
+    """
     words = {
         tag: language.words
         for tag, language in system.languages.items()
         if language.words.seen(3) >= LEAST_WORDS
+        and (language.words.kinds[:LEAST_WORDS] == LETTER).mean() > 0.5
     }
     each = max(2, MOST_COMPARISONS // max(len(unpaired), 1))
 

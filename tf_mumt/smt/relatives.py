@@ -24,7 +24,6 @@ class Conversion:
         self._system, self._budget, self._rng = system, budget, rng
         self._language, self._neighbour, _ = relative
         self._way = self._neighbour, self._language
-        self._evidence: list[Bitext] = []  # of the table for that way
 
     def relate(self, progress: Progress) -> None:
         system, way = self._system, self._way
@@ -37,9 +36,7 @@ class Conversion:
         system.languages[self._language] = Language.of(grown, system.texts[self._language].ids)
         sizes = [int(share * self._budget.round_words) for share in SETTINGS.related_rounds]
         rounds = rounds.doing(f"back-translating {way[0]} and {way[1]}")
-        self._evidence = back_translate(
-            system, {way: [there], way[::-1]: [back]}, sizes, NEARLY_MONOTONE, self._rng, rounds
-        )[way]
+        back_translate(system, {way: [there], way[::-1]: [back]}, sizes, NEARLY_MONOTONE, self._rng, rounds)
 
     def convert(self, others: Sequence[str], progress: Progress) -> None:
         """Tables with each of `others`: from its pairs with the neighbour, and from the language's own text."""
@@ -67,13 +64,12 @@ class Conversion:
                 made.reversed().weighted(SETTINGS.synthetic_weight),
             ]
 
-        # The converted text teaches the language models the pairs' subjects, so the table into it is redone.
+        # The converted text teaches the language models the pairs' subjects.
         estimating = estimating.doing(f"counting the phrases of {language}")
         text = joined(
             [system.texts[language].ids, *(evidence[other, language][0].target for other in others)]
         )
-        system.languages[language] = Language.of(system.languages[language].words, text)
-        system.estimate(self._way, self._evidence, system.weights[self._way], True, synthetic=True)
+        system.remodel(language, text)
 
         def estimate(job: tuple[Way, Progress]) -> None:
             way, progress = job

@@ -39,11 +39,13 @@ class Settings:
     pair_weight: float = 3.0
     mined_weight: float = 1.5
     seed_weight: float = 10.0  # a word's guesses, together
+    listed_weight: float = 5.0  # a listed word's entries, on top of what outweighs the counts
     synthetic_weight: float = 0.3  # against real pairs, of those with a side that a machine made
 
     # Text with no pairs
     spelling_bonus: float = 0.5  # for look-alike words, in matching
     pair_bonus: float = 0.5  # for words that are linked in pairs, in matching
+    one_sided: float = 0.4  # the weight of a match that only one of its words prefers
     stem_weight: float = 1.2  # how much a rare word borrows of its other forms' contexts
     seed_temperature: float = 0.05  # of the softmax over matching scores
     seed_commonness: float = 0.6  # the power of a candidate's count: common words are likelier translations
@@ -80,7 +82,7 @@ class Budget:
 
     @classmethod
     def of(cls, minutes: float, mining_rounds: int) -> "Budget":
-        """Two cores need about a third of the minutes for it. Past an hour, the network gets all further time."""
+        """Two cores need up to half of the minutes for it. Past an hour, the network gets all further time."""
         minutes = min(max(minutes, 1), 60)
         rates = 25_000, 250_000, 110_000
         round_words, converted, back_translated = (int(rate * minutes) for rate in rates)

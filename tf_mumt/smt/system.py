@@ -24,6 +24,7 @@ from tf_mumt.smt.translator import Way
 
 Rows = Sequence[tuple[str, str]]
 LEAST_TUNING_PAIRS = 50
+MOST_LINES_SIDE_BY_SIDE = 400_000  # with more, the languages are read in turn, to save memory
 NEGLIGIBLE_SHARE = 0.015  # so few held-out pairs are not worth making a large table again
 
 
@@ -62,8 +63,15 @@ class System:
         self.synthetic: dict[Way, Rows] = {}  # (a translation, the real line)
         self.mined: dict[Way, Rows] = {}
         self._held_out: dict[Way, Bitext] = {}
-        self._awaiting_held_out: dict[Way, tuple[Sequence[Bitext], bool]] = {}
-        for tag, (text, language) in zip(corpora.texts, in_turn(self._read, corpora.texts), strict=True):
+        self._final: dict[
+            Way, tuple[Sequence[Bitext], bool]
+        ] = {}  # each table's evidence, and if it is synthetic
+        is_large = sum(map(len, (*corpora.texts.values(), *corpora.pairs.values()))) > MOST_LINES_SIDE_BY_SIDE
+        for tag, (text, language) in zip(
+            corpora.texts,
+            map(self._read, corpora.texts) if is_large else in_turn(self._read, corpora.texts),
+            strict=True,
+        ):
             self.texts[tag], self.languages[tag] = text, language
             progress(len(self.texts) / len(corpora.texts))
 
@@ -137,20 +145,26 @@ class System:
                 weights = tune(
                     unweighted, [row[0] for row in rows], [row[1] for row in rows], weights, tuning
                 )
-            if way in self._held_out:
-                self._awaiting_held_out[way] = evidence, synthetic
+            self._final[way] = evidence, synthetic
         self.weights[way], self.directions[way] = weights, unweighted.weighed(weights)[0]
         progress(1)
+
+    def remodel(self, tag: str, text: np.ndarray) -> None:
+        """New language models. A table holds scores of the old ones, so those into the language are made again."""
+        self.languages[tag] = Language.of(self.languages[tag].words, text)
+        for way, (evidence, synthetic) in list(self._final.items()):
+            if way[1] == tag:
+                self.estimate(way, evidence, self.weights[way], synthetic=synthetic)
 
     def learn_held_out_pairs(self) -> None:
         """Once they have served for tuning and scoring."""
 
         def learn(way: Way) -> None:
-            evidence, synthetic = self._awaiting_held_out.pop(way)
+            evidence, synthetic = self._final[way]
             late = self._held_out[way].weighted(SETTINGS.pair_weight if synthetic else 1)
             self.estimate(way, [*evidence, late], self.weights[way], synthetic=synthetic)
 
-        side_by_side(learn, list(self._awaiting_held_out))
+        side_by_side(learn, [way for way in self._final if way in self._held_out])
 
     def _unweighted(self, way: Way, evidence: Sequence[Bitext], synthetic: bool) -> Unweighted:
         bitext, listed = Bitext.together(evidence), self.listed(way)

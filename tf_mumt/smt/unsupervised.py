@@ -38,7 +38,7 @@ def induce(system: System, way: Way, budget: Budget, rng: np.random.Generator, p
         seed = seeds(matcher, [*known, *mined])
         evidence = {way: [seed[0], *mined], way[::-1]: [seed[1], *(each.reversed() for each in mined)]}
         sizes = [int(share * budget.round_words) for share in SETTINGS.rounds[: None if is_last else -1]]
-        evidence = back_translate(system, evidence, sizes, QUICK, rng, learning, is_last)
+        back_translate(system, evidence, sizes, QUICK, rng, learning, is_last)
         if not is_last:
             mining = mining.doing(f"mining {names} for translations, pass {number}")
             mined = [_mine(system, way, budget.back_translated_words, rng, mining)]
@@ -53,11 +53,8 @@ def back_translate(
     rng: np.random.Generator,
     progress: Progress,
     final: bool = True,
-) -> dict[Way, list[Bitext]]:
-    """Each direction in turn learns from so many words of real text, and their translation by the other.
-
-    Returns the evidence that each table was last made from.
-    """
+) -> None:
+    """Each direction in turn learns from so many words of real text, and their translation by the other."""
     fixed = {
         way: [*own, *(each.weighted(SETTINGS.pair_weight) for each in system.given[way])]
         for way, own in seed.items()
@@ -82,7 +79,6 @@ def back_translate(
             system.estimate(
                 way, fixed[way] + learnt[way], features.FROM_SYNTHETIC, is_last, estimating, synthetic=True
             )
-    return {way: fixed[way] + learnt[way] for way in fixed}
 
 
 def _mine(system: System, way: Way, words: int, rng: np.random.Generator, progress: Progress) -> Bitext:

@@ -39,7 +39,20 @@ def test_held_out_pairs_are_in_no_training_text(demo_corpus):
 def test_no_pair_is_held_out_if_a_machine_made_it_or_the_user_gave_some(demo_corpus, data):
     held_out, corpora = prepared(demo_corpus, data)
     assert not held_out.pairs
-    assert len(corpora.synthetic.get(("fr", "en")) or corpora.pairs["en", "fr"]) == 5000
+    assert (
+        len(corpora.synthetic["fr", "en"]) == 5000
+        if corpora.synthetic
+        else len(corpora.pairs["en", "fr"]) >= 4800
+    )
+
+
+def test_a_table_of_three_languages_gives_up_the_same_rows_for_each_pair(demo_corpus):
+    tags = ["en", "fr", "de"]
+    config = parse_config(
+        {"languages": tags, "data": {"parallel": [{tag: f"test.{tag}" for tag in tags}]}}, demo_corpus
+    )
+    held_out = HeldOut.of(inspect_corpora(config), dict.fromkeys(tags, ["x"]), True, 1)
+    assert [len(held_out.excluded[tag]) for tag in tags] == [50, 50, 50]
 
 
 def test_the_budget_decides_how_much_is_used_and_the_run_says_so(demo_corpus, capsys):

@@ -103,7 +103,7 @@ def _spell(
         sentence_openers(ops, kinds, sizes)
         & (kinds == LETTER)
         & (ops.take(small, token) == 0)
-        & (target.capitalises == 1)
+        & (target.capital_i > 0)
     )
 
     word, place = ops.spread(sizes + spaces)
@@ -115,5 +115,6 @@ def _spell(
         ops.take(target.letters, index * (1 - from_source)),
     )
     raised = (place == 0) & (ops.take(ops.integers(capital), word) == 1)
-    output = ops.where(raised, characters(ops, letters.upper, output), output)
+    capitals = ops.where(output == ord("i"), target.capital_i, characters(ops, letters.upper, output))
+    output = ops.where(raised, capitals, output)
     return ops.where(place < 0, ops.integers(ord(" ")), output), ops.totals(sizes + spaces)[:-1] + spaces

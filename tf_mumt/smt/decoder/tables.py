@@ -33,7 +33,7 @@ class Vocabulary(NamedTuple):
     letters: Array  # all spellings, end to end
     offsets: Array  # [words + 1]
     joins: Array  # [words]: 1 if no space goes before it, plus 2 if none goes after
-    capitalises: Array  # []: whether sentences start with a capital
+    capital_i: Array  # []: the capital of i, which some languages dot; 0 if sentences start with no capital
 
 
 class NGrams(NamedTuple):

@@ -95,6 +95,9 @@ def tokenize(ops: Operations, letters: Alphabet, codes: Array) -> Tokens:
     is_mark = kinds == MARK
     kinds = ops.latest(kinds, ~is_mark)
     kinds = ops.where(is_mark & ops.is_one_of(kinds, (SPACE, LINE_FEED)), ops.integers(LETTER), kinds)
+    # Where words have no spaces between them, a space is punctuation.
+    is_pause = (kinds == SPACE) & (ops.before(kinds) == UNSPACED) & (ops.after(kinds) == UNSPACED)
+    kinds = ops.where(is_pause, ops.integers(SYMBOL), kinds)
     previous = ops.before(kinds)
     bounds = ops.nonzero((kinds != previous) | ~(is_mark | (kinds == LETTER)))
     kept = ops.nonzero(ops.take(kinds, bounds) != SPACE)

@@ -9,12 +9,12 @@ from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
 from tf_mumt.smt.estimation.extraction import PhraseCounts, count_phrases, occurrences_in, phrase_hashes
 from tf_mumt.smt.estimation.features import FROM_PAIRS, PHRASE_FEATURES
-from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at
 from tf_mumt.smt.monolingual.texts import Bitext, line_numbers
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
-BLOCK = 500_000
+BLOCK = 200_000
 MOST_OPTIONS = 24  # kept for a source phrase, so that tuning has some to choose from
 
 
@@ -28,12 +28,8 @@ class PhrasePairs(NamedTuple):
     lengths: np.ndarray
     features: np.ndarray  # [PHRASE_FEATURES and ORIENTATION_FEATURES, pairs]
 
-    def select(self, rows: np.ndarray | slice) -> "PhrasePairs":
-        return PhrasePairs(*(column[..., rows] for column in self))
-
-    @classmethod
-    def together(cls, parts: list["PhrasePairs"]) -> "PhrasePairs":
-        return cls(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
+    def select(self, rows: np.ndarray) -> "PhrasePairs":
+        return PhrasePairs(*(column.take(rows, -1) for column in self))
 
 
 def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool = False) -> PhrasePairs:
@@ -43,8 +39,12 @@ def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool =
         [FROM_PAIRS[: PHRASE_FEATURES.index("phrases")] @ scorer.probabilities(rows) for rows in every]
     )
     kept = best_of_each(scorer.keys, merit + scorer.counted.spans[3], MOST_OPTIONS)
-    parts = map(scorer.described, np.split(kept, range(BLOCK, len(kept), BLOCK)))
-    return PhrasePairs.together([_fixed_pairs(np.log(scorer.orientations)), *parts])
+    fixed = _fixed_pairs(np.log(scorer.orientations))
+    pairs = fixed.select(np.arange(len(fixed.keys) + len(kept)).clip(max=1))
+    for start in range(0, len(kept), BLOCK):
+        for whole, part in zip(pairs, scorer.described(kept[start : start + BLOCK]), strict=True):
+            whole[..., len(fixed.keys) + start :][..., :BLOCK] = part
+    return pairs
 
 
 class _Scorer:
@@ -70,10 +70,10 @@ class _Scorer:
             )
         )
         self._backward *= y_length > 0
-        self._lexical = []  # of words, then of stems: running sums along the target and along the source
+        self._lexical = []  # of words, then of stems: along the target and along the source
         for letters in (0, SETTINGS.stem):
             x, y = source.affixes(letters), target.affixes(letters)
-            self._lexical.append((_lexical_sums(bitext, x, y), _lexical_sums(bitext.reversed(), y, x)))
+            self._lexical.append((_lexical_logs(bitext, x, y), _lexical_logs(bitext.reversed(), y, x)))
 
         self._parents = np.full(len(bitext.target), -1, np.int32)  # the first word that each is linked to
         self._parents[bitext.links[1, ::-1]] = bitext.links[0, ::-1]
@@ -84,7 +84,7 @@ class _Scorer:
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         """The features up to `rarity`."""
         a, n, b, m = self.counted.spans[:, rows]
-        lexical = [each for y, x in self._lexical for each in (y[b + m] - y[b], x[a + n] - x[a])]
+        lexical = [each for y, x in self._lexical for each in (_sums(y, b, m), _sums(x, a, n))]
         rarity = 1 / self.counted.counts[rows].clip(min=1)
         return np.array([self._forward[rows], self._backward[rows], *lexical, rarity], np.float32)
 
@@ -131,19 +131,33 @@ def best_of_each(keys: np.ndarray, merit: np.ndarray, most: int) -> np.ndarray:
     return order[NUMPY.spread(np.bincount(groups))[1] < most]
 
 
-def _lexical_sums(bitext: Bitext, x_units: np.ndarray, y_units: np.ndarray) -> np.ndarray:
-    """Running sums of log p(target word | the words that it is linked to, or none)."""
+def _lexical_logs(bitext: Bitext, x_units: np.ndarray, y_units: np.ndarray) -> np.ndarray:
+    """For each place in the target, log p(its word | the words that it is linked to, or none)."""
     (i, j), y = bitext.links, y_units[bitext.target]
-    weights = np.append(bitext.weights[line_numbers(bitext.target)], 0)
-    x, table = x_units[bitext.source[i]].astype(np.int64), KeyCounts()
-    numbers = table.count(x << 32 | y[j], weights[j])
-    given = table.sums[numbers] / (np.bincount(x, weights[j])[x] + SETTINGS.lexical_smoothing)
-    links = np.bincount(j, minlength=len(y))
-    unlinked = np.bincount(y, weights * (links == 0) * (bitext.target != EDGE)) + 1e-3
-    probability = np.where(
-        links > 0, np.bincount(j, given, len(y)) / np.maximum(links, 1), unlinked[y] / (unlinked.sum() + 1)
+    weights = np.append(bitext.weights[line_numbers(bitext.target)], np.float32(0))
+    table, totals, numbers = (
+        KeyCounts(),
+        np.full(x_units.max() + 1, SETTINGS.lexical_smoothing, np.float32),
+        [],
     )
-    return np.append(0, np.cumsum(np.log(probability + 1e-7)))
+    parts = [slice(start, start + BLOCK) for start in range(0, len(i), BLOCK)]
+    for part in parts:
+        x = x_units[bitext.source[i[part]]]
+        numbers.append(table.count(x.astype(np.int64) << 32 | y[j[part]], weights[j[part]]))
+        add_at(totals, x, weights[j[part]])
+    given, (sums, links) = table.sums / (totals[table.keys >> 32] + 1e-9), np.zeros((2, len(y)), np.float32)
+    for part, number in zip(parts, numbers, strict=True):
+        add_at(sums, j[part], given[number])
+        add_at(links, j[part], np.ones(len(number), np.float32))
+    alone = np.flatnonzero((links == 0) & (bitext.target != EDGE))
+    unlinked = np.bincount(y[alone], weights[alone], y_units.max() + 1) + 1e-3
+    sums[alone] = unlinked[y[alone]] / (unlinked.sum() + 1)
+    return np.log(sums / np.maximum(links, 1) + 1e-7).astype(np.float16)
+
+
+def _sums(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    places = np.arange(LONGEST_PHRASE, dtype=np.int32)[:, None]
+    return (values.take(starts + places, mode="clip").astype(np.float32) * (places < lengths)).sum(axis=0)
 
 
 def _with_every_word(

@@ -39,8 +39,8 @@ class Unweighted(NamedTuple):
     @classmethod
     def of(cls, pairs: PhrasePairs, source: Words, target: Language) -> "Unweighted":
         fluency = np.zeros((3, 2, len(pairs.keys)), np.float16)
-        for start in range(0, len(pairs.keys), BLOCK // 10):
-            rows = slice(start, start + BLOCK // 10)
+        for start in range(0, len(pairs.keys), BLOCK // 4):
+            rows = slice(start, start + BLOCK // 4)
             words, lengths = pairs.targets[:, rows], pairs.lengths[rows]
             for number, model in enumerate(target[1:]):
                 inside, backoff = model.inside(words, lengths)

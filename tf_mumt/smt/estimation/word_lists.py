@@ -8,9 +8,9 @@ from tf_mumt.smt.estimation.extraction import occurrences_in, phrase_hashes
 from tf_mumt.smt.monolingual.key_index import KeyCounts
 from tf_mumt.smt.monolingual.texts import Bitext, edges_of, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.smt.settings import SETTINGS
 
 CLOSENESS = 0.6  # how far a listed translation loses for being rarer or commoner than its word
-LEAST_WEIGHT = 5.0
 Entries = tuple[np.ndarray, np.ndarray]  # texts, with one entry a line
 
 
@@ -55,7 +55,9 @@ def outweighing(listed: Bitext, seen: Bitext) -> Bitext:
     keys = _keys(listed.source)
     phrase = np.unique(keys, return_inverse=True)[1]
     lead = occurrences_in(seen.source, seen.weights, keys) - 2 * np.bincount(phrase, agreeing)[phrase]
-    return listed._replace(weights=(listed.weights * (1.5 * lead.clip(0) + LEAST_WEIGHT)).astype(np.float32))
+    return listed._replace(
+        weights=(listed.weights * (1.5 * lead.clip(0) + SETTINGS.listed_weight)).astype(np.float32)
+    )
 
 
 def _keys(text: np.ndarray) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import svds
 
 from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN
 from tf_mumt.smt.induction.cooccurrence import unit
+from tf_mumt.smt.settings import SETTINGS
 
 # Words a side in each round. Each start first wanders, forgetting half its matches every round.
 WANDERING, SETTLING, GROWING = (150,) * 20, (150,) * 3 + (300,) * 2, (300,) * 2 + (600,) * 4
@@ -12,18 +14,17 @@ SEED_WORDS = 300
 SEED_BONUS = 0.25
 NEIGHBOURS = 5
 HEAD = 20  # the leading directions, which tell of frequency and word class more than of meaning
-ONE_SIDED = 0.4  # the weight of a match that only one of its words prefers
 
 Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each side, and weights
 
 
 def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows = np.vstack([left[: GROWING[-1]], right[: GROWING[-1]]])
-    basis = rows[:HEAD].T
-    for _ in range(2):  # power iteration: a full SVD would cost more than all the rest
-        basis = rows.T @ np.linalg.qr(rows @ basis)[0]
-    directions, strengths, _ = np.linalg.svd(basis, full_matrices=False)
-    excess = 1 - np.sqrt(strengths[-1] / (strengths + 1e-9))
+    _, strengths, directions = svds(
+        rows, min(HEAD, min(rows.shape) - 1), tol=0.1, v0=np.ones(min(rows.shape), np.float32)
+    )
+    directions = directions.T
+    excess = 1 - np.sqrt(strengths.min() / (strengths + 1e-9))
     left, right = (unit(side - (side @ directions * excess) @ directions.T) for side in (left, right))
     return left, right
 
@@ -55,7 +56,7 @@ def _best(scores: np.ndarray) -> Matching:
     forward, backward = scores.argmax(axis=1), scores.argmax(axis=0)
     mutual = backward[forward] == np.arange(len(forward))
     others = np.flatnonzero(forward[backward] != np.arange(len(backward)))
-    weights = np.append(np.where(mutual, 1, ONE_SIDED), np.full(len(others), ONE_SIDED))
+    weights = np.append(np.where(mutual, 1, SETTINGS.one_sided), np.full(len(others), SETTINGS.one_sided))
     return (
         np.append(np.arange(len(forward)), backward[others]),
         np.append(forward, others),

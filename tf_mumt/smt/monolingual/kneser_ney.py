@@ -51,11 +51,57 @@ class LanguageModel(NamedTuple):
         return score, pending
 
 
+class _Order(NamedTuple):
+    """The distinct n-grams of one length. Histories and suffixes are numbered as in the next shorter order."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+    histories: np.ndarray
+    suffixes: np.ndarray
+    opens_line: np.ndarray
+
+
 def estimate(text: np.ndarray, symbols: np.ndarray) -> LanguageModel:
     """`symbols` maps words to what is modelled, and EDGE to itself."""
     stream, size = symbols[text], int(symbols.max()) + 1
-    keys, counts = [extended(0, np.arange(size))], [np.bincount(stream[1:], minlength=size)]
-    histories, suffixes, opening = [], [], [np.zeros(size, bool)]
+    frequencies = np.bincount(stream[1:], minlength=size) + 0.5
+    orders = _count(stream, size)
+
+    # Below the highest order, an n-gram counts once for each word that precedes it.
+    probability = np.bincount(orders[0].suffixes, minlength=size).astype(np.float32) + 0.5
+    probability /= probability.sum(dtype=float)
+    unigrams, keys, gains, backoffs = np.log(probability), [], [], []
+    while orders:
+        own, count, history, suffix, opens_line = orders.pop(0)
+        if orders:
+            count = np.where(opens_line, count, np.bincount(orders[0].suffixes, minlength=len(own))).astype(
+                np.int32
+            )
+        discount = _discounts(count).astype(np.float32)[np.minimum(count, 3)]
+        totals, spare = (
+            np.bincount(history, each, len(probability)).astype(np.float32) for each in (count, discount)
+        )
+        spare = np.where(totals > 0, spare / np.maximum(totals, 1), 1)
+        lower = spare[history] * probability[suffix]
+        probability = (count.astype(np.float32) - discount) / totals[history] + lower
+        keys.append(own)
+        gains.append(_steps(np.log(probability / lower), GAIN_BITS))
+        backoffs.append(_steps(-np.log(spare), BACKOFF_BITS) if backoffs else np.log(spare))
+    backoffs.append(np.zeros(len(probability), np.uint8))
+    every, values = (
+        np.concatenate(keys),
+        np.concatenate(gains).astype(np.int32) << BACKOFF_BITS | np.concatenate(backoffs[1:]),
+    )
+    del keys, own, count, history, suffix, discount, totals, spare, lower, probability
+    table = NGrams(symbols.astype(np.int32), *_hashed(every, values))
+    return LanguageModel(
+        table, unigrams, backoffs[0], np.log(frequencies / frequencies.sum(), dtype=np.float32)
+    )
+
+
+def _count(stream: np.ndarray, size: int) -> list[_Order]:
+    """From bigrams up."""
+    orders, keys = [], extended(0, np.arange(size))
     numbers = stream  # of the n-gram that ends at each place; -1 where it would cross a line's start
     for order in range(2, ORDER + 1):
         places = 1 + np.flatnonzero((numbers[:-1] >= 0) & ((stream[:-1] != EDGE) | (order == 2))).astype(
@@ -63,37 +109,20 @@ def estimate(text: np.ndarray, symbols: np.ndarray) -> LanguageModel:
         )
         index, longer = KeyIndex(), np.full(len(stream), -1, np.int32)
         for block in np.split(places, range(BLOCK, len(places), BLOCK)):
-            longer[block] = index.add(extended(keys[-1][numbers[block - 1]], stream[block]))
-        example = np.zeros(len(index), np.int32)
+            longer[block] = index.add(extended(keys[numbers[block - 1]], stream[block]))
+        keys, example = index.keys.copy(), np.zeros(len(index), np.int32)
+        del index
         example[longer[places]] = places
-        keys.append(index.keys.copy())
-        counts.append(np.bincount(longer[places], minlength=len(index)))
-        histories.append(numbers[example - 1])
-        suffixes.append(numbers[example])
-        opening.append(stream[example - order + 1] == EDGE)
+        counts = np.bincount(longer[places], minlength=len(keys)).astype(np.int32)
+        orders.append(
+            _Order(keys, counts, numbers[example - 1], numbers[example], stream[example - order + 1] == EDGE)
+        )
         numbers = longer
-    frequencies = np.log((counts[0] + 0.5) / (counts[0] + 0.5).sum(), dtype=np.float32)
+    return orders
 
-    # Below the highest order, an n-gram counts once for each word that precedes it.
-    for order, suffix in enumerate(suffixes):
-        counts[order] = np.where(
-            opening[order], counts[order], np.bincount(suffix, minlength=len(counts[order]))
-        )
-    probability = (counts[0] + 0.5) / (counts[0] + 0.5).sum()
-    unigrams, gains, backoffs = np.log(probability, dtype=np.float32), [], []
-    for count, history, suffix in zip(counts[1:], histories, suffixes, strict=True):
-        discount = _discounts(count)[np.minimum(count, 3)]
-        totals = np.bincount(history, count, len(probability))
-        spare = np.where(
-            totals > 0, np.bincount(history, discount, len(probability)) / np.maximum(totals, 1), 1
-        )
-        lower = spare[history] * probability[suffix]
-        probability = (count - discount) / totals[history] + lower
-        gains.append(np.log(probability / lower, dtype=np.float32))
-        backoffs.append(np.log(spare, dtype=np.float32))
-    backoffs.append(np.zeros(len(probability), np.float32))
-    table = _hashed(*(np.concatenate(parts) for parts in (keys[1:], gains, backoffs[1:])))
-    return LanguageModel(NGrams(symbols.astype(np.int32), *table), unigrams, backoffs[0], frequencies)
+
+def _steps(logs: np.ndarray, bits: int) -> np.ndarray:
+    return np.rint(logs * LOG_STEPS).clip(0, 2**bits - 1).astype(np.uint8)
 
 
 def _discounts(counts: np.ndarray) -> np.ndarray:
@@ -103,19 +132,26 @@ def _discounts(counts: np.ndarray) -> np.ndarray:
     return np.append(0, np.clip(k - (k + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1], 0.3 * k, k - 0.02))
 
 
-def _hashed(keys: np.ndarray, gains: np.ndarray, backoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _hashed(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each small group of keys gets a pilot that sends all of them to free cells (Pibiri and Trani 2021)."""
-    hashes = scrambled(NUMPY, keys)
-    values = (hashes >> 8 & 2**FINGERPRINT_BITS - 1).astype(np.int32)
-    for logs, bits in ((gains, GAIN_BITS), (-backoffs, BACKOFF_BITS)):
-        values = values << bits | np.rint(logs * LOG_STEPS).clip(0, 2**bits - 1).astype(np.int32)
+    hashes = keys  # in place, to spare memory
+    for start in range(0, len(keys), BLOCK):
+        block = slice(start, start + BLOCK)
+        hashes[block] = scrambled(NUMPY, keys[block])
+        values[block] |= (hashes[block] >> 8 & 2**FINGERPRINT_BITS - 1).astype(
+            np.int32
+        ) << GAIN_BITS + BACKOFF_BITS
     pilots, cells = (
         np.zeros(len(keys) // KEYS_A_PILOT + 1, np.int16),
         np.zeros(int(len(keys) / LOAD) + 8, np.int32),
     )
     groups = scaled(NUMPY, hashes, len(pilots))
     sizes = np.bincount(groups, minlength=len(pilots))
-    members = np.sort(groups << 32 | np.arange(len(keys))) & 2**32 - 1
+    groups <<= 32
+    groups |= np.arange(len(keys), dtype=np.int32)
+    groups.sort()
+    members = groups.astype(np.int32)  # the low bits
+    del groups
     largest_first = np.argsort(-sizes.astype(np.int8), kind="stable")
     _place(hashes[members], values[members], NUMPY.totals(sizes), largest_first, pilots, cells)
     return pilots, cells

@@ -135,12 +135,16 @@ class Words:
         keys = np.append(
             token_keys(plain.between(NUMPY, offsets[:-1], offsets[1:]), self.joins, False), self.lower_keys
         )
+        dotless = np.searchsorted(offsets, np.flatnonzero(codes == ord("ı")), "right") - 1
         return Vocabulary(
             *lookup_table(keys, np.tile(np.arange(len(self)), 2)),
             codes.astype(np.int32),
             offsets.astype(np.int32),
             self.joins.astype(np.int8),
-            np.array(self.capitalises, np.int64),
+            np.array(
+                self.capitalises * ord("İ" if self.counts[dotless].sum() > self.counts.sum() / 50 else "I"),
+                np.int64,
+            ),
         )
 
     def find(self, keys: np.ndarray) -> np.ndarray:

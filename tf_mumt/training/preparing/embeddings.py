@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import svds
 
 from tf_mumt.smt.induction.cooccurrence import unit
 from tf_mumt.smt.threads import side_by_side
@@ -11,7 +12,6 @@ from tf_mumt.text.pieces import PAD
 
 REACH = 2
 CONTEXT_SMOOTHING = 0.75
-ROUNDS = 3
 NOISE = 0.3  # tells apart pieces with the same neighbours
 
 
@@ -28,9 +28,7 @@ def piece_vectors(
         for near in side_by_side(lambda sides: _nearby(*sides, pieces), [(x, x), (x, y), (y, x), (y, y)]):
             counts += near
     association = _positive_pmi(counts)
-    basis = rng.standard_normal((pieces, width), np.float32)
-    for _ in range(ROUNDS):  # power iteration, which leaves the leading directions
-        basis = np.linalg.qr(association @ (association.T @ basis))[0]
+    basis = svds(association, min(width, pieces - 1), tol=0.1, v0=rng.standard_normal(pieces, np.float32))[0]
     vectors = np.zeros((pieces, width), np.float32)
     vectors[:, : basis.shape[1]] = basis
     seen = counts.sum(axis=1) > 0

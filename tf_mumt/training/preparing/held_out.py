@@ -7,40 +7,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from tf_mumt.data.inspection import Inspection
-from tf_mumt.smt.system import Rows
+from tf_mumt.smt.system import LEAST_TUNING_PAIRS, Rows
 from tf_mumt.smt.translator import Way
 
 MOST_LINES = 200  # of a language's monolingual text, and never more than one in fifty
-LEAST_PAIRS, MOST_PAIRS = 50, 1000  # and never more than one in ten
+LEAST_PAIRS, MOST_PAIRS = 20, 1000  # and never more than one in ten
 REPEATED_WORDS = 4
 
 
 @dataclass(frozen=True)
 class HeldOut:
     pairs: dict[Way, Rows]
-    lines: dict[str, list[str]]  # of each language; where it has too little text, they are trained on too
+    lines: dict[str, list[str]]  # of each language
     excluded: dict[str, set[str]]
+    trained_on: list[str]  # languages with too little real text to spare those lines
 
     @classmethod
     def of(
         cls, inspection: Inspection, samples: dict[str, list[str]], with_pairs: bool, seed: int
     ) -> "HeldOut":
-        """Pairs are held out only where the user gave no validation pairs, and never machine-made ones."""
-        rng, excluded, pairs = np.random.default_rng(seed), defaultdict[str, set[str]](set), {}
+        """Pairs are held out only where the user gave too few for validation, and never machine-made ones."""
+        rng, excluded = np.random.default_rng(seed), defaultdict[str, set[str]](set)
+        lines: dict[str, list[str]] = {}
+        pairs: dict[Way, Rows] = {}
         for way, corpus in inspection.parallel.items():
             count = min(MOST_PAIRS, corpus.kept // 10)
-            if with_pairs and count >= LEAST_PAIRS and not inspection.validation.get(way):
-                pairs[way] = _unrepeated([(x, y) for x, y in corpus.sample], count, rng)
-        lines = {tag: _spread(sample, MOST_LINES) for tag, sample in samples.items()}
-        for way, rows in pairs.items():
-            for tag, side in zip(way, zip(*rows, strict=True), strict=True):
-                lines[tag] = list(side[:MOST_LINES])
-                excluded[tag].update(side)
-        for tag, corpus in inspection.monolingual.items():
-            if own := _spread(samples[tag], min(MOST_LINES, corpus.kept // 50)):
-                lines[tag] = own
-                excluded[tag].update(own)
-        return cls(pairs, lines, excluded)
+            if (
+                with_pairs
+                and count >= LEAST_PAIRS
+                and len(inspection.validation.get(way, ())) < LEAST_TUNING_PAIRS
+            ):
+                rows = [(x, y) for x, y in corpus.sample]
+                # A table of many languages gives up the same rows for each pair of them.
+                gone = [(x, y) for x, y in rows if x in excluded[way[0]] or y in excluded[way[1]]]
+                pairs[way] = gone[:count] if 2 * len(gone) >= count else _unrepeated(rows, count, rng)
+                for tag, side in zip(way, zip(*pairs[way], strict=True), strict=True):
+                    lines[tag] = list(side[:MOST_LINES])
+                    excluded[tag].update(side)
+        for tag, sample in samples.items():
+            own = inspection.monolingual.get(tag)
+            has_real_pairs = any(tag in way for way in inspection.parallel)
+            size = (
+                own.kept if own else len(sample) if with_pairs and has_real_pairs and tag not in lines else 0
+            )
+            if spread := _spread(sample, min(MOST_LINES, size // 50)):
+                lines[tag] = spread
+                excluded[tag].update(spread)
+        trained_on = [tag for tag in samples if tag not in lines]
+        return cls(
+            pairs,
+            lines | {tag: _spread(samples[tag], MOST_LINES) for tag in trained_on},
+            excluded,
+            trained_on,
+        )
 
     def without(self, languages: Sequence[str], rows: Sequence[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
         """The rows that have no held-out line on any side."""

@@ -10,8 +10,10 @@ from tf_mumt.data.inspection import Inspection
 from tf_mumt.evaluation.engines import EngineComparison, save_trials
 from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
+from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
+from tf_mumt.smt.decoder.tokenizer import LINE_FEED, alphabet, to_codes, tokenize
 from tf_mumt.smt.learning import Learnt, learn
 from tf_mumt.smt.lexicon import save_lexicon
 from tf_mumt.smt.links import Links
@@ -99,10 +101,16 @@ def learn_phrases(
     learnt = learn(
         corpora, budget, config.seed, learning, lambda links: list(map(journal.inform, _describe(links)))
     )
+    for warning in _unused_entries(corpora, learnt.links):
+        journal.warn(warning)
     scoring.doing("scoring the phrase-based translator")
     save_lexicon(run.lexicon, learnt.lexicon)
     save_trials(
-        run, held_out.pairs, learnt.doubtful, Translator.from_phrases(learnt.unfamiliar, vocabulary, config)
+        run,
+        held_out.pairs,
+        learnt.doubtful,
+        held_out.trained_on,
+        Translator.from_phrases(learnt.unfamiliar, vocabulary, config),
     )
     learnt.translator.save(run.phrases)
     evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
@@ -131,6 +139,22 @@ def _describe(links: Links) -> Iterator[str]:
             )
 
 
+def _unused_entries(corpora: Corpora, links: Links) -> Iterator[str]:
+    for way, rows in corpora.dictionaries.items():
+        kinds = (tokenize(NUMPY, alphabet(), to_codes(side)).kinds for side in zip(*rows, strict=True))
+        lengths = np.max([np.diff(np.flatnonzero(each == LINE_FEED)) - 1 for each in kinds], axis=0)
+        if len(links.routes[way]) > 2:
+            yield (
+                f"The {'→'.join(way)} word list goes unused: that direction does better by way of "
+                f"{', '.join(links.routes[way][1:-1])}, with which both languages have many pairs."
+            )
+        elif too_long := int((lengths > LONGEST_PHRASE).sum()):
+            yield (
+                f"{too_long:,} entries of the {'→'.join(way)} word list have over {LONGEST_PHRASE} words a side, or "
+                "characters in a script with no spaces. To use them, name the list under data.parallel too."
+            )
+
+
 def _protected(row: tuple[str, ...]) -> tuple[str, ...]:
     """Each side by itself, so that no table ever holds a number that it might write unasked."""
     return tuple(protect_row((side,))[0] for side in row)
@@ -139,4 +163,5 @@ def _protected(row: tuple[str, ...]) -> tuple[str, ...]:
 def _words_in(corpus: Corpus) -> float:
     rows = corpus.sample[:: len(corpus.sample) // MEASURED_ROWS + 1]
     tokens = tokenize(NUMPY, alphabet(), to_codes([side for row in rows for side in row]))
-    return len(tokens.starts) / len(rows) * corpus.kept
+    words = len(tokens.starts) / len(rows)
+    return words * length_cost(words / len(corpus.languages)) * corpus.kept

@@ -61,6 +61,11 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
         run.mark_current_format()
         save_config(run, config)
         parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
+        if config.train.start_from and RunFolder(config.train.start_from).phrases.exists():
+            journal.warn(
+                "train.start_from passes on the network alone. The phrases are learnt from this config's text, so "
+                "keep the earlier corpora in it."
+            )
         prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
 
 
@@ -87,13 +92,15 @@ def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
     lacking = set() if inspection.parallel else {"supervised", "cross_translation"}
     if inspection.synthetic:
         lacking.discard("supervised")
+    if not (inspection.monolingual or inspection.parallel):
+        lacking |= {"back_translation", "mass"}
     if len(config.languages) < 3:
         lacking.add("cross_translation")
     for stage in config.train.stages:
         if all(name in lacking for name, weight in stage.objectives.items() if weight):
             raise ConfigError(
                 f"Stage {stage.name!r} of train.stages has nothing to learn from: supervised needs "
-                "data.parallel, and cross_translation needs that and a third language.",
+                "data.parallel, cross_translation needs real pairs and a third language, and the rest need real text.",
                 "train.stages",
             )
 
