@@ -1,6 +1,6 @@
 """The model card: what a version can do, what it learnt from and how well. It quotes no text and no path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from itertools import permutations
@@ -9,6 +9,7 @@ from typing import Any
 
 from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
+from tf_mumt.evaluation.health import Health
 from tf_mumt.export.contents import Contents
 from tf_mumt.inference.backends.protocol import EXPORT_FORMAT, NETWORK, PHRASES
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
@@ -19,6 +20,7 @@ from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
 
 Card = dict[str, Any]
 _MEASURES = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}
+_HELD_OUT = {"validation": "validation", "pairs": "pairs", "synthetic": "back-translated"}
 
 
 def model_card(run: RunFolder, contents: Contents) -> Card:
@@ -51,7 +53,7 @@ def _direction(contents: Contents, source: str, target: str) -> Card:
 
 
 def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
-    """An evaluation's figures and warnings are those of the engine that `auto` took, which may not be exported."""
+    """The phrases' figures are those of step 0. All later ones are the network's, whichever engine won."""
     evaluations = {
         event.step: {(row.source, row.target): row for row in event.directions}
         for event in EventReader(run).new_events()
@@ -60,14 +62,23 @@ def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
     of_weights, of_phrases = (evaluations.get(step, {}) for step in (contents.step, 0))
     for way in of_weights | (of_phrases if contents.phrases else {}):
         engine = contents.engine_of(*way)
-        rows = [each[way] for each in (of_weights, of_phrases if engine == PHRASES else {}) if way in each]
-        own = next(
-            (row for row in rows if (row.engine or NETWORK) == engine),
-            DirectionScores(source=way[0], target=way[1]),
-        )
-        held_out = next((asdict(row.held_out) for row in rows if row.held_out), None)
-        figures = {key: getattr(own, key) for key in ("source", "target", *_MEASURES)}
-        yield figures | {"warnings": list(own.warnings), "engine": engine, "held_out": held_out}
+        unscored = DirectionScores(source=way[0], target=way[1])
+        own = (of_phrases if engine == PHRASES else of_weights).get(way, unscored)
+        warnings = own.warnings if engine == PHRASES else _network_warnings(own)
+        compared = of_weights.get(way, own).held_out
+        yield {key: getattr(own, key) for key in ("source", "target", *_MEASURES)} | {
+            "warnings": list(warnings),
+            "engine": engine,
+            "held_out": asdict(compared) if compared else None,
+        }
+
+
+def _network_warnings(row: DirectionScores) -> Sequence[str]:
+    """Where the network lost, the row's own warnings are the phrases'."""
+    if row.engine != PHRASES:
+        return row.warnings
+    figures = [getattr(row, name) for name in Health._fields]
+    return [] if None in figures else [f"The model {warning}." for warning in Health(*figures).warnings()]
 
 
 def card_warnings(card: Card) -> list[str]:
@@ -117,7 +128,7 @@ def _markdown(card: Card, runtime: str) -> Iterator[str]:
         yield f"| direction | text | lines | copying | phrases | network |\n|{' --- |' * 6}"
         for row in compared:
             held_out = row["held_out"]
-            cells = [held_out["kind"].replace("_", " "), f"{held_out['lines']:,}"]
+            cells = [_HELD_OUT[held_out["kind"]], f"{held_out['lines']:,}"]
             cells += [_figure(held_out[key]) for key in ("copy", PHRASES, NETWORK)]
             yield f"| {row['source']}→{row['target']} | {' | '.join(cells)} |"
     if warnings := card_warnings(card):
