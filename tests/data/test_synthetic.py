@@ -40,3 +40,16 @@ def test_a_file_without_the_synthetic_side_is_refused(inspect):
     with pytest.raises(CorpusError, match="'de', but .*b.tsv has no pair with it") as refusal:
         inspect(FILES, ["en", "fr", "de"], parallel=["a.tsv", {"path": "b.tsv", "synthetic": "de"}])
     assert refusal.value.setting == "data.parallel.1.synthetic"
+
+
+def test_synthetic_pairs_are_planned_as_supervised_both_ways_and_never_as_cross_translation(inspect):
+    stages = [{"name": "x", "objectives": {"supervised": 1, "cross_translation": 1}}]
+    found = inspect(
+        FILES | {"a.de": "Eins."},
+        ["en", "fr", "de"],
+        {"train": {"stages": stages}},
+        parallel=MADE,
+        monolingual={"de": "a.de"},
+    )
+    taught = {(way.source, way.target): way.objectives for way in found.plan if way.objectives}
+    assert taught == {("en", "fr"): ("supervised",), ("fr", "en"): ("supervised",)}

@@ -102,7 +102,7 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     corpora = [*monolingual.values(), *of_pairs]
     _require_text(config, [language for corpus in corpora for language in corpus.languages])
 
-    plan = plan_directions(config, parallel)
+    plan = plan_directions(config, parallel, synthetic)
     warnings = [
         *source_warnings(profiles),
         *corpus_warnings(corpora, config.languages),

@@ -21,7 +21,7 @@ from tui.labels import MUTED, cell, hanging, plain, shell_equal, stacked
 from tui.page import BACK, Page
 
 METHODS = {
-    "supervised": ("$text-success", "from real pairs"),
+    "supervised": ("$text-success", "from their own pairs"),
     "cross-translated": ("$text-primary", "helped by pairs with a third language"),
     "back-translated": ("$text-accent", "from monolingual text only"),
 }

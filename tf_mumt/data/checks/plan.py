@@ -16,12 +16,14 @@ class Direction(NamedTuple):
     objectives: tuple[str, ...]  # all that teach it
 
 
-def plan_directions(config: Config, pairs: Collection[tuple[str, str]]) -> list[Direction]:
+def plan_directions(
+    config: Config, pairs: Collection[tuple[str, str]], synthetic: Collection[tuple[str, str]]
+) -> list[Direction]:
     weighted = {name for stage in config.train.stages for name, weight in stage.objectives.items() if weight}
     plan = []
     for source, target in permutations(config.languages, 2):
         signals = (
-            ("supervised", "supervised", any(source in pair and target in pair for pair in pairs)),
+            ("supervised", "supervised", any({source, target} == set(pair) for pair in [*pairs, *synthetic])),
             # A real pair (x, y) teaches z→x and z→y for each third language z.
             (
                 "cross_translation",
