@@ -55,7 +55,7 @@ class Curve:
 class History:
     def __init__(self, run: RunFolder) -> None:
         self.losses: defaultdict[str, Curve] = defaultdict(Curve)
-        self.scores: defaultdict[str, Curve] = defaultdict(Curve)  # each the mean over the directions
+        self.scores: defaultdict[str, Curve] = defaultdict(Curve)  # the network's, over all directions
         self.speed = Curve()
         self.evaluation: EvaluationEvent | None = None
         self.samples: deque[SampleEvent] = deque(maxlen=MOST_SAMPLES)
@@ -105,9 +105,10 @@ class History:
                     self.losses[objective.replace("_", "-")].add(event.step, loss)
                 self.speed.add(event.step, event.tokens_per_second)
             case EvaluationEvent():
-                if event.step == 0:  # also of a run that ended before its first checkpoint
-                    self._go_back_before(0)
                 self.evaluation = event
+                if event.step == 0:  # of the phrases: the network starts, or starts over, after it
+                    self._go_back_before(0)
+                    return
                 for metric, name in METRICS.items():
                     values = [getattr(direction, metric) for direction in event.directions]
                     if known := [value for value in values if value is not None]:

@@ -103,7 +103,7 @@ def preparing_run(make_run):
     status |= {"activity": "aligning the embeddings", "preparing_progress": 0.8, "preparing_seconds_left": 25}
     run = make_run("new", "running", steps=0, **status)
     run.phrases.touch()
-    kinds = ["pairs", "synthetic", "pairs", "round_trip", "synthetic", "round_trip"]
+    kinds = ["pairs", "synthetic", "pairs", "synthetic", "synthetic", "synthetic"]
     health = {"round_trip": 61.0, "copy_rate": 0.02, "wrong_language": 0.0, "length_ratio": 1.02}
     directions = []
     for n, (a, b) in enumerate(permutations(LANGUAGES, 2)):

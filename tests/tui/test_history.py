@@ -28,14 +28,14 @@ def test_steps_lost_in_a_crash_leave_the_curve(make_run):
     assert [step for step, _ in points] == [10, 20, 30] and points[-1] == (30, 9.0)
 
 
-def test_a_run_that_starts_over_starts_its_curves_over(make_run):
+def test_a_run_that_starts_over_starts_its_curves_over_and_the_phrases_are_on_none(make_run):
     run = make_run("one", steps=400)
-    append_event(
-        run, EvaluationEvent(step=0, directions=(DirectionScores(source="en", target="de", chrf=30),))
-    )
+    for step, chrf in [(0, 30), (50, 8)]:
+        directions = (DirectionScores(source="en", target="de", chrf=chrf),)
+        append_event(run, EvaluationEvent(step=step, directions=directions))
     history = History(run)
     asyncio.run(history.catch_up())
-    assert history.scores["chrF"].points == [(0, 30)]
+    assert history.scores["chrF"].points == [(50, 8)]
 
 
 @given(st.floats(0, LARGEST), st.floats(0, LARGEST), st.integers(2, 60))

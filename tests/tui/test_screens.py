@@ -66,6 +66,45 @@ def test_markup_escapes_and_any_script_are_shown_as_text(scripted_app, make_run,
     drive(scripted_app, script, (140, 40))
 
 
+def test_scores_say_whose_they_are_and_bear_no_mark_of_the_other_engine(scripted_app, make_run, drive):
+    run = make_run("one", "running", steps=0)
+
+    def evaluate(step, engine, bleu):
+        direction = DirectionScores(
+            source="en", target="de", bleu=bleu, engine=engine, warnings=("It copies.",)
+        )
+        append_event(run, EvaluationEvent(step=step, directions=(direction,)))
+
+    async def script(user):
+        await user.press("enter", "2")
+        for step, engine, bleu, *shown in [
+            (0, "phrases", 31, "─ Phrases ─", "31.0!", "! It copies."),
+            (10, "phrases", 12, "Network at step 10", "! Phrases: It copies."),
+            (20, "network", 43, "direction, network at step 20", "43.0!", "! It copies."),
+        ]:
+            evaluate(step, engine, bleu)
+            for text in shown:
+                await user.sees(text)
+            assert "12.0!" not in user.screen
+
+    drive(scripted_app, script)
+
+
+def test_a_finished_run_shows_its_shortcomings(scripted_app, make_run, drive):
+    run = make_run("one", shortcomings=("en→de: not clearly above copying the source.", AWKWARD))
+
+    async def script(user):
+        await user.press("enter")
+        await user.sees("It has shortcomings")
+        await user.press("2")
+        await user.sees("! en→de: not clearly above copying the source.")
+        assert SHOWN[:19] in user.screen
+        write_status(run, Status(state="stopped", shortcomings=("Outdated.",)))
+        await user.until(lambda: "shortcomings" not in user.screen.lower())
+
+    drive(scripted_app, script)
+
+
 def test_a_half_written_event_is_shown_once_it_is_whole(scripted_app, make_run, drive):
     run = make_run("one", "running")
     with run.events.open("a") as file:
@@ -407,7 +446,7 @@ def test_a_config_and_a_recipe_fill_the_form(scripted_app, drive):
         await user.press("down", "down", *"a.de", "escape")
         await user.sees("Leave the form?")
         await user.press("n", "ctrl+s")
-        await user.sees("en→de  de→en  from real pairs", 60)
+        await user.sees("en→de  de→en  from their own pairs", 60)
         assert "width: 1024" in user.app.screen._config
 
     drive(scripted_app, script, (140, 40))

@@ -27,7 +27,7 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
 
     async def go_there(pilot):
         user = as_user(pilot)
-        await user.sees("BLEU at step 600" if size[1] > 24 else "best 49.0")
+        await user.sees("Network at step 600" if size[1] > 24 else "best 49.0")
         for key, text in SCREENS[screen]:
             await user.press(key)
             await user.sees(text)
@@ -45,7 +45,7 @@ def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_r
         user = as_user(pilot)
         await user.sees("aligning the embeddings…")
         await user.press("enter")
-        await user.sees("round trip 61")
+        await user.sees("Aligning the embeddings…")
         if tab == "scores":
             await user.press("2")
             await user.sees("translates by default")

@@ -48,7 +48,7 @@ class ProgressEvent(_Stamped):
 class HeldOutScores:
     """The chrF of each engine, and of copying the source, on the same held-out lines."""
 
-    kind: Literal["validation", "pairs", "synthetic", "round_trip"]
+    kind: Literal["validation", "pairs", "synthetic"]  # the last: real lines, back-translated by each engine
     lines: int
     copy: Figure
     phrases: Figure | None = None
@@ -67,14 +67,14 @@ class DirectionScores:
     distinct: Figure | None = None
     length_ratio: Figure | None = None
     looping: Figure | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # of `engine`, which need not be the one that the figures measure
     engine: Literal["phrases", "network"] | None = None  # the one that `auto` takes
     held_out: HeldOutScores | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluationEvent(_Stamped):
-    """At step 0 it measures the phrase-based translator alone."""
+    """Its figures are the phrase-based translator's at step 0, and the network's at every later step."""
 
     kind: Literal["evaluation"] = "evaluation"
     best: bool = False

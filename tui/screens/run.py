@@ -23,8 +23,8 @@ from tui.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.e_step import EStep
 from tui.widgets.engine_table import CHOSEN, engine_table
-from tui.widgets.run_facts import facts, progress_line, trouble
-from tui.widgets.score_grid import ScoreGrid, health_table
+from tui.widgets.run_facts import facts, progress_line, shortcomings, trouble
+from tui.widgets.score_grid import ScoreGrid, health_table, whose_figures
 from tui.widgets.searchable import LexiconView, LogView, Searchable
 from tui.workspace import Workspace
 
@@ -43,10 +43,11 @@ def _contents(tab: str) -> Widget:
         grid = ScrollableContainer(ScoreGrid(), id="grid", classes="panel", can_focus=False)
         grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
         health = Static(id="health", classes="panel")
-        health.border_title = "Each direction"
         engines = Static(id="engines", classes="panel")
         engines.border_title, engines.border_subtitle = "Engines, by chrF", f"{CHOSEN} translates by default"
-        return VerticalScroll(grid, engines, health)
+        verdict = Static(id="shortcomings", classes="panel")
+        verdict.border_title, verdict.display = "Shortcomings", False
+        return VerticalScroll(verdict, grid, engines, health)
     if tab == "e-step":
         return VerticalScroll(EStep("samples"))
     if tab == "config":
@@ -109,7 +110,7 @@ class Run(RunPage):
         with TabbedContent():
             with TabPane(titles["charts"], id="charts"), Container(id="dashboard"):
                 yield Chart("Loss", "No steps yet.", id="loss")
-                yield Chart("Validation", "No evaluation yet.", id="scores", from_zero=True)
+                yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
                 yield Chart("Speed", "No steps yet.", id="speed", from_zero=True)
                 with ScrollableContainer(id="small-grid", classes="panel roomy", can_focus=False):
                     yield ScoreGrid()
@@ -160,6 +161,8 @@ class Run(RunPage):
         run, state, width = self._run, self._workspace.state_of(self._run), self.app.size.width - 2
         if self._is_news("status", (run, state, width)):
             lines = [progress_line(run, state, width), dotted(facts(run)), trouble(run, state)]
+            if shortcomings(run):
+                lines.append(plain("! It has shortcomings, which the Scores tab lists.", "$text-warning"))
             self.query_one("#status", Static).update(stacked([line for line in lines if line]))
 
     @work(exclusive=True)
@@ -180,7 +183,8 @@ class Run(RunPage):
         else:
             history = self._workspace.history_of(self._run)
             await history.catch_up()
-            if self._is_news(tab, (history, history.events_read, self._metric, self.size)):
+            shown = (history, history.events_read, self._metric, self.size, self._run.state)
+            if self._is_news(tab, shown):
                 self._draw(tab, history)
 
     def _draw(self, tab: str, history: History) -> None:
@@ -194,10 +198,17 @@ class Run(RunPage):
             self._draw_grid("#small-grid", history)
         elif tab == "directions":
             self._draw_grid("#grid", history)
-            engines, table = self.query_one("#engines", Static), engine_table(history.evaluation)
-            engines.update(table)
-            engines.display = bool(table)
-            self.query_one("#health", Static).update(health_table(history.evaluation))
+            evaluation = history.evaluation
+            for id, content in (
+                ("shortcomings", shortcomings(self._run)),
+                ("engines", engine_table(evaluation)),
+            ):
+                panel = self.query_one(f"#{id}", Static)
+                panel.update(content)
+                panel.display = bool(content)
+            health = self.query_one("#health", Static)
+            health.border_title = "Each direction" + (f", {whose_figures(evaluation)}" if evaluation else "")
+            health.update(health_table(evaluation))
         elif tab == "e-step":
             self.query_one("#samples", EStep).show(samples)
         elif tab == "log":

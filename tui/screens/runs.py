@@ -77,7 +77,7 @@ class Runs(RunPage):
             yield Static(id="details", classes="panel")
             with Horizontal(id="preview"):
                 yield Chart("Loss", "No steps yet.", id="loss")
-                yield Chart("Validation", "No evaluation yet.", id="scores", from_zero=True)
+                yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
                 with ScrollableContainer(id="grid", classes="panel", can_focus=False):
                     yield ScoreGrid()
 

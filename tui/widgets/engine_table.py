@@ -7,12 +7,8 @@ from tui.labels import MUTED, cell, plain, stacked
 
 COLUMNS = {"copy": "copy source", "phrases": "phrase-based", "network": "network"}
 CHOSEN = "▶"
-HELD_OUT = {  # what the lines are called, and what to bear in mind
-    "validation": ("validation pairs", ""),
-    "pairs": ("real pairs", ""),
-    "synthetic": ("synthetic pairs", "Synthetic pairs have a machine-made side"),
-    "round_trip": ("round trips", "A round trip is scored against its own source"),
-}
+HELD_OUT = {"validation": "validation pairs", "pairs": "real pairs", "synthetic": "back-translated lines"}
+NO_PAIRS = "With no real pairs, each engine back-translates real lines: a rough guide."
 
 
 def engine_table(evaluation: EvaluationEvent | None) -> Content:
@@ -25,12 +21,8 @@ def engine_table(evaluation: EvaluationEvent | None) -> Content:
     headings = "".join(f"   {heading}" for heading in COLUMNS.values())
     lines = [plain(f"{'':{margin}}{headings}   held-out text", MUTED)]
     lines += [cell(name, margin, "bold") + _figures(one) for name, one in zip(names, directions, strict=True)]
-    kinds = {one.held_out.kind for one in directions if one.held_out}
-    lines += [
-        plain(f"{note}: a rough guide only.", MUTED)
-        for kind, (_, note) in HELD_OUT.items()
-        if note and kind in kinds
-    ]
+    if any(one.held_out and one.held_out.kind == "synthetic" for one in directions):
+        lines.append(plain(NO_PAIRS, MUTED))
     return stacked(lines)
 
 
@@ -42,4 +34,4 @@ def _figures(direction: DirectionScores) -> Content:
         text = f"{CHOSEN * is_chosen} {'–' if value is None else f'{value:4.1f}'}"
         style = "bold $text-accent" if is_chosen else MUTED if name == "copy" else ""
         parts.append(plain(text.rjust(len(heading) + 3), style))
-    return Content.assemble(*parts, plain(f"   {scores.lines:,} {HELD_OUT[scores.kind][0]}", MUTED))
+    return Content.assemble(*parts, plain(f"   {scores.lines:,} {HELD_OUT[scores.kind]}", MUTED))

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from tui.backend import RunFolder, RunSummary, cause_of_end, duration
-from tui.labels import MUTED, STATES, badge, bar, dotted, paragraphs, plain
+from tui.labels import MUTED, STATES, badge, bar, dotted, paragraphs, plain, stacked
 
 
 def facts(run: RunSummary) -> list[Content]:
@@ -36,3 +36,8 @@ def trouble(run: RunSummary, state: str) -> Content:
     """Why the run is not going on, where there is a reason."""
     cause = cause_of_end(run) if state == run.state else ""
     return paragraphs(cause, "$text-error" if state in ("failed", "dead", "broken") else "$text-warning")
+
+
+def shortcomings(run: RunSummary) -> Content:
+    found = run.status.shortcomings if run.state == "finished" else ()
+    return stacked([plain(f"! {each}", "$text-warning") for each in found])

@@ -15,9 +15,18 @@ def metrics_of(evaluation: EvaluationEvent | None) -> list[str]:
     return [metric for metric in METRICS if any(getattr(one, metric) is not None for one in directions)]
 
 
+def whose_figures(evaluation: EvaluationEvent) -> str:
+    return f"network at step {evaluation.step:,}" if evaluation.step else "phrases"
+
+
+def _warns_of_other_engine(direction: DirectionScores, step: int) -> bool:
+    """Warnings are of the engine that translates, but after step 0 the figures are the network's."""
+    return step > 0 and direction.engine == "phrases"
+
+
 class ScoreGrid(Static):
     def show(self, evaluation: EvaluationEvent | None, choice: int = 0) -> str:
-        """Draws the `choice`-th of the metrics that were measured, and returns a title for it."""
+        """Draws the `choice`-th of the metrics that were measured, and returns a title: whose they are."""
         metrics = metrics_of(evaluation)
         if not evaluation or not metrics:
             self.update(plain(NOT_YET, MUTED))
@@ -29,18 +38,22 @@ class ScoreGrid(Static):
         width, margin = (8 if len(languages) <= 4 else 6), min(12, max(4, *map(len, languages))) + 1
         roomy = len(languages) <= 3 and self.screen.has_class("-tall")
         headings = (cell(f"→{tag}".center(width), width, "bold") for tag in languages)
-        lines = [Content.assemble(cell("from", margin, MUTED), *headings)]
+        lines = [
+            plain(METRICS[metric], "bold $text-accent"),
+            Content.assemble(cell("from", margin, MUTED), *headings),
+        ]
         for source in languages:
-            scores = [_score(directions.get((source, tag)), metric, highest, width) for tag in languages]
+            row = [directions.get((source, tag)) for tag in languages]
+            scores = [_score(one, evaluation.step, metric, highest, width) for one in row]
             padding = [Content.assemble(" " * margin, *map(_blank, scores))] * roomy
             lines += [*padding, Content.assemble(cell(source, margin, "bold"), *scores), *padding]
         self.update(stacked(lines))
-        return METRICS[metric] + (f" at step {evaluation.step:,}" if evaluation.step else ", phrase-based")
+        return whose_figures(evaluation).capitalize()
 
 
-def _score(direction: DirectionScores | None, metric: str, highest: float, width: int) -> Content:
+def _score(direction: DirectionScores | None, step: int, metric: str, highest: float, width: int) -> Content:
     value = getattr(direction, metric, None)
-    flag = "!" if direction and direction.warnings else ""
+    flag = "!" if direction and direction.warnings and not _warns_of_other_engine(direction, step) else ""
     if value is None:
         return cell((flag or "·").center(width), width, "$text-warning" if flag else FAINT)
     shade = f"on ${'warning' if flag else 'primary'} {8 + round(40 * value / highest)}%"
@@ -71,5 +84,6 @@ def health_table(evaluation: EvaluationEvent | None) -> Content:
             value = getattr(direction, field)
             figures += ("–" if value is None else format(value, form)).rjust(len(heading) + 3)
         lines.append(cell(name, margin, "bold") + figures)
-        lines += [plain(f"  ! {warning}", "$text-warning") for warning in direction.warnings]
+        whose = "Phrases: " * _warns_of_other_engine(direction, evaluation.step)
+        lines += [plain(f"  ! {whose}{warning}", "$text-warning") for warning in direction.warnings]
     return stacked(lines)
