@@ -115,6 +115,29 @@ def test_no_later_token_changes_an_earlier_output(sharing, projection, place, se
     assert not np.allclose(before[:, first:], after[:, first:])
 
 
+@pytest.mark.parametrize("sharing", ["none", "key_value"])
+def test_under_a_causal_mask_a_query_sees_the_real_context_up_to_its_own_position(sharing):
+    rng = np.random.default_rng(0)
+    layer = make_layer(sharing, "learned", "cross", rng=rng)
+    x, context = rng.normal(size=(2, 2, 70, WIDTH)).astype(np.float32)
+    mask = rng.random((2, 70)) < 0.5
+    mask[:, 0] = True, False
+    found = layer(x, context, context_mask=mask, use_causal_mask=True).numpy()
+    for row, position in np.ndindex(mask.shape):
+        seen = context[row, : position + 1][mask[row, : position + 1]]
+        expected = formula(layer, x[row, position, None], seen)[0] if len(seen) else 0
+        np.testing.assert_allclose(found[row, position], expected, atol=5e-4)
+
+
+@pytest.mark.parametrize("sharing", [None, "key_value"])
+def test_a_functional_model_may_give_the_mask_by_position(sharing):
+    layer = make_layer(sharing, "learned", "self")
+    inputs = keras.Input((3, WIDTH)), keras.Input((3,), dtype="bool")
+    model = keras.Model(inputs, layer(inputs[0], None, inputs[1]))
+    x, mask = np.random.default_rng(0).normal(size=(1, 3, WIDTH)), np.array([[True, True, False]])
+    np.testing.assert_allclose(model((x, mask)), apply(layer, "self", x, x, mask), atol=1e-6)
+
+
 def test_the_causal_cache_keeps_its_size():
     layer = make_layer("none", "learned", "causal")
     cache = layer.empty_cache(3)

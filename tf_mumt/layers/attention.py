@@ -122,8 +122,14 @@ class FullAttention(keras.layers.Layer):
         self,
         inputs: keras.KerasTensor,
         context: keras.KerasTensor | None = None,
+        mask: keras.KerasTensor | None = None,  # all in the order of `call`, for those given by position
+        context_mask: keras.KerasTensor | None = None,
+        inputs_mask: keras.KerasTensor | None = None,
+        language: keras.KerasTensor | None = None,
+        attention_mask: keras.KerasTensor | None = None,
+        use_causal_mask: bool = False,
         return_attention_scores: bool = False,
-        **_: Any,
+        training: bool | None = None,
     ) -> keras.KerasTensor | tuple[keras.KerasTensor, keras.KerasTensor]:
         outputs = keras.KerasTensor(inputs.shape, self.compute_dtype)
         if not return_attention_scores:

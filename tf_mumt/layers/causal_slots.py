@@ -14,9 +14,18 @@ CHUNK = 64
 
 
 def attend_to_running_slots(
-    queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, e: tf.Tensor, f: tf.Tensor, drop: Dropout
+    queries: tf.Tensor,
+    keys: tf.Tensor,
+    values: tf.Tensor,
+    e: tf.Tensor,
+    f: tf.Tensor,
+    places: tf.Tensor,
+    drop: Dropout,
 ) -> Attended:
-    """queries, keys, values and the output: [batch, heads, length, depth]. e, f: [heads or 1, length, slots]."""
+    """queries, keys, values and the output: [batch, heads, length, depth].
+
+    e, f: [batch or 1, heads or 1, length, slots]. places: [batch or 1, length], the last slot that each query sees.
+    """
     batch, heads, length, _ = tf.unstack(tf.shape(queries))
     depth, slots = queries.shape[-1], tf.shape(e)[-1]
     chunks = tf.maximum((length + CHUNK - 1) // CHUNK, 1)
@@ -31,14 +40,14 @@ def attend_to_running_slots(
         sums = tf.matmul(projection, x, transpose_a=True)  # [batch, heads, chunks, slots, depth]
         return tf.cast(tf.cumsum(tf.cast(sums, tf.float32), axis=2, exclusive=True), x.dtype)
 
-    queries, keys, values, e, f = map(in_chunks, (queries, keys, values, e[None], f[None]))
+    queries, keys, values, e, f = map(in_chunks, (queries, keys, values, e, f))
     inside = tf.range(size)
     not_later = tf.cast(inside[None] <= inside[:, None], queries.dtype)  # [query, key]
-    positions = tf.reshape(tf.range(chunks * size), [chunks, size, 1])
+    in_use = tf.range(slots) <= in_chunks(places[:, None, :, None])
 
     scores = tf.matmul(queries, earlier_chunks(e, keys), transpose_b=True)
     scores += tf.matmul(tf.matmul(queries, keys, transpose_b=True) * not_later, e)
-    weights = tf.nn.softmax(scores + score_bias(tf.range(slots) <= positions, scores.dtype))
+    weights = tf.nn.softmax(scores + score_bias(in_use, scores.dtype))
     kept = drop(weights)
     mixed = tf.matmul(kept, earlier_chunks(f, values))
     mixed += tf.matmul(tf.matmul(kept, f, transpose_b=True) * not_later, values)

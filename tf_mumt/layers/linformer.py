@@ -123,19 +123,22 @@ class LinformerAttention(FullAttention):
                 "A slot mixes positions for all queries alike, so LinformerAttention takes no attention_mask. "
                 "Use a Keras mask or use_causal_mask, or FullAttention."
             )
-        # A projection counts positions, so padding that stands before or among them moves to the end.
-        places = _places_with_padding_last(mask)
-        reordered = partial(tf.gather, indices=tf.argsort(places), batch_dims=1)
+        # A projection counts positions, and padding that stands before or among them must not count.
         if not causal:
+            reordered = partial(tf.gather, indices=tf.argsort(_places_with_padding_last(mask)), batch_dims=1)
             return self.attend(x, self.keys_and_values(reordered(context), reordered(mask)), language, drop)
         self._refuse_pooling()
         tf.debugging.assert_equal(
             tf.shape(x)[1], tf.shape(context)[1], "A causal mask needs a context as long as the input."
         )
-        outputs, weights = self.attend_causally(
-            reordered(x), reordered(context), reordered(mask), language, drop
+        # Nothing moves here, since a query may stand where the context has padding.
+        places = tf.cumsum(tf.cast(mask, tf.int32), axis=1) - 1
+        e, f = (
+            tf.transpose(tf.gather(each.rows(x), tf.maximum(places, 0), axis=1), [1, 0, 2, 3])
+            for each in (self.e, self.f)
         )
-        return tf.gather(outputs, places, batch_dims=1), tf.gather(weights, places, axis=2, batch_dims=1)
+        mixed, weights = attend_to_running_slots(*self._heads(x, context, mask), e, f, places, drop)
+        return self._join_heads(mixed, language), weights
 
     def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         if self.sharing == "none":
@@ -156,12 +159,17 @@ class LinformerAttention(FullAttention):
         language: tf.Tensor | None = None,
         drop: Dropout = no_dropout,
     ) -> Attended:
+        e, f, places = self.e.rows(x)[None], self.f.rows(x)[None], tf.range(tf.shape(x)[1])[None]
+        mixed, weights = attend_to_running_slots(*self._heads(x, context, mask), e, f, places, drop)
+        return self._join_heads(mixed, language), weights
+
+    def _heads(
+        self, x: tf.Tensor, context: tf.Tensor, mask: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        """Queries, keys and values. Padding adds nothing to a slot."""
         real = context * tf.cast(mask, x.dtype)[..., None]
         keys, values = self._by_head(real, self.key), self._by_head(real, self.value)
-        mixed, weights = attend_to_running_slots(
-            self._queries(x), keys, values, self.e.rows(x), self.f.rows(x), drop
-        )
-        return self._join_heads(mixed, language), weights
+        return self._queries(x), keys, values
 
     def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, self.e.k, self.depth], self.compute_dtype)
