@@ -5,9 +5,14 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 MODULES = {
+    "DecoderBlock": "tf_mumt.layers.blocks",
+    "Embedding": "tf_mumt.layers.embedding",
     "EMModel": "tf_mumt.model.em",
+    "EncoderBlock": "tf_mumt.layers.blocks",
     "EncoderDecoder": "tf_mumt.model.encoder_decoder",
+    "FeedForward": "tf_mumt.layers.blocks",
     "FullAttention": "tf_mumt.layers",
+    "FusedAdam": "tf_mumt.model.optimizer",
     "LinformerAttention": "tf_mumt.layers",
     "SequenceProjection": "tf_mumt.layers",
 }
