@@ -14,14 +14,32 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# The longest groups, longest first. One that started late would leave the other worker idle at the end.
+LONG_GROUPS = (
+    "trained",
+    "test_distribution",
+    "test_journey",
+    "test_resuming",
+    "test_screens",
+    "test_learning",
+    "test_released",
+    "test_keras_api",
+)
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist would order the groups by their number of tests
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture share a worker process."""
+    """Tests that share a costly fixture share a worker process, and the long groups start first."""
     with_model = {item.path for item in items if "trained_run" in item.fixturenames}
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group("trained" if item.path in with_model else item.path.stem))
+    groups = {item: "trained" if item.path in with_model else item.path.stem for item in items}
+    for item, group in groups.items():
+        item.add_marker(pytest.mark.xdist_group(group))
+    ranks = {group: rank for rank, group in enumerate(LONG_GROUPS)}
+    items.sort(key=lambda item: ranks.get(groups[item], len(ranks)))
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import shutil
 import signal
 
 import numpy as np
@@ -25,6 +26,14 @@ def one_device(bench):
     return bench.last("one")
 
 
+@pytest.fixture
+def prepared(bench, one_device, request):
+    """The name of a run that has the first one's prepared data, and has not trained."""
+    of_training = shutil.ignore_patterns("step-*", "best.npz", "status.json", "engines.json", "events.*")
+    shutil.copytree(bench.folder / "one", bench.folder / request.node.name, ignore=of_training)
+    return request.node.name
+
+
 def assert_matches(checkpoint, expected):
     assert checkpoint.arrays["updates"] == 10
     assert checkpoint.state["positions"] == expected.state["positions"]
@@ -44,14 +53,14 @@ def test_these_updates_have_uneven_and_empty_shares_and_em_steps(bench, one_devi
     assert sum((batch.via >= 0).any() for batch in drawn) == 7
 
 
-def test_accumulation_matches_one_batch(bench, one_device):
-    assert bench.train("accumulated", *SAME, "train.accumulation=2") == 0
-    assert_matches(bench.last("accumulated"), one_device)
+def test_accumulation_matches_one_batch(bench, one_device, prepared):
+    assert bench.train(prepared, *SAME, "train.accumulation=2") == 0
+    assert_matches(bench.last(prepared), one_device)
 
 
-def test_two_replicas_match_one_device(bench, one_device):
-    assert "2 replicas" in bench.finish(bench.start("replicas", *SAME, "distribute.replicas=2"))
-    assert_matches(bench.last("replicas"), one_device)
+def test_two_replicas_match_one_device(bench, one_device, prepared):
+    assert "2 replicas" in bench.finish(bench.start(prepared, *SAME, "distribute.replicas=2"))
+    assert_matches(bench.last(prepared), one_device)
 
 
 def test_two_workers_match_one_device(bench, one_device):
@@ -77,9 +86,9 @@ def test_a_killed_or_stalled_worker_ends_the_others_and_the_run_resumes(bench):
 
 
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
-def test_mixed_precision_follows_float32(bench, one_device, precision):
-    assert bench.train(precision, *SAME, f"train.precision={precision}") == 0
-    arrays = bench.last(precision).arrays
+def test_mixed_precision_follows_float32(bench, one_device, prepared, precision):
+    assert bench.train(prepared, *SAME, f"train.precision={precision}") == 0
+    arrays = bench.last(prepared).arrays
     assert arrays["updates"] >= 7 and (arrays["loss_scale"] > 1) == (precision == "float16")
     name = "mean/encoder_0/feed_forward/expand"
     assert arrays[name].dtype == np.float32
