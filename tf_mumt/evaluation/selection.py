@@ -66,7 +66,9 @@ class Evaluation(NamedTuple):
     def describe(self) -> str:
         scored = [f"{each.name} {each.bleu:.1f}" for each in self.directions if each.bleu is not None]
         listed = f"; BLEU {', '.join(scored)}" if 0 < len(scored) <= MOST_LISTED else ""
-        return f"{self.metric} {self.score:.1f}{listed}"
+        failing = sum(bool(each.health.failures()) for each in self.directions)
+        failed = f"; the network fails a check in {failing} of {len(self.directions)} directions, which count as 0"
+        return f"{self.metric} {self.score:.1f}{listed}{failed * (failing > 0)}"
 
     def describe_engines(self) -> str:
         """A line for each direction that real pairs could score, with the engine that translates it."""
