@@ -67,7 +67,9 @@ class Evaluation(NamedTuple):
         scored = [f"{each.name} {each.bleu:.1f}" for each in self.directions if each.bleu is not None]
         listed = f"; BLEU {', '.join(scored)}" if 0 < len(scored) <= MOST_LISTED else ""
         failing = sum(bool(each.health.failures()) for each in self.directions)
-        failed = f"; the network fails a check in {failing} of {len(self.directions)} directions, which count as 0"
+        failed = (
+            f"; the network fails a check in {failing} of {len(self.directions)} directions, which count as 0"
+        )
         return f"{self.metric} {self.score:.1f}{listed}{failed * (failing > 0)}"
 
     def describe_engines(self) -> str:

@@ -19,7 +19,7 @@ from tf_mumt.smt.monolingual.texts import Bitext
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.progress import SILENT, Progress
 from tf_mumt.smt.settings import SETTINGS
-from tf_mumt.smt.threads import in_turn, side_by_side
+from tf_mumt.smt.threads import in_turn, release_memory, side_by_side
 from tf_mumt.smt.translator import Way
 
 Rows = Sequence[tuple[str, str]]
@@ -109,6 +109,7 @@ class System:
         progress = progress.doing(f"aligning the words of {way[0]} and {way[1]}")
         known, held_out = self.pairs(way), between(self.corpora.held_out, *way)
         rows = [*known, *held_out, *between(self.corpora.dictionaries, *way)]
+        release_memory()
         bitext = align(*self.encode(way, rows), self.words(way), progress=progress)
         bitext.weights[len(between(self.corpora.pairs, *way)) : len(known)] = SETTINGS.synthetic_weight
         given, late = bitext.lines(0, len(known)), bitext.lines(len(known), len(known) + len(held_out))
@@ -137,7 +138,9 @@ class System:
     ) -> None:
         """Make the table from this evidence and the word lists. A final one is tuned, if there are pairs for that."""
         counting, tuning = progress.split(2, 1)
+        release_memory()
         unweighted = self._unweighted(way, evidence, synthetic)
+        release_memory()
         counting(1)
         if final:
             self.lexicon[way] = list(likeliest(unweighted.pairs, *self.words(way)))
@@ -146,6 +149,7 @@ class System:
                     unweighted, [row[0] for row in rows], [row[1] for row in rows], weights, tuning
                 )
             self._final[way] = evidence, synthetic
+        release_memory()
         self.weights[way], self.directions[way] = weights, unweighted.weighed(weights)[0]
         progress(1)
 

@@ -1,5 +1,7 @@
 """Independent jobs on several cores. NumPy, SciPy and the compiled loops release the interpreter's lock."""
 
+import ctypes
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.pool import AsyncResult, ThreadPool
@@ -21,6 +23,12 @@ def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Resu
                 yield waiting.popleft().get()
         while waiting:
             yield waiting.popleft().get()
+
+
+def release_memory() -> None:
+    """The GNU C library keeps what each thread has freed for that thread, which adds up to a gigabyte."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
 
 
 def side_by_side(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:

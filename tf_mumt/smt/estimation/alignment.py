@@ -18,6 +18,7 @@ from tf_mumt.smt.threads import in_turn
 
 REACH = 8  # longer jumps are all equally likely
 BLOCK_CELLS = 2_000_000
+FIRST_BLOCKS = 50
 FEW_WORDS = 700_000
 FAINTEST_LINK = 0.03
 LEAST_RATIO = 0.05  # so that any two words can still come to be linked
@@ -82,6 +83,7 @@ def align(
             (jumps / jumps.sum(axis=1, keepdims=True)).astype(np.float32),
         )
         counts, jumps = KeyCounts(), np.ones_like(jumps)
+        del sums, x, y, ratios, kept, present
 
         def expect(part: slice, model: _Model = model, stage: int = stage) -> tuple[np.ndarray, ...]:
             edges = (each[part.start : part.stop + 1] for each in (x_edges, y_edges))
@@ -98,7 +100,9 @@ def align(
                 SETTINGS.same_spelling,
             )
 
-        for done, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, parts)):
+        # The first round counts nearly every two words that meet, so it reads only so much.
+        read = parts[:FIRST_BLOCKS] if stage == FIRST else parts
+        for done, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, read)):
             if number == len(rounds) - 1:
                 links.append(places[:, posteriors.mean(axis=0) > SETTINGS.link_threshold])
             else:
@@ -107,7 +111,7 @@ def align(
                 keys = x_units[source[i]] << 32 | y_units[target[j]]
                 counts.count(keys.ravel(), np.repeat(agreed[agreed > FAINTEST_LINK], len(views)))
                 jumps += seen_jumps
-            progress((number + (done + 1) / len(parts)) / len(rounds))
+            progress((number + (done + 1) / len(read)) / len(rounds))
     return Bitext(source, target, np.hstack(links), np.ones(len(x_edges) - 1, np.float32))
 
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
 from tf_mumt.smt.estimation.extraction import PhraseCounts, count_phrases, occurrences_in, phrase_hashes
@@ -13,6 +12,7 @@ from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at
 from tf_mumt.smt.monolingual.texts import Bitext, line_numbers
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
+from tf_mumt.smt.threads import release_memory
 
 BLOCK = 200_000
 MOST_OPTIONS = 24  # kept for a source phrase, so that tuning has some to choose from
@@ -39,6 +39,8 @@ def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool =
         [FROM_PAIRS[: PHRASE_FEATURES.index("phrases")] @ scorer.probabilities(rows) for rows in every]
     )
     kept = best_of_each(scorer.keys, merit + scorer.counted.spans[3], MOST_OPTIONS)
+    del every, merit
+    release_memory()
     fixed = _fixed_pairs(np.log(scorer.orientations))
     pairs = fixed.select(np.arange(len(fixed.keys) + len(kept)).clip(max=1))
     for start in range(0, len(kept), BLOCK):
@@ -125,10 +127,12 @@ def best_of_each(keys: np.ndarray, merit: np.ndarray, most: int) -> np.ndarray:
     ranks = np.empty(len(index), np.int64)
     ranks[np.argsort(index.keys)] = np.arange(len(index))
     groups = ranks[numbers]
+    del index, numbers, ranks
     order = np.argsort(
         groups << 24 | np.rint(2**23 - 1024 * merit).clip(0, 2**24 - 1).astype(np.int64), kind="stable"
     )
-    return order[NUMPY.spread(np.bincount(groups))[1] < most]
+    groups = groups[order]
+    return order[np.append(np.ones(most, bool), groups[most:] != groups[:-most])[: len(order)]]
 
 
 def _lexical_logs(bitext: Bitext, x_units: np.ndarray, y_units: np.ndarray) -> np.ndarray:

@@ -71,7 +71,10 @@ class Unweighted(NamedTuple):
             np.append(each[:, rows].T[present], np.zeros(LONGEST_PHRASE + ORDER, each.dtype))
             for each in (pairs.targets, pairs.links)
         )
-        orientations = pairs.features[count:, rows].T * weights[count : count + 6]
+        orientations = [
+            _rounded(row[rows] * weight, ORIENTATION_STEPS, np.int8)
+            for row, weight in zip(pairs.features[count:], weights[count:], strict=False)
+        ]
         usual = pairs.features[count:, 0] * weights[count : count + 6]  # the line feed has the prior
         jump = (usual[[1, 2, 4, 5]].sum() / 2 - usual[[0, 3]].sum()) * SETTINGS.typical_jump
         table = PhraseTable(
@@ -80,7 +83,7 @@ class Unweighted(NamedTuple):
             _rounded((own + inside)[rows], WEIGHT_STEPS, np.int16),
             _rounded((own + estimate)[rows], WEIGHT_STEPS, np.int16),
             _rounded(backoff[rows], WEIGHT_STEPS, np.int16),
-            _rounded(orientations, ORIENTATION_STEPS, np.int8).ravel(),
+            np.stack(orientations, axis=1).ravel(),
             NUMPY.totals(lengths).astype(np.int32),
             words,
             links,

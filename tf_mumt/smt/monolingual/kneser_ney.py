@@ -70,7 +70,8 @@ def estimate(text: np.ndarray, symbols: np.ndarray) -> LanguageModel:
     # Below the highest order, an n-gram counts once for each word that precedes it.
     probability = np.bincount(orders[0].suffixes, minlength=size).astype(np.float32) + 0.5
     probability /= probability.sum(dtype=float)
-    unigrams, keys, gains, backoffs = np.log(probability), [], [], []
+    unigrams, keys, gains = np.log(probability), [], []
+    backoffs: list[np.ndarray] = []
     while orders:
         own, count, history, suffix, opens_line = orders.pop(0)
         if orders:
