@@ -35,7 +35,7 @@ class Journal:
         self._activities: set[str] = set()
         self._has_trained = False
         self._first_report: tuple[float, float] | None = None  # its time, and the share then prepared
-        self._last_write = 0.0
+        self._last_write = self._prepared = 0.0
         self._last_line = -math.inf
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -88,6 +88,7 @@ class Journal:
             now = time.monotonic()
             if self.status.state != "running":  # a thread may outlast the run's stop
                 return
+            done = self._prepared = max(done, self._prepared)  # threads report out of turn
             if self._first_report is None:
                 self._first_report, self._last_line = (now, done), now
             if activity not in self._activities:
