@@ -56,10 +56,10 @@ def test_a_list_that_cannot_be_used_is_refused(read, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("rows", "advice"), [("dog\tChien", []), ("chien\tdog", ["swapped"] * 2), ("cat\tchat", ["form"] * 2)]
+    ("rows", "advice"), [("dog\tChien", []), ("chien\tdog", ["swapped"] * 2), ("cat\tchat", ["spelling"] * 2)]
 )
 def test_a_list_whose_words_the_text_lacks_gets_a_warning(read, rows, advice):
-    warnings = [warning for warning in read(f"en\tfr\n{rows}").warnings if "can be used" in warning]
+    warnings = [warning for warning in read(f"en\tfr\n{rows}").warnings if "entries of data" in warning]
     assert all(word in warning for word, warning in zip(advice, warnings, strict=True))
 
 
