@@ -11,6 +11,7 @@ from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.monolingual.language import Language
 from tf_mumt.smt.monolingual.texts import Bitext
 from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.smt.translator import PhraseTranslator
 
 
 def unweighted(pairs, text=(), as_phrases=False):
@@ -27,3 +28,15 @@ def direction(pairs, text=(), as_phrases=False):
 
 def translate(direction, *lines):
     return translate_lines(direction, lines, effort_for(4))
+
+
+def translator(direction):
+    """From "a" to "b" alone."""
+    return PhraseTranslator(
+        direction.letters,
+        {"a": direction.source, "b": direction.target},
+        dict.fromkeys("ab", direction.models),
+        np.zeros((2, 2), np.int8),
+        {("a", "b"): direction.table},
+        {("a", "b"): ["a", "b"]},
+    )

@@ -1,6 +1,7 @@
 """A run's phrase-based translator: every language and table, in one file with no pickle. It needs NumPy alone."""
 
 import json
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tf_mumt.archive import MappedArchive, write_arrays
 from tf_mumt.atomic import atomic_file
-from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.errors import ModelError
 from tf_mumt.smt.batches import BLOCK_LINES, texts_of, translate_in_batches, translate_lines
 from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
@@ -18,6 +20,7 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import Effort, effort_for
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize
+from tf_mumt.smt.storage import StoredParts, refusing_damage
 
 PHRASES_FORMAT = 1
 Way = tuple[str, str]
@@ -116,49 +119,41 @@ class PhraseTranslator:
         )
         return {"likelihoods": self.likelihoods, **dict(fields)}
 
-    def save(self, path: Path) -> None:
+    def write(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
+        """As members whose names start with `prefix`."""
         record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
-        contents: dict[str, Any] = {
-            "record": np.frombuffer(json.dumps(record).encode(), np.uint8),
-            **self.arrays(),
-        }
-        with atomic_file(path) as file:
-            np.savez(file, allow_pickle=False, **contents)
+        contents = {"record": np.frombuffer(json.dumps(record).encode(), np.uint8), **self.arrays()}
+        write_arrays(archive, {prefix + name: array for name, array in contents.items()})
+
+    def save(self, path: Path) -> None:
+        with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+            self.write(archive)
 
     @classmethod
-    def load(cls, path: Path) -> "PhraseTranslator":
-        try:
-            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-                record = json.loads(stored["record"].tobytes())
-                if record["format"] > PHRASES_FORMAT:
-                    raise ModelError(
-                        f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
-                        file=path,
-                    )
+    def load(cls, path: Path, prefix: str = "") -> "PhraseTranslator":
+        """From any archive that `write` wrote to. Damage to a language or table shows when that is first used."""
 
-                def read(kind: Any, name: str) -> Any:
-                    return kind(*(stored[f"{name}/{field}"] for field in kind._fields))
+        def read(kind: Any, name: str) -> Any:
+            return kind(*(archive.mapped(f"{prefix}{name}/{field}") for field in kind._fields))
 
-                tags, routes = (
-                    record["languages"],
-                    {(route[0], route[-1]): route for route in record["routes"]},
+        def models(tag: str) -> LanguageModels:
+            return LanguageModels(*(read(NGrams, f"model/{tag}/{name}") for name in LanguageModels._fields))
+
+        with refusing_damage(path):
+            archive = MappedArchive(path)
+            record = json.loads(archive.copied(f"{prefix}record").tobytes())
+            if record["format"] > PHRASES_FORMAT:
+                raise ModelError(
+                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
+                    file=path,
                 )
-                return cls(
-                    read(Alphabet, "letters"),
-                    {tag: read(Vocabulary, f"vocabulary/{tag}") for tag in tags},
-                    {
-                        tag: LanguageModels(
-                            *(read(NGrams, f"model/{tag}/{name}") for name in LanguageModels._fields)
-                        )
-                        for tag in tags
-                    },
-                    stored["likelihoods"],
-                    {
-                        (a, b): read(PhraseTable, f"table/{a}/{b}")
-                        for (a, b), route in routes.items()
-                        if len(route) == 2
-                    },
-                    routes,
-                )
-        except ARCHIVE_ERRORS as error:
-            raise ModelError(f"{path} is damaged ({error}). Train the run again.", file=path) from None
+            tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
+            ways = [way for way, route in routes.items() if len(route) == 2]
+            return cls(
+                Alphabet(*(archive.copied(f"{prefix}letters/{field}") for field in Alphabet._fields)),
+                StoredParts(path, archive, tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
+                StoredParts(path, archive, tags, models),
+                archive.copied(f"{prefix}likelihoods"),
+                StoredParts(path, archive, ways, lambda way: read(PhraseTable, f"table/{way[0]}/{way[1]}")),
+                routes,
+            )

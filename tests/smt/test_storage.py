@@ -1,0 +1,69 @@
+import json
+import os
+import zipfile
+
+import numpy as np
+import pytest
+
+from tests.smt.tables import direction, translator
+from tf_mumt.errors import ModelError
+from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.translator import PhraseTranslator
+
+
+@pytest.fixture(scope="module")
+def phrases():
+    return translator(direction([("dog", "hund"), ("cat", "katze")], as_phrases=True))
+
+
+@pytest.fixture
+def path(phrases, tmp_path):
+    phrases.save(tmp_path / "phrases.npz")
+    return tmp_path / "phrases.npz"
+
+
+def dog(phrases):
+    return phrases.translate(["dog"], "a", "b", effort_for(1))[0]
+
+
+@pytest.mark.parametrize("before", [0, 1, 63])
+def test_tables_are_mapped_from_among_other_members(phrases, tmp_path, before):
+    with zipfile.ZipFile(tmp_path / "model", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("card", os.urandom(before))
+        phrases.write(archive, "phrasés/")
+    loaded = PhraseTranslator.load(tmp_path / "model", "phrasés/")
+    np.testing.assert_equal(loaded.arrays(), phrases.arrays())
+    assert all(array.flags.aligned and not array.flags.writeable for array in loaded.tables["a", "b"])
+    assert dog(loaded) == "hund"
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_archive_that_was_packed_again_still_loads(path, save):
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    assert json.loads(arrays["record"].tobytes())["languages"] == ["a", "b"]
+    save(path, **arrays)
+    assert dog(PhraseTranslator.load(path)) == "hund"
+
+
+def test_one_wrong_bit_in_a_table_is_noticed(phrases, path):
+    stored = bytearray(path.read_bytes())
+    stored[stored.index(phrases.tables["a", "b"].keys.tobytes())] ^= 1
+    path.write_bytes(stored)
+    with pytest.raises(ModelError, match=r"phrases\.npz is damaged"):
+        dog(PhraseTranslator.load(path))
+
+
+def test_a_file_that_is_replaced_meanwhile_does_no_harm(path):
+    loaded = PhraseTranslator.load(path)
+    translator(direction([("dog", "chien")], as_phrases=True)).save(path)
+    assert (dog(loaded), dog(PhraseTranslator.load(path))) == ("hund", "chien")
+
+
+def test_a_file_that_is_written_over_between_calls_gets_a_message(path):
+    loaded = PhraseTranslator.load(path)
+    os.utime(path, (0, 0))
+    assert dog(loaded) == "hund"
+    path.write_bytes(b"")
+    with pytest.raises(ModelError, match="damaged"):
+        dog(loaded)
