@@ -122,6 +122,11 @@ class RunFolder:
         return self.path / "lexicon.tsv"
 
     @property
+    def shortlist(self) -> Path:
+        """Without it, the network's softmax covers the whole target vocabulary."""
+        return self.path / "shortlist.npz"
+
+    @property
     def report(self) -> Path:
         """What `mumt check --json` said of the corpora."""
         return self.path / "corpora.json"

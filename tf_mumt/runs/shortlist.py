@@ -1,0 +1,42 @@
+"""The vocabulary shortlist: the few pieces that a sentence's softmax needs to cover. It needs NumPy alone."""
+
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from tf_mumt.atomic import atomic_file
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+
+SHORTLIST_FORMAT = 1
+
+
+class Shortlist(NamedTuple):
+    """A sentence may be translated with its target language's `common` pieces and its own pieces' `likely` ones."""
+
+    common: np.ndarray  # int32 [languages, count], ascending, so the reserved ids come first
+    # int32 [target languages, source pieces, count]: the piece itself, then its translations, likeliest first.
+    # None is common, and all are in the language's target vocabulary; PAD fills the gaps.
+    likely: np.ndarray
+
+    def save(self, path: Path) -> None:
+        with atomic_file(path) as file:
+            np.savez(file, allow_pickle=False, format=SHORTLIST_FORMAT, **self._asdict())
+
+    @classmethod
+    def load(cls, path: Path, vocabulary_mask: np.ndarray, content: IO[bytes] | None = None) -> "Shortlist":
+        """For a network with this mask. `content` stands in for the file."""
+        try:
+            with content or path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+                if (version := int(stored["format"])) > SHORTLIST_FORMAT:
+                    raise ModelError(
+                        f"{path} has format {version}, from a later tf-mumt. Upgrade to open it.", file=path
+                    )
+                shortlist = cls(stored["common"], stored["likely"])
+            if shortlist.likely.shape[:2] != vocabulary_mask.shape:
+                raise ValueError("it does not fit the network's languages or vocabulary")
+            return shortlist
+        except ARCHIVE_ERRORS as error:
+            raise ModelError(
+                f"{path} is damaged ({error}). Delete it to translate with the whole vocabulary.", file=path
+            ) from None
