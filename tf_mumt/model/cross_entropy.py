@@ -15,8 +15,9 @@ def cross_entropy(states: tf.Tensor, rows: tf.Tensor, labels: tf.Tensor) -> tf.T
     @tf.custom_gradient
     def loss(states: tf.Tensor, rows: tf.Tensor) -> tuple[tf.Tensor, Callable]:
         logits = tf.matmul(states, rows, transpose_b=True)
-        # float16 has too small a range for probabilities.
-        probabilities = tf.nn.softmax(tf.cast(logits, tf.float32) if logits.dtype == tf.float16 else logits)
+        # float16 has too small a range for probabilities, and a GPU has no kernel to scatter bfloat16.
+        widen = logits.dtype == tf.float16 or tf.config.get_visible_devices("GPU")
+        probabilities = tf.nn.softmax(tf.cast(logits, tf.float32) if widen else logits)
         right = tf.gather_nd(probabilities, cells)
 
         def gradients(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
