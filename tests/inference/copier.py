@@ -38,7 +38,7 @@ class Copier:
 
         def step(tokens, position, wanted, cache):
             piece = tf.maximum(wanted[:, tf.minimum(position, tf.shape(wanted)[1] - 1)], END)
-            return tf.one_hot(piece[:, None] + tf.zeros_like(tokens), size, 20.0, 0.0), cache
+            return tf.one_hot(piece[:, None] + tf.zeros_like(tokens, tf.int32), size, 20.0, 0.0), cache
 
         return Stepper(step, wanted, [], tf.range(size))
 

@@ -12,8 +12,8 @@ from tf_mumt.decoding.logit_processors import (
     advance_processors,
     process_logits,
 )
-from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
-from tf_mumt.text.pieces import END
+from tf_mumt.decoding.stepper import INDEX, Nest, Stepper, filled, log_of, loop_shapes, take_rows
+from tf_mumt.text.pieces import END, PAD
 
 CHUNK = 64  # outputs; no fewer than the widest beam
 
@@ -53,13 +53,13 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         totals, parents, choice = _best_extensions(probabilities, live.totals, width)
 
         # Ending competes with going on for the beam's places, but takes none of them.
-        at_limit = position >= live.last_positions
+        at_limit = tf.cast(position, INDEX) >= live.last_positions
         cutoff = tf.math.top_k(tf.concat([totals, ended], 1), width).values[:, -1:]
         ends = ((ended >= cutoff) | tf.expand_dims(at_limit, 1)) & (ended > BANNED)
         length = tf.cast(position + 1, tf.float32)
         finished = _pool(live.finished, live.growing.ids, tf.where(ends, ended / length, BANNED), width)
 
-        tokens = tf.gather(stepper.pieces, choice)
+        tokens = tf.gather(pieces, choice)
         ids, processors, cache = _take_hypotheses(live.growing._replace(cache=cache), parents)
         growing = _Growing(
             tf.concat([ids, tf.expand_dims(tokens, 2)], 2), advance_processors(processors, choice), cache
@@ -67,7 +67,7 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         live = live._replace(tokens=tokens, totals=totals, growing=growing, finished=finished)
 
         def retire() -> Nest:
-            padded = tf.pad(finished.ids, [[0, 0], [0, 0], [0, longest - position - 1]])
+            padded = _extended(finished.ids, longest - position - 1, PAD)
             rows = tf.expand_dims(live.rows, 1)
             return take_rows(live, tf.squeeze(tf.where(~done), 1)), Finished(
                 tf.tensor_scatter_nd_update(results.ids, rows, padded),
@@ -78,9 +78,9 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         return position + 1, *tf.cond(tf.reduce_any(done), retire, lambda: (live, results))
 
     def unfilled(length: tf.Tensor | int) -> Finished:
-        return Finished(tf.zeros([batch, width, length], tf.int32), tf.fill([batch, width], BANNED))
+        return Finished(filled([batch, width, length], PAD), tf.fill([batch, width], BANNED))
 
-    batch = tf.size(limits)
+    batch, pieces = tf.size(limits), tf.cast(stepper.pieces, INDEX)
     longest = tf.maximum(tf.reduce_max(limits), 1)
     placeholders = tf.expand_dims(placeholders, 1)
     processors = (
@@ -88,12 +88,12 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         RepetitionBlocker.start(placeholders),
     )
     live = _Unfinished(
-        rows=tf.range(batch),
-        last_positions=limits - 1,
+        rows=tf.cast(tf.range(batch), INDEX),
+        last_positions=tf.cast(limits - 1, INDEX),
         context=stepper.context,
-        tokens=tf.fill([batch, 1], END),
+        tokens=filled([batch, 1], END),
         totals=tf.zeros([batch, 1]),
-        growing=_Growing(tf.zeros([batch, 1, 0], tf.int32), processors, stepper.cache),
+        growing=_Growing(tf.zeros([batch, 1, 0], INDEX), processors, stepper.cache),
         finished=unfilled(0),
     )
     start = (tf.constant(0), live, unfilled(longest))
@@ -104,7 +104,7 @@ def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, wi
         loop_shapes(start),
         parallel_iterations=1,
     )
-    return Finished(results.ids[:, :, :length], results.scores)
+    return Finished(tf.cast(results.ids[:, :, :length], tf.int32), results.scores)
 
 
 def _best_extensions(
@@ -115,7 +115,8 @@ def _best_extensions(
     def highest(probabilities: tf.Tensor, totals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         summed = tf.where(probabilities < 0, BANNED, log_of(probabilities) + tf.expand_dims(totals, 2))
         summed = tf.reshape(summed, [count, -1])
-        return tf.math.top_k(summed, tf.minimum(width, tf.shape(summed)[1]))
+        values, indices = tf.math.top_k(summed, tf.minimum(width, tf.shape(summed)[1]))
+        return values, tf.cast(indices, INDEX)
 
     # top_k and logarithms are slow and a maximum is quick, so first find the chunks that can hold a winner.
     count, hypotheses, outputs = tf.unstack(tf.shape(probabilities))
@@ -123,16 +124,22 @@ def _best_extensions(
     chunks = tf.reshape(tf.concat([probabilities, filling], 2), [count, -1, CHUNK])
     each = (outputs + CHUNK - 1) // CHUNK
     _, kept = highest(tf.reshape(tf.reduce_max(chunks, axis=2), [count, hypotheses, each]), totals)
+    each, outputs = tf.cast(each, INDEX), tf.cast(outputs, INDEX)
     totals, best = highest(_take_hypotheses(chunks, kept), _take_hypotheses(totals, kept // each))
     chunk = _take_hypotheses(kept, best // CHUNK)
     return totals, chunk // each, tf.minimum(chunk % each * CHUNK + best % CHUNK, outputs - 1)
 
 
 def _pool(finished: Finished, growing: tf.Tensor, scores: tf.Tensor, width: tf.Tensor) -> Finished:
-    one_more = [[0, 0], [0, 0], [0, 1]]
-    ids = tf.concat([tf.pad(finished.ids, one_more), tf.pad(growing, one_more, constant_values=END)], 1)
+    ids = tf.concat([_extended(finished.ids, 1, PAD), _extended(growing, 1, END)], 1)
     scores, best = tf.math.top_k(tf.concat([finished.scores, scores], 1), width)
     return Finished(_take_hypotheses(ids, best), scores)
+
+
+def _extended(ids: tf.Tensor, count: tf.Tensor | int, piece: int) -> tf.Tensor:
+    """`tf.pad` has no GPU kernel for INDEX."""
+    batch, width, _ = tf.unstack(tf.shape(ids))
+    return tf.concat([ids, filled([batch, width, count], piece)], 2)
 
 
 def _take_hypotheses(state: Nest, indices: tf.Tensor) -> Nest:

@@ -12,7 +12,7 @@ from tf_mumt.decoding.logit_processors import (
     advance_processors,
     process_logits,
 )
-from tf_mumt.decoding.stepper import Nest, Stepper, log_of, loop_shapes, take_rows
+from tf_mumt.decoding.stepper import INDEX, Nest, Stepper, filled, log_of, loop_shapes, take_rows
 from tf_mumt.text.pieces import END
 
 # (logits [rows, outputs], each row's place in the batch, position) -> one output a row
@@ -29,7 +29,7 @@ class _Unfinished(NamedTuple):
 
 
 def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-    return tf.argmax(scores, axis=1, output_type=tf.int32)
+    return tf.argmax(scores, axis=1)
 
 
 def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
@@ -58,10 +58,11 @@ def _decode(
             probabilities
         ):  # as their last reader, the processors can write in place
             scores = process_logits(live.processors, logits)
-        choice = tf.where(position < live.last_positions, choose(scores, live.rows, position), END)
-        tokens = tf.gather(stepper.pieces, choice)
+        goes_on = tf.cast(position, INDEX) < live.last_positions
+        choice = tf.where(goes_on, choose(scores, live.rows, position), END)
+        tokens = tf.gather(pieces, choice)
 
-        cells = tf.expand_dims(position * batch + live.rows, 1)
+        cells = tf.expand_dims(tf.cast(position * batch, INDEX) + live.rows, 1)
         values = [tokens, *(log_of(tf.gather(each, choice, batch_dims=1)) for each in probabilities)]
         records = [tf.tensor_scatter_nd_update(r, cells, v) for r, v in zip(records, values, strict=True)]
 
@@ -76,10 +77,9 @@ def _decode(
 
     batch = tf.size(limits)
     longest = tf.maximum(tf.reduce_max(limits), 1)
-    live = _Unfinished(
-        tf.range(batch), limits - 1, tf.fill([batch], END), processors, stepper.context, stepper.cache
-    )
-    records = [tf.zeros([longest * batch], dtype) for dtype in (tf.int32, tf.float32)[: 1 + scored]]
+    pieces, rows, last = (tf.cast(each, INDEX) for each in (stepper.pieces, tf.range(batch), limits - 1))
+    live = _Unfinished(rows, last, filled([batch], END), processors, stepper.context, stepper.cache)
+    records = [tf.zeros([longest * batch], dtype) for dtype in (INDEX, tf.float32)[: 1 + scored]]
     start = (tf.constant(0), live, records)
     length, _, records = tf.while_loop(
         lambda position, live, records: tf.size(live.rows) > 0,
@@ -89,4 +89,5 @@ def _decode(
         parallel_iterations=1,
     )
     length = tf.maximum(length, 1)
+    records[0] = tf.cast(records[0], tf.int32)
     return [tf.stop_gradient(tf.transpose(tf.reshape(r, [longest, batch])[:length])) for r in records]

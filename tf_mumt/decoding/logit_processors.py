@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from tf_mumt.decoding.stepper import INDEX
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, RESERVED
 
 BANNED = -1e9
@@ -18,13 +19,13 @@ class ReservedPieceFilter(NamedTuple):
     @classmethod
     def start(cls, placeholders: tf.Tensor, may_end: bool = True) -> "ReservedPieceFilter":
         padding = [[0, 0]] * (placeholders.shape.rank - 1) + [[FIRST_PLACEHOLDER, 0]]
-        return cls(tf.pad(placeholders, padding) + tf.one_hot(END, RESERVED, int(may_end), 0))
+        return cls(tf.cast(tf.pad(placeholders, padding) + tf.one_hot(END, RESERVED, int(may_end), 0), INDEX))
 
     def banned(self) -> tf.Tensor:
         return tf.where(self.left <= 0)
 
     def after(self, choice: tf.Tensor) -> "ReservedPieceFilter":
-        return ReservedPieceFilter(self.left - tf.one_hot(choice, RESERVED, dtype=tf.int32))
+        return ReservedPieceFilter(self.left - tf.one_hot(choice, RESERVED, dtype=INDEX))
 
 
 class RepetitionBlocker(NamedTuple):
@@ -35,13 +36,13 @@ class RepetitionBlocker(NamedTuple):
 
     @classmethod
     def start(cls, placeholders: tf.Tensor) -> "RepetitionBlocker":
-        zeros = tf.zeros_like(placeholders[..., :1]) + tf.zeros([LONGEST_PERIOD], tf.int32)
+        zeros = tf.zeros_like(placeholders[..., :1], INDEX) + tf.zeros([LONGEST_PERIOD], INDEX)
         return cls(zeros - 1, zeros)
 
     def banned(self) -> tf.Tensor:
         longest = [max(2 * period - 1, 2) for period in range(1, LONGEST_PERIOD + 1)]
         loops = tf.where(self.streaks >= longest)
-        outputs = tf.cast(tf.gather_nd(self.recent, loops), tf.int64)
+        outputs = tf.gather_nd(self.recent, loops)
         return tf.concat([loops[:, :-1], tf.expand_dims(outputs, 1)], axis=1)
 
     def after(self, choice: tf.Tensor) -> "RepetitionBlocker":

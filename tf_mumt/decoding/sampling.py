@@ -18,6 +18,6 @@ def sampler(keys: tf.Tensor, temperature: tf.Tensor) -> Chooser:
         )
         # Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws.
         noise = -tf.math.log(-tf.math.log(tf.maximum(uniform, 1e-20)))
-        return tf.argmax(scores / temperature + noise, axis=1, output_type=tf.int32)
+        return tf.argmax(scores / temperature + noise, axis=1)
 
     return choose

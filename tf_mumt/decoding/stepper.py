@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 Nest = Any
+# Of every integer that a search holds for each row. Beside a GPU, TensorFlow computes int32 on the host,
+# which would copy each step's choices there and back.
+INDEX = tf.int64
 
 
 class Stepper(NamedTuple):
     """A decoder that has read a batch of sources and is fed one piece at a time.
 
     `step(tokens [batch, width], position, context, cache)` gives `(logits [batch, width, outputs], cache)`.
-    Width counts the hypotheses of one sentence. Tokens are vocabulary ids, END at position 0.
+    Width counts the hypotheses of one sentence. Tokens are vocabulary ids of type INDEX, END at position 0.
     """
 
     step: Callable[[tf.Tensor, tf.Tensor, Nest, Nest], tuple[tf.Tensor, Nest]]
@@ -30,6 +33,10 @@ def loop_shapes(state: Nest) -> Nest:
         return tf.TensorShape([None] * rank if rank < 3 else [None] * (rank - 1) + [tensor.shape[-1] or None])
 
     return tf.nest.map_structure(loosen, state)
+
+
+def filled(shape: Any, value: int) -> tf.Tensor:
+    return tf.fill(shape, tf.constant(value, INDEX))
 
 
 def take_rows(state: Nest, rows: tf.Tensor) -> Nest:
