@@ -41,6 +41,11 @@ class MappedArchive:
         status = os.fstat(self._descriptor)
         return status.st_size, status.st_mtime_ns
 
+    def release(self) -> None:
+        """Hands the pages back to the system's file cache; arrays stay valid. Windows does this by itself."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self._bytes.madvise(mmap.MADV_DONTNEED)
+
     def copied(self, name: str) -> np.ndarray:
         with self._members.open(f"{name}.npy") as file:
             return np.lib.format.read_array(file, allow_pickle=False)

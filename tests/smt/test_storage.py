@@ -31,7 +31,7 @@ def test_tables_are_mapped_from_among_other_members(phrases, tmp_path, before):
     with zipfile.ZipFile(tmp_path / "model", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("card", os.urandom(before))
         phrases.write(archive, "phrasés/")
-    loaded = PhraseTranslator.load(tmp_path / "model", "phrasés/")
+    loaded = PhraseTranslator.load(tmp_path / "model", "phrasés/", resident_bytes=1)
     np.testing.assert_equal(loaded.arrays(), phrases.arrays())
     assert all(array.flags.aligned and not array.flags.writeable for array in loaded.tables["a", "b"])
     assert dog(loaded) == "hund"

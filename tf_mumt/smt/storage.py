@@ -22,24 +22,38 @@ def refusing_damage(path: Path) -> Iterator[None]:
         ) from None
 
 
-class StoredParts(Mapping[Key, Any]):
-    def __init__(
-        self, path: Path, archive: MappedArchive, keys: Iterable[Key], read: Callable[[Key], Any]
-    ) -> None:
-        self._path, self._archive, self._read = path, archive, read
-        self._parts: dict[Key, tuple[Any, Any]] = dict.fromkeys(keys, (None, None))  # the file's stamp first
-        self._lock = threading.Lock()
+class Store:
+    def __init__(self, path: Path, resident_bytes: float) -> None:
+        self.archive, self._path, self._resident_bytes = MappedArchive(path), path, resident_bytes
+        self._stamp, self._lock = self.archive.stamp(), threading.Lock()
+        self._parts: dict[str, Any] = {}
+        self._resident: dict[str, int] = {}  # the bytes of each part used since the pages were last released
+
+    def part(self, kind: Any, name: str) -> Any:
+        """`kind` is a named tuple of arrays."""
+        with self._lock, refusing_damage(self._path):
+            if (stamp := self.archive.stamp()) != self._stamp:
+                self._stamp, self._parts = stamp, {}
+            if name not in self._parts:
+                self._parts[name] = kind(*(self.archive.mapped(f"{name}/{field}") for field in kind._fields))
+            self._resident[name] = sum(array.nbytes for array in self._parts[name])
+            if len(self._resident) > 1 and sum(self._resident.values()) > self._resident_bytes:
+                self.archive.release()
+                self._resident = {name: self._resident[name]}
+            return self._parts[name]
+
+
+class OnDemand(Mapping[Key, Any]):
+    def __init__(self, keys: Iterable[Key], read: Callable[[Key], Any]) -> None:
+        self._keys, self._read = list(keys), read
 
     def __getitem__(self, key: Key) -> Any:
-        with self._lock:
-            stamp = self._archive.stamp()
-            if self._parts[key][0] != stamp:
-                with refusing_damage(self._path):
-                    self._parts[key] = stamp, self._read(key)
-            return self._parts[key][1]
+        if key not in self._keys:
+            raise KeyError(key)
+        return self._read(key)
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self._parts)
+        return iter(self._keys)
 
     def __len__(self) -> int:
-        return len(self._parts)
+        return len(self._keys)

@@ -1,6 +1,7 @@
 """A run's phrase-based translator: every language and table, in one file with no pickle. It needs NumPy alone."""
 
 import json
+import math
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf_mumt.archive import MappedArchive, write_arrays
+from tf_mumt.archive import write_arrays
 from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import ModelError
 from tf_mumt.smt.batches import BLOCK_LINES, texts_of, translate_in_batches, translate_lines
@@ -20,7 +21,7 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import Effort, effort_for
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize
-from tf_mumt.smt.storage import StoredParts, refusing_damage
+from tf_mumt.smt.storage import OnDemand, Store, refusing_damage
 
 PHRASES_FORMAT = 1
 Way = tuple[str, str]
@@ -130,18 +131,21 @@ class PhraseTranslator:
             self.write(archive)
 
     @classmethod
-    def load(cls, path: Path, prefix: str = "") -> "PhraseTranslator":
-        """From any archive that `write` wrote to. Damage to a language or table shows when that is first used."""
+    def load(cls, path: Path, prefix: str = "", resident_bytes: float = math.inf) -> "PhraseTranslator":
+        """From any archive that `write` wrote to. Damage to a language or table shows when that is first used.
+
+        Once the parts in use pass `resident_bytes`, the pages of earlier ones are given back.
+        """
 
         def read(kind: Any, name: str) -> Any:
-            return kind(*(archive.mapped(f"{prefix}{name}/{field}") for field in kind._fields))
+            return store.part(kind, prefix + name)
 
         def models(tag: str) -> LanguageModels:
             return LanguageModels(*(read(NGrams, f"model/{tag}/{name}") for name in LanguageModels._fields))
 
         with refusing_damage(path):
-            archive = MappedArchive(path)
-            record = json.loads(archive.copied(f"{prefix}record").tobytes())
+            store = Store(path, resident_bytes)
+            record = json.loads(store.archive.copied(f"{prefix}record").tobytes())
             if record["format"] > PHRASES_FORMAT:
                 raise ModelError(
                     f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
@@ -150,10 +154,10 @@ class PhraseTranslator:
             tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
             ways = [way for way, route in routes.items() if len(route) == 2]
             return cls(
-                Alphabet(*(archive.copied(f"{prefix}letters/{field}") for field in Alphabet._fields)),
-                StoredParts(path, archive, tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
-                StoredParts(path, archive, tags, models),
-                archive.copied(f"{prefix}likelihoods"),
-                StoredParts(path, archive, ways, lambda way: read(PhraseTable, f"table/{way[0]}/{way[1]}")),
+                Alphabet(*(store.archive.copied(f"{prefix}letters/{field}") for field in Alphabet._fields)),
+                OnDemand(tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
+                OnDemand(tags, models),
+                store.archive.copied(f"{prefix}likelihoods"),
+                OnDemand(ways, lambda way: read(PhraseTable, f"table/{way[0]}/{way[1]}")),
                 routes,
             )
