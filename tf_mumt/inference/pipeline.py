@@ -13,6 +13,7 @@ from tf_mumt.inference.backends.protocol import (
     Alignment,
     Candidate,
     Hypothesis,
+    Identification,
     Search,
 )
 from tf_mumt.inference.engines import Engines
@@ -44,6 +45,10 @@ class Pipeline:
             return [NETWORK] * len(texts)
         sources = self._phrase_sources(self._read(texts)[1], len(texts), language, engine, source)
         return [PHRASES if found else NETWORK for found in sources]
+
+    def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]:
+        target = None if language is None else self._languages[language]
+        return phrases.identifications(self._engines.phrases(), self._read(texts)[1], len(texts), target)
 
     def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         found = {} if self._network_only(search.engine) else self._search_phrases(texts, search)

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
 from tf_mumt.inference import threads
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES, Alignment, Hypothesis, Search, TextModel
+from tf_mumt.inference.backends.protocol import (
+    AUTO,
+    ENGINES,
+    Alignment,
+    Hypothesis,
+    Identification,
+    Search,
+    TextModel,
+)
 from tf_mumt.inference.engines import Engines, keras_network
 from tf_mumt.inference.limits import (
     COLDEST,
@@ -85,6 +93,13 @@ class Translator:
     ) -> list[str]:
         """The one that translates each text. An export that has both says only "auto"."""
         return self._model.choose(_checked(texts), self._language(to), *self._choice(engine, source))
+
+    def identify(self, texts: Iterable[str], to: str | None = None) -> list[Identification | None]:
+        """Which of `languages` each text is in; None for one with no word. It takes a model with phrases.
+
+        With `to`, the source that `translate` assumes, which is `to` itself only on clear evidence.
+        """
+        return self._model.identify(_checked(texts), None if to is None else self._language(to))
 
     def translate(
         self,

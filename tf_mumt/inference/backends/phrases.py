@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tf_mumt.inference.backends.protocol import Candidate
+from tf_mumt.inference.backends.protocol import Candidate, Identification
 from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.smt.decoder.identification import SIZES
+from tf_mumt.smt.decoder.tables import LOG_STEPS
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.rewriting import compiled
 from tf_mumt.text.segments import LETTER, Segment
@@ -13,12 +15,34 @@ from tf_mumt.text.segments import LETTER, Segment
 
 def identify(phrases: PhraseTranslator, segments: Sequence[Segment], texts: int, target: str) -> list[str]:
     """Each text's language, from all of its segments."""
+    return phrases.identify(_language_scores(phrases, segments, texts), target)
+
+
+def identifications(
+    phrases: PhraseTranslator, segments: Sequence[Segment], texts: int, target: str | None
+) -> list[Identification | None]:
+    scores = _language_scores(phrases, segments, texts)
+    chosen = (
+        scores.argmax(1) if target is None else map(phrases.languages.index, phrases.identify(scores, target))
+    )
+    # Naive Bayes counts each character once for every n-gram that it stands in.
+    odds = np.exp((scores - scores.max(1, keepdims=True)) / (LOG_STEPS * sum(SIZES)))
+    worded = {segment.row for segment in segments if segment.worded}
+    return [
+        Identification(phrases.languages[best], float(odds[row, best] / odds[row].sum()))
+        if row in worded
+        else None
+        for row, best in enumerate(chosen)
+    ]
+
+
+def _language_scores(phrases: PhraseTranslator, segments: Sequence[Segment], texts: int) -> np.ndarray:
     worded = [segment for segment in segments if segment.worded]
     scores = np.zeros((texts, len(phrases.languages)), np.int64)
     if worded:
         rows = [segment.row for segment in worded]
         np.add.at(scores, rows, phrases.language_scores([segment.text for segment in worded]))
-    return phrases.identify(scores, target)
+    return scores
 
 
 def search(

@@ -53,6 +53,11 @@ class Hypothesis(NamedTuple):
     score: float  # by piece for the network, by source word for phrases; 0 if nothing needed translating
 
 
+class Identification(NamedTuple):
+    language: str
+    confidence: float  # from 0 to 1, given that the text is in one of the model's languages
+
+
 class Search(NamedTuple):
     language: int
     n: int
@@ -78,6 +83,8 @@ class TextModel(Protocol):
 
     def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
         """The engine that translates each text; AUTO where only an export's graph knows."""
+
+    def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]: ...
 
     def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]: ...
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
@@ -43,6 +43,9 @@ class ExportedModel:
     def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
         self._require(engine)
         return [self._record.engine] * len(texts)
+
+    def identify(self, texts: Sequence[str], language: int | None) -> NoReturn:
+        raise ModelError("A SavedModel does not say what language a text is in. Use its run.")
 
     def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         self._require(search.engine)
