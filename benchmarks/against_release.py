@@ -103,10 +103,8 @@ def main() -> None:
     for each in translators.values():
         each.shutdown()
 
-    stock = "today with Keras's Adam"
-    trainers = {name: process(checkout) for name, checkout in (checkouts | {stock: TODAY}).items()}
+    trainers = {name: process(checkout) for name, checkout in checkouts.items()}
     on_all(trainers, in_checkout.load_trainer, run)
-    trainers[stock].submit(in_checkout.use_keras_adam).result()
     for stage, progress in STAGES.items():
         updates = (progress, arguments.updates)
         on_all(trainers, in_checkout.update, *updates)

@@ -78,18 +78,6 @@ def load_trainer(path: Path) -> None:
     trainer = (_first_trainer if _is_first_release() else _trainer)(run, load_config(run.config, [STILL]))
 
 
-def use_keras_adam() -> None:
-    """Before the first update, which traces the step."""
-    import keras
-
-    model, fused = trainer.model, trainer.model.optimizer
-    shared = ("beta_2", "epsilon", "global_clipnorm", "use_ema", "ema_momentum")
-    with model.distribute_strategy.scope():
-        optimizer = keras.optimizers.Adam(**{name: getattr(fused, name) for name in shared})
-        optimizer.build(model.trainable_weights)
-        model.compile(optimizer, auto_scale_loss=False)
-
-
 def update(progress: float, count: int) -> None:
     """Every version draws the same batches, so long as each is asked for the same updates."""
     trainer.state.progress = progress

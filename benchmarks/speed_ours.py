@@ -24,7 +24,7 @@ from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
-from tf_mumt.model.optimizer import FusedAdam
+from tf_mumt.model.optimizer import ClippedAdam
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.distribute.cluster import Cluster
@@ -34,14 +34,12 @@ from tf_mumt.training.initial_model import POLICIES
 Work = Callable[[], int]
 
 
-def training(
-    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, adam: Callable = FusedAdam
-) -> Work:
+def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = False) -> Work:
     strategy = make_strategy(replicas, Cluster())
     config = _config(job)
     with strategy.scope():
         model = EMModel(config, job.vocabulary, _vocabulary_mask(job), dtype=POLICIES[precision])
-        model.compile(adam(), auto_scale_loss=False)
+        model.compile(ClippedAdam(), auto_scale_loss=False)
         model.optimizer.build(model.trainable_weights)
     _never_end(model)
     step = compile_step(strategy, model)

@@ -10,21 +10,14 @@ from pathlib import Path
 os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
 
 import speed_ours  # noqa: E402, I001 (it imports TensorFlow quietly)
-import keras  # noqa: E402
 import tensorflow as tf  # noqa: E402
 from speed_job import SHAPES, Job  # noqa: E402
 from tensorflow.tsl.profiler.protobuf.xplane_pb2 import XSpace  # noqa: E402
 
 from tf_mumt.runs.folder import RunFolder  # noqa: E402
 
-
-def keras_adam() -> keras.optimizers.Adam:
-    return keras.optimizers.Adam(beta_2=0.98, epsilon=1e-8, global_clipnorm=1.0, use_ema=True)
-
-
 JOBS = {
     "training": lambda job, precision: speed_ours.training(job, precision, 512, 1),
-    "keras-adam": lambda job, precision: speed_ours.training(job, precision, 512, 1, adam=keras_adam),
     "em": lambda job, precision: speed_ours.training(job, precision, 512, 1, em=True),
     "greedy": lambda job, _: speed_ours.bulk(job, 1, 64),
     "beam": lambda job, _: speed_ours.bulk(job, 4, 64),

@@ -12,7 +12,6 @@ MODULES = {
     "EncoderDecoder": "tf_mumt.model.encoder_decoder",
     "FeedForward": "tf_mumt.layers.blocks",
     "FullAttention": "tf_mumt.layers",
-    "FusedAdam": "tf_mumt.model.optimizer",
     "LinformerAttention": "tf_mumt.layers",
     "SequenceProjection": "tf_mumt.layers",
 }

@@ -4,7 +4,7 @@ import pytest
 
 from tf_mumt.config.settings import Config
 from tf_mumt.model.em import EMModel
-from tf_mumt.model.optimizer import FusedAdam
+from tf_mumt.model.optimizer import ClippedAdam
 from tf_mumt.text.pieces import END, RESERVED
 
 
@@ -20,7 +20,7 @@ def make_model():
         model = EMModel(config, b"", vocabulary_mask, dtype=dtype)
         for weight in model.trainable_weights:  # away from the start, where projections are trivial
             weight.assign_add(rng.normal(0, 0.1, weight.shape))
-        model.compile(FusedAdam(0.01, config.train.clip_norm), auto_scale_loss=False)
+        model.compile(ClippedAdam(0.01, config.train.clip_norm), auto_scale_loss=False)
         model.optimizer.build(model.trainable_weights)
         return model
 

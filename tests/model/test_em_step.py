@@ -128,12 +128,12 @@ def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
         np.testing.assert_array_equal(variable.numpy(), old)
 
 
-@pytest.mark.parametrize(("policy", "optimizer"), [("mixed_bfloat16", None), ("mixed_float16", "rmsprop")])
+@pytest.mark.parametrize(("policy", "optimizer"), [("mixed_bfloat16", "adam"), ("mixed_float16", "rmsprop")])
 def test_mixed_precision_is_fitted_and_saved_with_any_optimizer(
     make_model, terms, policy, optimizer, tmp_path
 ):
     model = make_model(dtype=policy, encoder_layers=1, decoder_layers=1)
-    model.compile(optimizer or model.optimizer, run_eagerly=True)
+    model.compile(optimizer, run_eagerly=True)
     batches = tf.data.Dataset.from_tensors(step_input(terms[-1:])).repeat()
     losses = model.fit(batches, epochs=2, steps_per_epoch=3, shuffle=False, verbose=0).history["loss"]
     assert losses[1] < losses[0]
