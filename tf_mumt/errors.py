@@ -60,3 +60,7 @@ class TrainingError(MumtError):
     """Training ended through a fault that is not in the user's input."""
 
     exit_code = 1
+
+
+class MumtWarning(UserWarning):
+    """A fault that the work could go round. The command line prints it as one line."""

@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -41,12 +42,18 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
 def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a locale that cannot show → is no reason to fail
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = parse((sys.argv[1:] if words is None else words) or ["ui"])
-        exit_code = arguments.command(arguments) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            exit_code = arguments.command(arguments) or 0
         sys.stdout.flush()
         return exit_code
     except BrokenPipeError:

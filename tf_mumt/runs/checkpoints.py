@@ -1,6 +1,8 @@
 """Checkpoints: one .npz file each, of named arrays and a JSON record. The zip's checksums reveal damage."""
 
+import io
 import json
+import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tf_mumt.atomic import atomic_file
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, MumtWarning
 from tf_mumt.runs.folder import RunFolder
 
 CHECKPOINT_FORMAT = 1
@@ -48,25 +50,44 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 def read_checkpoint(path: Path, prefixes: tuple[str, ...] = ("",)) -> Checkpoint:
     """Only the arrays whose names start with one of `prefixes` are read."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-            record = json.loads(stored["record"].tobytes())
+        with zipfile.ZipFile(path) as archive:
+
+            def array(
+                name: str,
+            ) -> np.ndarray:  # read whole, so that its checksum is checked before it is parsed
+                return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+
+            record = json.loads(array("record").tobytes())
             if record["format"] > CHECKPOINT_FORMAT:
                 raise ModelError(
                     f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it."
                 )
-            names = [name for name in stored.files if name != "record" and name.startswith(prefixes)]
-            return Checkpoint({name: stored[name] for name in names}, record["state"])
-    except (zipfile.BadZipFile, OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError) as error:
-        raise DamagedCheckpoint(f"{path} is damaged ({error}).") from None
+            names = [name.removesuffix(".npy") for name in archive.namelist() if name != "record.npy"]
+            return Checkpoint(
+                {name: array(name) for name in names if name.startswith(prefixes)}, record["state"]
+            )
+    except ARCHIVE_ERRORS as error:
+        raise DamagedCheckpoint(f"{path} is damaged ({error}).", file=path) from None
 
 
 def chosen_checkpoint(run: RunFolder) -> Checkpoint:
-    """The best checkpoint's averaged weights, or the newest one's if no evaluation found a working model."""
-    best = best_checkpoint(run)
-    candidates = [best] if best.exists() else newest_first(run)
-    if not candidates:
-        raise ModelError(f"{run.path} has no checkpoint yet. Let it train for longer.")
-    return read_checkpoint(candidates[0], (AVERAGE, "writable"))
+    """The best checkpoint's averaged weights. If there is no best, or it is damaged, the newest whole one's."""
+    damaged: list[DamagedCheckpoint] = []
+    for path in filter(Path.exists, [best_checkpoint(run), *newest_first(run)]):
+        try:
+            checkpoint = read_checkpoint(path, (AVERAGE, "writable"))
+        except DamagedCheckpoint as error:
+            damaged.append(error)
+            continue
+        if damaged:
+            warnings.warn(f"{damaged[0]} {path.name} is used in its place.", MumtWarning, stacklevel=2)
+        return checkpoint
+    if damaged:
+        raise DamagedCheckpoint(
+            f"{damaged[0]} The run has no whole checkpoint. Restore one from a copy, or train again.",
+            file=damaged[0].file,
+        )
+    raise ModelError(f"{run.path} has no checkpoint yet. Let it train for longer.")
 
 
 def prune_checkpoints(run: RunFolder, keep: int) -> None:
