@@ -48,7 +48,7 @@ model:
   heads: 4
   encoder_layers: 2
   decoder_layers: 2
-  dropout:                 # 0.1 if the budget is likely to pass over the text more than four times, else 0
+  dropout:                 # 0.1 if the budget is likely to pass over the text more than four times, also once it is raised; else none
   max_length: 128          # pieces; longer lines are left out of training, and split when translating
   language_projections: false  # an attention output projection in the decoder for each target language
   split_sentences: true    # translate a paragraph one sentence at a time

@@ -13,7 +13,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import STARTING
-from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.batches.prepared import PreparedData, open_prepared
 from tf_mumt.training.chief import Chief
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
@@ -68,13 +68,17 @@ def run_updates(
         ) from None
 
 
+def sized_for_devices(config: Config, data: PreparedData, cluster: Cluster) -> Config:
+    """For the replicas that will train, which may be fewer than the machine has room for."""
+    replicas = config.distribute.replicas or default_replicas(config, cluster)
+    return sized_from_data(config, data, replicas, min(replicas, gpu_count()) * cluster.workers)
+
+
 def _start(
     run: RunFolder, config: Config, cluster: Cluster, journal: Journal, started: float
 ) -> tuple[Trainer, Chief | None]:
     if cluster.is_chief:
-        config = sized_from_data(
-            config, open_prepared(run), default_replicas(config, cluster), gpu_count() * cluster.workers
-        )
+        config = sized_for_devices(config, open_prepared(run), cluster)
         save_config(run, config)
         if config.train.precision != "float32" and not (gpu_count() or multiplies_bfloat16()):
             journal.warn(

@@ -74,7 +74,8 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
         {
             "vocabulary.size": data.vocabulary.size,
             "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
-            "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else 0.0,
+            # Until it is needed it stays open, which means none, so that more budget can bring it in.
+            "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else None,
             "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
             "train.mining_rounds": mining_rounds(config.train),
@@ -119,6 +120,8 @@ def as_launched(config: Config, stored: Config) -> Config:
     sizes = {key: values[key] for key in SIZED}
     if config.train.minutes is None and config.train.steps is None:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
+    elif budget_minutes(config.train) > budget_minutes(stored.train):
+        sizes["model.dropout"] = stored.model.dropout or None  # the first release stored 0 for none
     return filled(config, sizes)
 
 
