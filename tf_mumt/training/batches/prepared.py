@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tf_mumt.data.encoded import EncodedCorpus
+from tf_mumt.errors import ModelError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -42,6 +43,15 @@ def manifest_path(run: RunFolder) -> Path:
 
 def embeddings_path(run: RunFolder) -> Path:
     return run.encoded / "embeddings.npy"
+
+
+def is_whole(run: RunFolder) -> bool:
+    """Whether the manifest and all the corpora that it lists can be opened."""
+    try:
+        open_corpora(run, run.read_json(manifest_path(run))["corpora"])
+    except ModelError:
+        return False
+    return True
 
 
 def open_prepared(run: RunFolder) -> PreparedData:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,6 +60,13 @@ class HeldOut:
             excluded,
             trained_on,
         )
+
+    def with_lines(self, lines: dict[str, list[str]]) -> "HeldOut":
+        """With the lines that a stored run is scored on, whichever release chose them."""
+        more = {
+            tag: {*self.excluded.get(tag, ()), *lines[tag]} for tag in lines if tag not in self.trained_on
+        }
+        return replace(self, lines=lines, excluded=self.excluded | more)
 
     def without(self, languages: Sequence[str], rows: Sequence[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
         """The rows that have no held-out line on any side."""

@@ -87,6 +87,10 @@ def fair_shares(sizes: np.ndarray, total: int) -> np.ndarray:
     return np.minimum(sizes, next(iter(levels[levels < ascending]), np.inf))
 
 
+def phrase_budget(config: Config) -> Budget:
+    return Budget.of(budget_minutes(config.train), mining_rounds(config.train))
+
+
 def learn_phrases(
     run: RunFolder,
     config: Config,
@@ -97,7 +101,7 @@ def learn_phrases(
     progress: Progress,
 ) -> Learnt:
     learning, scoring = progress.split(25, 1)
-    budget = Budget.of(budget_minutes(config.train), mining_rounds(config.train))
+    budget = phrase_budget(config)
     learnt = learn(
         corpora, budget, config.seed, learning, lambda links: list(map(journal.inform, _describe(links)))
     )

@@ -12,6 +12,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.learning import learn
 from tf_mumt.smt.progress import Progress
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
@@ -19,7 +20,7 @@ from tf_mumt.training.batches.prepared import Kind, embeddings_path, manifest_pa
 from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut
-from tf_mumt.training.preparing.phrases import learn_phrases, read_corpora
+from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.sizing import synthetic_characters
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
@@ -38,9 +39,16 @@ def fingerprints(inspection: Inspection) -> dict[str, dict[str, Any]]:
 
 
 def prepare(
-    run: RunFolder, config: Config, inspection: Inspection, journal: Journal, vocabulary: Vocabulary | None
+    run: RunFolder,
+    config: Config,
+    inspection: Inspection,
+    journal: Journal,
+    vocabulary: Vocabulary | None,
+    trained_mask: np.ndarray | None = None,
 ) -> None:
+    """With the target vocabulary mask of a network that has trained already, it writes only `encoded/`."""
     run.encoded.mkdir()
+    is_new = trained_mask is None
     counts, aligns = (
         config.train.uses_lexicon,
         config.train.aligned_embeddings and not config.train.start_from,
@@ -50,14 +58,20 @@ def prepare(
     )
     samples = {language: _sample(inspection, language) for language in config.languages}
     held_out = HeldOut.of(inspection, samples, counts, config.seed)
-    write_json(run.samples, held_out.lines)
+    if is_new:
+        write_json(run.samples, held_out.lines)
+    else:
+        held_out = held_out.with_lines(run.read_json(run.samples))
     if vocabulary is None:
         pieces.doing("learning the vocabulary")
         vocabulary = _learn_vocabulary(config, list(samples.values()), journal)
-    with atomic_file(run.vocabulary) as file:
-        file.write(vocabulary.proto)
+    if is_new:
+        with atomic_file(run.vocabulary) as file:
+            file.write(vocabulary.proto)
 
     encoder = Encoder(run, config, vocabulary, journal)
+    if trained_mask is not None:
+        encoder.vocabulary_mask |= trained_mask
     parts = encoding.doing("encoding").split(
         *(corpus.kept * len(corpus.languages) for corpus in inspection.corpora)
     )
@@ -68,7 +82,10 @@ def prepare(
     if counts:
         reading.doing("reading the text for the phrase-based translator")
         corpora = read_corpora(config, inspection, held_out, journal)
-        learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
+        if is_new:
+            learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
+        else:  # the stored tables lack the pairs that were mined and converted on the way
+            learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
         translating = translating.doing("back-translating for the network")
         for way, rows in synthetic_pairs(
             learnt, corpora, synthetic_characters(config.train), encoder.rng, translating
@@ -77,7 +94,7 @@ def prepare(
                 "first", way, (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
             )
         del corpora, learnt
-    if aligns:
+    if aligns and is_new:
         embedding.doing("aligning the embeddings")
         _write_embeddings(run, config.model.width, vocabulary.size, encoder)
     manifest = {

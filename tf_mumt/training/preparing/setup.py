@@ -1,15 +1,23 @@
 """The chief's work before the first update: check the corpora, then prepare a run or pick one up."""
 
 import shutil
+from typing import Any
 
 from tf_mumt.atomic import PARTIAL, write_json, write_text
 from tf_mumt.config.loading import dump_config, load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.data.inspection import Inspection, inspect_corpora
 from tf_mumt.errors import ConfigError, CorpusError, ModelError
-from tf_mumt.runs.checkpoints import DamagedCheckpoint, best_checkpoint, newest_first, read_checkpoint
+from tf_mumt.runs.checkpoints import (
+    DamagedCheckpoint,
+    best_checkpoint,
+    chosen_checkpoint,
+    newest_first,
+    read_checkpoint,
+)
 from tf_mumt.runs.folder import RUN_FORMAT, RunFolder
-from tf_mumt.training.batches.prepared import manifest_path
+from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.batches.prepared import is_whole, manifest_path
 from tf_mumt.training.preparing.inheritance import Parent, with_model_of
 from tf_mumt.training.preparing.pipeline import fingerprints, prepare
 from tf_mumt.training.preparing.sizing import FIXED_FOR_A_RUN, as_launched, differences, refuse_differences
@@ -52,6 +60,8 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
     )
     if has_trained(run):
         _set_damaged_checkpoints_aside(run, journal)
+        if not is_whole(run):
+            _encode_again(run, config, inspection, journal)
     elif not _is_prepared_for(run, config, inspection):
         shutil.rmtree(
             run.encoded, ignore_errors=True
@@ -73,8 +83,18 @@ def save_config(run: RunFolder, config: Config) -> None:
     write_text(run.config, dump_config(config))
 
 
+def _encode_again(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
+    vocabulary, mask = Vocabulary.load(run.vocabulary), chosen_checkpoint(run).arrays["writable"]
+    journal.warn(
+        f"{run.encoded} is missing or damaged, so it is made again, which takes as long as preparing did. "
+        "The weights, the vocabulary and the phrase tables stay as they are."
+    )
+    shutil.rmtree(run.encoded, ignore_errors=True)
+    prepare(run, config, inspection, journal, vocabulary, mask)
+
+
 def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> bool:
-    if not manifest_path(run).exists() or run.format != RUN_FORMAT:
+    if not is_whole(run) or run.format != RUN_FORMAT:
         return False
     stored = load_config(run.config)
     same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
@@ -106,7 +126,10 @@ def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
 
 
 def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
-    old, new = run.read_json(manifest_path(run))["fingerprints"], fingerprints(inspection)
+    try:
+        old, new = run.read_json(manifest_path(run))["fingerprints"], fingerprints(inspection)
+    except ModelError:  # the last launch's report knows the corpora too, though not the word lists
+        old, new = map(_reported_fingerprints, (run.read_json(run.report), inspection.to_json()))
     files = {corpus.name: ", ".join(map(str, corpus.files[:4])) for corpus in inspection.corpora}
     changes = [
         f"{name} is gone from the config"
@@ -125,6 +148,14 @@ def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
         raise CorpusError(
             f"The text has changed since {run.path} was started: {'; '.join(changes)}. {NEW_RUN}"
         )
+
+
+def _reported_fingerprints(report: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"hash": corpus["fingerprint"], "lines": corpus["kept"]}
+        for kind in ("monolingual", "parallel", "synthetic")
+        for name, corpus in report.get(kind, {}).items()
+    }
 
 
 def _set_damaged_checkpoints_aside(run: RunFolder, journal: Journal) -> None:

@@ -1,0 +1,134 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.errors import CorpusError
+from tf_mumt.runs.checkpoints import Checkpoint, checkpoint_at, write_checkpoint
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.status import Status
+from tf_mumt.training import loop
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.preparing.setup import accept, save_config, set_up
+from tf_mumt.training.preparing.sizing import sized_from_data
+from tf_mumt.training.reporting.journal import Journal
+
+RELEASED = Path(__file__).parents[2] / "released" / "9060eaf"
+
+
+def launch(run, config, *settings):
+    """All that comes before the first update."""
+    accepted, inspection = accept(run, load_config(config, settings))
+    set_up(run, accepted, inspection, Journal(None, Status()))
+    sized = sized_from_data(accepted, open_prepared(run), 1, 0)
+    save_config(run, sized)
+    return sized
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def kept(run):
+    files = contents(run.path).items()
+    return {path: data for path, data in files if path.suffix in (".npz", ".model", ".tsv")}
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory):
+    """The monolingual English text is the English side of the pairs."""
+    folder = shutil.copytree(RELEASED / "corpus", tmp_path_factory.mktemp("setup") / "corpus")
+    (folder / "config.yaml").write_text(
+        "languages: [en, fr]\ntrain: {steps: 2}\n"
+        "data: {monolingual: {en: pairs.en}, parallel: [{en: pairs.en, fr: pairs.fr}]}\n"
+    )
+    return folder / "config.yaml"
+
+
+@pytest.fixture(scope="module")
+def prepared(config):
+    run = RunFolder.create(config.with_name("run"))
+    launch(run, config)
+    write_checkpoint(checkpoint_at(run, 2), Checkpoint({"writable": open_prepared(run).vocabulary_mask}, {}))
+    return run
+
+
+@pytest.fixture
+def run(prepared, tmp_path):
+    return RunFolder(shutil.copytree(prepared.path, tmp_path / "run"))
+
+
+@pytest.fixture
+def release(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "release", ignore=shutil.ignore_patterns("export"))
+    return RunFolder(folder / "run"), folder / "corpus" / "config.yaml"
+
+
+def test_a_damaged_encoded_corpus_is_made_again_as_it_was(run, prepared, config, capsys):
+    (run.encoded / "parallel.en.fr.ids").write_bytes(b"")
+    launch(run, config)
+    assert "is made again" in capsys.readouterr().err
+    assert contents(run.encoded) | {Path("embeddings.npy"): 0} == contents(prepared.encoded) | {
+        Path("embeddings.npy"): 0
+    }
+    assert kept(run) == kept(prepared)
+
+
+def test_a_released_run_gets_its_encoded_text_back_and_nothing_else_changes(release):
+    run, config = release
+    before, files = open_prepared(RunFolder(RELEASED / "run")), kept(run)
+    shutil.rmtree(run.encoded)
+    launch(run, config)
+    after = open_prepared(run)
+    assert {each.name for each in after.corpora} == {each.name for each in before.corpora}
+    assert after.vocabulary_mask[before.vocabulary_mask].all()
+    assert kept(run) == files and run.format == 1
+
+
+def test_changed_text_is_refused_even_with_no_encoded_text(release):
+    run, config = release
+    shutil.rmtree(run.encoded)
+    shutil.copy(config.with_name("pairs.fr"), config.with_name("mono.fr"))
+    with pytest.raises(CorpusError, match="has changed.*mono.fr"):
+        launch(run, config)
+
+
+def test_held_out_monolingual_lines_are_not_trained_on_through_the_pairs(prepared):
+    data, held_out = open_prepared(prepared), prepared.read_json(prepared.samples)["en"]
+    english = {
+        tuple(ids[: np.count_nonzero(ids) - 1].tolist())
+        for corpus in data.corpora
+        if corpus.languages[-1] == 0 or corpus.kind == "parallel"
+        for ids in corpus.text.read(np.arange(len(corpus.text.lengths())), corpus.languages.index(0))
+    }
+    given = (RELEASED / "corpus" / "pairs.en").read_text().splitlines()
+    trained_on = {line for line in given if tuple(data.vocabulary.encode([line])[0]) in english}
+    assert held_out and len(trained_on) > 200 and trained_on.isdisjoint(held_out)
+
+
+def test_more_budget_brings_dropout_in_unless_it_is_set(run, config):
+    assert not launch(run, config).model.dropout
+    assert launch(run, run.config, "train.steps=9000").model.dropout == 0.1
+    assert launch(run, config, "train.steps=9999", "model.dropout=0").model.dropout == 0
+
+
+def test_a_released_run_takes_dropout_only_with_more_budget(release):
+    run, config = release
+    save_config(run, load_config(run.config, ["model.dropout=0"]))
+    assert launch(run, config, "model.dropout=").model.dropout == 0
+    assert launch(run, config, "model.dropout=", "train.steps=9000").model.dropout == 0.1
+
+
+@pytest.mark.parametrize(
+    ("gpus", "replicas", "workers", "tokens"), [(8, 2, 1, 8192), (8, 1, 3, 12288), (0, 6, 1, 3072)]
+)
+def test_the_default_batch_follows_the_replicas(
+    prepared, config, monkeypatch, gpus, replicas, workers, tokens
+):
+    monkeypatch.setattr(loop, "gpu_count", lambda: gpus)
+    settings = load_config(config, [f"distribute.replicas={replicas}"])
+    sized = loop.sized_for_devices(settings, open_prepared(prepared), Cluster(0, workers))
+    assert sized.train.batch_tokens == tokens
