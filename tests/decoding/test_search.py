@@ -8,9 +8,9 @@ import tensorflow as tf
 from scipy.special import log_softmax, softmax
 
 from tf_mumt.decoding.beam import beam_search
+from tf_mumt.decoding.constants import BANNED
 from tf_mumt.decoding.greedy import greedy, scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
-from tf_mumt.decoding.logit_processors import BANNED
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, MASK, PAD, RESERVED, UNKNOWN

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from tf_mumt.decoding.constants import BANNED
 from tf_mumt.decoding.logit_processors import (
-    BANNED,
     LogitProcessors,
     RepetitionBlocker,
     ReservedPieceFilter,

@@ -2,13 +2,14 @@
 
 import tensorflow as tf
 
+from tf_mumt.decoding.constants import LENGTH_MARGIN, LENGTH_RATIO
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PAD, RESERVED
 
 
 def output_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
     """The most pieces that each translation may have, END included."""
     lengths = tf.reduce_sum(tf.cast(tf.not_equal(source, PAD), tf.int32), axis=1)
-    return tf.minimum(2 * lengths + 8, max_length)
+    return tf.minimum(LENGTH_RATIO * lengths + LENGTH_MARGIN, max_length)
 
 
 def placeholder_counts(source: tf.Tensor) -> tf.Tensor:

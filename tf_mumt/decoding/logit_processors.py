@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from tf_mumt.decoding.constants import BANNED, LONGEST_PERIOD, LONGEST_STREAKS
 from tf_mumt.decoding.stepper import INDEX
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, RESERVED
-
-BANNED = -1e9
-LONGEST_PERIOD = 16
 
 
 class ReservedPieceFilter(NamedTuple):
@@ -40,8 +38,7 @@ class RepetitionBlocker(NamedTuple):
         return cls(zeros - 1, zeros)
 
     def banned(self) -> tf.Tensor:
-        longest = [max(2 * period - 1, 2) for period in range(1, LONGEST_PERIOD + 1)]
-        loops = tf.where(self.streaks >= longest)
+        loops = tf.where(self.streaks >= LONGEST_STREAKS)
         outputs = tf.gather_nd(self.recent, loops)
         return tf.concat([loops[:, :-1], tf.expand_dims(outputs, 1)], axis=1)
 

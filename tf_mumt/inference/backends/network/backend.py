@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.inference.backends.network.alignment import align
+from tf_mumt.inference.backends.alignment import align
 from tf_mumt.inference.backends.network.graph import COUNT, REAL, STRINGS, Candidates, NetworkGraph, Sources
 from tf_mumt.inference.backends.protocol import Alignment, Candidate
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -53,7 +53,13 @@ class KerasNetwork:
     def align(self, source: str, translation: str, language: int) -> Alignment | None:
         if self._model.settings.projects("cross"):
             return None
-        return align(self._model, self._vocabulary, source, translation, language)
+
+        def attend(source: list[int], target: list[int]) -> np.ndarray:
+            return self._model.cross_attention(
+                tf.constant([source]), tf.constant([target]), language
+            ).numpy()[0]
+
+        return align(attend, self._vocabulary, self._model.max_length, source, translation)
 
 
 def _sources(segments: Sequence[str], language: int) -> Sources:

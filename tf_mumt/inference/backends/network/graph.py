@@ -6,9 +6,9 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tf_mumt.decoding.beam import Finished, beam_search
+from tf_mumt.decoding.constants import BANNED
 from tf_mumt.decoding.greedy import Chooser, likeliest, scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
-from tf_mumt.decoding.logit_processors import BANNED
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.stepper import Stepper, take_rows
 from tf_mumt.inference.backends.network.batches import cut_into_shares, in_batches
