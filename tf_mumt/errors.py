@@ -52,6 +52,10 @@ class CorpusError(MumtError):
     """A text file that cannot be read as it is."""
 
 
+class DocumentError(CorpusError):
+    """A document that is damaged, past a limit or of an unsupported format."""
+
+
 class ModelError(MumtError):
     """A run or an export that is missing, damaged or of a later format."""
 

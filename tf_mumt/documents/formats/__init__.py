@@ -1,0 +1,1 @@
+"""One module a format. Each has `read(source, to)`, which gives a `Document`."""

@@ -1,0 +1,197 @@
+"""HTML pages and fragments. Tags are kept as they were written, so nothing is added, closed or reordered."""
+
+import html
+import itertools
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+from tf_mumt.documents.inline import Builder, Code, Role, Spelling, TooDeep, spell
+from tf_mumt.documents.segments import Document, Passage
+from tf_mumt.documents.source import DEEPEST, Source
+
+DEEPEST_HTML = 5 * DEEPEST  # pages leave elements open, and browsers allow about this many
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+_INLINE = _names(
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i img input ins kbd label mark math nobr q rp rt "
+    "ruby s samp small span strike strong sub sup svg time tt u var wbr"
+)
+_VOID = _names("area base br col embed hr img input link meta param source track wbr")
+_KEPT = _names("code kbd math pre rp rt samp script style svg textarea tt var")
+# The start tags that close an element whose end tag may be left out. Any block closes a <p>.
+_CLOSED_BY = {
+    "li": _names("li"),
+    "option": _names("option optgroup"),
+    "head": _names("body"),
+    "tr": _names("tr tbody tfoot"),
+    **dict.fromkeys(("dt", "dd"), _names("dt dd")),
+    **dict.fromkeys(("td", "th"), _names("td th tr tbody tfoot")),
+}
+_DECLARATION = rb"""<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)"""
+# As browsers read these names.
+_ENCODINGS = {
+    **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii", "ascii"), "cp1252"),
+    **{"gb2312": "gbk", "shift_jis": "cp932", "windows-874": "cp874", "utf-16": "utf-8", "utf8mb4": "utf-8"},
+}
+_TEMPLATE = re.compile(r"(\{\{[^{}]*\}\}|\{%[^{}]*%\})")
+
+
+def read(source: Source, to: str) -> Document:
+    declared = source.declaration(_DECLARATION)
+    file = source.decode(declared and _ENCODINGS.get(declared.lower(), declared))
+    HtmlReader(source).read(file.text, builder := Builder())
+    passage = Passage(builder.finish(), spelling=spelling_of(file.text))
+    return Document(
+        [passage], lambda restored: file.encode(spell(passage.fill(restored)), "xmlcharrefreplace")
+    )
+
+
+def spelling_of(page: str) -> Spelling:
+    space = "&nbsp;" if "&nbsp;" in page else "\xa0"  # XHTML need not know that name
+    return Spelling(html.unescape, lambda text: html.escape(text, quote=False).replace("\xa0", space))
+
+
+class _Token(NamedTuple):
+    kind: str  # start, empty, end, text or other
+    name: str
+    attributes: dict[str, str | None]
+    line: int
+    column: int
+
+
+class _Tokenizer(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokens: list[_Token] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tokens.append(_Token("empty" if tag in _VOID else "start", tag, dict(attrs), *self.getpos()))
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tokens.append(_Token("empty", tag, {}, *self.getpos()))
+
+    def handle_endtag(self, tag: str) -> None:
+        self.tokens.append(_Token("end", tag, {}, *self.getpos()))
+
+    def handle_data(self, data: str) -> None:
+        self.tokens.append(_Token("text", "", {}, *self.getpos()))
+
+    def handle_comment(self, data: str) -> None:
+        self.tokens.append(_Token("other", "", {}, *self.getpos()))
+
+    def handle_decl(self, decl: str) -> None:
+        self.handle_comment(decl)
+
+    handle_pi = unknown_decl = handle_comment
+
+
+class HtmlReader:
+    """Remembers the open elements from one piece of HTML to the next, as Markdown needs."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._open: list[tuple[str, bool]] = []  # each element, and whether its text is translated
+        self._kept: Code | None = None  # gathers an inline element that is not
+
+    @property
+    def translating(self) -> bool:
+        return not self._open or self._open[-1][1]
+
+    def read(self, text: str, builder: Builder, first_line: int = 1) -> None:
+        for token, markup in self._tokens(text):
+            line = first_line + token.line - 1
+            if token.kind in ("start", "empty") and token.name not in _INLINE and token.name != "br":
+                self._close_implied(token.name)
+            before = self.translating
+            self._follow(token)
+            if before and self.translating:
+                _add(token, markup, line, builder)
+            elif before and token.kind == "start" and token.name in _INLINE:
+                builder.add(kept := Code(markup, Role.WORD))
+                self._kept = kept
+            elif token.kind == "start" and self.translating:  # translate="yes" within what is kept
+                self._kept = None
+                builder.end(Code(markup, Role.BOUNDARY, line=line))
+            else:
+                self.keep(markup, builder, shown=token.kind == "text")
+            if self.translating:
+                self._kept = None
+
+    def keep(self, markup: str, builder: Builder, shown: bool = True) -> None:
+        if self._kept:
+            self._kept.content.append(markup if shown else Code(markup, Role.MARK))
+        else:
+            builder.end(Code(markup, Role.BOUNDARY))
+
+    def end_block(self) -> None:
+        """In Markdown, an inline element that was left open ends with its paragraph."""
+        self._kept = None
+        while self._open and self._open[-1][0] in _INLINE:
+            self._open.pop()
+
+    def _tokens(self, text: str) -> Iterator[tuple[_Token, str]]:
+        tokenizer = _Tokenizer()
+        try:
+            tokenizer.feed(text)
+            tokenizer.close()
+        except AssertionError:  # how the parser refuses an unknown <![...
+            self._source.refuse(
+                "a section that starts with <![ cannot be read. Remove it", tokenizer.getpos()[0]
+            )
+        lines = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
+        tokens = [_Token("other", "", {}, 1, 0), *tokenizer.tokens]  # for what the parser passes over
+        starts = [lines[token.line - 1] + token.column for token in tokens]
+        for token, start, end in zip(tokens, starts, [*starts[1:], len(text)], strict=True):
+            if start < end:
+                yield token, text[start:end]
+
+    def _close_implied(self, name: str) -> None:
+        for index in reversed(range(len(self._open))):
+            other = self._open[index][0]
+            if (
+                other == "p"
+                and name not in ("script", "button", "select")
+                or name in _CLOSED_BY.get(other, ())
+            ):
+                del self._open[index:]
+            elif other not in _INLINE or other in ("svg", "math"):
+                return
+
+    def _follow(self, token: _Token) -> None:
+        if token.kind == "start":
+            if len(self._open) == DEEPEST_HTML:
+                raise TooDeep(DEEPEST_HTML)
+            wish = (token.attributes.get("translate") or "").lower()
+            marked = "notranslate" in (token.attributes.get("class") or "").split()
+            kept = wish == "no" or marked or token.name in _KEPT or not self.translating
+            self._open.append((token.name, wish == "yes" or not kept))
+        elif token.kind == "end":
+            found = (at for at in reversed(range(len(self._open))) if self._open[at][0] == token.name)
+            del self._open[next(found, len(self._open)) :]
+
+
+def _add(token: _Token, markup: str, line: int, builder: Builder) -> None:
+    if token.kind == "text":
+        for index, piece in enumerate(_TEMPLATE.split(markup)):
+            role = Role.WORD if piece.startswith("{{") else Role.BOUNDARY
+            builder.add(Code(piece, role, plain=piece) if index % 2 else piece)
+    elif token.kind == "other" or token.name == "wbr":
+        builder.add(
+            Code(markup, Role.WORD if markup.startswith(("<?=", "<?php")) else Role.MARK, ordered=True)
+        )
+    elif token.name == "br":
+        builder.add(Code(markup, Role.BREAK, line=line))
+    elif token.name not in _INLINE:
+        builder.end(Code(markup, Role.BOUNDARY, line=line))
+    elif token.kind == "empty":
+        builder.add(Code(markup, Role.MARK))
+    elif token.kind == "start":
+        builder.open(token.name, Code(markup, Role.LINK if token.name in ("a", "label") else Role.PAIR))
+    else:
+        builder.close(token.name, markup)

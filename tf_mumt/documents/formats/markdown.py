@@ -1,0 +1,121 @@
+"""CommonMark with GitHub's tables, footnotes and maths. Only the text of each block is written anew."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from markdown_it.token import Token
+
+from tf_mumt.documents.formats.html import HtmlReader, spelling_of
+from tf_mumt.documents.formats.markdown_inline import SPACE, InlineReader, markdown_parser, spelling
+from tf_mumt.documents.inline import Builder, TooDeep, spell
+from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.source import DEEPEST, Source
+
+NARROWEST = 60  # columns to wrap at; a short paragraph's lines say little about its writer's margin
+
+_FRONT_MATTER = re.compile(
+    r"\A(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.M
+)
+# At the start of a line, these would open another block.
+_OPENS_BLOCK = re.compile(r"(?:#+|[-+*]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:")
+
+
+class _Block(NamedTuple):
+    kind: str  # the token that opens it
+    start: int  # of its text in the file
+    end: int
+    text: str  # without the prefixes of lists and quotations
+    prefix: str  # of each line but the first
+    line: int
+
+
+def read(source: Source, to: str) -> Document:
+    file = source.decode()
+    parser, html = markdown_parser(), HtmlReader(source)
+    environment: dict[str, Any] = {}
+    body = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), file.text)
+    blocks = list(_blocks(parser.parse(body, environment), file.text))
+    inline = InlineReader(parser, environment, html)
+    passages = []
+    for block in blocks:
+        builder = Builder()
+        if block.kind == "html_block":
+            html.read(block.text, builder, block.line)
+            passages.append(Passage(builder.finish(), block.line, spelling_of(block.text)))
+        else:
+            inline.read(block.text, builder)
+            passages.append(Passage(builder.finish(), block.line, spelling(block.text)))
+        html.end_block()
+
+    def write(restored: Restored) -> bytes:
+        pieces, done = [], 0
+        for block, passage in zip(blocks, passages, strict=True):
+            if passage.changed(restored):
+                content = passage.fill(restored)
+                text = (
+                    spell(content) if block.kind == "html_block" else _laid_out(inline.spell(content), block)
+                )
+                pieces += [file.text[done : block.start], text.replace("\n", "\n" + block.prefix)]
+                done = block.end
+        return file.encode("".join(pieces) + file.text[done:])
+
+    return Document(passages, write)
+
+
+def _blocks(tokens: list[Token], text: str) -> Iterator[_Block]:
+    """The parser gives a block's lines; its text is found within them."""
+    lines = text.split("\n")
+    offsets = [0, *itertools.accumulate(len(line) + 1 for line in lines)]
+    done = 0
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        if token.level >= DEEPEST - 1:  # the parser would pass over what is deeper
+            raise TooDeep
+        if token.type not in ("inline", "html_block") or not token.map or not token.content.strip():
+            continue
+        kind = before.type if before and token.type == "inline" else token.type
+        content = token.content.rstrip()
+        own = content.split("\n")
+        first, last = token.map[0], token.map[0] + len(own) - 1
+        if kind in ("th_open", "td_open"):
+            start = text.find(
+                spelt := content.replace("|", "\\|"), max(done, offsets[first]), offsets[first + 1]
+            )
+            end = start + len(spelt)
+        else:
+            content = content.lstrip(" \t")
+            start = text.rfind(own[0].strip(), offsets[first], offsets[first + 1])
+            end = text.rfind(own[-1].strip(), offsets[last], offsets[last + 1]) + len(own[-1].strip())
+        second = next((index for index in range(1, len(own)) if own[index].strip()), None)
+        prefix = "" if second is None else _prefix(lines[first + second], own[second])
+        if start >= done:
+            yield _Block(kind, start, end, content, prefix, first + 1)
+            done = end
+
+
+def _prefix(line: str, own: str) -> str:
+    at = line.rfind(own)  # not found where the parser made spaces of a tab
+    return line[: at if at >= 0 else line.rfind(own.strip())]
+
+
+def _laid_out(text: str, block: _Block) -> str:
+    """Wrapped if the source was, and with nothing that would end the block or open another."""
+    if block.kind in ("th_open", "td_open"):
+        return text.replace(SPACE, " ").replace("|", "\\|")
+    if block.kind == "paragraph_open" and not _OPENS_BLOCK.match(block.text):
+        text = re.sub(
+            rf"\A(?:[-+>]|#+|\d+[.)])(?={SPACE}|$)|\A>",
+            lambda found: f"{found[0][:-1]}\\{found[0][-1]}",
+            text,
+        )
+    wrapped = re.search(r"(?<!  )(?<!\\)\n", block.text)
+    width = max(NARROWEST, *map(len, block.text.split("\n"))) if wrapped else None
+    first, *words = text.split(SPACE)
+    pieces, column = [first], len(first.rpartition("\n")[2])
+    for word in words:
+        too_long = width and word and column + 1 + len(word.partition("\n")[0].rstrip()) > width
+        breaks = too_long and not _OPENS_BLOCK.match(word) and not pieces[-1].endswith("\\")
+        pieces += ["\n" if breaks else " ", word]
+        column = len(word.rpartition("\n")[2]) + (0 if breaks or "\n" in word else column + 1)
+    return "".join(pieces)

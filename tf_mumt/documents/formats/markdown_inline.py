@@ -1,0 +1,143 @@
+"""Markdown's inline markup. markdown-it finds it; here it also says where, so that it is kept as written."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from tf_mumt.documents.formats.html import HtmlReader
+from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, spell
+from tf_mumt.documents.source import DEEPEST
+
+SPACE = "\0"  # in a translation, a space at which a line may be broken
+
+Rule = Callable[[StateInline, bool], bool]
+_WHOLE_RULES = ("backticks", "autolink", "image", "html_inline", "math_inline", "footnote_ref")
+_AS_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "del"}
+# What common tools read in text that CommonMark leaves alone.
+_EXTENSIONS = re.compile(
+    r"(?P<BREAK>(?:(?<! ) {2,}|(?<!\\)\\)\n[ \t]*)"
+    r"|(?P<BOUNDARY>\A\[[ xX]\]\s|\A\[![A-Za-z]+\][-+]?\s*|(?m:^(?::::+|!!!|\?\?\?\+?) *[\w{}-]*\s*|\n:::+$)"
+    r"|\{%[^{}]*%\}|\{\{[<%][^{}]*\}\}|\{[#:.][^{}\n]*\}\Z|\A\[TOC\]\Z|\A(?:import .* from ['\"]|export const )(?s:.*))"
+    r"|(?P<MARK>\[\^[^\s\[\]]+\])"
+    r"|(?P<WORD>\{\{[^{}]*\}\}|!?\[\[[^\[\]]+\]\]|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)"
+    r"|\b(?:[a-z]{2,8}://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])"
+)
+_SPECIAL = (
+    r"\\(?![^\W_])|[`*]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=~)~|\](?=[(\[:])"
+)
+
+
+def markdown_parser() -> MarkdownIt:
+    """`parse` gives the blocks alone. Inline tokens get their place in the text as meta["span"]."""
+    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"])
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    parser.core.ruler.enableOnly(["normalize", "block"])
+    rules = parser.inline.ruler
+    for name, rule in zip(rules.get_active_rules(), rules.getRules(""), strict=True):
+        if name in (*_WHOLE_RULES, "link", "emphasis", "strikethrough"):
+            rules.at(name, _with_spans(name, rule))
+    return parser
+
+
+def _with_spans(name: str, rule: Rule) -> Rule:
+    def noting(state: StateInline, silent: bool) -> bool:
+        start, count = state.pos, len(state.tokens)
+        if not rule(state, silent):
+            return False
+        marked = [token for token in state.tokens[count:] if token.type != "text"]
+        if silent:
+            return True
+        if name == "link":
+            label_end = state.md.helpers.parseLinkLabel(state, start)
+            marked[0].meta["span"], marked[-1].meta["span"] = (start, start + 1), (label_end, state.pos)
+            if state.src[label_end : state.pos] in ("]", "][]"):  # its text is its reference's name too
+                marked[-1].meta["name"] = " ".join(state.src[start + 1 : label_end].split())
+        elif name in _WHOLE_RULES and marked:
+            marked[0].meta.update(span=(start, state.pos), whole=True)
+        elif name not in _WHOLE_RULES:  # a token for each delimiter, which a later rule may pair
+            size = 1 if name == "emphasis" else 2
+            for token, end in zip(
+                reversed(state.tokens), range(state.pos, start + size - 1, -size), strict=False
+            ):
+                token.meta["span"] = (end - size, end)
+        return True
+
+    return noting
+
+
+def spelling(source: str) -> Spelling:
+    """A translation gets the escapes that keep it text, and no others."""
+    special = re.compile(
+        _SPECIAL + (r"|[\[\]]" if "\\[" in source else "") + (r"|\$" if "\\$" in source else "")
+    )
+
+    def escape(text: str) -> str:
+        pattern = special if text.count("[") == text.count("]") else re.compile(special.pattern + r"|[\[\]]")
+        return pattern.sub(r"\\\g<0>", text).replace(" ", SPACE)
+
+    return Spelling(unescapeAll, escape)
+
+
+class InlineReader:
+    def __init__(self, parser: MarkdownIt, environment: dict[str, Any], html: HtmlReader) -> None:
+        self._parser, self._environment, self._html = parser, environment, html
+
+    def read(self, text: str, builder: Builder) -> None:
+        done = 0
+        for token, start, end in self._marked(text):
+            self._read_text(text, done, start, builder)
+            markup, done = text[start:end], end
+            if token.type == "html_inline":
+                self._html.read(markup, builder)
+            elif not self._html.translating:
+                self._html.keep(markup, builder)
+            elif token.meta.get("whole"):
+                is_mark = token.type in ("image", "footnote_ref")
+                shown = token.content if token.type == "code_inline" else markup.strip("<>")
+                builder.add(Code(markup, Role.MARK if is_mark else Role.WORD, plain=shown))
+            elif token.nesting > 0:
+                builder.open((token.tag,), Code(markup, Role.LINK if token.tag == "a" else Role.PAIR))
+            else:
+                builder.close((token.tag,), f"][{token.meta['name']}]" if "name" in token.meta else markup)
+        self._read_text(text, done, len(text), builder)
+
+    def spell(self, content: Content) -> str:
+        """Emphasis needs the right neighbours. Where a translation leaves it none, it is written in HTML."""
+        texts = spell(content), spell(_with_html(content))
+        found = [sum(1 for _ in self._marked(text.replace(SPACE, " "))) for text in texts]
+        return texts[found[0] != found[1]]
+
+    def _marked(self, text: str) -> Iterator[tuple[Token, int, int]]:
+        for token in self._parser.inline.parse(text, self._parser, self._environment, []):
+            if token.type != "text" and "span" in token.meta:
+                start, end = token.meta["span"]
+                # Of the two characters of strong emphasis, the inner one has the token.
+                yield token, start - (token.type == "strong_open"), end + (token.type == "strong_close")
+
+    def _read_text(self, text: str, start: int, end: int, builder: Builder) -> None:
+        if not self._html.translating:
+            self._html.keep(text[start:end], builder)
+            return
+        for found in _EXTENSIONS.finditer(text, start, end):
+            builder.add(text[start : found.start()])
+            builder.add(Code(found[0], Role[found.lastgroup or ""], plain=found[0]))
+            start = found.end()
+        builder.add(text[start:end])
+
+
+def _with_html(content: Content) -> Content:
+    def converted(code: Code) -> Code:
+        name = _AS_HTML.get(code.markup) if code.role is Role.PAIR else None
+        markup, closing = (f"<{name}>", f"</{name}>") if name else (code.markup, code.closing)
+        return replace(code, markup=markup, content=_with_html(code.content), closing=closing)
+
+    return [node if isinstance(node, str) else converted(node) for node in content]

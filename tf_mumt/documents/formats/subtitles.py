@@ -1,0 +1,173 @@
+"""SRT and WebVTT. Only the cues' text is written anew. A sentence over several cues is one segment."""
+
+import itertools
+import math
+import re
+from dataclasses import dataclass
+
+import regex
+
+from tf_mumt.documents.formats.html import spelling_of
+from tf_mumt.documents.inline import VERBATIM, Builder, Code, Content, Role, Spelling, plain_text, spell
+from tf_mumt.documents.segments import Document, Passage, Restored, ends_sentence
+from tf_mumt.documents.sharing import share_out, width_of
+from tf_mumt.documents.source import Source
+
+LINE_WIDTH = 42  # characters, as is usual; a file with longer lines keeps its own width
+LONGEST_PAUSE = 3.0  # seconds within a sentence
+MOST_CUES = 12  # of one segment; automatic captions have no full stops
+
+_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.:](\d{1,3}))?"
+_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
+_BROKEN_TIMING = re.compile(r"\s*\d+:\d+[\d:,.]*\s*-+>|\s*\d+:\d+:\d+[,.]\d+\s*-*\s*$")
+_TAG = re.compile(
+    r"<(?P<slash>/?)(?P<name>b|i|u|s|c|v|font|lang|ruby|rt)(?:[.\s][^<>\n]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}|\{y:\w+\}",
+    re.IGNORECASE,
+)
+_TAGS = rf"(?:{_TAG.pattern}| )*"
+# What opens a speaker's turn: a dash, a name in capitals, or WebVTT's voice.
+_SPEAKER = regex.compile(
+    rf"(?:(?i:{_TAGS})(?:[-–—]|>>|&gt;&gt;|\p{{Lu}}[\p{{Lu}}\d .'-]{{1,24}}:(?= |$)))+ *|(?=(?i:{_TAGS})<v[ .])"
+)
+_SOUND = re.compile(r"[\[(♪♫].*[\])♪♫]")
+
+
+@dataclass
+class _Turn:
+    """The lines of one cue that one speaker says."""
+
+    lines: slice  # of the file
+    start: float
+    end: float
+    opening: str  # position, speaker and styles around the whole turn
+    content: Content
+    closing: str
+    speaker: str
+    plain: str
+    timed: bool  # its words have times of their own
+
+
+def read(source: Source, to: str) -> Document:
+    file = source.decode()
+    lines = file.text.split("\n")
+    is_vtt = file.text.startswith("WEBVTT")
+    spelling = spelling_of(file.text) if is_vtt else VERBATIM
+    turns = [turn for cue in _cues(lines, is_vtt, source) for turn in _turns(lines, *cue, spelling)]
+    widths = (len(_TAG.sub("", line)) for turn in turns for line in lines[turn.lines])
+    width = max(LINE_WIDTH, max(widths, default=0))
+    sentences: list[list[_Turn]] = []
+    for turn in turns:
+        if sentences and len(sentences[-1]) < MOST_CUES and _runs_on(sentences[-1][-1], turn):
+            sentences[-1].append(turn)
+        else:
+            sentences.append([turn])
+    passages = [
+        Passage(
+            [node for turn in group for node in (" ", *turn.content)][1:], group[0].lines.start + 1, spelling
+        )
+        for group in sentences
+    ]
+
+    def write(restored: Restored) -> bytes:
+        for group, passage in reversed(list(zip(sentences, passages, strict=True))):
+            if passage.changed(restored):
+                shares = share_out(passage.fill(restored), [len(turn.plain) for turn in group])
+                # With fewer words than cues, the last words stay on the screen.
+                shares = list(itertools.accumulate(shares, lambda previous, share: share or previous))
+                for turn, share in reversed(list(zip(group, shares, strict=True))):
+                    lines[turn.lines] = _wrapped(turn, share, width)
+        return file.encode("\n".join(lines))
+
+    return Document(passages, write)
+
+
+def _cues(lines: list[str], is_vtt: bool, source: Source) -> list[tuple[slice, float, float]]:
+    """The lines of each cue's text, with its start and end."""
+    timings = {}
+    for index, line in enumerate(lines):
+        if found := _TIMING.fullmatch(line):
+            timings[index] = _seconds(*found.groups("0")[:4]), _seconds(*found.groups("0")[4:])
+        elif _BROKEN_TIMING.match(line):
+            source.refuse("this timing cannot be read. Write it as 00:01:02,500 --> 00:01:04,000", index + 1)
+    if not timings and not is_vtt and any(map(str.strip, lines)):
+        source.refuse("these are not subtitles: no line gives a timing such as 00:01:02,500 --> 00:01:04,000")
+    cues = []
+    for index, following in itertools.pairwise([*timings, len(lines)]):
+        stop = following
+        if is_vtt:  # an empty line ends a cue, and a note or the next cue's name may follow
+            stop = next((at for at in range(index + 1, following) if not lines[at]), following)
+        elif following < len(lines) and lines[following - 1].strip().lstrip("\ufeff").isdigit():
+            stop -= 1
+        cues.append((slice(index + 1, stop), *timings[index]))
+    return cues
+
+
+def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
+
+
+def _turns(lines: list[str], cue: slice, start: float, end: float, spelling: Spelling) -> list[_Turn]:
+    spans: list[slice] = []
+    for index in range(cue.start, cue.stop):
+        apart = any(_SOUND.fullmatch(_TAG.sub("", line).strip()) for line in lines[index - 1 : index + 1])
+        if not lines[index].strip():
+            continue
+        if spans and spans[-1].stop == index and not apart and not _SPEAKER.match(lines[index]):
+            spans[-1] = slice(spans[-1].start, index + 1)
+        else:
+            spans.append(slice(index, index + 1))
+    return [_turn(" ".join(map(str.strip, lines[span])), span, start, end, spelling) for span in spans]
+
+
+def _turn(text: str, lines: slice, start: float, end: float, spelling: Spelling) -> _Turn:
+    text = re.sub(r"</([biu])> <\1>", " ", text)  # a style that each line repeats
+    speaker = opening = found[0] if (found := _SPEAKER.match(text)) else ""
+    builder, done = Builder(), len(opening)
+    for tag in _TAG.finditer(text, done):
+        builder.add(text[done : tag.start()])
+        done = tag.end()
+        if tag["slash"]:
+            builder.close(tag["name"].lower(), tag[0])
+        elif tag["name"]:
+            builder.open(tag["name"].lower(), Code(tag[0], Role.PAIR))
+        else:
+            builder.add(Code(tag[0], Role.MARK, ordered=True))
+    builder.add(text[done:])
+    content, closing = builder.finish(), ""
+    while content:
+        first, last = content[0], content[-1]
+        if isinstance(last, Code) and last.role is Role.MARK:
+            content, closing = content[:-1], last.markup + closing
+        elif isinstance(first, Code) and (first.role is Role.MARK or len(content) == 1):
+            content, opening, closing = (
+                first.content + content[1:],
+                opening + first.markup,
+                first.closing + closing,
+            )
+        else:
+            break
+    timed = bool(re.search(r"<\d", text))
+    return _Turn(lines, start, end, opening, content, closing, speaker, plain_text(content, spelling), timed)
+
+
+def _runs_on(turn: _Turn, following: _Turn) -> bool:
+    voices = [re.findall(r"<v[ .][^>]*>", each.opening) for each in (turn, following)]
+    if (
+        following.speaker
+        or voices[1]
+        and voices[0] != voices[1]
+        or following.start - turn.end > LONGEST_PAUSE
+    ):
+        return False
+    if any(each.timed or not each.plain or _SOUND.fullmatch(each.plain) for each in (turn, following)):
+        return False
+    trails_off = turn.plain.endswith(("...", "…")) and following.plain.lstrip(".… ")[:1].islower()
+    return trails_off or not ends_sentence(turn.plain)
+
+
+def _wrapped(turn: _Turn, content: Content, width: int) -> list[str]:
+    """In lines of about equal length: two at most, unless the turn had more."""
+    length = width_of(content) + len(_TAG.sub("", turn.opening))
+    count = min(math.ceil(length / width), max(2, turn.lines.stop - turn.lines.start))
+    lines = [spell(line) for line in share_out(content, [1] * max(count, 1)) if line]
+    return (turn.opening + "\n".join(lines) + turn.closing).split("\n")

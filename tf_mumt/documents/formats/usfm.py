@@ -1,0 +1,171 @@
+"""Scripture in USFM. A verse is one text, over its lines of poetry; a note is a text of its own."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, TooDeep, plain_text, spell
+from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.source import Source, Text
+
+# The space after an opening marker belongs to it. So do the attributes before a closing one.
+_MARKER = re.compile(
+    r"(?P<milestone>\\[a-z][\w-]*\s*(?:\|[^\\]*)?\\\*)"
+    r"|(?:\|[^\\|]*)?\\\+?(?P<closes>[a-z]\w*)\*"
+    r"|\\\+?(?P<opens>[a-z][A-Za-z0-9-]*)\s?"
+    r"|(?P<optional_break>(?<![:/ ]) *+// *)"
+)
+_NOTES = ("f", "fe", "ef", "efe", "x", "ex")
+_NOTE_PARTS = re.compile("f(?:r|t|k|q|qa|l|w|p)|x(?:o|t|k|q|ta|op)")
+_REFERENCES = ("fr", "xo", "xt", "xop")
+_KEPT_LINES = re.compile("id|ide|usfm|sts|rem|restore|toca?3|r|mr|sr|cp")
+_KEPT_MARKS = ("ca", "va", "vp", "cat", "rq", "ior", "fv", "fm")
+_KEPT_WORDS = ("ref", "xt", "xot", "xnt", "xdc", "tl", "wg", "wh", "wa")
+_RUNS_ON = re.compile(r"q\d?|qm\d?|qr|qc|b|m|nb|pb")
+_SCRIPTURE = re.compile(
+    rf"{_RUNS_ON.pattern}|(?:p|pi|ph|mi|li|lim)\d?|p[corm]|pm[ocr]|cls|l[hf]|tr|t[hc][rc]?[\d-]+"
+)
+_ARGUMENT = re.compile(r"\s*[^\s\\]+\s?")
+_TO_MARKER, _TO_LINE_END = re.compile(r"[^\\]*"), re.compile(r"[^\n\\]*")
+_TO_PARAGRAPH = re.compile(r"(?:[^\n\\]|\n(?!\s*\\)|\\(?![cvp]\s))*+")
+_ENCODING = r"\\ide +(?:\d+ - [^(\n]*\()?([\w-]+)"
+_SPELLING = Spelling(
+    lambda text: text.replace("~", "\xa0"), lambda text: text.replace("\\", "/").replace("\xa0", "~")
+)
+
+
+class Verse(NamedTuple):
+    book: str  # its code, such as ROM
+    chapter: int
+    first: int
+    last: int  # more than `first` for a range such as 3-5
+    text: str  # without notes or headings
+    line: int
+
+
+def read(source: Source, to: str) -> Document:
+    file = _decode(source)
+    passage = Passage(_Reader(file.text, source).read(), spelling=_SPELLING)
+
+    def write(restored: Restored) -> bytes:
+        text = spell(passage.fill(restored))
+        if file.can_spell(text):
+            return file.encode(text)
+        return replace(file, encoding="utf-8").encode(re.sub(r"(\\ide ).*", r"\1UTF-8", text, count=1))
+
+    return Document([passage], write)
+
+
+def read_verses(source: Source) -> list[Verse]:
+    """Those that have text, in the file's order. The parts 4a and 4b are one verse."""
+    try:
+        content = _Reader(_decode(source).text, source).read()
+    except TooDeep as error:
+        source.refuse(str(error))
+    found: dict[tuple[str, int, int, int], tuple[int, Content]] = {}
+    book, chapter, in_scripture = "", 0, False
+    verse: Content = []
+    for node in content:
+        if isinstance(node, Code) and node.line:
+            name, *words = node.markup.strip().lstrip("\\").split()
+            numbers = [int(number) for number in re.findall(r"\d{1,9}", " ".join(words))]
+            in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name))
+            if name == "id":
+                book, chapter, verse = "".join(words[:1]).upper(), 0, []
+            elif name == "c":
+                chapter, verse = numbers[0], []
+            elif name == "v":
+                verse = found.setdefault((book, chapter, numbers[0], numbers[-1]), (node.line, []))[1]
+        if in_scripture:
+            verse.append(node)
+    verses = [Verse(*key, plain_text(nodes, _SPELLING), line) for key, (line, nodes) in found.items()]
+    return [each for each in verses if each.text]
+
+
+def _decode(source: Source) -> Text:
+    declared = source.declaration(_ENCODING.encode())
+    return source.decode(declared and re.sub(r"(?i)^cp-", "cp", declared))
+
+
+class _Reader:
+    def __init__(self, text: str, source: Source) -> None:
+        self._text, self._source = text, source
+        self._at = self._counted = 0
+        self._line = 1
+        self._in_scripture = False
+        # A character style is a marker that is closed somewhere; this holds for a project's own markers too.
+        self._styles = set(re.findall(r"\\\+?([a-z]\w*)\*", text))
+
+    def read(self) -> Content:
+        if not self._text.lstrip().startswith("\\"):
+            self._source.refuse("this is not USFM: it does not start with a marker such as \\id")
+        return self._read_until(None)[0]
+
+    def _read_until(self, note: str | None) -> tuple[Content, str]:
+        """To the end of a note, whose closing marker comes second, or else of the file."""
+        builder, line = Builder(), self._line
+        while found := _MARKER.search(self._text, self._at):
+            before, self._at = self._text[self._at : found.start()], found.end()
+            self._line += self._text.count("\n", self._counted, found.start())
+            self._counted, name = found.start(), found["opens"]
+            if name and not note and name not in self._styles and name not in _NOTES:
+                builder.add(before.rstrip())
+                builder.end(self._paragraph(name, before[len(before.rstrip()) :] + found[0]))
+                continue
+            builder.add(before)
+            if note and found["closes"] == note:
+                return builder.finish(), found[0]
+            if note and name in ("c", "v", *_NOTES) and not (name == "x" and note[-1] != "x"):
+                break
+            self._inline(found, builder, in_note=bool(note))
+        if note:
+            self._source.refuse(f"a \\{note} note is not closed. End it with \\{note}*", line)
+        builder.add(self._text[self._at :])
+        return builder.finish(), ""
+
+    def _inline(self, found: re.Match[str], builder: Builder, in_note: bool) -> None:
+        markup, name = found[0], found["opens"]
+        if found["optional_break"]:
+            builder.add(Code(markup, Role.SPACE))
+        elif found["milestone"]:
+            builder.add(Code(markup, Role.MARK, ordered=True))
+        elif closes := found["closes"]:
+            builder.close(closes, markup)
+        elif name in _NOTES:
+            caller = self._take(_ARGUMENT)
+            builder.add(Code(markup + caller, Role.MARK, *self._read_until(name)))
+        elif name == "fig":
+            builder.add(self._figure(markup))
+        elif name in (*_KEPT_MARKS, *_KEPT_WORDS) and (
+            kept := self._take(re.compile(rf"[^\\]*\\\+?{name}\*"))
+        ):
+            role = Role.WORD if name in _KEPT_WORDS else Role.MARK
+            builder.add(Code(markup + kept, role, plain=re.split(r"[|\\]", kept)[0]))
+        elif in_note and (_NOTE_PARTS.fullmatch(name) or name not in self._styles):
+            kept = self._take(_TO_MARKER) if name in (*_REFERENCES, *_KEPT_MARKS, *_KEPT_WORDS) else ""
+            builder.end(Code(markup + kept, Role.BOUNDARY))
+        else:
+            builder.open(name, Code(markup, Role.PAIR))
+
+    def _paragraph(self, name: str, markup: str) -> Code:
+        if name in ("c", "v"):
+            markup += (number := self._take(_ARGUMENT))
+            if not re.search(r"\d", number):
+                self._source.refuse(f"\\{name} has no number after it. Add the number", self._line)
+        elif _KEPT_LINES.fullmatch(name):
+            markup += self._take(_TO_LINE_END if markup.endswith("\n") else _TO_PARAGRAPH)
+        runs_on = self._in_scripture and _RUNS_ON.fullmatch(name)
+        self._in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name))
+        return Code(markup, Role.SPACE if runs_on else Role.BOUNDARY, ordered=True, line=self._line)
+
+    def _figure(self, markup: str) -> Code:
+        """Its caption comes first, but in USFM 2 sixth of seven fields."""
+        fields = self._take(re.compile(r"[^\\]*(?=\\fig\*)")).split("|")
+        at = 5 if len(fields) == 7 else 0
+        closing = "|".join(["", *fields[at + 1 :]]) + self._take(re.compile(r"\\fig\*"))
+        return Code(markup + "|".join([*fields[:at], ""]), Role.MARK, [fields[at]], closing)
+
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        taken = found[0] if (found := pattern.match(self._text, self._at)) else ""
+        self._at += len(taken)
+        return taken

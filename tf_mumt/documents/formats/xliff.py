@@ -1,0 +1,193 @@
+"""XLIFF 1.2 and 2. A target is made from copies of its source's inline elements."""
+
+import copy
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plain_text
+from tf_mumt.documents.messages import MessageReader, Pair
+from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.source import Source
+from tf_mumt.documents.xml import XML, Element, XmlFile, name_of
+from tf_mumt.languages import canonical
+
+NEEDS_REVIEW = "mumt:needs-review"  # XLIFF 2 has no such state, and leaves it to a tool's subState
+_UNTRANSLATED = ("new", "needs-translation", "initial")
+_STARTS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
+
+
+class _Unit(NamedTuple):
+    element: Element  # a trans-unit, or in version 2 a segment
+    source: Element
+    target: Element | None
+    scope: Element  # what names the languages: a file, or in version 2 the root
+
+    @property
+    def version_2(self) -> bool:
+        return name_of(self.element) == "segment"
+
+    @property
+    def state(self) -> str:
+        holder = self.element if self.version_2 else self.target
+        return "" if holder is None else holder.get("state", "")
+
+    @property
+    def language_attributes(self) -> tuple[str, str]:
+        return ("srcLang", "trgLang") if self.version_2 else ("source-language", "target-language")
+
+    def is_empty(self) -> bool:
+        """Some tools fill a new target with a copy of its source, or with empty segment markers."""
+        if self.target is None:
+            return True
+        text = "".join(self.target.itertext()).strip()
+        if self.state in _UNTRANSLATED and text == "".join(self.source.itertext()).strip():
+            return True
+        return not text and all(name_of(child) in ("mrk", "g", "") for child in self.target.iterdescendants())
+
+
+def read(source: Source, to: str) -> Document:
+    file = XmlFile(source)
+    units = list(_units(file.root, source))
+    empty = [unit for unit in units if unit.is_empty()]
+    in_use = {unit.scope for unit in units if not unit.is_empty()}
+    others = set()
+    for scope, attribute in {unit.scope: unit.language_attributes[1] for unit in units}.items():
+        language = scope.get(attribute, "")
+        if canonical(language).split("-")[0] == canonical(to).split("-")[0]:
+            continue
+        if language and scope in in_use:
+            others.add(language)
+        else:
+            scope.set(attribute, to)
+    passages = [Passage(_content(unit.source), unit.source.sourceline) for unit in empty]
+
+    def write(restored: Restored) -> bytes:
+        for unit, passage in zip(empty, passages, strict=True):
+            _write_target(unit, passage.fill(restored))
+        return file.write()
+
+    notices = [f"it holds translations into {other}, not {to}. They are kept" for other in sorted(others)]
+    return Document(passages, write, notices)
+
+
+def read_pairs(source: Source) -> list[Pair]:
+    """Without inline codes, and without targets that are missing or still need work or review."""
+    pairs = []
+    for unit in _units(XmlFile(source).root, source):
+        drafted = unit.state == "translated" and unit.element.get("subState") == NEEDS_REVIEW
+        unfinished = drafted or unit.state in _UNTRANSLATED or unit.state.startswith("needs-")
+        if unit.target is None or unfinished and unit.element.get("approved") != "yes":
+            continue
+        try:
+            texts = [plain_text(_content(side, whole=True)) for side in (unit.source, unit.target)]
+        except TooDeep as error:
+            source.refuse(str(error), unit.source.sourceline)
+        source_language, target_language = map(unit.scope.get, unit.language_attributes)
+        target_language = target_language or unit.target.get(XML + "lang")
+        if all(texts):
+            pairs.append(Pair(unit.source.sourceline, texts[0], texts[1], source_language, target_language))
+    return pairs
+
+
+def _units(root: Element, source: Source) -> Iterator[_Unit]:
+    if name_of(root) != "xliff":
+        source.refuse(
+            f"this is not XLIFF: it starts with <{name_of(root)[:40]}>, not <xliff>. Export it as XLIFF"
+        )
+    namespace = root.tag.removesuffix("xliff")
+    for element in root.iter(namespace + "trans-unit", namespace + "segment"):
+        text = element.find(namespace + "seg-source")
+        if text is None and (text := element.find(namespace + "source")) is None:
+            source.refuse(
+                f"a <{name_of(element)}> has no <source>. Export the file again", element.sourceline
+            )
+        if _inherited(element, "translate") != "no" and (len(text) or (text.text or "").strip()):
+            scope = root if name_of(element) == "segment" else next(element.iterancestors("{*}file"), root)
+            yield _Unit(element, text, element.find(namespace + "target"), scope)
+
+
+def _inherited(element: Element, attribute: str) -> str | None:
+    return next(
+        (each.get(attribute) for each in (element, *element.iterancestors()) if each.get(attribute)), None
+    )
+
+
+def _content(side: Element, whole: bool = False) -> Content:
+    """With `whole`, markup within the text stays text, and so does a segment's marker."""
+    reader = MessageReader("".join(side.itertext()), indented=_inherited(side, XML + "space") != "preserve")
+
+    def content_of(parent: Element) -> Content:
+        builder = Builder()
+        add_text = builder.add if whole else lambda text: reader.read(text, builder)
+        add_text(parent.text or "")
+        for child in parent:
+            name = name_of(child)
+            protected = child.get("translate") == "no" or child.get("mtype") == "protected"
+            if name in ("g", "pc", "mrk"):
+                segment = child.get("mtype") == "seg" and not whole
+                role = Role.WORD if protected else Role.BOUNDARY if segment else Role.PAIR
+                builder.add(Code(child, role, content_of(child)))
+            elif name in _STARTS:
+                key = _STARTS[name], child.get("rid") or child.get("id")
+                builder.open(key, Code(child, Role.WORD if protected else Role.PAIR))
+            elif name in _STARTS.values():
+                builder.close((name, child.get("startRef") or child.get("rid") or child.get("id")), child)
+            else:
+                builder.add(_placeholder(child))
+            add_text(child.tail or "")
+        return builder.finish()
+
+    return content_of(side)
+
+
+def _placeholder(element: Element) -> Code:
+    if element.get("ctype") == "lb" or element.get("subType") == "xlf:lb":
+        return Code(element, Role.BREAK)
+    if name_of(element) in ("", "it"):
+        return Code(element, Role.MARK, ordered=True)
+    shown = element.get("equiv-text") or element.get("disp") or ""
+    return Code(element, Role.WORD, plain="" if shown.startswith("<") else shown)
+
+
+def _write_target(unit: _Unit, content: Content) -> None:
+    target = unit.source.makeelement(unit.source.tag.removesuffix(name_of(unit.source)) + "target")
+    if unit.target is None:
+        previous = unit.source.getprevious()
+        indent = unit.element.text if previous is None else previous.tail
+        target.tail, unit.source.tail = unit.source.tail, indent
+        unit.source.addnext(target)
+        if space := unit.source.get(XML + "space"):
+            target.set(XML + "space", space)
+    else:
+        target.attrib.update(unit.target.attrib)
+        target.tail = unit.target.tail
+        unit.element.replace(unit.target, target)
+    if target.get(XML + "lang"):
+        target.set(XML + "lang", unit.scope.get(unit.language_attributes[1]))
+    if unit.version_2:
+        unit.element.attrib.update({"state": "translated", "subState": NEEDS_REVIEW})
+    else:
+        target.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
+        if unit.element.get("approved") == "yes":
+            unit.element.set("approved", "no")
+    _append(target, content)
+
+
+def _append(parent: Element, content: Content) -> None:
+    for node in content:
+        if (
+            isinstance(node, Code)
+            and not isinstance(node.markup, str)
+            and name_of(node.markup) in ("g", "pc", "mrk")
+        ):
+            parent.append(parent.makeelement(node.markup.tag, node.markup.attrib))
+            _append(parent[-1], node.content)
+        elif isinstance(node, Code):
+            _append(parent, [node.markup, *node.content, node.closing])
+        elif not isinstance(node, str):
+            parent.append(copy.deepcopy(node))
+            parent[-1].tail = None
+        elif len(parent):
+            parent[-1].tail = (parent[-1].tail or "") + node
+        else:
+            parent.text = (parent.text or "") + node

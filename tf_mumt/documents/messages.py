@@ -1,0 +1,107 @@
+"""A program's messages, as PO and XLIFF hold them: format fields, markup and line breaks within plain text."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from tf_mumt.documents.inline import Builder, Code, Role
+
+_WIDTH = r"(?:\d+|\*(?:\d+\$)?)"
+_PRINTF = (
+    rf"{_WIDTH}?(?:\.{_WIDTH}?)?(?:<PRI\w+>|(?:hh?|ll?|[Lqjzt])(?=[diouxXnfeEgGcs]))?(?:(?<=>)|[A-Za-z@])"
+)
+_NAMED = "|".join(
+    [
+        r"%%|%#@\w+@|%\{\w+\}|%[A-Z][A-Z_]+%",
+        rf"%(?:\d+\$|\([^()]*\)|<(?!PRI)\w+>)[-+#0' ]*{_PRINTF}",
+        r"%L?\d+(?![\d$.]|l{0,2}[sdiufxX]\b)",  # Qt
+        r"\{\{[^{}]*\}\}|\{%.*?%\}|\{\{|\}\}",
+        r"\$?\{\s*[\w$.\[\]-]+\s*(?:[!:,](?:[^{}]|\{\w*\})*)?\}",
+        r"\$\(\w+\)|\$[A-Za-z_]\w*\$?|(?<![\w:]):[a-z_]{2,}\b",
+        r"&#?[\w.]+;",
+        r"(?:\x1b|\\033|\\x1[bB])\[[\d;]*[A-Za-z]|\\(?:[0-7]{1,3}|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|[a'\"])",
+        r"(?<![\w-])--[a-z][\w-]*(?:=[A-Z_]+)?",  # a command's option
+    ]
+)
+_SELECTOR = r"\s*(?:=\d+|[\w-]+)\s*\{"
+_ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?{_SELECTOR}"
+_VOID = ("br", "hr", "img", "input", "wbr")
+_BLOCKS = ("p", "div", "li", "ul", "ol", "td", "th", "tr", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
+
+
+class Pair(NamedTuple):
+    """A message and its finished translation. The languages are as the file spells them, if it does."""
+
+    line: int
+    source: str
+    target: str
+    source_language: str | None
+    target_language: str | None
+
+
+class MessageReader:
+    def __init__(self, whole: str, formats: Collection[str] = (), indented: bool = False) -> None:
+        """`formats` are gettext's, such as "c". In `indented` XML, a line break before spaces is just space."""
+        # Only where a message is known to be a format is the "% s" of "100% sure" a field.
+        unnamed = rf"%[-+#0'{' ' if has_printf_fields(formats) else ''}]*{_PRINTF}|\{{(?:[!:][^{{}}]*)?\}}"
+        if {"lisp", "scheme"} & set(formats):
+            unnamed += r"|~[\d,#vV]*[:@]*\S"
+        icu = re.search(_ICU_START, whole)
+        kinds = {
+            "choice": rf"{_ICU_START}|\}}{_SELECTOR}|\}}\s*\}}" if icu else "(?!)",
+            "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:-]*|\d+)(?:\s[^<>]*)?/?>",
+            "named": _NAMED + ("|#" if icu else ""),
+            "unnamed": unnamed,
+            "lines": r"(?<! ) *+(?:\n(?![ \t])|\\n)\s*" if indented else r"(?<! ) *+(?:[\n\r\f\v]|\\n)\s*",
+            "columns": "(?!)" if indented else r"(?<! )(?: *+\t[ \t]*| {2,})",
+        }
+        self._pattern = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()))
+
+    def read(self, text: str, builder: Builder) -> None:
+        done = 0
+        for found in self._pattern.finditer(text):
+            builder.add(text[done : found.start()])
+            markup, kind, done = found[0], found.lastgroup, found.end()
+            if kind == "tag":
+                _read_tag(markup, found["name"].lower(), bool(found["slash"]), builder)
+            elif kind in ("named", "unnamed"):
+                builder.add(Code(markup, Role.WORD, plain=markup, ordered=kind == "unnamed"))
+            elif kind == "lines" and markup.count("\n") < 2:
+                builder.add(Code(markup, Role.BREAK))
+            else:
+                builder.add(Code(markup, Role.BOUNDARY))
+        builder.add(text[done:])
+
+    def fields(self, text: str) -> list[str]:
+        return sorted(
+            found[0] for found in self._pattern.finditer(text) if found["named"] or found["unnamed"]
+        )
+
+
+def has_printf_fields(formats: Collection[str]) -> bool:
+    printf = {
+        "c",
+        "objc",
+        "python",
+        "php",
+        "perl",
+        "ruby",
+        "awk",
+        "lua",
+        "tcl",
+        "javascript",
+        "java-printf",
+        "go",
+    }
+    return bool(printf & set(formats))
+
+
+def _read_tag(markup: str, name: str, closes: bool, builder: Builder) -> None:
+    if name in _BLOCKS:
+        builder.end(Code(markup, Role.BOUNDARY))
+    elif closes:
+        builder.close(name, markup)
+    elif name in _VOID or markup.endswith("/>"):
+        builder.add(Code(markup, Role.BREAK if name == "br" else Role.WORD, ordered=True))
+    else:  # an attribute may hold an unnamed field
+        builder.open(name, Code(markup, Role.PAIR, ordered=bool(re.search(r"%[a-z@]|\{\}", markup))))
