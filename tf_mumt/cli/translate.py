@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tf_mumt.atomic import atomic_file
+from tf_mumt.cli import translate_documents
 from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import PHRASES
@@ -24,7 +25,14 @@ Record = dict[str, Any]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a .keras file")
-    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="UTF-8 text (default: stdin)")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        type=Path,
+        nargs="?",
+        help="UTF-8 text, a document or a folder (default: stdin)",
+    )
+    parser.add_argument("--format", choices=["text"], help="read FILE as lines, whatever its extension")
     parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
     add_search_arguments(parser)
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
@@ -61,6 +69,9 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if arguments.to is None:
         raise MumtError(f"Name the target language with --to. This model has: {', '.join(languages)}.")
+    if translate_documents.applies(arguments):
+        translate_documents.run(arguments, languages, _destination)
+        return
 
     lines: LineInput = (
         read_pairs(arguments.file, arguments.score) if arguments.score else open_lines(arguments.file)

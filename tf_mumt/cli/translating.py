@@ -50,7 +50,7 @@ def load_translator(model: Path) -> Translator:
 
 
 @contextmanager
-def progress_bar(lines: int | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(lines: int | None, unit: str = "lines") -> Iterator[Callable[[int], None]]:
     """A function to call with each number of lines done. It draws only on a terminal, given a total."""
     if not lines or not sys.stderr.isatty():
         yield lambda done: None
@@ -58,7 +58,7 @@ def progress_bar(lines: int | None) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = ("Translating", BarColumn(), MofNCompleteColumn(), "lines", TimeRemainingColumn())
+    columns = ("Translating", BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True) as progress:
         task = progress.add_task("", total=lines)
         yield lambda done: progress.advance(task, done)

@@ -1,12 +1,13 @@
 """XML that is written back as it was read. Nothing is fetched, and a file with entities is refused."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
 from tf_mumt.documents.source import DEEPEST, Source
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 XML = "{http://www.w3.org/XML/1998/namespace}"
 _PROLOG = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+", re.DOTALL)
 _TOO_DEEP = f"elements are nested deeper than the limit of {DEEPEST} levels"

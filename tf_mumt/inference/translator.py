@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
@@ -18,6 +19,7 @@ from tf_mumt.inference.backends.protocol import (
     TextModel,
 )
 from tf_mumt.inference.engines import Engines, keras_network
+from tf_mumt.inference.files import translate_path
 from tf_mumt.inference.limits import (
     COLDEST,
     DEFAULT_BATCH_SIZE,
@@ -114,6 +116,16 @@ class Translator:
         """`beam=1` is the narrowest search. Without `source`, each text's language is identified."""
         rows = self.alternatives(texts, to, 1, beam, batch_size, engine=engine, source=source)
         return [found[0].text for found in rows]
+
+    def translate_file(
+        self, path: Path | str, output: Path | str, to: str, *, format: str | None = None, **options: Any
+    ) -> list[str]:
+        """A document, a file of lines or a folder, with `translate`'s options. Returns notices for the user."""
+        if format not in (None, "text"):
+            raise MumtError(f'Unknown format {format!r}. Give "text", or leave it to the file\'s extension.')
+        tag = self.languages[self._language(to)]
+        translate = partial(self.translate, to=tag, **options)
+        return translate_path(Path(path), Path(output), tag, self.languages, translate, format == "text")
 
     def alternatives(
         self,

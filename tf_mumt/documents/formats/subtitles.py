@@ -73,7 +73,8 @@ def read(source: Source, to: str) -> Document:
             if passage.changed(restored):
                 shares = share_out(passage.fill(restored), [len(turn.plain) for turn in group])
                 # With fewer words than cues, the last words stay on the screen.
-                shares = list(itertools.accumulate(shares, lambda previous, share: share or previous))
+                for index in range(1, len(shares)):
+                    shares[index] = shares[index] or shares[index - 1]
                 for turn, share in reversed(list(zip(group, shares, strict=True))):
                     lines[turn.lines] = _wrapped(turn, share, width)
         return file.encode("\n".join(lines))
