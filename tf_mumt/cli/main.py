@@ -25,6 +25,7 @@ COMMANDS = {
     "translate": "translate with a run or an export",
     "evaluate": "score a run or an export with BLEU and chrF",
     "export": "write a run as a SavedModel for TF Serving",
+    "serve": "answer LibreTranslate's API over HTTP, for Weblate and other tools",
 }
 
 

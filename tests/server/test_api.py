@@ -1,0 +1,170 @@
+import json
+import socket
+import urllib.error
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from libretranslatepy import LibreTranslateAPI
+
+from tests.server.shouter import Shouter
+from tf_mumt.errors import ModelError
+from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.server import app, fields, service
+
+ENGLISH, PORTUGUESE = ({"language": code, "confidence": 90} for code in ("en", "pt-BR"))
+UNKNOWN = {"language": "und", "confidence": 0}
+HEADERS = b"POST /translate HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+
+
+def test_libretranslates_own_client_works_with_a_key(serve):
+    url = serve(Shouter(), "sésame").url
+    theirs = LibreTranslateAPI(url, "sésame")
+    assert theirs.translate("um cão & 1+1", "pt-BR", "en") == "UM CÃO & 1+1"
+    assert theirs.detect("um cão") == [PORTUGUESE]
+    names = {"en": "English", "pt-BR": "Portuguese (Brazil)", "mine2": "mine2"}
+    listed = [{"code": code, "name": name, "targets": sorted(names)} for code, name in names.items()]
+    assert theirs.languages() == LibreTranslateAPI(url).languages() == listed
+    for key in (None, "sesame"):
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            LibreTranslateAPI(url, key).translate("a dog", "en", "pt-BR")
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            LibreTranslateAPI(url, key).detect("a dog")
+
+
+def test_weblate_can_save_its_settings_and_send_lists(client):
+    assert client.translate(["test"], "en", "de", api_key="") == (200, {"translatedText": ["test"]})
+    assert client.translate(["tests"], "en", "de", api_key="")[0] == 400
+    assert client.translate(["a", "", "b"], api_key="") == (200, {"translatedText": ["A", "", "B"]})
+
+
+def test_every_encoding_of_a_request_gives_the_same_answer(client):
+    asked, answer = {"q": "um cão", "source": "PT_br", "target": "en"}, (200, {"translatedText": "UM CÃO"})
+    assert client.post("/translate", **asked, format=None, alternatives=None) == answer
+    marked = json.dumps(asked).encode("utf-8-sig")
+    assert client.send("/translate", marked, "Application/JSON; charset=utf-8") == answer
+    unescaped = "q=um cão&source=pt-BR&target=en&alternatives=0&format=".encode()
+    assert client.send("/translate", unescaped) == answer
+    assert client.send("/translate?q=um+c%C3%A3o&source=pt-BR&target=en", b"") == answer
+    parts = {name: (None, value) for name, value in asked.items()}
+    assert requests.post(f"{client.url}/translate", files=parts).json() == answer[1]
+    assert client.send("/translate", b"q=a&q=b&source=en&target=pt-BR")[1] == {"translatedText": ["A", "B"]}
+
+
+def test_alternatives_and_detected_languages_take_the_shape_of_q(client):
+    assert client.translate("a", "auto", alternatives=2)[1] == {
+        "translatedText": "A",
+        "alternatives": ["A!", "A!!"],
+        "detectedLanguage": ENGLISH,
+    }
+    assert client.translate(["cão", "12"], "auto", alternatives="1")[1] == {
+        "translatedText": ["CÃO", "12"],
+        "alternatives": [["CÃO!"], ["12!"]],
+        "detectedLanguage": [PORTUGUESE, UNKNOWN],
+    }
+    assert client.post("/detect", q=["12", "cão"]) == (200, [PORTUGUESE])
+
+
+def test_a_model_that_cannot_identify_still_translates_from_auto(serve):
+    class Unsure(Shouter):
+        def identify(self, texts, language):
+            raise ModelError("It has no phrases.")
+
+    client = serve(Unsure())
+    assert client.translate("a", "auto") == (200, {"translatedText": "A", "detectedLanguage": UNKNOWN})
+    assert client.post("/detect", q="a")[0] == 501
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "message"),
+    [
+        ({"q": ""}, 400, "q is missing"),
+        ({"q": ["a", 1]}, 400, "q is not valid"),
+        ({"q": {"a": "b"}}, 400, "q is not valid"),
+        ({"source": None}, 400, "source is missing"),
+        ({"target": ["en"]}, 400, "target is not valid"),
+        ({"target": "auto"}, 400, "This model has: en, pt-br"),
+        ({"source": "xx"}, 400, "Unknown language 'xx'"),
+        ({"source": "\ud800"}, 400, "source is not valid"),
+        ({"format": "pdf"}, 400, "text or html"),
+        ({"alternatives": 16}, 400, "from 0 to 15"),
+        ({"alternatives": "some"}, 400, "from 0 to 15"),
+        ({"q": "ã" * (TEXT_BYTES // 2 + 1)}, 413, "65,538 bytes"),
+        ({"q": ["a"] * (REQUEST_TEXTS + 1)}, 413, "4,097 texts"),
+        ({"q": ["a" * TEXT_BYTES] * 100}, 413, "over 2,097,152 bytes"),
+    ],
+)
+def test_a_bad_field_is_named(client, change, status, message):
+    found, answer = client.translate(**{"q": "a"} | change)
+    assert (found, list(answer)) == (status, ["error"])
+    assert message in answer["error"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "kind", "status"),
+    [
+        ("/translate", b'{"q": ', "application/json", 400),
+        ("/translate", b'["a"]', "application/json", 400),
+        pytest.param("/translate", b"[" * 100_000, "application/json", 400, id="nested"),
+        ("/translate", b"q=c%E3o&source=en&target=en", "text/plain", 400),
+        ("/translate", b"not parts", "multipart/form-data; boundary=x", 400),
+        ("/translate", b"no boundary", "multipart/form-data", 400),
+        pytest.param("/translate", b"q=a&" * 10_000, "", 413, id="fields"),
+        pytest.param("/detect", [b"q=", b"a" * REQUEST_BYTES], "", 413, id="chunked"),
+        ("/translate", None, "", 405),
+        ("/", None, "", 404),
+    ],
+)
+def test_a_bad_request_gets_an_error_in_json(client, path, body, kind, status):
+    found, answer = client.send(path, body, kind)
+    assert (found, list(answer)) == (status, ["error"])
+
+
+def test_half_a_surrogate_pair_is_replaced(client):
+    assert client.translate("a \ud83d") == (200, {"translatedText": "A ?"})
+
+
+@pytest.mark.parametrize(("length", "status"), [(10**12, b"413"), (10, b"408")])
+def test_a_body_that_does_not_come_is_not_awaited(client, monkeypatch, length, status):
+    monkeypatch.setattr(fields, "BODY_SECONDS", 0.01)
+    with socket.create_connection(client.address, 60) as connection:
+        connection.sendall(HEADERS % length)
+        assert connection.recv(100).split()[1] == status
+
+
+@pytest.mark.parametrize("limit", [(app, "OPEN_REQUESTS", 1), (service, "BACKLOG_CHARACTERS", 5)])
+def test_overload_is_refused_until_it_passes(serve, monkeypatch, limit):
+    monkeypatch.setattr(*limit)
+    client = serve(model := Shouter())
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(client.translate, "hold")
+        assert model.holding.wait(60)
+        refused, retry = client.translate("more"), client.headers["Retry-After"]
+        languages = client.send("/languages")
+        model.release.set()
+    assert (refused[0], list(refused[1]), retry, languages[0]) == (503, ["error"], "5", 200)
+    assert held.result()[0] == client.translate("more")[0] == 200
+
+
+def test_no_more_is_translated_for_a_client_that_left(serve):
+    client = serve(model := Shouter())
+    body = b"source=en&target=en&q=hold" + b"&q=a" * 1000 + b"&q=last"
+    with socket.create_connection(client.address, 60) as connection:
+        connection.sendall(HEADERS % len(body) + body)
+        assert model.holding.wait(60)
+    client.send("/languages")  # by now the server has seen the connection close
+    model.release.set()
+    for _ in range(5):
+        client.translate("b")
+    assert "last" not in sum(model.batches, [])
+
+
+def test_neither_text_nor_key_is_logged(capfd, caplog, serve):
+    caplog.set_level("DEBUG")
+    client = serve(Shouter(), "sesame")
+    assert client.send("/translate?q=confidential&source=en&target=en&api_key=sesame", b"")[0] == 200
+    status, answer = client.translate("confidential fault", api_key="sesame")
+    assert (status, list(answer)) == (500, ["error"])
+    logged = "".join(capfd.readouterr()) + caplog.text
+    assert "KeyError" in logged
+    assert "confidential" not in logged and "sesame" not in logged

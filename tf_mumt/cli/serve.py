@@ -1,0 +1,50 @@
+"""`mumt serve`: LibreTranslate's API over HTTP, until it is interrupted."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tf_mumt.cli.translating import load_translator, number_in
+from tf_mumt.errors import MumtError
+from tf_mumt.inference.backends.protocol import AUTO, ENGINES
+from tf_mumt.server.app import make_app
+from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
+from tf_mumt.server.service import Service
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a model's file")
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine alone")
+    parser.add_argument(
+        "--port",
+        metavar="N",
+        type=number_in(0, 65_535),
+        default=5000,
+        help="default: 5000; 0 takes a free one",
+    )
+    parser.add_argument(
+        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
+    )
+    parser.add_argument(
+        "--key-file", metavar="FILE", type=Path, help="holds the key that clients must send as api_key"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    key = _read_key(arguments.key_file) if arguments.key_file else None
+    with listen(arguments.host, arguments.port) as listener:  # first, since a model may be slow to load
+        service = Service(load_translator(arguments.model), arguments.engine)
+        if key is None and not is_loopback(listener):
+            print("Warning: whoever can reach this port can use the model. Add --key-file.", file=sys.stderr)
+        print(f"Serving {arguments.model} at {address_of(listener)}", flush=True)
+        make_server(make_app(service, key)).run([listener])
+
+
+def _read_key(path: Path) -> str:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").strip().splitlines()
+    except UnicodeDecodeError:
+        lines = []
+    if len(lines) != 1 or not lines[0].isprintable():
+        raise MumtError(f"{path} must hold the key and nothing else, on one line, in UTF-8.", file=path)
+    return lines[0]

@@ -1,0 +1,152 @@
+"""LibreTranslate's answers, from a `Translator`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import permutations
+from typing import Any, NamedTuple
+
+from langcodes import Language, LanguageTagError
+from starlette.exceptions import HTTPException
+
+from tf_mumt.errors import ModelError, MumtError
+from tf_mumt.inference.backends.protocol import Identification
+from tf_mumt.inference.limits import REQUEST_BYTES
+from tf_mumt.inference.translator import Translator
+from tf_mumt.languages import canonical, find_language
+from tf_mumt.server.batching import Batcher
+from tf_mumt.server.fields import Fields, Texts, Translation, refuse_oversized
+
+BACKLOG_CHARACTERS = 2 * REQUEST_BYTES
+UNDETERMINED = "und"  # ISO 639's code
+# Weblate saves a service's settings only if this is answered, whatever languages the service lists.
+WEBLATE_PROBE = Translation(q=["test"], source="en", target="de")
+
+
+class _Translate(NamedTuple):
+    translator: Translator
+    engine: str
+    source: str | None
+    target: str
+    n: int
+
+    def __call__(self, texts: list[str]) -> list[list[str]]:
+        rows = self.translator.alternatives(
+            texts, self.target, self.n, engine=self.engine, source=self.source
+        )
+        return [[hypothesis.text for hypothesis in row] for row in rows]
+
+
+class _Identify(NamedTuple):
+    translator: Translator
+    target: str | None
+
+    def __call__(self, texts: list[str]) -> list[Identification | None]:
+        return self.translator.identify(texts, self.target)
+
+
+class Service:
+    """Making one loads the engines, so that a model's faults show before the first request."""
+
+    def __init__(self, translator: Translator, engine: str) -> None:
+        self.batcher = Batcher()
+        self._translator = translator
+        self._engine = engine
+        self._backlog = 0
+        self._codes = {tag: _code(tag) for tag in translator.languages}
+        self.languages = [
+            {"code": code, "name": _name(code), "targets": sorted(self._codes.values())}
+            for code in self._codes.values()
+        ]
+        _warm_up(translator, engine)
+        self._identifies = _can_identify(translator)
+
+    async def translate(self, fields: Fields) -> dict[str, Any]:
+        asked = Translation.of(fields)
+        if asked == WEBLATE_PROBE and not {asked.source, asked.target} <= self._codes.keys():
+            return {"translatedText": asked.q}
+        source = None if canonical(asked.source) == "auto" else self._tag(asked.source)
+        target, texts = self._tag(asked.target), asked.texts
+        with self._admitted(texts):
+            work = _Translate(self._translator, self._engine, source, target, 1 + asked.alternatives)
+            found = await self.batcher.answer(work, texts)
+            answer: dict[str, list] = {"translatedText": [row[0] for row in found]}
+            if asked.alternatives:
+                answer["alternatives"] = [row[1:] for row in found]
+            if source is None:
+                answer["detectedLanguage"] = await self._identify(texts, target)
+        return answer if isinstance(asked.q, list) else {name: each[0] for name, each in answer.items()}
+
+    async def detect(self, fields: Fields) -> list[dict[str, Any]]:
+        """As in LibreTranslate, the texts of a list are taken to be in one language."""
+        texts = ["\n".join(Texts.of(fields).texts)]
+        if not self._identifies:
+            raise HTTPException(
+                501, "This model cannot name a text's language. It translates with source=auto all the same."
+            )
+        with self._admitted(texts):
+            return await self._identify(texts, None)
+
+    async def _identify(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
+        found: list[Identification | None] = [None] * len(texts)
+        if self._identifies:
+            found = await self.batcher.answer(_Identify(self._translator, target), texts)
+        return [
+            {"language": self._codes[each.language], "confidence": round(100 * each.confidence, 0)}
+            if each
+            else {"language": UNDETERMINED, "confidence": 0.0}
+            for each in found
+        ]
+
+    def _tag(self, code: str) -> str:
+        try:
+            return self._translator.languages[find_language(code, self._translator.languages)]
+        except MumtError as error:
+            raise HTTPException(400, str(error)) from None
+
+    @contextmanager
+    def _admitted(self, texts: list[str]) -> Iterator[None]:
+        refuse_oversized(texts)
+        characters = sum(map(len, texts))
+        if self._backlog + characters > BACKLOG_CHARACTERS:
+            raise overloaded()
+        self._backlog += characters
+        try:
+            yield
+        finally:
+            self._backlog -= characters
+
+
+def overloaded() -> HTTPException:
+    return HTTPException(503, "The server has too much to do. Try again soon.", {"Retry-After": "5"})
+
+
+def _warm_up(translator: Translator, engine: str) -> None:
+    """One direction for each engine that is in use."""
+    directions = {
+        translator.chosen_engines(["Test"], target, engine=engine, source=source)[0]: (source, target)
+        for source, target in permutations(translator.languages, 2)
+    }
+    for source, target in directions.values():
+        translator.translate(["Test"], target, engine=engine, source=source)
+
+
+def _can_identify(translator: Translator) -> bool:
+    with suppress(ModelError):
+        translator.identify([])
+        return True
+    return False
+
+
+def _code(tag: str) -> str:
+    """In the usual case, such as pt-BR and zh-Hans: clients compare codes letter for letter."""
+    with suppress(LanguageTagError):
+        if canonical(code := Language.get(tag, normalize=False).to_tag()) == tag:
+            return code
+    return tag
+
+
+def _name(code: str) -> str:
+    with suppress(LanguageTagError):
+        if (language := Language.get(code, normalize=False)).is_valid():
+            return language.display_name()
+    return code
