@@ -65,6 +65,15 @@ def test_alternatives_and_detected_languages_take_the_shape_of_q(client):
     assert client.post("/detect", q=["12", "cão"]) == (200, [PORTUGUESE])
 
 
+def test_html_keeps_its_markup_and_has_no_alternatives(client):
+    page = '<p class="ã">a <b>dog</b> &amp; a cat</p><pre>kept</pre>'
+    assert client.translate([page, "", "<i>cão</i>"], "auto", format="html", alternatives=1)[1] == {
+        "translatedText": ['<p class="ã">A <b>DOG</b> &amp; A CAT</p><pre>kept</pre>', "", "<i>CÃO</i>"],
+        "alternatives": [[], [], []],
+        "detectedLanguage": [ENGLISH, UNKNOWN, PORTUGUESE],
+    }
+
+
 def test_a_model_that_cannot_identify_still_translates_from_auto(serve):
     class Unsure(Shouter):
         def identify(self, texts, language):
@@ -87,6 +96,7 @@ def test_a_model_that_cannot_identify_still_translates_from_auto(serve):
         ({"source": "xx"}, 400, "Unknown language 'xx'"),
         ({"source": "\ud800"}, 400, "source is not valid"),
         ({"format": "pdf"}, 400, "text or html"),
+        ({"format": "html", "q": "<div>" * 1000}, 400, "nested deeper"),
         ({"alternatives": 16}, 400, "from 0 to 15"),
         ({"alternatives": "some"}, 400, "from 0 to 15"),
         ({"q": "ã" * (TEXT_BYTES // 2 + 1)}, 413, "65,538 bytes"),

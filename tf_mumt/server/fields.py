@@ -55,11 +55,14 @@ class Translation(Texts):
     alternatives: int = Field(0, ge=0, lt=WIDEST_BEAM)
 
 
-def refuse_oversized(texts: list[str]) -> None:
+def refuse_many(texts: list[str]) -> None:
     if len(texts) > REQUEST_TEXTS:
         raise HTTPException(
             413, f"There are {len(texts):,} texts; the limit is {REQUEST_TEXTS:,}. Send fewer at a time."
         )
+
+
+def refuse_long(texts: list[str]) -> None:
     if (size := max((len(text.encode(errors="replace")) for text in texts), default=0)) > TEXT_BYTES:
         raise HTTPException(
             413, f"A text has {size:,} bytes; the limit is {TEXT_BYTES:,}. Break it into paragraphs."

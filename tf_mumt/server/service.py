@@ -1,5 +1,6 @@
 """LibreTranslate's answers, from a `Translator`."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import permutations
@@ -8,13 +9,14 @@ from typing import Any, NamedTuple
 from langcodes import Language, LanguageTagError
 from starlette.exceptions import HTTPException
 
-from tf_mumt.errors import ModelError, MumtError
+from tf_mumt.documents.opening import html_document
+from tf_mumt.errors import DocumentError, ModelError, MumtError
 from tf_mumt.inference.backends.protocol import Identification
 from tf_mumt.inference.limits import REQUEST_BYTES
 from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import canonical, find_language
 from tf_mumt.server.batching import Batcher
-from tf_mumt.server.fields import Fields, Texts, Translation, refuse_oversized
+from tf_mumt.server.fields import Fields, Texts, Translation, refuse_long, refuse_many
 
 BACKLOG_CHARACTERS = 2 * REQUEST_BYTES
 UNDETERMINED = "und"  # ISO 639's code
@@ -68,7 +70,10 @@ class Service:
         target, texts = self._tag(asked.target), asked.texts
         with self._admitted(texts):
             work = _Translate(self._translator, self._engine, source, target, 1 + asked.alternatives)
-            found = await self.batcher.answer(work, texts)
+            if asked.format == "html":
+                found, texts = await self._translate_html(work._replace(n=1), texts)
+            else:
+                found = await self.batcher.answer(work, texts)
             answer: dict[str, list] = {"translatedText": [row[0] for row in found]}
             if asked.alternatives:
                 answer["alternatives"] = [row[1:] for row in found]
@@ -85,6 +90,24 @@ class Service:
             )
         with self._admitted(texts):
             return await self._identify(texts, None)
+
+    async def _translate_html(self, work: _Translate, pages: list[str]) -> tuple[list[list[str]], list[str]]:
+        """Each page's one translation, and its source without markup."""
+        try:
+            documents = await asyncio.to_thread(lambda: list(map(html_document, pages)))
+        except DocumentError as error:
+            raise HTTPException(400, str(error)) from None
+        texts = list(dict.fromkeys(segment.text for each in documents for segment in each.segments))
+        refuse_long(texts)
+        drafts = dict(zip(texts, await self.batcher.answer(work, texts), strict=True))
+
+        def written() -> list[list[str]]:
+            return [
+                [each.write([drafts[part.text][0] for part in each.segments]).decode()] for each in documents
+            ]
+
+        plain = ["\n".join(segment.plain for segment in each.segments) for each in documents]
+        return await asyncio.to_thread(written), plain
 
     async def _identify(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
         found: list[Identification | None] = [None] * len(texts)
@@ -105,7 +128,8 @@ class Service:
 
     @contextmanager
     def _admitted(self, texts: list[str]) -> Iterator[None]:
-        refuse_oversized(texts)
+        refuse_many(texts)
+        refuse_long(texts)
         characters = sum(map(len, texts))
         if self._backlog + characters > BACKLOG_CHARACTERS:
             raise overloaded()
