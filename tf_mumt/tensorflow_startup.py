@@ -12,6 +12,8 @@ def cores() -> int:
 def import_quietly() -> None:
     """Import TensorFlow with its logging off, unless the user set TF_CPP_MIN_LOG_LEVEL."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # Or each process would take all of a GPU's memory. It is read at the first op, so it may follow the import.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if "tensorflow" in sys.modules or os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
         return
     # Its C++ side writes to descriptor 2 before it reads the log level.

@@ -16,6 +16,7 @@ from tf_mumt.runs.status import STARTING
 from tf_mumt.training.batches.prepared import PreparedData, open_prepared
 from tf_mumt.training.chief import Chief
 from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.distribute.gpus import why_no_gpu
 from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, make_strategy
@@ -77,6 +78,8 @@ def sized_for_devices(config: Config, data: PreparedData, cluster: Cluster) -> C
 def _start(
     run: RunFolder, config: Config, cluster: Cluster, journal: Journal, started: float
 ) -> tuple[Trainer, Chief | None]:
+    if not gpu_count() and (cause := why_no_gpu(tf.test.is_built_with_cuda())):
+        journal.warn(f"The network trains on the CPU. {cause}")
     if cluster.is_chief:
         config = sized_for_devices(config, open_prepared(run), cluster)
         save_config(run, config)

@@ -45,8 +45,6 @@ def make_strategy(replicas: int, cluster: Cluster) -> tf.distribute.Strategy:
     with suppress(RuntimeError):  # TensorFlow is running already, and keeps the devices that it has
         if gpus:
             tf.config.set_visible_devices(gpus[:replicas], "GPU")
-            for gpu in gpus[:replicas]:
-                tf.config.experimental.set_memory_growth(gpu, True)
         else:
             logical = [tf.config.LogicalDeviceConfiguration()] * replicas
             tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], logical)
