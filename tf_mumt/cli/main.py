@@ -26,6 +26,7 @@ COMMANDS = {
     "evaluate": "score a run or an export with BLEU and chrF",
     "export": "write a run as a SavedModel for TF Serving",
     "serve": "answer LibreTranslate's API over HTTP, for Weblate and other tools",
+    "doctor": "report versions, devices and problems with the installation",
 }
 
 
