@@ -1,4 +1,4 @@
-PYTHON ?= python3
+# PYTHON=PATH names the interpreter. By default it is the first one found that TensorFlow has a wheel for.
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
@@ -23,7 +23,7 @@ lint: $(VENV)/dev-installed
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv $(VENV)
+	sh scripts/make-venv $(VENV) $(PYTHON)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
