@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import sys
 import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
@@ -21,7 +22,7 @@ async def run_child(*command: str) -> Any:
         printed, complaints = await child.communicate()
     except asyncio.CancelledError:
         with suppress(ProcessLookupError):
-            child.send_signal(signal.SIGINT)
+            child.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
         await child.communicate()
         raise
     if not printed.endswith(b"\n"):

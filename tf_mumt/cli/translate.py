@@ -126,8 +126,9 @@ def _whole_file(path: Path) -> Iterator[BinaryIO]:
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
-    # Under nohup, SIGHUP stays ignored.
-    fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) == signal.SIG_DFL]
+    # Under nohup, SIGHUP stays ignored. Windows has none.
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
     with atomic_file(path) as file:
         for number in fatal:
             signal.signal(number, end)

@@ -1,9 +1,11 @@
 """One trainer a run. The kernel frees the lock when its holder dies, so it also tells who is alive."""
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
+
+import portalocker
 
 from tf_mumt.errors import MumtError
 from tf_mumt.runs.folder import RunFolder
@@ -13,11 +15,9 @@ from tf_mumt.runs.folder import RunFolder
 def trainer_lock(run: RunFolder) -> Iterator[None]:
     with run.lock.open("a") as file:
         for _ in range(20):  # is_locked holds it for an instant
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if _take(file, portalocker.LockFlags.EXCLUSIVE):
                 break
-            except BlockingIOError:
-                time.sleep(0.05)
+            time.sleep(0.05)
         else:
             raise already_training(run)
         yield
@@ -32,9 +32,20 @@ def already_training(run: RunFolder) -> MumtError:
 def is_locked(run: RunFolder) -> bool:
     try:
         with run.lock.open() as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
+            return not _take(file, portalocker.LockFlags.SHARED)
     except FileNotFoundError:
         return False
-    return False
+
+
+def _take(file: IO[str], kind: portalocker.LockFlags) -> bool:
+    """Until the file is closed. On POSIX it is `flock`, as in every release, so their trainers see each other."""
+    try:
+        portalocker.lock(file, kind | portalocker.LockFlags.NON_BLOCKING)
+    except portalocker.AlreadyLocked:
+        return False
+    except portalocker.LockException as error:
+        raise MumtError(
+            f"{file.name} cannot be locked ({error}). Keep the run on a file system with locks.",
+            file=file.name,
+        ) from None
+    return True
