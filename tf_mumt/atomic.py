@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 PARTIAL = ".partial"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -25,6 +27,10 @@ def atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
         if not overwrite:
             path.touch(exist_ok=False)
         partial.replace(path)
+    except OSError as error:
+        if error.filename == str(partial) or (error.errno in NO_ROOM and not error.filename):
+            error.filename = str(path)  # a failed write names no file by itself
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

@@ -1,5 +1,6 @@
 """Errors that a user can act on. The command line prints them as one message, with no traceback."""
 
+import errno
 import zipfile
 import zlib
 from pathlib import Path
@@ -15,6 +16,8 @@ ARCHIVE_ERRORS = (
     TypeError,
     RuntimeError,
 )
+# Where a library has no class for it: a thread's stack, a shared library, NumPy's or TensorFlow's C++.
+_NO_MEMORY = ("can't start new thread", "failed to map segment", "Cannot allocate memory", "std::bad_alloc")
 
 
 class MumtError(Exception):
@@ -68,3 +71,22 @@ class TrainingError(MumtError):
 
 class MumtWarning(UserWarning):
     """A fault that the work could go round. The command line prints it as one line."""
+
+
+class OutOfMemory(MumtError):
+    """The machine, a GPU or a limit on the process gave too little."""
+
+    exit_code = 1
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also when a library has wrapped it in an error of its own. It needs no TensorFlow."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or type(error).__name__ == "ResourceExhaustedError"
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or (isinstance(error, RuntimeError | ImportError) and any(each in str(error) for each in _NO_MEMORY))
+        or is_out_of_memory(error.__cause__ or error.__context__)
+    )

@@ -18,6 +18,7 @@ from tf_mumt.runs.checkpoints import (
 )
 from tf_mumt.runs.status import read_status
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.trainer import Trainer
 
 TWENTY = ("train.steps=20", "train.evaluations=4", "train.checkpoint_minutes=0.000001", "train.patience=9")
@@ -65,7 +66,12 @@ def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbrok
             signal.raise_signal(number)
         return result
 
+    def take_sigterm(*arguments):  # as TensorFlow does when there are several workers
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        return make_strategy(*arguments)
+
     monkeypatch.setattr(Trainer, "update", update_then_signal)
+    monkeypatch.setattr("tf_mumt.training.loop.make_strategy", take_sigterm)
     for step, code in ((6, 143), (13, 130)):
         with pytest.raises(SystemExit, match=str(code)):
             bench.train("broken", *TWENTY, "train.checkpoint_minutes=60")

@@ -9,8 +9,7 @@ import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from tf_mumt.errors import MumtError
-from tf_mumt.runs.answers import as_mumt_error
+from tf_mumt.runs.answers import explained
 
 COMMANDS = {
     "ui": "open the terminal app (the default)",
@@ -62,8 +61,9 @@ def main(words: Sequence[str] | None = None) -> int:
         # The reader has what it wanted. Python flushes once more at exit, so give that somewhere to go.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (MumtError, OSError) as caught:
-        error = as_mumt_error(caught)
+    except Exception as caught:
+        if (error := explained(caught)) is None:
+            raise
         print(f"mumt: {error}", file=sys.stderr)
         return error.exit_code
     except KeyboardInterrupt:

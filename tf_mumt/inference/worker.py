@@ -11,7 +11,7 @@ from typing import Any
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.translator import Translator
-from tf_mumt.runs.answers import refusal, take_stdout
+from tf_mumt.runs.answers import explained, refusal, take_stdout
 
 CALLS = ("load", "translate", "alternatives", "alignment")
 
@@ -61,10 +61,8 @@ def answer(session: Session, line: bytes) -> dict[str, Any]:
         if call not in CALLS:
             raise MumtError(f"Unknown call {call!r}. The calls are: {', '.join(CALLS)}.")
         return {"result": getattr(session, call)(**arguments)}
-    except MumtError as error:
-        return refusal(error)
     except Exception as error:  # one bad request must not cost the loaded model
-        return refusal(MumtError(f"{type(error).__name__}: {error}"))
+        return refusal(explained(error) or MumtError(f"{type(error).__name__}: {error}"))
 
 
 def main() -> None:

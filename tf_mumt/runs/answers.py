@@ -7,10 +7,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TextIO
 
-from tf_mumt.errors import ConfigError, CorpusError, ModelError, MumtError, TrainingError
+from tf_mumt.errors import (
+    ConfigError,
+    CorpusError,
+    ModelError,
+    MumtError,
+    OutOfMemory,
+    TrainingError,
+    is_out_of_memory,
+)
 
 Answer = dict[str, Any]
-_ERRORS = {kind.__name__: kind for kind in (ConfigError, CorpusError, ModelError, TrainingError, MumtError)}
+_ERRORS = {
+    kind.__name__: kind
+    for kind in (ConfigError, CorpusError, ModelError, TrainingError, OutOfMemory, MumtError)
+}
+NO_MEMORY = (
+    "Memory ran out. Close other programs, or raise this one's limit. "
+    "A translation needs less with a lower --batch-size or --beam."
+)
 
 
 def module_command(module: str) -> tuple[str, ...]:
@@ -32,6 +47,13 @@ def as_mumt_error(error: MumtError | OSError) -> MumtError:
     return MumtError(f"{f'{file}: ' if file else ''}{error.strerror or error}.", file=file)
 
 
+def explained(error: Exception) -> MumtError | None:
+    """None for a bug, whose traceback should be seen."""
+    if is_out_of_memory(error) and not isinstance(error, TrainingError):
+        return OutOfMemory(NO_MEMORY)
+    return as_mumt_error(error) if isinstance(error, MumtError | OSError) else None
+
+
 def refusal(error: MumtError) -> Answer:
     fields = {
         "kind": next(name for name, kind in _ERRORS.items() if isinstance(error, kind)),
@@ -48,9 +70,11 @@ def answer_once(job: Callable[[], Any]) -> int:
     answers = take_stdout()
     try:
         answer, exit_code = {"result": job()}, 0
-    except (MumtError, OSError) as caught:
-        error = as_mumt_error(caught)
-        print(f"mumt: {error}", file=sys.stderr)  # for a detached trainer's log
+    except Exception as caught:
+        if (error := explained(caught)) is None:
+            raise
+        with suppress(OSError):  # for a detached trainer's log, whose disk may be full
+            print(f"mumt: {error}", file=sys.stderr)
         answer, exit_code = refusal(error), error.exit_code
     with suppress(BrokenPipeError), answers:  # a trainer outlives its parent
         print(json.dumps(answer), file=answers)
@@ -68,5 +92,7 @@ def result_of(answer: Answer) -> Any:
 def silent_end(exit_code: int, printed: str) -> str:
     """What can be said of a child that ended with no answer."""
     how = f"was killed by signal {-exit_code}" if exit_code < 0 else f"ended with code {exit_code}"
+    if exit_code == -9:
+        how += ", as happens when memory runs out"
     last_line = printed.strip().rpartition("\n")[2]
     return f"The process {how}. {last_line}".strip()

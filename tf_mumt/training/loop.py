@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import TrainingError
+from tf_mumt.errors import TrainingError, is_out_of_memory
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import STARTING
 from tf_mumt.training.batches.prepared import PreparedData, open_prepared
@@ -54,14 +54,10 @@ def run_updates(
     watchdog = Watchdog(config.distribute.timeout_seconds if cluster.workers > 1 else None, give_up)
     try:
         with watchdog.waiting(START_GRACE_SECONDS):
-            trainer, chief = _start(run, config, cluster, journal, started)
+            trainer, chief = _start(run, config, cluster, journal, interruptions, started)
         _Loop(trainer, chief, cluster, interruptions, watchdog).run()
-    except tf.errors.ResourceExhaustedError:
-        raise TrainingError(
-            "The device ran out of memory. Raise train.accumulation, or lower train.batch_tokens."
-        ) from None
     except tf.errors.OpError as error:
-        if cluster.workers == 1:
+        if cluster.workers == 1 or is_out_of_memory(error):
             raise
         raise TrainingError(
             "Contact with another worker was lost, or a step failed. Start all workers again to resume. "
@@ -76,7 +72,12 @@ def sized_for_devices(config: Config, data: PreparedData, cluster: Cluster) -> C
 
 
 def _start(
-    run: RunFolder, config: Config, cluster: Cluster, journal: Journal, started: float
+    run: RunFolder,
+    config: Config,
+    cluster: Cluster,
+    journal: Journal,
+    interruptions: Interruptions,
+    started: float,
 ) -> tuple[Trainer, Chief | None]:
     if not gpu_count() and (cause := why_no_gpu(tf.test.is_built_with_cuda())):
         journal.warn(f"The network trains on the CPU. {cause}")
@@ -90,6 +91,7 @@ def _start(
         journal.update(stage=STARTING)  # the other workers wait for this
     journal.begin("building the model")
     strategy = make_strategy(load_config(run.config).distribute.replicas or 1, cluster)
+    interruptions.reclaim_sigterm()
     # Only now that all have met is it certain that the chief has written this launch's settings.
     config, data = load_config(run.config), open_prepared(run)
     with strategy.scope():

@@ -3,14 +3,16 @@
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tf_mumt.atomic import NO_ROOM
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import ModelError, MumtError, TrainingError
+from tf_mumt.errors import ModelError, MumtError, TrainingError, is_out_of_memory
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked, trainer_lock
-from tf_mumt.runs.status import CHECKING, PREPARING, Status, read_status
+from tf_mumt.runs.status import CHECKING, PREPARING, STARTING, Status, read_status
+from tf_mumt.runs.stopping import request_stop
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.training.distribute.cluster import Cluster, find_cluster
 from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruptions, Stopped
@@ -26,7 +28,12 @@ def train(config: Config, path: Path, started: float) -> Status:
     """
     cluster = find_cluster()
     launch = _lead if cluster.is_chief else _follow
-    status, exit_code = launch(config, path, cluster, started)
+    try:
+        status, exit_code = launch(config, path, cluster, started)
+    except OSError as error:  # from before the run's status could be written, or after
+        if error.errno in NO_ROOM:
+            raise _unwritable(error, path) from None
+        raise
     if exit_code:
         raise SystemExit(exit_code)
     return status
@@ -40,7 +47,7 @@ def _lead(config: Config, path: Path, cluster: Cluster, started: float) -> tuple
         before = _last_status(run)
         journal, interruptions = Journal(run, before), Interruptions(run)
         try:
-            with journal, _ending_recorded(journal), interruptions:
+            with journal, _ending_recorded(journal, run), interruptions:
                 journal.update(state="running", stage=CHECKING, reason=None, seconds_left=None)
                 config, inspection = accept(run, config)
                 journal.update(stage=PREPARING, languages=config.languages)
@@ -49,7 +56,8 @@ def _lead(config: Config, path: Path, cluster: Cluster, started: float) -> tuple
                 _run_trainer(run, config, cluster, journal, interruptions, started)
         except MumtError:
             if journal.status.stage == CHECKING and has_trained(run):  # a refusal is no failure of the run
-                journal.update(**before.model_dump(exclude={"updated"}))
+                with suppress(OSError):
+                    journal.update(**before.model_dump(exclude={"updated"}))
             elif journal.status.stage == CHECKING and is_new:
                 shutil.rmtree(path, ignore_errors=True)
             raise
@@ -60,9 +68,14 @@ def _lead(config: Config, path: Path, cluster: Cluster, started: float) -> tuple
 def _follow(config: Config, path: Path, cluster: Cluster, started: float) -> tuple[Status, int]:
     run = RunFolder(path)
     journal, interruptions = Journal(None, Status()), Interruptions(None)
-    with journal, _ending_recorded(journal), interruptions:
+    with journal, _ending_recorded(journal, run), interruptions:
         journal.show("Waiting for the chief to prepare the run…")
-        _await_chief(run, config.distribute.timeout_seconds)
+        try:
+            _await_chief(run, config.distribute.timeout_seconds)
+        except Stopped:
+            request_stop(run)  # or the chief would prepare, and then wait in vain for this worker
+            raise
+        journal.update(stage=STARTING)
         _run_trainer(run, config, cluster, journal, interruptions, started)
     return journal.status, interruptions.exit_code
 
@@ -84,13 +97,15 @@ def _run_trainer(
 
 def _await_chief(run: RunFolder, timeout: float) -> None:
     """Preparing may take hours, so only time in which no chief holds the run counts against the timeout."""
-    deadline = time.monotonic() + timeout
+    deadline, seen = time.monotonic() + timeout, False
     while time.monotonic() < deadline:
         if is_locked(run):
-            deadline = time.monotonic() + timeout
+            deadline, seen = time.monotonic() + timeout, True
             status = read_status(run)
             if status.state == "running" and status.stage not in (CHECKING, PREPARING):
                 return
+        elif seen and read_status(run).state == "stopped":
+            raise Stopped
         time.sleep(POLL_SECONDS)
     raise TrainingError(
         f"No chief has been training {run.path} for distribute.timeout_seconds ({timeout:g}). All workers need "
@@ -107,19 +122,41 @@ def _last_status(run: RunFolder) -> Status:
 
 
 @contextmanager
-def _ending_recorded(journal: Journal) -> Iterator[None]:
+def _ending_recorded(journal: Journal, run: RunFolder) -> Iterator[None]:
     try:
         yield
     except Stopped:
         journal.update(state="stopped")
         journal.inform("Stopped before the first update.")
-    except OSError as error:
-        failure = TrainingError(
-            f"{error.filename or 'The run'} could not be written or read: {error.strerror or error}. "
-            "Once that is mended, the same command resumes from the last checkpoint."
-        )
+    except Exception as error:
+        if is_out_of_memory(error):
+            failure = _out_of_memory(journal.status.stage)
+        elif isinstance(error, OSError):
+            failure = _unwritable(error, run.path)
+        else:
+            journal.fail(str(error) if isinstance(error, MumtError) else f"{type(error).__name__}: {error}")
+            raise
         journal.fail(str(failure))
         raise failure from None
-    except Exception as error:
-        journal.fail(str(error) if isinstance(error, MumtError) else f"{type(error).__name__}: {error}")
-        raise
+
+
+def _unwritable(error: OSError, run: Path) -> TrainingError:
+    file = error.filename or run
+    return TrainingError(
+        f"{file} could not be written or read: {error.strerror or error}. "
+        "Once that is mended, the same command resumes from the last checkpoint.",
+        file=file,
+    )
+
+
+def _out_of_memory(stage: str) -> TrainingError:
+    if stage in (CHECKING, PREPARING):
+        return TrainingError(
+            "Memory ran out while preparing the text. Give the process more, or lower train.phrase_words.",
+            setting="train.phrase_words",
+        )
+    return TrainingError(
+        "Memory ran out in training. Raise train.accumulation, or lower train.batch_tokens or "
+        "distribute.replicas. The same command then resumes from the last checkpoint.",
+        setting="train.accumulation",
+    )

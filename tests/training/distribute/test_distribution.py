@@ -85,6 +85,18 @@ def test_a_killed_or_stalled_worker_ends_the_others_and_the_run_resumes(bench):
         step = bench.last("faults").state["step"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("signalled", [[0], [1], [0, 1]], ids=["chief", "other", "all"])
+def test_sigterm_to_any_worker_saves_and_stops_all(bench, prepared, signalled):
+    workers = bench.start_workers(prepared, *SAME, *ENDLESS, "distribute.timeout_seconds=120")
+    bench.await_checkpoint(prepared, workers[0])
+    for index in signalled:
+        workers[index].terminate()
+    assert "Stopped and saved" in bench.finish(*workers[::-1], code=143)
+    status = read_status(bench.run(prepared))
+    assert (status.state, status.step) == ("stopped", bench.last(prepared).state["step"])
+
+
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
 def test_mixed_precision_follows_float32(bench, one_device, prepared, precision):
     assert bench.train(prepared, *SAME, f"train.precision={precision}") == 0

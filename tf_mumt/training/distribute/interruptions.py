@@ -46,6 +46,10 @@ class Interruptions:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
 
+    def reclaim_sigterm(self) -> None:
+        """When workers meet, TensorFlow puts in a handler of its own, which only takes note of the signal."""
+        signal.signal(signal.SIGTERM, self._receive)
+
     def _receive(self, number: int, _: object) -> None:
         first, self.signal = not self.signal, self.signal or number
         if number == signal.SIGINT:
