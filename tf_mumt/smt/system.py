@@ -62,6 +62,7 @@ class System:
         # Made on the way, and for the network to train on too:
         self.synthetic: dict[Way, Rows] = {}  # (a translation, the real line)
         self.mined: dict[Way, Rows] = {}
+        self._pairs: dict[Way, Rows] = {}
         self._held_out: dict[Way, Bitext] = {}
         self._final: dict[
             Way, tuple[Sequence[Bitext], bool]
@@ -95,19 +96,20 @@ class System:
 
     def pairs(self, way: Way) -> Rows:
         """The real ones, then the synthetic ones, each in an order that is the same for both ways."""
-        keys = way, way[::-1]
-        rows = (self.corpora.pairs, self.corpora.synthetic)
-        return [
-            row if key == way else row[::-1]
-            for each in rows
-            for key in sorted(keys)
-            for row in each.get(key, ())
-        ]
+        if way not in self._pairs:
+            self._pairs[way] = [
+                row if key == way else row[::-1]
+                for each in (self.corpora.pairs, self.corpora.synthetic)
+                for key in sorted((way, way[::-1]))
+                for row in each.get(key, ())
+            ]
+        return self._pairs[way]
 
     def align_pairs(self, way: Way, progress: Progress) -> None:
         """Held-out pairs and word lists are aligned with the rest, and then set apart."""
         progress = progress.doing(f"aligning the words of {way[0]} and {way[1]}")
         known, held_out = self.pairs(way), between(self.corpora.held_out, *way)
+        del self._pairs[way]  # making the tables needs the memory
         rows = [*known, *held_out, *between(self.corpora.dictionaries, *way)]
         release_memory()
         bitext = align(*self.encode(way, rows), self.words(way), progress=progress)
