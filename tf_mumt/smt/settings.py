@@ -27,6 +27,7 @@ class Settings:
     droppable_words: int = 60  # the commonest; any other word with no link was missed by the aligner
     least_part: int = 3  # sightings; rarer words make false compounds
     class_affix: int = 2  # letters that stand for a word in the class model, and carry its agreement
+    own_classes: int = 200  # the commonest words are classes by themselves: they carry the grammar
     typical_jump: float = 0.5  # of its reordering cost, foreseen when the search ranks spans
 
     # Tuning
@@ -34,17 +35,28 @@ class Settings:
     chrf_share: float = (
         0.5  # BLEU alone is too sparse for small sets and long words; chrF alone rewards padding
     )
+    tuning_sharpness: float = 3.0  # of the softmax over a line's alternatives, so that the best count most
+    tuning_caution: float = 0.2  # towards the last weights: n-best lists say little of distant ones
+    tuning_prior: float = 30.0  # towards the first weights, divided by the lines: few say little
 
     # What each kind of evidence counts for, where a back-translated line counts 1
     pair_weight: float = 3.0
     mined_weight: float = 1.5
     seed_weight: float = 10.0  # a word's guesses, together
     listed_weight: float = 5.0  # a listed word's entries, on top of what outweighs the counts
+    listed_frequency_match: float = 0.6  # an entry far rarer or commoner than its word is seldom meant
     synthetic_weight: float = 0.3  # against real pairs, of those with a side that a machine made
 
     # Text with no pairs
     spelling_bonus: float = 0.5  # for look-alike words, in matching
+    least_similarity: float = 0.3  # of spellings; any two words share that much by chance
     pair_bonus: float = 0.5  # for words that are linked in pairs, in matching
+    least_seed_bonus: float = 0.25  # matching starts from the pairs that have more, as the surest
+    matching_starts: int = 4  # one start may settle on a wrong matching
+    line_weight: float = 1.7  # of a word's whole line, which tells its topic, against its neighbours
+    flattened_directions: int = 20  # the leading ones tell of frequency and word class more than of meaning
+    csls_neighbours: int = 5  # their mean similarity is taken off, or a few words match everything
+    rank_cost: float = 0.03  # on the log ratio of two words' ranks: a translation is about as common
     one_sided: float = 0.4  # the weight of a match that only one of its words prefers
     stem_weight: float = 1.2  # how much a rare word borrows of its other forms' contexts
     seed_temperature: float = 0.05  # of the softmax over matching scores
@@ -55,13 +67,30 @@ class Settings:
         0.2  # between the text's halves; working lexicons reach 0.4, failed ones stay under 0.1
     )
 
+    # Mining
+    bigram_weight: float = (
+        0.5  # against one word: a rough translation keeps words more often than their order
+    )
+    least_margin: float = 0.15  # over a line's next best partners; stock sentences have many close ones
+    sure_margin: float = 0.23  # to be trained on, where a wrong pair costs more
+    least_sure_share: float = 0.02  # of the lines; fewer are likenesses by chance, not translations
+
     # Relatives
     least_closeness: float = 0.45  # sister languages measure 0.6; French and English 0.4
     related_rounds: tuple[float, ...] = (1, 1)
+    near_cost: float = (
+        5.0  # log odds against a respelling that counts towards closeness; dearer ones are chance
+    )
+    sure_cognate: float = (
+        0.6  # the share at which a pair teaches spelling changes, so that doubts do not spread
+    )
+    regular_gain: float = 0.3  # a letter, in log odds against chance; pairs with less are no cognates
+    context_smoothing: float = 2.0  # sightings that the next shorter context counts for: long ones are rare
     frequency_match: float = 1.0  # a cognate is about as common as its word
     unattested_cost: float = 3.0  # log odds against a respelling that the text lacks
     least_respelt: float = 0.2  # the share at which such a respelling becomes a word
     matching_trust: float = 0.8  # against spelling, for the commonest words: many of them are no cognates
+    half_trusted: int = 30  # sightings that earn half of that trust: a rare word's contexts mislead
     cognate_bonus: float = 0.2  # in matching
     back_weight: float = 0.4  # of text back-translated by way of the relative, if it is as large as the pairs
 

@@ -32,8 +32,6 @@ from tf_mumt.smt.settings import SETTINGS
 
 BLEU_ORDER, CHRF_ORDER = 4, 6
 ALTERNATIVES = 40
-SHARPNESS = 3.0  # of the softmax over a line's alternatives
-CAUTION, PULL = 0.2, 30.0  # towards the last weights, and towards the first
 LEAST_SPREAD = 0.4  # a feature that hardly varies must not get a huge weight
 _EFFORT = Effort(stack=8, candidates=32)
 
@@ -208,18 +206,22 @@ def _minimise_risk(
     spread = features.std(axis=0) + LEAST_SPREAD
     features /= spread
     # The lists say little of weights far from those that made them, and few lines say little at all.
-    pull = PULL / len(firsts)
+    pull = SETTINGS.tuning_prior / len(firsts)
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = features @ (SHARPNESS * scaled).astype(np.float32)
+        scores = features @ (SETTINGS.tuning_sharpness * scaled).astype(np.float32)
         odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[line])
         odds /= np.add.reduceat(odds, firsts)[line]
         quality, slope = _quality(odds @ statistics, references)
         gains = statistics @ slope.astype(np.float32)
-        gradient = SHARPNESS * (odds * (gains - np.add.reduceat(odds * gains, firsts)[line])) @ features
+        gradient = (
+            SETTINGS.tuning_sharpness
+            * (odds * (gains - np.add.reduceat(odds * gains, firsts)[line]))
+            @ features
+        )
         step, drift = scaled - last * spread, scaled - start * spread
-        penalty = CAUTION * step @ step + pull * drift @ drift
-        return penalty - quality, 2 * (CAUTION * step + pull * drift) - gradient
+        penalty = SETTINGS.tuning_caution * step @ step + pull * drift @ drift
+        return penalty - quality, 2 * (SETTINGS.tuning_caution * step + pull * drift) - gradient
 
     best = optimize.minimize(loss, last * spread, jac=True, method="L-BFGS-B", options={"maxiter": 30}).x
     return (best * np.linalg.norm(start * spread) / np.linalg.norm(best) / spread).astype(np.float32)

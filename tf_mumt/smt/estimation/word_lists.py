@@ -10,7 +10,6 @@ from tf_mumt.smt.monolingual.texts import Bitext, edges_of, line_numbers, take_l
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
-CLOSENESS = 0.6  # how far a listed translation loses for being rarer or commoner than its word
 Entries = tuple[np.ndarray, np.ndarray]  # texts, with one entry a line
 
 
@@ -29,7 +28,7 @@ def listed_phrases(a: Words, b: Words, entries: Entries, entries_from_b: Entries
     rows = rows[np.unique(extended(keys, _keys(target))[rows], return_index=True)[1]]
     source, target = take_lines(source, rows), take_lines(target, rows)
     # So the `in` of `Lehrer/in` gets next to nothing.
-    weight = np.exp(-CLOSENESS * np.abs(np.log(_share(source, a) / _share(target, b))))
+    weight = np.exp(-SETTINGS.listed_frequency_match * np.abs(np.log(_share(source, a) / _share(target, b))))
     phrase = np.unique(keys[rows], return_inverse=True)[1]
     return Bitext.of_phrases(source, target, weight / np.bincount(phrase, weight)[phrase])
 

@@ -12,8 +12,6 @@ from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
 LONGEST_WORD = 40
-SURE_SHARE = 0.6
-NEAR_COST = 5.0  # of a respelling that counts towards closeness
 TELLING_LENGTH = 5  # shorter words have look-alikes in any language
 
 
@@ -58,7 +56,7 @@ class Respeller:
             if size:
                 found = self.cognates(size)
                 shares = found.shares()[:, :-1]
-                row = np.flatnonzero(shares.max(axis=1) > SURE_SHARE)
+                row = np.flatnonzero(shares.max(axis=1) > SETTINGS.sure_cognate)
                 column = shares[row].argmax(axis=1)
                 # Each target word goes to its likeliest source, and a matched word keeps its match.
                 order = np.argsort(-found.scores[row, column], kind="stable")
@@ -94,7 +92,7 @@ class Respeller:
         words = self._words[(first <= self._words) & (self._words < last)]
         words = words[np.diff(self._source.codes[1])[words] >= TELLING_LENGTH]
         found = self._respell(words)
-        near = (found.attested >= 0) & (found.costs < NEAR_COST)
+        near = (found.attested >= 0) & (found.costs < SETTINGS.near_cost)
         return float(near.any(axis=1).sum() / (len(words) + 10))
 
     def _respell(self, words: np.ndarray) -> Respellings:

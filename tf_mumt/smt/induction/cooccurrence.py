@@ -10,7 +10,6 @@ from tf_mumt.smt.settings import SETTINGS
 
 FEWEST_WORDS = 500
 FEWEST_CONTEXTS, MOST_CONTEXTS = 150, 600
-LINE_WEIGHT = 1.7  # of the whole line, against the left and the right neighbours
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -47,4 +46,4 @@ def cooccurrence_vectors(language: Words, text: np.ndarray, most_words: int) -> 
         return length * unit(unit(rows) + need[:, None] * (forms @ unit(rows)))
 
     left, right = describe(neighbours(text[::-1])), describe(neighbours(text))
-    return np.stack([left, right, LINE_WEIGHT * describe(lines.T @ lines[:, :contexts])], axis=1)
+    return np.stack([left, right, SETTINGS.line_weight * describe(lines.T @ lines[:, :contexts])], axis=1)

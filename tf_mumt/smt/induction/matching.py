@@ -11,9 +11,6 @@ from tf_mumt.smt.settings import SETTINGS
 # Words a side in each round. Each start first wanders, forgetting half its matches every round.
 WANDERING, SETTLING, GROWING = (150,) * 20, (150,) * 3 + (300,) * 2, (300,) * 2 + (600,) * 4
 SEED_WORDS = 300
-SEED_BONUS = 0.25
-NEIGHBOURS = 5
-HEAD = 20  # the leading directions, which tell of frequency and word class more than of meaning
 
 Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each side, and weights
 
@@ -21,7 +18,10 @@ Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each si
 def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows = np.vstack([left[: GROWING[-1]], right[: GROWING[-1]]])
     _, strengths, directions = svds(
-        rows, min(HEAD, min(rows.shape) - 1), tol=0.1, v0=np.ones(min(rows.shape), np.float32)
+        rows,
+        min(SETTINGS.flattened_directions, min(rows.shape) - 1),
+        tol=0.1,
+        v0=np.ones(min(rows.shape), np.float32),
     )
     directions = directions.T
     excess = 1 - np.sqrt(strengths.min() / (strengths + 1e-9))
@@ -38,12 +38,12 @@ def _scores(x: np.ndarray, y: np.ndarray, matching: Matching, bonus: sparse.csr_
     if len(x) >= GROWING[0]:
         left, right = _flatten_head(left, right)
     scores = left @ right.T
-    k = min(NEIGHBOURS, *scores.shape)
+    k = min(SETTINGS.csls_neighbours, *scores.shape)
     rows, columns = (np.partition(side, -k)[:, -k:].mean(axis=1) for side in (scores, scores.T))
     scores *= 2
     scores -= rows[:, None]
     scores -= columns
-    ranks = 0.03 * np.log(np.arange(max(scores.shape), dtype=np.float32) + 5)
+    ranks = SETTINGS.rank_cost * np.log(np.arange(max(scores.shape), dtype=np.float32) + 5)
     scores -= np.abs(ranks[: len(x), None] - ranks[: len(y)])
     near = bonus[: len(x), : len(y)].tocoo()
     scores[near.row, near.col] += near.data
@@ -79,7 +79,7 @@ def match(
             matching = _best(scores)
         return scores.max(axis=0).mean() + scores.max(axis=1).mean(), matching
 
-    alike = (bonus[: min(rows, SEED_WORDS), : min(columns, SEED_WORDS)] > SEED_BONUS).tocoo()
+    alike = (bonus[: min(rows, SEED_WORDS), : min(columns, SEED_WORDS)] > SETTINGS.least_seed_bonus).tocoo()
     seeds = alike.row, alike.col, np.ones(alike.nnz, np.float32)
     # A wrong matching leaves words with no clear favourite, so the best start is the one with the clearest.
     tries = [improve(improve(seeds, WANDERING, forget=0.5)[1], SETTLING) for _ in range(starts)]

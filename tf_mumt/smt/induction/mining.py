@@ -7,14 +7,12 @@ from scipy import sparse
 
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import side_by_side
 
 STEM = 5  # letters; forms of a word mostly share them
-PHRASE_WEIGHT = 0.5  # of two words in a row, against one
 COMPARISONS_A_LINE = 300
 NEIGHBOURS = 4
-LEAST_MARGIN, SURE_MARGIN = 0.15, 0.23
-LEAST_SURE_SHARE = 0.02  # of the lines; fewer are likenesses by chance, not translations
 BLOCK = 5000
 
 
@@ -38,10 +36,10 @@ def mine(
     (best_of_i, rivals_of_i), (best_of_j, rivals_of_j) = (_rivals(each, similarity) for each in (i, j))
     margin = similarity - (rivals_of_i[i] + rivals_of_j[j]) / 2
     untranslated = _line_hashes(a, a_text)[i] == _line_hashes(b, b_text)[j]
-    found = np.flatnonzero(best_of_i & best_of_j & (margin > LEAST_MARGIN) & ~untranslated)
+    found = np.flatnonzero(best_of_i & best_of_j & (margin > SETTINGS.least_margin) & ~untranslated)
     found = found[np.argsort(-margin[found], kind="stable")]
-    sure = int((margin[found] > SURE_MARGIN).sum())
-    enough = sure >= LEAST_SURE_SHARE * min(x.shape[0], y.shape[0])
+    sure = int((margin[found] > SETTINGS.sure_margin).sum())
+    enough = sure >= SETTINGS.least_sure_share * min(x.shape[0], y.shape[0])
     return Mined(np.stack([i[found], j[found]]), sure if enough else 0)
 
 
@@ -59,7 +57,7 @@ def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:
     rows, columns = np.append(line[:-1], line[:-1]), np.append(stem[:-1], len(words) + doubles)
     features = sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
     rarity = np.log((features.shape[0] + 1) / (np.bincount(features.indices) + 0.5))
-    rarity[len(words) :] *= PHRASE_WEIGHT
+    rarity[len(words) :] *= SETTINGS.bigram_weight
     features.data = rarity[features.indices].astype(np.float32)
     features.data /= np.repeat(np.sqrt((features * features).sum(axis=1)), np.diff(features.indptr))
     first = int((texts[0] == EDGE).sum()) - 1

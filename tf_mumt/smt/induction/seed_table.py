@@ -11,7 +11,6 @@ from tf_mumt.smt.settings import SETTINGS
 
 OPTIONS = 6
 RAREST = 0.01
-HALF_TRUSTED = 30  # sightings
 DROPPABLE = 30
 LEAST_ODDS, MOST_ODDS = 0.02, 3.0  # of dropping one of those commonest words
 SeedTable = tuple[
@@ -44,7 +43,7 @@ def with_cognates(
     source, target, share = seed
     trust = np.ones(len(a))
     counts = a.counts[cognates.sources]
-    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + HALF_TRUSTED)
+    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + SETTINGS.half_trusted)
     trust[cognates.sources] *= SETTINGS.matching_trust
     targets, shares = np.column_stack([cognates.targets, respelt]), cognates.shares()
     row, column = np.nonzero((targets > UNKNOWN) & (shares > RAREST))

@@ -17,8 +17,6 @@ from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import side_by_side
 
 MATCHED_WORDS = 4000
-STARTS = 4
-LEAST_SIMILARITY = 0.3
 SURVEY_EFFORT = 0.06
 COMPARED_WORDS = 300
 COGNATE_ROUNDS = (
@@ -42,7 +40,9 @@ class Matcher:
         self._alike = spelling_similarity(
             *(side.lower[:size] for side, size in zip(words, self.shape, strict=True))
         )
-        self._alike.data = SETTINGS.spelling_bonus * np.maximum(self._alike.data - LEAST_SIMILARITY, 0)
+        self._alike.data = SETTINGS.spelling_bonus * np.maximum(
+            self._alike.data - SETTINGS.least_similarity, 0
+        )
 
     def scores(self, bitexts: Sequence[Bitext] = (), more: sparse.csr_array | int = 0) -> np.ndarray:
         bonus = self._alike + more
@@ -52,7 +52,7 @@ class Matcher:
             kept = (i < self.shape[0]) & (j < self.shape[1])
             bonus += sparse.csr_array((SETTINGS.pair_bonus / sightings[kept], (i[kept], j[kept])), self.shape)
         x, y = self._vectors
-        return match(x, y, bonus, math.ceil(STARTS * self._effort), self._rng)
+        return match(x, y, bonus, math.ceil(SETTINGS.matching_starts * self._effort), self._rng)
 
 
 def mutual_best(scores: np.ndarray) -> np.ndarray:

@@ -13,13 +13,12 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import MULTIPLIER
 from tf_mumt.smt.decoder.tokenizer import to_codes, to_text
 from tf_mumt.smt.monolingual.key_index import KeyIndex, compiled, slot_of
+from tf_mumt.smt.settings import SETTINGS
 
 LONGEST_OUTPUT, OUTPUTS, CANDIDATES = 3, 16, 6
 CONTEXTS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (4, 4))  # letters before and after
-SMOOTHING = 2.0  # sightings that the next shorter context counts for
 REACH = 10.0  # the log odds against a respelling that is still looked for
 EDIT_ROUNDS = 4
-REGULAR_GAIN = 0.3  # a letter, in log odds against chance
 MOST_LETTERS = 1000  # rarer ones are all one to the edit model
 BLOCK = 5000
 _BOUNDARY = ord("\n")
@@ -99,7 +98,7 @@ class SpellingChanges:
         for keys, (index, table) in zip(_context_keys(x), self._contexts, strict=True):
             rows = index.find(keys)
             seen = np.flatnonzero(rows >= 0)
-            counts = table[rows[seen]] + SMOOTHING * odds[seen]
+            counts = table[rows[seen]] + SETTINGS.context_smoothing * odds[seen]
             odds[seen] = counts / counts.sum(axis=1, keepdims=True)
         costs, edges = -np.log(odds + 1e-12), np.flatnonzero(x == _BOUNDARY)
         choice = costs.argmin(axis=1)[:, None]
@@ -158,7 +157,7 @@ def _edit_alignment(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarra
         odds[-1] = edits[-1] / edits.sum()
         odds[:, :-1] /= shares[1][:-1]
         owners, gains, edits = _best_edits(a, b, x_edges, y_edges, np.log(odds))
-    return owners, gains > REGULAR_GAIN * np.maximum(np.diff(x_edges), np.diff(y_edges))
+    return owners, gains > SETTINGS.regular_gain * np.maximum(np.diff(x_edges), np.diff(y_edges))
 
 
 @compiled

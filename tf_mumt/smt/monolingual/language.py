@@ -9,8 +9,6 @@ from tf_mumt.smt.monolingual.kneser_ney import LanguageModel, estimate
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
-OWN_CLASSES = 200
-
 
 class Language(NamedTuple):
     words: Words
@@ -37,7 +35,7 @@ def _classes(words: Words, text: np.ndarray) -> np.ndarray:
 
     def by(affixes: np.ndarray) -> np.ndarray:
         return np.unique(
-            np.where(own < OWN_CLASSES, own, len(own) + 2 * affixes + capital), return_inverse=True
+            np.where(own < SETTINGS.own_classes, own, len(own) + 2 * affixes + capital), return_inverse=True
         )[1]
 
     def information(classes: np.ndarray) -> float:
