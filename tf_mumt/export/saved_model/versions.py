@@ -1,6 +1,5 @@
 """Numbered versions that appear whole. TF Serving ignores a folder whose name is not a number."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -29,6 +28,8 @@ def export_folder(run: RunFolder, out: Path | None) -> Path:
 @contextmanager
 def next_version(export: Path) -> Iterator[tuple[Path, Path]]:
     """A folder to fill, and the path that it takes if the block ends well."""
+    import fcntl  # not above: the app imports this module on Windows too
+
     export.mkdir(parents=True, exist_ok=True)
     staging = export / f".version{PARTIAL}"
     with _opened(export) as folder:
