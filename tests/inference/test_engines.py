@@ -76,7 +76,7 @@ def test_a_paragraphs_alternatives_differ_and_are_in_order(phrases, english):
 
 
 def test_the_source_stands_in_for_a_translation_that_lost_every_word(phrases, monkeypatch):
-    lost = Scored([["."]], np.zeros((1, 1)), np.ones((1, 1)))
+    lost = Scored([["."]], np.zeros((1, 1)), np.ones((1, 1)), [[[0]]])
     monkeypatch.setattr(PhraseTranslator, "alternatives", lambda *_: lost)
     assert phrases.translate(["The 12."], "de", source="en") == ["The 12."]
 

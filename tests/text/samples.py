@@ -17,10 +17,10 @@ SPANS = {
     'A <a href="x y">dog</a><br/>': ['<a href="x y">', "</a>", "<br/>"],
     f"We won \U0001f389\U0001f3fd {FAMILY}": ["\U0001f389\U0001f3fd", FAMILY],
     "I \u2764\ufe0f 1\ufe0f\u20e3": ["\u2764\ufe0f", "1\ufe0f\u20e3"],
-    "Fully 50% sure that a < b, e.g. here.Then more": ["50"],
+    "Fully 50% sure that a < b, e.g. here.Then more": ["50%"],
     "From -5 or −0.5 to .5, call +49 30": ["-5", "−0.5", ".5", "+49", "30"],
     "Covid-19, Ту-154, ב-2019, été.3 - 4, 气温-5度": ["19", "154", "2019", "3", "4", "-5"],
-    "Add 1½ or ¼ of 10⁻³ m², 14½-13½": ["1½", "¼", "10⁻³", "²", "14½-13½"],
+    "Add 1½ or ¼ of 10⁻³ m², 14½-13½": ["1½", "¼", "10⁻³ m²", "14½-13½"],
     "On spiegel.de, bbc.co.uk or münchen.de.": ["spiegel.de", "bbc.co.uk", "münchen.de"],
     "See https://例え.jp/x or www.例え.jp.": ["https://例え.jp/x", "www.例え.jp"],
     'Get http://a.org/?q={"b":1}&c=x^2.': ['http://a.org/?q={"b":1}&c=x^2'],
@@ -28,10 +28,15 @@ SPANS = {
     "At localhost:8501/v1/models, 127.0.0.1:80/a": ["localhost:8501/v1/models", "127.0.0.1:80/a"],
     "Hi %zu %hd %p %% &amp; &#39;": ["%zu", "%hd", "%p", "%%", "&amp;", "&#39;"],
     "I left.it is R&D; the localhost, z.B. here.Delays": [],
+    "Pay $50, US$ 3, 4,50 € or EUR 7 for 2 £5 notes": ["$50", "US$ 3", "4,50 €", "EUR 7", "2", "£5"],
+    "Run 10km, 5 kg, 3m, 20 °C, 7 % or 5 mężczyzn": ["10km", "5 kg", "3m", "20 °C", "7 %", "5"],
+    "Hi $user, :name, %@ %1 %NAME% #{x} $(HOME)": ["$user", ":name", "%@", "%1", "%NAME%", "#{x}", "$(HOME)"],
+    "Ask @ana for `ls -l` or max_size\\n, été:voilà": ["@ana", "`ls -l`", "max_size", "\\n"],
     f"An icon {B} of its own": [B],
 }
 FRAGMENTS = [
-    *"ab1 2.,/:@%{}<>-é猫s+²^",
+    *"ab1 2.,/:@%{}<>-é猫s+²^$€_#`\\",
+    " km",
     ".de",
     "mailto:",
     "localhost",
@@ -69,4 +74,29 @@ PARAGRAPHS = [
     "See https://example.org/a.B?c today.| Pay 3.50 now.",
     "We won.| \U0001f389| A train leaves.",
     "\U0001f389| I \u2764\ufe0f dogs| \U0001f436 \U0001f436",
+]
+MARKUP = [
+    *"<b> </b> <i> </i> <x1/> <br> <p> </p> [b] [/b] ** ( ) “ ” \x1b[1m \x1b[0m \xad \u200f \u200b İ ß".split(
+        " "
+    ),
+    *("- ", "1. ", "## ", "  ", "A DOG ", "Two Dogs ", "WEISS"),
+]
+MARKED = [
+    "<p><b>A little girl</b> is sitting on a bench.</p>",
+    "<ul>\n  <li>One <i>cat</i></li> <li>- Two dogs</li>\n</ul>",
+    '<a href="x y" hidden>The <g1>dog <x2/> runs. A man</g1> walks</a>, H<sub>2</sub>O<x3/>.',
+    "<g1>One </g1><g2>cat</g2><g3> sleeps</g3> on <x4/><x5/> it <x6/>",
+    "One<x1/>cat sees <x2/>.",
+    "<b>One cat\ntwo <i>dogs</b> run</i>",
+    "<b></b>A <i><u></u></i>dog",
+    "\t\t> 1.2. [x] A dog runs.",
+    "<b>1.</b>  A dog runs. ##",
+    "•A dog runs.\u200f",
+    "(“A dog runs.”)",
+    "« Oui. » « Non. » A man walks.",
+    "\x1b[1mA dog\x1b[0m runs, [b]one[/b] **cat** _sleeps_ [here](http://a.org/x_y).",
+    "<b>" * 40 + "cat" + "</b>" * 40,
+    "A MAN SEES <b>%s</b> AT http://a.org/x.",
+    "Two Dogs See The Train",
+    "他<b>来</b>了。",
 ]

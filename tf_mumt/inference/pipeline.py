@@ -1,8 +1,9 @@
-"""Text handling around the engines: normalise, protect, split, translate, restore, join."""
+"""Text handling around the engines: take out markup, protect, split, translate, restore, join, put back."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
 from tf_mumt.inference.backends import phrases
@@ -17,6 +18,7 @@ from tf_mumt.inference.backends.protocol import (
     Search,
 )
 from tf_mumt.inference.engines import Engines
+from tf_mumt.inference.formatting.texts import Marked, put_back, take_out, to_case, to_plain_case
 from tf_mumt.inference.threads import in_requests
 from tf_mumt.inference.word_links import copied, link_words
 from tf_mumt.text.cutting import Cutter
@@ -27,6 +29,12 @@ from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
 
 
+class Reading(NamedTuple):
+    texts: list[str]  # normalised, and without their markup
+    segments: list[Segment]
+    marked: Marked | None
+
+
 class Pipeline:
     """Each text is searched by the engine of its direction. The network alone samples and scores."""
 
@@ -34,6 +42,7 @@ class Pipeline:
         self._engines = engines
         self._languages = config.languages
         self._cutter = Cutter(vocabulary, config.model.max_length)
+        self._recase = partial(to_plain_case, vocabulary)
         self._split_sentences = config.model.split_sentences
 
     @property
@@ -62,12 +71,12 @@ class Pipeline:
         network = self._engines.network()
 
         def request(texts: Sequence[str], seeds: Sequence[str]) -> list[Hypothesis]:
-            texts, segments = self._read(texts)
-            worded = {index: segment for index, segment in enumerate(segments) if segment.worded}
+            reading = self._read(texts)
+            worded = {index: segment for index, segment in enumerate(reading.segments) if segment.worded}
             sources = [segment.text for segment in worded.values()]
             keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
             drawn = network.sample(sources, language, keys, temperature, batch_size)
-            return _assemble(texts, segments, dict(zip(worded, drawn, strict=True)), 0)
+            return _assemble(reading, dict(zip(worded, drawn, strict=True)), 0)
 
         return in_requests(request, [texts, seeds], batch_size)
 
@@ -87,11 +96,11 @@ class Pipeline:
         self, text: str, translation: str, language: int, engine: str, source: int | None
     ) -> Alignment | None:
         if not self._network_only(engine):
-            (normalised,), segments = self._read([text])
+            (normalised,), segments, _ = self._read([text])
             target = self._languages[language]
             if tag := self._phrase_sources(segments, 1, language, engine, source)[0]:
                 origins = partial(phrases.origins, self._engines.phrases(), source=tag, target=target)
-                (wanted,) = normalize_lines([translation])
+                (wanted,), _ = take_out([translation])
                 return link_words(normalised, wanted, segments, copied if tag == target else origins)
         return self._engines.network().align(text, translation, language)
 
@@ -114,8 +123,8 @@ class Pipeline:
         """By row, for the texts that are not the network's. All go at once: the decoder needs large batches."""
         if search.engine == PHRASES:
             self._engines.phrases()  # a model without them refuses, even if nothing needs translating
-        texts, segments = self._read(texts)
-        target = self._languages[search.language]
+        reading = self._read(texts)
+        segments, target = reading.segments, self._languages[search.language]
         sources = self._phrase_sources(segments, len(texts), search.language, search.engine, search.source)
         shares: dict[str, list[int]] = defaultdict(list)
         for index, segment in enumerate(segments):
@@ -126,9 +135,10 @@ class Pipeline:
             lines = [segments[index].text for index in indices]
             candidates = phrases.search(self._engines.phrases(), lines, tag, target, search.n, search.beam)
             found.update(zip(indices, candidates, strict=True))
+        unchanged = {row for row, tag in enumerate(sources) if tag == target}
         return {
-            row: [Hypothesis(texts[row], 0.0)] if sources[row] == target else hypotheses
-            for row, hypotheses in enumerate(_ranked(texts, segments, found, search.n))
+            row: hypotheses[:1] if row in unchanged else hypotheses
+            for row, hypotheses in enumerate(_ranked(reading, found, search.n, unchanged))
             if sources[row]
         }
 
@@ -136,44 +146,56 @@ class Pipeline:
         network = self._engines.network()
 
         def request(texts: Sequence[str]) -> list[list[Hypothesis]]:
-            texts, segments = self._read(texts)
-            worded = {index: segment.text for index, segment in enumerate(segments) if segment.worded}
+            reading = self._read(texts)
+            if search.source == search.language:
+                return _ranked(reading, {}, 1, range(len(texts)))
+            worded = {index: segment.text for index, segment in enumerate(reading.segments) if segment.worded}
             lines = list(worded.values())
             found = (
                 network.search(lines, search.language, search.n, search.beam, search.batch_size)
                 if lines
                 else []
             )
-            return _ranked(texts, segments, dict(zip(worded, found, strict=True)), search.n)
+            return _ranked(reading, dict(zip(worded, found, strict=True)), search.n)
 
         return in_requests(request, [texts], search.batch_size)
 
-    def _read(self, texts: Sequence[str]) -> tuple[list[str], list[Segment]]:
-        texts = normalize_lines(texts)
-        return texts, cut_into_segments(texts, self._cutter, self._split_sentences)
+    def _read(self, texts: Sequence[str]) -> Reading:
+        plain, marked = take_out(texts)
+        return Reading(
+            plain, cut_into_segments(plain, self._cutter, self._split_sentences, self._recase), marked
+        )
 
 
 def _ranked(
-    texts: Sequence[str], segments: Sequence[Segment], found: Mapping[int, list[Candidate]], n: int
+    reading: Reading, found: Mapping[int, list[Candidate]], n: int, unchanged: Collection[int] = ()
 ) -> list[list[Hypothesis]]:
-    return list(map(list, zip(*(_assemble(texts, segments, found, rank) for rank in range(n)), strict=True)))
+    return list(
+        map(list, zip(*(_assemble(reading, found, rank, unchanged) for rank in range(n)), strict=True))
+    )
 
 
 def _assemble(
-    texts: Sequence[str], segments: Sequence[Segment], found: Mapping[int, list[Candidate]], rank: int
+    reading: Reading, found: Mapping[int, list[Candidate]], rank: int, unchanged: Collection[int] = ()
 ) -> list[Hypothesis]:
     """Each text from its segments' candidates of one rank. Where a segment has too few, its best stands in."""
+    texts, segments, marked = reading
     chosen = {index: each[rank if rank < len(each) else 0] for index, each in found.items()}
-    restored = restore(
-        [candidate.text for candidate in chosen.values()], [segments[index] for index in chosen]
-    )
+    own = [segments[index] for index in chosen]
+    restored = restore(to_case([each.text for each in chosen.values()], [each.case for each in own]), own)
     translated = dict(zip(chosen, restored, strict=True))
     parts = [translated.get(index, each.source) for index, each in enumerate(segments)]
+    joined = join_segments(parts, segments, texts)
+    for row in unchanged:
+        joined[row] = texts[row]
+    if marked:
+        candidates = [chosen.get(index) or Candidate(each.text, 0, 0) for index, each in enumerate(segments)]
+        joined = put_back(marked, texts, joined, segments, candidates)
     totals, lengths = [0.0] * len(texts), [0.0] * len(texts)
     for index, candidate in chosen.items():
         totals[segments[index].row] += candidate.log_score
         lengths[segments[index].row] += candidate.length
     return [
         Hypothesis(text, total / length if length else 0.0)
-        for text, total, length in zip(join_segments(parts, segments, texts), totals, lengths, strict=True)
+        for text, total, length in zip(joined, totals, lengths, strict=True)
     ]

@@ -1,6 +1,6 @@
 """From the origins of each segment's characters to an alignment of whole texts' words.
 
-White space is left out on both sides, since joining segments and restoring spans change it.
+White space is left out on both sides, since joining segments and restoring spans change it. So is case.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +25,8 @@ def link_words(
 ) -> Alignment | None:
     """None unless `translation` is one of `origins` for each of the source's segments in turn."""
     source_words, target_words = source.split(), translation.split()
-    wanted = "".join(target_words)
+    folded = [word.casefold() for word in source_words], [word.casefold() for word in target_words]
+    wanted = "".join(folded[1])
     matched: dict[int, list[int]] = {0: []}  # so many characters of `wanted` -> their places in the source
     start = 0
     for segment in segments:
@@ -43,9 +44,7 @@ def link_words(
     if not wanted or len(wanted) not in matched:
         return None
 
-    of_source, of_target = (
-        np.repeat(np.arange(len(words)), list(map(len, words))) for words in (source_words, target_words)
-    )
+    of_source, of_target = (np.repeat(np.arange(len(words)), list(map(len, words))) for words in folded)
     weights = np.zeros((len(target_words), len(source_words)))
     np.add.at(weights, (of_target, of_source.take(matched[len(wanted)], mode="clip")), 1)
     return Alignment(source_words, target_words, (weights / weights.sum(axis=1, keepdims=True)).tolist())
@@ -65,10 +64,10 @@ def _restored(segment: Segment, translation: str, places: Sequence[int], start: 
             first = offsets[segment.text.index(character)]
             origins += list(range(first, first + len(parts[-1])))
         elif character not in PLACEHOLDERS and not character.isspace():
-            parts.append(character)
-            origins.append(offsets[places[index]])
+            parts.append(character.casefold())
+            origins += [offsets[places[index]]] * len(parts[-1])
     return "".join(parts), origins
 
 
 def _unspaced(text: str) -> str:
-    return "".join(text.split())
+    return "".join(text.casefold().split())

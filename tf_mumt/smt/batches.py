@@ -1,12 +1,15 @@
 """The decoder in NumPy, on batches of lines of about equal length."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from tf_mumt.smt.decoder.direction import Direction, Translations, translate
+from tf_mumt.smt.decoder.links import word_links
 from tf_mumt.smt.decoder.operations import NUMPY, Operations
 from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, to_codes, to_text, tokenize
 from tf_mumt.smt.threads import in_turn
 
@@ -40,6 +43,18 @@ def translate_in_batches(
 
 def texts_of(found: Translations) -> list[str]:
     return to_text(found.codes).split("\n")[1:-1]
+
+
+def links_of(letters: Alphabet, lines: Sequence[str], found: Translations) -> list[list[int]]:
+    """For each of `texts_of`."""
+    links, texts = word_links(NUMPY, letters, to_codes(lines), found)
+    bounds, values = np.searchsorted(texts, np.arange(found.scores.size + 1)).tolist(), links.tolist()
+    return [values[start:end] for start, end in pairwise(bounds)]
+
+
+def through(first: Sequence[int], second: Sequence[int]) -> list[int]:
+    """The links of two hops as one."""
+    return [first[word] if word < len(first) else 0 for word in second]
 
 
 def translate_lines(

@@ -14,13 +14,20 @@ import numpy as np
 from tf_mumt.archive import write_arrays
 from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import ModelError
-from tf_mumt.smt.batches import BLOCK_LINES, texts_of, translate_in_batches, translate_lines
+from tf_mumt.smt.batches import (
+    BLOCK_LINES,
+    links_of,
+    texts_of,
+    through,
+    translate_in_batches,
+    translate_lines,
+)
 from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import Effort, effort_for
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize
+from tf_mumt.smt.decoder.tokenizer import to_codes
 from tf_mumt.smt.storage import OnDemand, Store, refusing_damage
 
 PHRASES_FORMAT = 1
@@ -33,6 +40,7 @@ class Scored(NamedTuple):
     texts: list[list[str]]
     totals: np.ndarray  # of the weighted features, over all hops of the route
     lengths: np.ndarray  # source words, each line's end included, over all hops
+    links: list[list[list[int]]]  # for each word written, the source's that it comes from
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,7 @@ class PhraseTranslator:
         """Lines hold no line feed, and keep their placeholders. A pivot passes on its best translation alone."""
         texts = [[line] * n for line in lines]
         totals, lengths = np.zeros((2, len(lines), n), np.int64)
+        links: list[list[list[int]]] = [[] for _ in lines]
         for way in pairwise(self.routes[source, target]):
             wanted = n if n > 1 and way[1] == target else None
             firsts = [row[0] for row in texts]
@@ -85,9 +94,12 @@ class PhraseTranslator:
                 totals[rows] += found.scores
                 lengths[rows] += found.lengths[:, None]
                 written, each = texts_of(found), wanted or 1
+                linked = links_of(self.letters, [firsts[row] for row in rows.tolist()], found)
                 for place, row in enumerate(rows.tolist()):
-                    texts[row] = written[place * each : (place + 1) * each]
-        return Scored(texts, totals / SCORE_STEPS, lengths)
+                    own = slice(place * each, (place + 1) * each)
+                    texts[row], earlier = written[own], links[row]
+                    links[row] = [through(earlier[0], hop) for hop in linked[own]] if earlier else linked[own]
+        return Scored(texts, totals / SCORE_STEPS, lengths, links)
 
     def origins(self, line: str, source: str, target: str, beam: int, n: int) -> list[tuple[str, np.ndarray]]:
         """The n best translations, each with the place in `line` that each of its characters comes from."""
@@ -97,9 +109,7 @@ class PhraseTranslator:
             codes = to_codes([text])
             result = translate(NUMPY, self.direction(*way), codes, effort_for(beam), n)
             tokens = np.searchsorted(result.starts, np.arange(len(result.codes)), "right") - 1
-            origins = np.append(places, 0)[
-                tokenize(NUMPY, self.letters, codes).starts[result.origins[tokens]] - 1
-            ]
+            origins = np.append(places, 0)[result.places[tokens] - 1]
             edges = np.flatnonzero(result.codes == ord("\n"))
             found = [
                 (text, origins[a + 1 : b])

@@ -1,10 +1,11 @@
 """From texts to the segments that an engine translates, and from their translations back to texts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.normalizing import SPACE_RULES
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.rewriting import BREAK, compiled, rewrite
 from tf_mumt.text.sentences import SENTENCE_RULES
@@ -16,6 +17,11 @@ LETTER = r"\pL"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]"
 # Whether translated segments are set apart depends on their script, not the source's.
 JOINING_RULES = ((f"({_UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]{{2,}}|{BREAK}", " "), ("(?m)^ | $", ""))
+# How a sentence is cased. The last two are Title Case.
+PLAIN, CAPITALS, EVERY_WORD, LONG_WORDS = range(4)
+Recase = Callable[
+    [Sequence[str]], tuple[list[str], list[int]]
+]  # sentences in plain case, and the case of each
 
 _has_ascii_letter = re.compile("[A-Za-z]").search
 
@@ -26,24 +32,55 @@ class Segment(NamedTuple):
     row: int  # the text that it came from
     worded: bool  # false where there is nothing to translate, as in "42" or "* * *"
     joiner: str  # what goes before its translation: line feeds, a space, nothing, or BREAK if unsure
+    case: int = PLAIN  # of its sentence, which `text` no longer has
 
     @property
     def source(self) -> str:
-        """As it stood in its text."""
+        """As it stood in its text, but in plain case."""
         return replace_placeholders(self.text, self.spans).strip(" " + MID_WORD)
 
 
-def cut_into_segments(texts: Sequence[str], cutter: Cutter, split_sentences: bool) -> list[Segment]:
+class _Sentence(NamedTuple):
+    text: str
+    spaced: bool  # whether a space goes before it
+    row: int
+    line: int
+
+
+def cut_into_segments(
+    texts: Sequence[str], cutter: Cutter, split_sentences: bool, recase: Recase | None = None
+) -> list[Segment]:
     """`texts` are normalised."""
     masked = list(map(mask_spans, texts))
-    marked = [text for text, _ in masked]
-    if split_sentences:
-        marked = rewrite(marked, *SENTENCE_RULES)
-    return [
-        segment
-        for row, (text, (_, spans)) in enumerate(zip(marked, masked, strict=True))
-        for segment in _segments_of(text, spans, row, cutter)
+    marked = rewrite([text for text, _ in masked], *SPACE_RULES, *(SENTENCE_RULES if split_sentences else ()))
+    sentences = [
+        _Sentence(sentence, spaced.startswith(" "), row, number)
+        for row, text in enumerate(marked)
+        for number, line in enumerate(text.split("\n"))
+        for spaced in line.split(BREAK)
+        if (sentence := spaced.strip(" "))
     ]
+    plain = [sentence.text for sentence in sentences]
+    plain, cases = recase(plain) if recase else (plain, [PLAIN] * len(plain))
+
+    segments: list[Segment] = []
+    for (_, spaced, row, line), sentence, case in zip(sentences, plain, cases, strict=True):
+        if opens := not segments or segments[-1].row != row:
+            spans, used, last_line = masked[row][1], 0, 0
+        for place, part in enumerate(cutter.cut(sentence, count_placeholders(sentence) if spans else 0)):
+            worded = bool(_has_ascii_letter(part) or compiled(LETTER).search(part.encode()))
+            if line > last_line or opens:
+                joiner = "\n" * (line - last_line)
+            elif worded and segments[-1].worded:
+                joiner = BREAK
+            else:
+                joiner = " " if (part.startswith(" ") if place else spaced) else ""
+            text = part[1:] if part.startswith(" ") else MID_WORD + part
+            count = count_placeholders(text) if spans else 0
+            numbered = replace_placeholders(text, PLACEHOLDERS) if count else text
+            segments.append(Segment(numbered, spans[used : used + count], row, worded, joiner, case))
+            used, last_line, opens = used + count, line, False
+    return segments
 
 
 def join_segments(
@@ -57,26 +94,3 @@ def join_segments(
         translation + text[len(text.rstrip("\n")) :]
         for translation, text in zip(rewrite(joined, *JOINING_RULES), texts, strict=True)
     ]
-
-
-def _segments_of(marked: str, spans: list[str], row: int, cutter: Cutter) -> list[Segment]:
-    segments: list[Segment] = []
-    used = last_line = 0
-    for number, line in enumerate(marked.split("\n")):
-        for spaced in line.split(BREAK):
-            if not (sentence := spaced.strip(" ")):
-                continue
-            for place, part in enumerate(cutter.cut(sentence, count_placeholders(sentence) if spans else 0)):
-                worded = bool(_has_ascii_letter(part) or compiled(LETTER).search(part.encode()))
-                if number > last_line or not segments:
-                    joiner = "\n" * (number - last_line)
-                elif worded and segments[-1].worded:
-                    joiner = BREAK
-                else:
-                    joiner = " " if (part if place else spaced).startswith(" ") else ""
-                text = part[1:] if part.startswith(" ") else MID_WORD + part
-                count = count_placeholders(text) if spans else 0
-                numbered = replace_placeholders(text, PLACEHOLDERS) if count else text
-                segments.append(Segment(numbered, spans[used : used + count], row, worded, joiner))
-                used, last_line = used + count, number
-    return segments

@@ -1,6 +1,6 @@
 """Where sentences end, by rules of punctuation and letter case. In doubt they stay joined."""
 
-from tf_mumt.text.normalizing import normalize_lines
+from tf_mumt.text.normalizing import SPACE_RULES, normalize_lines
 from tf_mumt.text.rewriting import APART, BREAK, rewrite
 from tf_mumt.text.spans import PICTURE, PLACEHOLDER, SMALL_NUMBER, mask_spans, replace_placeholders
 
@@ -15,7 +15,7 @@ _CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _VOWELS = "aeiouyà-åè-ïò-öø-ýāăąēėęěīįıōőūůűųαεηιουωά-ίό-ώаеиоуыэюяёєії"
 _ABBREVIATION = (
     rf"[\p{{Lu}}\p{{Ll}}]|\p{{Lu}}\p{{Ll}}|[{_CONSONANTS}{_CONSONANTS.upper()}][{_CONSONANTS}]{{1,2}}"
-    f"|Prof|Mme|Mlle|Sra|{SMALL_NUMBER}"
+    f"|(?i:Prof|Mme|Mlle|Sra)|MRS?|DR|{SMALL_NUMBER}"
 )
 
 # For normalised text with its spans masked. They put BREAK after each sentence, before the space.
@@ -43,6 +43,6 @@ SENTENCE_RULES = (
 def split_sentences(paragraph: str) -> list[str]:
     """Normalised, and split as for translation. At least one text, so that an empty paragraph is counted."""
     masked, spans = mask_spans(normalize_lines([paragraph])[0])
-    (marked,) = rewrite([masked], *SENTENCE_RULES)
+    (marked,) = rewrite([masked], *SPACE_RULES, *SENTENCE_RULES)
     parts = replace_placeholders(marked.replace("\n", BREAK), spans).split(BREAK)
     return [sentence for part in parts if (sentence := part.strip())] or [""]

@@ -38,19 +38,37 @@ _WEB = (
     r"|\blocalhost:[0-9]+"
 )
 _MAIL = rf"[{_LETTERS}0-9_][{_LETTERS}0-9_.+'-]{{0,63}}@[{_LETTERS}0-9-]+(?:\.[{_LETTERS}0-9-]+)+"
-_FIELD = (
-    r"\{\{[^{}]{1,64}\}\}|[$%]?\{[^{} ]{0,64}\}"
+_NAME = "[A-Za-z_][A-Za-z0-9_]*"
+_SIGIL_FIELD = (
+    rf"[$%]\{{[^{{}} ]{{0,64}}\}}|%[A-Za-z_][A-Za-z0-9_]+%|\$t?\([A-Za-z_][A-Za-z0-9_.:]*\)|\${_NAME}(?:\$|(?:\.{_NAME})*)"
     r"|%(?:[0-9]+\$|\([A-Za-z0-9_]+\))?[-+#]?[0-9]*(?:\.[0-9]+)?"
-    r"(?:(?:l{0,2}[sdifuxXeEgGcrp]|(?:hh?|[zjt])[diuxX])\b|@)|%%"
+    r"(?:(?:l{0,2}[sdifuxXeEgGcrp]|(?:hh?|[zjt])[diuxX])\b|@)|%%|%#@[A-Za-z0-9_]+@"
+)
+_FIELD = (
+    rf"\{{\{{[^{{}}\n]{{1,64}}\}}\}}|\{{%[^{{}}\n]{{1,64}}%\}}|<%[^<>\n]{{1,64}}%>|\[\[{_NAME}\]\]|{_SIGIL_FIELD}"
+    r"|#?\{[^{} \n]{0,64}\}|\B%L?[0-9]{1,2}\b|`[^`\n]{1,200}`|\\[nrt]"
+    rf"|\B:{_NAME}:?|\B[@#][{_LETTERS}_][{_LETTERS}0-9_]*|\b[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+\b"
     r"|&(?:amp|lt|gt|quot|nbsp|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"""|</?[A-Za-z][A-Za-z0-9:-]*(?: [A-Za-z:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?>"""
 )
-# A4 and x86_64 are codes, kept whole. In 3rd and 10km the letters are left to be translated.
+# A4 and x86_64 are codes, kept whole. In 3rd the letters are left to be translated.
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
 _FIGURES = f"[{_DIGITS}{_SMALL_DIGITS}]+"
 _NUMBER = f"(?:\\B[-+−±]\\.?|\\B\\.)?{_FIGURES}(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-]{_FIGURES})*"
+_GAP = "[ \u00a0\u2009\u202f]?"
+_CURRENCY = "[$\u00a2-\u00a5\u058f\u060b\u09f3\u0e3f\u17db\u20a0-\u20c0\ufdfc\uffe0\uffe1\uffe5\uffe6]"
+_CURRENCY_CODE = "USD|EUR|GBP|CHF|JPY|CNY|INR|BRL|CAD|AUD|RUB|PLN|CZK|SEK|NOK|DKK|MXN|ZAR|KES|UGX|NGN"
+# Symbols that are no word in any common language. A single letter is one only if it touches its number.
+_UNIT = (
+    "(?:km/h|m/s|mph|[kcm\u00b5]m|[km\u00b5]g|[mc][lL]|[kMG]Wh?|mAh|[kMG]?Hz|[kKMGT]i?B|[kMG]bps|kcal|hPa|dB|ms|px|lbs?|ft|oz"
+    f"|{_CURRENCY_CODE})\\b[\u00b2\u00b3]?|m[\u00b2\u00b3]|\u00b0{_GAP}[CF]\\b|[%\u066a\uff05\u2030\u00b0\u2103\u2109]"
+)
+_AMOUNT = (
+    rf"(?:(?:\B[-+−])?(?:\b[A-Z]{{1,2}}\$|{_CURRENCY}|\b(?:{_CURRENCY_CODE})){_GAP})?{_NUMBER}"
+    rf"(?:{_GAP}(?:{_SIGIL_FIELD}|{_CURRENCY}\B|{_UNIT})|[mglLVW]\b)?"
+)
 # After a letter, as in Ту-154, a hyphen is no sign. \B knows only ASCII, and RE2 cannot look behind.
-_NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.]"
+_NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.:@#]"
 _MODIFIERS = "\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f"
 EMOJI = (
     f"(?:[0-9#*]\ufe0f?\u20e3|[\u00a9\u00ae\u203c-\u21aa\u2934-\u3299]\ufe0f|[{_PICTURES}])"
@@ -58,7 +76,7 @@ EMOJI = (
 )
 
 # Group 1 is a span; group 2 is text to step over.
-SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _NUMBER, PLACEHOLDER])})|({_NO_SIGN})"
+SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _AMOUNT, PLACEHOLDER])})|({_NO_SIGN})"
 # The patterns of whole spans that the rules for sentences tell apart.
 KINDS = {SMALL_NUMBER: "[0-9]{1,2}", PICTURE: EMOJI}
 
@@ -67,8 +85,8 @@ _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
-    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
-    "|localhost/",
+    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<$#`_\\\\\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
+    r"|localhost/|\[\[",
     re.ASCII,
 )
 

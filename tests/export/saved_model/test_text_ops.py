@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
-from tests.text.samples import FRAGMENTS, PARAGRAPHS, SPANS
+from tests.text.samples import FRAGMENTS, MARKED, MARKUP, PARAGRAPHS, SPANS
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.text_ops import restoring, segments, strings
@@ -43,6 +43,10 @@ def decoded(tensor):
     return [text.decode() for text in tensor.numpy()]
 
 
+def as_they_are(sentences):
+    return sentences, tf.zeros_like(sentences, tf.int64)
+
+
 @cache
 def twins(max_length, split_sentences):
     tokenizer, cutter = Tokenizer(vocabulary()), Cutter(vocabulary(), max_length)
@@ -50,7 +54,7 @@ def twins(max_length, split_sentences):
     @tf.function(input_signature=[STRINGS] * 2, autograph=False)
     def in_ops(texts, outputs):
         texts = strings.normalize_lines(texts)
-        found = segments.cut_into_segments(texts, tokenizer, cutter, split_sentences)
+        found = segments.cut_into_segments(texts, tokenizer, cutter, split_sentences, as_they_are)
         others = tf.gather(outputs, tf.range(tf.size(found.rows)) % tf.size(outputs))
         restored = restoring.restore(tf.stack([found.texts, others], 1), found)
         return texts, found, tf.unstack(segments.join_segments(restored, found, texts), 2, axis=1)
@@ -96,9 +100,23 @@ def test_a_pair_is_protected_as_in_training(pairs):
     assert list(zip(*map(decoded, sides), strict=True)) == [protect_row(pair) for pair in pairs]
 
 
-def test_the_whole_graph_answers_as_python_does():
+@cache
+def whole_graph():
     graph = build_graph(Contents(Copier(), vocabulary(), config()))
-    exported = Translator(ExportedModel(graph, LANGUAGES), LANGUAGES)
+    return graph, Translator(ExportedModel(graph, LANGUAGES), LANGUAGES)
+
+
+@example(MARKED, "forgets")
+@given(
+    st.lists(st.lists(st.sampled_from(FRAGMENTS + PROSE + 2 * MARKUP), max_size=25).map("".join), max_size=8),
+    st.sampled_from(["same", "forgets", "reversed"]),
+)
+def test_markup_and_case_come_back_alike(texts, to):
+    assert whole_graph()[1].translate(texts, to, beam=1) == copier().translate(texts, to, beam=1)
+
+
+def test_the_whole_graph_answers_as_python_does():
+    graph, exported = whole_graph()
     for to in ("same", "forgets", "reversed"):
         assert exported.translate(SAMPLE, to, beam=1) == copier().translate(SAMPLE, to, beam=1)
     served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8, IDENTIFY)

@@ -9,6 +9,7 @@ import tensorflow as tf
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.phrases.graph import PhraseGraph
 from tf_mumt.export.saved_model.requests import admit
+from tf_mumt.export.saved_model.text_ops.formatting import Formatting, Marked
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.export.saved_model.text_ops.restoring import restore
 from tf_mumt.export.saved_model.text_ops.segments import Segments, cut_into_segments, join_segments
@@ -31,10 +32,11 @@ Hypotheses = tuple[tf.Tensor, tf.Tensor]
 
 
 class Request(NamedTuple):
-    texts: tf.Tensor  # [rows], normalised
+    texts: tf.Tensor  # [rows], normalised and without their markup
     targets: tf.Tensor  # [rows]
     segments: Segments
     sources: Sources  # the segments, as an engine takes them
+    marked: Marked
 
 
 def build_graph(contents: Contents) -> tf.Module:
@@ -42,6 +44,7 @@ def build_graph(contents: Contents) -> tf.Module:
     path = _TextToText(contents)
     graph = tf.Module()
     graph.tokenizer = path.tokenizer
+    graph.alphabet = path.formatting.ops.variables
     functions: list[tuple[Callable, list[tf.TensorSpec]]] = [
         (path.greedy, [STRINGS, STRINGS, COUNT, COUNT]),
         (path.beam, [STRINGS, STRINGS, COUNT, COUNT, COUNT, COUNT]),
@@ -71,14 +74,16 @@ class _TextToText:
         else:
             self.network = NetworkGraph(model, vocabulary, self.config.model.max_length)
             self.tokenizer = self.network.tokenizer
+        self.formatting = Formatting(self.tokenizer)
         if contents.phrases is not None:
-            self.phrases = PhraseGraph(contents.phrases)
+            self.phrases = PhraseGraph(contents.phrases, self.formatting.ops)
         tags = self.config.languages
         self._is_networks = np.array([[contents.engine_of(a, b) == NETWORK for b in tags] for a in tags])
         self.cutter = Cutter(vocabulary, self.config.model.max_length)
         # The searches share these, so each is traced and stored once.
         self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
         self._with_phrases = tf.function(self._search_phrases, autograph=False)
+        self._write = tf.function(self._assemble, autograph=False)
 
     def greedy(
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, source_language: tf.Tensor
@@ -113,7 +118,8 @@ class _TextToText:
     ) -> Hypotheses:
         request = self._read(text, target_language)
         keys = tf.strings.join([tf.gather(seed, request.segments.rows), request.segments.sources], " ")
-        return _assemble(request, self.network.sample(request.sources, batch_size, keys, temperature))
+        found = self.network.sample(request.sources, batch_size, keys, temperature)
+        return self._answer(request, found, tf.zeros_like(request.texts, tf.bool))
 
     def score(
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, translation: tf.Tensor
@@ -131,20 +137,21 @@ class _TextToText:
         source_language: tf.Tensor,
     ) -> Hypotheses:
         if self.engine == NETWORK:
-            return _assemble(request, network(request.sources))
+            unchanged = tf.equal(request.targets, source_language)
+            wanted = request.sources.wanted & ~tf.gather(unchanged, request.segments.rows)
+            return self._answer(request, network(request.sources._replace(wanted=wanted)), unchanged)
         found, for_network, unchanged = self._with_phrases(request, width, n, source_language)
         if self.engine != PHRASES:
             own = network(request.sources._replace(wanted=for_network))
             chosen = tf.expand_dims(for_network, 1)
             found = Candidates(*(tf.where(chosen, *each) for each in zip(own, found, strict=True)))
-        translations, scores = _assemble(request, found)
-        return tf.where(tf.expand_dims(unchanged, 1), tf.expand_dims(request.texts, 1), translations), scores
+        return self._answer(request, found, unchanged)
 
     def _search_phrases(
         self, request: Request, width: tf.Tensor, n: tf.Tensor, source_language: tf.Tensor
     ) -> tuple[Candidates, tf.Tensor, tf.Tensor]:
         """Also the segments that are left for the network, and the texts that are in their target already."""
-        _, targets, segments, sources = request
+        _, targets, segments, sources, _ = request
         languages = self.phrases.identify(segments, targets, source_language)
         origins = tf.gather(languages, segments.rows)
         is_networks = tf.gather_nd(self._is_networks, tf.stack([origins, sources.languages], 1))
@@ -153,15 +160,32 @@ class _TextToText:
 
     def _read_request(self, text: tf.Tensor, target_language: tf.Tensor) -> Request:
         (text,), languages = admit([text], target_language, self.config.languages)
-        text = normalize_lines(text)
-        segments = cut_into_segments(text, self.tokenizer, self.cutter, self.config.model.split_sentences)
+        text, marked = self.formatting.take_out(text)
+        segments = cut_into_segments(
+            text,
+            self.tokenizer,
+            self.cutter,
+            self.config.model.split_sentences,
+            self.formatting.to_plain_case,
+        )
         sources = Sources(segments.texts, tf.gather(languages, segments.rows), segments.worded)
-        return Request(text, languages, segments, sources)
+        return Request(text, languages, segments, sources, marked)
 
+    def _answer(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
+        # With the number of hypotheses unknown, one trace serves every search.
+        loose = Candidates(
+            *(tf.raw_ops.PlaceholderWithDefault(input=each, shape=[None, None]) for each in found)
+        )
+        return self._write(request, loose, unchanged)
 
-def _assemble(request: Request, found: Candidates) -> Hypotheses:
-    texts, _, segments, _ = request
-    worded, sources = (tf.expand_dims(each, 1) for each in (segments.worded, segments.sources))
-    translations = tf.where(worded, restore(found.texts, segments), sources)
-    scores = mean_scores(found.log_scores, found.lengths, segments.rows, tf.size(texts))
-    return join_segments(translations, segments, texts), scores
+    def _assemble(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
+        texts, _, segments, _, marked = request
+        translated = tf.expand_dims(segments.worded & ~tf.gather(unchanged, segments.rows), 1)
+        cased = self.formatting.to_case(found.texts, segments.cases)
+        parts = tf.where(translated, restore(cased, segments), tf.expand_dims(segments.sources, 1))
+        joined = join_segments(parts, segments, texts)
+        joined = tf.where(tf.expand_dims(unchanged, 1), tf.expand_dims(texts, 1), joined)
+        written = tf.where(translated, found.texts, tf.expand_dims(segments.texts, 1))
+        links = tf.where(translated, found.links, "")
+        scores = mean_scores(found.log_scores, found.lengths, segments.rows, tf.size(texts))
+        return self.formatting.put_back(marked, texts, joined, segments, written, links), scores

@@ -49,15 +49,20 @@ def search(
     phrases: PhraseTranslator, segments: Sequence[str], source: str, target: str, n: int, beam: int
 ) -> list[list[Candidate]]:
     """`n` candidates for each segment. The source stands in for one that lost every word."""
-    texts, totals, lengths = phrases.alternatives(segments, source, target, beam, n)
+    texts, totals, lengths, links = phrases.alternatives(segments, source, target, beam, n)
     # Where there are too few, the worst repeats, so that a paragraph's alternatives stay in order.
     worst = totals.argmin(axis=1, keepdims=True)
     repeats = (np.arange(n) > worst) & (totals > totals.min(axis=1, keepdims=True))
     ranks = np.where(repeats, worst, np.arange(n))
-    rows = zip(segments, texts, totals.tolist(), lengths.tolist(), ranks.tolist(), strict=True)
+    rows = zip(segments, texts, totals.tolist(), lengths.tolist(), links, ranks.tolist(), strict=True)
     return [
-        [Candidate(text[k] if _has_letter(text[k]) else segment, total[k], length[k]) for k in rank]
-        for segment, text, total, length, rank in rows
+        [
+            Candidate(text[k], total[k], length[k], link[k])
+            if _has_letter(text[k])
+            else Candidate(segment, total[k], length[k])
+            for k in rank
+        ]
+        for segment, text, total, length, link, rank in rows
     ]
 
 

@@ -17,6 +17,8 @@ class Candidate(NamedTuple):
     text: str  # with the segment's placeholders, and no control character
     log_score: float  # the total
     length: float  # a text's score is its segments' summed log scores over their summed lengths
+    # For each of its words, the segment's that it comes from; empty if unknown. Markup is put back by these.
+    links: Sequence[int] = ()
 
 
 class Alignment(NamedTuple):

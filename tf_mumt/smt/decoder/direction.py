@@ -36,6 +36,7 @@ class Translations(NamedTuple):
     words: Array
     starts: Array  # in `codes`
     origins: Array  # the source token that it comes from
+    places: Array  # where that starts in the source
     derivations: Derivations
 
 
@@ -58,9 +59,8 @@ def translate(
     output, begins = _spell(ops, direction, codes, tokens, source, words, links)
     edges = ops.nonzero(source.words == EDGE)
     origins = ops.take(source.tokens, links)
-    return Translations(
-        output, derivations.scores, edges[1:] - edges[:-1], words, begins, origins, derivations
-    )
+    lengths, places = edges[1:] - edges[:-1], ops.take(tokens.starts, origins)
+    return Translations(output, derivations.scores, lengths, words, begins, origins, places, derivations)
 
 
 def _spell(

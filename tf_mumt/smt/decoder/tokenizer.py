@@ -126,6 +126,13 @@ def tokenize(ops: Operations, letters: Alphabet, codes: Array) -> Tokens:
     )
 
 
+def word_starts(ops: Operations, kinds: Array) -> Array:
+    """Where a run of letters starts, or any other character but a space or a mark. Simpler than tokens."""
+    goes_on = (kinds == LETTER) & ops.is_one_of(ops.before(kinds), (LETTER, MARK))
+    is_new = ~goes_on & ((kinds != MARK) | ops.is_one_of(ops.before(kinds), (SPACE, LINE_FEED)))
+    return is_new & ~ops.is_one_of(kinds, (SPACE, LINE_FEED))
+
+
 def token_keys(hashes: Array, joins: Array, in_lower_case: bool) -> Array:
     return hashes * 8 + 2 * joins + int(in_lower_case)
 

@@ -8,19 +8,23 @@ from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import rewrite
 from tf_mumt.inference.backends.network.batches import in_batches
 from tf_mumt.inference.backends.network.graph import Candidates, Sources
+from tf_mumt.inference.formatting.operations import TextOperations
 from tf_mumt.smt.batches import BATCH_CANDIDATES, BATCH_NODES
 from tf_mumt.smt.decoder.direction import translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
+from tf_mumt.smt.decoder.links import word_links
 from tf_mumt.smt.decoder.search import effort_for
 from tf_mumt.smt.decoder.tables import SCORE_STEPS
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.segments import LETTER
 
 IDENTIFIED_BYTES = 2**17  # in one batch
+LAST_LINK = 0xD7FF  # later code points cannot all be stored in a string
 
 
 class PhraseGraph:
-    def __init__(self, phrases: PhraseTranslator) -> None:
+    def __init__(self, phrases: PhraseTranslator, ops: TextOperations) -> None:
+        self._ops = ops
         self.tables = Tables(phrases)
         self._languages = len(phrases.languages)
 
@@ -49,19 +53,20 @@ class PhraseGraph:
         def hop(index: tf.Tensor, *found: tf.Tensor) -> list[tf.Tensor]:
             tables = tf.gather(routes, index, axis=1)
             wanted = sources.wanted & tf.not_equal(tables, NO_TABLE)
-            return [index + 1, *self._hop(found, wanted, tables, beam, n)]
+            return [index + 1, *self._hop(found, wanted, tables, beam, n, index)]
 
         shape = [tf.size(sources.texts), n]
         texts = tf.broadcast_to(tf.expand_dims(sources.texts, 1), shape)
-        _, texts, totals, lengths = tf.while_loop(
+        _, texts, totals, lengths, links = tf.while_loop(
             lambda index, *_: index < self.tables.routes.shape[2],
             hop,
-            [0, texts, tf.zeros(shape, tf.int64), tf.zeros(shape, tf.int64)],
-            [tf.TensorShape([]), *[tf.TensorShape([None, None])] * 3],
+            [0, texts, tf.zeros(shape, tf.int64), tf.zeros(shape, tf.int64), tf.fill(shape, "")],
+            [tf.TensorShape([]), *[tf.TensorShape([None, None])] * 4],
             parallel_iterations=1,
         )
         worded = tf.strings.regex_full_match(texts, f".*{LETTER}.*")
         texts = tf.where(worded, texts, tf.expand_dims(sources.texts, 1))
+        links = tf.where(worded, links, "")
         worst = tf.expand_dims(tf.argmin(totals, 1, tf.int32), 1)
         least = tf.reduce_min(totals, 1, keepdims=True)
         repeats = (tf.range(n) > worst) & (totals > least)
@@ -69,6 +74,7 @@ class PhraseGraph:
             tf.where(repeats, tf.gather(texts, worst, batch_dims=1), texts),
             tf.cast(tf.where(repeats, least, totals), tf.float32) / SCORE_STEPS,
             tf.cast(lengths, tf.float32),
+            tf.where(repeats, tf.gather(links, worst, batch_dims=1), links),
         )
 
     def _hop(
@@ -78,20 +84,24 @@ class PhraseGraph:
         tables: tf.Tensor,
         beam: tf.Tensor,
         n: tf.Tensor,
+        hop: tf.Tensor,
     ) -> list[tf.Tensor]:
-        """The texts, totals and lengths, all [segments, n], once each one's best has been through its table."""
+        """The texts, totals, lengths and links, all [segments, n], once each one's best has been through its table."""
         bests = [each[:, 0] for each in found]
         effort = effort_for(tf.cast(beam, tf.int64))
 
         def work(indices: tf.Tensor, table: tf.Tensor) -> list[tf.Tensor]:
-            texts, totals, lengths = (tf.gather(each, indices) for each in bests)
+            texts, totals, lengths, earlier = (tf.gather(each, indices) for each in bests)
             direction = self.tables.direction(table)
-            result = translate(TENSORFLOW, direction, to_codes(texts), effort, tf.cast(n, tf.int64))
+            codes = to_codes(texts)
+            result = translate(TENSORFLOW, direction, codes, effort, tf.cast(n, tf.int64))
             shape = [tf.size(indices), n]
+            links = self._links(*word_links(TENSORFLOW, direction.letters, codes, result), earlier, n, hop)
             return [
                 tf.reshape(to_lines(result.codes), shape),
                 tf.reshape(result.scores + tf.expand_dims(totals, 1), shape),
                 tf.broadcast_to(tf.expand_dims(result.lengths + lengths, 1), shape),
+                tf.reshape(links, shape),
             ]
 
         # About its tokens: a word of a cased script is one, and so is any other character but a space.
@@ -101,6 +111,17 @@ class PhraseGraph:
         candidates = tf.cast(effort.candidates, tf.int32)
         costs, rows = (tokens + 1) * candidates, BATCH_CANDIDATES // candidates
         return in_batches(work, found, wanted, tables, costs, rows, BATCH_NODES)
+
+    def _links(
+        self, links: tf.Tensor, rows: tf.Tensor, earlier: tf.Tensor, n: tf.Tensor, hop: tf.Tensor
+    ) -> tf.Tensor:
+        """As strings. After the first hop, they lead through each line's `earlier` ones."""
+        ops, n = self._ops, tf.cast(n, tf.int64)
+        first, lines = ops.codes(earlier), ops.size(earlier)
+        bounds = ops.bounds(first.rows, lines)
+        places = ops.take(bounds, rows // n) + links
+        through = ops.take_or(first.values, tf.where(places < ops.take(bounds, rows // n + 1), places, -1), 0)
+        return ops.spell(tf.minimum(tf.where(hop > 0, through, links), LAST_LINK), rows, lines * n)
 
 
 def to_codes(lines: tf.Tensor) -> tf.Tensor:

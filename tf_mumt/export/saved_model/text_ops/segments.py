@@ -1,5 +1,6 @@
 """`text.segments` and `text.cutting`, as ops."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -7,6 +8,7 @@ import tensorflow as tf
 from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, select, split
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
 from tf_mumt.text.cutting import INSIDE_CHARACTER, OFF_CENTRE_PENALTY, TIE_BREAK, Cutter
+from tf_mumt.text.normalizing import SPACE_RULES
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
 from tf_mumt.text.rewriting import BREAK
 from tf_mumt.text.segments import JOINING_RULES, LETTER, MID_WORD
@@ -29,6 +31,7 @@ class Segments(NamedTuple):
     rows: tf.Tensor
     worded: tf.Tensor
     joiners: tf.Tensor
+    cases: tf.Tensor
     spans: Spans
     first_spans: tf.Tensor
     span_counts: tf.Tensor
@@ -40,13 +43,18 @@ def fence_spans(texts: tf.Tensor) -> tf.Tensor:
 
 
 def cut_into_segments(
-    texts: tf.Tensor, tokenizer: Tokenizer, cutter: Cutter, split_sentences: bool
+    texts: tf.Tensor,
+    tokenizer: Tokenizer,
+    cutter: Cutter,
+    split_sentences: bool,
+    recase: Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]],
 ) -> Segments:
     """`texts` are normalised."""
     masked, spans = _mask_spans(texts)
-    marked = rewrite(masked, *SENTENCE_RULES) if split_sentences else masked
+    marked = rewrite(masked, *SPACE_RULES, *(SENTENCE_RULES if split_sentences else ()))
     sentences = split(rewrite(marked, (f"([^\n{BREAK}])\n", f"\\1{BREAK}\n")), BREAK)
-    ids, sentence = tokenizer.encode(tf.strings.strip(sentences.texts))
+    plain, cases = recase(tf.strings.strip(sentences.texts))
+    ids, sentence = tokenizer.encode(plain)
     opens_sentence = tf.not_equal(sentence, previous(sentence, -1))
     marks = tf.cast(is_placeholder(ids), tf.int32)
     opens = _halve_until_all_fit(opens_sentence, _seams(ids, cutter), marks, cutter.room)
@@ -73,6 +81,7 @@ def cut_into_segments(
         rows=tf.gather(sentences.rows, of_sentence),
         worded=worded,
         joiners=tf.where(unsure, BREAK, gaps),
+        cases=tf.gather(cases, of_sentence),
         spans=spans,
         first_spans=first_spans,
         span_counts=tf.math.segment_sum(marks, segment),

@@ -68,7 +68,7 @@ def _sources(segments: Sequence[str], language: int) -> Sources:
 
 
 def _candidates(found: Candidates, n: int) -> list[list[Candidate]]:
-    rows = zip(*(part.numpy()[:, :n].tolist() for part in found), strict=True)
+    rows = zip(*(part.numpy()[:, :n].tolist() for part in found[:3]), strict=True)
     return [
         list(map(Candidate, map(bytes.decode, texts), totals, lengths)) for texts, totals, lengths in rows
     ]

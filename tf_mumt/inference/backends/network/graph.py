@@ -39,6 +39,7 @@ class Candidates(NamedTuple):
     texts: tf.Tensor
     log_scores: tf.Tensor
     lengths: tf.Tensor
+    links: tf.Tensor  # a string each, with a link for a code point
 
 
 class NetworkGraph:
@@ -94,7 +95,8 @@ class NetworkGraph:
         shape = [tf.size(sources.texts), width]
         blank = [tf.fill(shape, ""), tf.zeros(shape), tf.zeros(shape)]
         costs = (lengths + 1) * width
-        return Candidates(*in_batches(work, blank, sources.wanted, sources.languages, costs, batch_size))
+        texts, totals, sizes = in_batches(work, blank, sources.wanted, sources.languages, costs, batch_size)
+        return Candidates(texts, totals, sizes, blank[0])
 
 
 def mean_scores(totals: tf.Tensor, lengths: tf.Tensor, rows: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
