@@ -128,7 +128,7 @@ def _place(
 
         # What has no words is a point within its parent, and outside its siblings.
         least, most = of_parent(starts, line_starts), of_parent(stops, line_ends)
-        point = ops.clip(wishes, least, most)
+        point = ops.maximum(ops.clip(wishes, least, most), 0)  # deeper parents have no place yet
         sibling = ops.take_or(inside, point, ROOT)
         beside = ops.where(index < sibling, ops.take_or(first, sibling, 0), ops.take_or(stop, sibling, 0))
         point = ops.where(
