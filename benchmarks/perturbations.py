@@ -120,7 +120,9 @@ def report(translator: Translator, way: tuple[str, str], sources: list[str], wan
         undone = list(map(undo, outputs))
         own = chrf([each or output for each, output in zip(undone, outputs, strict=True)], cased)
         usual, intact = chrf(plain, cased), 1 - undone.count(None) / len(undone)
-        print(f"| {name} | {kind} | {own:.1f} | {usual:.1f} | {own - usual:+.1f} | {intact:.1%} |", flush=True)
+        print(
+            f"| {name} | {kind} | {own:.1f} | {usual:.1f} | {own - usual:+.1f} | {intact:.1%} |", flush=True
+        )
 
     lexicon = arguments.run / "lexicon.tsv"
     rows = [line.split("\t") for line in lexicon.read_text("utf-8").splitlines()] if lexicon.exists() else []
