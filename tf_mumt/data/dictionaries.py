@@ -11,7 +11,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.sources import errors_of, find_files, format_of, parallel_sources
-from tf_mumt.data.readers.tables import has_columns, read_table
+from tf_mumt.data.readers.tables.delimited import has_columns, read_table
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize

@@ -14,10 +14,10 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.readers.json_lines import read_json_field, read_json_translations
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lines import COMPRESSED, read_lines
+from tf_mumt.data.readers.localisation.tmx import read_tmx
 from tf_mumt.data.readers.plain import read_plain
 from tf_mumt.data.readers.rows import Record, Rows, in_chunks
-from tf_mumt.data.readers.tables import read_table
-from tf_mumt.data.readers.tmx import read_tmx
+from tf_mumt.data.readers.tables.delimited import read_table
 from tf_mumt.errors import CorpusError
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_mumt.config.data import MultilingualFiles
-from tf_mumt.data.readers.cells import NumberedCells, quotes_its_cells, split_cells
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.lines import LONGEST_LINE, read_lines
 from tf_mumt.data.readers.rows import Record
+from tf_mumt.data.readers.tables.cells import NumberedCells, quotes_its_cells, split_cells
 from tf_mumt.errors import CorpusError
 
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}

@@ -1,0 +1,1 @@
+"""What translation tools keep: memories and message catalogues."""
