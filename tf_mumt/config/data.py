@@ -27,10 +27,15 @@ FILE_OPTIONS = (
     "columns",
     "header",
     "delimiter",
+    "sheet",
     "field",
     "split_sentences",
     "synthetic",
 )
+TextFormat = Literal[
+    "text", "wrapped", "jsonl", "tsv", "csv", "spreadsheet", "usfm", "srt", "vtt", "docx", "markdown", "html"
+]
+PairFormat = Literal["tsv", "csv", "spreadsheet", "jsonl", "tmx", "po", "xliff", "lift", "toolbox"]
 # The two kinds of parallel entry, as they appear in the place of a validation error.
 ONE_FILE, ALIGNED = "<one file>", "<aligned>"
 
@@ -115,20 +120,22 @@ class Files(Section):
 
 
 class MonolingualFiles(Files):
-    format: Annotated[Literal["text", "jsonl"] | None, BeforeValidator(_lower_case)] = None
-    field: str = "text"
+    format: Annotated[TextFormat | None, BeforeValidator(_lower_case)] = None
+    field: Annotated[str, Field(coerce_numbers_to_str=True)] = "text"
+    sheet: Column | None = None
     split_sentences: bool = False
 
 
 class MultilingualFiles(Files):
-    """Files that each hold several languages: tables, JSON Lines and translation memories."""
+    """Files that each hold several languages: tables, memories, catalogues and dictionaries."""
 
-    format: Annotated[Literal["tsv", "csv", "jsonl", "tmx"] | None, BeforeValidator(_lower_case)] = None
+    format: Annotated[PairFormat | None, BeforeValidator(_lower_case)] = None
     columns: (
         Annotated[dict[Language, Column], Field(min_length=2), BeforeValidator(_number_columns)] | None
     ) = None
     header: bool | None = None
     delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]$'), BeforeValidator(_spelt_tab)] | None = None
+    sheet: Column | None = None
     synthetic: Language | None = None  # the side that a machine made
 
     @property

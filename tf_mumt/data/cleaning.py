@@ -4,10 +4,11 @@ import math
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
+import regex
 
 from tf_mumt.config.settings import Config
 from tf_mumt.data.duplicates import SeenHashes, hash_texts
@@ -29,10 +30,34 @@ _CHARACTERS_A_PIECE = 10
 _RATIO_SLACK = 4
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _NOT_CONTROL_BYTES = bytes(range(0x20, 0x7F)) + bytes(range(0xA0, 0x100))
+_ASCII_MARKS = bytes(code for code in range(0x80) if not chr(code).isalnum() and code != ord("\n"))
+_ENTITY = re.compile("&(?:amp|apos|quot|lt|gt|#91|#93|#124);")
+_OTHER_MARKS = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cf}]+")
 
 
 def longest_kept(config: Config) -> int:
     return config.data.cleaning.max_characters or _CHARACTERS_A_PIECE * config.model.max_length
+
+
+class ValidationText:
+    """One language's, to be kept out of training even where it was lower-cased or tokenised."""
+
+    def __init__(self, texts: Iterable[str] = (), exact: bool = False) -> None:
+        self._exact = exact  # as a run of format 1 compares
+        self._keys = set(self._keys_of(list(texts)))
+
+    def found_in(self, texts: list[str]) -> np.ndarray | None:
+        keys = self._keys_of(texts) if self._keys else []
+        return None if self._keys.isdisjoint(keys) else _flags(map(self._keys.__contains__, keys))
+
+    def _keys_of(self, texts: list[str]) -> list[str]:
+        """Their letters and digits, in one case. Moses writes &apos; for an apostrophe."""
+        if self._exact or not texts:
+            return texts
+        whole = "\n".join(_ENTITY.sub("", text) if "&" in text else text for text in texts)
+        whole = whole.casefold().encode().translate(None, _ASCII_MARKS).decode()
+        keys = (whole if whole.isascii() else _OTHER_MARKS.sub("", whole)).split("\n")
+        return [key or text for key, text in zip(keys, texts, strict=True)]
 
 
 class Histogram:
@@ -65,7 +90,7 @@ class LengthRatios(Histogram):
 class Cleaner:
     """Judges the rows of one corpus, in order."""
 
-    def __init__(self, config: Config, held_out: Sequence[Set[str]], median_ratio: float) -> None:
+    def __init__(self, config: Config, held_out: Sequence[ValidationText], median_ratio: float) -> None:
         self._rules = config.data.cleaning
         self._longest = longest_kept(config)
         self._held_out = held_out  # for each side
@@ -101,8 +126,8 @@ class Cleaner:
             ratios = (lengths[1] / scale + _RATIO_SLACK) / (lengths[0] * scale + _RATIO_SLACK)
             yield "length_ratio", np.maximum(ratios, 1 / ratios) > self._rules.max_ratio
         for side, held_out in zip(sides, self._held_out, strict=True):
-            if not held_out.isdisjoint(side):
-                yield "validation_overlap", _flags(map(held_out.__contains__, side))
+            if (overlap := held_out.found_in(side)) is not None:
+                yield "validation_overlap", overlap
 
 
 def _flags(values: Iterable[object]) -> np.ndarray:

@@ -2,16 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations, product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, permutations, product
 from pathlib import Path
 
 from tf_mumt.config.data import MultilingualFiles, ParallelEntry
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.readers.corpus_file import CorpusFile
+from tf_mumt.data.readers.formats import TABLES
 from tf_mumt.data.readers.labels import Labels
-from tf_mumt.data.readers.sources import errors_of, find_files, format_of, parallel_sources
-from tf_mumt.data.readers.tables.delimited import has_columns, read_table
+from tf_mumt.data.readers.paths import find_files
+from tf_mumt.data.readers.rows import Record
+from tf_mumt.data.readers.sources import (
+    Reading,
+    Source,
+    errors_of,
+    multilingual_source,
+    parallel_sources,
+    read_multilingual,
+)
+from tf_mumt.data.readers.tables.layout import NoColumnsError
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize
@@ -28,31 +39,39 @@ _BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
 Pair = tuple[str, str]
 Dictionaries = dict[Pair, list[Pair]]  # by source and target language
 _Row = tuple[Pair, Sequence[str]]
-_WordList = tuple[list[Path], Iterator[_Row]]
 
 
 def read_dictionaries(config: Config, run_format: int = 2) -> Dictionaries:
+    return read_word_lists(config.data.entries("dictionaries"), Reading.of(config, run_format))[0]
+
+
+def read_word_lists(
+    entries: Mapping[str, ParallelEntry], reading: Reading
+) -> tuple[Dictionaries, list[Source]]:
+    """`entries` are keyed by their settings."""
     found: defaultdict[Pair, set[Pair]] = defaultdict(set)
-    total = 0
-    for setting, entry in config.data.entries("dictionaries").items():
+    sources, total = [], 0
+    for setting, entry in entries.items():
         with errors_of(setting):
-            for files, rows in _files(setting, entry, config, run_format):
-                name, before = " and ".join(map(str, files)), total
+            for source, rows in _lists(setting, entry, reading):
+                sources.append(source)
+                before, file = total, source.files()[0]
                 for languages, cells in rows:
-                    entries = list(product(_senses(cells[0]), _senses(cells[1])))
-                    found[languages].update(entries)
-                    total += len(entries)
+                    pairs = list(product(_senses(cells[0]), _senses(cells[1])))
+                    found[languages].update(pairs)
+                    total += len(pairs)
                     if total > MOST_ENTRIES:
                         raise CorpusError(
-                            f"{name}: word lists may have {MOST_ENTRIES:,} entries in all.", file=files[0]
+                            f"{source.name()}: word lists may have {MOST_ENTRIES:,} entries in all.",
+                            file=file,
                         )
                 if total == before:
                     raise CorpusError(
-                        f"{name}: no row has words in two of the run's languages ({', '.join(config.languages)}). "
-                        "Fill it, or take it out of data.dictionaries.",
-                        file=files[0],
+                        f"{source.name()}: no row has words in two of the run's languages "
+                        f"({', '.join(reading.languages)}). Fill it, or leave it out.",
+                        file=file,
                     )
-    return {languages: sorted(entries) for languages, entries in sorted(found.items()) if entries}
+    return {languages: sorted(pairs) for languages, pairs in sorted(found.items()) if pairs}, sources
 
 
 def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -> Iterator[str]:
@@ -89,39 +108,38 @@ def _senses(cell: str) -> list[str]:
     return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
 
 
-def _files(setting: str, entry: ParallelEntry, config: Config, run_format: int) -> Iterator[_WordList]:
+def _lists(setting: str, entry: ParallelEntry, reading: Reading) -> Iterator[tuple[Source, Iterator[_Row]]]:
     if not isinstance(entry, MultilingualFiles):
-        yield from _as_parallel_text(setting, entry, config, run_format)
+        yield from ((source, _both_ways(source)) for source in parallel_sources({setting: entry}, reading))
         return
     for path in find_files(entry.path):
-        encoding = entry.encoding or config.data.encoding
-        is_table = (entry.format or format_of(path)) not in ("tmx", "jsonl")
-        if is_table and not entry.columns and has_columns(path, encoding, LEXICON_COLUMNS):
-            yield [path], _lexicon_rows(path, encoding, entry, config.languages)
-        else:
-            yield from _as_parallel_text(setting, entry.model_copy(update={"path": path}), config, run_format)
+        source = multilingual_source(setting, path, entry, reading, words=True)
+        printed = _printed_lexicon(source.inputs[0], entry)
+        yield source, _lexicon_rows(path, printed, reading.languages) if printed else _both_ways(source)
 
 
-def _as_parallel_text(
-    setting: str, entry: ParallelEntry, config: Config, run_format: int
-) -> Iterator[_WordList]:
-    for source in parallel_sources({setting: entry}, config, run_format):
-        yield (
-            source.files(),
-            (
-                ((a, b), cells)
-                for rows in source.rows()
-                for a, b in permutations(rows.texts, 2)
-                for cells in zip(rows.texts[a], rows.texts[b], strict=True)
-            ),
-        )
+def _both_ways(source: Source) -> Iterator[_Row]:
+    for rows in source.rows():
+        for a, b in permutations(rows.texts, 2):
+            yield from (((a, b), cells) for cells in zip(rows.texts[a], rows.texts[b], strict=True))
 
 
-def _lexicon_rows(
-    path: Path, encoding: str, entry: MultilingualFiles, languages: Sequence[str]
-) -> Iterator[_Row]:
-    named = entry.model_copy(update={"columns": {name: name for name in LEXICON_COLUMNS}})
-    for line, row in read_table(path, encoding, named, Labels(languages, named.columns)):
+def _printed_lexicon(file: CorpusFile, entry: MultilingualFiles) -> Iterator[Record] | None:
+    """Its rows, if it has the columns of `mumt lexicon`."""
+    if file.format not in TABLES or entry.columns:
+        return None
+    records = read_multilingual(
+        file, entry, Labels(LEXICON_COLUMNS, {name: name for name in LEXICON_COLUMNS})
+    )
+    try:
+        return chain(list(islice(records, 1)), records)
+    except NoColumnsError:
+        file.notes.clear()
+        return None
+
+
+def _lexicon_rows(path: Path, records: Iterable[Record], languages: Sequence[str]) -> Iterator[_Row]:
+    for line, row in records:
         a, b, *cells = normalize([row[name] for name in LEXICON_COLUMNS])
         if not (a and b) or canonical(a) == canonical(b):
             raise CorpusError(

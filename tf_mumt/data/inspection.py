@@ -2,7 +2,8 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -11,15 +12,17 @@ import numpy as np
 
 from tf_mumt.config.data import CleaningConfig
 from tf_mumt.config.settings import Config
-from tf_mumt.data.checks.corpus_warnings import corpus_warnings, source_warnings
+from tf_mumt.data.checks.advice import advise
+from tf_mumt.data.checks.corpus_warnings import corpus_warnings, misalignment_warnings, source_warnings
 from tf_mumt.data.checks.plan import UNTRAINED, Direction, plan_directions
 from tf_mumt.data.checks.profiles import Profile
-from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe
-from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, longest_kept
+from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, file_summaries
+from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
 from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
-from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, read_dictionaries
+from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, read_word_lists
+from tf_mumt.data.readers.prose.plain import UnequalLinesError
 from tf_mumt.data.readers.rows import lengths_of
-from tf_mumt.data.readers.sources import Source, monolingual_sources, normalized, parallel_sources
+from tf_mumt.data.readers.sources import Reading, Source, monolingual_sources, normalized, parallel_sources
 from tf_mumt.data.sampling import Sampler
 from tf_mumt.errors import CorpusError
 
@@ -43,6 +46,8 @@ class Inspection:
     validation_corpora: list[Corpus]
     plan: list[Direction]
     warnings: list[str]
+    sources: list[Source]
+    advice: list[str]
 
     @property
     def corpora(self) -> list[Corpus]:
@@ -64,6 +69,8 @@ class Inspection:
                 direction._asdict() | {"objectives": list(direction.objectives)} for direction in self.plan
             ],
             "warnings": self.warnings,
+            "files": file_summaries(self.sources),
+            "advice": self.advice,
         }
 
     def describe(self) -> str:
@@ -73,22 +80,23 @@ class Inspection:
 def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     """A run that resumes gives its own format, so that it reads its files as it did when it began."""
     # Every file is found before any is read, so that a wrong path is reported at once.
-    data = config.data
-    single = {language: monolingual_sources(language, config, run_format) for language in data.monolingual}
-    paired = parallel_sources(data.entries("parallel"), config, run_format)
-    held = parallel_sources(data.entries("validation"), config, run_format)
+    data, reading = config.data, Reading.of(config, run_format)
+    single = {tag: monolingual_sources(tag, entries, reading) for tag, entries in data.monolingual.items()}
+    paired = parallel_sources(data.entries("parallel"), reading)
+    held = parallel_sources(data.entries("validation"), reading)
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])
 
-    dictionaries = read_dictionaries(config, run_format)
+    dictionaries, word_lists = read_word_lists(data.entries("dictionaries"), reading)
 
     profiles: list[Profile] = []
     as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
     validation_corpora = _read_parallel(held, as_given, {}, profiles)
     validation = {_pair(corpus): _validation_rows(corpus) for corpus in validation_corpora}
-    held_out: defaultdict[str, set[str]] = defaultdict(set)
+    held_lines: defaultdict[str, list[str]] = defaultdict(list)
     for pair, rows in validation.items():
         for language, side in zip(pair, zip(*rows, strict=True), strict=True):
-            held_out[language].update(side)
+            held_lines[language] += side
+    held_out = {tag: ValidationText(lines, exact=reading.format_1) for tag, lines in held_lines.items()}
 
     of_pairs = _read_parallel(paired, config, held_out, profiles)
     parallel = {_pair(corpus): corpus for corpus in of_pairs if not corpus.synthetic}
@@ -114,6 +122,7 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
         warnings.append(
             f"No stage teaches {', '.join(untrained)}. Add back_translation to a stage's objectives."
         )
+    sources = [*(source for each in single.values() for source in each), *paired, *word_lists, *held]
     return Inspection(
         monolingual,
         parallel,
@@ -123,6 +132,8 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
         validation_corpora,
         plan,
         list(dict.fromkeys(warnings)),
+        sources,
+        list(advise(config.languages, corpora, dictionaries, validation, sources)),
     )
 
 
@@ -136,11 +147,11 @@ def _require_text(config: Config, languages_with_text: Sequence[str]) -> None:
 
 
 def _read_parallel(
-    sources: Sequence[Source], config: Config, held_out: Mapping[str, Set[str]], profiles: list[Profile]
+    sources: Sequence[Source], config: Config, held_out: Mapping[str, ValidationText], profiles: list[Profile]
 ) -> list[Corpus]:
     """Two passes: the first finds which pairs there are, and the median ratio of each one's lengths."""
     ratios: defaultdict[CorpusKey, LengthRatios] = defaultdict(LengthRatios)
-    pairs_of = {source: sorted(set(_survey(source, ratios)), key=_in_order) for source in sources}
+    pairs_of = {source: _pairs_in(source, ratios) for source in sources}
     _require_synthetic_sides(pairs_of)
     builders = {
         pair: _builder(pair, config, held_out, ratios[pair].median(), len(ratios))
@@ -159,6 +170,19 @@ def _read_parallel(
         # A memory of many languages may hold next to nothing of some pairs, and that is no mistake.
         _not_empty(max((corpora[pair] for pair in pairs), key=lambda corpus: corpus.kept), config)
     return [corpus for corpus in corpora.values() if corpus.kept]
+
+
+def _pairs_in(source: Source, ratios: defaultdict[CorpusKey, LengthRatios]) -> list[CorpusKey]:
+    try:
+        return sorted(set(_survey(source, ratios)), key=_in_order)
+    except UnequalLinesError as error:
+        # The counts say that a line is missing; this says where.
+        profile = Profile(source, list(combinations(sorted(source.paths), 2)))
+        with suppress(UnequalLinesError):
+            for rows in source.rows():
+                profile.add(rows, rows)
+        error.args = (" ".join([str(error), *misalignment_warnings([profile])]),)
+        raise
 
 
 def _survey(source: Source, ratios: defaultdict[CorpusKey, LengthRatios]) -> Iterator[CorpusKey]:
@@ -193,9 +217,11 @@ def _require_synthetic_sides(pairs_of: Mapping[Source, Sequence[CorpusKey]]) -> 
 
 
 def _builder(
-    key: CorpusKey, config: Config, held_out: Mapping[str, Set[str]], median_ratio: float, corpora: int
+    key: CorpusKey, config: Config, held_out: Mapping[str, ValidationText], median_ratio: float, corpora: int
 ) -> CorpusBuilder:
-    cleaner = Cleaner(config, [held_out.get(language, set()) for language in key.languages], median_ratio)
+    cleaner = Cleaner(
+        config, [held_out.get(language, ValidationText()) for language in key.languages], median_ratio
+    )
     rng = np.random.default_rng([config.seed, zlib.crc32(key.name.encode())])
     sampler = Sampler(rng, SAMPLE_ROWS, min(SAMPLE_CHARACTERS, ALL_SAMPLES_CHARACTERS // corpora))
     return CorpusBuilder(key, cleaner, sampler)

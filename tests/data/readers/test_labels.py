@@ -15,11 +15,11 @@ from tf_mumt.data.readers.labels import Labels
         ("ca-valencia pt-br", "pt ca", {"ca-valencia": 1, "pt-br": 0}),
         ("pt-br pt-pt", "pt", {}),
         ("zh zh-hans", "zh-Hans-CN zh-TW", {"zh": 1, "zh-hans": 0}),
-        ("zh-hans en", "zh-Hant eng", {}),
+        ("zh-hans en", "zh-Hant eng", {"en": 1}),
         ("en de", "en-x-notes en-US de-1996 de", {"en": 1, "de": 3}),
         ("en fr", "en_notes en_text fr_old fr-x fr-été", {"en": 1}),
         ("hillspeech x1", "HillSpeech-PG-old x1-Latn", {"hillspeech": 0, "x1": 1}),
-        ("he no", "iw nb", {}),
+        ("he no", "iw nb", {"he": 0}),
     ],
 )
 def test_a_label_counts_for_the_language_that_it_narrows(languages, labels, positions):

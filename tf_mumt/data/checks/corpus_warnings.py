@@ -16,6 +16,8 @@ _NOISE_ADVICE = {
     "column, or list it alone under data.parallel",
     "markup": "has JSON or markup on most lines, which would be learnt as text. For JSON Lines that are not "
     "one of several aligned files, set `format: jsonl` beside its path",
+    "cues": "has the timings of subtitles, which would be learnt as text. Under data.monolingual, set "
+    "`format: srt` or `format: vtt` beside its path",
     "numbers": "has only a number on most {language} lines. If that is a column of row numbers, name the "
     "columns of text with `columns` beside its path",
     "garbled": "has text like Ã© where é may be meant, as when UTF-8 is read in another encoding. "
@@ -50,7 +52,7 @@ def corpus_warnings(corpora: Sequence[Corpus], languages: Sequence[str]) -> Iter
 
 
 def source_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
-    for find in (_same_text_twice, _script_mismatches, _misalignments, _noise):
+    for find in (_same_text_twice, _script_mismatches, misalignment_warnings, _noise):
         warnings = list(find(profiles))
         yield from warnings[:_MOST_OF_A_KIND]
         if len(warnings) > _MOST_OF_A_KIND:
@@ -73,22 +75,34 @@ def _noise(profiles: Sequence[Profile]) -> Iterator[str]:
                     f"{source.paths[language]}: most of its {language} lines start with the same words, as credits "
                     "or labels do. Check that `columns` points at the text."
                 )
+            if source.inputs[0].format == "text" and side.wrapped_at:
+                yield (
+                    f"{source.paths[language]} looks hard-wrapped at about {side.wrapped_at} columns, so its lines "
+                    "are pieces of sentences. "
+                    + (
+                        "Put a whole text on each."
+                        if profile.detectors
+                        else "Set `format: wrapped` beside its path."
+                    )
+                )
             for name, count in side.noise.items():
                 if count > NOISE_PATTERNS[name][1] * side.sampled:
                     yield f"{source.paths[language]} {_NOISE_ADVICE[name].format(language=language)}."
 
 
-def _misalignments(profiles: Sequence[Profile]) -> Iterator[str]:
+def misalignment_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
     for profile in profiles:
         source = profile.source
         for (first, second), detector in profile.detectors.items():
-            if found := detector.finish():
+            slips = detector.finish()
+            for found in slips:
                 distance = "a line" if abs(found.shift) == 1 else f"{abs(found.shift)} lines"
                 yield (
                     f"The sides of {source.name((first, second))} seem misaligned by {distance} near "
                     f"line {found.line}: from there, {second} comes {'later' if found.shift > 0 else 'earlier'} than "
                     f"the {first} that it translates. Look for a missing, split or extra line."
                 )
+            if slips:
                 break
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from tf_mumt.data.checks.misalignment import MisalignmentDetector
+from tf_mumt.data.checks.wrapping import wrapping_width
 from tf_mumt.data.readers.rows import Rows, lengths_of
 from tf_mumt.data.readers.sources import Source
 from tf_mumt.text.scripts import script_of
@@ -18,6 +19,7 @@ _SAMPLES_A_CHUNK = 48
 NOISE_PATTERNS = {
     "tabs": (re.compile(r"\S *\t\s*\S"), 0.5),
     "markup": (re.compile(r'^\s*(\{\s*".*\}|<[a-zA-Z?/].*>)\s*$'), 0.5),
+    "cues": (re.compile(r"\d:\d\d[,.]\d+ *(-->|,) *\d+:\d\d"), 0.1),
     "numbers": (re.compile(r"^\s*\d[\d.,:/-]*\s*$"), 0.9),
     "garbled": (re.compile("[ÂÃÐÑØÙ][\x80-\xa9\xac-\xba]|â€|â\x80"), 0.1),
 }
@@ -30,13 +32,17 @@ class Side:
         self.digest = hashlib.sha256()
         self.rows = self.sampled = 0
         self.alike = 0  # sampled lines that start like the one before
+        self.wrapped_at: int | None = None
         self.scripts: Counter[str] = Counter()
         self.noise: Counter[str] = Counter()
 
     def add(self, raw: list[str], texts: list[str]) -> None:
+        if not self.rows:
+            self.wrapped_at = wrapping_width(raw)
         self.rows += len(texts) - texts.count("")
         self.digest.update("".join(texts).encode())
-        sample = list(filter(str.strip, raw[:: 1 + len(raw) // _SAMPLES_A_CHUNK]))
+        # An odd step, since lines often come in twos or fours.
+        sample = list(filter(str.strip, raw[:: (1 + len(raw) // _SAMPLES_A_CHUNK) | 1]))
         self.alike += sum(first[:30] == second[:30] for first, second in pairwise(sample))
         for text in sample:
             self.sampled += 1

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.errors import CorpusError
 
@@ -17,8 +17,9 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
-def read_json_field(path: Path, encoding: str, language: str, field: str) -> Iterator[Record]:
-    for line, record in _objects(path, encoding):
+def read_json_field(file: CorpusFile, language: str, field: str) -> Iterator[Record]:
+    path = file.path
+    for line, record in json_objects(file):
         key = field if field in record else next((key for key in record if fold(key) == fold(field)), None)
         if key is None:
             raise CorpusError(
@@ -30,15 +31,13 @@ def read_json_field(path: Path, encoding: str, language: str, field: str) -> Ite
         yield line, {language: _text(record, key, path, line)}
 
 
-def read_json_translations(path: Path, encoding: str, labels: Labels) -> Iterator[Record]:
+def read_json_translations(file: CorpusFile, labels: Labels) -> Iterator[Record]:
+    path = file.path
     keys: tuple[str, ...] = ()
     positions: dict[str, int] = {}
     paired = False
-    for line, record in _objects(path, encoding):
-        for key, value in record.items():
-            if isinstance(value, dict) and fold(key) == "translation":
-                record = value
-                break
+    for line, record in json_objects(file):
+        record = translations_in(record)
         if tuple(record) != keys:
             keys = tuple(record)
             positions = labels.positions(keys, path, line)
@@ -52,8 +51,14 @@ def read_json_translations(path: Path, encoding: str, labels: Labels) -> Iterato
         )
 
 
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, text in enumerate(read_lines(path, encoding), 1):
+def translations_in(record: dict[str, Any]) -> dict[str, Any]:
+    inner = (value for key, value in record.items() if isinstance(value, dict) and fold(key) == "translation")
+    return next(inner, record)
+
+
+def json_objects(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    path = file.path
+    for line, text in enumerate(file.lines(), 1):
         if not (text := text.strip().removeprefix("\ufeff")):
             continue
         if text.count("[") + text.count("{") > DEEPEST_JSON and _too_deep(text):

@@ -8,11 +8,14 @@ from pathlib import Path
 
 from langcodes import Language, LanguageTagError
 
+from tf_mumt.data.readers.language_names import tags_named
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 
 # Whether a tag is a special case of a broader one.
 _Narrows = Callable[[str, str], bool]
+# Indonesian and Norwegian, but more often the heading of row numbers.
+NUMBERING = ("id", "no")
 
 
 def fold(label: str) -> str:
@@ -26,17 +29,19 @@ def listed(labels: Iterable[str]) -> str:
 
 class Labels:
     def __init__(
-        self, languages: Sequence[str], columns: Mapping[str, str] | None, variants: bool = True
+        self, languages: Sequence[str], columns: Mapping[str, str] | None, format_1: bool = False
     ) -> None:
         self.languages = tuple(columns or languages)
         self.columns = columns
-        self.variants = variants  # whether de-1996 and de-x-formal are de
+        self.format_1 = format_1  # such a run takes neither de-1996, deu nor German for de
         self._matches = lru_cache(maxsize=256)(self._find_matches)
 
     @property
     def wanted(self) -> str:
         if self.columns:
             return f"the columns {listed(self.columns.values())}"
+        if len(self.languages) == 1:
+            return f"the language {self.languages[0]}"
         return f"two of the run's languages ({', '.join(self.languages)})"
 
     def positions(self, labels: tuple[str, ...], path: Path, line: int) -> dict[str, int]:
@@ -58,7 +63,40 @@ class Labels:
 
     def _find_matches(self, labels: tuple[str, ...]) -> dict[str, list[int]]:
         folded = [fold(label) for label in labels]
-        meant = [] if self.columns else [self._language_of(label) for label in folded]
+        matches = self._by_tag(folded)
+        if self.columns or self.format_1:
+            return matches
+        claimed = {index for found in matches.values() for index in found}
+        others = {index: label for index, label in enumerate(labels) if index not in claimed}
+        for language in self.languages:
+            found = matches.get(language, [])
+            if all(folded[index] in NUMBERING for index in found) and (
+                named := self._by_name(language, others)
+            ):
+                matches[language] = named
+        return {language: matches[language] for language in self.languages if language in matches}
+
+    def _by_name(self, language: str, labels: Mapping[int, str]) -> list[int]:
+        """The labels that give it by another code or by its name. `eng` goes before `eng-GB`."""
+        claims = {index: self._named(label) for index, label in labels.items()}
+        ranks = {index: claim[1] for index, claim in claims.items() if claim and claim[0] == language}
+        return [index for index, rank in ranks.items() if rank == min(ranks.values())]
+
+    def _named(self, label: str) -> tuple[str, int] | None:
+        if not (tags := tags_named(label)):
+            return None
+        standard = {(tags_named(language) or (language,))[0]: language for language in self.languages}
+        for rank, tag in enumerate(tags):
+            if claim := _language_of(tag, list(standard), variants=True):
+                return standard[claim[0]], 2 * rank + (tag != claim[0])
+        return None
+
+    def _by_tag(self, folded: Sequence[str]) -> dict[str, list[int]]:
+        meant = (
+            []
+            if self.columns
+            else [_language_of(label, self.languages, not self.format_1) for label in folded]
+        )
         matches = {}
         for language in self.languages:
             name = (fold(self.columns[language]) if self.columns else language).replace("-", "")
@@ -71,18 +109,15 @@ class Labels:
                 matches[language] = found
         return matches
 
-    def _language_of(self, tag: str) -> tuple[str, _Narrows] | None:
-        """en-US is en; pt is pt-br, if the run has no other Portuguese."""
-        for narrows in (
-            (_adds_script_or_region, _adds_variant) if self.variants else (_adds_script_or_region,)
-        ):
-            if broader := [
-                language for language in self.languages if tag == language or narrows(tag, language)
-            ]:
-                return max(broader, key=len), narrows
-            if narrower := [language for language in self.languages if narrows(language, tag)]:
-                return (narrower[0], narrows) if len(narrower) == 1 else None
-        return None
+
+def _language_of(tag: str, languages: Sequence[str], variants: bool) -> tuple[str, _Narrows] | None:
+    """en-US is en; pt is pt-br, if the run has no other Portuguese."""
+    for narrows in (_adds_script_or_region, _adds_variant) if variants else (_adds_script_or_region,):
+        if broader := [language for language in languages if tag == language or narrows(tag, language)]:
+            return max(broader, key=len), narrows
+        if narrower := [language for language in languages if narrows(language, tag)]:
+            return (narrower[0], narrows) if len(narrower) == 1 else None
+    return None
 
 
 def _adds_script_or_region(tag: str, broader: str) -> bool:

@@ -8,12 +8,13 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from tf_mumt.errors import CorpusError
 
 LONGEST_LINE = 4_000_000  # characters
 COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {".bz2": bz2.BZ2Decompressor, ".xz": lzma.LZMADecompressor}
 _BLOCK = 256 * 1024
 # These only word a refusal: how a file is read never depends on them.
 _NOT_TEXT = {
@@ -28,6 +29,10 @@ _NOT_TEXT = {
 }
 
 
+class LongLineError(CorpusError):
+    """A line past LONGEST_LINE. A caller with a lower limit names its own."""
+
+
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """A plain or compressed file's lines, without their ends or a byte-order mark.
 
@@ -38,17 +43,22 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def line_chunks(path: Path, encoding: str | None = None) -> Iterator[list[str]]:
-    return _split(decode(read_blocks(path), path, encoding), path)
+    return split_lines(decode(read_blocks(path), path, encoding), path)
 
 
 def arriving_lines(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
     """The lines of a UTF-8 stream, each chunk as soon as it has arrived."""
-    return _split(decode(iter(lambda: stream.read1(_BLOCK), b""), name, None), name)
+    return split_lines(decode(iter(lambda: stream.read1(_BLOCK), b""), name, None), name)
 
 
-def read_blocks(path: Path) -> Iterator[bytes]:
+def read_blocks(path: Path, every_stream: bool = True) -> Iterator[bytes]:
+    suffix = path.suffix.lower()
     try:
-        with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as file:
+        if every_stream and suffix in _DECOMPRESSORS:
+            with path.open("rb") as packed:
+                yield from _unpack_streams(packed, _DECOMPRESSORS[suffix])
+            return
+        with COMPRESSED.get(suffix, open)(path, "rb") as file:
             while block := file.read(_BLOCK):
                 yield block
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
@@ -59,6 +69,22 @@ def read_blocks(path: Path) -> Iterator[bytes]:
             "Copy it again, or correct its name.",
             file=path,
         ) from None
+
+
+def _unpack_streams(packed: BinaryIO, new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+    """bz2.open and lzma.open take a damaged stream after the first for trailing junk, and end there."""
+    data = b""
+    while data or (data := packed.read(_BLOCK)):
+        decompressor = new_decompressor()
+        while not decompressor.eof:
+            if decompressor.needs_input and not (data := data or packed.read(_BLOCK)):
+                raise EOFError("it ends inside a stream")
+            if block := decompressor.decompress(data, _BLOCK):
+                yield block
+            data = b""
+        data = decompressor.unused_data.lstrip(b"\0")  # streams may be padded with zeros
+        while not data and (more := packed.read(_BLOCK)):
+            data = more.lstrip(b"\0")
 
 
 def decode(blocks: Iterable[bytes], name: Path | str, encoding: str | None) -> Iterator[str]:
@@ -118,14 +144,14 @@ def _not_decodable(name: Path | str, line: int, start: bytes, encoding: str | No
     )
 
 
-def _split(texts: Iterable[str], name: Path | str) -> Iterator[list[str]]:
+def split_lines(texts: Iterable[str], name: Path | str) -> Iterator[list[str]]:
     count, rest = 0, ""
     for text in texts:
         lines = (rest + text).replace("\r\n", "\n").split("\n")
         # Only the first can be longer than a block.
         if len(lines[0]) > LONGEST_LINE:
             refuse_bare_returns(lines[0], name)
-            raise CorpusError(
+            raise LongLineError(
                 f"{name}, line {count + 1} is longer than the limit of {LONGEST_LINE:,} characters. "
                 "Put one sentence or paragraph on a line.",
                 file=_file(name),

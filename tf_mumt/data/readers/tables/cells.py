@@ -9,17 +9,51 @@ from tf_mumt.data.readers.lines import LONGEST_LINE
 from tf_mumt.errors import CorpusError
 
 NumberedCells = tuple[int, list[str]]
+_ROW_SHARE, _MANY_LINES = 0.8, 5
 _CELL = r'(?:"(?:[^"]++|"")*+"|[^"\t]*+)'
 _SPREADSHEET_ROW = re.compile(rf"{_CELL}(?:\t{_CELL})*+\s*")
 
 
-def split_cells(lines: Iterable[str], delimiter: str, quoted: bool, path: Path) -> Iterator[NumberedCells]:
-    """The rows that are not blank, each with the line that it starts on."""
+def split_cells(
+    lines: Iterable[str], delimiter: str, quoted: bool, path: Path, width: int | None = None
+) -> Iterator[NumberedCells]:
+    """The rows that are not blank, each with the line that it starts on.
+
+    Given the table's `width`, a cell that has swallowed other rows is refused.
+    """
+    rows: Iterator[NumberedCells]
     if quoted:
-        rows = ((line, cells) for line, cells, _ in _quoted_rows(lines, delimiter, path))
+        rows = _without_stray_quotes(_quoted_rows(lines, delimiter, path), delimiter, width, path)
     else:
         rows = ((line, text.split(delimiter)) for line, text in enumerate(lines, 1))
     return (row for row in rows if any(map(str.strip, row[1])))
+
+
+def _without_stray_quotes(
+    rows: Iterable[tuple[int, list[str], str]], delimiter: str, width: int | None, path: Path
+) -> Iterator[NumberedCells]:
+    for line, cells, raw in rows:
+        if width and raw.count("\n") > 1 and _swallows_rows(cells, raw, delimiter, width):
+            last = line + raw.count("\n") - 1
+            raise CorpusError(
+                f"{path}, line {line}: a quotation mark opens a cell that runs on to line {last}, over what look "
+                f"like {last - line + 1:,} rows. If the mark is part of the text, put the whole cell in quotation "
+                'marks and write that one twice (""). If it is all one cell, take out its line breaks.',
+                file=path,
+                line=line,
+            )
+        yield line, cells
+
+
+def _swallows_rows(cells: list[str], raw: str, delimiter: str, width: int) -> bool:
+    """Whether the lines of one cell are rows, not verse or an address: valid CSV can be either."""
+    spanning = [cell for cell in cells if "\n" in cell]
+    if len(spanning) != 1 or delimiter not in spanning[0]:
+        return False
+    counts = [text.count(delimiter) for text in raw.split("\n") if text.strip()]
+    if f"{delimiter} " not in spanning[0] and f"{delimiter}\n" not in spanning[0]:
+        return sum(count > 0 for count in counts) >= _ROW_SHARE * len(counts)  # prose has a space there
+    return len(counts) >= _MANY_LINES and counts.count(width - 1) >= _ROW_SHARE * len(counts)
 
 
 def quotes_its_cells(lines: Iterable[str], path: Path) -> bool:

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
-from tf_mumt.data.readers.lines import line_chunks, refuse_bare_returns
-from tf_mumt.data.readers.rows import Rows
+from tf_mumt.data.readers.corpus_file import CorpusFile
+from tf_mumt.data.readers.lines import refuse_bare_returns
+from tf_mumt.data.readers.rows import Record, Rows
 from tf_mumt.errors import CorpusError
 
+_LONGEST_PARAGRAPH = 100_000  # characters; a file may have no blank line at all
 
-def read_plain(files: Mapping[str, tuple[Path, str]]) -> Iterator[Rows]:
-    """`files` gives each language's path and encoding."""
-    streams = {language: _chunks(*file) for language, file in files.items()}
+
+class UnequalLinesError(CorpusError):
+    """Aligned files of which one is longer."""
+
+
+def read_plain(files: Mapping[str, CorpusFile]) -> Iterator[Rows]:
+    streams = {language: _chunks(file) for language, file in files.items()}
     waiting: dict[str, list[str]] = {language: [] for language in files}
     done = 0
     while True:
@@ -36,17 +41,31 @@ def read_plain(files: Mapping[str, tuple[Path, str]]) -> Iterator[Rows]:
                 longer = language
     if longer:
         shorter = min(totals, key=totals.__getitem__)
-        raise CorpusError(
-            f"{files[longer][0]} has {totals[longer]:,} lines but {files[shorter][0]} has {totals[shorter]:,}. "
+        raise UnequalLinesError(
+            f"{files[longer].path} has {totals[longer]:,} lines but {files[shorter].path} has {totals[shorter]:,}. "
             "Parallel files need one translation a line.",
-            file=files[longer][0],
+            file=files[longer].path,
         )
 
 
-def _chunks(path: Path, encoding: str) -> Iterator[list[str]]:
+def read_wrapped(file: CorpusFile, language: str) -> Iterator[Record]:
+    """The paragraphs of hard-wrapped text. A blank line ends each."""
+    parts: list[str] = []
+    start = size = 0
+    for line, text in enumerate(chain(file.lines(), [""]), 1):
+        if text := text.strip():
+            start = start if parts else line
+            parts.append(text)
+            size += len(text)
+        if parts and (not text or size > _LONGEST_PARAGRAPH):
+            yield start, {language: " ".join(parts)}
+            parts, size = [], 0
+
+
+def _chunks(file: CorpusFile) -> Iterator[list[str]]:
     count, last = 0, ""
-    for lines in line_chunks(path, encoding):
+    for lines in file.chunks():
         count, last = count + len(lines), lines[-1]
         yield lines
     if count == 1 and last.count("\r") > 1:  # CR alone, but for the LF that an editor adds at the end
-        refuse_bare_returns(last, path)
+        refuse_bare_returns(last, file.path)

@@ -1,0 +1,133 @@
+"""What this data lacks, and what more of each kind gave in the runs of docs/results.md.
+
+The figures are chrF, rounded. They tell what happened to other languages, and promise nothing.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
+from statistics import median
+
+from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.readers.formats import LEXICONS
+from tf_mumt.data.readers.sources import Source
+
+# As the phrase-based translator has them.
+AMPLE_CHARACTERS = 350_000
+LEAST_TUNING_PAIRS = 50
+_MANY_PAIRS = 100_000
+_NARROW = {"usfm": "Scripture", "po": "software messages", "xliff": "software messages"}
+
+_FEW_PAIRS_GAVE = "4,000 pairs of Luganda news gave about 43 chrF, where copying the source gives 24"
+_MANY_PAIRS_GAVE = "147,000 pairs of Upper Sorbian gave about 68 chrF"
+_RELATIVE_GAVE = (
+    "with only a relative's pairs, Lower Sorbian (75,000 lines of its own) reached about 51 chrF and Portuguese "
+    "(42,000 lines) about 49"
+)
+_TEXT_ALONE_GAVE = "87,000 image captions a side gave about 53 chrF"
+_OTHER_SUBJECT_GAVE = "14,000 pairs of Guarani gave only about 26 chrF on speech, which they are unlike"
+
+Pair = tuple[str, str]
+
+
+def advise(
+    languages: Sequence[str],
+    corpora: Sequence[Corpus],
+    word_lists: Collection[Pair],
+    validation: Mapping[Pair, Sized],
+    sources: Sequence[Source],
+) -> Iterator[str]:
+    """The likeliest gain first."""
+    real = [corpus for corpus in corpora if len(corpus.languages) == 2 and not corpus.synthetic]
+    sentences = [corpus for corpus in real if not _is_word_list(corpus)]
+    best = {
+        tag: max((each for each in sentences if tag in each.languages), key=_characters, default=None)
+        for tag in languages
+    }
+    yield from _unused_halves(sources)
+    for corpus in real:
+        if corpus not in sentences and corpus.languages not in word_lists:
+            yield f"{corpus.name} is mostly single words. Name it under data.dictionaries, so that they are followed."
+    if unpaired := [tag for tag in languages if not best[tag]]:
+        yield from _without_pairs(unpaired, sentences)
+    for corpus in sentences:
+        if any(corpus is largest for largest in best.values()):
+            yield from _about_pairs(corpus)
+    listed = {tag for way in word_lists for tag in way}
+    scarce = [tag for tag, corpus in best.items() if not corpus or _characters(corpus) < AMPLE_CHARACTERS]
+    if unlisted := [tag for tag in scarce if tag not in listed]:
+        yield (
+            f"There is no word list for {', '.join(unlisted)}. With few pairs or none, colours, numbers and other "
+            "words of one kind get swapped, and a listed translation overrules that. Give one as data.dictionaries."
+        )
+    with_text = {corpus.languages[0] for corpus in corpora if len(corpus.languages) == 1}
+    if only_pairs := [tag for tag in scarce if tag not in with_text]:
+        yield (
+            f"There is no text in {', '.join(only_pairs)} beyond the pairs. Only word forms that the text has are "
+            "ever written, so add what you have under data.monolingual."
+        )
+    if not any(len(rows) >= LEAST_TUNING_PAIRS for rows in validation.values()):
+        yield (
+            f"There are under {LEAST_TUNING_PAIRS} validation pairs. A few hundred, like the text that you will "
+            "translate, show how good the model is on it. They add little: tuning gave under 1 chrF."
+        )
+
+
+def _unused_halves(sources: Sequence[Source]) -> Iterator[str]:
+    """A dictionary gives words or sentences, by where the config names it."""
+    files = [
+        (source.setting, file) for source in sources for file in source.inputs if file.format in LEXICONS
+    ]
+    as_words = {file.path for setting, file in files if setting.startswith("data.dictionaries")}
+    as_pairs = {file.path for setting, file in files if not setting.startswith("data.dictionaries")}
+    for file in {file.path: file for _, file in files}.values():
+        if file.path not in as_words:
+            yield f"Only the examples of {file.path.name} are read. Name it under data.dictionaries too, for its words."
+        elif file.path not in as_pairs and file.counts["examples"]:
+            yield (
+                f"{file.path.name} has {file.counts['examples']:,} example sentences that go unused. "
+                "Name it under data.parallel too."
+            )
+
+
+def _without_pairs(unpaired: Sequence[str], paired: Sequence[Corpus]) -> Iterator[str]:
+    names = ", ".join(unpaired)
+    yield (
+        f"There are no sentence pairs for {names}. Text alone works only if the languages' texts are large and on "
+        f"the same subjects: {_TEXT_ALONE_GAVE}. Pairs are the surest help: {_FEW_PAIRS_GAVE}."
+    )
+    if others := sorted({tag for corpus in paired for tag in corpus.languages}):
+        yield f"If {' or '.join(others)} is a close relative of {names}, its pairs serve too: {_RELATIVE_GAVE}."
+    else:
+        yield f"If a close relative has pairs, add it to `languages`: {_RELATIVE_GAVE}."
+
+
+def _about_pairs(corpus: Corpus) -> Iterator[str]:
+    characters = _characters(corpus)
+    if characters < AMPLE_CHARACTERS:
+        enough = round(corpus.kept * AMPLE_CHARACTERS / characters, -2)
+        yield (
+            f"{corpus.name} has {corpus.kept:,} pairs; about {enough:,.0f} like them would be enough to learn from "
+            f"pairs alone. For scale, {_FEW_PAIRS_GAVE}. A close relative's pairs serve too, if you add that language."
+        )
+    elif corpus.kept < _MANY_PAIRS:
+        yield (
+            f"{corpus.name} has {corpus.kept:,} pairs, and more are likely to help most: {_FEW_PAIRS_GAVE}, and "
+            f"{_MANY_PAIRS_GAVE}."
+        )
+    for subject in dict.fromkeys(_NARROW.values()):
+        parts = corpus.contributions.items()
+        kept = sum(part.kept for source, part in parts if _NARROW.get(source.inputs[0].format) == subject)
+        if 4 * kept > 3 * corpus.kept:
+            yield (
+                f"{kept / corpus.kept:.0%} of {corpus.name} is {subject}. To translate anything else, add pairs of "
+                f"that kind: {_OTHER_SUBJECT_GAVE}."
+            )
+
+
+def _characters(corpus: Corpus) -> int:
+    return sum(size * count for side in corpus.lengths.values() for size, count in side.counts.items())
+
+
+def _is_word_list(corpus: Corpus) -> bool:
+    return median(max(len(text.split()) for text in row) for row in corpus.sample[:2000]) < 2 and (
+        _characters(corpus) < 30 * corpus.kept
+    )

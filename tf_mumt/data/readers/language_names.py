@@ -1,0 +1,69 @@
+"""The languages that a label may mean: by any ISO 639 code, or by a name in any language."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from langcodes import Language, LanguageTagError
+
+from tf_mumt.languages import canonical
+
+_LONGEST_NAME = 60
+_CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
+# "English (source)" and "English sentence" head English text; "English notes" does not.
+_QUALIFIED = re.compile(
+    r"(.+?)(?: ?\((.*)\)|[ _](?:text|sentence|translation|word|phrase|gloss|term)s?)", re.I
+)
+_ASIDES = re.compile(r"note|comment|remark", re.I)
+
+
+@lru_cache(maxsize=4096)
+def tags_named(label: str) -> tuple[str, ...]:
+    """Standard tags, the likeliest first: `ger` gives de, and `swh_Latn` gives swh-latn, then sw-latn."""
+    if len(label) > 4 * _LONGEST_NAME:
+        return ()
+    label = " ".join(unicodedata.normalize("NFC", label).replace("\ufeff", "").split()).rstrip(":")
+    if len(label) > _LONGEST_NAME:
+        return ()
+    tags = [*_as_code(label), *_as_name(label)]
+    if not tags and (parts := _QUALIFIED.fullmatch(label)) and not _ASIDES.search(parts[2] or ""):
+        tags = [*_as_name(parts[1]), *_as_code(parts[2] or "")]
+        if region := _look_up("en", "territory", parts[2] or ""):
+            tags = [f"{tag}-{region}" for tag in _as_name(parts[1])]
+    wider = [canonical(Language.get(tag).prefer_macrolanguage().to_tag()) for tag in tags]
+    return tuple(dict.fromkeys([*tags, *wider]))
+
+
+def _as_code(label: str) -> list[str]:
+    if not (parts := _CODE.fullmatch(canonical(label))):
+        return []
+    try:
+        language = Language.get(parts[1])
+        Language.get(parts[0])
+    except LanguageTagError:
+        return []
+    return [canonical(language.to_tag()) + parts[2]] if language.language and language.is_valid() else []
+
+
+def _as_name(label: str) -> list[str]:
+    # Among the names in every language, nearly any two or three Latin letters are one.
+    indexes = ("en",) if label.isascii() and len(label) < 4 else ("en", "und")
+    found = (_look_up(index, "language", label) for index in indexes)
+    return [tag for name in found if name for tag in _as_code(name)]
+
+
+def _look_up(index: str, category: str, name: str) -> str | None:
+    """By the whole name: the library's own search would take "Germany" for German."""
+    from language_data.names import normalize_name
+
+    found = _names(index, category).get(normalize_name(name)) if name.isprintable() else None
+    return canonical(found[0].decode()) if found else None
+
+
+@cache
+def _names(index: str, category: str) -> Any:
+    from language_data.names import load_trie
+    from language_data.util import data_filename
+
+    return load_trie(data_filename(f"trie/{index}/name_to_{category}.marisa"))

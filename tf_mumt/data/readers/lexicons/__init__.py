@@ -1,0 +1,1 @@
+"""Lexicographers' dictionaries, which hold both a word list and example sentences."""

@@ -1,0 +1,114 @@
+"""LIFT, as FieldWorks, WeSay and Lexique Pro write it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element, TreeBuilder
+
+from tf_mumt.data.readers.corpus_file import CorpusFile
+from tf_mumt.data.readers.labels import Labels, listed
+from tf_mumt.data.readers.lexicons.glosses import as_senses, is_word, note_contents
+from tf_mumt.data.readers.rows import Record
+from tf_mumt.data.readers.xml_stream import XmlStream
+from tf_mumt.errors import CorpusError
+
+
+def read_lift(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Record]:
+    """Each sense's headword and glosses if `words`, or else each example with its translations."""
+    seen: dict[str, None] = {}
+    entries = affixes = examples = 0
+    paired = False
+    for line, entry in Entries(file).units():
+        entries += 1
+        affixes += not _headwords(entry)
+        sentences = list(examples_of(entry))
+        examples += len(sentences)
+        for texts in senses_of(entry) if words else sentences:
+            codes = tuple(texts)
+            positions = labels.positions(codes, file.path, line)
+            paired |= len(positions) > 1
+            seen |= dict.fromkeys(codes if len(seen) < 100 else ())
+            if positions:
+                yield line, {tag: texts[codes[at]] for tag, at in positions.items()}
+    note_contents(file, entries, affixes, examples)
+    if not words and not examples:
+        raise CorpusError(
+            f"{file.path} is a LIFT dictionary with no translated example sentences. "
+            "For its headwords and glosses, move it to data.dictionaries.",
+            file=file.path,
+        )
+    if not paired:
+        raise CorpusError(
+            f"{file.path} has no {'sense' if words else 'example'} with {labels.wanted}; it has {listed(seen)}. "
+            "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path.",
+            file=file.path,
+        )
+
+
+def senses_of(entry: Element) -> Iterator[dict[str, str]]:
+    """By the file's own language codes. A definition stands in for a missing gloss."""
+    if headwords := _headwords(entry):
+        for sense in (*entry.iter("sense"), *entry.iter("subsense")):
+            glosses = _forms(sense.iterfind("definition/form")) | _forms(sense.iterfind("gloss"))
+            cells = {code: as_senses(texts) for code, texts in glosses.items() if code not in headwords}
+            yield headwords | cells
+
+
+def examples_of(entry: Element) -> Iterator[dict[str, str]]:
+    for example in entry.iter("example"):
+        # A free translation goes before a literal one.
+        translations = sorted(
+            example.iterfind("translation"), key=lambda one: "free" not in one.get("type", "free").lower()
+        )
+        forms = _forms(form for part in (example, *translations) for form in part.iterfind("form"))
+        if len(forms) > 1:
+            yield {code: texts[0] for code, texts in forms.items()}
+
+
+def _headwords(entry: Element) -> dict[str, str]:
+    """The citation form is the one that can stand alone. FieldWorks marks an affix by a trait, not a hyphen."""
+    kinds = [trait.get("value", "") for trait in entry.iterfind("trait[@name='morph-type']")]
+    if any(kind.endswith("fix") for kind in kinds):
+        return {}
+    forms = _forms(entry.iterfind("lexical-unit/form")) | _forms(entry.iterfind("citation/form"))
+    return {code: texts[0] for code, texts in forms.items() if is_word(texts[0])}
+
+
+def _forms(forms: Iterable[Element]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for form in forms:
+        code = form.get("lang", "")
+        text = "".join(part for text in form.iterfind("text") for part in text.itertext()).strip()
+        if text and not code.lower().endswith("-audio"):  # such a form is the name of a recording
+            found[code].append(text)
+    return dict(found)
+
+
+class Entries(XmlStream[tuple[int, Element]]):
+    """Each entry that has not been deleted, with its line."""
+
+    root, unit_name = "lift", "an entry"
+
+    def __init__(self, file: CorpusFile) -> None:
+        super().__init__(file)
+        self._builder: TreeBuilder | None = None  # inside an entry
+        self._entry_line = 0
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if name == "entry":
+            if self._builder:
+                self.refuse("an <entry> starts inside another. Export it again")
+            self._builder, self._entry_line = TreeBuilder(), self.line
+        if self._builder:
+            self._builder.start(name, attributes)
+
+    def characters(self, text: str) -> None:
+        if self._builder:
+            self._builder.data(text)
+
+    def end(self, name: str) -> None:
+        if self._builder:
+            element = self._builder.end(name)
+            if name == "entry":
+                self._builder = None
+                if "dateDeleted" not in element.attrib:
+                    self.finished.append((self._entry_line, element))

@@ -1,0 +1,1 @@
+"""Running text: plain lines, documents and Scripture."""
