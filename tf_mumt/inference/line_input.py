@@ -7,7 +7,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from tf_mumt.data.readers.lines import arriving_lines, line_chunks
+from tf_mumt.data.readers.lines import LONGEST_LINE, LongLineError, arriving_lines, line_chunks
 from tf_mumt.errors import CorpusError
 from tf_mumt.inference.limits import TEXT_BYTES
 
@@ -65,15 +65,21 @@ def _name(path: Path | None) -> str:
 
 
 def _checked(chunks: Iterable[list[str]], name: str) -> Iterator[list[str]]:
+    def too_long(number: int | None, size: str) -> CorpusError:
+        return CorpusError(
+            f"{name}, line {number} has {size} bytes; the limit is {TEXT_BYTES:,}. "
+            "Put one sentence or paragraph on a line.",
+            file=None if name == STDIN else name,
+            line=number,
+        )
+
     done = 0
-    for chunk in chunks:
-        for number, line in enumerate(chunk, done + 1):
-            if (size := len(line.encode())) > TEXT_BYTES:
-                raise CorpusError(
-                    f"{name}, line {number} has {size:,} bytes; the limit is {TEXT_BYTES:,}. "
-                    "Put one sentence or paragraph on a line.",
-                    file=None if name == STDIN else name,
-                    line=number,
-                )
-        done += len(chunk)
-        yield from (chunk[start : start + CHUNK_LINES] for start in range(0, len(chunk), CHUNK_LINES))
+    try:
+        for chunk in chunks:
+            for number, line in enumerate(chunk, done + 1):
+                if (size := len(line.encode())) > TEXT_BYTES:
+                    raise too_long(number, f"{size:,}")
+            done += len(chunk)
+            yield from (chunk[start : start + CHUNK_LINES] for start in range(0, len(chunk), CHUNK_LINES))
+    except LongLineError as error:  # it names the limit of a corpus, which is far higher
+        raise too_long(error.line, f"over {LONGEST_LINE:,}") from None
