@@ -1,6 +1,9 @@
 import random
+import re
 
 import pytest
+
+from tf_mumt.errors import CorpusError
 
 
 def warned(found, words):
@@ -45,20 +48,42 @@ def test_only_a_small_corpus_is_called_small(inspect):
     assert [warning[:2] for warning in warned(found, "too small")] == ["fr"]
 
 
-def test_a_misalignment_is_found_near_its_line(inspect):
+def aligned(rows, *gaps):
+    """Two sides whose lengths agree. Each gap takes lines out of the second, or out of the first if negative."""
     rng = random.Random(1)
-    sizes = [rng.randint(3, 30) for _ in range(600)]
-    french = ["mot " * (size + rng.randint(-2, 2)) for size in sizes]
+    sizes = [rng.randint(3, 30) for _ in range(rows)]
+    sides = [["word " * size for size in sizes], ["mot " * (size + rng.randint(-2, 2)) for size in sizes]]
+    for at, count in reversed(gaps):
+        del sides[count > 0][at : at + abs(count)]
+    return sides
 
-    def misalignments(french):
-        files = {"a.en": "\n".join("word " * size for size in sizes), "a.fr": "\n".join(french)}
-        return warned(inspect(files, parallel={"en": "a.en", "fr": "a.fr"}), "misaligned")
 
-    assert not misalignments(french)
-    assert (
-        "by a line near line 321: from there, fr comes earlier"
-        in misalignments([*french[:320], *french[321:], "fin"])[0]
-    )
+@pytest.mark.parametrize(
+    ("rows", "gaps", "slips"),
+    [
+        (600, [], []),
+        (60, [(0, 1)], [("a line", 1, "earlier")]),
+        (2000, [(1000, 1)], [("a line", 1001, "earlier")]),
+        (2000, [(1000, 80)], [("80 lines", 1001, "earlier")]),
+        (12_000, [(9000, -80)], [("80 lines", 9001, "later")]),
+        (3000, [(1000, 1), (2000, 80)], [("a line", 1001, "earlier"), ("81 lines", 2001, "earlier")]),
+        (2000, [(500, 2), (1000, -2)], [("2 lines", 501, "earlier")]),
+    ],
+)
+def test_each_slip_is_found_with_the_line_where_it_starts(inspect, rows, gaps, slips):
+    sides = aligned(rows, *gaps)
+    english, french = ("\n".join(side[: min(map(len, sides))]) for side in sides)
+    found = inspect({"a.en": english, "a.fr": french}, parallel={"en": "a.en", "fr": "a.fr"})
+    told = re.findall(r"misaligned by (.+?) near line (\d+): from there, fr comes (\w+)", found.describe())
+    assert [(by, int(line), way) for by, line, way in told] == [
+        (by, pytest.approx(line, abs=2), way) for by, line, way in slips
+    ]
+
+
+def test_files_of_unequal_length_are_refused_with_the_place_of_the_gap(inspect):
+    english, french = map("\n".join, aligned(2000, (1000, 80)))
+    with pytest.raises(CorpusError, match=r"2,000 lines but \S+ has 1,920.*by 80 lines near line 100\d"):
+        inspect({"a.en": english, "a.fr": french}, parallel={"en": "a.en", "fr": "a.fr"})
 
 
 def test_text_in_seven_scripts_raises_no_false_alarm(inspect, fourteen_languages):

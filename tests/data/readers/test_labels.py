@@ -20,6 +20,14 @@ from tf_mumt.data.readers.labels import Labels
         ("en fr", "en_notes en_text fr_old fr-x fr-été", {"en": 1}),
         ("hillspeech x1", "HillSpeech-PG-old x1-Latn", {"hillspeech": 0, "x1": 1}),
         ("he no", "iw nb", {"he": 0}),
+        ("en de fr", "ENGLISH ger Français", {"en": 0, "de": 1, "fr": 2}),
+        ("eng deu lug", "en-US Deutsch Luganda", {"eng": 0, "deu": 1, "lug": 2}),
+        ("en sw dsb", "eng_Latn swh_Latn Lower-Sorbian", {"en": 0, "sw": 1, "dsb": 2}),
+        ("sw swh", "swh swa", {"sw": 1, "swh": 0}),
+        ("id aoz no", "Id No ind aoz Norwegian", {"id": 2, "aoz": 3, "no": 4}),
+        ("en de", "English_notes Germany English_text en-GB", {"en": 3}),
+        ("en de", "English(notes) English(source) German_translation", {"en": 1, "de": 2}),
+        ("pt-br pt-pt", "Portuguese(Portugal) Portuguese(Brazil)", {"pt-br": 1, "pt-pt": 0}),
     ],
 )
 def test_a_label_counts_for_the_language_that_it_narrows(languages, labels, positions):

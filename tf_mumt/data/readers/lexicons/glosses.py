@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tf_mumt.data.readers.corpus_file import CorpusFile
 
 _AFFIX = re.compile(r"[-=~].*|.*[-=~]")
-_CATEGORY = re.compile(r"(?=.*[A-Z])[A-Z0-9][A-Z0-9._:/-]+")  # 2SG, DIST, 1PL.EXCL
+_CATEGORY = re.compile(r"(?=.*[A-Z])[A-Z0-9._:/?=-]{2,}")  # 2SG, DIST, 1PL.EXCL
 _JOINED_WORDS = re.compile(r"_|(?<=[^\W\d]{2})\.(?=[^\W\d]{2})")  # go_down, go.down
 
 

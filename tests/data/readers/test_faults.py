@@ -1,0 +1,123 @@
+"""Corpora with a fault, which must not be trained on in silence; and runs of format 1, which were."""
+
+import bz2
+import lzma
+import textwrap
+
+import pytest
+
+from tf_mumt.config.loading import parse_config
+from tf_mumt.data.inspection import inspect_corpora
+from tf_mumt.errors import CorpusError
+
+ROWS = [f"Line {number},Ligne {number}" for number in range(80)]
+SUBTITLES = "1\n00:00:01,000 --> 00:00:02,000\nA dog runs\n\n2\n00:00:02,000 --> 00:00:03,000\nto the sea.\n"
+
+
+def stray_quote(rows, last):
+    return "\n".join(["en,fr", *rows[:9], '"' + rows[9], *rows[10:65], last, *rows[66:]])
+
+
+def damaged_after_one_stream(module):
+    second = module.compress(b"Three.\n")
+    return module.compress(b"One.\nTwo.\n") + second[:1] + b"?" + second[2:]
+
+
+@pytest.mark.parametrize("last", ['A screen of 15",Un écran', 'Say "no",Dis non', "No mark,Aucun signe"])
+@pytest.mark.parametrize("separator", [",", ", "])
+def test_a_stray_quote_is_refused_with_its_line(refused, separator, last):
+    rows = [row.replace(",", separator) for row in ROWS]
+    assert "line 11: a " in refused("a.csv", stray_quote(rows, last))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '"One, two,\nthree, four,\nfive.","Un, deux,\ntrois, quatre,\ncinq."',
+        '"Dear Sir, or Madam\nof Paris","Cher monsieur de Paris"',
+        '"One\ntwo\nthree\nfour\nfive\nsix",Un deux trois quatre cinq six',
+    ],
+)
+def test_a_cell_may_still_have_several_lines(inspect, row):
+    assert inspect({"a.csv": f"en,fr\n{row}\n"}, parallel="a.csv").parallel["en", "fr"].kept == 1
+
+
+@pytest.mark.parametrize(("name", "module"), [("a.bz2", bz2), ("a.xz", lzma)])
+def test_every_stream_of_a_compressed_file_is_read_or_it_is_refused(english, name, module):
+    assert english({name: module.compress(b"One.\n") + bytes(4) + module.compress(b"Two.\n")}, name).kept == 2
+    with pytest.raises(CorpusError, match="is damaged"):
+        english({name: damaged_after_one_stream(module)}, name)
+
+
+def test_rich_text_is_named_whatever_the_file_is_called(english):
+    with pytest.raises(CorpusError, match="RTF document.*Save it as .docx"):
+        english({"a.txt": r"{\rtf1\ansi A dog runs.\par}"}, "a.txt")
+
+
+def test_subtitles_are_not_taken_for_aligned_lines(inspect):
+    with pytest.raises(CorpusError, match="a.en is SRT subtitles"):
+        inspect({"a.en": SUBTITLES, "a.fr": SUBTITLES}, parallel={"en": "a.en", "fr": "a.fr"})
+
+
+def test_hard_wrapped_text_is_named_and_can_be_joined(inspect):
+    sentences = [f"A {'very ' * (size % 9)}old dog walks {size} miles to the sea." for size in range(40)]
+    paragraphs = (textwrap.fill(" ".join(sentences[at : at + 8]), 70) for at in range(0, 40, 8))
+    files = {"a": "\n\n".join(paragraphs), "b": "\n".join(sentences)}
+    found = inspect(files, monolingual={"en": "a", "fr": "b"})
+    [warning] = [warning for warning in found.warnings if "hard-wrapped" in warning]
+    assert "a looks hard-wrapped at about 70 columns" in warning
+    found = inspect(files, monolingual={"en": {"path": "a", "format": "wrapped"}, "fr": "b"})
+    assert [text for (text,) in found.monolingual["en"].sample] == sentences
+    assert "hard-wrapped at" not in found.describe()
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NV", "#¡REF!", "Err:502"])
+def test_a_row_with_a_formula_s_error_is_dropped_and_counted(inspect, error):
+    found = inspect({"a.csv": f"English,French\nCat,{error}\n#1 dog,#1 chien\n"}, parallel="a.csv")
+    corpus = found.parallel["en", "fr"]
+    assert (corpus.sample, corpus.dropped["empty"].count) == ([("#1 dog", "#1 chien")], 1)
+
+
+def test_validation_text_is_found_lower_cased_or_tokenised(english):
+    lines = [
+        "it's “élan”, 2 dogs.",
+        "It &apos;s &quot; Élan &quot; , 2 do@@ gs .",
+        "It's Élan, 3 dogs.",
+        "?!",
+    ]
+    files = {"a": "\n".join(lines), "v.tsv": "en\tfr\nIt’s “Élan”, 2 dogs.\tOui.\n...\tNon."}
+    corpus = english(files, "a", validation="v.tsv")
+    assert (corpus.sample, corpus.dropped["validation_overlap"].count) == ([(lines[2],), ("?!",)], 2)
+
+
+FILES_OF_FORMAT_1 = {
+    "a.csv": stray_quote(ROWS, 'A screen of 15",Un écran'),
+    "names.csv": "en,fr,German\nCat,Chat,Katze\nDog,#N/A,Hund\n",
+    "cues.txt": SUBTITLES,
+    "page.md": "# Title\n\nOne. Two.\n",
+    "rich.txt": r"{\rtf1 A dog.}",
+    "a.bz2": damaged_after_one_stream(bz2),
+    "lower": "held out .\nAnother.\n",
+    "v.tsv": "en\tfr\nHeld out.\tMis de côté.",
+    "b": "Un.",
+}
+
+
+@pytest.mark.parametrize(
+    ("data", "fingerprints"),
+    [
+        ({"parallel": {"path": "a.csv"}, "cleaning": {"length_ratio": False}}, {"en:fr": "fb097d81"}),
+        ({"parallel": "names.csv"}, {"en:fr": "73d63204"}),
+        ({"monolingual": {"en": ["cues.txt", "page.md", "rich.txt", "a.bz2"]}}, {"en": "21294826"}),
+        ({"monolingual": {"en": "lower"}, "validation": "v.tsv"}, {"en": "fb6a9c00"}),
+    ],
+)
+def test_a_run_of_format_1_reads_these_files_as_the_release_did(tmp_path, data, fingerprints):
+    """The fingerprints were made by the release, 9060eaf."""
+    for name, content in FILES_OF_FORMAT_1.items():
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    data = data | {"monolingual": {"fr": "b", "de": "b"} | data.get("monolingual", {})}
+    found = inspect_corpora(parse_config({"languages": ["en", "fr", "de"], "data": data}, tmp_path), 1)
+    assert {
+        each.name: each.fingerprint[:8] for each in found.corpora if "en" in each.languages
+    } == fingerprints

@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import pytest
+
+from tf_mumt.data.single_file import read_pairs, read_word_list
+from tf_mumt.errors import CorpusError
+
+
+def test_a_file_gives_whole_pairs_or_single_senses(tmp_path):
+    (path := tmp_path / "a.csv").write_text('French,English\n"chien (m.), toutou",dog\nchat,\n')
+    assert read_pairs(path, ["EN", "fr", "de"]) == {
+        ("en", "fr"): [("dog", "chien (m.), toutou")],
+        ("fr", "en"): [("chien (m.), toutou", "dog")],
+    }
+    assert read_word_list(path, ["en", "fr"], ["en", "fr"])["en", "fr"] == [
+        ("dog", "chien"),
+        ("dog", "toutou"),
+    ]
+
+
+@pytest.mark.parametrize("read", [read_pairs, read_word_list])
+def test_a_table_with_no_header_needs_its_order(tmp_path, read):
+    (path := tmp_path / "a.tsv").write_text("German\tDeutsch\ndog\tHund\n")
+    assert read(path, ["de", "en"], ["en", "de"])["en", "de"] == [("German", "Deutsch"), ("dog", "Hund")]
+    with pytest.raises(CorpusError, match="first row names the languages, such as de and en.$"):
+        read(path, ["de", "en"])
+
+
+def test_it_needs_none_of_the_libraries_of_training():
+    heavy = "{'numba', 'scipy', 'tensorflow', 'fcntl'} & set(sys.modules) - before"
+    code = (
+        f"import sys, subprocess; before = set(sys.modules); import tf_mumt.data.single_file; print({heavy})"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
