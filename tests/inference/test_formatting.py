@@ -50,7 +50,10 @@ def test_what_an_engine_copies_keeps_its_markup_exactly(text):
 @pytest.mark.parametrize(
     "frame",
     [
-        *(f"{marker} {{}}" for marker in "- * • 1. 12) (a) iv. ## >> [x] ① ٣.".split()),
+        *(
+            f"{marker} {{}}"
+            for marker in ["-", "*", "•", "1.", "12)", "(a)", "iv.", "##", ">>", "[x]", "①", "٣."]
+        ),
         *(
             "\t\t{}",
             "  - [ ] {}",

@@ -82,7 +82,7 @@ def take_out(ops: TextOperations, texts: Array) -> tuple[Array, Markup]:
     separates = ops.scatter(steps * 0, in_tags, ops.integers(is_block | parts_words)) == 1
     names = ops.scatter(ops.gather(ops.strings([FENCE]), steps * 0), in_tags, ops.rewrite(own, *NAME_RULES))
 
-    lead = ops.rewrite(ops.gather(parts, pieces - 1), (rf"(?m)^.*[^\t\p{{Zs}}\n]", ""))
+    lead = ops.rewrite(ops.gather(parts, pieces - 1), (r"(?m)^.*[^\t\p{Zs}\n]", ""))
     trail = ops.rewrite(ops.gather(parts, pieces + 1), (rf"(?m)^({SPACE}*).*", r"\1"))
     spaced = ops.so_far(lead != "", line * 2**20 + offsets) > 0
     keeps_trail = (offsets == 0) | (spaced & ~at_end)
