@@ -2,7 +2,8 @@ import numpy as np
 
 from tests.smt.tables import translator, unweighted
 from tf_mumt.smt import pruning
-from tf_mumt.smt.decoder.search import effort_for, phrase_keys
+from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 
 

@@ -22,6 +22,18 @@ def translate_in_batches(
     direction: Direction, lines: Sequence[str], effort: Effort, n: int | None = None, ops: Operations = NUMPY
 ) -> Iterator[tuple[np.ndarray, Translations]]:
     """Each batch's line numbers and translations."""
+    batches = _batches(direction, lines, effort)
+
+    def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
+        return batch, translate(ops, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
+
+    return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
+
+
+def _batches(direction: Direction, lines: Sequence[str], effort: Effort) -> list[np.ndarray]:
+    most_characters = max(map(len, lines), default=0) + 1
+    if 0 < len(lines) * effort.candidates <= min(BATCH_CANDIDATES, BATCH_NODES // most_characters):
+        return [np.arange(len(lines))]
     sizes = [np.zeros(0, np.int64)]
     for start in range(0, len(lines), BLOCK_LINES):
         kinds = tokenize(NUMPY, direction.letters, to_codes(lines[start : start + BLOCK_LINES])).kinds
@@ -29,16 +41,10 @@ def translate_in_batches(
     lengths = np.concatenate(sizes)
     order, batches = np.argsort(-lengths, kind="stable"), []
     while len(order):
-        longest = lengths[order[0]]
-        rows = max(1, min(BATCH_CANDIDATES, BATCH_NODES // longest) // effort.candidates)
-        batch = order[:rows][: max(16, int((3 * lengths[order[:rows]] >= 2 * longest).sum()))]
-        batches.append(batch)
-        order = order[len(batch) :]
-
-    def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
-        return batch, translate(ops, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
-
-    return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
+        rows = max(1, min(BATCH_CANDIDATES, BATCH_NODES // lengths[order[0]]) // effort.candidates)
+        batches.append(order[:rows])
+        order = order[rows:]
+    return batches
 
 
 def texts_of(found: Translations) -> list[str]:

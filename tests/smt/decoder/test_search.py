@@ -77,3 +77,12 @@ def test_translating_needs_numpy_alone():
         "import sys, tf_mumt.smt.translator; assert not {'numba', 'scipy', 'tensorflow'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_alternatives_are_distinct_combine_changes_and_end_with_the_best_when_there_are_no_more():
+    forms = [("a", "one"), ("a", "eins"), ("b", "two"), ("b", "zwei"), *((word, word) for word in "xy")]
+    table = direction(forms, ["one x y two x y"] * 9 + ["eins zwei"], as_phrases=True)
+    monotone = effort_for(4)._replace(distortion_limit=0)
+    found = texts_of(decoder.translate(NUMPY, table, to_codes(["a x y b x y"]), monotone, 6))
+    assert set(found[:4]) == {f"{a} x y {b} x y" for a in ("one", "eins") for b in ("two", "zwei")}
+    assert found[4:] == [found[0]] * 2 == ["one x y two x y"] * 2

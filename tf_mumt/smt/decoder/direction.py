@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.search import Derivations, Effort, search
+from tf_mumt.smt.decoder.spans import look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN, Alphabet, LanguageModels, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import (
     LETTER,
@@ -47,7 +48,8 @@ def translate(
     tokens = tokenize(ops, letters, codes)
     ids = word_ids(ops, direction.source, tokens)
     source = known_words(ops, letters, direction.source, table, codes, tokens, ids)
-    derivations = search(ops, table, direction.models, source.words, effort, n)
+    spans = look_up_spans(ops, table, source.words)
+    derivations = search(ops, table, direction.models, source.words, spans, effort, n)
 
     used = ops.nonzero(ops.reshape(derivations.entries, [-1]) >= 0)
     entries, starts = (ops.take(ops.reshape(each, [-1]), used) for each in derivations[:2])

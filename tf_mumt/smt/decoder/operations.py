@@ -18,15 +18,22 @@ class Operations:
     maximum: Any = staticmethod(np.maximum)
     minimum: Any = staticmethod(np.minimum)
     shift_right: Any = staticmethod(np.right_shift)
-    reshape: Any = staticmethod(np.reshape)
     transpose: Any = staticmethod(np.transpose)
-    stack: Any = staticmethod(np.stack)
     concat: Any = staticmethod(np.concatenate)
-    sum: Any = staticmethod(np.sum)
+    sum: Any = staticmethod(np.add.reduce)
     max: Any = staticmethod(np.max)
-    argmax: Any = staticmethod(np.argmax)  # of equals, the first
+    argmax: Any = staticmethod(np.ndarray.argmax)  # of equals, the first
     cumsum: Any = staticmethod(np.cumsum)
     cumprod: Any = staticmethod(np.cumprod)
+
+    def reshape(self, values: Array, shape: Any) -> Array:
+        return values.reshape(shape)
+
+    def stack(self, arrays: Sequence[Array], axis: int = 0) -> Array:
+        return np.stack(arrays, axis) if axis else np.array(arrays)
+
+    def unstack(self, values: Array, count: int) -> list[Array]:
+        return list(values)
 
     def integers(self, values: Any) -> Array:
         return np.asarray(values, np.int64)
@@ -53,28 +60,36 @@ class Operations:
         """[2, 0, 3] -> [0, 0, 2, 2, 2]"""
         return np.repeat(np.arange(len(sizes)), sizes)
 
-    def top(self, scores: Array, count: Array) -> Array:
-        """The columns of each row's greatest scores, best first; of equals, the first."""
-        keys = np.arange(scores.shape[1]) - (scores << INDEX_BITS)
+    def least(self, keys: Array, count: Array) -> Array:
+        """Each row's least, ascending. It may reorder `keys`."""
         if keys.shape[1] > 4 * count:
             keys.partition(count)
             keys = keys[:, :count]
         keys.sort()
-        return keys[:, :count] & (2**INDEX_BITS - 1)
+        return keys[:, :count]
 
-    def scan(self, step: Step, state: Array, count: Array) -> Array:
-        """The outputs of `count` steps, stacked. The state keeps its shape."""
+    def scan(self, step: Step, state: Array, count: Array, joined: bool = False) -> Array:
+        """The outputs of `count` steps: stacked, or `joined` along their first axis, which may then vary."""
         outputs = []
         for index in range(count):
             state, output = step(index, state)
             outputs.append(output)
-        return np.stack(outputs)
+        return np.concatenate(outputs) if joined else np.stack(outputs)
 
     def fastest(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The function, or a compiled equivalent."""
         return function
 
     # The rest is built on the above.
+
+    def top(self, scores: Array, count: Array) -> Array:
+        """The columns of each row's greatest scores, best first; of equals, the first."""
+        columns = self.range(self.size(self.transpose(scores)))
+        return self.least(columns - scores * 2**INDEX_BITS, count) & (2**INDEX_BITS - 1)
+
+    def first_equal(self, keys: Array) -> Array:
+        """[[7, 3, 7]] -> [[0, 1, 0]]"""
+        return self.argmax(keys[:, :, None] == keys[:, None, :], 2)
 
     def before(self, values: Array) -> Array:
         """Each value's predecessor; the first stands for its own."""

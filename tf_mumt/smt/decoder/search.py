@@ -5,31 +5,44 @@ spans to translate next, their best entries by estimate, and the best of those o
 scored them. The line feed is each line's last word, so the end of a line needs no step of its own.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from tf_mumt.smt.decoder import ngrams
-from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.lattice import Lattice, best_paths, n_best_paths
+from tf_mumt.smt.decoder.operations import INDEX_BITS, Array, Operations
+from tf_mumt.smt.decoder.spans import Spans, outlooks
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
     EDGE,
+    IMPOSSIBLE,
     LOG_STEPS,
     LONGEST_PHRASE,
     MONOTONE,
+    MULTIPLIER,
     ORDER,
     ORIENTATION_STEPS,
     SCORE_STEPS,
     SWAP,
-    UNKNOWN,
     LanguageModels,
     PhraseTable,
 )
 
-IMPOSSIBLE = -(2**38)
 DISTORTION_LIMIT = 5  # a phrase starts at most so many words after the first untranslated one
-_POWERS = 2 ** np.arange(LONGEST_PHRASE + DISTORTION_LIMIT + 1)
-_TRAILING_ONES = np.array([(bits ^ (bits + 1)).bit_length() - 1 for bits in range(2 * _POWERS[-1])])
+HISTORY = ORDER - 1
+_REACH = LONGEST_PHRASE + DISTORTION_LIMIT  # from that word
+
+# Candidates are ranked by keys: a negated score, then two numbers that tell which one it is and break ties.
+_SCORE, _LOW_BITS = 2**INDEX_BITS, 16
+_MAJOR = 2**_LOW_BITS
+_NEVER = -IMPOSSIBLE * _SCORE
+
+_TRAILING_ONES = np.array([(bits ^ (bits + 1)).bit_length() - 1 for bits in range(2**_REACH)])
+_POWERS = np.cumprod(np.array([1] + [MULTIPLIER] * LONGEST_PHRASE))
+# [place, size of the phrase]: what its word there is multiplied by, in a hash of the output
+_FACTORS = np.triu(_POWERS[abs(np.arange(LONGEST_PHRASE + 1) - np.arange(LONGEST_PHRASE)[:, None])], 1)
 
 
 class Effort(NamedTuple):
@@ -45,7 +58,7 @@ def effort_for(beam: Array) -> Effort:
 
 
 class Derivations(NamedTuple):
-    """Each line's n best. Phrases stand at the number of words covered with them; other places have entry -1."""
+    """Each line's n best. Their phrases are in order; spare places have entry -1."""
 
     entries: Array  # [lines, n, longest line]
     starts: Array  # the same; each phrase's place in the source
@@ -58,265 +71,238 @@ class _Hypotheses(NamedTuple):
 
     score: Array  # less the future cost of the covered words, so that different coverages compare
     backoff: Array  # falls due with the next target word
+    entry: Array  # of the last phrase
+    node: Array
+    output: Array  # a hash of all its words
+    start: Array
+    third_last: Array  # target words
+    # Hypotheses that agree in the rest are recombined.
+    second_last: Array
+    last: Array
+    end: Array
     gap: Array  # the first untranslated word
     covered: Array  # a bit for each word from the gap on
-    start: Array  # of the last phrase
-    end: Array
-    entry: Array
-    node: Array  # step * candidates + its place among them
-    output: Array  # a hash of all its words
-    last: Array  # target words
-    second_last: Array
-    third_last: Array
 
 
-class _Lattice(NamedTuple):
-    """Each is [lines, steps, candidates]."""
-
-    parent: Array
-    entry: Array
-    start: Array
-    end: Array
-    winner: Array  # the node that it was recombined with, or itself; -1 if it adds nothing
-    score: Array
-
-
-def phrase_keys(words: list[Array]) -> list[Array]:
-    """Of the first word, the first two, and so on."""
-    keys = [ngrams.extended(0, words[0])]
-    for word in words[1:]:
-        keys.append(ngrams.extended(keys[-1], word))
-    return keys
+_FIELDS = len(_Hypotheses._fields)
+_WORDS, _STATE = (_Hypotheses._fields.index(name) for name in ("third_last", "second_last"))
 
 
 def search(
-    ops: Operations, table: PhraseTable, models: LanguageModels, text: Array, effort: Effort, n: Array | None
+    ops: Operations,
+    table: PhraseTable,
+    models: LanguageModels,
+    text: Array,
+    spans: Spans,
+    effort: Effort,
+    n: Array | None,
 ) -> Derivations:
     """`text` is word ids, with EDGE before each line and after the last. Without `n`, only the best."""
-    return _Search(ops, table, models, text, effort, n).run()
+    return _Search(ops, table, models, text, spans, effort, n).run()
+
+
+@cache
+def _moves(limit: int) -> tuple[np.ndarray, ...]:
+    """Rows over the words skipped after the gap, each for one case and one length of phrase. By what is covered:
+    a key that rules out overlaps. By the last phrase's end: the words jumped over, and whether any are. And for
+    the one case, the words that the phrase covers."""
+    length, skip = np.arange(1, LONGEST_PHRASE + 1)[:, None], np.arange(limit + 1)
+    covered, end = np.arange(2**_REACH)[:, None, None], np.arange(-_REACH, _REACH + 1)[:, None, None]
+    bits = (2**length - 1) << skip
+    # The jump back to a gap is paid for when the gap is left (Moore and Quirk 2007).
+    jumped = abs(skip - end) - np.maximum(end, 0) + (skip > 0) * (skip + length)
+    tables = (covered & bits > 0) * _NEVER + skip * _MAJOR, jumped, (skip != end) + 0 * length, bits
+    return tuple(each.reshape(-1, limit + 1) for each in tables)
 
 
 class _Search:
+    """Lines are searched longest first, so those that are left at any step are the first few."""
+
     def __init__(
         self,
         ops: Operations,
         table: PhraseTable,
         models: LanguageModels,
         text: Array,
+        spans: Spans,
         effort: Effort,
         n: Array | None,
     ) -> None:
         self.ops, self.table, self.models, self.effort, self.n = ops, table, models, effort, n
-        edges = ops.nonzero(text == EDGE)
-        self.begins, self.ends = edges[:-1, None] + 1, edges[1:, None]
-        self.lines, self.steps = ops.size(edges) - 1, ops.max(edges[1:] - edges[:-1], 0)
-        self.rows = ops.range(self.lines)[:, None]
         self.weights = [ops.take(table.weights, index) for index in range(4)]
-        # Lines that are finished run on into the next, and the last into padding.
-        self._look_up_spans(ops.concat([text, ops.range(self.steps + len(_POWERS)) * 0 + EDGE], 0))
+        edges = ops.nonzero(text == EDGE)
+        lines = ops.size(edges) - 1
+        order = ops.top((edges[1:] - edges[:-1])[None, :], lines)
+        self.unsorted = ops.top(-order, lines)[0]
+        self.begins, self.ends = ops.take(edges, order[0]) + 1, ops.take(edges, order[0] + 1)
+        self.lengths = self.ends + 1 - self.begins
+        self.steps = self.lengths[0]
+        self.active = ops.search(-self.lengths, -ops.range(self.steps))  # the lines left at each step
+        self.first_rows = ops.totals(self.active) + 1  # in the lattice
 
-    def _look_up_spans(self, text: Array) -> None:
+        self.slots = LONGEST_PHRASE * effort.stack
+        self.tried = ops.minimum(effort.candidates // 2 + 1, (effort.distortion_limit + 1) * self.slots)
+        self.rows, self.places = ops.range(lines)[:, None], ops.range(effort.candidates)[None, :]
+        self.slot_numbers = ops.range(self.slots)[None, :]
+        self.shorter = self.slot_numbers // effort.stack  # by slot: its next phrase's length - 1
+        self._tabulate_keys(edges, spans)
+
+    def _tabulate_keys(self, edges: Array, spans: Spans) -> None:
         """A span is its start * LONGEST_PHRASE + its length - 1."""
-        ops, table = self.ops, self.table
-        following = [text]
-        for _ in range(1, LONGEST_PHRASE):
-            following.append(ops.after(following[-1]))
-        keys = ops.stack(phrase_keys(following))  # [length, start]
-        rows = ops.search(table.keys, keys)
-        found = ops.take(table.keys, rows) == keys
-        single = (ops.range(LONGEST_PHRASE) == 0)[:, None]
-        copying = ops.search(table.keys, phrase_keys([ops.integers([UNKNOWN])])[0])
-        rows = ops.where(found, rows, copying)
-        firsts = ops.take(table.firsts, rows)
-        counts = (ops.take(table.firsts, rows + 1) - firsts) * ops.integers(found | single)
-        best = ops.where(counts > 0, ops.take(table.estimates, firsts) * LOG_STEPS, ops.integers(IMPOSSIBLE))
+        ops, table, effort = self.ops, self.table, self.effort
+        outlook, self.future = outlooks(ops, table, spans)
+        firsts, counts, outlook = (ops.reshape(ops.transpose(each), [-1]) for each in (*spans, outlook))
+        self.firsts, self.last_span = firsts, ops.size(firsts) - 1
 
-        # A word's future cost is its share of the best phrase that covers it.
-        future = best[0]
-        for length in range(2, LONGEST_PHRASE + 1):
-            share = best[length - 1] // length
-            for _ in range(length):
-                future, share = ops.maximum(future, share), ops.before(share)
-        self.future = ops.totals(future)
-        starts = ops.range(ops.size(text))[None, :]
-        stops = ops.minimum(starts + ops.range(LONGEST_PHRASE)[:, None] + 1, ops.size(text))
-        costs = ops.take(self.future, stops) - ops.take(self.future, starts)
-        self.firsts, self.counts, self.costs, self.outlooks = (
-            ops.reshape(ops.transpose(each), [-1]) for each in (firsts, counts, costs, best - costs)
-        )
+        self.by_covered, jumped, jumps, bits = map(ops.integers, _moves(effort.distortion_limit))
+        self.by_end = (jumped * self.weights[2] + jumps * self.weights[3]) * (-LOG_STEPS * _SCORE)
+        self.bits = ops.reshape(bits, [-1])
+        skip, gap = ops.range(effort.distortion_limit + 1), ops.range(ops.size(self.future) - 1)
+        left = ops.take(edges, ops.search(edges, gap)) - gap
+        # The line feed comes last.
+        start = ops.where((skip < left[:, None]) | (skip == 0), gap[:, None] + skip, ops.integers(-1))
+        by_start = ops.concat([outlook[:LONGEST_PHRASE] * 0 + _NEVER, outlook * -_SCORE], 0)
+        by_gap = ops.take(ops.reshape(by_start, [-1, LONGEST_PHRASE]), start + 1)
+        self.by_gap = ops.reshape(ops.transpose(by_gap, [0, 2, 1]), [-1, effort.distortion_limit + 1])
+
+        # How far each entry is behind its span's best. Row 0 is for all spans that have none.
+        listed, rank = ops.nonzero(counts > 0), ops.range(effort.options)
+        self.listed = ops.cumsum(ops.integers(counts > 0), 0) * ops.integers(counts > 0)
+        exists = rank < ops.take(counts, listed)[:, None]
+        estimates = ops.take(table.estimates, ops.take(firsts, listed)[:, None] + rank * ops.integers(exists))
+        behind = (estimates[:, :1] - estimates) * (LOG_STEPS * _SCORE) + rank * _MAJOR
+        behind = ops.where(exists, behind, ops.integers(_NEVER))
+        self.by_rank = ops.concat([rank[None, :] * 0 + _NEVER, behind], 0)
 
     def run(self) -> Derivations:
-        ops, slots = self.ops, LONGEST_PHRASE * self.effort.stack
-        zeros = self.rows * 0 + ops.range(slots)[None, :] * 0
-        root = _Hypotheses(*[zeros] * len(_Hypotheses._fields))._replace(
-            score=ops.where(ops.range(slots) == 0, zeros, ops.integers(IMPOSSIBLE)),
-            gap=zeros + self.begins,
-            start=zeros + self.begins - 1,
-            end=zeros + self.begins,
-            entry=zeros + ops.take(self.firsts, ops.integers(0)),  # the line feed's
-            node=zeros - 1,
+        ops, count = self.ops, self.effort.candidates
+        zeros, begins = self.rows * 0 + self.slot_numbers * 0, self.begins[:, None]
+        root = _Hypotheses(*[zeros] * _FIELDS)._replace(
+            score=ops.where(self.slot_numbers == 0, zeros, ops.integers(IMPOSSIBLE)),
+            gap=zeros + begins,
+            start=zeros + begins - 1,
+            end=zeros + begins,
+            entry=zeros + self.firsts[0],  # the line feed's
         )
-        nodes = ops.transpose(ops.scan(self._fill_stack, ops.stack(root), self.steps), [1, 2, 0, 3])
-        return self._trace_back(_Lattice(*(nodes[index] for index in range(len(_Lattice._fields)))))
+        fields = Lattice._fields[: -len(Lattice._field_defaults) if self.n is None else None]
+        rows = ops.scan(self._fill_stack, ops.stack(root), self.steps, joined=True)
+        rows = ops.reshape(rows, [-1, len(fields), count])
+        blank = Lattice(*[self.places * 0] * len(Lattice._fields))
+        first = blank._replace(entry=blank.entry - 1, winner=-ops.minimum(self.places, 1))
+        lattice = Lattice(*(ops.concat([first[index], rows[:, index]], 0) for index in range(len(fields))))
 
-    def _pick(self, values: Array, columns: Array, width: Array) -> Array:
-        return self.ops.take(self.ops.reshape(values, [-1]), self.rows * width + columns)
+        last_rows = ops.take(self.first_rows, self.lengths - 1) + self.rows[:, 0]
+        lasts = ops.take(lattice.ranked[:, 0], last_rows)
+        covered = ops.take(self.future, self.ends + 1) - ops.take(self.future, self.begins)
+        scores = ops.take(ops.reshape(lattice.score, [-1]), lasts) + covered
+        lasts, scores = ops.take(lasts, self.unsorted), ops.take(scores, self.unsorted)[:, None]
+        if self.n is None:
+            nodes = best_paths(ops, lattice, lasts, self.steps)
+        else:
+            nodes, losses = n_best_paths(ops, lattice, lasts, self.steps, count, self.n)
+            scores = scores - losses
+        phrases = lattice.entry, lattice.start, lattice.end
+        entries, starts, ends = (ops.take(ops.reshape(each, [-1]), nodes) for each in phrases)
+        return Derivations(entries, starts, ends, scores)
 
-    def _pick_hypotheses(self, stacked: Array, columns: Array, width: Array) -> Array:
-        flat = self.ops.reshape(stacked, [len(_Hypotheses._fields), -1])
-        return self.ops.take(flat, self.rows * width + columns, axis=1)
+    def _pick(self, values: Array, places: Array) -> Array:
+        return self.ops.take(self.ops.reshape(values, [-1]), places)
 
     def _fill_stack(self, step: Array, stacks: Array) -> tuple[Array, Array]:
-        """`stacks` is [field, line, slot]: the last few stacks, the latest first."""
-        ops, effort = self.ops, self.effort
-        slots, count = LONGEST_PHRASE * effort.stack, effort.candidates
-        slot, skip, entry, score = self._candidates(_unstacked(stacks))
-        parents = _unstacked(self._pick_hypotheses(stacks, slot, slots))
-        extended = ops.stack(self._extend(parents, slot // effort.stack + 1, skip, entry, score))
-        order = ops.top(extended[0], count)
-        new = _unstacked(self._pick_hypotheses(extended, order, count))
+        """`stacks` is [field, line, slot]: the last few stacks, the latest first. Also gives the lattice's rows."""
+        ops, effort, count = self.ops, self.effort, self.effort.candidates
+        lines = self.active[step]
+        stacks, rows = stacks[:, :lines], self.rows[:lines]
+        slot, skip, entry, outlook = self._candidates(ops.unstack(stacks, _FIELDS), rows)
+        parents = ops.take(ops.reshape(stacks, [_FIELDS, -1]), rows * self.slots + slot, axis=1)
+        firsts, first_node = rows * count, self.first_rows[step] * count
+        own = firsts + self.places
+        new, factor = self._extend(parents, slot // effort.stack, skip, entry, outlook, own)
+        new = new._replace(node=own + first_node)
+        fields = ops.stack(new)
 
-        # Hypotheses with the same future are recombined. At a line's end, all are.
-        state = phrase_keys([new.gap, new.covered, new.end, new.last, new.second_last])[-1]
-        state = state * ops.integers(self.begins + step != self.ends)
-        places = ops.range(count)[None, :]
-        winner = _first_equal(ops, state)
-        new = new._replace(node=self.rows * 0 + step * count + places)
-        survivors = new._replace(score=ops.where(winner == places, new.score, ops.integers(IMPOSSIBLE)))
-        stack = self._pick_hypotheses(ops.stack(survivors), ops.top(survivors.score, effort.stack), count)
+        keys = ops.least(self.places - new.score * _SCORE, count)
+        order = firsts + (keys & (_SCORE - 1))
+        state = ops.sum(fields[_STATE:] * ops.integers(_POWERS[1 : 1 + _FIELDS - _STATE, None, None]), 0)
+        if self.n is not None:  # at a line's end, all have the same future
+            state = state * ops.integers(self.lengths[:lines, None] != step + 1)
+        state = self._pick(state, order)
+        winner = ops.first_equal(state)
+        keys = ops.least(ops.where(winner == self.places, keys, ops.integers(_NEVER)), effort.stack)
+        stack = ops.take(ops.reshape(fields, [_FIELDS, -1])[1:], firsts + (keys & (_SCORE - 1)), axis=1)
+        stack = ops.concat([-ops.shift_right(keys, INDEX_BITS)[None], stack], 0)
 
-        useful = new.score > IMPOSSIBLE // 2
+        parent = parents[_Hypotheses._fields.index("node")]
+        nodes = [parent, new.entry, new.start, new.end, new.score, order + first_node]
         if self.n is not None:  # other phrases that spell the same are no alternative
-            useful = useful & (_first_equal(ops, state + new.output) == places)
-        winner = ops.where(useful, step * count + winner, ops.integers(-1))
-        nodes = _Lattice(
-            self._pick(parents.node, order, count), new.entry, new.start, new.end, winner, new.score
+            distinct = ops.first_equal(state + self._pick(new.output, order)) == self.places
+            useful = distinct & (self._pick(new.score, order) > IMPOSSIBLE)
+            nodes += [ops.where(useful, winner, ops.integers(-1)), new.output, factor]
+        return ops.concat([stack, stacks[:, :, : self.slots - effort.stack]], 2), ops.concat(nodes, 1)
+
+    def _candidates(self, stacks: list[Array], rows: Array) -> tuple[Array, Array, Array, Array]:
+        """[lines, candidates]: the parent's slot, the words skipped after its gap, the entry, the score to expect."""
+        ops, effort, old = self.ops, self.effort, _Hypotheses(*stacks)
+        at_gap = old.gap * LONGEST_PHRASE + self.shorter
+        keys = ops.take(self.by_gap, at_gap)  # [lines, slot, skip]
+        keys += ops.take(self.by_covered, old.covered * LONGEST_PHRASE + self.shorter)
+        keys += ops.take(self.by_end, (old.end - old.gap + _REACH) * LONGEST_PHRASE + self.shorter)
+        keys += (self.slot_numbers - old.score * _SCORE)[:, :, None]
+        keys = ops.least(ops.reshape(keys, [-1, self.slots * (effort.distortion_limit + 1)]), self.tried)
+
+        move = keys & (_SCORE - 1)
+        slot, skip = move & (_MAJOR - 1), ops.shift_right(move, _LOW_BITS)
+        span = ops.minimum(
+            self._pick(at_gap, rows * self.slots + slot) + skip * LONGEST_PHRASE, self.last_span
         )
-        return ops.concat([stack, stacks[:, :, : slots - effort.stack]], 2), ops.stack(nodes)
+        ranks = ops.take(self.by_rank, ops.take(self.listed, span))  # [lines, span, rank]
+        ranks += (keys - move + self.places[:, : self.tried])[:, :, None]
+        keys = ops.least(ops.reshape(ranks, [-1, self.tried * effort.options]), effort.candidates)
 
-    def _candidates(self, old: _Hypotheses) -> tuple[Array, Array, Array, Array]:
-        """[lines, candidates]: the parent's slot, the words skipped after its gap, the entry, the score so far."""
-        ops, table, effort = self.ops, self.table, self.effort
-        slots, count = LONGEST_PHRASE * effort.stack, effort.candidates
-        length = (ops.range(slots) // effort.stack + 1)[None, None, :]
-        skip = ops.range(effort.distortion_limit + 1)[None, :, None]
-        gap, end = old.gap[:, None, :], old.end[:, None, :]  # these broadcast to [lines, skip, slot]
-        start = gap + skip
-        span = start * LONGEST_PHRASE + (length - 1)
-        bits = (ops.take(_POWERS, length) - 1) * ops.take(_POWERS, skip)
-        free = ((old.covered[:, None, :] & bits) == 0) & ((start < self.ends[:, None, :]) | (skip == 0))
-        # The jump back to a gap is paid for when the gap is left (Moore and Quirk 2007).
-        jumped = abs(start - end) - ops.maximum(end - gap, 0) + ops.integers(skip > 0) * (skip + length)
-        score = old.score[:, None, :] + jumped * (self.weights[2] * LOG_STEPS)
-        score = ops.where(free, score, ops.integers(IMPOSSIBLE))
-        typical = ops.integers(start != end) * (self.weights[3] * LOG_STEPS)
-        width = (effort.distortion_limit + 1) * slots
-        outlook = ops.reshape(score + typical + ops.take(self.outlooks, span), [-1, width])
-        spans = ops.minimum(count // 2 + 1, width)
-        chosen = ops.top(outlook, spans)
-
-        span, score, typical = (self._pick(each, chosen, width) for each in (span, score, typical))
-        score = score - ops.take(self.costs, span)
-        rank = ops.range(effort.options)[None, :, None]
-        exists = rank < ops.take(self.counts, span)[:, None, :]
-        entry = ops.take(self.firsts, span)[:, None, :] + rank * ops.integers(exists)  # [lines, rank, span]
-        score = ops.where(exists, score[:, None, :], ops.integers(IMPOSSIBLE))
-        outlook = score + typical[:, None, :] + ops.take(table.estimates, entry) * LOG_STEPS
-        width = effort.options * spans
-        best = ops.top(ops.reshape(outlook, [-1, width]), count)
-        chosen = self._pick(chosen, best % spans, spans)
-        return chosen % slots, chosen // slots, self._pick(entry, best, width), self._pick(score, best, width)
+        chosen = rows * self.tried + (keys & (_MAJOR - 1))
+        entry = ops.take(self.firsts, self._pick(span, chosen)) + ops.shift_right(
+            keys & (_SCORE - 1), _LOW_BITS
+        )
+        return self._pick(slot, chosen), self._pick(skip, chosen), entry, -ops.shift_right(keys, INDEX_BITS)
 
     def _extend(
-        self, old: _Hypotheses, length: Array, skip: Array, entry: Array, score: Array
-    ) -> _Hypotheses:
-        ops, table = self.ops, self.table
+        self, parents: Array, shorter: Array, skip: Array, entry: Array, outlook: Array, own: Array
+    ) -> tuple[_Hypotheses, Array]:
+        """Also gives the factor of the output's hash. `own` numbers the candidates through."""
+        ops, table, old = self.ops, self.table, _Hypotheses(*self.ops.unstack(parents, _FIELDS))
         start = old.gap + skip
-        swaps = ops.where(start + length == old.start, ops.integers(SWAP), ops.integers(DISCONTINUOUS))
-        orientation = ops.where(start == old.end, ops.integers(MONOTONE), swaps)
+        end, follows = start + shorter + 1, start == old.end
+        swaps = ops.where(end == old.start, ops.integers(SWAP), ops.integers(DISCONTINUOUS))
+        orientation = ops.where(follows, ops.integers(MONOTONE), swaps)
         reordering = ops.take(table.orientations, entry * 6 + orientation)
-        reordering = reordering + ops.take(table.orientations, old.entry * 6 + 3 + orientation)
-        score = (
-            score
-            + ops.take(table.scores, entry) * LOG_STEPS
-            + reordering * (SCORE_STEPS // ORIENTATION_STEPS)
-        )
+        reordering += ops.take(table.orientations, old.entry * 6 + 3 + orientation)
+        score = ops.take(table.scores, entry) - ops.take(table.estimates, entry)
+        score -= ops.where(follows, ops.integers(0), self.weights[3])
+        score = outlook + score * LOG_STEPS + reordering * (SCORE_STEPS // ORIENTATION_STEPS)
 
         first, stop = ops.take(table.offsets, entry), ops.take(table.offsets, entry + 1)
-        size = stop - first
-        history = [old.last, old.second_last, old.third_last]
-        phrase = [
-            ops.take(table.words, first + place)
-            for place in range(LONGEST_PHRASE if self.n is not None else ORDER - 1)
-        ]
+        size, places = stop - first, ops.range(LONGEST_PHRASE)[:, None, None]
+        phrase = ops.take(table.words, first + (places[:HISTORY] if self.n is None else places))
+        window = ops.concat([parents[_WORDS : _WORDS + HISTORY], phrase[:HISTORY]], 0)
         backoff = ops.take(table.backoffs, entry) * LOG_STEPS
         for model, weight in zip(self.models, self.weights, strict=False):
-            now, later = ops.fastest(ngrams.across)(ops, model, history, phrase, size)
+            now, later = ops.fastest(ngrams.across)(ops, model, window, size)
             score, backoff = score + weight * now, backoff + weight * later
-        kept = old.backoff * ops.integers(size == 0)
-        score = ops.where(score > IMPOSSIBLE // 2, score + old.backoff - kept, ops.integers(IMPOSSIBLE))
+        kept = ops.where(size == 0, old.backoff, ops.integers(0))
+        possible = outlook > IMPOSSIBLE // 2
+        score = ops.where(possible, score + old.backoff - kept, ops.integers(IMPOSSIBLE))
 
-        latest = []
-        for back in range(1, ORDER):
-            word = ops.take(table.words, ops.maximum(stop - back, 0))
-            for written in range(back):
-                word = ops.where(size == written, history[back - written - 1], word)
-            latest.append(word)
-        output = old.output
-        for place, word in enumerate(phrase if self.n is not None else []):
-            output = ops.where(place < size, ngrams.extended(output, word), output)
-        covered = old.covered | ((ops.take(_POWERS, length) - 1) * ops.take(_POWERS, skip))
-        done = ops.take(_TRAILING_ONES, covered) * ops.integers(score > IMPOSSIBLE)
-        return _Hypotheses(
-            score,
-            backoff + kept,
-            old.gap + done,
-            ops.shift_right(covered, done),
-            start,
-            start + length,
-            entry,
-            old.node,
-            output,
-            *latest,
-        )
-
-    def _trace_back(self, lattice: _Lattice) -> Derivations:
-        """An alternative leaves the best path once: through a hypothesis that was recombined with one on it."""
-        ops, count = self.ops, self.effort.candidates
-        width = self.steps * count
-        parent, entry, start, end, winner, score = (ops.reshape(each, [-1, width]) for each in lattice)
-        best = (self.ends - self.begins) * count
-
-        def paths(detours: Array, rejoins: Array) -> Array:
-            def back(index: Array, nodes: Array) -> tuple[Array, Array]:
-                nodes = ops.where(nodes == rejoins, detours, nodes)
-                here = nodes // count == self.steps - 1 - index
-                earlier = self._pick(parent, ops.maximum(nodes, 0), width)
-                return ops.where(here, earlier, nodes), ops.where(here, nodes, ops.integers(-1))
-
-            return ops.transpose(ops.scan(back, detours * 0 + best, self.steps)[::-1], [1, 2, 0])
-
-        nodes = paths(best, best)  # [lines, n, steps]
-        covered = ops.take(self.future, self.ends + 1) - ops.take(self.future, self.begins)
-        scores = self._pick(score, best, width) + covered
+        ending = ops.take(table.words, ops.maximum(stop - HISTORY + places[:HISTORY], 0))
+        shifted = places[:HISTORY] + ops.minimum(size, HISTORY)
+        latest = self._pick(window, shifted * (ops.size(own) * self.effort.candidates) + own)
+        latest = ops.unstack(ops.where(size > HISTORY, ending, latest), HISTORY)
+        output = factor = old.output
         if self.n is not None:
-            every = ops.range(width)[None, :]
-            on_path = ops.reshape(lattice.winner == nodes[:, 0, :, None], [-1, width]) & (winner >= 0)
-            loss = self._pick(score, ops.maximum(winner, 0), width) - score
-            merit = ops.where(on_path & (winner != every), -loss, ops.integers(IMPOSSIBLE))
-            merit = ops.where(every == best, ops.integers(1), merit)
-            detours = ops.top(merit, self.n)
-            detours = ops.where(self._pick(merit, detours, width) > IMPOSSIBLE, detours, best)
-            nodes = paths(detours, self._pick(winner, detours, width))
-            scores = scores - self._pick(loss, detours, width)
-        places = self.rows[:, :, None] * width + ops.maximum(nodes, 0)
-        entries, starts, ends = (ops.take(ops.reshape(each, [-1]), places) for each in (entry, start, end))
-        return Derivations(ops.where(nodes >= 0, entries, ops.integers(-1)), starts, ends, scores)
-
-
-def _unstacked(stacked: Array) -> _Hypotheses:
-    return _Hypotheses(*(stacked[index] for index in range(len(_Hypotheses._fields))))
-
-
-def _first_equal(ops: Operations, keys: Array) -> Array:
-    return ops.argmax(keys[:, :, None] == keys[:, None, :], 2)
+            hashed = ops.minimum(size, LONGEST_PHRASE)
+            factor = ops.take(_POWERS, hashed)
+            output = output * factor + ops.sum((phrase + 1) * ops.take(_FACTORS, hashed, axis=1), 0)
+        covered = old.covered | ops.take(self.bits, shorter * (self.effort.distortion_limit + 1) + skip)
+        done = ops.where(possible, ops.take(_TRAILING_ONES, covered), ops.integers(0))
+        gap, covered = old.gap + done, ops.shift_right(covered, done)
+        new = score, backoff + kept, entry, old.node, output, start, *latest, end, gap, covered
+        return _Hypotheses(*new), factor

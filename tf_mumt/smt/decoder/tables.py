@@ -14,6 +14,7 @@ LOG_STEPS = 16  # a language model's log-probability
 WEIGHT_STEPS = 256  # a weight, and a phrase pair's weighted score
 ORIENTATION_STEPS = 32
 SCORE_STEPS = LOG_STEPS * WEIGHT_STEPS  # a hypothesis's score
+IMPOSSIBLE = -(2**38)
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 

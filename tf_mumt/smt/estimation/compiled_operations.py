@@ -1,6 +1,6 @@
 """The decoder's operations with its two costliest as compiled loops, for the millions of words of training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,8 @@ def _take(table: np.ndarray, indices: np.ndarray) -> np.ndarray:
     return values
 
 
-def _across(
-    ops: Operations, model: NGrams, history: Sequence[Array], phrase: Sequence[Array], length: Array
-) -> tuple[Array, Array]:
-    window = np.stack([*reversed(history), *phrase[: ORDER - 1]]).reshape(2 * (ORDER - 1), -1)
-    now, later = _scores(window, length.ravel(), *model)
+def _across(ops: Operations, model: NGrams, window: Array, length: Array) -> tuple[Array, Array]:
+    now, later = _scores(window.reshape(len(window), -1), length.ravel(), *model)
     return now.reshape(length.shape), later.reshape(length.shape)
 
 

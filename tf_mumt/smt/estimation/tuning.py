@@ -9,7 +9,8 @@ from tf_mumt.smt.batches import translate_in_batches
 from tf_mumt.smt.decoder.direction import Direction, Translations
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import Effort, phrase_keys
+from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
     EDGE,

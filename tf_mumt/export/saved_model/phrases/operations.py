@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.smt.decoder.operations import INDEX_BITS, Array, Operations, Step
+from tf_mumt.smt.decoder.operations import Array, Operations, Step
 
 
 class TensorFlowOperations(Operations):
@@ -25,6 +25,9 @@ class TensorFlowOperations(Operations):
 
     def stack(self, arrays: Sequence[Array], axis: int = 0) -> Array:
         return tf.raw_ops.Pack(values=list(arrays), axis=axis)
+
+    def unstack(self, values: Array, count: int) -> list[Array]:
+        return list(tf.unstack(values, count))
 
     def integers(self, values: Any) -> Array:
         return (
@@ -56,25 +59,23 @@ class TensorFlowOperations(Operations):
     def owners(self, sizes: Array) -> Array:
         return self.search(tf.cumsum(sizes), self.range(tf.reduce_sum(sizes)) + 1)
 
-    def top(self, scores: Array, count: Array) -> Array:
-        columns = tf.shape(scores, tf.int64)[1]
-        keys = scores * 2**INDEX_BITS - self.range(columns)  # distinct, so no tie is left to the kernel
-        best = tf.math.top_k(keys, tf.cast(tf.minimum(columns, count), tf.int32)).values
-        return -best & (2**INDEX_BITS - 1)
+    def least(self, keys: Array, count: Array) -> Array:
+        return -tf.math.top_k(-keys, tf.minimum(tf.shape(keys)[1], tf.cast(count, tf.int32))).values
 
-    def scan(self, step: Step, state: Array, count: Array) -> Array:
+    def scan(self, step: Step, state: Array, count: Array, joined: bool = False) -> Array:
         def once(index: Array, state: Array, outputs: tf.TensorArray) -> tuple[Array, Array, tf.TensorArray]:
             state, output = step(index, state)
             return index + 1, state, outputs.write(tf.cast(index, tf.int32), output)
 
         outputs = tf.TensorArray(tf.int64, tf.cast(count, tf.int32), infer_shape=False)
-        return tf.while_loop(
+        outputs = tf.while_loop(
             lambda index, *_: index < count,
             once,
             (self.integers(0), state, outputs),
             (tf.TensorShape([]), tf.TensorShape(None), tf.TensorShape(None)),
             parallel_iterations=1,
-        )[2].stack()
+        )[2]
+        return outputs.concat() if joined else outputs.stack()
 
 
 TENSORFLOW = TensorFlowOperations()
