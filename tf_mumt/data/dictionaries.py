@@ -65,6 +65,8 @@ def read_word_lists(
                             f"{source.name()}: word lists may have {MOST_ENTRIES:,} entries in all.",
                             file=file,
                         )
+                if total == before and source.may_be_empty:
+                    raise source.no_pairs()
                 if total == before:
                     raise CorpusError(
                         f"{source.name()}: no row has words in two of the run's languages "

@@ -157,16 +157,14 @@ def _read_parallel(
         pair: _builder(pair, config, held_out, ratios[pair].median(), len(ratios))
         for pair in sorted(ratios, key=_in_order)
     }
+    with_pairs = {source.setting for source, pairs in pairs_of.items() if pairs}
     for source, pairs in pairs_of.items():
-        if not pairs:
-            raise CorpusError(
-                f"{source.name()}: no row has text in two languages. Fill it, or take it out of the config.",
-                setting=source.setting,
-                file=source.files()[0],
-            )
-        profiles.append(_read(source, {pair: builders[pair] for pair in pairs}))
+        if pairs:
+            profiles.append(_read(source, {pair: builders[pair] for pair in pairs}))
+        elif not source.may_be_empty or source.setting not in with_pairs:
+            raise source.no_pairs()
     corpora = {pair: builder.finish() for pair, builder in builders.items()}
-    for pairs in pairs_of.values():
+    for pairs in filter(None, pairs_of.values()):
         # A memory of many languages may hold next to nothing of some pairs, and that is no mistake.
         _not_empty(max((corpora[pair] for pair in pairs), key=lambda corpus: corpus.kept), config)
     return [corpus for corpus in corpora.values() if corpus.kept]

@@ -30,15 +30,13 @@ def read_word_list(path: Path, languages: Sequence[str], columns: Columns | None
 
 
 def _pairs(entry: MultilingualFiles, reading: Reading) -> ByDirection:
-    found = defaultdict(list)
-    for source in parallel_sources({"": entry}, reading):
+    found: ByDirection = defaultdict(list)
+    for source in (sources := parallel_sources({"": entry}, reading)):
         for rows in source.rows():
             for a, b in permutations(rows.texts, 2):
                 found[a, b] += [(x, y) for x, y in zip(rows.texts[a], rows.texts[b], strict=True) if x and y]
     if not any(found.values()):
-        raise CorpusError(
-            f"{entry.path}: no row has text in two of {', '.join(reading.languages)}.", file=entry.path
-        )
+        raise sources[0].no_pairs()
     return {way: pairs for way, pairs in found.items() if pairs}
 
 

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from tf_mumt.data.readers.lines import decode, read_blocks, split_lines
+from tf_mumt.errors import CorpusError
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,17 @@ class CorpusFile:
 
     def blocks(self) -> Iterator[bytes]:
         return read_blocks(self.path, every_stream=not self.format_1)
+
+    def content(self, limit: int) -> bytes:
+        content = bytearray()
+        for block in self.blocks():
+            content += block
+            if len(content) > limit:
+                raise CorpusError(
+                    f"{self.path} is larger than the limit of {limit:,} bytes. Split it into parts.",
+                    file=self.path,
+                )
+        return bytes(content)
 
     def texts(self) -> Iterator[str]:
         return decode(self.blocks(), self.path, self.encoding)

@@ -30,7 +30,8 @@ TITLES = {
 }
 TABLES = ("tsv", "csv", "spreadsheet")
 LEXICONS = ("lift", "toolbox")
-DECLARE_THEIR_ENCODING = ("tmx", "lift", "po", "xliff")
+CATALOGUES = ("po", "xliff")
+DOCUMENTS = ("srt", "vtt", "docx", "markdown", "html")
 
 _SUFFIXES_OF_FORMAT_1 = {
     ".csv": "csv",
@@ -75,7 +76,7 @@ def format_of(path: Path, languages: Collection[str] = (), format_1: bool = Fals
     named = _SUFFIXES_OF_FORMAT_1.get(suffix) or (None if suffix[1:] in languages else _SUFFIXES.get(suffix))
     if named and suffix not in (".xml", ".sfm", ".usfm"):
         return named
-    head = _head(path)
+    head = head_of(path)
     return next((name for name, sign in _SIGNS.items() if sign.match(head)), named)
 
 
@@ -84,7 +85,7 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
 
 
-def _head(path: Path) -> str:
+def head_of(path: Path) -> str:
     """Its ASCII characters, which are all that the signs need, in whatever encoding it has."""
     with suppress(CorpusError):  # its reader will say what is wrong
         return next(read_blocks(path), b"")[:_HEAD].replace(b"\0", b"").decode("ascii", "ignore")

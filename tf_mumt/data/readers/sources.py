@@ -1,6 +1,6 @@
 """Turns a config's entries into files, and gives each the reader for its format."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,14 +10,17 @@ from typing import NamedTuple
 from tf_mumt.config.data import AlignedFiles, Files, MonolingualFiles, MultilingualFiles, ParallelEntry
 from tf_mumt.config.settings import Config
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.formats import DECLARE_THEIR_ENCODING, TABLES, TITLES, format_of
+from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, TABLES, TITLES, format_of
 from tf_mumt.data.readers.json_lines import read_json_field, read_json_translations
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.lift import read_lift
 from tf_mumt.data.readers.lexicons.toolbox import read_toolbox
+from tf_mumt.data.readers.localisation.catalogues import read_catalogue
 from tf_mumt.data.readers.localisation.tmx import read_tmx
 from tf_mumt.data.readers.paths import find_files, matched_files
+from tf_mumt.data.readers.prose.documents import read_paragraphs
 from tf_mumt.data.readers.prose.plain import read_plain, read_wrapped
+from tf_mumt.data.readers.prose.scripture import matched_books, read_book, read_verse_pairs
 from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
 from tf_mumt.data.readers.tables.spreadsheets import read_spreadsheet
@@ -26,6 +29,7 @@ from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
 from tf_mumt.text.sentences_format_1 import split_sentences_format_1
 
+PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
 # Their lines may be matched one by one, markup and all.
 _ALIGNABLE = ("text", "markdown", "html")
 
@@ -44,7 +48,9 @@ class Reading(NamedTuple):
     def file(self, path: Path, entry: Files, unmarked: str) -> CorpusFile:
         """`unmarked` is its format if neither the entry nor the file tells."""
         kind = getattr(entry, "format", None) or format_of(path, self.languages, self.format_1) or unmarked
-        encoding = entry.encoding or (None if kind in DECLARE_THEIR_ENCODING else self.encoding)
+        always_declares = kind in ("tmx", "lift", *CATALOGUES)
+        may_declare = kind in ("usfm", *DOCUMENTS) and self.encoding == "utf-8"  # a mere default gives way
+        encoding = entry.encoding or (None if always_declares or may_declare else self.encoding)
         return CorpusFile(path, kind, encoding, self.format_1)
 
 
@@ -58,12 +64,26 @@ class Source:
     inputs: Sequence[CorpusFile]
     synthetic: str | None = None  # the side that a machine made
 
+    @property
+    def may_be_empty(self) -> bool:
+        """Among a project's books or catalogues, some are not translated yet."""
+        return self.inputs[0].format in ("usfm", *CATALOGUES)
+
     def raw_rows(self) -> Iterator[Rows]:
         with errors_of(self.setting):
             yield from self.reader()
 
     def rows(self) -> Iterator[Rows]:
         return map(normalized, self.raw_rows())
+
+    def no_pairs(self) -> CorpusError:
+        notes = [note for file in self.inputs for note in file.notes if self.may_be_empty]
+        return CorpusError(
+            f"{self.name()}: "
+            + (f"{notes[-1]}." if notes else "no row has text in two languages. Fill it, or leave it out."),
+            setting=self.setting,
+            file=self.files()[0],
+        )
 
     def files(self, languages: Sequence[str] = ()) -> list[Path]:
         return list(dict.fromkeys(self.paths[language] for language in languages or self.paths))
@@ -90,10 +110,12 @@ def monolingual_sources(language: str, entries: Sequence[MonolingualFiles], read
     setting, sources = f"data.monolingual.{language}", []
     with errors_of(setting):
         for entry in entries:
-            for path in find_files(entry.path):
-                file = reading.file(path, entry, "text")
+            files = [reading.file(path, entry, "text") for path in find_files(entry.path)]
+            if any(file.path.name == PARATEXT_SETTINGS for file in files):
+                files = _books(files) or files
+            for file in files:
                 reader = partial(read_monolingual, file, entry, language)
-                sources.append(Source({language: path}, reader, setting, [file]))
+                sources.append(Source({language: file.path}, reader, setting, [file]))
     return sources
 
 
@@ -131,6 +153,12 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
     sides = entry.by_language
     found = {tag: find_files(side.path) for tag, side in sides.items()}
     files = {tag: {path: reading.file(path, sides[tag], "text") for path in found[tag]} for tag in sides}
+    books = {tag: _books(side.values()) for tag, side in files.items()}
+    if all(books.values()):
+        for book in matched_books(books):
+            paths = {tag: file.path for tag, file in book.items()}
+            yield Source(paths, partial(_verse_rows, book), setting, list(book.values()), entry.synthetic)
+        return
     for side in files.values():
         for file in side.values():
             _require_lines(file)
@@ -139,7 +167,21 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
         yield Source(paths, partial(read_plain, matched), setting, list(matched.values()), entry.synthetic)
 
 
+def _books(files: Iterable[CorpusFile]) -> list[CorpusFile]:
+    return [file for file in files if file.format == "usfm" and file.path.suffix.lower() != ".bak"]
+
+
+def _verse_rows(book: Mapping[str, CorpusFile]) -> Iterator[Rows]:
+    return in_chunks(read_verse_pairs(book))
+
+
 def _require_lines(file: CorpusFile) -> None:
+    if file.format == "usfm":
+        raise CorpusError(
+            f"{file.path} is a USFM book, but another language of its entry has none. For pairs by verse, give "
+            "each language its books.",
+            file=file.path,
+        )
     if file.format in ("srt", "vtt", "docx", "rtf"):
         raise CorpusError(
             f"{file.path} is {TITLES[file.format]}, but aligned files are plain lines. Two such files are seldom "
@@ -163,6 +205,10 @@ def read_monolingual(file: CorpusFile, entry: MonolingualFiles, language: str) -
         records = ((line, {language: text}) for line, text in enumerate(file.lines(), 1))
     elif file.format == "wrapped":
         records, splits = read_wrapped(file, language), True
+    elif file.format in DOCUMENTS:
+        records, splits = read_paragraphs(file, language), True
+    elif file.format == "usfm":
+        records = read_book(file, language)
     elif file.format == "jsonl":
         records = read_json_field(file, language, entry.field)
     elif file.format in TABLES:
@@ -189,6 +235,8 @@ def read_multilingual(
             return read_json_translations(file, labels)
         case "tmx":
             return read_tmx(file, labels)
+        case "po" | "xliff":
+            return read_catalogue(file, labels)
         case "lift":
             return read_lift(file, labels, words)
         case "toolbox":
@@ -205,7 +253,7 @@ def _misplaced(file: CorpusFile, way_out: str) -> CorpusError:
     if file.format == "rtf":
         way_out = "Save it as .docx, or as plain text in UTF-8"
     return CorpusError(
-        f"{file.path} looks like {TITLES[file.format]}, which cannot be read here. {way_out}. "
+        f"{file.path} seems to be {TITLES[file.format]}, which cannot be read here. {way_out}. "
         "If it is something else, set `format` beside its path.",
         file=file.path,
     )

@@ -100,18 +100,14 @@ def _text(value: object) -> str:
 
 def _within_limits(file: CorpusFile) -> io.BytesIO:
     """The library holds a sheet as one array, and ends the process if that does not fit."""
-    too_large = CorpusError(
-        f"{file.path} unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV.",
-        file=file.path,
-    )
-    content = io.BytesIO()
-    for block in file.blocks():
-        if content.tell() + content.write(block) > LARGEST_WORKBOOK:
-            raise too_large
+    content = io.BytesIO(file.content(LARGEST_WORKBOOK))
     if zipfile.is_zipfile(content):
         with zipfile.ZipFile(content) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_WORKBOOK:
-                raise too_large
+                raise CorpusError(
+                    f"{file.path} unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV.",
+                    file=file.path,
+                )
             for name in archive.namelist():
                 if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                     _refuse_far_cells(file, archive, name)
