@@ -4,7 +4,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Builder, Code, Role
+import regex
+
+from tf_mumt.documents.inline import VERBATIM, Builder, Code, Content, Role, Spelling, plain_text
+from tf_mumt.documents.segments import Passage, Restored
 
 _WIDTH = r"(?:\d+|\*(?:\d+\$)?)"
 _PRINTF = (
@@ -15,7 +18,7 @@ _NAMED = "|".join(
         r"%%|%#@\w+@|%\{\w+\}|%[A-Z][A-Z_]+%",
         rf"%(?:\d+\$|\([^()]*\)|<(?!PRI)\w+>)[-+#0' ]*{_PRINTF}",
         r"%L?\d+(?![\d$.]|l{0,2}[sdiufxX]\b)",  # Qt
-        r"\{\{[^{}]*\}\}|\{%.*?%\}|\{\{|\}\}",
+        r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{\{|\}\}",
         r"\$?\{\s*[\w$.\[\]-]+\s*(?:[!:,](?:[^{}]|\{\w*\})*)?\}",
         r"\$\(\w+\)|\$[A-Za-z_]\w*\$?|(?<![\w:]):[a-z_]{2,}\b",
         r"&#?[\w.]+;",
@@ -28,6 +31,12 @@ _ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offs
 _VOID = ("br", "hr", "img", "input", "wbr")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "td", "th", "tr", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 
+# As in &Open, E&xit and Save _As, but not in AT&T, a=1&b=2 or user_name.
+_ACCESS_KEY = regex.compile(
+    r"(?<![\w&])(?:&(?=\p{L})|_(?=\p{Lu}[^_]*$))|(?<=\b\p{Lu}\p{Ll}*)&(?=\p{Ll})|(?<=\b\p{Lu})_(?=\p{Ll})"
+)
+LONGEST_LABEL = 60  # characters of a message that may have an access key
+
 
 class Pair(NamedTuple):
     """A message and its finished translation. The languages are as the file spells them, if it does."""
@@ -37,6 +46,33 @@ class Pair(NamedTuple):
     target: str
     source_language: str | None
     target_language: str | None
+
+
+class Message(Passage):
+    """A label is translated without its access key's sign, which then goes before that letter, or the first."""
+
+    def __init__(self, content: Content, line: int, spelling: Spelling = VERBATIM) -> None:
+        self._source = content
+        keys = [
+            (node, found) for node in content if isinstance(node, str) for found in _ACCESS_KEY.finditer(node)
+        ]
+        self._key = ""
+        if len(keys) == 1 and len(plain_text(content)) <= LONGEST_LABEL:
+            text, at = keys[0][0], keys[0][1].start()
+            self._key = text[at : at + 2]
+            content = [text[:at] + text[at + 1 :] if node == text else node for node in content]
+        super().__init__(content, line, spelling)
+
+    def fill(self, restored: Restored) -> Content:
+        if not self.changed(restored):
+            return self._source
+        content = super().fill(restored)
+        for letter in (self._key[1], r"\p{L}") if self._key else ():
+            for index, node in enumerate(content):
+                if isinstance(node, str) and (found := regex.search(f"(?i){letter}", node)):
+                    content[index] = node[: found.start()] + self._key[0] + node[found.start() :]
+                    return content
+        return content
 
 
 class MessageReader:

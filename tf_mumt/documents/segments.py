@@ -17,6 +17,9 @@ _CASED = r"[\p{Lu}\p{Ll}]"
 _OPENS_IN_WORD = regex.compile(rf"(?<!{_CASED})({_CASED}++)((?:<g[0-9]+>)++)(?=\p{{Ll}})")
 _ENDS_IN_WORD = regex.compile(rf"(?<={_CASED})((?:</g[0-9]+>|<x[0-9]+/>)++)(\p{{Ll}}++)")
 
+_EDGE = regex.compile(rf"^(?:{TAG.pattern}|\W)++|(?<=\w)(?<!</?[gx][0-9]*)(?:{TAG.pattern}|\W)++$")
+_SPACED_CODE = regex.compile(r" (<x[0-9]+/>) ?(?=([\w<\p{Ps}\p{Pi}])?)")
+
 
 class Segment:
     """A sentence or a paragraph. `text` is for the translator; `plain` is without codes."""
@@ -40,7 +43,9 @@ class Segment:
         """With every code once, whatever became of the tags. None where the source is to stay."""
         if translation == self.text or not _has_words(translation):
             return None
-        pieces = TAG.split(self._tags().mend(tidy(translation)).join(self._margins))
+        translation = _EDGE.sub(lambda edge: TAG.sub(self._unless_break, edge[0]), tidy(translation))
+        mended = _SPACED_CODE.sub(self._against_word, self._tags().mend(tidy(translation)))
+        pieces = TAG.split(mended.join(self._margins))
         for index in range(1, len(pieces), 2):
             if self._codes[number_of(pieces[index])].role in SPACING:
                 pieces[index - 1], pieces[index + 1] = (
@@ -90,6 +95,17 @@ class Segment:
         """Half a word cannot be translated, so a pair grows to hold it all, and a mark goes behind it."""
         parted = any(tag[1] == "x" and self._is_word(number_of(tag)) for tag in TAG.findall(found[1]))
         return found[0] if parted else found[2] + found[1]
+
+    def _unless_break(self, found: regex.Match[str]) -> str:
+        """A line break before or after all words would leave an empty line, so it is placed again."""
+        code = self._codes.get(number_of(found[0]))
+        return "" if code and code.role in SPACING else found[0]
+
+    def _against_word(self, found: regex.Match[str]) -> str:
+        """A footnote's mark that touched the word before it does so again."""
+        if self._codes[number_of(found[1])].role is not Role.MARK or f" {found[1]}" in self.text:
+            return found[0]
+        return found[1] + (" " if found[2] or found[0].endswith(" ") else "")
 
 
 Restored = Mapping[Segment, Content]  # only the segments that changed

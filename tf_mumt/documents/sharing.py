@@ -11,7 +11,7 @@ from tf_mumt.documents.inline import PAIRED, Code, Content
 # Text in these scripts may be cut before any letter; other text, only at a space.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _CUT = regex.compile(rf"(?<=[^ ] +)(?=[^ !?:;»])|(?<=[^ \p{{Ps}}])(?=\p{{L}})(?={_UNSPACED})")
-_ENDS_CLAUSE = regex.compile(r"""(?r)\p{Terminal_Punctuation}[\p{Pe}\p{Pf}"']* *""")
+_ENDS_CLAUSE = regex.compile(r"""(?r)(?<!&\w+)\p{Terminal_Punctuation}[\p{Pe}\p{Pf}"']* *""")
 CLAUSE_BONUS = 10  # characters that a cut may stray from its ideal place, to fall behind punctuation
 
 

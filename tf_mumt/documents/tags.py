@@ -103,7 +103,9 @@ class Tags:
             elif tag[1] == "x" and not wanted[tag]:
                 slots.append((0, "{} " if source.startswith(" ") else "{}"))
             else:
-                at = min(starts if tag[1] == "g" else ends, key=lambda place: abs(place - ideal))
+                inside = tag[1] == "x" and any(map(str.isalnum, source[wanted[tag] :]))
+                places = starts if tag[1] == "g" else inside and ends[:-1] or ends
+                at = min(places, key=lambda place: abs(place - ideal))
                 slots.append((at, " {}" if tag[1] == "x" and source[wanted[tag] - 1] == " " else "{}"))
 
         def filled(tags: list[str]) -> str:

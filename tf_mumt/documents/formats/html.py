@@ -115,8 +115,9 @@ class HtmlReader:
             elif before and token.kind == "start" and token.name in _INLINE:
                 builder.add(kept := Code(markup, Role.WORD))
                 self._kept = kept
-            elif token.kind == "start" and self.translating:  # translate="yes" within what is kept
-                self._kept = None
+            elif self.translating and (token.kind == "start" or token.name not in _INLINE):
+                if self._kept:  # left open, or around translate="yes", it must stay where it is
+                    self._kept.role = Role.BOUNDARY
                 builder.end(Code(markup, Role.BOUNDARY, line=line))
             else:
                 self.keep(markup, builder, shown=token.kind == "text")
@@ -125,7 +126,7 @@ class HtmlReader:
 
     def keep(self, markup: str, builder: Builder, shown: bool = True) -> None:
         if self._kept:
-            self._kept.content.append(markup if shown else Code(markup, Role.MARK))
+            self._kept.content.append(Code(markup, Role.WORD, plain=html.unescape(markup) if shown else ""))
         else:
             builder.end(Code(markup, Role.BOUNDARY))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import regex
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 from markdown_it.rules_inline import StateInline
@@ -30,6 +31,7 @@ _EXTENSIONS = re.compile(
     r"|(?P<WORD>\{\{[^{}]*\}\}|!?\[\[[^\[\]]+\]\]|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)"
     r"|\b(?:[a-z]{2,8}://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])"
 )
+_UNDERSCORE_IN_ADDRESS = regex.compile(r"(?=_+[^\W_])(?<=://[^\s()<>]{1,300})")
 _SPECIAL = (
     r"\\(?![^\W_])|[`*]|(?<![^\W_])_|_(?![^\W_])|<(?=[A-Za-z/!?])|&(?=#?\w+;)|~(?=~)|(?<=~)~|\](?=[(\[:])"
 )
@@ -51,7 +53,7 @@ def markdown_parser() -> MarkdownIt:
 def _with_spans(name: str, rule: Rule) -> Rule:
     def noting(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
-        if not rule(state, silent):
+        if _UNDERSCORE_IN_ADDRESS.match(state.src, start) or not rule(state, silent):
             return False
         marked = [token for token in state.tokens[count:] if token.type != "text"]
         if silent:

@@ -8,7 +8,7 @@ import polib
 
 from tf_mumt.documents.formats.plurals import PluralForms, plural_forms_of
 from tf_mumt.documents.inline import Builder, Spelling, spell
-from tf_mumt.documents.messages import MessageReader, Pair, has_printf_fields
+from tf_mumt.documents.messages import Message, MessageReader, Pair, has_printf_fields
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.languages import canonical
@@ -61,7 +61,7 @@ class _Catalogue:
         return slice(start, stop)
 
 
-class _Message(NamedTuple):
+class _Entry(NamedTuple):
     entry: polib.POEntry
     forms: list[Passage]  # one for each msgstr
 
@@ -89,7 +89,7 @@ def read(source: Source, to: str) -> Document:
             f"the plural forms of {to!r} are not known. Give them in the file's header, in lines such as "
             f'"Language: {_locale_name(to)}\\n" and "Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
         )
-    messages = [_Message(entry, _passages(entry, forms)) for entry in empty]
+    messages = [_Entry(entry, _passages(entry, forms)) for entry in empty]
     passages = list(dict.fromkeys(passage for message in messages for passage in message.forms))
     return Document(passages, lambda restored: _write(catalogue, messages, header, restored), notices)
 
@@ -135,7 +135,7 @@ def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
     def passage(text: str) -> Passage:
         reader.read(text, builder := Builder())
         spelling = Spelling(escape=lambda translation: translation.translate(doubled))
-        return Passage(builder.finish(), _first_line(entry) + 1, spelling)
+        return Message(builder.finish(), _first_line(entry) + 1, spelling)
 
     if not (entry.msgid_plural and forms):
         return [passage(entry.msgid)]
@@ -148,7 +148,7 @@ def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
 
 
 def _write(
-    catalogue: _Catalogue, messages: list[_Message], header: dict[str, str], restored: Restored
+    catalogue: _Catalogue, messages: list[_Entry], header: dict[str, str], restored: Restored
 ) -> bytes:
     lines = list(catalogue.lines)
     for entry, forms in reversed(messages):

@@ -71,7 +71,7 @@ def read(source: Source, to: str) -> Document:
     def write(restored: Restored) -> bytes:
         for group, passage in reversed(list(zip(sentences, passages, strict=True))):
             if passage.changed(restored):
-                shares = share_out(passage.fill(restored), [len(turn.plain) for turn in group])
+                shares = share_out(passage.fill(restored), [width_of(turn.content) for turn in group])
                 # With fewer words than cues, the last words stay on the screen.
                 for index in range(1, len(shares)):
                     shares[index] = shares[index] or shares[index - 1]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plain_text
-from tf_mumt.documents.messages import MessageReader, Pair
-from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.messages import Message, MessageReader, Pair
+from tf_mumt.documents.segments import Document, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.documents.xml import XML, Element, XmlFile, name_of
 from tf_mumt.languages import canonical
@@ -59,7 +59,7 @@ def read(source: Source, to: str) -> Document:
             others.add(language)
         else:
             scope.set(attribute, to)
-    passages = [Passage(_content(unit.source), unit.source.sourceline) for unit in empty]
+    passages = [Message(_content(unit.source), unit.source.sourceline) for unit in empty]
 
     def write(restored: Restored) -> bytes:
         for unit, passage in zip(empty, passages, strict=True):

@@ -1,0 +1,107 @@
+import io
+import zipfile
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from lxml import etree
+
+from tests.documents.translators import document, mangler, mirror, same, shout, texts, translated
+from tf_mumt.documents.formats import docx as reader
+from tf_mumt.errors import DocumentError
+
+W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+
+
+def run(text, look="", tag="t"):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:{tag} xml:space="preserve">{text}</w:{tag}></w:r>'
+
+
+def field(instruction, result):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    return begin + run(instruction, tag="instrText") + separate + run(result) + end
+
+
+PARAGRAPHS = [
+    run("A lit") + '<w:proofErr w:type="spellStart"/>' + run("tle ", '<w:lang w:val="en-GB"/>') + run("gi", "<w:b/>")
+    + '<w:bookmarkStart w:id="0" w:name="a"/><w:bookmarkEnd w:id="0"/>' + run("rl ", "<w:b/>") + run("sees ")
+    + f'<w:hyperlink w:anchor="a">{run("the dog", "<w:i/>")}</w:hyperlink>',
+    run("The ") + f'<w:del w:id="1" w:author="A">{run("old", tag="delText")}</w:del>'
+    + f'<w:ins w:id="2" w:author="A">{run("young")}</w:ins>' + run(" man"),
+    run("See page ") + field("PAGEREF a", "iv") + run(" or ") + field('HYPERLINK "https://example.org"', "our site"),
+    run("Name") + "<w:r><w:tab/><w:t>A box</w:t><w:pict><w:txbxContent>"
+    + f"<w:p>{run('Two cats')}</w:p></w:txbxContent></w:pict><w:t> is here</w:t></w:r>",
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def sample():
+    file = docx.Document()
+    for content in PARAGRAPHS:
+        file.element.body.insert(
+            -1, parse_xml(f'<w:p xmlns:w="{W}"><w:pPr><w:keepNext/></w:pPr>{content}</w:p>')
+        )
+    file.add_table(1, 1).cell(0, 0).text = "A cell"
+    file.sections[0].header.paragraphs[0].text = "A header"
+    file.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def parts(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_runs_are_joined_and_fields_and_deletions_kept_out(sample):
+    assert texts("docx", sample) == [
+        "A little <g1>girl<x2/><x3/></g1> sees <g4>the dog</g4>",
+        "The <x1/><g2>young</g2> man",
+        "See page <x1/> or <g2>our site</g2>",
+        "Name",
+        "A box<x1/> is here",
+        "Two cats",
+        "A cell",
+        "A header",
+    ]
+
+
+def test_a_copying_translator_changes_no_part(sample):
+    assert parts(translated("docx", sample, same)) == parts(sample)
+
+
+def test_bold_italics_and_links_follow_their_words(sample):
+    written = docx.Document(io.BytesIO(translated("docx", sample, mirror)))
+    first = written.paragraphs[0]
+    assert [paragraph.text for paragraph in written.paragraphs[::2]] == [
+        "dog the sees girl little A",
+        "site our or iv page See",
+    ]
+    assert [each.text for each in first.runs if each.bold] == ["girl"]
+    assert [(each.text, each.italic) for each in first.hyperlinks[0].runs] == [("dog the", True)]
+    assert first.paragraph_format.keep_with_next
+    assert written.element.xpath("//w:txbxContent//w:t/text()") == ["cats Two"]
+    assert written.element.xpath("//w:ins//w:t/text() | //w:delText/text()") == ["young", "old"]
+    assert (written.tables[0].cell(0, 0).text, written.sections[0].header.paragraphs[0].text) == (
+        "cell A",
+        "header A",
+    )
+
+
+def test_mangled_tags_lose_nothing(sample):
+    def inventory(translate):
+        root = etree.fromstring(parts(translated("docx", sample, translate))["word/document.xml"])
+        names = [etree.QName(each).localname for each in root.iter()]
+        fields = [each.get(f"{{{W}}}fldCharType") for each in root.iter("{*}fldChar")]
+        letters = sorted("".join(root.itertext()).replace(" ", ""))
+        return sorted(name for name in names if name not in ("r", "rPr", "t", "b", "i")), fields, letters
+
+    expected = inventory(shout)
+    assert all(inventory(mangler(seed)) == expected for seed in range(5))
+
+
+def test_an_archive_past_the_limit_is_not_unpacked(sample, monkeypatch):
+    monkeypatch.setattr(reader, "LARGEST_TEXT", 1_000)
+    with pytest.raises(DocumentError, match="1,000 of them XML"):
+        document("docx", sample)

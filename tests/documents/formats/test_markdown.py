@@ -1,0 +1,61 @@
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.documents.translators import SAMPLES, mangler, mirror, shout, texts, translated
+
+PAGE = (SAMPLES / "page.md").read_text()
+
+
+def rendered(text):
+    return MarkdownIt().enable(["table", "strikethrough"]).render(text)
+
+
+def test_code_addresses_and_front_matter_are_kept():
+    assert {
+        "title: A day out",
+        "# A *BIG* DOG {#dog}",
+        "> A WOMAN READS A [BOOK][1] AND A [LETTER][letter] NEAR THE",
+        "> _QUIET_ RIVER.[^note]",
+        "   - A ~~CAT~~ BIRD SINGS\\",
+        "     IN THE TREE.",
+        '   - [x] FEED THE <b>HORSE</b> AT <span translate="no">Green *Farm*</span>',
+        "| DOG | BARKS \\| BITES |",
+        "| `cat` | SLEEPS AT 5 & EATS |",
+        'print("A dog runs.")',
+        "    indented code",
+        "  <p>A MAN <i>WALKS</i>.</p>",
+        "Kept as it is.",
+        "A PICTURE",
+        "![A dog](dog.png) SEE <https://example.org> OR https://example.org/_x_/y FOR 2 \\* 3 AND $a_b$ AND \\<g1>.",
+        "[letter]: https://example.org/letter",
+        "[^note]: A NOTE ABOUT ***THE RIVER***.",
+    } <= set(translated("markdown", PAGE, shout).split("\n"))
+
+
+def test_a_wrapped_paragraph_is_one_text_and_is_wrapped_again():
+    assert texts("markdown", PAGE)[1].startswith("Two dogs play in the <g1>deep white snow</g1> while a man")
+    written = translated("markdown", "- a dog\n  runs\n", lambda _: "Hund " * 12 + "- 1. " + "Hund " * 11)
+    assert written == "- " + "Hund " * 12 + "- 1.\n  " + "Hund " * 10 + "Hund\n"
+
+
+@pytest.mark.parametrize("translate", [mirror, *map(mangler, range(8))])
+def test_the_page_renders_with_the_same_elements(translate):
+    def elements(text):
+        found = re.findall(r"<\w[^>]*>", rendered(text.replace("/_x_/", "/").replace("$a_b$", "")))
+        return sorted(found)
+
+    assert elements(translated("markdown", PAGE, translate)) == elements(PAGE)
+
+
+@pytest.mark.parametrize(
+    "draft", ["1. a", "# a", "- a", "> a", "*a* _b_ `c` [d](e) <f> &amp; a\\", "~~~ a", "[a]: b"]
+)
+def test_a_translation_stays_text(draft):
+    escaped = draft.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    assert rendered(translated("markdown", "A dog", lambda _: draft)) == f"<p>{escaped}</p>\n"
+
+
+def test_emphasis_that_markdown_cannot_spell_is_written_in_html():
+    assert translated("markdown", "A _big_ dog", lambda _: "一只<g1>大</g1>狗") == "一只<em>大</em>狗"

@@ -1,0 +1,114 @@
+import shutil
+import subprocess
+
+import polib
+import pytest
+
+from tests.documents.translators import SAMPLES, document, mangler, mirror, same, shout, texts, translated
+from tf_mumt.documents.formats.po import read_pairs
+from tf_mumt.documents.source import Source
+from tf_mumt.errors import DocumentError
+
+TEMPLATE = (SAMPLES / "messages.pot").read_text()
+STARTED = """msgid ""
+msgstr ""
+"Content-Type: text/plain; charset=ISO-8859-1\\n"
+"Language: de_DE\\n"
+"Plural-Forms: nplurals=2; plural=n != 1;\\n"
+
+#: b.c:2 a.c:1
+msgid "Green"
+msgstr "Grün"
+
+#, fuzzy
+msgid "Red"
+msgstr "Blau"
+
+msgid "dog"
+msgid_plural "dogs"
+msgstr[0] "Hund"
+msgstr[1] "Hunde"
+
+msgid "A cat"
+msgstr ""
+"""
+
+
+def entries(text):
+    return [entry for entry in polib.pofile(text) if not entry.obsolete]
+
+
+def test_a_copying_translator_fills_each_entry_with_its_source_and_marks_it_fuzzy():
+    for before, after in zip(entries(TEMPLATE), entries(translated("po", TEMPLATE, same)), strict=True):
+        assert [after.msgstr, *after.msgstr_plural.values()] in ([before.msgid], ["", "One dog", "%d dogs"])
+        assert after.flags == ["fuzzy", *before.flags]
+        assert (after.msgctxt, after.comment, after.occurrences) == (
+            before.msgctxt,
+            before.comment,
+            before.occurrences,
+        )
+
+
+def test_only_empty_entries_change():
+    expected = STARTED.replace('msgid "A cat"\nmsgstr ""', '#, fuzzy\nmsgid "A cat"\nmsgstr "Ä"')
+    assert translated("po", STARTED.encode("latin-1"), lambda _: "Ä") == expected.encode("latin-1")
+
+
+def test_a_catalogue_becomes_utf_8_when_its_encoding_cannot_spell_a_translation():
+    written = translated("po", STARTED.encode("latin-1"), lambda _: "Ł").decode()
+    assert "charset=UTF-8" in written and [entry.msgstr for entry in entries(written)][::3] == ["Grün", "Ł"]
+
+
+def test_translations_into_another_language_are_kept_with_a_notice():
+    opened = document("po", STARTED.encode("latin-1"), "sl")
+    assert "de_DE, not sl" in opened.notices[0] and b"nplurals=2" in opened.write(["a"])
+
+
+@pytest.mark.parametrize(
+    ("to", "forms"),
+    [
+        ("ja", ["%d DOGS"]),
+        ("pt-br", ["ONE DOG", "%d DOGS"]),
+        ("ru", ["%d DOGS"] * 3),
+        ("dsb", ["%d DOGS"] * 4),
+    ],
+)
+def test_plural_forms_are_the_target_s(to, forms):
+    assert list(entries(translated("po", TEMPLATE, shout, to))[1].msgstr_plural.values()) == forms
+
+
+def test_unknown_plural_forms_are_asked_for_in_the_header():
+    with pytest.raises(DocumentError, match="plural forms of 'qaa' are not known.*Plural-Forms"):
+        document("po", TEMPLATE, "qaa")
+    given = TEMPLATE.replace("INTEGER", "3").replace("EXPRESSION", "n==1 ? 0 : n==2 ? 1 : 2")
+    assert len(entries(translated("po", given, shout, "qaa"))[1].msgstr_plural) == 3
+
+
+def test_only_named_fields_change_places():
+    written = [entry.msgstr for entry in entries(translated("po", TEMPLATE, mirror))]
+    assert written[2] == "cats %1$d follows %2$s"
+    assert written[0] == '\ndays %s in "bones" %-5lu of %.2f%% with dogs %<PRIu64> feeds %*d\n'
+
+
+def test_an_access_key_is_kept_out_of_the_words():
+    labels = "".join(f'msgid "{label}"\nmsgstr ""\n' for label in ["E&xit", "Save _As", "AT&T user_name"])
+    assert texts("po", labels) == ["Exit", "Save As", "AT&T user_name"]
+    assert [entry.msgstr for entry in entries(translated("po", labels, lambda _: "Ja"))] == [
+        "&Ja",
+        "J_a",
+        "Ja",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")
+@pytest.mark.parametrize("to", ["de", "ja", "ru", "ar", "dsb"])
+@pytest.mark.parametrize("translate", [mirror, mangler(0), lambda text: text + " 5% {"])
+def test_msgfmt_accepts_the_result(to, translate, tmp_path):
+    (tmp_path / "out.po").write_text(translated("po", TEMPLATE, translate, to))
+    subprocess.run(["msgfmt", "--check", "--use-fuzzy", "out.po"], cwd=tmp_path, check=True)
+
+
+def test_pairs_are_the_finished_entries():
+    pairs = read_pairs(Source("sample", STARTED.encode("latin-1")))
+    assert [pair[:3] for pair in pairs] == [(7, "Green", "Grün"), (15, "dog", "Hund"), (15, "dogs", "Hunde")]
+    assert pairs[0].target_language == "de_DE"
