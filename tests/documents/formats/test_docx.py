@@ -98,7 +98,8 @@ def test_mangled_tags_lose_nothing(sample):
         return sorted(name for name in names if name not in ("r", "rPr", "t", "b", "i")), fields, letters
 
     expected = inventory(shout)
-    assert all(inventory(mangler(seed)) == expected for seed in range(5))
+    for seed in range(5):
+        assert inventory(mangler(seed)) == expected
 
 
 def test_an_archive_past_the_limit_is_not_unpacked(sample, monkeypatch):
