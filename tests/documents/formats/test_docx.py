@@ -29,7 +29,8 @@ PARAGRAPHS = [
     + '<w:bookmarkStart w:id="0" w:name="a"/><w:bookmarkEnd w:id="0"/>' + run("rl ", "<w:b/>") + run("sees ")
     + f'<w:hyperlink w:anchor="a">{run("the dog", "<w:i/>")}</w:hyperlink>',
     run("The ") + f'<w:del w:id="1" w:author="A">{run("old", tag="delText")}</w:del>'
-    + f'<w:ins w:id="2" w:author="A">{run("young")}</w:ins>' + run(" man"),
+    + f'<w:ins w:id="2" w:author="A">{run("young")}</w:ins>' + run(" man ")
+    + f'<w:sdt><w:sdtPr/><w:sdtContent>{run("runs home")}</w:sdtContent></w:sdt>',
     run("See page ") + field("PAGEREF a", "iv") + run(" or ") + field('HYPERLINK "https://example.org"', "our site"),
     run("Name") + "<w:r><w:tab/><w:t>A box</w:t><w:pict><w:txbxContent>"
     + f"<w:p>{run('Two cats')}</w:p></w:txbxContent></w:pict><w:t> is here</w:t></w:r>",
@@ -57,7 +58,7 @@ def parts(data):
 def test_runs_are_joined_and_fields_and_deletions_kept_out(sample):
     assert texts("docx", sample) == [
         "A little <g1>girl<x2/><x3/></g1> sees <g4>the dog</g4>",
-        "The <x1/><g2>young</g2> man",
+        "The <x1/><g2>young</g2> man <g3>runs home</g3>",
         "See page <x1/> or <g2>our site</g2>",
         "Name",
         "A box<x1/> is here",
@@ -93,7 +94,8 @@ def test_mangled_tags_lose_nothing(sample):
     def inventory(translate):
         root = etree.fromstring(parts(translated("docx", sample, translate))["word/document.xml"])
         names = [etree.QName(each).localname for each in root.iter()]
-        fields = [each.get(f"{{{W}}}fldCharType") for each in root.iter("{*}fldChar")]
+        fields = sorted(each.get(f"{{{W}}}fldCharType") for each in root.iter("{*}fldChar"))
+        assert not root.findall(".//{*}sdt/{*}r")
         letters = sorted("".join(root.itertext()).replace(" ", ""))
         return sorted(name for name in names if name not in ("r", "rPr", "t", "b", "i")), fields, letters
 

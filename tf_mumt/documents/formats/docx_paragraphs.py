@@ -14,8 +14,8 @@ from tf_mumt.documents.inline import Code, Content, Role, TooDeep
 from tf_mumt.documents.source import DEEPEST
 from tf_mumt.documents.xml import XML, Element, name_of
 
-_CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "sdtContent", "dir", "bdo")
-_PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr", "sdtPr", "sdtEndPr")
+_CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
+_PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr")
 _RECOMPUTED = ("proofErr", "lastRenderedPageBreak")  # by Word, when it opens the file
 _UNSEEN = ("lang", "noProof", "spacing", "kern", "webHidden")  # properties that make no other look
 _CHARACTERS = {"noBreakHyphen": "\u2011", "softHyphen": ""}
@@ -110,13 +110,17 @@ class Paragraph:
             elif run is not None and (name == "t" or name in _CHARACTERS):
                 yield _CHARACTERS.get(name, element.text or ""), run
             elif name in _CONTAINERS or self._is_link(element.get(self._w + "instr", "")):
-                content, look = self._content(self._pieces(element), depth + 1)
+                content, look = self._content(self._pieces(self._inside(element)), depth + 1)
                 yield Code(_Container(element, look), Role.PAIR, content), run
             else:
                 role = _ROLES.get(name, Role.MARK)
                 shown = self._text([pieces[at]]) if role is Role.WORD else ""
                 yield Code([pieces[at]], role, plain=shown, ordered=name.endswith(("Start", "End"))), run
             at = end + 1
+
+    def _inside(self, container: Element) -> Element:
+        """A content control holds its runs one level down."""
+        return next(container.iterchildren(self._w + "sdtContent"), container)
 
     def _fields(self, pieces: list[_Piece]) -> dict[int, tuple[int, int]]:
         """From the start of each field that also ends here, to the end of its instruction and its own end."""
@@ -175,7 +179,7 @@ class Paragraph:
         if isinstance(markup, _Look):
             yield from self._elements(code.content, markup)
         elif isinstance(markup, _Container):
-            self._refill(markup.element, code.content, markup.look or look)
+            self._refill(self._inside(markup.element), code.content, markup.look or look)
             yield markup.element
         else:
             is_link = isinstance(markup, _Link)
