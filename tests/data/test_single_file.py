@@ -28,8 +28,6 @@ def test_a_table_with_no_header_needs_its_order(tmp_path, read):
 
 
 def test_it_needs_none_of_the_libraries_of_training():
-    heavy = "{'numba', 'scipy', 'tensorflow', 'fcntl'} & set(sys.modules) - before"
-    code = (
-        f"import sys, subprocess; before = set(sys.modules); import tf_mumt.data.single_file; print({heavy})"
-    )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+    code = "import sys, tf_mumt.data.single_file, tf_mumt.data.guessing.folders; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numba", "scipy", "tensorflow", "tf_mumt.runs"} & set(loaded.split())

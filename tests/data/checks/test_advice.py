@@ -16,7 +16,8 @@ def test_the_advice_names_what_this_data_lacks(inspect):
     starts = [
         "There are no sentence pairs for de.",
         "If en or fr is a close relative of de",
-        "en:fr has 600 pairs; about 6,000 like them",
+        "More pairs are likely to help most (en:fr has 600)",
+        "The pairs of en:fr are under 350,000 characters.",
         "There is no word list for en, fr, de.",
         "There is no text in en, fr beyond the pairs.",
         "There are under 50 validation pairs.",
@@ -27,7 +28,7 @@ def test_the_advice_names_what_this_data_lacks(inspect):
 def test_what_is_there_is_not_asked_for(inspect):
     found = inspect({"a.tsv": pairs(6000), "v.tsv": pairs(50, 6000)}, parallel="a.tsv", validation="v.tsv")
     [said] = found.to_json()["advice"]
-    assert said.startswith("en:fr has 6,000 pairs, and more are likely to help most")
+    assert said.startswith("More pairs are likely to help most (en:fr has 6,000)")
 
 
 def test_its_thresholds_are_those_of_the_phrase_based_translator():

@@ -16,7 +16,7 @@ LEAST_TUNING_PAIRS = 50
 _MANY_PAIRS = 100_000
 _NARROW = {"usfm": "Scripture", "po": "software messages", "xliff": "software messages"}
 
-_FEW_PAIRS_GAVE = "4,000 pairs of Luganda news gave about 43 chrF, where copying the source gives 24"
+_FEW_PAIRS_GAVE = "4,000 pairs of Luganda news and 11,000 more lines gave about 43 chrF (copying gives 24)"
 _MANY_PAIRS_GAVE = "147,000 pairs of Upper Sorbian gave about 68 chrF"
 _RELATIVE_GAVE = (
     "with only a relative's pairs, Lower Sorbian (75,000 lines of its own) reached about 51 chrF and Portuguese "
@@ -48,9 +48,10 @@ def advise(
             yield f"{corpus.name} is mostly single words. Name it under data.dictionaries, so that they are followed."
     if unpaired := [tag for tag in languages if not best[tag]]:
         yield from _without_pairs(unpaired, sentences)
-    for corpus in sentences:
-        if any(corpus is largest for largest in best.values()):
-            yield from _about_pairs(corpus)
+    largest = [corpus for corpus in sentences if any(corpus is each for each in best.values())]
+    yield from _more_pairs(largest)
+    for corpus in largest:
+        yield from _narrow_subject(corpus)
     listed = {tag for way in word_lists for tag in way}
     scarce = [tag for tag, corpus in best.items() if not corpus or _characters(corpus) < AMPLE_CHARACTERS]
     if unlisted := [tag for tag in scarce if tag not in listed]:
@@ -100,19 +101,18 @@ def _without_pairs(unpaired: Sequence[str], paired: Sequence[Corpus]) -> Iterato
         yield f"If a close relative has pairs, add it to `languages`: {_RELATIVE_GAVE}."
 
 
-def _about_pairs(corpus: Corpus) -> Iterator[str]:
-    characters = _characters(corpus)
-    if characters < AMPLE_CHARACTERS:
-        enough = round(corpus.kept * AMPLE_CHARACTERS / characters, -2)
+def _more_pairs(corpora: Sequence[Corpus]) -> Iterator[str]:
+    if few := [corpus for corpus in corpora if corpus.kept < _MANY_PAIRS]:
+        sizes = ", ".join(f"{corpus.name} has {corpus.kept:,}" for corpus in few)
+        yield f"More pairs are likely to help most ({sizes}): {_FEW_PAIRS_GAVE}; {_MANY_PAIRS_GAVE}."
+    if scarce := [corpus.name for corpus in few if _characters(corpus) < AMPLE_CHARACTERS]:
         yield (
-            f"{corpus.name} has {corpus.kept:,} pairs; about {enough:,.0f} like them would be enough to learn from "
-            f"pairs alone. For scale, {_FEW_PAIRS_GAVE}. A close relative's pairs serve too, if you add that language."
+            f"The pairs of {', '.join(scarce)} are under {AMPLE_CHARACTERS:,} characters. If a close relative has "
+            f"several times as many, add it to `languages`: {_RELATIVE_GAVE}."
         )
-    elif corpus.kept < _MANY_PAIRS:
-        yield (
-            f"{corpus.name} has {corpus.kept:,} pairs, and more are likely to help most: {_FEW_PAIRS_GAVE}, and "
-            f"{_MANY_PAIRS_GAVE}."
-        )
+
+
+def _narrow_subject(corpus: Corpus) -> Iterator[str]:
     for subject in dict.fromkeys(_NARROW.values()):
         parts = corpus.contributions.items()
         kept = sum(part.kept for source, part in parts if _NARROW.get(source.inputs[0].format) == subject)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 _LINES = 2000
 _NARROWEST, _WIDEST = 38, 135
-_FEWEST_BREAKS, _LEAST_SHARE = 4, 0.15
+_FEWEST_BREAKS, _LEAST_SHARE = 4, 0.1
 _SENTENCE_ENDS = tuple(".!?…:;\"'”’»)।؟۔።")
 
 
@@ -18,6 +18,6 @@ def wrapping_width(lines: Sequence[str]) -> int | None:
     breaks = sum(
         len(line) <= width < len(line) + 1 + len(following.split()[0]) and not line.endswith(_SENTENCE_ENDS)
         for line, following in pairwise(lines)
-        if " " in line and " " in following.strip()
+        if " " in line and following.strip()
     )
     return width if breaks >= max(_FEWEST_BREAKS, _LEAST_SHARE * len(lengths)) else None

@@ -44,7 +44,8 @@ _SUFFIXES = {
     **dict.fromkeys((".po", ".pot"), "po"),
     **dict.fromkeys((".xliff", ".xlf"), "xliff"),
     ".lift": "lift",
-    **dict.fromkeys((".usfm", ".sfm"), "usfm"),
+    ".usfm": "usfm",
+    ".sfm": "toolbox",  # unless it starts like a book
     ".srt": "srt",
     ".vtt": "vtt",
     ".docx": "docx",
@@ -59,7 +60,7 @@ _SIGNS = {
     "vtt": re.compile(r"WEBVTT\b"),
     "srt": re.compile(r"\s*\d+\s*\n\d+:\d\d:\d\d[,.]\d+ *-->"),
     "toolbox": re.compile(r"(?:\s*\\.*\n)?\s*\\lx\s|\s*\\(?s:.*)\n\\lx\s"),
-    "usfm": re.compile(r"\s*\\id +[A-Za-z0-9]{3}\b"),
+    "usfm": re.compile(r"\s*\\id +[A-Za-z0-9]{3}\b|\s*\\(?s:.*)\\v +\d"),
     "po": re.compile(r'(?:[ \t\r]*+(?:#.*)?\n)*+(?:msgctxt|msgid) +"'),
     "xliff": re.compile(_PROLOGUE + r"<(?:\w+:)?xliff\b", re.S),
     "lift": re.compile(_PROLOGUE + r"<lift\b", re.S),
