@@ -117,6 +117,11 @@ class RunFolder:
         return self.path / "engines.json"
 
     @property
+    def translation_memory(self) -> Path:
+        """Corrected sentences, if there are any."""
+        return self.path / "translation_memory.json"
+
+    @property
     def lexicon(self) -> Path:
         """TSV with a header: source_language, target_language, source, target, score."""
         return self.path / "lexicon.tsv"
