@@ -199,3 +199,10 @@ def read_until(descriptor, marker):
         assert (more := os.read(descriptor, 4096)), seen
         seen += more
     return seen.decode(errors="replace")
+
+
+@pytest.mark.parametrize("options", [[], ["--sample"], ["--n-best", "2"]])
+def test_json_lines_hold_confidence_and_warnings(mumt, options):
+    record = json.loads(mumt("--to", "fr", "--json", *options, stdin=b"The zebu sleeps.\n")[1])
+    assert 0 < record["confidence"] < 1
+    assert (record["warnings"][-1]["kind"], record["warnings"][-1]["source_words"]) == ("unseen", ["zebu"])

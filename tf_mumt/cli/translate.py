@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,10 +14,11 @@ from tf_mumt.atomic import atomic_file
 from tf_mumt.cli import translate_documents
 from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import PHRASES
+from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
 from tf_mumt.inference.line_input import LineInput, open_lines, read_pairs
 from tf_mumt.inference.model_folder import find_model
+from tf_mumt.inference.quality.drafts import Draft
 from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
 
@@ -36,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
     add_search_arguments(parser)
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
-    parser.add_argument("--json", action="store_true", help="write JSON Lines, with scores")
+    parser.add_argument(
+        "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
+    )
     parser.add_argument(
         "--n-best",
         metavar="N",
@@ -143,21 +147,26 @@ def _translations(
     translator: Translator, lines: list[str], arguments: argparse.Namespace
 ) -> Iterable[Record]:
     to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
+    beam, source = arguments.beam or DEFAULT_BEAM, arguments.source_language
+    drafts: list[Draft] = []
     if arguments.sample:
         found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
+        if arguments.json:
+            drafts = translator.as_drafts(lines, found, to, engine=NETWORK, source=source)
+    elif arguments.json:
+        drafts = translator.drafts(lines, to, beam, batch_size, n=n, engine=arguments.engine, source=source)
+        found = [draft.alternatives for draft in drafts]
     else:
         found = translator.alternatives(
-            lines,
-            to,
-            n,
-            arguments.beam or DEFAULT_BEAM,
-            batch_size,
-            engine=arguments.engine,
-            source=arguments.source_language,
+            lines, to, n, beam, batch_size, engine=arguments.engine, source=source
         )
-    for line, hypotheses in zip(lines, found, strict=True):
-        ranked = [{"translation": text, "score": round(score, 6)} for text, score in hypotheses]
-        yield {"text": line, **ranked[0], **({"alternatives": ranked} if arguments.n_best else {})}
+    for line, hypotheses, draft in zip_longest(lines, found, drafts):
+        ranked = [{"translation": text, "score": round(score, 6)} for text, score in hypotheses[:n]]
+        record: Record = {"text": line, **ranked[0]}
+        if draft:
+            warnings = [warning.as_json() for warning in draft.warnings]
+            record |= {"confidence": round(draft.confidence, 4), "warnings": warnings}
+        yield record | ({"alternatives": ranked} if arguments.n_best else {})
 
 
 def _scores(

@@ -1,8 +1,8 @@
 """Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,9 +29,15 @@ from tf_mumt.inference.limits import (
     TEXT_BYTES,
     WIDEST_BEAM,
 )
-from tf_mumt.inference.model_folder import find_model
+from tf_mumt.inference.model_folder import ModelFolder, find_model
 from tf_mumt.inference.pipeline import Pipeline
+from tf_mumt.inference.quality.drafts import Draft, draft_of, read_pairs
+from tf_mumt.inference.quality.lexicon import Lexicon
+from tf_mumt.inference.quality.listed_lexicon import ListedLexicon
+from tf_mumt.inference.quality.phrase_lexicon import PhraseLexicon
+from tf_mumt.inference.remembering import Part, around_memory, joined, joined_draft, split_by_memory
 from tf_mumt.languages import find_language
+from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -46,6 +52,8 @@ class Translator:
 
     def __init__(self, model: TextModel, languages: Sequence[str]) -> None:
         self._model = model
+        self._load_lexicon: Callable[[], Lexicon | None] = lambda: None
+        self.memory = TranslationMemory()
         self.languages = tuple(languages)
 
     @classmethod
@@ -55,7 +63,16 @@ class Translator:
         `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
         """
         folder = find_model(path)
-        start_tensorflow = threads.keep_ops_whole if keep_ops_whole else import_quietly
+        run = folder.run
+        memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
+        translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)
+        translator.memory = memory or translator.memory
+        if run and not run.phrases.exists() and run.lexicon.is_file():
+            translator._load_lexicon = cache(partial(ListedLexicon, run.lexicon.absolute()))
+        return translator
+
+    @classmethod
+    def _of_folder(cls, folder: ModelFolder, start_tensorflow: Callable[[], None]) -> "Translator":
         if (run := folder.run) and run.phrases.exists():
             engines = Engines.of_run(run, start_tensorflow)
             return cls.from_engines(engines, Vocabulary.load(run.vocabulary), load_config(run.config))
@@ -83,7 +100,10 @@ class Translator:
 
     @classmethod
     def from_engines(cls, engines: Engines, vocabulary: Vocabulary, config: "Config") -> "Translator":
-        return cls(Pipeline(engines, vocabulary, config), config.languages)
+        translator = cls(Pipeline(engines, vocabulary, config), config.languages)
+        if engines.load_phrases:
+            translator._load_lexicon = cache(lambda: PhraseLexicon(engines.phrases()))
+        return translator
 
     @property
     def engines(self) -> tuple[str, ...]:
@@ -139,11 +159,49 @@ class Translator:
         source: str | None = None,
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
-        width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
-        ranks = 1 if n == 1 else width  # later ones take the place of repeats
-        search = Search(self._language(to), ranks, width, _batch(batch_size), *self._choice(engine, source))
-        rows = self._model.search(_checked(texts), search)
-        return rows if n == 1 else [_distinct(row)[:n] for row in rows]
+        search = partial(
+            self._search, to=to, n=n, beam=beam, batch_size=batch_size, engine=engine, source=source
+        )
+        if not self.memory:
+            return search(_checked(texts))
+        return around_memory(self._parts(texts, to, source), search, joined)
+
+    def drafts(
+        self,
+        texts: Iterable[str],
+        to: str,
+        beam: int = DEFAULT_BEAM,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        n: int = 1,
+        engine: str = AUTO,
+        source: str | None = None,
+    ) -> list[Draft]:
+        """The translations, each with a confidence, warnings of what is probably wrong, and `n` alternatives."""
+
+        def draft(texts: list[str]) -> list[Draft]:
+            found = self._search(texts, to, n, beam, batch_size, engine, source)
+            return self.as_drafts(texts, found, to, engine=engine, source=source)
+
+        return around_memory(self._parts(texts, to, source), draft, joined_draft)
+
+    def as_drafts(
+        self,
+        texts: Sequence[str],
+        found: Sequence[Sequence[Hypothesis]],
+        to: str,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
+    ) -> list[Draft]:
+        """Of hypotheses that `engine` has already given, such as samples. Each text's first is judged."""
+        engines = self.chosen_engines(texts, to, engine=engine, source=source)
+        to, source = self._tags(to, source)
+        lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
+        if lexicon is None and source is None and len(others) == 1:
+            source = others[0]
+        pairs = read_pairs(lexicon, texts, [each[0].text for each in found], to, source)
+        return [draft_of(*each) for each in zip(pairs, found, engines, strict=True)]
 
     def sample(
         self,
@@ -191,6 +249,23 @@ class Translator:
         return self._model.align(
             source, translation, self._language(to), *self._choice(engine, source_language)
         )
+
+    def _search(
+        self, texts: list[str], to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
+    ) -> list[list[Hypothesis]]:
+        width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
+        ranks = 1 if n == 1 else width  # later ones take the place of repeats
+        search = Search(self._language(to), ranks, width, _batch(batch_size), *self._choice(engine, source))
+        rows = self._model.search(texts, search)
+        return rows if n == 1 else [_distinct(row)[:n] for row in rows]
+
+    def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
+        tags = self._tags(to, source)
+        return [split_by_memory(self.memory, text, *tags) for text in _checked(texts)]
+
+    def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
+        """As the model spells them."""
+        return self.languages[self._language(to)], source and self.languages[self._language(source)]
 
     def _language(self, tag: str) -> int:
         return find_language(tag, self.languages)

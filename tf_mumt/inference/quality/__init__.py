@@ -1,0 +1,1 @@
+"""Quality estimation: what is probably wrong with a translation, judged with no reference."""

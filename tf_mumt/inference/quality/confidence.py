@@ -1,0 +1,75 @@
+"""A translation's confidence: a logistic function of a few features. `benchmarks/confidence.py --fit` fits it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.quality.pairs import Link, Pair
+
+
+class Scale(NamedTuple):
+    typical: float
+    spread: float
+
+
+SCORE_SCALES = {NETWORK: Scale(-1.1, 0.3), PHRASES: Scale(-3.0, 0.85)}
+UNKNOWN_SCALE = Scale(-1.5, 1.0)  # of any other engine, and of an export that does not say which answered
+
+
+class Features(NamedTuple):
+    """None where the model cannot tell. The means over words are weighted by their lengths."""
+
+    score: float | None  # the engine's own, on a scale that all share
+    agreement: float | None  # that an output word and its counterpart translate to each other
+    ambiguity: float | None  # the entropy of a source word's translations
+    fluency: float | None
+    shortness: float | None
+    symbols: float | None  # the share of the source that is neither letters nor spaces
+
+
+TYPICAL = Features(-0.01, 0.61, 0.61, 3.17, 0.07, 0.03)
+WEIGHTS = Features(0.219, 1.0, -0.527, 0.106, -1.043, -3.856)
+BIAS = 0.19
+
+
+def features(pair: Pair, score: float | None, engine: str) -> Features:
+    x, y = pair.source_links, pair.target_links
+    scale = SCORE_SCALES.get(engine, UNKNOWN_SCALE)
+    is_listed = any(link.word.translations for link in x)
+    has_tables = any(link.word.fluency is not None for link in x)
+    return Features(
+        None if score is None else (score - scale.typical) / scale.spread,
+        _agreement(y) if is_listed or has_tables else None,
+        _mean(x, _entropy) if has_tables else None,
+        _mean(y, lambda link: link.word.fluency or 0) if has_tables else None,
+        max(-math.log(pair.length_ratio), 0),
+        sum(not (each.isalpha() or each.isspace()) for each in pair.source) / (len(pair.source) + 1),
+    )
+
+
+def confidence(found: Features) -> float:
+    logit = BIAS + sum(
+        weight * (value - typical)
+        for weight, value, typical in zip(WEIGHTS, found, TYPICAL, strict=True)
+        if value is not None
+    )
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+def _mean(links: Sequence[Link], value: Callable[[Link], float]) -> float:
+    letters = sum(len(link.word.text) for link in links)
+    return sum(value(link) * len(link.word.text) for link in links) / max(letters, 1)
+
+
+def _agreement(links: Sequence[Link]) -> float:
+    """A name that was copied agrees in full."""
+
+    def is_name(link: Link) -> bool:
+        return link.copied and link.word.text.istitle() and link is not links[0]
+
+    return _mean(links, lambda link: 1 if is_name(link) else link.mutual)
+
+
+def _entropy(link: Link) -> float:
+    return -sum(each * math.log(each) for each in link.word.translations.values() if each > 0)
