@@ -6,12 +6,14 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from tf_mumt.atomic import atomic_file
 from tf_mumt.cli import translate_documents
+from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
@@ -40,6 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
     parser.add_argument(
         "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
+    )
+    parser.add_argument(
+        "--review", metavar="SHEET", type=Path, help="also write the drafts as .xlsx or .csv, to be corrected"
     )
     parser.add_argument(
         "--n-best",
@@ -73,8 +78,9 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if arguments.to is None:
         raise MumtError(f"Name the target language with --to. This model has: {', '.join(languages)}.")
+    review = Review(arguments) if arguments.review else None
     if translate_documents.applies(arguments):
-        translate_documents.run(arguments, languages, _destination)
+        translate_documents.run(arguments, languages, _destination, review)
         return
 
     lines: LineInput = (
@@ -82,7 +88,8 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with _destination(arguments.output) as output:
         translator = load_translator(arguments.model)
-        answer, show = _scores if arguments.score else _translations, _format(arguments)
+        answer = _scores if arguments.score else partial(_translations, review=review)
+        show = _format(arguments)
         # A bar would fall among the translations if they went to the same terminal.
         with progress_bar(None if output.isatty() else lines.total) as advance:
             for chunk in lines.chunks:
@@ -90,6 +97,8 @@ def run(arguments: argparse.Namespace) -> None:
                 output.write("".join(f"{show(record)}\n" for record in records).encode())
                 output.flush()
                 advance(len(chunk))
+        if review:
+            review.write()
 
 
 def _refuse_contradictions(arguments: argparse.Namespace) -> None:
@@ -99,13 +108,15 @@ def _refuse_contradictions(arguments: argparse.Namespace) -> None:
         raise MumtError("--sample draws translations without a beam. Leave out one of --sample and --beam.")
     if arguments.score and (arguments.sample or arguments.n_best or arguments.beam):
         raise MumtError("--score does not translate, so it takes no --sample, --n-best or --beam.")
+    if arguments.review and (arguments.sample or arguments.score):
+        raise MumtError("--review lists the best translations, so it takes no --sample or --score.")
     if arguments.engine == PHRASES and (arguments.sample or arguments.score):
         option = "--sample" if arguments.sample else "--score"
         raise MumtError(f"{option} always uses the network. Leave out --engine phrases.")
 
 
 def _wants_the_prompt(arguments: argparse.Namespace) -> bool:
-    batch_options = ("file", "output", "json", "n_best", "sample", "score")
+    batch_options = ("file", "output", "json", "n_best", "sample", "score", "review")
     return (
         sys.stdin.isatty() and sys.stdout.isatty() and not any(vars(arguments)[key] for key in batch_options)
     )
@@ -144,7 +155,7 @@ def _whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def _translations(
-    translator: Translator, lines: list[str], arguments: argparse.Namespace
+    translator: Translator, lines: list[str], arguments: argparse.Namespace, review: Review | None
 ) -> Iterable[Record]:
     to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
     beam, source = arguments.beam or DEFAULT_BEAM, arguments.source_language
@@ -153,6 +164,9 @@ def _translations(
         found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
         if arguments.json:
             drafts = translator.as_drafts(lines, found, to, engine=NETWORK, source=source)
+    elif review:
+        drafts = review.drafts(translator, lines)
+        found = [draft.alternatives for draft in drafts]
     elif arguments.json:
         drafts = translator.drafts(lines, to, beam, batch_size, n=n, engine=arguments.engine, source=source)
         found = [draft.alternatives for draft in drafts]

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
+from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import load_translator, progress_bar
 from tf_mumt.documents.opening import UNSUPPORTED, format_of
 from tf_mumt.errors import MumtError
@@ -29,27 +30,34 @@ def applies(arguments: argparse.Namespace) -> bool:
     return path.is_dir() or is_document and arguments.format != "text" and not of_lines
 
 
-def run(arguments: argparse.Namespace, languages: tuple[str, ...], destination: Destination) -> None:
+def run(
+    arguments: argparse.Namespace, languages: tuple[str, ...], destination: Destination, review: Review | None
+) -> None:
     """The input is checked before the model is loaded."""
     path, output = arguments.file, arguments.output
     if path.is_dir():
         if output is None or str(output) == "-":
             raise MumtError(f"{path} is a folder. Name one for the translations with -o.")
         folder = InputFolder(path, output, arguments.to, languages, arguments.format == "text")
-        notices = _with_model(arguments, folder.total, folder.translate)
+        notices = _with_model(arguments, review, folder.total, folder.translate)
     else:
         file = InputFile(path, arguments.to)
         with destination(output) as written:
             if written.isatty() and format_of(path) == "docx":
                 raise MumtError("A Word file cannot be shown in a terminal. Name a file for it with -o.")
             total = None if written.isatty() else file.total
-            notices = _with_model(arguments, total, lambda translate: file.translate(translate, written))
+            notices = _with_model(
+                arguments, review, total, lambda translate: file.translate(translate, written)
+            )
     for notice in notices:
         print(f"mumt: {notice}", file=sys.stderr)
 
 
 def _with_model(
-    arguments: argparse.Namespace, total: int | None, work: Callable[[Translate], list[str]]
+    arguments: argparse.Namespace,
+    review: Review | None,
+    total: int | None,
+    work: Callable[[Translate], list[str]],
 ) -> list[str]:
     translator = load_translator(arguments.model)
     beam, choice = (
@@ -59,8 +67,14 @@ def _with_model(
     with progress_bar(total, "segments") as advance:
 
         def translate(texts: list[str]) -> list[str]:
-            drafts = translator.translate(texts, arguments.to, beam, arguments.batch_size, **choice)
+            if review:
+                drafts = [draft.text for draft in review.drafts(translator, texts)]
+            else:
+                drafts = translator.translate(texts, arguments.to, beam, arguments.batch_size, **choice)
             advance(len(texts))
             return drafts
 
-        return work(translate)
+        notices = work(translate)
+    if review:
+        review.write()
+    return notices

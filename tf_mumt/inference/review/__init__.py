@@ -1,0 +1,1 @@
+"""Review sheets: drafts for a person to correct in a spreadsheet, and their corrections read back."""
