@@ -9,6 +9,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def keep_memory_flat() -> None:
+    """For input that may never end. It must come before TensorFlow's import, and the user's own setting holds.
+
+    Where TensorFlow uses oneDNN, it keeps a kernel for each shape that it has met, which grows to hundreds of
+    megabytes. No setting bounds that cache alone.
+    """
+    if "tensorflow" not in sys.modules:
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+
 def import_quietly() -> None:
     """Import TensorFlow with its logging off, unless the user set TF_CPP_MIN_LOG_LEVEL."""
     os.environ["KERAS_BACKEND"] = "tensorflow"

@@ -23,6 +23,7 @@ from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.quality.drafts import Draft
 from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
+from tf_mumt.tensorflow_startup import keep_memory_flat
 
 Record = dict[str, Any]
 
@@ -86,6 +87,8 @@ def run(arguments: argparse.Namespace) -> None:
     lines: LineInput = (
         read_pairs(arguments.file, arguments.score) if arguments.score else open_lines(arguments.file)
     )
+    if lines.total is None:
+        keep_memory_flat()
     with _destination(arguments.output) as output:
         translator = load_translator(arguments.model)
         answer = _scores if arguments.score else partial(_translations, review=review)
