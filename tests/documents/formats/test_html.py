@@ -44,3 +44,7 @@ def test_a_fragment_with_faults_keeps_them():
     assert translated("html", "a</i> <b>b <p>c <code>d</p>e < f&nbsp;", shout) == (
         "A</i> <b>B <p>C <code>d</p>E &lt; F&nbsp;"
     )
+
+
+def test_a_tag_that_never_ends_is_kept():
+    assert translated("html", "a dog " + "<a " * 20_000, shout) == "A DOG " + "<a " * 20_000

@@ -88,6 +88,13 @@ class _Tokenizer(HTMLParser):
     def handle_decl(self, decl: str) -> None:
         self.handle_comment(decl)
 
+    def close(self) -> None:
+        """A tag that never ends is kept as it is. The parser would try it again from each of its <."""
+        if self.rawdata.startswith("<"):
+            self.handle_comment(self.rawdata)
+        else:
+            super().close()
+
     handle_pi = unknown_decl = handle_comment
 
 
