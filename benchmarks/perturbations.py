@@ -16,9 +16,14 @@ from tasks import TASKS
 
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.tables import UNKNOWN
+from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
+from tf_mumt.smt.translator import PhraseTranslator
 
 WORD = re.compile(r"[^\W\d_]{3,}")
-# Model-written, from many languages. Those that a run's lexicon has are left out.
+# Model-written, from many languages. Those that a run's phrases know are left out.
 NAMES = """Tavita Berlin Mary Okonkwo Siobhan Kowalczyk Ravindra Yuki Marlowe Thandiwe Bergen Winterthur Hannover
 Carlotta Manuela Blanchard Sandoval Nakamura Oyelaran Fatima Giuseppe Henrike Isidora Joaquim Kirsten Leopoldo
 Mwangi Nadezhda Orlando Priyanka Quentin Rosalind Stellan Tremaine Ulrike Valparaiso Wendeline Ximena Yevgenia
@@ -94,6 +99,15 @@ PERTURBATIONS = {
 }
 
 
+def unseen(names: list[str], language: str) -> list[str]:
+    if not (path := RunFolder(arguments.run).phrases).exists():
+        return names
+    phrases = PhraseTranslator.load(path)
+    tokens = tokenize(NUMPY, phrases.letters, to_codes(names))
+    ids = word_ids(NUMPY, phrases.vocabularies[language], tokens)[1::2]  # line feeds lie between
+    return [name for name, word in zip(names, ids, strict=True) if word == UNKNOWN]
+
+
 def with_names(lines: list[str], names: list[str], rng: random.Random) -> list[tuple[str, str]]:
     """Each line with a name in the place of one of its words, and that name."""
     rows = []
@@ -124,10 +138,7 @@ def report(translator: Translator, way: tuple[str, str], sources: list[str], wan
             f"| {name} | {kind} | {own:.1f} | {usual:.1f} | {own - usual:+.1f} | {intact:.1%} |", flush=True
         )
 
-    lexicon = arguments.run / "lexicon.tsv"
-    rows = [line.split("\t") for line in lexicon.read_text("utf-8").splitlines()] if lexicon.exists() else []
-    known = {row[2] for row in rows if row[0] == way[0]}
-    named = with_names(sources, [each for each in NAMES.split() if each not in known], rng)
+    named = with_names(sources, unseen(NAMES.split(), way[0]), rng)
     outputs = translate([line for line, _ in named])
     kept = sum(bool(re.search(rf"\b{each}\b", text)) for (_, each), text in zip(named, outputs, strict=True))
     print(f"| {name} | unseen names | | | | {kept / len(named):.1%} |")

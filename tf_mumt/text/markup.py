@@ -80,7 +80,8 @@ def _enclosures(openers: str, closers: str, also_inside: str = "") -> list[Rule]
     """Around a whole line, and around whole sentences within one."""
     inside = rf"(?:{_PIECE}|[^{openers}{closers}{FENCE}\n]{also_inside})"
     opener, closer = rf"[{openers}]{SPACE}?", rf"{SPACE}?[{closers}]"
-    line = rf"(?m)^({_EDGE})({opener})({inside}+?)({closer})({_STOP}?{_EDGE})$"
+    nested = rf" [{openers}][^\s{openers}{closers}{FENCE}]{inside}*[{closers}]"
+    line = rf"(?m)^({_EDGE})({opener})((?:{inside}|{nested})+?)({closer})({_STOP}?{_EDGE})$"
     sentences = (
         rf"(?m)(^{_EDGE}|{_STOP}(?:{_PIECE}|{TAG})* )({opener})({inside}+{_STOP}{TAG}*)({closer})"
         rf"({_EDGE}$|{TAG}* [^\p{{Ll}}\n])"

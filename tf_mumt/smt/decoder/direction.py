@@ -47,7 +47,7 @@ def translate(
     letters, table = direction.letters, direction.table
     tokens = tokenize(ops, letters, codes)
     ids = word_ids(ops, direction.source, tokens)
-    source = known_words(ops, letters, direction.source, table, codes, tokens, ids)
+    source = known_words(ops, letters, direction.source, direction.target, table, codes, tokens, ids)
     spans = look_up_spans(ops, table, source.words)
     derivations = search(ops, table, direction.models, source.words, spans, effort, n)
 

@@ -8,6 +8,8 @@ from tf_mumt.smt.decoder.tokenizer import MARK, WORDS, characters, kinds_of
 SIZES = (2, 4, 6)  # of the n-grams
 # Log odds. The n-grams overlap, so this is some five words' worth of clear evidence.
 SURELY_THE_TARGET = 100
+# Less will do where no n-gram speaks for another language: this much, and twice what those that do are worth.
+PLAINLY_THE_TARGET = 20
 
 
 def ngram_buckets(ops: Operations, letters: Alphabet, codes: Array, buckets: Array) -> Array:
@@ -38,4 +40,6 @@ def language_scores(ops: Operations, letters: Alphabet, likelihoods: Array, code
 def source_languages(ops: Operations, scores: Array, targets: Array, languages: int) -> Array:
     """The likeliest language of each row. Whoever asks for a translation seldom has the target already."""
     is_target = ops.range(languages)[None, :] == targets[:, None]
-    return ops.argmax(scores - ops.integers(is_target) * (SURELY_THE_TARGET * LOG_STEPS), 1)
+    # An n-gram scores 0 in its likeliest language, and less in the others.
+    doubt = ops.minimum(PLAINLY_THE_TARGET * LOG_STEPS - 2 * scores, SURELY_THE_TARGET * LOG_STEPS)
+    return ops.argmax(scores - ops.integers(is_target) * doubt, 1)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.search import phrase_keys
 from tf_mumt.smt.decoder.tables import UNKNOWN, Alphabet, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import LETTER, Tokens, characters
 
@@ -11,6 +12,12 @@ SHORTEST_STEM = 4
 LONGEST_AFFIX = 3  # that a known word may lose
 LONGEST_NEW_AFFIX = 4  # that the unseen one may lose, if that leaves most of it
 ENDING_COST, COMPOUND_COST = 1, 3  # in letters
+# A capitalised word may be a name. If it is no longer than most names, it must be very like a known one.
+LONGEST_NAME, LONGEST_NAME_AFFIX, SHORTEST_NAME_STEM = 10, 2, 5
+# A word that both languages capitalise is a name, if it is not common and the target has it about as often,
+# and among the commoner half of its words.
+COMMON_WORDS, NAME_RANK_RATIO = 900, 6
+RANK_RATIO_AMONG_NOUNS = 2  # in a language that capitalises its nouns, which the other's text may quote
 START, END, WHOLE = range(3)  # the kinds of key
 
 
@@ -24,16 +31,50 @@ def affix_key(hashes: Array, kind: int) -> Array:
     return hashes * 4 + kind
 
 
+def _is_mistranslated_name(
+    ops: Operations, letters: Alphabet, source: Vocabulary, target: Vocabulary, table: PhraseTable, ids: Array
+) -> Array:
+    """Where a word is a name that the table would replace by an unrelated word, as one induced from text does."""
+    same = ops.maximum(ops.take(table.identical, ids), UNKNOWN)
+    entry = ops.take(table.firsts, ops.search(table.keys, phrase_keys([ids])[0]))
+    best = ops.take(table.words, ops.take(table.offsets, entry))
+    common = ops.minimum(ops.range(COMMON_WORDS), ops.size(source.joins) - 1)
+    capitals = ops.sum(ops.integers(_is_capital(ops, letters, _initials(ops, source, common))), 0)
+    ratio = ops.where(
+        6 * capitals > COMMON_WORDS, *map(ops.integers, (RANK_RATIO_AMONG_NOUNS, NAME_RANK_RATIO))
+    )
+    own, twin, translated = (
+        _initials(ops, *each) for each in ((source, ids), (target, same), (target, best))
+    )
+    return (
+        (_is_capital(ops, letters, own) & _is_capital(ops, letters, twin))
+        & ((ids > COMMON_WORDS) & (same < ops.minimum(ratio * ids, ops.size(target.joins) // 2)))
+        & (own != translated)
+    )
+
+
+def _is_capital(ops: Operations, letters: Alphabet, codes: Array) -> Array:
+    return characters(ops, letters.lower, codes) != characters(ops, letters.plain, codes)
+
+
+def _initials(ops: Operations, vocabulary: Vocabulary, words: Array) -> Array:
+    return ops.take(vocabulary.letters, ops.take(vocabulary.offsets, words))
+
+
 def known_words(
     ops: Operations,
     letters: Alphabet,
     vocabulary: Vocabulary,
+    target: Vocabulary,
     table: PhraseTable,
     codes: Array,
     tokens: Tokens,
     ids: Array,
 ) -> Source:
     sizes = tokens.ends - tokens.starts
+    is_name = _is_capital(ops, letters, ops.take(codes, tokens.starts)) & _is_mistranslated_name(
+        ops, letters, vocabulary, target, table, ids
+    )
     unseen = (
         (ops.take(table.identical, ids) < 0)
         & (tokens.kinds == LETTER)
@@ -57,30 +98,28 @@ def known_words(
             modifier != UNKNOWN, modifier, ops.concat([modifier[:, :1], modifier[:, :-1]], 1)
         )
 
-    def is_capital(codes: Array) -> Array:
-        return characters(ops, letters.lower, codes) != characters(ops, letters.plain, codes)
-
     # A name is no form of a common word.
-    named = (
-        is_capital(ops.take(codes, starts))
-        & (ops.take(ops.integers(tokens.opens_sentence), places) == 0)[:, None]
-    )
+    capitalised = _is_capital(ops, letters, ops.take(codes, starts))
+    named = capitalised & (ops.take(ops.integers(tokens.opens_sentence), places) == 0)[:, None]
+    like_a_name = capitalised & (size <= LONGEST_NAME)
 
     def fits(words: Array) -> Array:
-        return (words != UNKNOWN) & (
-            ~named | is_capital(ops.take(vocabulary.letters, ops.take(vocabulary.offsets, words)))
-        )
+        return (words != UNKNOWN) & (~named | _is_capital(ops, letters, _initials(ops, vocabulary, words)))
 
     def is_affix(letters: Array) -> Array:
         return (letters <= LONGEST_NEW_AFFIX) & (5 * letters <= 2 * size)
 
     # Each reading is worth the letters that it accounts for.
     rest = size - cuts
+    lost = ops.take(vocabulary.offsets, stem + 1) - ops.take(vocabulary.offsets, stem) - cuts
+    inflected = (cuts >= SHORTEST_NAME_STEM) & (rest + lost <= LONGEST_NAME_AFFIX)
+    twins = ops.maximum(ops.take(table.identical, stem), UNKNOWN)
+    inflected = inflected & ~_is_capital(ops, letters, _initials(ops, target, twins))
     worth = ops.concat(
         [
-            ops.integers(fits(stem) & is_affix(rest)) * cuts,
-            ops.integers(fits(ending) & is_affix(cuts) & ~named) * (rest - ENDING_COST),
-            ops.integers(fits(head) & (modifier != UNKNOWN)) * (size - COMPOUND_COST),
+            ops.integers(fits(stem) & is_affix(rest) & (inflected | ~like_a_name)) * cuts,
+            ops.integers(fits(ending) & is_affix(cuts) & ~named & ~like_a_name) * (rest - ENDING_COST),
+            ops.integers(fits(head) & (modifier != UNKNOWN) & ~like_a_name) * (size - COMPOUND_COST),
         ],
         1,
     )
@@ -99,6 +138,8 @@ def known_words(
     first, second = chosen(stem, ending, modifier), chosen(none, none, head)
     token, part = ops.spread(1 + ops.integers(second != UNKNOWN))
     words = ops.where(
-        part == 0, ops.take(ops.where(first != UNKNOWN, first, ids), token), ops.take(second, token)
+        part == 0,
+        ops.take(ops.where(is_name | (first != UNKNOWN), first, ids), token),
+        ops.take(second, token),
     )
     return Source(words, token, ops.take(ops.integers((first != UNKNOWN) & (second == UNKNOWN)), token) == 1)

@@ -73,7 +73,8 @@ def _needed_for(system: Unweighted, sources: Sequence[str]) -> Unweighted:
     tokens = tokenize(NUMPY, probe.letters, codes)
     ids = word_ids(NUMPY, probe.source, tokens)
     text = np.append(
-        known_words(NUMPY, probe.letters, probe.source, probe.table, codes, tokens, ids).words, UNKNOWN
+        known_words(NUMPY, probe.letters, probe.source, probe.target, probe.table, codes, tokens, ids).words,
+        UNKNOWN,
     )
     keys = np.unique(phrase_keys([np.roll(text, -place) for place in range(LONGEST_PHRASE)]))
     return system.select(
