@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tf_mumt.smt.decoder.operations import Array, Operations
-from tf_mumt.smt.decoder.search import phrase_keys
+from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import UNKNOWN, Alphabet, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import LETTER, Tokens, characters
 
