@@ -133,7 +133,10 @@ class Pipeline:
         found: dict[int, list[Candidate]] = {}
         for tag, indices in shares.items():
             lines = [segments[index].text for index in indices]
-            candidates = phrases.search(self._engines.phrases(), lines, tag, target, search.n, search.beam)
+            forced = list(map(search.constraints, lines)) if search.constraints else []
+            candidates = phrases.search(
+                self._engines.phrases(), lines, tag, target, search.n, search.beam, forced
+            )
             found.update(zip(indices, candidates, strict=True))
         unchanged = {row for row, tag in enumerate(sources) if tag == target}
         return {

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from tf_mumt.smt.decoder.constraints import Constraint, translate_constrained
 from tf_mumt.smt.decoder.direction import Direction, Translations, translate
 from tf_mumt.smt.decoder.links import word_links
 from tf_mumt.smt.decoder.operations import NUMPY, Operations
@@ -19,13 +20,21 @@ BLOCK_LINES = 2_000
 
 
 def translate_in_batches(
-    direction: Direction, lines: Sequence[str], effort: Effort, n: int | None = None, ops: Operations = NUMPY
+    direction: Direction,
+    lines: Sequence[str],
+    effort: Effort,
+    n: int | None = None,
+    ops: Operations = NUMPY,
+    constraints: Sequence[Sequence[Constraint]] = (),
 ) -> Iterator[tuple[np.ndarray, Translations]]:
-    """Each batch's line numbers and translations."""
+    """Each batch's line numbers and translations. `constraints` are by line."""
     batches = _batches(direction, lines, effort)
 
     def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
-        return batch, translate(ops, direction, to_codes([lines[row] for row in batch.tolist()]), effort, n)
+        own = [lines[row] for row in batch.tolist()]
+        if constraints and any(wanted := [constraints[row] for row in batch.tolist()]):
+            return batch, translate_constrained(direction, own, wanted, effort, n)
+        return batch, translate(ops, direction, to_codes(own), effort, n)
 
     return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
 

@@ -22,6 +22,7 @@ from tf_mumt.smt.batches import (
     translate_in_batches,
     translate_lines,
 )
+from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -82,15 +83,28 @@ class PhraseTranslator:
             lines = translate_lines(self.direction(*way), lines, effort)
         return list(lines)
 
-    def alternatives(self, lines: Sequence[str], source: str, target: str, beam: int, n: int = 1) -> Scored:
-        """Lines hold no line feed, and keep their placeholders. A pivot passes on its best translation alone."""
+    def alternatives(
+        self,
+        lines: Sequence[str],
+        source: str,
+        target: str,
+        beam: int,
+        n: int = 1,
+        constraints: Sequence[Sequence[Constraint]] = (),
+    ) -> Scored:
+        """Lines hold no line feed, and keep their placeholders. A pivot passes on its best translation alone.
+
+        `constraints` are by line, and hold only where there is no pivot.
+        """
         texts = [[line] * n for line in lines]
         totals, lengths = np.zeros((2, len(lines), n), np.int64)
         links: list[list[list[int]]] = [[] for _ in lines]
         for way in pairwise(self.routes[source, target]):
             wanted = n if n > 1 and way[1] == target else None
             firsts = [row[0] for row in texts]
-            for rows, found in translate_in_batches(self.direction(*way), firsts, effort_for(beam), wanted):
+            forced = constraints if way == (source, target) else ()
+            direction, effort = self.direction(*way), effort_for(beam)
+            for rows, found in translate_in_batches(direction, firsts, effort, wanted, NUMPY, forced):
                 totals[rows] += found.scores
                 lengths[rows] += found.lengths[:, None]
                 written, each = texts_of(found), wanted or 1

@@ -11,6 +11,7 @@ _WORD = regex.compile(
     rf"{_LETTER}{{1,2}}['’](?={_LETTER}{{2}})|(?<={_LETTER})['’]{_LETTER}+|{_LETTER}+(?:-{_LETTER}+)*|\S\p{{M}}*",
     regex.V1,
 )
+find_words = _WORD.finditer
 
 
 def split_words(text: str) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tf_mumt.inference.backends.protocol import Candidate, Identification
 from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.decoder.identification import SIZES
 from tf_mumt.smt.decoder.tables import LOG_STEPS
 from tf_mumt.smt.translator import PhraseTranslator
@@ -46,10 +47,16 @@ def _language_scores(phrases: PhraseTranslator, segments: Sequence[Segment], tex
 
 
 def search(
-    phrases: PhraseTranslator, segments: Sequence[str], source: str, target: str, n: int, beam: int
+    phrases: PhraseTranslator,
+    segments: Sequence[str],
+    source: str,
+    target: str,
+    n: int,
+    beam: int,
+    constraints: Sequence[Sequence[Constraint]] = (),
 ) -> list[list[Candidate]]:
     """`n` candidates for each segment. The source stands in for one that lost every word."""
-    texts, totals, lengths, links = phrases.alternatives(segments, source, target, beam, n)
+    texts, totals, lengths, links = phrases.alternatives(segments, source, target, beam, n, constraints)
     # Where there are too few, the worst repeats, so that a paragraph's alternatives stay in order.
     worst = totals.argmin(axis=1, keepdims=True)
     repeats = (np.arange(n) > worst) & (totals > totals.min(axis=1, keepdims=True))

@@ -4,8 +4,10 @@ A segment is a string on one line that fits the network. Its spans are `text.pie
 from 0 in order. It has a letter, and may have white space at its ends. A language is an index into the model's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
+
+from tf_mumt.smt.decoder.constraints import Constraint
 
 AUTO, PHRASES, NETWORK = ENGINES = ("auto", "phrases", "network")
 EXPORT_FORMAT = 2
@@ -67,6 +69,8 @@ class Search(NamedTuple):
     batch_size: int
     engine: str = AUTO
     source: int | None = None  # the texts' language, where it is known
+    # What a segment's translation must hold, for an engine that can force it.
+    constraints: Callable[[str], Sequence[Constraint]] | None = None
 
 
 class ExportRecord(NamedTuple):

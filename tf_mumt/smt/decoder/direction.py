@@ -50,7 +50,18 @@ def translate(
     source = known_words(ops, letters, direction.source, direction.target, table, codes, tokens, ids)
     spans = look_up_spans(ops, table, source.words)
     derivations = search(ops, table, direction.models, source.words, spans, effort, n)
+    return written(ops, direction, codes, tokens, source, derivations)
 
+
+def written(
+    ops: Operations,
+    direction: Direction,
+    codes: Array,
+    tokens: Tokens,
+    source: Source,
+    derivations: Derivations,
+) -> Translations:
+    table = direction.table
     used = ops.nonzero(ops.reshape(derivations.entries, [-1]) >= 0)
     entries, starts = (ops.take(ops.reshape(each, [-1]), used) for each in derivations[:2])
     firsts = ops.take(table.offsets, entries)

@@ -1,0 +1,1 @@
+"""A user's terms: finding them in a text, and having any engine use them."""
