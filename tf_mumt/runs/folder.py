@@ -127,6 +127,11 @@ class RunFolder:
         return self.path / "lexicon.tsv"
 
     @property
+    def unused_entries(self) -> Path:
+        """Text for people: the entries of word lists that no phrase table has, by reason."""
+        return self.path / "unused_entries.txt"
+
+    @property
     def shortlist(self) -> Path:
         """Without it, the network's softmax covers the whole target vocabulary."""
         return self.path / "shortlist.npz"

@@ -70,7 +70,8 @@ def translate_constrained(
         for words, _, copy in targets:
             shares = start + np.arange(len(words)) * (end - start) // len(words)
             origins[source.tokens[copy : copy + len(words)]] = source.tokens[shares]
-    return found._replace(lengths=found.lengths[: len(lines)], origins=origins[found.origins])
+    origins = origins[found.origins]
+    return found._replace(lengths=found.lengths[: len(lines)], origins=origins, places=tokens.starts[origins])
 
 
 def _stretches(

@@ -12,8 +12,7 @@ from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
-from tf_mumt.smt.decoder.tokenizer import LINE_FEED, alphabet, to_codes, tokenize
+from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
 from tf_mumt.smt.learning import Learnt, learn
 from tf_mumt.smt.lexicon import save_lexicon
 from tf_mumt.smt.links import Links
@@ -24,6 +23,7 @@ from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.preparing.held_out import HeldOut
 from tf_mumt.training.preparing.sizing import budget_minutes, mining_rounds, phrase_words
+from tf_mumt.training.preparing.unused_entries import report_unused_entries
 from tf_mumt.training.reporting.journal import Journal
 
 MEASURED_ROWS = 500
@@ -105,7 +105,7 @@ def learn_phrases(
     learnt = learn(
         corpora, budget, config.seed, learning, lambda links: list(map(journal.inform, _describe(links)))
     )
-    for warning in _unused_entries(corpora, learnt.links):
+    for warning in report_unused_entries(run.unused_entries, corpora.dictionaries, learnt.translator):
         journal.warn(warning)
     scoring.doing("scoring the phrase-based translator")
     save_lexicon(run.lexicon, learnt.lexicon)
@@ -140,22 +140,6 @@ def _describe(links: Links) -> Iterator[str]:
             yield (
                 f"{found.language} has no close relative here. The nearest is {found.neighbour}, where regular "
                 f"spelling changes link {found.closeness:.0%} of the words that were tried."
-            )
-
-
-def _unused_entries(corpora: Corpora, links: Links) -> Iterator[str]:
-    for way, rows in corpora.dictionaries.items():
-        kinds = (tokenize(NUMPY, alphabet(), to_codes(side)).kinds for side in zip(*rows, strict=True))
-        lengths = np.max([np.diff(np.flatnonzero(each == LINE_FEED)) - 1 for each in kinds], axis=0)
-        if len(links.routes[way]) > 2:
-            yield (
-                f"The {'→'.join(way)} word list goes unused: that direction does better by way of "
-                f"{', '.join(links.routes[way][1:-1])}, with which both languages have many pairs."
-            )
-        elif too_long := int((lengths > LONGEST_PHRASE).sum()):
-            yield (
-                f"{too_long:,} entries of the {'→'.join(way)} word list have over {LONGEST_PHRASE} words a side, or "
-                "characters in a script with no spaces. To use them, name the list under data.parallel too."
             )
 
 
