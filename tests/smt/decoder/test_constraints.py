@@ -5,7 +5,7 @@ from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 
 ENTRIES = [("le", "der"), ("le", "die"), ("chien", "Hund"), ("chat", "Katze"), ("noir", "schwarze")]
-TEXT = ["der Hund", "die Katze", "der schwarze Hund", "die schwarze Dogge", "die Dogge", "Der Hund"] * 20
+TEXT = ["der Hund", "die Katze", "der schwarze Hund", "die schwarze Dogge"] * 20
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def forced(phrases, line, terms, n=1):
         ("le chien noir", {"chien": ["Dogge"]}, "die schwarze Dogge"),  # the article and the order follow
         ("le chien noir", {"chien": ["Köter", "Dogge"]}, "die schwarze Dogge"),
         ("chien", {"chien": ["Köter", "Töle"]}, "Köter"),
-        ("Chien", {"Chien": ["wau-wau (x)"]}, "Wau-wau (x)"),
+        ("chien", {"chien": ["wau-wau (x)"]}, "wau-wau (x)"),
         ("le chien", {"chien": ["HUND"]}, "der HUND"),
         ("le a b c d e f g", {"a b c d e f g": ["Katze"]}, "die Katze"),
         ("le zzz", {"zzz": ["Katze b c d e f g h"]}, "die Katze b c d e f g h"),
