@@ -30,13 +30,13 @@ def translate(direction, *lines):
     return translate_lines(direction, lines, effort_for(4))
 
 
-def translator(direction):
-    """From "a" to "b" alone."""
+def translator(direction, way=("a", "b")):
+    """For that one way alone."""
     return PhraseTranslator(
         direction.letters,
-        {"a": direction.source, "b": direction.target},
-        dict.fromkeys("ab", direction.models),
+        dict(zip(way, (direction.source, direction.target), strict=True)),
+        dict.fromkeys(way, direction.models),
         np.zeros((2, 2), np.int8),
-        {("a", "b"): direction.table},
-        {("a", "b"): ["a", "b"]},
+        {way: direction.table},
+        {way: list(way)},
     )

@@ -2,9 +2,10 @@
 
 import argparse
 import sys
+from collections.abc import Sized
 from pathlib import Path
 
-from tf_mumt.cli.translating import load_translator, number_in
+from tf_mumt.cli.translating import add_terms_argument, load_translator, number_in
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.server.app import make_app
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
     )
+    add_terms_argument(parser)
     parser.add_argument(
         "--key-file", metavar="FILE", type=Path, help="holds the key that clients must send as api_key"
     )
@@ -33,11 +35,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     key = _read_key(arguments.key_file) if arguments.key_file else None
     with listen(arguments.host, arguments.port) as listener:  # first, since a model may be slow to load
-        service = Service(load_translator(arguments.model), arguments.engine)
+        translator = load_translator(arguments.model)
+        if arguments.terms:
+            translator = translator.with_terms(arguments.terms, report=_count_unplaced)
+        service = Service(translator, arguments.engine)
         if key is None and not is_loopback(listener):
             print("Warning: whoever can reach this port can use the model. Add --key-file.", file=sys.stderr)
         print(f"Serving {arguments.model} at {address_of(listener)}", flush=True)
         make_server(make_app(service, key)).run([listener])
+
+
+def _count_unplaced(_: str, terms: Sized) -> None:
+    """The server logs no text, and the terms would tell of it."""
+    print(f"mumt: no place was found for {len(terms)} of a text's terms", file=sys.stderr)
 
 
 def _read_key(path: Path) -> str:

@@ -14,7 +14,14 @@ from typing import Any, BinaryIO
 from tf_mumt.atomic import atomic_file
 from tf_mumt.cli import translate_documents
 from tf_mumt.cli.reviewing import Review
-from tf_mumt.cli.translating import add_search_arguments, load_translator, number_in, progress_bar
+from tf_mumt.cli.translating import (
+    add_search_arguments,
+    add_terms_argument,
+    following_terms,
+    load_translator,
+    number_in,
+    progress_bar,
+)
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
@@ -40,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=["text"], help="read FILE as lines, whatever its extension")
     parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
     add_search_arguments(parser)
+    add_terms_argument(parser)
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
     parser.add_argument(
         "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
@@ -73,7 +81,7 @@ def run(arguments: argparse.Namespace) -> None:
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt
 
-        translator = load_translator(arguments.model)
+        translator = following_terms(load_translator(arguments.model), arguments)
         to, beam = arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM
         Prompt(translator, to, beam, arguments.engine, arguments.source_language).run()
         return
@@ -90,7 +98,7 @@ def run(arguments: argparse.Namespace) -> None:
     if lines.total is None:
         keep_memory_flat()
     with _destination(arguments.output) as output:
-        translator = load_translator(arguments.model)
+        translator = following_terms(load_translator(arguments.model), arguments)
         answer = _scores if arguments.score else partial(_translations, review=review)
         show = _format(arguments)
         # A bar would fall among the translations if they went to the same terminal.
@@ -113,6 +121,8 @@ def _refuse_contradictions(arguments: argparse.Namespace) -> None:
         raise MumtError("--score does not translate, so it takes no --sample, --n-best or --beam.")
     if arguments.review and (arguments.sample or arguments.score):
         raise MumtError("--review lists the best translations, so it takes no --sample or --score.")
+    if arguments.terms and (arguments.sample or arguments.score):
+        raise MumtError("--sample and --score follow no terms. Leave out --terms.")
     if arguments.engine == PHRASES and (arguments.sample or arguments.score):
         option = "--sample" if arguments.sample else "--score"
         raise MumtError(f"{option} always uses the network. Leave out --engine phrases.")

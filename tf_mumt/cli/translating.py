@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
+from tf_mumt.inference.terms.glossary import Term
+from tf_mumt.inference.terms.placing import describe_unplaced
 from tf_mumt.inference.translator import Translator
 
 Number = TypeVar("Number", int, float)
@@ -47,6 +49,21 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
 
 def load_translator(model: Path) -> Translator:
     return Translator.load(model, keep_ops_whole=True)
+
+
+def add_terms_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--terms", metavar="FILE", type=Path, help="a word list that must be followed")
+
+
+def following_terms(translator: Translator, arguments: argparse.Namespace) -> Translator:
+    """For `mumt translate`. A term that finds no place is reported on stderr."""
+
+    def report(text: str, terms: list[Term]) -> None:
+        print(f"mumt: {describe_unplaced(text, terms)}", file=sys.stderr)
+
+    if arguments.terms is None:
+        return translator
+    return translator.with_terms(arguments.terms, arguments.to, arguments.source_language, report)
 
 
 @contextmanager

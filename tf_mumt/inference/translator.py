@@ -1,5 +1,6 @@
 """Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
@@ -36,6 +37,9 @@ from tf_mumt.inference.quality.lexicon import Lexicon
 from tf_mumt.inference.quality.listed_lexicon import ListedLexicon
 from tf_mumt.inference.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.inference.remembering import Part, around_memory, joined, joined_draft, split_by_memory
+from tf_mumt.inference.terms.glossary import Glossary, Term, Terms
+from tf_mumt.inference.terms.placing import Report, TermPlacer, describe_unplaced, unplaced
+from tf_mumt.inference.terms.warnings import with_term_warnings
 from tf_mumt.languages import find_language
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
 from tf_mumt.tensorflow_startup import import_quietly
@@ -52,6 +56,7 @@ class Translator:
 
     def __init__(self, model: TextModel, languages: Sequence[str]) -> None:
         self._model = model
+        self._terms: TermPlacer | None = None
         self._load_lexicon: Callable[[], Lexicon | None] = lambda: None
         self.memory = TranslationMemory()
         self.languages = tuple(languages)
@@ -132,9 +137,10 @@ class Translator:
         *,
         engine: str = AUTO,
         source: str | None = None,
+        terms: Terms | None = None,
     ) -> list[str]:
         """`beam=1` is the narrowest search. Without `source`, each text's language is identified."""
-        rows = self.alternatives(texts, to, 1, beam, batch_size, engine=engine, source=source)
+        rows = self.alternatives(texts, to, 1, beam, batch_size, engine=engine, source=source, terms=terms)
         return [found[0].text for found in rows]
 
     def translate_file(
@@ -144,8 +150,19 @@ class Translator:
         if format not in (None, "text"):
             raise MumtError(f'Unknown format {format!r}. Give "text", or leave it to the file\'s extension.')
         tag = self.languages[self._language(to)]
-        translate = partial(self.translate, to=tag, **options)
-        return translate_path(Path(path), Path(output), tag, self.languages, translate, format == "text")
+        own, lacking = self, list[str]()
+        if (terms := options.pop("terms", None)) is not None:
+            own = self.with_terms(
+                terms,
+                to,
+                options.get("source"),
+                lambda *found: lacking.append(f"{path}: {describe_unplaced(*found)}."),
+            )
+        translate = partial(own.translate, to=tag, **options)
+        return (
+            translate_path(Path(path), Path(output), tag, self.languages, translate, format == "text")
+            + lacking
+        )
 
     def alternatives(
         self,
@@ -157,8 +174,12 @@ class Translator:
         *,
         engine: str = AUTO,
         source: str | None = None,
+        terms: Terms | None = None,
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
+        if terms is not None:
+            own = self.with_terms(terms, to, source)
+            return own.alternatives(texts, to, n, beam, batch_size, engine=engine, source=source)
         search = partial(
             self._search, to=to, n=n, beam=beam, batch_size=batch_size, engine=engine, source=source
         )
@@ -176,8 +197,12 @@ class Translator:
         n: int = 1,
         engine: str = AUTO,
         source: str | None = None,
+        terms: Terms | None = None,
     ) -> list[Draft]:
         """The translations, each with a confidence, warnings of what is probably wrong, and `n` alternatives."""
+        if terms is not None:
+            own = self.with_terms(terms, to, source)
+            return own.drafts(texts, to, beam, batch_size, n=n, engine=engine, source=source)
 
         def draft(texts: list[str]) -> list[Draft]:
             found = self._search(texts, to, n, beam, batch_size, engine, source)
@@ -196,12 +221,38 @@ class Translator:
     ) -> list[Draft]:
         """Of hypotheses that `engine` has already given, such as samples. Each text's first is judged."""
         engines = self.chosen_engines(texts, to, engine=engine, source=source)
+        terms = self._terms_in(texts, to, source) if self._terms else None
         to, source = self._tags(to, source)
         lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
         if lexicon is None and source is None and len(others) == 1:
             source = others[0]
         pairs = read_pairs(lexicon, texts, [each[0].text for each in found], to, source)
-        return [draft_of(*each) for each in zip(pairs, found, engines, strict=True)]
+        drafts = [draft_of(*each) for each in zip(pairs, found, engines, strict=True)]
+        return drafts if terms is None else list(map(with_term_warnings, drafts, terms))
+
+    def with_terms(
+        self, terms: Terms, to: str | None = None, source: str | None = None, report: Report | None = None
+    ) -> "Translator":
+        """One that shares this model, and always uses the terms. A file must have some for `to` and `source`."""
+        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        own = copy.copy(self)
+        own._terms = TermPlacer(
+            self._model, self.languages, Glossary.of(terms, self.languages, *tags), report
+        )
+        return own
+
+    def unplaced_terms(
+        self,
+        texts: Iterable[str],
+        translations: Iterable[str],
+        to: str,
+        terms: Terms,
+        *,
+        source: str | None = None,
+    ) -> list[list[Term]]:
+        """The terms of each text that its translation lacks, whoever made it."""
+        sources, targets = _checked_pairs(texts, translations)
+        return list(map(unplaced, self.with_terms(terms, to, source)._terms_in(sources, to, source), targets))
 
     def sample(
         self,
@@ -227,9 +278,7 @@ class Translator:
         self, texts: Iterable[str], translations: Iterable[str], to: str, batch_size: int = DEFAULT_BATCH_SIZE
     ) -> list[float]:
         """The mean log-probability of a piece of each translation, given its text, by the network."""
-        sources, targets = _checked(texts), _checked(translations)
-        if len(sources) != len(targets):
-            raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
+        sources, targets = _checked_pairs(texts, translations)
         return self._model.score(sources, targets, self._language(to), _batch(batch_size))
 
     def alignment(
@@ -256,8 +305,12 @@ class Translator:
         width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
         ranks = 1 if n == 1 else width  # later ones take the place of repeats
         search = Search(self._language(to), ranks, width, _batch(batch_size), *self._choice(engine, source))
-        rows = self._model.search(texts, search)
+        rows = (self._terms or self._model).search(texts, search)
         return rows if n == 1 else [_distinct(row)[:n] for row in rows]
+
+    def _terms_in(self, texts: Sequence[str], to: str, source: str | None) -> list[list[Term]]:
+        assert self._terms is not None
+        return self._terms.terms_in(texts, self._language(to), self._choice(AUTO, source)[1])
 
     def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
         tags = self._tags(to, source)
@@ -301,6 +354,13 @@ def _checked(texts: Iterable[str]) -> list[str]:
                 "Break it into paragraphs."
             )
     return [text.decode() for text in encoded]
+
+
+def _checked_pairs(texts: Iterable[str], translations: Iterable[str]) -> tuple[list[str], list[str]]:
+    sources, targets = _checked(texts), _checked(translations)
+    if len(sources) != len(targets):
+        raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
+    return sources, targets
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

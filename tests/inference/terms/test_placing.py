@@ -6,10 +6,14 @@ import pytest
 
 from tests.smt.tables import direction, translator
 from tf_mumt import Translator
-from tf_mumt.cli import translating
+from tf_mumt.cli import translate
 from tf_mumt.cli.main import main
 from tf_mumt.config.loading import parse_config
 from tf_mumt.inference.backends.protocol import Hypothesis
+from tf_mumt.inference.quality.drafts import Draft
+from tf_mumt.inference.quality.warnings import DraftWarning, Kind
+from tf_mumt.inference.terms.glossary import Term
+from tf_mumt.inference.terms.warnings import with_term_warnings
 from tf_mumt.text.vocabulary import learn_vocabulary
 
 RELEASED_RUN = Path(__file__).parents[2] / "released" / "9060eaf" / "run"
@@ -19,7 +23,15 @@ class WordForWord:
     """Like an export, it knows nothing of terms. It drops "lost", and a field after "drop" goes to the end."""
 
     engines = ("network",)
-    words = {"dog": "Hund", "cat": "Katze", "hound": "Hund", "the": "der", "The": "Der", "lost": "", "I": "我"}
+    words = {
+        "dog": "Hund",
+        "cat": "Katze",
+        "hound": "Hund",
+        "the": "der",
+        "The": "Der",
+        "lost": "",
+        "I": "我",
+    }
 
     def choose(self, texts, language, engine, source):
         return ["network"] * len(texts)
@@ -58,8 +70,10 @@ def test_a_term_with_no_place_is_reported_and_not_tacked_on(outside, tmp_path, m
     terms, lines = tmp_path / "terms.tsv", tmp_path / "lines.txt"
     terms.write_text("en\tde\nlost\tweg\ndog\tDogge\n", encoding="utf-8")
     lines.write_text("We drop lost things.\nThe dog runs.\n", encoding="utf-8")
-    monkeypatch.setattr(translating, "load_translator", lambda model: outside)
-    assert main(["translate", str(RELEASED_RUN), str(lines), "--to", "de", "--terms", str(terms), "--json"]) == 0
+    monkeypatch.setattr(translate, "load_translator", lambda model: outside)
+    assert (
+        main(["translate", str(RELEASED_RUN), str(lines), "--to", "de", "--terms", str(terms), "--json"]) == 0
+    )
     out, err = capfd.readouterr()
     first, second = map(json.loads, out.splitlines())
     assert (first["translation"], second["translation"]) == ("We drop things.", "Der Dogge runs.")
@@ -86,6 +100,14 @@ def test_phrases_force_a_term_through_markup_and_capitals():
         "Zebu rind rennt.",
         "Die Dogge",
     ]
-    (draft,) = model.drafts(texts[:1], "de", n=3, source="en", terms=terms)
-    assert not draft.warnings and ["Dogge" in each.text for each in draft.alternatives] == [True] * 3
+    (found,) = model.alternatives(texts[:1], "de", 3, source="en", terms=terms)
+    assert ["Dogge" in each.text for each in found] == [True] * 3
     assert model.translate(["The dog"], "de", source="de", terms=terms) == ["The dog"]
+
+
+def test_the_words_of_a_placed_term_get_no_warning_for_being_unknown():
+    warnings = [DraftWarning(Kind.UNSEEN, ("Zebus", "gnus")), DraftWarning(Kind.ADDED, (), ("Rinder",))]
+    draft = with_term_warnings(
+        Draft("Rinder, gnus", -1.0, 0.5, warnings, []), [Term(0, 5, "Zebus", ("Rinder",))]
+    )
+    assert draft.warnings == [DraftWarning(Kind.UNSEEN, ("gnus",))]

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     """Gravest first."""
 
     UNTRANSLATED = "untranslated"
+    TERM = "term"
     NUMBER = "number"
     MISSING = "missing"
     ADDED = "added"
@@ -35,6 +36,7 @@ class Kind(StrEnum):
 
 MESSAGES = {
     Kind.UNTRANSLATED: "The words are those of the source",
+    Kind.TERM: "A term could not be placed",
     Kind.NUMBER: "A number may have changed",
     Kind.MISSING: "Not found in the translation",
     Kind.ADDED: "Not found in the source",

@@ -21,6 +21,7 @@ from tf_mumt.text.word_splitting import fold, is_letter
 
 SURE_LANGUAGE = 0.9  # a text that is identified less surely gets the terms of every language
 OWN_WORDS = 4  # translations of a term by itself that are looked for in a sentence's
+SHOWN_CHARACTERS = 60
 _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|\p{L}{4}\p{Sentence_Terminal}\s)(?:<[^<>]*>|[^\p{L}\p{N}])*\Z")
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\W*\Z")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff65]").match
@@ -43,15 +44,11 @@ class TermPlacer:
             found.update(zip(rows, ranked, strict=True))
         return [found[row] for row in range(len(texts))]
 
-    def unplaced(
-        self, texts: Sequence[str], translations: Sequence[str], language: int, source: int | None
-    ) -> list[list[Term]]:
-        lacking: list[list[Term]] = [[] for _ in texts]
-        plain = take_out(texts)[0]
+    def terms_in(self, texts: Sequence[str], language: int, source: int | None) -> list[list[Term]]:
+        plain, found = take_out(texts)[0], dict[int, list[Term]]()
         for (_, terms), rows in self._groups(texts, language, source).items():
-            for row in rows:
-                lacking[row] = _lacking(terms.find(plain[row]), translations[row]) if terms else []
-        return lacking
+            found.update((row, terms.find(plain[row]) if terms else []) for row in rows)
+        return [found[row] for row in range(len(texts))]
 
     def _groups(
         self, texts: Sequence[str], language: int, source: int | None
@@ -81,14 +78,14 @@ class TermPlacer:
         forced = search._replace(constraints=constraints)
         wanted = [terms.find(text) for text in take_out(texts)[0]]
         found = self._model.search(texts, forced)
-        lacking = [_lacking(own, ranked[0].text) for own, ranked in zip(wanted, found, strict=True)]
+        lacking = [unplaced(own, ranked[0].text) for own, ranked in zip(wanted, found, strict=True)]
         again = forced if source is None else forced._replace(source=source)
         for attempt in (self._replace_own_words, self._carry_over, partial(self._carry_over, every=True)):
             if not (rows := [row for row, own in enumerate(lacking) if own]):
                 break
             cases = [(texts[row], found[row], lacking[row]) for row in rows]
             for row, ranked in zip(rows, attempt(cases, again, terms), strict=True):
-                if len(left := _lacking(wanted[row], ranked[0].text)) < len(lacking[row]):
+                if len(left := unplaced(wanted[row], ranked[0].text)) < len(lacking[row]):
                     found[row], lacking[row] = ranked, left
         for text, own in zip(texts, lacking, strict=True):
             if own and self._report:
@@ -97,7 +94,7 @@ class TermPlacer:
             [
                 _respelt(each, own)
                 for each in ranked
-                if each is ranked[0] or len(_lacking(own, each.text)) <= len(left)
+                if each is ranked[0] or len(unplaced(own, each.text)) <= len(left)
             ]
             for ranked, own, left in zip(found, wanted, lacking, strict=True)
         ]
@@ -145,6 +142,11 @@ class TermPlacer:
         found = self._model.search([text for text, _ in masked], search)
         for (text, _, _), (asked, fields), ranked in zip(cases, masked, found, strict=True):
             yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in ranked]
+
+
+def describe_unplaced(text: str, terms: Sequence[Term]) -> str:
+    opening = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+    return f"no place was found for {', '.join(map(str, terms))} in {opening!r}"
 
 
 def _as_fields(text: str, terms: Sequence[Term]) -> tuple[str, dict[str, Term]]:
@@ -205,7 +207,7 @@ def _folded(text: str) -> str:
     return fold(text.replace("İ", "i")).replace("ı", "i").replace("ς", "σ")
 
 
-def _lacking(terms: Sequence[Term], translation: str) -> list[Term]:
+def unplaced(terms: Sequence[Term], translation: str) -> list[Term]:
     """Each stretch of the translation serves one term, the longest first."""
     if not terms:
         return []
