@@ -30,11 +30,14 @@ from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step, make_strategy
 from tf_mumt.training.initial_model import POLICIES
+from tf_mumt.training.preparing.sizing import SOFTMAX_SAMPLES
 
 Work = Callable[[], int]
 
 
-def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = False) -> Work:
+def training(
+    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, sampled: bool = True
+) -> Work:
     strategy = make_strategy(replicas, Cluster())
     config = _config(job)
     with strategy.scope():
@@ -46,7 +49,12 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
     source, target = job.pairs(tokens)
     columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
     batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
-    data = StepInput(batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64))
+    mask = _vocabulary_mask(job)
+    chances = mask * (min(SOFTMAX_SAMPLES / len(job.outputs), 1) if sampled else 1)
+    shares = (np.random.default_rng(0).random(mask.shape) < chances) / chances.max()
+    data = StepInput(
+        batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64), shares.astype(np.float32)
+    )
 
     def work() -> int:
         # A rate of 0 costs the same, and keeps the E-step's length as it is.

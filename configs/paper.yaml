@@ -2,9 +2,11 @@
 # default, which starts from a phrase-based translator. Use it with `recipe: paper` in your own config.
 model:
   language_projections: true
+  convolution: false
 train:
   aligned_embeddings: false
   latent_languages: all
+  softmax_samples: 0
   stages:
     - name: MASS
       objectives: {mass: 1, supervised: 1}

@@ -5,6 +5,7 @@
 # recipe: paper            # lay this file over one of the recipes in this folder
 
 languages: [en, fr, de]    # any short tags; case and - or _ do not matter
+directions: []             # such as [[en, de], [de, en]]: where the network's budget should go; empty is all
 seed: 1
 
 data:
@@ -48,6 +49,7 @@ model:
   heads: 4
   encoder_layers: 2
   decoder_layers: 2
+  convolution:             # each block first mixes in neighbouring positions; true for a new run
   dropout:                 # 0.1 if the budget is likely to pass over the text more than four times, also once it is raised; else none
   max_length: 128          # pieces; longer lines are left out of training, and split when translating
   language_projections: false  # an attention output projection in the decoder for each target language
@@ -77,6 +79,7 @@ train:
   warmup_steps: 40
   clip_norm: 1.0
   label_smoothing: 0.1
+  softmax_samples:         # pieces in training's softmax besides a step's own; 1,024 on a CPU, 0 (all) on a GPU
   averaging: 0.995         # decay of the moving average of the weights, which is what translates
   evaluations: 10          # spread evenly over the budget
   patience:                # end after this many evaluations of the last stage without a gain; blank is never

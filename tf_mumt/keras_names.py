@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 MODULES = {
     "DecoderBlock": "tf_mumt.layers.blocks",
+    "DepthwiseConvolution": "tf_mumt.layers.convolution",
     "Embedding": "tf_mumt.layers.embedding",
     "EMModel": "tf_mumt.model.em",
     "EncoderBlock": "tf_mumt.layers.blocks",

@@ -15,7 +15,14 @@ def make_model():
         rng = np.random.default_rng(0)
         vocabulary_mask = rng.random((3, 60)) < 0.6
         vocabulary_mask[:, :RESERVED] = True
-        shape = {"width": 16, "heads": 2, "dropout": 0, "max_length": 24, "linformer": {"k": 4}}
+        shape = {
+            "width": 16,
+            "heads": 2,
+            "convolution": True,
+            "dropout": 0,
+            "max_length": 24,
+            "linformer": {"k": 4},
+        }
         config = Config(languages=["en", "fr", "de"], model=shape | settings, train=train or {})
         model = EMModel(config, b"", vocabulary_mask, dtype=dtype)
         for weight in model.trainable_weights:  # away from the start, where projections are trivial

@@ -5,8 +5,10 @@ import tensorflow as tf
 from tf_mumt.model.cross_entropy import cross_entropy
 
 
-def plain(states, rows, labels):
-    return tf.nn.sparse_softmax_cross_entropy_with_logits(labels, tf.matmul(states, rows, transpose_b=True))
+def plain(states, rows, bias, labels):
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(
+        labels, tf.matmul(states, rows, transpose_b=True) + bias
+    )
 
 
 def with_gradients(loss, dtype, pieces=9, scale=1.0):
@@ -15,7 +17,7 @@ def with_gradients(loss, dtype, pieces=9, scale=1.0):
     labels, weights = rng.integers(30, size=pieces, dtype=np.int32), rng.random(pieces, np.float32)
     with tf.GradientTape() as tape:
         tape.watch([states, rows])
-        each = loss(tf.cast(states, dtype), tf.cast(rows, dtype), labels)
+        each = loss(tf.cast(states, dtype), tf.cast(rows, dtype), rng.random(30, np.float32), labels)
         total = tf.reduce_sum(each * weights)
     return [each, *tape.gradient(total, [states, rows])]
 

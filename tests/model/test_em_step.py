@@ -33,7 +33,7 @@ def terms(model, make_ids):
     ]
 
 
-def step_input(terms, weights=WEIGHTS):
+def step_input(model, terms, weights=WEIGHTS):
     rows = [
         (source[row], target[row], language, via, 0, OBJECTIVES.index(name), part / (target != PAD).sum())
         for name, source, via, target, language, part in terms
@@ -45,7 +45,9 @@ def step_input(terms, weights=WEIGHTS):
         tf.constant(sample_weight, tf.float32),
     )
     listed = tf.constant([weights.get(name, 0.0) for name in OBJECTIVES])
-    return StepInput(batch, listed, tf.constant([1, 0], tf.int64))
+    return StepInput(
+        batch, listed, tf.constant([1, 0], tf.int64), tf.constant(model.vocabulary_mask, tf.float32)
+    )
 
 
 def with_latents(model, terms):
@@ -71,7 +73,7 @@ def test_the_loss_is_the_bounds_weighted_sum_and_no_gradient_passes_through_the_
         expected = bound(model, fixed)
     gradients = tape.gradient(expected, model.trainable_weights)
 
-    result = tf.function(model.train_step, autograph=False)(step_input(terms))
+    result = tf.function(model.train_step, autograph=False)(step_input(model, terms))
 
     assert result["loss"].numpy() == pytest.approx(expected.numpy(), rel=1e-5)
     weighted = sum(weight * result[name] for name, weight in WEIGHTS.items())
@@ -83,7 +85,7 @@ def test_the_loss_is_the_bounds_weighted_sum_and_no_gradient_passes_through_the_
 
 def test_a_step_makes_exactly_one_update(model, terms):
     before = model.get_weights()
-    model.train_step(step_input(terms))
+    model.train_step(step_input(model, terms))
     moves = [np.abs(new - old).max() for new, old in zip(model.get_weights(), before, strict=True)]
     # Adam's first update moves a weight by the learning rate.
     np.testing.assert_allclose(moves, 0.01, rtol=1e-2)
@@ -91,7 +93,7 @@ def test_a_step_makes_exactly_one_update(model, terms):
 
 
 def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_model, model, terms):
-    batch = step_input(terms).batch
+    batch = step_input(model, terms).batch
     sources = make_model(PLAIN, dropout=0.5).e_step(batch).source.numpy()
     np.testing.assert_array_equal(sources, model.e_step(batch).source)
     for source, via in zip(sources, batch.via.numpy(), strict=True):
@@ -105,14 +107,14 @@ def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     pieces, rows = model.output_layer(language)
     labels = tf.one_hot(np.searchsorted(pieces, packing.pack(target)), len(pieces)) * 0.8 + 0.2 / len(pieces)
     expected = tf.nn.softmax_cross_entropy_with_logits(labels, states @ tf.transpose(rows)).numpy().mean()
-    assert model.train_step(step_input(terms[-1:], {"supervised": 1.0}))["loss"].numpy() == pytest.approx(
-        expected
-    )
+    assert model.train_step(step_input(model, terms[-1:], {"supervised": 1.0}))[
+        "loss"
+    ].numpy() == pytest.approx(expected)
 
 
 def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
     model = make_model({"clip_norm": 0.01})
-    model.train_step(step_input(terms[-1:]))
+    model.train_step(step_input(model, terms[-1:]))
     assert 10 * tf.linalg.global_norm(
         [each.value for each in model.optimizer.slots("momentum")]
     ).numpy() == pytest.approx(0.01, rel=1e-3)
@@ -120,10 +122,10 @@ def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
 
 @pytest.mark.parametrize("fault", [np.nan, np.inf])
 def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
-    model.train_step(step_input(terms[-1:]))
+    model.train_step(step_input(model, terms[-1:]))
     variables = [*model.weights, *model.optimizer.variables]
     before = [variable.numpy() for variable in variables]
-    assert not np.isfinite(model.train_step(step_input(terms[-1:], {"supervised": fault}))["loss"])
+    assert not np.isfinite(model.train_step(step_input(model, terms[-1:], {"supervised": fault}))["loss"])
     for variable, old in zip(variables, before, strict=True):
         np.testing.assert_array_equal(variable.numpy(), old)
 
@@ -134,7 +136,7 @@ def test_mixed_precision_is_fitted_and_saved_with_any_optimizer(
 ):
     model = make_model(dtype=policy, encoder_layers=1, decoder_layers=1)
     model.compile(optimizer, run_eagerly=True)
-    batches = tf.data.Dataset.from_tensors(step_input(terms[-1:])).repeat()
+    batches = tf.data.Dataset.from_tensors(step_input(model, terms[-1:])).repeat()
     losses = model.fit(batches, epochs=2, steps_per_epoch=3, shuffle=False, verbose=0).history["loss"]
     assert losses[1] < losses[0]
     model.save(tmp_path / "model.keras")

@@ -39,6 +39,7 @@ class ModelConfig(Section):
     heads: int = Field(4, ge=1)
     encoder_layers: int = Field(2, ge=1, le=96)
     decoder_layers: int = Field(2, ge=1, le=96)
+    convolution: bool | None = None
     dropout: float | None = Field(None, ge=0, lt=1)
     max_length: int = Field(128, ge=16, le=65_536)
     language_projections: bool = False

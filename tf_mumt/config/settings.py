@@ -10,9 +10,12 @@ from tf_mumt.config.model import ModelConfig, VocabularyConfig
 from tf_mumt.config.section import Section
 from tf_mumt.config.train import DistributeConfig, TrainConfig
 
+UNWANTED = 0.1  # the share of the budget for a direction that `directions` leaves out, against one in it
+
 
 class Config(Section):
     languages: tuple[Language, ...]
+    directions: tuple[tuple[Language, Language], ...] = ()
     seed: int = Field(1, ge=0, lt=2**31)
     data: DataConfig = DataConfig()
     vocabulary: VocabularyConfig = VocabularyConfig()
@@ -39,6 +42,20 @@ class Config(Section):
                     "Add it to languages, or remove its text"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _directions_are_between_these_languages(self) -> Self:
+        for source, target in self.directions:
+            if source == target or not {source, target} <= set(self.languages):
+                raise ValueError(
+                    f"directions lists [{source}, {target}], but each needs two of the languages "
+                    f"({', '.join(self.languages)}), the source first"
+                )
+        return self
+
+    def wants(self, source: str, target: str) -> bool:
+        """Whether the budget should go to a direction. Its reverse counts too: that makes its data, and rescores it."""
+        return not self.directions or bool({(source, target), (target, source)} & set(self.directions))
 
     @model_validator(mode="after")
     def _synthetic_sides_exist(self) -> Self:

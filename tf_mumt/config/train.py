@@ -54,6 +54,7 @@ class TrainConfig(Section):
     warmup_steps: int = Field(40, ge=0)
     clip_norm: float = Field(1.0, gt=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
+    softmax_samples: int | None = Field(None, ge=0)
     averaging: float = Field(0.995, ge=0, lt=1)
     evaluations: int = Field(10, ge=1)
     patience: int | None = Field(None, ge=1)

@@ -37,9 +37,14 @@ class StepInput(NamedTuple):
     batch: Batch
     weights: Any  # float32 [objectives]
     seed: Any  # int64 [2]: the run's seed and the step
+    # float32 [languages, pieces]: for how many of a language's pieces each stands in this step's softmax, which
+    # is 1 / its chance of being sampled, or 0 if it was not.
+    sampled: Any
 
 
-STEP_SPEC = StepInput(BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([2], tf.int64))
+STEP_SPEC = StepInput(
+    BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([2], tf.int64), tf.TensorSpec([None, None])
+)
 
 
 class StepResult(NamedTuple):

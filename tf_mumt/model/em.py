@@ -43,6 +43,14 @@ def _accumulated(of_part: Callable[[Any], list[tf.Tensor]], parts: int, shapes: 
     return tf.while_loop(lambda part, _: part < parts, add, start, parallel_iterations=1)[1]
 
 
+def _dense(gradient: tf.Tensor | tf.IndexedSlices) -> tf.Tensor:
+    """An embedding's gradient is its rows alone until here. TensorFlow's own conversion is far slower."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    indices = tf.cast(gradient.indices, tf.int64)[:, None]
+    return tf.scatter_nd(indices, gradient.values, tf.cast(gradient.dense_shape, tf.int64))
+
+
 def _logs(loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
     """The step's loss and each objective's NLL a piece, over all replicas."""
     (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
@@ -85,7 +93,7 @@ class EMModel(EncoderDecoder):
 
     def train_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         """One EM update, for `fit` and `mumt train` alike. Under a strategy, `data` has this replica's rows."""
-        batch, weights, seed = data
+        batch, weights, seed, sampled = data
         parts = self.run_config.train.accumulation
         replica = tf.cast(tf.distribute.get_replica_context().replica_id_in_sync_group, tf.int32)
 
@@ -94,9 +102,9 @@ class EMModel(EncoderDecoder):
             own_seed = seed + tf.cast(replica * parts + part, tf.int64) * [0, 1 << 40]
             drop = seeded_dropout(self.settings.dropout or 0.0, own_seed)
             with tf.GradientTape() as tape, quick_gradients():
-                loss, losses = self.loss_terms(completed, weights, drop)
+                loss, losses = self.loss_terms(completed, weights, sampled, drop)
                 scaled = self.optimizer.scale_loss(loss)
-            return [loss, losses, *map(tf.convert_to_tensor, tape.gradient(scaled, self.trainable_weights))]
+            return [loss, losses, *map(_dense, tape.gradient(scaled, self.trainable_weights))]
 
         shapes = [[], [len(OBJECTIVES)], *(weight.shape for weight in self.trainable_weights)]
         loss, losses, *gradients = _accumulated(losses_and_gradients, parts, shapes)
@@ -104,8 +112,8 @@ class EMModel(EncoderDecoder):
         return _logs(loss, losses)
 
     def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
-        batch, weights, _ = data
-        return _logs(*self.loss_terms(self.e_step(batch), weights, no_dropout))
+        whole = tf.constant(self.vocabulary_mask, tf.float32)
+        return _logs(*self.loss_terms(self.e_step(data.batch), data.weights, whole, no_dropout))
 
     def e_step(self, batch: Batch) -> Batch:
         """Each posterior's mode in place of the source: greedy, with no dropout and no gradient."""
@@ -129,7 +137,9 @@ class EMModel(EncoderDecoder):
         )
         return batch._replace(source=tf.stop_gradient(trimmed(sources)))
 
-    def loss_terms(self, batch: Batch, weights: tf.Tensor, drop: Dropout) -> tuple[tf.Tensor, tf.Tensor]:
+    def loss_terms(
+        self, batch: Batch, weights: tf.Tensor, sampled: tf.Tensor, drop: Dropout
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
         encoded = self.encode(batch.source, drop)
         states, packing, _ = self.decode(encoded, batch.target, batch.language, batch.offset, drop)
@@ -145,24 +155,27 @@ class EMModel(EncoderDecoder):
         )
         loss, losses = tf.zeros([]), tf.zeros([len(OBJECTIVES)])
         for language, (state, label, sample_weight, objective) in enumerate(groups):
-            nll, smoothed = self._cross_entropy(state, label, language)
+            nll, smoothed = self._cross_entropy(state, label, tf.gather(sampled, language))
             loss += tf.reduce_sum(smoothed * sample_weight * tf.gather(weights, objective))
             losses += tf.math.unsorted_segment_sum(nll * sample_weight, objective, len(OBJECTIVES))
         return loss, losses
 
     def _cross_entropy(
-        self, states: tf.Tensor, labels: tf.Tensor, language: int
+        self, states: tf.Tensor, labels: tf.Tensor, sampled: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Over one language's pieces: plain, and with label smoothing."""
-        _, rows = self.output_layer(language)
-        labels = tf.gather(np.cumsum(self.vocabulary_mask[language], dtype=np.int32) - 1, labels)
-        nll = cross_entropy(states, rows, labels)
+        """Plain, and with label smoothing. The softmax is over the labels and a sample (Jean et al. 2015)."""
+        is_label = tf.scatter_nd(labels[:, None], tf.ones_like(labels, tf.float32), tf.shape(sampled)) > 0
+        shares = tf.where(is_label, 1.0, sampled)
+        pieces, table = tf.where(shares > 0)[:, 0], self.embedding.table()
+        shares, rows = tf.gather(shares, pieces), tf.gather(table, pieces)
+        places = tf.searchsorted(pieces, tf.cast(labels, tf.int64))
+        nll = cross_entropy(states, tf.cast(rows, self.compute_dtype), tf.math.log(shares), places)
         smoothing = self.run_config.train.label_smoothing
         if not smoothing:
             return nll, nll
         # The mean logit is the state times the mean row, which saves a pass over all the logits.
-        rows = tf.cast(rows, tf.float32)
-        margin = tf.cast(states, tf.float32) * (tf.gather(rows, labels) - tf.reduce_mean(rows, axis=0))
+        mean = tf.matmul(shares[None] / tf.reduce_sum(shares), rows)
+        margin = tf.cast(states, tf.float32) * (tf.gather(table, labels) - mean)
         return nll, nll + smoothing * tf.reduce_sum(margin, axis=1)
 
     def make_train_function(self, force: bool = False) -> None:

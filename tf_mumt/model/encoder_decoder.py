@@ -11,8 +11,8 @@ import tensorflow as tf
 from tf_mumt.config.model import ModelConfig, Place
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
-from tf_mumt.layers.attention import KeyValueCache, PrefixCache
-from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
+from tf_mumt.layers.attention import KeyValueCache
+from tf_mumt.layers.blocks import BlockCache, DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.linear import linear
@@ -42,7 +42,7 @@ class EncoderDecoder(keras.Model):
         self.language_count, pieces = vocabulary_mask.shape
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
 
-        dtype = self.dtype_policy
+        dtype, convolution = self.dtype_policy, bool(settings.convolution)
         self.embedding = Embedding(pieces, self.language_count, width, name="embedding", dtype=dtype)
         self.projection = None
         if settings.attention == "linformer" and settings.linformer.sharing == "layerwise":
@@ -50,7 +50,9 @@ class EncoderDecoder(keras.Model):
                 self._slots, self.max_length, settings.linformer.projection, name="projection", dtype=dtype
             )
         self.encoder = [
-            EncoderBlock(self._attention("encoder"), width, hidden, name=f"encoder_{index}", dtype=dtype)
+            EncoderBlock(
+                self._attention("encoder"), width, hidden, convolution, name=f"encoder_{index}", dtype=dtype
+            )
             for index in range(settings.encoder_layers)
         ]
         self.decoder = [
@@ -59,6 +61,7 @@ class EncoderDecoder(keras.Model):
                 self._attention("cross"),
                 width,
                 hidden,
+                convolution,
                 name=f"decoder_{index}",
                 dtype=dtype,
             )
@@ -201,8 +204,8 @@ class EncoderDecoder(keras.Model):
             tokens: tf.Tensor,
             position: tf.Tensor,
             encoded: Sequence[KeyValueCache],
-            caches: Sequence[PrefixCache],
-        ) -> tuple[tf.Tensor, list[PrefixCache]]:
+            caches: Sequence[BlockCache],
+        ) -> tuple[tf.Tensor, list[BlockCache]]:
             hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
             x = self.embedding.call(tf.reshape(tokens, [-1]), position, language)
             extended = []
@@ -212,5 +215,5 @@ class EncoderDecoder(keras.Model):
             logits = tf.cast(linear(norm(x), kernel), tf.float32)
             return tf.reshape(logits, [-1, hypotheses, outputs]), extended
 
-        caches = [block.attention.empty_cache(tf.shape(source)[0]) for block in self.decoder]
+        caches = [block.empty_cache(tf.shape(source)[0]) for block in self.decoder]
         return Stepper(step=step, context=self.encode(source), cache=caches, pieces=pieces)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.config.settings import Config
+from tf_mumt.config.settings import UNWANTED, Config
 from tf_mumt.config.train import OBJECTIVES, Objective
 from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
 
 WITH_LATENTS = ("back_translation", "cross_translation")
@@ -34,6 +35,9 @@ class Batches:
         self._starts_word = data.vocabulary.starts_word()
         self._limits = bucket_limits(config.model.max_length)
         self._streams = _streams(data, self._limits)
+        self._softmax = SoftmaxSampler(data, config.train.softmax_samples)
+        tags = config.languages
+        self._priority = np.array([[1 if config.wants(a, b) else UNWANTED for b in tags] for a in tags])
 
     def step_input(
         self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
@@ -41,7 +45,8 @@ class Batches:
         """As `draw`, with all else that `train_step` takes."""
         batch, pieces = self.draw(step, weights, positions)
         listed = np.array([weights.get(name, 0) for name in OBJECTIVES], np.float32)
-        return StepInput(batch, listed, np.array([self._config.seed, step], np.int64)), pieces
+        seed = np.array([self._config.seed, step], np.int64)
+        return StepInput(batch, listed, seed, self._softmax.sample(seed)), pieces
 
     def draw(
         self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
@@ -77,7 +82,11 @@ class Batches:
     def _latent_languages(self, rng: np.random.Generator) -> list[int]:
         # A step's rows share them, so that the E-step decodes a few large batches and not many small ones.
         wanted = self._config.train.latent_languages
-        shuffled = rng.permutation(len(self._config.languages)).tolist()
+        count, odds = len(self._priority), self._priority.max(axis=1)
+        chances = odds / odds.sum()
+        shuffled = (
+            rng.choice(count, count, False, chances) if self._config.directions else rng.permutation(count)
+        ).tolist()
         return sorted(shuffled if wanted == "all" else shuffled[:wanted])
 
     def _open(self, objective: Objective, latents: Sequence[int]) -> list[Stream]:
@@ -98,11 +107,14 @@ class Batches:
         totals = pieces.sum(axis=1, keepdims=True)
         odds = pieces / totals * (totals / totals.max()) ** (1 / self._config.train.temperature)
         odds[[stream.corpus.kind == "synthetic" for stream in streams]] *= SETTINGS.synthetic_weight
+        vias = [_other_languages(stream, latents) if objective in WITH_LATENTS else [] for stream in streams]
+        for row, (stream, via) in enumerate(zip(streams, vias, strict=True)):
+            source, target = (stream.corpus.languages[side] for side in (stream.source, stream.target))
+            odds[row] *= self._priority[via or (slice(None) if source == target else source), target].max()
         bucket = int(
             np.searchsorted(np.cumsum(odds.sum(axis=0)), quantile * odds.sum() * (1 - 1e-9), "right")
         )
         mean_length = pieces[:, bucket].sum() / sum(stream.index.sizes[bucket] for stream in streams)
-        vias = [_other_languages(stream, latents) if objective in WITH_LATENTS else [] for stream in streams]
         rows = max(round(tokens / mean_length / max(*map(len, vias), 1)), 1)
         counts = rng.multinomial(rows, odds[:, bucket] / odds[:, bucket].sum()).tolist()
         for stream, via, count in zip(streams, vias, counts, strict=True):

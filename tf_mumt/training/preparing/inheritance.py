@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.config.model import LinformerConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
-from tf_mumt.training.preparing.sizing import differences, refuse_differences
+from tf_mumt.training.preparing.sizing import differences, refuse_differences, trained_config
 
 
 def with_model_of(config: Config, other: Config) -> Config:
@@ -24,7 +23,7 @@ class Parent:
     def __init__(self, run: RunFolder) -> None:
         self._run = run
         self._arrays = chosen_checkpoint(run).arrays
-        self._config = load_config(run.config)
+        self._config = trained_config(run)
         self._vocabulary = Vocabulary.load(run.vocabulary)
 
     def fitted(self, config: Config) -> Config:

@@ -21,7 +21,6 @@ from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
-from tf_mumt.training.preparing.sizing import synthetic_characters
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
 
@@ -87,9 +86,7 @@ def prepare(
         else:  # the stored tables lack the pairs that were mined and converted on the way
             learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
         translating = translating.doing("back-translating for the network")
-        for way, rows in synthetic_pairs(
-            learnt, corpora, synthetic_characters(config.train), encoder.rng, translating
-        ):
+        for way, rows in synthetic_pairs(learnt, corpora, config, encoder.rng, translating):
             encoder.write(
                 "first", way, (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
             )

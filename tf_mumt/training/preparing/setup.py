@@ -20,7 +20,13 @@ from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import is_whole, manifest_path
 from tf_mumt.training.preparing.inheritance import Parent, with_model_of
 from tf_mumt.training.preparing.pipeline import fingerprints, prepare
-from tf_mumt.training.preparing.sizing import FIXED_FOR_A_RUN, as_launched, differences, refuse_differences
+from tf_mumt.training.preparing.sizing import (
+    FIXED_FOR_A_RUN,
+    as_launched,
+    differences,
+    refuse_differences,
+    trained_config,
+)
 from tf_mumt.training.reporting.journal import Journal
 
 NEW_RUN = "Start a new run with another --run; train.start_from lets it begin from this one's weights."
@@ -34,7 +40,7 @@ def accept(run: RunFolder, config: Config) -> tuple[Config, Inspection]:
     """Refuses whatever does not fit, and changes nothing in the run."""
     resuming = has_trained(run)
     if resuming:
-        stored = load_config(run.config)
+        stored = trained_config(run)
         config = as_launched(with_model_of(config, stored) if config.train.start_from else config, stored)
         refuse_differences(
             differences(config, stored, FIXED_FOR_A_RUN), f"{run.path} as it was started", NEW_RUN

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
+from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 
@@ -22,15 +24,20 @@ PHRASE_WORDS = 1_000_000, 40_000_000  # the least, and the most that needs no mo
 SIZED = (
     "vocabulary.size",
     "model.feed_forward",
+    "model.convolution",
     "model.dropout",
     "model.linformer.k",
     "train.mining_rounds",
     "train.phrase_words",
+    "train.softmax_samples",
     "train.batch_tokens",
     "train.precision",
     "train.learning_rate",
     "distribute.replicas",
 )
+# What a run that was stored before these settings existed has in their place.
+BEFORE_THEY_EXISTED = {"model.convolution": False, "train.softmax_samples": 0}
+SOFTMAX_SAMPLES = 1024
 
 
 def flat(config: Config) -> dict[str, Any]:
@@ -74,12 +81,14 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
         {
             "vocabulary.size": data.vocabulary.size,
             "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
+            "model.convolution": True,
             # Until it is needed it stays open, which means none, so that more budget can bring it in.
             "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else None,
             "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
             "train.mining_rounds": mining_rounds(config.train),
             "train.phrase_words": phrase_words(config.train),
+            "train.softmax_samples": 0 if gpus else SOFTMAX_SAMPLES,
             "train.batch_tokens": batch_tokens,
             "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
             "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
@@ -112,6 +121,10 @@ def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) ->
     a_minute = GPU_TOKENS_A_MINUTE * gpus or CPU_TOKENS_A_MINUTE
     tokens = train.steps * batch_tokens if train.steps else (train.minutes or DEFAULT_MINUTES) * a_minute
     return tokens / data.pieces
+
+
+def trained_config(run: RunFolder) -> Config:
+    return filled(load_config(run.config), BEFORE_THEY_EXISTED)
 
 
 def as_launched(config: Config, stored: Config) -> Config:

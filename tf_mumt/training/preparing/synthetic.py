@@ -5,6 +5,7 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
+from tf_mumt.config.settings import UNWANTED, Config
 from tf_mumt.smt.back_translation import QUICK
 from tf_mumt.smt.batches import translate_lines
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
@@ -13,25 +14,28 @@ from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.system import Corpora, Rows, between
 from tf_mumt.smt.translator import Way
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.training.preparing.sizing import synthetic_characters
 
 _MARKS = frozenset(PLACEHOLDERS)
 
 
 def synthetic_pairs(
-    learnt: Learnt, corpora: Corpora, characters: int, rng: np.random.Generator, progress: Progress
+    learnt: Learnt, corpora: Corpora, config: Config, rng: np.random.Generator, progress: Progress
 ) -> Iterator[tuple[Way, Rows]]:
-    """For each direction, what was made on the way, and more until the real sides have their share of `characters`."""
+    """For each direction, what was made on the way, and more until the real sides have their share."""
     ways = list(permutations(corpora.texts, 2))
-    for way, part in zip(ways, progress.split(*[1] * len(ways)), strict=True):
+    shares = [1 if config.wants(*way) else UNWANTED for way in ways]
+    for way, share, part in zip(ways, shares, progress.split(*shares), strict=True):
+        characters = int(synthetic_characters(config.train) * share / sum(shares))
         rows, real = list(learnt.synthetic.get(way, ())), corpora.texts[way[1]]
         if not real:  # the table knows its own pairs by heart, so they would come back as they are
-            rows = rows or _first(between(corpora.pairs, *way), characters // len(ways))
+            rows = rows or _first(between(corpora.pairs, *way), characters)
             real = [
                 row[key.index(way[1])] for key, each in corpora.pairs.items() if way[1] in key for row in each
             ]
         done, lacking = (
             {line for _, line in rows},
-            characters // len(ways) - sum(len(line) for _, line in rows),
+            characters - sum(len(line) for _, line in rows),
         )
         fresh = _first(
             [("", real[row]) for row in rng.permutation(len(real)).tolist() if real[row] not in done], lacking
