@@ -22,7 +22,7 @@ from tf_mumt.text.pieces import PLACEHOLDERS
 CACHED_WORDS = 20_000
 LEAST_IN_PHRASE = 0.05
 # A word is unsure if it translates no better than the worst share of the commonest.
-COMMON_WORDS, UNSURE_SHARE = 300, 0.15
+COMMON_WORDS, UNSURE_SHARE = 300, 0.25
 
 
 class Entry(NamedTuple):

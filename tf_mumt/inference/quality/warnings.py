@@ -12,6 +12,7 @@ from tf_mumt.text.word_splitting import fold
 
 LEAST_LINK = 0.02  # a translation less likely than this is no counterpart
 LEAST_NUMBER_LINK = 0.2  # number words share their contexts, so the tables confuse them a little
+LEAST_SURE = 0.4
 MOST_DROPPED = 0.3  # a word that is more likely than this to have no translation needs none
 LONGEST_REPEAT = 4  # words
 SHORTEST_REPEAT = 4  # letters; "die die" is good German
@@ -121,9 +122,9 @@ def _without_counterpart(links: Sequence[Link], other: str) -> list[str]:
 
 
 def _is_doubtful(link: Link) -> bool:
-    """A word that is never dropped and has no good translation got one with less than even odds."""
+    """A word that is never dropped and has no good translation got one of its less likely ones."""
     word = link.word
-    return word.unsure and NOTHING not in word.translations and link.forward < 0.5 and not link.copied
+    return word.unsure and NOTHING not in word.translations and link.forward < LEAST_SURE and not link.copied
 
 
 def _changed_numbers(pair: Pair) -> tuple[list[str], list[str]]:
