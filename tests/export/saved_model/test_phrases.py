@@ -13,9 +13,9 @@ from tf_mumt.export.card import card_warnings, model_card
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.phrases.graph import to_codes, to_lines
-from tf_mumt.export.saved_model.phrases.operations import TENSORFLOW
-from tf_mumt.export.saved_model.phrases.tables import Tables, read
+from tf_mumt.export.saved_model.phrases.tables import Tables
 from tf_mumt.export.saved_model.signatures import serving_signatures
+from tf_mumt.export.saved_model.text_ops.arrays import TENSORFLOW, read
 from tf_mumt.inference.backends.protocol import ExportRecord
 from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.runs.folder import RunFolder

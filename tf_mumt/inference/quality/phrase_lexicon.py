@@ -52,7 +52,8 @@ class PhraseLexicon:
         tokens = tokenize(NUMPY, letters, codes)
         ids = word_ids(NUMPY, vocabulary, tokens)
         read_as = defaultdict(list)  # an unseen word may be a form of a known one, or a compound of two
-        known = known_words(NUMPY, letters, vocabulary, direction.target, table, codes, tokens, ids)
+        onward = self._phrases.vocabularies[route[1]]
+        known = known_words(NUMPY, letters, vocabulary, onward, table, codes, tokens, ids)
         for token, word in zip(known.tokens.tolist(), known.words.tolist(), strict=True):
             read_as[token].append(word)
 

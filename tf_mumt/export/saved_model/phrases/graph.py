@@ -2,8 +2,8 @@
 
 import tensorflow as tf
 
-from tf_mumt.export.saved_model.phrases.operations import TENSORFLOW
-from tf_mumt.export.saved_model.phrases.tables import NO_TABLE, Tables, read
+from tf_mumt.export.saved_model.phrases.tables import NO_TABLE, Tables
+from tf_mumt.export.saved_model.text_ops.arrays import TENSORFLOW, read
 from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import rewrite
 from tf_mumt.inference.backends.network.batches import in_batches

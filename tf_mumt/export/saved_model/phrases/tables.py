@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tf_mumt.export.saved_model.text_ops.arrays import read
 from tf_mumt.smt.decoder.direction import Direction
 from tf_mumt.smt.translator import PhraseTranslator
 
@@ -49,10 +50,6 @@ class Tables:
             _chosen(self._models, target),
             _chosen(self._tables, table),
         )
-
-
-def read(variables: Any) -> Any:
-    return tf.nest.map_structure(lambda variable: variable.value(), variables)
 
 
 def _chosen(parts: Sequence[Any], index: tf.Tensor) -> Any:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from tf_mumt.export.saved_model.phrases.operations import TensorFlowOperations
-from tf_mumt.export.saved_model.phrases.tables import read
 from tf_mumt.export.saved_model.text_ops import strings
+from tf_mumt.export.saved_model.text_ops.arrays import TensorFlowOperations, read
 from tf_mumt.inference.formatting.operations import Flat, TextOperations
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tables import Alphabet

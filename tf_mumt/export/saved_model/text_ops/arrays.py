@@ -79,3 +79,7 @@ class TensorFlowOperations(Operations):
 
 
 TENSORFLOW = TensorFlowOperations()
+
+
+def read(variables: Any) -> Any:
+    return tf.nest.map_structure(lambda variable: variable.value(), variables)
