@@ -46,7 +46,7 @@ def joined(parts: Sequence[Part], found: Sequence[Sequence[Hypothesis]]) -> list
     if len(parts) == 1 and found:
         return list(found[0])
     sizes = [len(part.source) for part in parts if part.translation is None]
-    hypotheses = {}
+    hypotheses: dict[str, Hypothesis] = {}
     for rank in range(max(map(len, found), default=1)):
         chosen = [each[min(rank, len(each) - 1)] for each in found]
         waiting, text, after_words = iter(chosen), "", False

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
 from langcodes import Language, LanguageTagError
 from starlette.exceptions import HTTPException
@@ -24,7 +25,8 @@ UNDETERMINED = "und"  # ISO 639's code
 WEBLATE_PROBE = Translation(q=["test"], source="en", target="de")
 
 
-class _Translate(NamedTuple):
+@dataclass(frozen=True)
+class _Translate:
     translator: Translator
     engine: str
     source: str | None
@@ -38,7 +40,8 @@ class _Translate(NamedTuple):
         return [[hypothesis.text for hypothesis in row] for row in rows]
 
 
-class _Identify(NamedTuple):
+@dataclass(frozen=True)
+class _Identify:
     translator: Translator
     target: str | None
 
@@ -71,7 +74,7 @@ class Service:
         with self._admitted(texts):
             work = _Translate(self._translator, self._engine, source, target, 1 + asked.alternatives)
             if asked.format == "html":
-                found, texts = await self._translate_html(work._replace(n=1), texts)
+                found, texts = await self._translate_html(replace(work, n=1), texts)
             else:
                 found = await self.batcher.answer(work, texts)
             answer: dict[str, list] = {"translatedText": [row[0] for row in found]}

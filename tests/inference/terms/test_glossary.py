@@ -11,7 +11,11 @@ LANGUAGES = ("en", "fr", "de")
     [
         (["dog"], "Dog, DOG, (dog's) dogs hotdog dog-sled", ["Dog", "DOG", "dog"]),
         (["US", "Bill"], "Tell us the bill, US BILL.", ["US", "BILL"]),
-        (["ice", "ice cream", "cream cake shop"], "ice cream cake shop; ice cream", ["ice", "cream cake shop", "ice cream"]),
+        (
+            ["ice", "ice cream", "cream cake shop"],
+            "ice cream cake shop; ice cream",
+            ["ice", "cream cake shop", "ice cream"],
+        ),
         (["a b", "b c"], "a b c a\nb", ["a b"]),
         (["l'eau", "cafe\u0301"], "L’eau du café", ["L’eau", "café"]),
         (["dog", "b", "Windows 11"], "http://x.org/dog <b>{dog} Windows 11 Windows 11.5", ["Windows 11"]),
@@ -32,7 +36,7 @@ def test_a_file_gives_each_direction_its_terms_and_is_read_again_once_it_changes
         return list(map(str, Glossary.of(path, LANGUAGES, to, source).terms(source, to).find("chat dog")))
 
     path = tmp_path / "terms.csv"
-    path.write_text("\ufeffen,fr,de\r\ndog,chien,\"Hund (m.); Köter\"\r\ncat,chat,Katze\r\n", encoding="utf-8")
+    path.write_text('\ufeffen,fr,de\r\ndog,chien,"Hund (m.); Köter"\r\ncat,chat,Katze\r\n', encoding="utf-8")
     assert (found("en", "de"), found("fr", "de")) == (["dog → Hund or Köter"], ["chat → Katze"])
     assert len(found(None, "de")) == 2
     path.write_text("dog,Dogge\ncat,Mieze\n", encoding="utf-8")

@@ -138,8 +138,8 @@ def _place(
         rank = ops.where(least == most, of_parent(ranks, index * 0), 2 * step * edge)
 
         worded, here = first >= 0, levels == level
-        new = (ops.where(worded, first, point), ops.where(worded, stop, point))
-        new += (ops.where(worded, rank * 0 + 2 * level - 1, rank),)
+        new = [ops.where(worded, first, point), ops.where(worded, stop, point)]
+        new.append(ops.where(worded, rank * 0 + 2 * level - 1, rank))
         kept = [ops.where(here, *each) for each in zip(new, (starts, stops, ranks), strict=True)]
         state = ops.concat([*kept, ops.where(inside != ROOT, inside, owners)], 0)
         return state, state

@@ -52,7 +52,7 @@ def confidence(found: Features) -> float:
     logit = BIAS + sum(
         weight * (value - typical)
         for weight, value, typical in zip(WEIGHTS, found, TYPICAL, strict=True)
-        if value is not None
+        if weight is not None and value is not None and typical is not None
     )
     return (1 + math.tanh(logit / 2)) / 2
 

@@ -55,7 +55,9 @@ def translate_constrained(
     codes = to_codes([*lines, *extra])
     tokens = tokenize(NUMPY, direction.letters, codes)
     ids = word_ids(NUMPY, direction.source, tokens)
-    source = known_words(NUMPY, direction.letters, direction.source, direction.table, codes, tokens, ids)
+    source = known_words(
+        NUMPY, direction.letters, direction.source, direction.target, direction.table, codes, tokens, ids
+    )
     edges = np.flatnonzero(ids == EDGE)
     source, stretches = _stretches(direction.target, codes, tokens, source, edges, constraints)
 

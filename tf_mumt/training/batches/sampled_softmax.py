@@ -38,6 +38,6 @@ def _counts(data: PreparedData) -> np.ndarray:
         size = len(corpus.text.lengths())
         rows = np.arange(0, size, -(-size // COUNTED_ROWS))
         for side, language in enumerate(corpus.languages):
-            counts[language] += np.bincount(corpus.text.read(rows, side).ravel(), minlength=counts.shape[1])
+            counts[language] += np.bincount(corpus.text.read(rows, side).ravel(), minlength=len(counts[0]))
     counts[:, PAD] = 0
     return counts
