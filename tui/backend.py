@@ -16,7 +16,7 @@ from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.inference.backends.protocol import ENGINES
 from tf_mumt.inference.line_input import count_lines
-from tf_mumt.inference.model_folder import CARD, find_model
+from tf_mumt.inference.model_folder import CARD, LITE_SUFFIX, find_model
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.runs.answers import as_mumt_error, module_command, refusal, result_of, silent_end
 from tf_mumt.runs.deleting import check_deletable, delete_run
@@ -41,6 +41,7 @@ __all__ = [
     "DEFAULT_MINUTES",
     "ENGINES",
     "LARGEST",
+    "LITE_SUFFIX",
     "OBJECTIVES",
     "ConfigError",
     "DirectionScores",
@@ -151,7 +152,9 @@ def samples_of(model: Path, language: str) -> list[str]:
 
 
 def exports() -> list[Path]:
-    return sorted({card.parents[2] for card in DEFAULT_EXPORTS.glob(f"*/[0-9]*/{CARD}")})
+    """Lite files are also sought in the working folder, where one that was handed over is likely to be."""
+    lite = [path for folder in (DEFAULT_EXPORTS, Path()) for path in folder.glob(f"*{LITE_SUFFIX}")]
+    return sorted({*lite, *(card.parents[2] for card in DEFAULT_EXPORTS.glob(f"*/[0-9]*/{CARD}"))})
 
 
 def budget_of(config: Path) -> tuple[str, float]:

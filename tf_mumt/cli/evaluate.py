@@ -115,7 +115,7 @@ def _from_validation(models: list[ModelFolder], source: str | None, to: str | No
         directions = [found for found in directions if source in (None, found.source)]
         if directions := [found for found in directions if to is None or found.target == canonical(to)]:
             return directions
-    kind = "an export" if models[0].export else "a .keras file"
+    kind = "an export" if models[0].export or models[0].lite else "a .keras file"
     lack = "has no validation data" if models[0].run else f"is {kind}, which holds no validation data"
     sides = f"{f' from {source}' if source else ''}{f' in {to}' if to else ''}"
     raise MumtError(f"{models[0].path} {lack}{sides}. {_WITH_FILES}")

@@ -23,7 +23,7 @@ COMMANDS = {
     "lexicon": "print a run's induced lexicon as TSV",
     "translate": "translate with a run or an export",
     "evaluate": "score a run or an export with BLEU and chrF",
-    "export": "write a run as a SavedModel for TF Serving",
+    "export": "write a run as a SavedModel for TF Serving, or as a lite file",
     "serve": "answer LibreTranslate's API over HTTP, for Weblate and other tools",
     "doctor": "report versions, devices and problems with the installation",
 }

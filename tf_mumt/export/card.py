@@ -96,15 +96,20 @@ def card_warnings(card: Card) -> list[str]:
 
 def write_card(folder: Path, card: Card, runtime: str) -> None:
     write_json(folder / CARD, card)
-    write_text(folder / CARD.with_suffix(".md"), "\n".join(_markdown(card, runtime)) + "\n")
+    write_text(folder / CARD.with_suffix(".md"), card_markdown(card, runtime))
 
 
-def _markdown(card: Card, runtime: str) -> Iterator[str]:
+def card_markdown(card: Card, runtime: str | None) -> str:
+    """`runtime` serves a SavedModel. A lite file has none."""
+    return "\n".join(_markdown(card, runtime)) + "\n"
+
+
+def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
     yield f"# Translation between {', '.join(card['languages'])}\n"
     yield (
         f"{card['parameters']:,} parameters, {card['vocabulary']:,} pieces, {card['step']:,} updates. "
-        f"Export format {card['format']}, from tf-mumt {card['made_with']['tf-mumt']}, "
-        f"for {runtime} or later.\n"
+        f"{'Export' if runtime else 'Lite'} format {card['format']}, from tf-mumt {card['made_with']['tf-mumt']}"
+        + (f", for {runtime} or later.\n" if runtime else ".\n")
     )
     yield "## Engines\n\n| direction | engine | by way of |\n| --- | --- | --- |"
     for row in card["directions"]:
@@ -136,18 +141,23 @@ def _markdown(card: Card, runtime: str) -> Iterator[str]:
         yield from (f"- {warning}" for warning in warnings)
 
     yield "\n## Use and limits\n"
-    yield (
-        f"`serving_default` (beam {DEFAULT_BEAM}) and `greedy` take `text` and `target_language`, and give "
-        "`translation` and `score`."
-        + (
-            " `score` takes `translation` too, and gives the network's `score`.\n"
-            if card["parameters"]
-            else "\n"
+    if runtime:
+        yield (
+            f"`serving_default` (beam {DEFAULT_BEAM}) and `greedy` take `text` and `target_language`, and give "
+            "`translation` and `score`."
+            + (
+                " `score` takes `translation` too, and gives the network's `score`.\n"
+                if card["parameters"]
+                else "\n"
+            )
         )
-    )
+        yield (
+            f"A request may have {REQUEST_TEXTS:,} texts and {REQUEST_BYTES:,} bytes, "
+            f"and a text {TEXT_BYTES:,} bytes."
+        )
+    else:
+        yield "`mumt translate`, `mumt serve` and `tf_mumt.Translator.load` take this file.\n"
     yield (
-        f"A request may have {REQUEST_TEXTS:,} texts and {REQUEST_BYTES:,} bytes, "
-        f"and a text {TEXT_BYTES:,} bytes. "
         f"Text is translated in segments of at most {card['model']['max_length']:,} pieces. The model knows "
         "only the subjects of its training text, and its output can be fluent yet wrong."
     )

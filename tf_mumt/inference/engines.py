@@ -14,6 +14,7 @@ from tf_mumt.smt.translator import PhraseTranslator
 
 if TYPE_CHECKING:
     from tf_mumt.config.settings import Config
+    from tf_mumt.inference.backends.lite.file import LiteFile
     from tf_mumt.model.encoder_decoder import EncoderDecoder
     from tf_mumt.text.vocabulary import Vocabulary
 
@@ -44,6 +45,12 @@ class Engines(NamedTuple):
 
         phrases = _once(lambda: PhraseTranslator.load(run.phrases))
         return cls(_once(network), phrases, directions) if has_checkpoint(run) else cls(None, phrases)
+
+    @classmethod
+    def of_lite_file(cls, lite: "LiteFile") -> "Engines":
+        network = _once(lite.network) if lite.has_network else None
+        phrases = _once(lite.phrases) if lite.has_phrases else None
+        return cls(network, phrases, read_engines(lite.run) if network and phrases else frozenset())
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -1,26 +1,31 @@
-"""What a MODEL argument names: a run, an export, one version of an export or a `.keras` file. Needs no TensorFlow."""
+"""What a MODEL argument names: a run, an export or one version of it, a `.keras` file or a lite file."""
 
 import json
 import os
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.inference.backends.protocol import ENGINES, EXPORT_FORMAT, NETWORK, ExportRecord
 from tf_mumt.runs.folder import RunFolder
 
+if TYPE_CHECKING:
+    from tf_mumt.inference.backends.lite.file import LiteFile
+
 CARD = Path("assets.extra/model_card.json")
+LITE_SUFFIX = ".mumt"
 
 
 class ModelFolder(NamedTuple):
-    """A `.keras` file is neither a run nor an export."""
+    """A `.keras` file is none of the three."""
 
     path: Path
     languages: tuple[str, ...]
     run: RunFolder | None = None
     export: ExportRecord | None = None
+    lite: "LiteFile | None" = None
 
 
 def find_model(path: Path | str) -> ModelFolder:
@@ -35,10 +40,15 @@ def find_model(path: Path | str) -> ModelFolder:
         return ModelFolder(path, load_config(run.config).languages, run)
     if path.suffix == ".keras" and path.is_file():
         return ModelFolder(path, _keras_languages(path))
+    if path.suffix.lower() == LITE_SUFFIX and path.is_file():
+        from tf_mumt.inference.backends.lite.file import LiteFile  # the app starts sooner without it
+
+        lite = LiteFile(path)
+        return ModelFolder(path, lite.config.languages, lite=lite)
     if not path.is_dir():
         reason = "it is a file" if path.exists() else "there is no such folder or file"
         raise ModelError(
-            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras file.",
+            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras or .mumt file.",
             file=path,
         )
     if numbered := versions(path):

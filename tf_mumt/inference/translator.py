@@ -13,6 +13,7 @@ from tf_mumt.inference import threads
 from tf_mumt.inference.backends.protocol import (
     AUTO,
     ENGINES,
+    PHRASES,
     Alignment,
     Hypothesis,
     Identification,
@@ -63,21 +64,24 @@ class Translator:
 
     @classmethod
     def load(cls, path: Path | str, *, keep_ops_whole: bool = False) -> "Translator":
-        """From a run, an export's latest version, one version's own folder, or a `.keras` file.
+        """From a run, an export's latest version, one version's own folder, a `.keras` file or a lite file.
 
         `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
         """
         folder = find_model(path)
-        run = folder.run
+        run = folder.lite.run if folder.lite else folder.run
         memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
         translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)
         translator.memory = memory or translator.memory
-        if run and not run.phrases.exists() and run.lexicon.is_file():
-            translator._load_lexicon = cache(partial(ListedLexicon, run.lexicon.absolute()))
+        if run and PHRASES not in translator.engines and run.lexicon.is_file():
+            listed = run.lexicon if folder.lite else run.lexicon.absolute()
+            translator._load_lexicon = cache(partial(ListedLexicon, listed))
         return translator
 
     @classmethod
     def _of_folder(cls, folder: ModelFolder, start_tensorflow: Callable[[], None]) -> "Translator":
+        if lite := folder.lite:
+            return cls.from_engines(Engines.of_lite_file(lite), lite.vocabulary, lite.config)
         if (run := folder.run) and run.phrases.exists():
             engines = Engines.of_run(run, start_tensorflow)
             return cls.from_engines(engines, Vocabulary.load(run.vocabulary), load_config(run.config))

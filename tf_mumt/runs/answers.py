@@ -26,6 +26,18 @@ NO_MEMORY = (
     "Memory ran out. Close other programs, or raise this one's limit. "
     "A translation needs less with a lower --batch-size or --beam."
 )
+# What the install for translating leaves out.
+TRAINING_LIBRARIES = (
+    "tensorflow",
+    "tensorflow_text",
+    "keras",
+    "tensorboard",
+    "numba",
+    "scipy",
+    "onnx",
+    "pooch",
+    "threadpoolctl",
+)
 
 
 def module_command(module: str) -> tuple[str, ...]:
@@ -51,6 +63,11 @@ def explained(error: Exception) -> MumtError | None:
     """None for a bug, whose traceback should be seen."""
     if is_out_of_memory(error) and not isinstance(error, TrainingError):
         return OutOfMemory(NO_MEMORY)
+    if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_LIBRARIES:
+        return MumtError(
+            f"This needs the whole of tf-mumt, and {error.name} is not installed. The install for translating works "
+            "with .mumt files. To train, export or use another model's network, run `pip install .` in the project."
+        )
     return as_mumt_error(error) if isinstance(error, MumtError | OSError) else None
 
 

@@ -1,7 +1,8 @@
 """The vocabulary shortlist: the few pieces that a sentence's softmax needs to cover. It needs NumPy alone."""
 
+import io
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,10 +25,10 @@ class Shortlist(NamedTuple):
             np.savez(file, allow_pickle=False, format=SHORTLIST_FORMAT, **self._asdict())
 
     @classmethod
-    def load(cls, path: Path, vocabulary_mask: np.ndarray, content: IO[bytes] | None = None) -> "Shortlist":
-        """For a network with this mask. `content` stands in for the file."""
+    def load(cls, path: Path, vocabulary_mask: np.ndarray) -> "Shortlist":
+        """For a network with this mask."""
         try:
-            with content or path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+            with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()), allow_pickle=False) as stored:
                 if (version := int(stored["format"])) > SHORTLIST_FORMAT:
                     raise ModelError(
                         f"{path} has format {version}, from a later tf-mumt. Upgrade to open it.", file=path

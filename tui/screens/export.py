@@ -1,4 +1,4 @@
-"""From a run to a SavedModel, and the commands that serve it."""
+"""From a run to a SavedModel or a lite file, and the commands that use it."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,15 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Select, Static
 
-from tui.backend import DEFAULT_EXPORTS, ENGINES, EXPORT_COMMAND, MumtError, RunSummary, error_text
+from tui.backend import (
+    DEFAULT_EXPORTS,
+    ENGINES,
+    EXPORT_COMMAND,
+    LITE_SUFFIX,
+    MumtError,
+    RunSummary,
+    error_text,
+)
 from tui.children import run_child
 from tui.labels import MUTED, plain, shell_equal, short_path, stacked
 from tui.messages import (
@@ -21,11 +29,16 @@ from tui.page import BACK, Page
 from tui.widgets.field import Field
 from tui.widgets.text_entry import PathInput
 
+# By whether the export is a lite file.
+PANEL_TITLES = {False: "Export for TF Serving", True: "Export as a lite file"}
+COMMAND_TITLES = {False: ("Serve it", "Call it"), True: ("Translate with it", "Serve it")}
+
 
 class Export(Page):
     ABOUT = (
         "Each export is the next numbered version in its folder. It is published only after a fresh process "
-        "has loaded it and matched the run's translations. Going back cancels an export under way."
+        "has loaded it and matched the run's translations. A name that ends in .mumt gives a lite file instead, "
+        "which translates without TensorFlow. Going back cancels an export under way."
     )
     HELP_KEY = "f1"
     BINDINGS = [
@@ -33,8 +46,14 @@ class Export(Page):
         Binding(
             "ctrl+s", "export", "Export", tooltip="Export the run $ mumt export RUN --out DIR --engine E"
         ),
-        Binding("1", "copy(0)", "Copy docker", tooltip="Copy the command that serves the export"),
-        Binding("2", "copy(1)", "Copy curl", tooltip="Copy the command that calls it"),
+        Binding(
+            "ctrl+l",
+            "switch_format",
+            "Lite file",
+            tooltip="Switch between a folder and a lite file $ mumt export RUN --format lite",
+        ),
+        Binding("1", "copy(0)", "Copy first", tooltip="Copy the first command"),
+        Binding("2", "copy(1)", "Copy second", tooltip="Copy the second command"),
         Binding("t", "translate", "Translate", tooltip="Translate with the export $ mumt translate DIR"),
     ]
     AUTO_FOCUS = "Input"
@@ -42,7 +61,7 @@ class Export(Page):
     def __init__(self, run: RunSummary) -> None:
         super().__init__()
         self._run = run
-        self._out = Field("Folder", PathInput(str(DEFAULT_EXPORTS / run.name)))
+        self._out = Field("Save as", PathInput(str(DEFAULT_EXPORTS / run.name)))
         self._engine = Field(
             "Engine", Select([(name, name) for name in ENGINES], allow_blank=False, compact=True)
         )
@@ -56,16 +75,19 @@ class Export(Page):
 
     def body(self) -> ComposeResult:
         with HorizontalGroup(classes="panel", id="destination") as panel:
-            panel.border_title = "Export for TF Serving"
+            panel.border_title = PANEL_TITLES[False]
             yield self._out
             yield self._engine
             yield Button("Export", "primary", compact=True, action="screen.export")
         with VerticalScroll():
             note = plain("Enter writes the folder's next version. auto takes each direction's best.")
-            yield Static(stacked([note, shell_equal("export", self._run.path)]), id="checks", classes="panel")
-            for number, title in enumerate(("Serve it", "Call it"), 1):
+            lite = plain("Ctrl+L switches to a lite file, which translates without TensorFlow.")
+            yield Static(
+                stacked([note, lite, shell_equal("export", self._run.path)]), id="checks", classes="panel"
+            )
+            for number in (1, 2):
                 command = Static(classes="panel command")
-                command.border_title, command.display = title, False
+                command.display = False
                 command.border_subtitle = (
                     f"[@click=screen.copy({number - 1})][b $text-accent]{number}[/] Copy[/]"
                 )
@@ -76,6 +98,17 @@ class Export(Page):
             return self.exported is not None
         return action != "export" or not self._busy
 
+    @property
+    def _lite(self) -> bool:
+        return self._out.value.lower().endswith(LITE_SUFFIX)
+
+    def action_switch_format(self) -> None:
+        name = self._out.value
+        self._out.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
+
+    def on_input_changed(self) -> None:
+        self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
+
     def on_input_submitted(self) -> None:
         if not self._busy:
             self.action_export()
@@ -83,7 +116,10 @@ class Export(Page):
     @work
     async def action_export(self) -> None:
         checks = self.query_one("#checks", Static)
-        checks.update(plain("◌ Writing the SavedModel, then checking it in a fresh process…", "$text-accent"))
+        lite = self._lite
+        checks.update(
+            plain(f"◌ Writing the {'lite file' if lite else 'SavedModel'}, then checking it…", "$text-accent")
+        )
         self._set_busy(True)
         try:
             out = os.path.expanduser(self._out.value)  # noqa: PTH111
@@ -98,9 +134,10 @@ class Export(Page):
             checks.update(
                 stacked(passed + [plain(f"! {text}", "$text-warning") for text in export["warnings"]])
             )
-            for panel, command in zip(self.query(".command").results(Static), self._commands, strict=True):
+            panels = self.query(".command").results(Static)
+            for panel, title, command in zip(panels, COMMAND_TITLES[lite], self._commands, strict=True):
                 panel.update(plain(command))
-                panel.display = True
+                panel.border_title, panel.display = title, True
             self.query_one(VerticalScroll).focus()
         self._set_busy(False)
 

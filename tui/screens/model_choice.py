@@ -29,7 +29,7 @@ class ModelChoice(ModalScreen[Path]):
             path: cell(path.name, 30, "bold") + plain("▲ export", "$text-secondary")
             for path in backend.exports()
         }
-        self._elsewhere = Field("Another folder", PathInput("", "a run or an export"))
+        self._elsewhere = Field("Another model", PathInput("", "a run, an export or a .mumt file"))
 
     def compose(self) -> ComposeResult:
         with dialog("Translate with"):

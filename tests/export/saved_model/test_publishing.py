@@ -18,7 +18,8 @@ from tests.inference.copier import Copier, config, vocabulary
 from tf_mumt import Translator
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.export.contents import Contents
-from tf_mumt.export.saved_model.checks import FailedCheck, check_answers, check_ops
+from tf_mumt.export.result import FailedCheck
+from tf_mumt.export.saved_model.checks import check_answers, check_ops
 from tf_mumt.export.saved_model.commands import serving_commands
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.ops import graph_ops, linked_ops

@@ -58,7 +58,7 @@ def read_blocks(path: Path, every_stream: bool = True) -> Iterator[bytes]:
             with path.open("rb") as packed:
                 yield from _unpack_streams(packed, _DECOMPRESSORS[suffix])
             return
-        with COMPRESSED.get(suffix, open)(path, "rb") as file:
+        with COMPRESSED[suffix](path, "rb") if suffix in COMPRESSED else path.open("rb") as file:
             while block := file.read(_BLOCK):
                 yield block
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:

@@ -10,19 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from tf_mumt.errors import MumtError
+from tf_mumt.export.result import FailedCheck
 from tf_mumt.export.saved_model.commands import SERVING_RELEASE
 from tf_mumt.export.saved_model.ops import linked_ops, used_ops
 from tf_mumt.export.saved_model.warmup import WARMUP, Request, write_requests
 from tf_mumt.inference.limits import DEFAULT_BEAM
 from tf_mumt.inference.translator import Translator
-
-
-class FailedCheck(MumtError):
-    exit_code = 1
-
-    def __init__(self, fault: str) -> None:
-        super().__init__(f"The export failed its check, so nothing was published: {fault}.")
 
 
 def check_ops(version: Path) -> str:

@@ -1,13 +1,13 @@
 """From a run to a checked, numbered version of its SavedModel."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import tensorflow as tf
 
 from tf_mumt.errors import MumtError
 from tf_mumt.export.card import card_warnings, model_card, write_card
 from tf_mumt.export.contents import Contents
+from tf_mumt.export.result import Export
 from tf_mumt.export.saved_model.checks import check_answers, check_ops
 from tf_mumt.export.saved_model.commands import SERVING_RELEASE, serving_commands
 from tf_mumt.export.saved_model.graph import build_graph
@@ -19,14 +19,6 @@ from tf_mumt.runs.folder import RunFolder
 
 TRIAL_ROWS = 64
 TRIAL_CHARACTERS = 1_000
-
-
-class Export(NamedTuple):
-    path: Path
-    checks: list[str]
-    warnings: list[str]  # about the model's health, from training
-    commands: list[str]
-    engine: str  # auto only if the directions differ in it
 
 
 def export_run(run: RunFolder, out: Path | None = None, engine: str = AUTO) -> Export:

@@ -1,0 +1,138 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import numpy as np
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.inference.loading import with_both_engines
+from tf_mumt import MumtError, Translator
+from tf_mumt.cli.main import main
+from tf_mumt.runs.answers import TRAINING_LIBRARIES
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.preparing.shortlist import learn_shortlist
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture(scope="module")
+def path(trained_run, tmp_path_factory):
+    """Of a run that has a shortlist, and is gone."""
+    folder = tmp_path_factory.mktemp("lite")
+    run = RunFolder(shutil.copytree(with_both_engines(trained_run), folder / "run"))
+    data = open_prepared(run)
+    learn_shortlist(data.corpora, data.vocabulary_mask, common=50).save(run.shortlist)
+    assert main(["export", str(run.path), "--format", "lite", "--out", str(folder / "modèle.mumt")]) == 0
+    shutil.rmtree(run.path)
+    return folder / "modèle.mumt"
+
+
+@pytest.fixture(scope="module")
+def lite(path):
+    return Translator.load(path)
+
+
+def test_it_translates_as_its_run_does(lite, checkpoint, english):
+    assert (lite.languages, lite.engines) == (checkpoint.languages, checkpoint.engines)
+    for to in lite.languages[1:]:
+        assert lite.chosen_engines(english, to) == checkpoint.chosen_engines(english, to)
+    for engine in lite.engines:
+        texts = [each.translate(english, "fr", engine=engine) for each in (lite, checkpoint)]
+        assert np.equal(*texts).mean() >= 0.8
+    scores = [each.score(english, texts[0], "fr") for each in (lite, checkpoint)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.05)
+    weights = [
+        each.alignment(english[0], texts[0][0], "fr", engine="network").weights for each in (lite, checkpoint)
+    ]
+    assert np.allclose(*weights, atol=0.05)
+
+
+def test_a_line_does_not_depend_on_its_batch(lite, english):
+    lines = [*english, "dog", english[0].rstrip(".") * 30, "Pay 7114,55 for order 9000331."]
+    for beam in (1, 4):
+        together, alone = (lite.translate(lines, "fr", beam, size, engine="network") for size in (64, 1))
+        assert together == alone
+    assert "9000331" in together[-1]
+    assert lite.score(lines, together, "fr") == [
+        lite.score([a], [b], "fr")[0] for a, b in zip(lines, alone, strict=True)
+    ]
+    drawn = [
+        [row[0].text for row in lite.sample(lines, "fr", 1, 2.0, seed, size)]
+        for seed, size in [(0, 64), (0, 1), (1, 64)]
+    ]
+    assert drawn[0] == drawn[1] != drawn[2]
+
+
+def test_it_holds_no_sentence_or_path_of_the_corpora(path, demo_corpus):
+    with zipfile.ZipFile(path) as archive:
+        record, card = (json.loads(archive.read(name)) for name in ("lite.json", "model_card.json"))
+    assert {"vocabulary.model", "engines.json", "lexicon.tsv", "shortlist.npz"} <= set(record["files"])
+    assert not {"samples.json", "held_out.json", "validation.json", "config.yaml"} & set(record["files"])
+    assert card["languages"] == record["config"]["languages"]
+    assert str(demo_corpus).encode() not in path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "member", ["lite.json", "run/engines.json", "network/weights.npy", "network/encoder.npy", None]
+)
+def test_a_damaged_file_is_named(path, tmp_path, member):
+    content = bytearray(path.read_bytes())
+    if member:
+        with zipfile.ZipFile(path) as archive:
+            whole = archive.read(member)
+        content[content.index(whole) + len(whole) - 2] ^= 1
+    (damaged := tmp_path / "damaged.mumt").write_bytes(content if member else content[:-100])
+    with pytest.raises(MumtError, match="damaged.mumt is damaged"):
+        Translator.load(damaged).translate(["A dog."], "fr", engine="network")
+
+
+def test_a_later_format_and_a_wrong_name_are_refused(trained_run, tmp_path, capsys):
+    with zipfile.ZipFile(tmp_path / "later.mumt", "w") as archive:
+        archive.writestr("lite.json", '{"format": 2}')
+    with pytest.raises(MumtError, match="has format 2, from a later tf-mumt"):
+        Translator.load(tmp_path / "later.mumt")
+    assert main(["export", str(trained_run), "--format", "lite", "--out", str(tmp_path / "model.zip")]) == 2
+    assert "does not end in .mumt" in capsys.readouterr().err
+
+
+# Everything but the libraries of the install for translating is absent.
+WITH_THAT_INSTALL = """
+import importlib, pkgutil, sys
+path, lines, run, *absent = sys.argv[1:]
+sys.modules.update(dict.fromkeys(absent))
+from tf_mumt.cli.main import main
+for package in ("tui", "tf_mumt.documents", "tf_mumt.server", "tf_mumt.inference.backends.lite"):
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
+        importlib.import_module(module.name)
+import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.inference.worker
+for engine in ("auto", "network"):
+    assert main(["translate", path, lines, "--to", "fr", "--engine", engine, "--json"]) == 0
+assert main(["export", run, "--out", path]) == 2
+"""
+
+
+def test_the_install_for_translating_has_all_that_it_needs(path, trained_run, tmp_path):
+    rows = re.findall(r"^\w.*", (ROOT / "requirements-lite.txt").read_text(), re.MULTILINE)
+    pinned = re.findall(r"^(.*)==", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
+    assert {row for row in rows if "==" not in row} <= set(pinned)
+    listed = {canonicalize_name(Requirement(row).name) for row in rows} | {"tf-mumt"}
+    absent = [
+        name
+        for name, owners in packages_distributions().items()
+        if not listed & set(map(canonicalize_name, owners))
+    ]
+    assert set(TRAINING_LIBRARIES) <= set(absent)
+    (tmp_path / "lines").write_text("A dog runs.\n")
+    command = [sys.executable, "-c", WITH_THAT_INSTALL, path, tmp_path / "lines", trained_run, *absent]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert len(result.stdout.splitlines()) == 2
+    assert "This needs the whole of tf-mumt" in result.stderr

@@ -1,0 +1,28 @@
+"""The formats that a run can be exported in. TensorFlow is loaded only once the destination is accepted."""
+
+from pathlib import Path
+
+from tf_mumt.export.lite.destination import lite_path
+from tf_mumt.export.result import Export
+from tf_mumt.export.saved_model.versions import export_folder
+from tf_mumt.inference.model_folder import LITE_SUFFIX
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.tensorflow_startup import import_quietly
+
+SAVED_MODEL, LITE = FORMATS = ("saved-model", "lite")
+
+
+def format_of(out: Path | None) -> str:
+    return LITE if out and out.suffix.lower() == LITE_SUFFIX and not out.is_dir() else SAVED_MODEL
+
+
+def export(run: RunFolder, out: Path | None, engine: str, kind: str) -> Export:
+    destination = lite_path(run, out) if kind == LITE else export_folder(run, out)
+    import_quietly()
+    if kind == LITE:
+        from tf_mumt.export.lite.publish import export_lite
+
+        return export_lite(run, destination, engine)
+    from tf_mumt.export.saved_model.publish import export_run
+
+    return export_run(run, destination, engine)

@@ -1,0 +1,108 @@
+"""From a run to a checked lite file."""
+
+import json
+import shlex
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tf_mumt.archive import write_arrays
+from tf_mumt.atomic import atomic_file
+from tf_mumt.export.card import card_markdown, card_warnings, model_card
+from tf_mumt.export.contents import Contents
+from tf_mumt.export.lite.network import TrainedNetwork, in_int8
+from tf_mumt.export.result import Export, FailedCheck
+from tf_mumt.inference.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
+from tf_mumt.inference.backends.protocol import AUTO
+from tf_mumt.inference.engines import keras_network
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.smt.pruning import pruned
+from tf_mumt.text.spans import protect_row
+
+CALIBRATION_LINES = 128  # over all languages
+TRIAL_LINES = 32
+# Of the mean change that int8 makes to a translation's log-probability a piece.
+NOTABLE_CHANGE, INTOLERABLE_CHANGE = 0.05, 0.5
+
+
+def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
+    contents = Contents.of_run(run, engine)
+    languages, lines = contents.config.languages, _sample_lines(run)
+    card = model_card(run, contents) | {"format": LITE_FORMAT}
+    card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
+    files = {path.name: path.read_bytes() for path in run.translation_files() if path.is_file()}
+    if engine != AUTO:
+        files.pop(run.engines.name, None)
+    record = {
+        "format": LITE_FORMAT,
+        "config": contents.config.model_dump(mode="json", include={"languages", "model"}),
+        "files": list(files),
+        "network": contents.model is not None,
+        "phrases": contents.phrases is not None,
+    }
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_file(out) as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(RECORD, json.dumps(record))
+            archive.writestr("model_card.json", json.dumps(card, indent=1))
+            archive.writestr("model_card.md", card_markdown(card, None))
+            for name, content in files.items():
+                archive.writestr(RUN + name, content)
+            write_arrays(
+                archive, {NETWORK + name: array for name, array in _network(run, contents, lines).items()}
+            )
+            if contents.phrases:
+                pruned(contents.phrases).write(archive, PHRASES)
+        file.flush()
+        checks, warnings = (
+            [f"It has {file.tell() / 1e6:,.1f} MB, with {', '.join(files)}."],
+            card_warnings(card),
+        )
+        if contents.model and lines:
+            change = _change_in_scores(LiteFile(Path(file.name)), contents, lines)
+            report = f"int8 changes the network's log-probability of a piece by {change:.3f}"
+            if not change <= INTOLERABLE_CHANGE:
+                raise FailedCheck(report)
+            checks.append(f"On the run's sample sentences, {report}.")
+            if change > NOTABLE_CHANGE:
+                warnings.append(
+                    "int8 fits this network poorly. Compare the file and the run with `mumt evaluate`."
+                )
+    path = shlex.quote(str(out))
+    commands = [f"mumt translate {path} --to {languages[-1]}", f"mumt serve {path}"]
+    return Export(out, checks, warnings, commands, contents.engine)
+
+
+def _sample_lines(run: RunFolder) -> list[str]:
+    """Real sentences, the languages in turn. They are not stored in the file."""
+    samples: dict[str, Any] = run.read_json(run.samples) if run.samples.exists() else {}
+    ranked = sorted((rank, text) for texts in samples.values() for rank, text in enumerate(texts))
+    return [protect_row((text,))[0] for _, text in ranked[:CALIBRATION_LINES]]
+
+
+def _network(run: RunFolder, contents: Contents, lines: list[str]) -> dict[str, np.ndarray]:
+    if (model := contents.model) is None:
+        return {}
+    weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
+    shortlist = Shortlist.load(run.shortlist, model.vocabulary_mask) if run.shortlist.exists() else None
+    network = TrainedNetwork(model.settings, weights, model.vocabulary_mask, shortlist)
+    return in_int8(network, contents.vocabulary, lines)
+
+
+def _change_in_scores(lite: LiteFile, contents: Contents, lines: list[str]) -> float:
+    """The file translates into every language, and both networks score what it wrote."""
+    assert contents.model is not None
+    networks = lite.network(), keras_network(contents.model, contents.vocabulary, contents.config)
+    room, changes = contents.config.model.max_length // 2, []
+    lines = contents.vocabulary.decode(
+        [ids[:room] for ids in contents.vocabulary.encode(lines[:TRIAL_LINES])]
+    )
+    for language in range(len(contents.config.languages)):
+        written = [found[0].text for found in networks[0].search(lines, language, 1, 1, TRIAL_LINES)]
+        changes.append(np.subtract(*(each.score(lines, written, language, TRIAL_LINES) for each in networks)))
+    return float(np.abs(changes).mean())

@@ -1,0 +1,61 @@
+"""A lite file: one uncompressed zip archive, with no pickle."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from tf_mumt.archive import MappedArchive
+from tf_mumt.config.settings import Config
+from tf_mumt.errors import ModelError
+from tf_mumt.inference.backends.lite.backend import LiteNetwork
+from tf_mumt.inference.backends.lite.model import LiteModel
+from tf_mumt.inference.backends.lite.runtime import Runtime
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.smt.storage import refusing_damage
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.vocabulary import Vocabulary
+
+LITE_FORMAT = 1
+RECORD = "lite.json"
+RUN, NETWORK, PHRASES = "run/", "network/", "phrases/"  # each starts the names of one part's members
+
+
+class LiteFile:
+    """`run` has the run's files that translation reads, under the same names. They can only be read whole."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()  # the working folder may change before an engine loads
+        path.open("rb").close()  # a refusal to read is no damage
+        with refusing_damage(path):
+            members = zipfile.ZipFile(self.path)
+            record = json.loads(members.read(RECORD))
+            if record["format"] > LITE_FORMAT:
+                raise ModelError(
+                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
+                    file=path,
+                )
+            for name in record["files"]:
+                members.read(
+                    RUN + name
+                )  # for its checksum, which the file's own reader would not expect to fail
+            self.run = RunFolder(cast(Path, zipfile.Path(members, RUN)))
+            self.config = Config.model_validate(record["config"])
+            self.vocabulary = Vocabulary.load(self.run.vocabulary)
+            self.has_network, self.has_phrases = record["network"], record["phrases"]
+            self._arrays = MappedArchive(self.path)
+
+    def phrases(self) -> PhraseTranslator:
+        return PhraseTranslator.load(self.path, PHRASES)
+
+    def network(self) -> LiteNetwork:
+        runtime, listed = Runtime(self._network_array), self.run.shortlist
+        shortlist = Shortlist.load(listed, runtime.read("vocabulary_mask")) if listed.exists() else None
+        return LiteNetwork(LiteModel(runtime, self.config.model, shortlist), self.vocabulary)
+
+    def _network_array(self, name: str) -> np.ndarray:
+        with refusing_damage(self.path):
+            return self._arrays.copied(NETWORK + name)

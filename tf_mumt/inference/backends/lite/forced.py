@@ -1,0 +1,87 @@
+"""Given translations, read in one pass. Equal sources are encoded once, and equal prefixes decoded once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.inference.backends.lite.model import LiteModel, batches
+from tf_mumt.text.pieces import END, PAD
+
+BATCH_POSITIONS = 512  # each has a logit for every output
+
+Ids = tuple[int, ...]  # ending in END
+
+
+class _Decoded(NamedTuple):
+    prefixes: np.ndarray  # [targets, length]: the row that predicts each piece
+    log_probabilities: np.ndarray  # [prefixes, outputs]
+    states: np.ndarray  # [prefixes, width]
+    attention: list[np.ndarray]  # of each block: [targets, heads, length, source length]
+
+
+def log_probabilities(
+    model: LiteModel, pairs: Iterable[tuple[Ids, Ids]], language: int, batch_size: int
+) -> dict[tuple[Ids, Ids], float]:
+    """Of each pair's whole target, under the full softmax."""
+    targets_of: dict[Ids, set[Ids]] = defaultdict(set)
+    for source, target in pairs:
+        targets_of[source].add(target)
+    all_sources, totals = list(targets_of), {}
+    for batch in batches(all_sources, batch_size):
+        sources = [all_sources[index] for index in batch]
+        context = model.encode(model.padded(sources))
+        rows = [(row, target) for row, source in enumerate(sources) for target in sorted(targets_of[source])]
+        for part in batches([target for _, target in rows], len(rows), BATCH_POSITIONS):
+            owners, targets = zip(*(rows[index] for index in part), strict=True)
+            ids = model.padded(targets)
+            scores = _of_pieces(
+                model, _decode(model, context, np.array(owners), ids, language), ids, language
+            )
+            for owner, target, total in zip(owners, targets, scores.sum(axis=1).tolist(), strict=True):
+                totals[sources[owner], target] = total
+    return totals
+
+
+def cross_attention(
+    model: LiteModel, source: Sequence[int], target: Sequence[int], language: int
+) -> np.ndarray:
+    """[target length, source length], the mean over blocks and heads."""
+    context = model.encode(model.padded([source]))
+    decoded = _decode(model, context, np.zeros(1, np.int64), model.padded([target]), language)
+    return np.mean(decoded.attention, axis=(0, 1, 2))[: len(target), : len(source)]
+
+
+def _decode(
+    model: LiteModel, context: list[np.ndarray], sources: np.ndarray, targets: np.ndarray, language: int
+) -> _Decoded:
+    """`sources` has each target's row of `context`. A prefix is shared with the target above."""
+    previous = np.roll(targets, 1, axis=1)
+    previous[:, 0] = END
+    previous[targets == PAD] = PAD
+    new = targets != PAD
+    differs = (previous[1:] != previous[:-1]) | (sources[1:] != sources[:-1])[:, None]
+    new[1:] &= np.logical_or.accumulate(differs, axis=1)
+    prefixes = np.maximum.accumulate(np.where(new, new.cumsum().reshape(new.shape) - 1, 0), axis=0)
+
+    rows, positions = new.nonzero()
+    x = model.pieces[previous[new]] + (model.positions[positions] + model.languages[language])
+    before = positions - np.array([[2], [1]])
+    earlier = np.where(before < 0, -1, prefixes[rows, before])
+    not_later = np.tri(targets.shape[1], dtype=np.float32)
+    run = model.runtime.graph(f"{language}/forced")
+    scores, states, *attention = run(x, prefixes, np.flatnonzero(new), earlier, not_later, sources, *context)
+    return _Decoded(prefixes, scores, states, attention)
+
+
+def _of_pieces(model: LiteModel, decoded: _Decoded, targets: np.ndarray, language: int) -> np.ndarray:
+    """[targets, length], 0 at padding."""
+    covered = model.vocabulary_mask[language][targets]
+    outputs = np.where(covered, np.searchsorted(model.outputs[language], targets), END)
+    scores = decoded.log_probabilities[decoded.prefixes, outputs]
+    # A piece that the language never writes joins the softmax for its own score alone.
+    rows = (model.pieces[targets[~covered]] - model.pieces[END]) / model.settings.width**0.5
+    over_end = decoded.states[decoded.prefixes[~covered]] * rows
+    scores[~covered] = -np.logaddexp(0, -scores[~covered] - over_end.sum(axis=1))
+    return np.where(targets == PAD, 0, scores)
