@@ -28,7 +28,7 @@ class Copier:
 
     variables = ()
 
-    def stepper(self, source, language):
+    def stepper(self, source, language, shortlisted):
         marks, words = is_placeholder(source), source > END
         keeps = tf.where(language == 2, words & ~marks, tf.where(language == 3, marks, words))
         rows = tf.ragged.boolean_mask(source, keeps)

@@ -6,7 +6,8 @@ import pytest
 import tensorflow as tf
 
 from tf_mumt.model.encoder_decoder import EncoderDecoder
-from tf_mumt.text.pieces import END, PAD
+from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.text.pieces import END, PAD, RESERVED
 
 EVERYWHERE = {"k": 4, "places": ["encoder", "cross", "decoder"]}
 SHAPES = {
@@ -80,3 +81,30 @@ def test_every_layer_comes_back_from_its_config(model):
         copy = keras.saving.deserialize_keras_object(described)
         assert type(copy) is type(layer)
         assert {tuple(each.shape) for each in copy.weights} == {tuple(each.shape) for each in layer.weights}
+
+
+def test_a_sentences_shortlist_is_its_own_in_any_batch(make_model, make_ids):
+    trained = make_model()
+    model = EncoderDecoder(trained.settings, trained.vocabulary_mask)
+    covered = np.flatnonzero(model.vocabulary_mask[1])
+    common, others = covered[: RESERVED + 2], covered[RESERVED + 2 :]
+    likely = np.random.default_rng(0).choice(others, (model.vocabulary_mask.shape[1], 2))
+    likely[:RESERVED] = PAD
+    model.shortlist = Shortlist(*(np.stack([each] * 2).astype(np.int32) for each in (common, likely)))
+    source = make_ids(model, 0, [4, 1, 2])
+
+    def first_logits(source, shortlisted):
+        stepper = model.stepper(tf.constant(source), tf.constant(1), shortlisted)
+        tokens = tf.fill([len(source), 1], END)
+        logits = stepper.step(tokens, tf.constant(0), stepper.context, stepper.cache)[0].numpy()[:, 0]
+        return [dict(zip(stepper.pieces.numpy()[row > -1e6], row[row > -1e6], strict=True)) for row in logits]
+
+    for row, listed, full in zip(
+        source, first_logits(source, True), first_logits(source, False), strict=True
+    ):
+        assert listed == pytest.approx(
+            {piece: full[piece] for piece in {*common, *likely[row].ravel()}}, abs=1e-4
+        )
+    assert model.stepper(tf.constant(source[:0]), tf.constant(1), True).pieces.numpy().tolist() == list(
+        common
+    )

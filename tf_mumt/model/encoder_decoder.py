@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.config.model import ModelConfig, Place
+from tf_mumt.decoding.shortlist import shortlisted_outputs
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
 from tf_mumt.layers.attention import KeyValueCache
@@ -18,6 +19,7 @@ from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.linear import linear
 from tf_mumt.layers.norm import bound_norm, rms_norm
 from tf_mumt.layers.packing import Packing
+from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, PAD
 
 
@@ -31,6 +33,7 @@ class EncoderDecoder(keras.Model):
     """Ids are int32 [batch, length]; each row ends in END, then PAD.
 
     `vocabulary_mask` is bool [languages, pieces]: the pieces that each language's softmax covers.
+    A `shortlist` may be assigned before anything is traced. A Keras config does not hold it.
     """
 
     def __init__(self, settings: ModelConfig, vocabulary_mask: np.ndarray, **kwargs: Any) -> None:
@@ -38,6 +41,7 @@ class EncoderDecoder(keras.Model):
         self.supports_jit = False  # shapes depend on the padding
         self.settings = settings
         self.vocabulary_mask = vocabulary_mask
+        self.shortlist: Shortlist | None = None
         self.max_length = settings.max_length
         self.language_count, pieces = vocabulary_mask.shape
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
@@ -193,9 +197,15 @@ class EncoderDecoder(keras.Model):
         _, _, weights = self.decode(self.encode(source), target, tf.convert_to_tensor(language, tf.int32))
         return tf.cast(tf.reduce_mean(tf.concat(weights, axis=1), axis=1), tf.float32)
 
-    def stepper(self, source: tf.Tensor, language: tf.Tensor) -> Stepper:
-        """Cached decoding of `source` into one language, for a search to drive."""
-        pieces, rows = self.output_layer(language)
+    def stepper(self, source: tf.Tensor, language: tf.Tensor, shortlisted: bool = False) -> Stepper:
+        """Cached decoding into one language, for a search to drive. `shortlisted` applies if there is a shortlist."""
+        if shortlisted and self.shortlist:
+            pieces, *biases = shortlisted_outputs(
+                source, *(tf.gather(each, language) for each in self.shortlist)
+            )
+            rows = tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
+        else:
+            (pieces, rows), biases = self.output_layer(language), []
         outputs = tf.size(pieces)
         kernel = tf.ensure_shape(tf.transpose(rows), [self.settings.width, None])
         blocks, norm = [block.step(language) for block in self.decoder], bound_norm(self.decoder_norm)
@@ -203,17 +213,18 @@ class EncoderDecoder(keras.Model):
         def step(
             tokens: tf.Tensor,
             position: tf.Tensor,
-            encoded: Sequence[KeyValueCache],
+            context: tuple[Sequence[KeyValueCache], Sequence[tf.Tensor]],
             caches: Sequence[BlockCache],
         ) -> tuple[tf.Tensor, list[BlockCache]]:
             hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
             x = self.embedding.call(tf.reshape(tokens, [-1]), position, language)
-            extended = []
+            (encoded, biases), extended = context, []
             for block, source, cache in zip(blocks, encoded, caches, strict=True):
                 x, cache = block(x, hypotheses, position, source, cache)
                 extended.append(cache)
             logits = tf.cast(linear(norm(x), kernel), tf.float32)
-            return tf.reshape(logits, [-1, hypotheses, outputs]), extended
+            logits = tf.reshape(logits, [-1, hypotheses, outputs])
+            return logits + tf.expand_dims(biases[0], 1) if biases else logits, extended
 
         caches = [block.empty_cache(tf.shape(source)[0]) for block in self.decoder]
-        return Stepper(step=step, context=self.encode(source), cache=caches, pieces=pieces)
+        return Stepper(step=step, context=(self.encode(source), biases), cache=caches, pieces=pieces)

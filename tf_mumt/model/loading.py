@@ -16,6 +16,7 @@ from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.vocabulary import Vocabulary
 
 
@@ -35,6 +36,7 @@ def load_model(run: RunFolder) -> TrainedModel:
         raise ModelError(f"{run.path} is damaged: its languages or vocabulary do not fit its checkpoint.")
     model = EncoderDecoder(config.model, vocabulary_mask)
     assign_weights(model, checkpoint.arrays, AVERAGE)
+    model.shortlist = Shortlist.load(run.shortlist, vocabulary_mask)
     return TrainedModel(model, vocabulary, config, checkpoint.state["step"])
 
 

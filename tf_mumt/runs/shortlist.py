@@ -25,8 +25,10 @@ class Shortlist(NamedTuple):
             np.savez(file, allow_pickle=False, format=SHORTLIST_FORMAT, **self._asdict())
 
     @classmethod
-    def load(cls, path: Path, vocabulary_mask: np.ndarray) -> "Shortlist":
-        """For a network with this mask."""
+    def load(cls, path: Path, vocabulary_mask: np.ndarray) -> "Shortlist | None":
+        """For a network with this mask. None if there is no such file."""
+        if not path.exists():
+            return None
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()), allow_pickle=False) as stored:
                 if (version := int(stored["format"])) > SHORTLIST_FORMAT:

@@ -10,6 +10,7 @@ from tf_mumt.export.lite.network import MeasuringRuntime, TrainedNetwork, networ
 from tf_mumt.inference.backends.lite import forced, search
 from tf_mumt.inference.backends.lite.model import LiteModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 
 PIECES, LANGUAGE = 40, 1
@@ -27,6 +28,12 @@ SOURCES = [
     (25, FIRST_PLACEHOLDER, 30, 31, 39, 22, END),
     (33, FIRST_PLACEHOLDER, 24, 25, 26, END),
 ]
+COMMON = RESERVED + 4
+SHORTLIST = Shortlist(
+    np.tile(np.arange(COMMON, dtype=np.int32), (2, 1)),
+    np.random.default_rng(0).choice([PAD, *range(COMMON, PIECES - 5)], (2, PIECES, 2)).astype(np.int32),
+)
+SHORTLIST.likely[:, :RESERVED] = PAD
 
 
 def twins(name, convolution=True):
@@ -46,8 +53,9 @@ def twins(name, convolution=True):
     for weight in model.weights:
         weight.assign(rng.normal(0, 0.4, weight.shape))
     weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
-    arrays = network_arrays(TrainedNetwork(model.settings, weights, mask))
-    return model, LiteModel(MeasuringRuntime(arrays.__getitem__), model.settings)
+    model.shortlist = SHORTLIST
+    arrays = network_arrays(TrainedNetwork(model.settings, weights, mask, SHORTLIST))
+    return model, LiteModel(MeasuringRuntime(arrays.__getitem__), model.settings, SHORTLIST)
 
 
 def padded(rows):
@@ -78,7 +86,8 @@ def test_every_kind_of_network_scores_and_decodes_as_in_keras(name, convolution)
     assert [each.log_probability for each in found] == pytest.approx(wanted[: len(found)], abs=2e-3)
 
 
-def test_the_searches_find_what_those_in_ops_find():
+@pytest.mark.parametrize("shortlisted", [False, True])
+def test_the_searches_find_what_those_in_ops_find(shortlisted):
     """Random weights loop and run on, so every ban and limit comes into play."""
     model, lite = twins("default")
     source, ids = padded(SOURCES), lite.padded(SOURCES)
@@ -87,10 +96,12 @@ def test_the_searches_find_what_those_in_ops_find():
     def unpadded(rows):
         return [[piece for piece in row if piece != PAD] for row in rows.numpy().tolist()]
 
-    wanted, _ = greedy.scored_greedy(model.stepper(source, LANGUAGE), *rules)
-    assert [each.ids for each in search.greedy(lite.stepper(ids, LANGUAGE), ids, 19)] == unpadded(wanted)
-    wanted, _ = beam.beam_search(model.stepper(source, LANGUAGE), *rules, 3)
-    found = search.beam_search(lite.stepper(ids, LANGUAGE), ids, 19, 3)
+    wanted, _ = greedy.scored_greedy(model.stepper(source, LANGUAGE, shortlisted), *rules)
+    assert [
+        each.ids for each in search.greedy(lite.stepper(ids, LANGUAGE, shortlisted), ids, 19)
+    ] == unpadded(wanted)
+    wanted, _ = beam.beam_search(model.stepper(source, LANGUAGE, shortlisted), *rules, 3)
+    found = search.beam_search(lite.stepper(ids, LANGUAGE, shortlisted), ids, 19, 3)
     assert [[each.ids for each in row] for row in found] == list(map(unpadded, wanted))
 
     attention = model.cross_attention(source[:1, :3], source[1:2], LANGUAGE)[0]

@@ -19,7 +19,6 @@ from tf_mumt.inference.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, 
 from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.engines import keras_network
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 
@@ -54,7 +53,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
             for name, content in files.items():
                 archive.writestr(RUN + name, content)
             write_arrays(
-                archive, {NETWORK + name: array for name, array in _network(run, contents, lines).items()}
+                archive, {NETWORK + name: array for name, array in _network(contents, lines).items()}
             )
             if contents.phrases:
                 pruned(contents.phrases).write(archive, PHRASES)
@@ -85,12 +84,11 @@ def _sample_lines(run: RunFolder) -> list[str]:
     return [protect_row((text,))[0] for _, text in ranked[:CALIBRATION_LINES]]
 
 
-def _network(run: RunFolder, contents: Contents, lines: list[str]) -> dict[str, np.ndarray]:
+def _network(contents: Contents, lines: list[str]) -> dict[str, np.ndarray]:
     if (model := contents.model) is None:
         return {}
     weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
-    shortlist = Shortlist.load(run.shortlist, model.vocabulary_mask) if run.shortlist.exists() else None
-    network = TrainedNetwork(model.settings, weights, model.vocabulary_mask, shortlist)
+    network = TrainedNetwork(model.settings, weights, model.vocabulary_mask, model.shortlist)
     return in_int8(network, contents.vocabulary, lines)
 
 

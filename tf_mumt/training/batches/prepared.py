@@ -9,6 +9,7 @@ import numpy as np
 from tf_mumt.data.encoded import EncodedCorpus
 from tf_mumt.errors import ModelError
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.vocabulary import Vocabulary
 
 # The last two are (translation, real sentence): the user's own, and the phrase-based translator's.
@@ -29,6 +30,7 @@ class PreparedData:
     corpora: list[PreparedCorpus]
     vocabulary_mask: np.ndarray  # bool [languages, pieces]: the target vocabulary of each language
     vocabulary: Vocabulary
+    shortlist: Shortlist | None = None
 
     @property
     def pieces(self) -> int:
@@ -60,7 +62,8 @@ def open_prepared(run: RunFolder) -> PreparedData:
     vocabulary_mask = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
     for language, pieces in enumerate(manifest["writable"]):
         vocabulary_mask[language, pieces] = True
-    return PreparedData(open_corpora(run, manifest["corpora"]), vocabulary_mask, vocabulary)
+    shortlist = Shortlist.load(run.shortlist, vocabulary_mask)
+    return PreparedData(open_corpora(run, manifest["corpora"]), vocabulary_mask, vocabulary, shortlist)
 
 
 def open_corpora(run: RunFolder, entries: dict[str, dict[str, Any]]) -> list[PreparedCorpus]:

@@ -21,6 +21,7 @@ from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
+from tf_mumt.training.preparing.shortlist import learn_shortlist
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
 
@@ -94,6 +95,12 @@ def prepare(
     if aligns and is_new:
         embedding.doing("aligning the embeddings")
         _write_embeddings(run, config.model.width, vocabulary.size, encoder)
+    if is_new:
+        run.shortlist.unlink(missing_ok=True)
+        if counts and (
+            shortlist := learn_shortlist(open_corpora(run, encoder.corpora), encoder.vocabulary_mask)
+        ):
+            shortlist.save(run.shortlist)
     manifest = {
         "fingerprints": fingerprints(inspection),
         "corpora": encoder.corpora,

@@ -38,8 +38,7 @@ def _pairs_into(
     for corpus in corpora:
         # What a machine made is never a target.
         for side in {"monolingual": (), "parallel": (0, 1)}.get(corpus.kind, (1,)):
-            if corpus.languages[side] == language:
-                count = len(corpus.text.lengths())
+            if corpus.languages[side] == language and (count := len(corpus.text.lengths())):
                 spread = np.arange(0, count, -(-count // MOST_ROWS))
                 for rows in np.array_split(spread, -(-len(spread) // CHUNK_ROWS)):
                     yield _bags(corpus.text, rows, 1 - side, pieces), _bags(corpus.text, rows, side, pieces)

@@ -28,6 +28,7 @@ VALIDATION_CHARACTERS = 100_000
 class Monitor:
     def __init__(self, run: RunFolder, config: Config, data: PreparedData) -> None:
         self._model = EncoderDecoder(config.model, data.vocabulary_mask)
+        self._model.shortlist = data.shortlist
         self._translator = Translator.from_model(self._model, data.vocabulary, config)
         self._directions = list(permutations(config.languages, 2))
         self._samples = run.read_json(run.samples)

@@ -38,10 +38,8 @@ class LiteFile:
                     f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
                     file=path,
                 )
-            for name in record["files"]:
-                members.read(
-                    RUN + name
-                )  # for its checksum, which the file's own reader would not expect to fail
+            for name in record["files"]:  # their own readers do not expect a checksum to fail
+                members.read(RUN + name)
             self.run = RunFolder(cast(Path, zipfile.Path(members, RUN)))
             self.config = Config.model_validate(record["config"])
             self.vocabulary = Vocabulary.load(self.run.vocabulary)
@@ -52,8 +50,8 @@ class LiteFile:
         return PhraseTranslator.load(self.path, PHRASES)
 
     def network(self) -> LiteNetwork:
-        runtime, listed = Runtime(self._network_array), self.run.shortlist
-        shortlist = Shortlist.load(listed, runtime.read("vocabulary_mask")) if listed.exists() else None
+        runtime = Runtime(self._network_array)
+        shortlist = Shortlist.load(self.run.shortlist, runtime.read("vocabulary_mask"))
         return LiteNetwork(LiteModel(runtime, self.config.model, shortlist), self.vocabulary)
 
     def _network_array(self, name: str) -> np.ndarray:

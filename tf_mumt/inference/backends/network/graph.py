@@ -61,7 +61,7 @@ class NetworkGraph:
         self, sources: Sources, batch_size: tf.Tensor, keys: tf.Tensor, temperature: tf.Tensor
     ) -> Candidates:
         search = _single(lambda indices: sampler(tf.gather(keys, indices), temperature))
-        return self._translate(sources, batch_size, 1, search)
+        return self._translate(sources, batch_size, 1, search, shortlisted=False)
 
     def score(
         self, sources: tf.Tensor, targets: tf.Tensor, languages: tf.Tensor, batch_size: tf.Tensor
@@ -78,14 +78,20 @@ class NetworkGraph:
         return mean_scores(totals, tf.cast(sides[1].lengths + 1, tf.float32), rows, tf.size(sources))
 
     def _translate(
-        self, sources: Sources, batch_size: tf.Tensor, width: tf.Tensor | int, search: Search
+        self,
+        sources: Sources,
+        batch_size: tf.Tensor,
+        width: tf.Tensor | int,
+        search: Search,
+        shortlisted: bool = True,
     ) -> Candidates:
         pieces, starts, lengths = self.tokenizer.encode_segments(sources.texts)
 
         def work(indices: tf.Tensor, language: tf.Tensor) -> list[tf.Tensor]:
             source = padded_rows(pieces, *take_rows((starts, lengths), indices))
             limits, placeholders = output_limits(source, self.max_length), placeholder_counts(source)
-            ids, scores = search(self.model.stepper(source, language), limits, placeholders, indices)
+            stepper = self.model.stepper(source, language, shortlisted)
+            ids, scores = search(stepper, limits, placeholders, indices)
             found = scores > BANNED  # where a beam found too few, its best stands in
             ids = tf.where(tf.expand_dims(found, 2), ids, ids[:, :1])
             scores = tf.where(found, scores, scores[:, :1])
