@@ -112,6 +112,19 @@ def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     ].numpy() == pytest.approx(expected)
 
 
+def test_a_sampled_softmax_has_the_labels_once_and_each_other_piece_by_its_share(model, terms):
+    _, source, _, target, language, _ = terms[-1]
+    data = step_input(model, terms[-1:], {"supervised": 1.0})
+    sampled = 3 * data.sampled.numpy() * (np.arange(60) % 3 == 0)
+    states, packing, _ = model.decode(model.encode(source), target, tf.constant(language))
+    logits, labels = (states @ tf.transpose(model.embedding.table())).numpy(), target[target != PAD]
+    shares = np.where(np.isin(np.arange(60), labels), 1, sampled[language])
+    assert set(shares) == {0, 1, 3}
+    expected = np.log(np.exp(logits) @ shares) - logits[range(len(labels)), labels]
+    found = model.train_step(data._replace(sampled=tf.constant(sampled)))["loss"]
+    assert found.numpy() == pytest.approx(expected.mean(), rel=1e-5)
+
+
 def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
     model = make_model({"clip_norm": 0.01})
     model.train_step(step_input(model, terms[-1:]))

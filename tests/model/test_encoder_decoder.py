@@ -12,7 +12,7 @@ from tf_mumt.text.pieces import END, PAD, RESERVED
 EVERYWHERE = {"k": 4, "places": ["encoder", "cross", "decoder"]}
 SHAPES = {
     "default": {},
-    "full": {"attention": "full", "language_projections": True},
+    "full, with no convolution": {"attention": "full", "language_projections": True, "convolution": False},
     "projected everywhere": {"linformer": EVERYWHERE},
     "a matrix a head": {"linformer": EVERYWHERE | {"sharing": "none", "projection": "random"}},
     "pooled": {"linformer": {"k": 4, "places": ["encoder", "cross"], "projection": "pooled"}},

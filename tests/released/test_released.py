@@ -9,6 +9,7 @@ import pytest
 
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
+from tf_mumt.config.loading import load_config
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 
@@ -49,5 +50,8 @@ def test_a_released_run_resumes_from_its_original_config_as_it_did(release):
     assert main(["train", str(config), f"--run={run.path}", f"--set=train.steps={stored['step']}"]) == 0
     checkpoint = read_checkpoint(newest_first(run)[0])
     assert (checkpoint.state["step"], checkpoint.state["positions"]) == (stored["step"], stored["positions"])
+    assert not any("convolution" in name for name in checkpoint.arrays)
+    resumed = load_config(run.config)
+    assert (resumed.model.convolution, resumed.train.softmax_samples) == (False, 0)
     weights = checkpoint.arrays["weight/embedding/languages"]
     np.testing.assert_allclose(weights, stored["language_embeddings"], atol=1e-4)

@@ -51,6 +51,14 @@ def _dense(gradient: tf.Tensor | tf.IndexedSlices) -> tf.Tensor:
     return tf.scatter_nd(indices, gradient.values, tf.cast(gradient.dense_shape, tf.int64))
 
 
+def _with_labels(sampled: tf.Tensor, batch: Batch) -> tf.Tensor:
+    """With the labels of all replicas' rows, so that the softmax does not depend on how a batch is shared out."""
+    cells = tf.stack([batch.language[:, None] + tf.zeros_like(batch.target), batch.target], axis=2)
+    is_real = tf.cast(tf.not_equal(batch.target, PAD), tf.float32)
+    (counts,) = sum_over_replicas([tf.scatter_nd(cells, is_real, tf.shape(sampled))])
+    return tf.where(counts > 0, 1.0, sampled)
+
+
 def _logs(loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
     """The step's loss and each objective's NLL a piece, over all replicas."""
     (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
@@ -94,7 +102,7 @@ class EMModel(EncoderDecoder):
     def train_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         """One EM update, for `fit` and `mumt train` alike. Under a strategy, `data` has this replica's rows."""
         batch, weights, seed, sampled = data
-        parts = self.run_config.train.accumulation
+        sampled, parts = _with_labels(sampled, batch), self.run_config.train.accumulation
         replica = tf.cast(tf.distribute.get_replica_context().replica_id_in_sync_group, tf.int32)
 
         def losses_and_gradients(part: tf.Tensor | int) -> list[tf.Tensor]:
@@ -112,7 +120,7 @@ class EMModel(EncoderDecoder):
         return _logs(loss, losses)
 
     def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
-        whole = tf.constant(self.vocabulary_mask, tf.float32)
+        whole = _with_labels(tf.constant(self.vocabulary_mask, tf.float32), data.batch)
         return _logs(*self.loss_terms(self.e_step(data.batch), data.weights, whole, no_dropout))
 
     def e_step(self, batch: Batch) -> Batch:
@@ -164,10 +172,8 @@ class EMModel(EncoderDecoder):
         self, states: tf.Tensor, labels: tf.Tensor, sampled: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Plain, and with label smoothing. The softmax is over the labels and a sample (Jean et al. 2015)."""
-        is_label = tf.scatter_nd(labels[:, None], tf.ones_like(labels, tf.float32), tf.shape(sampled)) > 0
-        shares = tf.where(is_label, 1.0, sampled)
-        pieces, table = tf.where(shares > 0)[:, 0], self.embedding.table()
-        shares, rows = tf.gather(shares, pieces), tf.gather(table, pieces)
+        pieces, table = tf.where(sampled > 0)[:, 0], self.embedding.table()
+        shares, rows = tf.gather(sampled, pieces), tf.gather(table, pieces)
         places = tf.searchsorted(pieces, tf.cast(labels, tf.int64))
         nll = cross_entropy(states, tf.cast(rows, self.compute_dtype), tf.math.log(shares), places)
         smoothing = self.run_config.train.label_smoothing

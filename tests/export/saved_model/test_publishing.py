@@ -164,7 +164,7 @@ def test_the_check_fails_on_an_op_that_a_server_lacks(tmp_path):
     ids=["learned", "pooled"],
 )
 def test_other_kinds_of_model_use_only_ops_that_a_server_has(linformer):
-    sizes = {"width": 16, "encoder_layers": 1, "decoder_layers": 1}
+    sizes = {"width": 16, "encoder_layers": 1, "decoder_layers": 1, "convolution": True}
     settings = config(**sizes, language_projections=True, linformer={**linformer, "k": 4})
     model = EncoderDecoder(settings.model, np.ones((len(settings.languages), vocabulary().size), bool))
     graph = build_graph(Contents(model, vocabulary(), settings))

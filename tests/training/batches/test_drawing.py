@@ -7,9 +7,10 @@ from tf_mumt.config.loading import load_config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status
-from tf_mumt.text.pieces import PAD
+from tf_mumt.text.pieces import END, PAD
 from tf_mumt.training.batches.drawing import Batches
 from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.preparing.setup import accept, set_up
 from tf_mumt.training.reporting.journal import Journal
 
@@ -17,13 +18,21 @@ EVERYTHING = dict.fromkeys(OBJECTIVES, 1.0)
 
 
 @pytest.fixture(scope="module")
-def batches(bench, demo_corpus):
+def run(bench, demo_corpus):
     """German has sixteen times the text of the other languages."""
     lines = (demo_corpus / "mono.de").read_text().splitlines(keepends=True)
     (bench.folder / "mono.de").write_text("".join(lines[:2400]))
     run = RunFolder.create(bench.folder / "prepared")
-    set_up(run, *accept(run, load_config(bench.config)), Journal(None, Status()))
+    set_up(
+        run,
+        *accept(run, load_config(bench.config, ["train.aligned_embeddings=false"])),
+        Journal(None, Status()),
+    )
+    return run
 
+
+@pytest.fixture
+def batches(bench, run):
     def make(*settings, **place):
         return Batches(
             open_prepared(run), load_config(bench.config, ["train.batch_tokens=600", *settings]), **place
@@ -84,6 +93,37 @@ def test_temperature_evens_out_the_languages(batches):
     assert german_share(1) == pytest.approx(16 / 18, abs=0.05)
     assert german_share(2) == pytest.approx(4 / 6, abs=0.06)
     assert german_share(1000) == pytest.approx(1 / 3, abs=0.06)
+
+
+@pytest.mark.parametrize("objective", ["back_translation", "mass"])
+def test_wanted_directions_get_most_of_the_rows_and_the_others_still_get_some(batches, objective):
+    def share_into_french(*settings):
+        supply = batches("train.temperature=1000", *settings)
+        return np.mean(
+            [(supply.draw(step, {objective: 1}, {})[0].language == 1).mean() for step in range(100)]
+        )
+
+    assert 0.01 < share_into_french("directions=[[en, de]]") < share_into_french() / 2
+
+
+def test_the_e_step_mostly_writes_a_language_of_a_wanted_direction(batches):
+    supply = batches("directions=[[en, de]]", "train.latent_languages=1")
+    latents = Counter(supply.draw(step, {"back_translation": 1}, {})[0].via[0] for step in range(200))
+    assert 0 < latents[1] < 25 < min(latents[0], latents[2])
+
+
+def test_a_steps_softmax_is_a_sample_without_bias_that_favours_common_pieces(run, batches):
+    data = open_prepared(run)
+    mask, sampler = data.vocabulary_mask, SoftmaxSampler(data, 100)
+    samples = np.array([sampler.sample(np.array([1, step])) for step in range(1000)])
+    np.testing.assert_allclose((samples > 0).sum(axis=2).mean(axis=0), 100, atol=1)
+    np.testing.assert_allclose(samples.mean(axis=0), mask, atol=0.6)
+    np.testing.assert_allclose(samples.sum(axis=2).mean(axis=0), mask.sum(axis=1), rtol=0.02)
+    assert (samples[:, :, END] == 1).all() and not samples[:, ~mask].any()
+    np.testing.assert_array_equal(SoftmaxSampler(data, 0).sample(np.array([1, 0])), mask)
+    for worker in range(2):
+        supply = batches("train.softmax_samples=100", worker=worker, workers=2)
+        np.testing.assert_array_equal(supply.step_input(7, EVERYTHING, {})[0].sampled, samples[7])
 
 
 def test_an_epoch_visits_each_row_once(batches):
