@@ -100,6 +100,23 @@ def test_every_recipe_is_valid(name, tmp_path):
     )
 
 
+def test_a_wanted_direction_brings_its_reverse_and_none_means_all(load):
+    config = load("languages: [en, de, pt-br]\ndirections: [[EN, pt_BR]]")
+    assert config.wants("en", "pt-br") and config.wants("pt-br", "en") and not config.wants("en", "de")
+    assert load(dump_config(config)) == config
+    assert load(LANGUAGES).wants("de", "en")
+
+
+@pytest.mark.parametrize(
+    "directions", ["[[en, fr]]", "[[en, en]]", "[en, de]", "[[en]]", "[[en, de, en]]", "en-de"]
+)
+def test_a_direction_is_two_of_the_languages(load, directions):
+    with pytest.raises(
+        ConfigError, match=r"config.yaml: directions: each needs two of the languages \(en, de\)"
+    ):
+        load(f"{LANGUAGES}directions: {directions}")
+
+
 def test_anchors_and_merges_work(load):
     config = load(
         LANGUAGES + "data: {monolingual: {en: &e {path: a, encoding: cp1252}, de: {<<: *e, path: b}}}"

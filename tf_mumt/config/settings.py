@@ -1,9 +1,10 @@
 """A whole config."""
 
 from collections.abc import Iterator
-from typing import Self
+from contextlib import suppress
+from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from tf_mumt.config.data import TEXT_PARTS, DataConfig, Language, ParallelEntry
 from tf_mumt.config.model import ModelConfig, VocabularyConfig
@@ -33,6 +34,21 @@ class Config(Section):
             raise ValueError("give at least two, such as [en, de]")
         return languages
 
+    @field_validator("directions", mode="wrap")
+    @classmethod
+    def _between_these_languages(
+        cls, given: Any, parse: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> tuple[tuple[str, str], ...]:
+        languages = info.data.get("languages", ())
+        with suppress(ValidationError):
+            directions = parse(given)
+            if all(a != b and {a, b} <= set(languages) for a, b in directions):
+                return directions
+        raise ValueError(
+            f"each needs two of the languages ({', '.join(languages)}), the source first, and brackets of its own, "
+            "as in [[en, de], [de, en]]"
+        )
+
     @model_validator(mode="after")
     def _data_is_in_these_languages(self) -> Self:
         for key, tag in self._languages_of_the_data():
@@ -40,16 +56,6 @@ class Config(Section):
                 raise ValueError(
                     f"{key} names {tag!r}, which is not among the languages ({', '.join(self.languages)}). "
                     "Add it to languages, or remove its text"
-                )
-        return self
-
-    @model_validator(mode="after")
-    def _directions_are_between_these_languages(self) -> Self:
-        for source, target in self.directions:
-            if source == target or not {source, target} <= set(self.languages):
-                raise ValueError(
-                    f"directions lists [{source}, {target}], but each needs two of the languages "
-                    f"({', '.join(self.languages)}), the source first"
                 )
         return self
 
