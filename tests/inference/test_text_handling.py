@@ -16,9 +16,9 @@ from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
-from tf_mumt.text.pieces import FIRST_PLACEHOLDER, RESERVED
+from tf_mumt.text.pieces import FIRST_PLACEHOLDER, NUMBER_MARKS, RESERVED
 from tf_mumt.text.segments import cut_into_segments
-from tf_mumt.text.spans import find_spans
+from tf_mumt.text.spans import find_spans, protect_row
 
 
 @cache
@@ -128,6 +128,23 @@ def test_spans_that_the_network_drops_are_appended():
 
 def test_spans_follow_their_placeholders_and_do_not_run_together():
     assert copy("a 12 or 34, me@example.org", "reversed") == "me@example.org 34 12"
+
+
+def test_small_numbers_are_marked_for_the_model_and_come_out_as_they_were():
+    text = "1 dog, 2 cats, 5 men, 12 kg, the 3rd and 4."
+    (segment,) = cut(text)
+    assert [each for each in segment.text if each in NUMBER_MARKS.values()] == [*map(NUMBER_MARKS.get, "12")]
+    assert segment.text == protect_row((text,), mark_numbers=True)[0]
+    assert segment.source == copy(text) == text
+
+
+def test_a_segment_leaves_room_for_a_longer_translation():
+    sentence = " ".join(["dog"] * 31)
+    assert max(len(vocabulary().encode_one(part)) for part in segments(sentence, max_length=32)) <= 21
+
+
+def test_the_source_stands_in_where_the_network_writes_nothing():
+    assert copy("one cat", "reversed") == "one cat"
 
 
 def test_text_without_letters_never_reaches_the_network():

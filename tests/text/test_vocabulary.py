@@ -7,7 +7,7 @@ from tf_mumt.data.encoded import EncodedCorpus, encode_corpus
 from tf_mumt.data.injection import inject_placeholders
 from tf_mumt.errors import ConfigError
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, MASK, PAD, PLACEHOLDERS, RESERVED
-from tf_mumt.text.vocabulary import learn_vocabulary
+from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +79,20 @@ def test_every_placeholder_is_injected_and_on_both_sides():
     assert all(first == second for first, second in marks)
     assert {mark for first, _ in marks for mark in first} == set(PLACEHOLDERS)
     assert 0.9 < sum(not first for first, _ in marks) / len(rows) < 0.98
+
+
+def test_no_placeholder_is_injected_within_a_word():
+    row = (
+        "Wasserfall",
+        "\u0e2b\u0e21\u0e32\u0e27\u0e34\u0e48\u0e07\u0e43\u0e19\u0e2a\u0e27\u0e19",
+        "他来了。她走了",
+    )
+    rows = inject_placeholders([row] * 2_000, np.random.default_rng(0))
+    assert all(row[0] in latin and row[1] in thai for latin, thai, _ in rows)
+    assert any(han[0] == "他" and han[-1] == "了" and len(han) > 7 and " " not in han for *_, han in rows)
+
+
+def test_known_words_travel_in_the_model_and_change_no_piece(vocabulary):
+    loaded = Vocabulary(vocabulary.with_known_words(np.array([3, 70_000])).proto)
+    assert vocabulary.known_words is None and loaded.known_words.tolist() == [3, 70_000]
+    assert loaded.pieces() == vocabulary.pieces()

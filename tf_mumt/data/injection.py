@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from tf_mumt.text.pieces import PLACEHOLDERS
 
 RATE = 0.05
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}。、，]")
+_GAP = regex.compile(rf" |(?<={_IDEOGRAPH.pattern})(?=[\p{{Han}}\p{{Katakana}}])")
 
 
 def inject_placeholders(rows: Sequence[tuple[str, ...]], rng: np.random.Generator) -> list[tuple[str, ...]]:
@@ -24,9 +27,12 @@ def inject_placeholders(rows: Sequence[tuple[str, ...]], rng: np.random.Generato
 
 
 def _insert(text: str, marks: Sequence[str], places: np.ndarray) -> str:
-    space = " " if " " in text or len(text) < 8 else ""
-    words = text.split(" ") if space else list(text)
-    gaps = len(words) + 1
+    """Among Chinese characters a placeholder needs no spaces. Thai words can only be told apart at a space."""
+    gaps = [0, *(gap.start() for gap in _GAP.finditer(text)), len(text)]
     for mark, place in reversed(list(zip(marks, places, strict=True))):
-        words.insert(int(place * gaps), mark)
-    return space.join(words)
+        gap = gaps[int(place * len(gaps))]
+        if _IDEOGRAPH.search(text[max(gap - 1, 0) : gap + 1]) and text[gap : gap + 1] != " ":
+            text = text[:gap] + mark + text[gap:]
+        else:
+            text = f"{text[:gap]} {mark}{text[gap:]}" if gap else f"{mark} {text}"
+    return text

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
@@ -18,7 +18,15 @@ from tf_mumt.inference.backends.protocol import (
     Search,
 )
 from tf_mumt.inference.engines import Engines
-from tf_mumt.inference.formatting.texts import Marked, put_back, take_out, to_case, to_plain_case
+from tf_mumt.inference.formatting.names import Known
+from tf_mumt.inference.formatting.texts import (
+    Marked,
+    around_network,
+    put_back,
+    take_out,
+    to_case,
+    to_plain_case,
+)
 from tf_mumt.inference.threads import in_requests
 from tf_mumt.inference.word_links import copied, link_words
 from tf_mumt.text.cutting import Cutter
@@ -75,7 +83,11 @@ class Pipeline:
             worded = {index: segment for index, segment in enumerate(reading.segments) if segment.worded}
             sources = [segment.text for segment in worded.values()]
             keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
-            drawn = network.sample(sources, language, keys, temperature, batch_size)
+            drawn = around_network(
+                self._known,
+                sources,
+                lambda lines: network.sample(lines, language, keys, temperature, batch_size),
+            )
             return _assemble(reading, dict(zip(worded, drawn, strict=True)), 0)
 
         return in_requests(request, [texts, seeds], batch_size)
@@ -87,7 +99,8 @@ class Pipeline:
 
         def request(*columns: Sequence[str]) -> list[float]:
             sides = ([text.replace("\n", " ") for text in normalize_lines(side)] for side in columns)
-            sources, targets = zip(*map(protect_row, zip(*sides, strict=True)), strict=True)
+            protect = partial(protect_row, mark_numbers=self._cutter.vocabulary.marks_numbers)
+            sources, targets = zip(*map(protect, zip(*sides, strict=True)), strict=True)
             return network.score(sources, targets, language, batch_size)
 
         return in_requests(request, [texts, translations], batch_size)
@@ -103,6 +116,10 @@ class Pipeline:
                 (wanted,), _ = take_out([translation])
                 return link_words(normalised, wanted, segments, copied if tag == target else origins)
         return self._engines.network().align(text, translation, language)
+
+    @cached_property
+    def _known(self) -> Known:
+        return Known.of(self._cutter.vocabulary)
 
     def _network_only(self, engine: str) -> bool:
         return engine == NETWORK or (engine == AUTO and PHRASES not in self.engines)
@@ -153,11 +170,12 @@ class Pipeline:
             if search.source == search.language:
                 return _ranked(reading, {}, 1, range(len(texts)))
             worded = {index: segment.text for index, segment in enumerate(reading.segments) if segment.worded}
-            lines = list(worded.values())
-            found = (
-                network.search(lines, search.language, search.n, search.beam, search.batch_size)
-                if lines
-                else []
+            found = around_network(
+                self._known,
+                list(worded.values()),
+                lambda lines: network.search(
+                    lines, search.language, search.n, search.beam, search.batch_size
+                ),
             )
             return _ranked(reading, dict(zip(worded, found, strict=True)), search.n)
 

@@ -11,6 +11,7 @@ import numpy as np
 from tf_mumt.inference.backends.protocol import Alignment
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.segments import Segment
+from tf_mumt.text.spans import without_number_marks
 
 # A segment's possible translations, each with the place in the segment that each character comes from.
 Origins = Mapping[str, Sequence[int]]
@@ -63,11 +64,11 @@ def _restored(segment: Segment, translation: str, places: Sequence[int], start: 
             parts.append(_unspaced(spans[character]))
             first = offsets[segment.text.index(character)]
             origins += list(range(first, first + len(parts[-1])))
-        elif character not in PLACEHOLDERS and not character.isspace():
+        elif character not in PLACEHOLDERS and _unspaced(character):
             parts.append(character.casefold())
             origins += [offsets[places[index]]] * len(parts[-1])
     return "".join(parts), origins
 
 
 def _unspaced(text: str) -> str:
-    return "".join(text.casefold().split())
+    return "".join(without_number_marks(text).casefold().split())

@@ -12,6 +12,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 _ENDS_SENTENCE = regex.compile(rf"""[{STOPS}{UNSPACED_STOPS}][\p{{Pe}}\p{{Pf}}"']*$""")
 _ENDS_CLAUSE = regex.compile(r"\p{Terminal_Punctuation}$")
 
+GROWTH = 1.5  # a translation must fit in max_length too, and may be so much longer than its source
 # A cut's merit is 3 between sentences, 2 between clauses, 1 between words and 0 within one, less this
 # penalty times its distance from the middle, as a share of the length.
 OFF_CENTRE_PENALTY = 3
@@ -22,7 +23,7 @@ TIE_BREAK = 0.25  # pieces; no two places are then equally far from the middle
 class Cutter:
     def __init__(self, vocabulary: Vocabulary, max_length: int) -> None:
         self.vocabulary = vocabulary
-        self.room = max_length - 1  # END takes a place
+        self.room = int(max_length / GROWTH)
 
     @cached_property
     def opens(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import regex
 
+from tf_mumt.text.pieces import NUMBER_MARK
 from tf_mumt.text.rewriting import rewrite
 
 _SPACING = re.compile(r"[ \t\n]{2,}|[\t\n]")
@@ -17,6 +18,7 @@ _ALPHABETIC = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
 # Joiners are part of the spelling in other scripts, and the zero-width space parts words in Thai or Khmer.
 INVISIBLE_RULES = (
     (r"[\x{feff}\x{ad}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2060}-\x{2064}\x{2066}-\x{2069}]", ""),
+    (NUMBER_MARK, ""),
     (r"(?m)(^|[^\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\x{200b}])\x{200b}+", r"\1"),
     (rf"({_ALPHABETIC})[\x{{200c}}\x{{200d}}]+", r"\1"),
 )

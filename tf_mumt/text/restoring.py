@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.rewriting import APART, compiled, rewrite
 from tf_mumt.text.segments import MID_WORD, Segment
-from tf_mumt.text.spans import PLACEHOLDER
+from tf_mumt.text.spans import PLACEHOLDER, without_number_marks
 
 # A number may take an ending, as in "3rd"; an address that took one would be another address.
 ADDRESS = r"[\pL0-9].*(?:@|://|\.[a-z]|host[:/]).*"
@@ -25,7 +25,7 @@ def restore(translations: Sequence[str], segments: Sequence[Segment]) -> list[st
     """Spans that a translation dropped go at its end, and a placeholder that has no span is left out."""
     filled = [
         _fill(translation, segment) if segment.spans else _PLACEHOLDER.sub("", translation)
-        for translation, segment in zip(translations, segments, strict=True)
+        for translation, segment in zip(map(without_number_marks, translations), segments, strict=True)
     ]
     return [text.strip(" " + MID_WORD) for text in rewrite(filled, *RESTORING_RULES)]
 

@@ -9,11 +9,20 @@ from tf_mumt.text.normalizing import SPACE_RULES
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.rewriting import BREAK, compiled, rewrite
 from tf_mumt.text.sentences import SENTENCE_RULES
-from tf_mumt.text.spans import count_placeholders, mask_spans, replace_placeholders
+from tf_mumt.text.spans import (
+    MARKING_RULES,
+    PLACEHOLDER,
+    count_placeholders,
+    mask_spans,
+    replace_placeholders,
+    without_number_marks,
+)
 
 # Opens a segment that was cut from within a word. It is white space, so an engine of words can ignore it.
 MID_WORD = "\t"
 LETTER = r"\pL"
+# A translation with neither a letter nor a span says nothing, and its source stands in.
+SAYS_SOMETHING = rf".*(?:{LETTER}|{PLACEHOLDER}).*"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]"
 # Whether translated segments are set apart depends on their script, not the source's.
 JOINING_RULES = ((f"({_UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]{{2,}}|{BREAK}", " "), ("(?m)^ | $", ""))
@@ -27,7 +36,7 @@ _has_ascii_letter = re.compile("[A-Za-z]").search
 
 
 class Segment(NamedTuple):
-    text: str  # with placeholders, numbered from 0
+    text: str  # with placeholders, numbered from 0, and with number marks
     spans: Sequence[str]  # one for each placeholder
     row: int  # the text that it came from
     worded: bool  # false where there is nothing to translate, as in "42" or "* * *"
@@ -37,7 +46,7 @@ class Segment(NamedTuple):
     @property
     def source(self) -> str:
         """As it stood in its text, but in plain case."""
-        return replace_placeholders(self.text, self.spans).strip(" " + MID_WORD)
+        return replace_placeholders(without_number_marks(self.text), self.spans).strip(" " + MID_WORD)
 
 
 class _Sentence(NamedTuple):
@@ -62,6 +71,8 @@ def cut_into_segments(
     ]
     plain = [sentence.text for sentence in sentences]
     plain, cases = recase(plain) if recase else (plain, [PLAIN] * len(plain))
+    if cutter.vocabulary.marks_numbers and plain:
+        plain = rewrite(plain, *MARKING_RULES)
 
     segments: list[Segment] = []
     for (_, spaced, row, line), sentence, case in zip(sentences, plain, cases, strict=True):

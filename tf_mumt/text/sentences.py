@@ -2,7 +2,14 @@
 
 from tf_mumt.text.normalizing import SPACE_RULES, normalize_lines
 from tf_mumt.text.rewriting import APART, BREAK, rewrite
-from tf_mumt.text.spans import PICTURE, PLACEHOLDER, SMALL_NUMBER, mask_spans, replace_placeholders
+from tf_mumt.text.spans import (
+    MARKED_NUMBERS,
+    PICTURE,
+    PLACEHOLDER,
+    SMALL_NUMBER,
+    mask_spans,
+    replace_placeholders,
+)
 
 STOPS = ".!?…؟۔।॥։።፧។။།܁܂߹᙮᠃᠉᱾᱿꓿꘎꘏꛳꛷꯫"
 UNSPACED_STOPS = "。！？｡"
@@ -15,7 +22,7 @@ _CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _VOWELS = "aeiouyà-åè-ïò-öø-ýāăąēėęěīįıōőūůűųαεηιουωά-ίό-ώаеиоуыэюяёєії"
 _ABBREVIATION = (
     rf"[\p{{Lu}}\p{{Ll}}]|\p{{Lu}}\p{{Ll}}|[{_CONSONANTS}{_CONSONANTS.upper()}][{_CONSONANTS}]{{1,2}}"
-    f"|(?i:Prof|Mme|Mlle|Sra)|MRS?|DR|{SMALL_NUMBER}"
+    f"|(?i:Prof|Mme|Mlle|Sra)|MRS?|DR|[{SMALL_NUMBER}{''.join(MARKED_NUMBERS)}]"
 )
 
 # For normalised text with its spans masked. They put BREAK after each sentence, before the space.

@@ -8,11 +8,12 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARK, NUMBER_MARKS, PLACEHOLDERS
 
 PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
 # Until they are numbered, placeholders tell the kind of their span.
 ANY_SPAN, PICTURE, SMALL_NUMBER = PLACEHOLDERS[:3]
+MARKED_NUMBERS = dict(zip(PLACEHOLDERS[3:], NUMBER_MARKS, strict=False))
 
 _DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
 _LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
@@ -78,12 +79,17 @@ EMOJI = (
 
 # Group 1 is a span; group 2 is text to step over.
 SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _AMOUNT, PLACEHOLDER])})|({_NO_SIGN})"
-# The patterns of whole spans that the rules for sentences tell apart.
-KINDS = {SMALL_NUMBER: "[0-9]{1,2}", PICTURE: EMOJI}
+# The patterns of whole spans that the rules tell apart. No span fits two.
+KINDS = {**MARKED_NUMBERS, SMALL_NUMBER: "[05-9]|[0-9]{2}", PICTURE: EMOJI}
+# A number that touches what follows, as in "3rd" or "3. Mai", counts nothing.
+MARKING_RULES = tuple(
+    (f"{kind} ", f"{kind}{NUMBER_MARKS[number]} ") for kind, number in MARKED_NUMBERS.items()
+)
 
 _KINDS = {kind: re.compile(pattern) for kind, pattern in KINDS.items()}
 _SPAN = re.compile(SPAN, re.ASCII)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
+_NUMBER_MARK = re.compile(NUMBER_MARK)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
     f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<$#`_\\\\\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
@@ -113,19 +119,23 @@ def replace_placeholders(text: str, replacements: Iterable[str]) -> str:
     return _PLACEHOLDER.sub(lambda _: next(waiting), text)
 
 
-def protect_row(row: tuple[str, ...]) -> tuple[str, ...]:
+def without_number_marks(text: str) -> str:
+    return text if text.isascii() else _NUMBER_MARK.sub("", text)
+
+
+def protect_row(row: tuple[str, ...], mark_numbers: bool = False) -> tuple[str, ...]:
     """A sentence or a pair as the model sees it. In a pair, only spans found on both sides are replaced."""
     found = [find_spans(text) for text in row]
     if not any(found):
         return row
     if len(row) == 1:
-        return (_replace(row[0], dict(zip(found[0], PLACEHOLDERS, strict=False))),)
+        return (_replace(row[0], dict(zip(found[0], PLACEHOLDERS, strict=False)), mark_numbers),)
     waiting: dict[str, deque[re.Match[str]]] = defaultdict(deque)
     for span in found[1]:
         waiting[span[0]].append(span)
     shared = [(span, waiting[span[0]].popleft()) for span in found[0] if waiting[span[0]]]
     return tuple(
-        _replace(text, {spans[side]: mark for spans, mark in zip(shared, PLACEHOLDERS, strict=False)})
+        _replace(text, dict(zip((spans[side] for spans in shared), PLACEHOLDERS, strict=False)), mark_numbers)
         for side, text in enumerate(row)
     )
 
@@ -134,10 +144,12 @@ def _kind_of(span: str) -> str:
     return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(span)), ANY_SPAN)
 
 
-def _replace(text: str, marks: dict[re.Match[str], str]) -> str:
+def _replace(text: str, marks: dict[re.Match[str], str], mark_numbers: bool = False) -> str:
     parts, done = [], 0
     for span in sorted(marks, key=lambda span: span.start()):
         # A placeholder's character that the text itself had would pass for one of ours.
         parts += [_PLACEHOLDER.sub("", text[done : span.start()]), marks[span]]
         done = span.end()
+        if mark_numbers and text.startswith(" ", done):
+            parts.append(NUMBER_MARKS.get(span[0], ""))
     return "".join(parts) + _PLACEHOLDER.sub("", text[done:])

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import struct
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,7 +13,7 @@ import regex
 import sentencepiece
 
 from tf_mumt.errors import ConfigError, ModelError
-from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
+from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, NUMBER_MARKS, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
 
 WORD_START = "▁"
 _STARTS_WORD = regex.compile(
@@ -23,6 +24,9 @@ BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
 SAMPLE_CHARACTERS_A_PIECE = 1000
 MOST_REPEATS = 3  # more would give a tiny corpus's every word a piece
+# SentencePiece leaves its model's fields from 200 on to others. That one is last, and holds the known words'
+# keys, their number, and this name of the format.
+_OWN_FIELD, _KEYS_FORMAT = b"\xc2\x0c", b"known words 1"
 
 sentencepiece.set_min_log_level(2)
 
@@ -42,6 +46,25 @@ class Vocabulary:
         if vocabulary is None or vocabulary.size < RESERVED:
             raise ModelError(f"{path} is missing or damaged.")
         return vocabulary
+
+    @cached_property
+    def marks_numbers(self) -> bool:
+        return self._processor.piece_to_id(NUMBER_MARKS["1"]) == RESERVED
+
+    @cached_property
+    def known_words(self) -> np.ndarray | None:
+        """The keys of the words that training showed often enough to learn. The first release kept none."""
+        if not self.proto.endswith(_KEYS_FORMAT):
+            return None
+        end = len(self.proto) - len(_KEYS_FORMAT) - 4
+        (count,) = struct.unpack_from("<I", self.proto, end)
+        return np.frombuffer(self.proto[max(end - 4 * count, end % 4) : end], "<i4")
+
+    def with_known_words(self, keys: np.ndarray) -> "Vocabulary":
+        """They go inside the model, and so into every kind of export."""
+        field = keys.astype("<i4").tobytes() + struct.pack("<I", len(keys)) + _KEYS_FORMAT
+        size = bytes(len(field) >> 7 * place & 0x7F | 0x80 * (place < 4) for place in range(5))  # a varint
+        return Vocabulary(self.proto + _OWN_FIELD + size + field)
 
     def encode(self, lines: Sequence[str]) -> list[list[int]]:
         return self._processor.encode(list(lines))
@@ -71,7 +94,7 @@ def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Voca
     merges = size or int(np.clip(2 * sum(characters) ** 0.5, 500, 32_000))
     quota = min(max(characters), merges * SAMPLE_CHARACTERS_A_PIECE // len(samples))
     text = [line for lines in samples for line in _fill(lines, quota)]
-    least = RESERVED + BYTES + _alphabet_size(text)
+    least = RESERVED + len(NUMBER_MARKS) + BYTES + _alphabet_size(text)
     if size is not None and size < least:
         raise ConfigError(
             f"vocabulary.size is {size:,}, but the characters of these languages alone need {least:,} pieces.",
@@ -93,7 +116,7 @@ def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Voca
         eos_id=END,
         bos_id=-1,
         control_symbols=["<mask>"],
-        user_defined_symbols=list(PLACEHOLDERS),
+        user_defined_symbols=[*PLACEHOLDERS, *NUMBER_MARKS.values()],
         num_threads=1,
     )
     return Vocabulary(model.getvalue())

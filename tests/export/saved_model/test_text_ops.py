@@ -1,5 +1,6 @@
 """The SavedModel's text handling equals Python's."""
 
+import re
 from functools import cache
 
 import pytest
@@ -8,14 +9,19 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
+from tests.inference.test_names import NAMED, known
 from tests.text.samples import FRAGMENTS, MARKED, MARKUP, PARAGRAPHS, SPANS
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.text_ops import restoring, segments, strings
+from tf_mumt.export.saved_model.text_ops.names import AroundNetwork
+from tf_mumt.export.saved_model.text_ops.operations import TensorFlowTextOperations
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
-from tf_mumt.inference.backends.network.graph import STRINGS
+from tf_mumt.inference.backends.network.graph import STRINGS, Candidates, Sources
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
+from tf_mumt.inference.backends.protocol import Candidate
 from tf_mumt.inference.backends.saved_model import IDENTIFY, ExportedModel
+from tf_mumt.inference.formatting.texts import around_network
 from tf_mumt.inference.translator import Translator
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
@@ -36,7 +42,9 @@ SAMPLE = [
     "localhost/",
 ]
 
-protect_in_ops = tf.function(protect_pairs, input_signature=[STRINGS] * 2, autograph=False)
+protect_in_ops = tf.function(
+    lambda x, y: protect_pairs(x, y, True), input_signature=[STRINGS] * 2, autograph=False
+)
 
 
 def decoded(tensor):
@@ -97,7 +105,7 @@ def test_all_the_news_is_cut_restored_and_joined_alike(shared_data):
 @given(st.lists(st.tuples(TEXTS, TEXTS) | st.just(("1 " * 20, "2 " + "1 " * 18)), min_size=1, max_size=4))
 def test_a_pair_is_protected_as_in_training(pairs):
     sides = protect_in_ops(*(tf.constant(side) for side in zip(*pairs, strict=True)))
-    assert list(zip(*map(decoded, sides), strict=True)) == [protect_row(pair) for pair in pairs]
+    assert list(zip(*map(decoded, sides), strict=True)) == [protect_row(pair, True) for pair in pairs]
 
 
 @cache
@@ -121,3 +129,33 @@ def test_the_whole_graph_answers_as_python_does():
         assert exported.translate(SAMPLE, to, beam=1) == copier().translate(SAMPLE, to, beam=1)
     served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8, IDENTIFY)
     assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]
+
+
+@cache
+def names_in_ops():
+    around = AroundNetwork(TensorFlowTextOperations(), known())
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    def search(texts):
+        def network(sources):
+            dropped = tf.strings.regex_replace(sources.texts, f"{PLACEHOLDERS[0]}|[a-z]", "")
+            return Candidates(tf.stack([sources.texts, dropped], 1), *[texts] * 3)
+
+        return around(network, Sources(texts, texts, texts)).texts
+
+    return search
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([*NAMED, *" .-'猫\u0301", PLACEHOLDERS[0]]), min_size=1).map("".join))
+)
+def test_names_go_around_the_network_alike(texts):
+    def network(lines):
+        return [
+            [Candidate(each, 0, 1) for each in (line, re.sub(f"{PLACEHOLDERS[0]}|[a-z]", "", line))]
+            for line in lines
+        ]
+
+    found = names_in_ops()(tf.constant(texts, tf.string))
+    wanted = around_network(known(), texts, network)
+    assert list(map(decoded, found)) == [[each.text for each in own] for own in wanted]

@@ -1,6 +1,7 @@
 """The SavedModel's path from raw strings to raw strings: `inference.pipeline`, as ops."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.phrases.graph import PhraseGraph
 from tf_mumt.export.saved_model.requests import admit
 from tf_mumt.export.saved_model.text_ops.formatting import Formatting, Marked
+from tf_mumt.export.saved_model.text_ops.names import AroundNetwork
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.export.saved_model.text_ops.restoring import restore
 from tf_mumt.export.saved_model.text_ops.segments import Segments, cut_into_segments, join_segments
@@ -25,6 +27,7 @@ from tf_mumt.inference.backends.network.graph import (
 )
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.formatting.names import Known
 from tf_mumt.text.cutting import Cutter
 
 # Translations and their scores, both [rows, hypotheses], best first.
@@ -75,6 +78,7 @@ class _TextToText:
             self.network = NetworkGraph(model, vocabulary, self.config.model.max_length)
             self.tokenizer = self.network.tokenizer
         self.formatting = Formatting(self.tokenizer)
+        self._around = AroundNetwork(self.formatting.ops, Known.of(vocabulary))
         if contents.phrases is not None:
             self.phrases = PhraseGraph(contents.phrases, self.formatting.ops)
         tags = self.config.languages
@@ -118,14 +122,17 @@ class _TextToText:
     ) -> Hypotheses:
         request = self._read(text, target_language)
         keys = tf.strings.join([tf.gather(seed, request.segments.rows), request.segments.sources], " ")
-        found = self.network.sample(request.sources, batch_size, keys, temperature)
+        found = self._around(
+            lambda own: self.network.sample(own, batch_size, keys, temperature), request.sources
+        )
         return self._answer(request, found, tf.zeros_like(request.texts, tf.bool))
 
     def score(
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, translation: tf.Tensor
     ) -> tf.Tensor:
         columns, languages = admit([text, translation], target_language, self.config.languages)
-        sources, targets = protect_pairs(*(rewrite(normalize_lines(each), ("\n", " ")) for each in columns))
+        sources, targets = (rewrite(normalize_lines(each), ("\n", " ")) for each in columns)
+        sources, targets = protect_pairs(sources, targets, self.cutter.vocabulary.marks_numbers)
         return self.network.score(sources, targets, languages, batch_size)
 
     def _search(
@@ -136,6 +143,7 @@ class _TextToText:
         n: tf.Tensor,
         source_language: tf.Tensor,
     ) -> Hypotheses:
+        network = partial(self._around, network)
         if self.engine == NETWORK:
             unchanged = tf.equal(request.targets, source_language)
             wanted = request.sources.wanted & ~tf.gather(unchanged, request.segments.rows)

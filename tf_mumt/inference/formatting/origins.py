@@ -6,13 +6,14 @@ from tf_mumt.inference.formatting.operations import Flat, TextOperations
 from tf_mumt.inference.formatting.words import Characters, characters_of, sizes_of
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, WORDS, characters
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 from tf_mumt.text.segments import CAPITALS
 
 STEM = 4  # letters; words that share them are taken for the same
 REACH = 12  # words, on either side of the diagonal
 # What a link gains, against 1 lost for each word off the diagonal.
 SAME_STEM, SAME_KIND = 10, 3
+_MARKS = tuple(map(ord, NUMBER_MARKS.values()))
 
 
 class Translated(NamedTuple):
@@ -40,7 +41,8 @@ def character_origins(ops: TextOperations, segments: Translated) -> Flat:
 
     def sizes(side: Characters, spans: Array) -> Array:
         doubled = (side.codes == ord("ß")) & (ops.take(segments.cases, side.rows) == CAPITALS)
-        own = (1 + ops.integers(doubled)) * ops.integers(side.kinds != PLACEHOLDER)
+        stays = (side.kinds != PLACEHOLDER) & ((side.codes < min(_MARKS)) | (side.codes > max(_MARKS)))
+        own = (1 + ops.integers(doubled)) * ops.integers(stays)
         return own + ops.take_or(span_sizes, spans, 0)
 
     source_spans, target_spans = spans_of(source), spans_of(target)

@@ -1,18 +1,19 @@
 """The steps of this package for lists of Python's strings. Each passes over the texts that do not need it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tf_mumt.inference.backends.protocol import Candidate
 from tf_mumt.inference.formatting import casing, extraction, placement
+from tf_mumt.inference.formatting.names import Known, mask_names, restore_names
 from tf_mumt.inference.formatting.operations import TEXT, Flat
 from tf_mumt.inference.formatting.origins import Translated, character_origins
 from tf_mumt.text.markup import SIGN_OF_MARKUP
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.rewriting import compiled
-from tf_mumt.text.segments import PLAIN, Segment
+from tf_mumt.text.segments import PLAIN, SAYS_SOMETHING, Segment
 from tf_mumt.text.vocabulary import Vocabulary
 
 
@@ -69,6 +70,30 @@ def to_case(translations: Sequence[str], cases: Sequence[int]) -> list[str]:
         return list(translations)
     chosen = TEXT.strings([translations[row] for row in rows])
     return _replaced(translations, rows, casing.to_case(TEXT, chosen, TEXT.integers(cases)[rows]))
+
+
+def around_network(
+    known: Known, segments: Sequence[str], search: Callable[[list[str]], list[list[Candidate]]]
+) -> list[list[Candidate]]:
+    """What `search` finds, with the segments' names kept from it, and never nothing."""
+    if not segments:
+        return []
+    masked, names = mask_names(TEXT, TEXT.strings(segments), known)
+    says_something = compiled(SAYS_SOMETHING).fullmatch
+    found = [
+        [each if says_something(each.text.encode()) else each._replace(text=line, links=()) for each in own]
+        for line, own in zip(masked, search(masked.tolist()), strict=True)
+    ]
+    if places := [
+        (row, rank)
+        for row in np.flatnonzero(masked != TEXT.strings(segments))
+        for rank in range(len(found[row]))
+    ]:
+        texts = TEXT.strings([found[row][rank].text for row, rank in places])
+        texts = restore_names(TEXT, texts, TEXT.integers(places)[:, 0], names)
+        for (row, rank), text in zip(places, texts, strict=True):
+            found[row][rank] = found[row][rank]._replace(text=text)
+    return found
 
 
 def _replaced(texts: Sequence[str], rows: Sequence[int], updates: Sequence[str]) -> list[str]:

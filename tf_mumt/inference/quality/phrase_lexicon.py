@@ -17,7 +17,7 @@ from tf_mumt.smt.decoder.tables import LOG_STEPS, ORDER, UNKNOWN, WEIGHT_STEPS, 
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, WORDS, to_codes, to_text, tokenize, word_ids
 from tf_mumt.smt.decoder.unseen_words import known_words
 from tf_mumt.smt.translator import PhraseTranslator
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
 CACHED_WORDS = 20_000
 LEAST_IN_PHRASE = 0.05
@@ -124,7 +124,8 @@ class PhraseLexicon:
         return stem(to_text(vocabulary.letters[vocabulary.offsets[word] : vocabulary.offsets[word + 1]]))
 
     def _find_number_words(self, language: str) -> frozenset[int]:
-        tokens = tokenize(NUMPY, self._phrases.letters, to_codes([f"{PLACEHOLDERS[0]} 2 3 4"]))
+        several = [f"{number} {PLACEHOLDERS[0]}{NUMBER_MARKS[number]}" for number in "234"]
+        tokens = tokenize(NUMPY, self._phrases.letters, to_codes([" ".join([PLACEHOLDERS[0], *several])]))
         figures = word_ids(NUMPY, self._phrases.vocabularies[language], tokens)[1:-1]
         return number_words(self._phrases.models[language].words, figures)
 

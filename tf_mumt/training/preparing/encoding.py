@@ -18,7 +18,7 @@ from tf_mumt.training.reporting.journal import Journal
 
 class Encoder:
     def __init__(self, run: RunFolder, config: Config, vocabulary: Vocabulary, journal: Journal) -> None:
-        self._run, self._config, self._vocabulary, self._journal = run, config, vocabulary, journal
+        self._run, self._config, self.vocabulary, self._journal = run, config, vocabulary, journal
         self.rng = np.random.default_rng(config.seed)
         self.corpora: dict[str, dict[str, Any]] = {}
         self.vocabulary_mask = np.zeros((len(config.languages), vocabulary.size), bool)
@@ -30,7 +30,7 @@ class Encoder:
         languages = [self._config.languages.index(tag) for tag in tags]
         chunks = (inject_placeholders(rows, self.rng) for rows in chunks)
         used, too_long = encode_corpus(
-            self._run.encoded / name, chunks, self._vocabulary, len(tags), max_length
+            self._run.encoded / name, chunks, self.vocabulary, len(tags), max_length
         )
         if used.any():
             self.corpora[name] = {"kind": kind, "languages": languages}

@@ -1,6 +1,7 @@
 """A run's phrase-based translator: as much of the text as the budget allows goes in, and the run is told."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -29,11 +30,15 @@ from tf_mumt.training.reporting.journal import Journal
 MEASURED_ROWS = 500
 
 
-def read_corpora(config: Config, inspection: Inspection, held_out: HeldOut, journal: Journal) -> Corpora:
+def read_corpora(
+    config: Config, inspection: Inspection, held_out: HeldOut, journal: Journal, mark_numbers: bool = True
+) -> Corpora:
     corpora, most = inspection.corpora, phrase_words(config.train)
     sizes = np.array([_words_in(corpus) for corpus in corpora])
     shares = dict(zip((corpus.name for corpus in corpora), fair_shares(sizes, most) / sizes, strict=True))
     rng, counts = np.random.default_rng(config.seed), {}
+
+    protected = partial(_protected, mark_numbers=mark_numbers)
 
     def read(corpus: Corpus) -> list[tuple[str, ...]]:
         chunks = [corpus.sample] if len(corpus.sample) == corpus.kept else corpus.chunks()
@@ -43,7 +48,7 @@ def read_corpora(config: Config, inspection: Inspection, held_out: HeldOut, jour
                 rng.random(len(chunk)) < max(shares[corpus.name], MEASURED_ROWS / corpus.kept)
             )
             rows += map(
-                _protected, held_out.without(corpus.languages, [chunk[row] for row in chosen.tolist()])
+                protected, held_out.without(corpus.languages, [chunk[row] for row in chosen.tolist()])
             )
         counts[corpus.name] = len(rows)
         return [rows[row] for row in rng.permutation(len(rows)).tolist()]
@@ -60,7 +65,7 @@ def read_corpora(config: Config, inspection: Inspection, held_out: HeldOut, jour
             for way, corpus in inspection.synthetic.items()
         },
         *(
-            {way: as_pairs([*map(_protected, rows)]) for way, rows in each.items()}
+            {way: as_pairs([*map(protected, rows)]) for way, rows in each.items()}
             for each in (inspection.dictionaries, held_out.pairs, inspection.validation)
         ),
     )
@@ -143,9 +148,9 @@ def _describe(links: Links) -> Iterator[str]:
             )
 
 
-def _protected(row: tuple[str, ...]) -> tuple[str, ...]:
+def _protected(row: tuple[str, ...], mark_numbers: bool) -> tuple[str, ...]:
     """Each side by itself, so that no table ever holds a number that it might write unasked."""
-    return tuple(protect_row((side,))[0] for side in row)
+    return tuple(protect_row((side,), mark_numbers)[0] for side in row)
 
 
 def _words_in(corpus: Corpus) -> float:

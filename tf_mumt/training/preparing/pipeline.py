@@ -20,6 +20,7 @@ from tf_mumt.training.batches.prepared import Kind, embeddings_path, manifest_pa
 from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut
+from tf_mumt.training.preparing.known_words import known_words
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.shortlist import learn_shortlist
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
@@ -65,6 +66,7 @@ def prepare(
     if vocabulary is None:
         pieces.doing("learning the vocabulary")
         vocabulary = _learn_vocabulary(config, list(samples.values()), journal)
+        vocabulary = vocabulary.with_known_words(known_words(inspection, vocabulary))
     if is_new:
         with atomic_file(run.vocabulary) as file:
             file.write(vocabulary.proto)
@@ -81,7 +83,7 @@ def prepare(
 
     if counts:
         reading.doing("reading the text for the phrase-based translator")
-        corpora = read_corpora(config, inspection, held_out, journal)
+        corpora = read_corpora(config, inspection, held_out, journal, vocabulary.marks_numbers)
         if is_new:
             learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
         else:  # the stored tables lack the pairs that were mined and converted on the way
@@ -126,10 +128,12 @@ def _encode(encoder: Encoder, corpus: Corpus, held_out: HeldOut, progress: Progr
     )
     sides = slice(None, None, -1 if corpus.synthetic == corpus.languages[-1] else 1)  # the made one first
 
+    marks = encoder.vocabulary.marks_numbers
+
     def chunks() -> Iterator[list[tuple[str, ...]]]:
         done = 0
         for rows in corpus.chunks():
-            yield [protect_row(row[sides]) for row in held_out.without(corpus.languages, rows)]
+            yield [protect_row(row[sides], marks) for row in held_out.without(corpus.languages, rows)]
             done += len(rows)
             progress(done / corpus.kept)
 

@@ -14,6 +14,7 @@ from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.system import Corpora, Rows, between
 from tf_mumt.smt.translator import Way
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.training.preparing.labels import label_pairs
 from tf_mumt.training.preparing.sizing import synthetic_characters
 
 _MARKS = frozenset(PLACEHOLDERS)
@@ -44,6 +45,7 @@ def synthetic_pairs(
         for hop in pairwise(learnt.translator.routes[way[::-1]]):
             made = translate_lines(learnt.translator.direction(*hop), made, QUICK, COMPILED)
         rows += zip(made, lines, strict=True)
+        rows += label_pairs(learnt.translator, way, real, characters, rng)
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
         yield way, rows + [row for row in learnt.mined.get(way, ()) if _MARKS.isdisjoint("".join(row))]

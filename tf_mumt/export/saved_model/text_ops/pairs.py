@@ -4,11 +4,11 @@ import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.segments import fence_spans
 from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, rewrite, split
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 from tf_mumt.text.spans import PLACEHOLDER
 
 
-def protect_pairs(sources: tf.Tensor, targets: tf.Tensor) -> list[tf.Tensor]:
+def protect_pairs(sources: tf.Tensor, targets: tf.Tensor, mark_numbers: bool) -> list[tf.Tensor]:
     """`text.spans.protect_row` as ops: the nth copy of a span pairs with its nth copy on the other side."""
     count = tf.size(sources)
     parts = split(fence_spans(tf.concat([sources, targets], 0)), FENCE)
@@ -23,6 +23,10 @@ def protect_pairs(sources: tf.Tensor, targets: tf.Tensor) -> list[tf.Tensor]:
     numbers = tf.where(leads, _count_earlier(tf.where(leads, pair, -1)), 0)
     numbers = tf.gather(tf.math.unsorted_segment_sum(numbers, couple, tf.size(members)), couple)
     marks = tf.gather(PLACEHOLDERS, numbers % len(PLACEHOLDERS))
+    if mark_numbers:
+        spaced = tf.strings.regex_full_match(tf.concat([parts.texts, [""]], 0)[1:], " .*")
+        for number, mark in NUMBER_MARKS.items():
+            marks = tf.where(spaced & tf.equal(parts.texts, number), marks + mark, marks)
     texts = tf.where(shared & (numbers < len(PLACEHOLDERS)), marks, rewrite(parts.texts, (PLACEHOLDER, "")))
     return tf.unstack(tf.reshape(join(texts, parts.rows, 2 * count), [2, count]), 2)
 

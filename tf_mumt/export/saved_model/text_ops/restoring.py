@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, split
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARK, PLACEHOLDERS
 from tf_mumt.text.restoring import ADDRESS, RESTORING_RULES
 from tf_mumt.text.rewriting import APART
 from tf_mumt.text.spans import PLACEHOLDER
@@ -20,7 +20,8 @@ def restore(translations: tf.Tensor, segments: Segments) -> tf.Tensor:
     has_span = slots < tf.gather(segments.span_counts, segment)
     places = tf.where(has_span, tf.gather(segments.first_spans, segment) + slots + 1, 0)
 
-    parts = split(rewrite(tf.reshape(translations, [-1]), (PLACEHOLDER, rf"{FENCE}\0{FENCE}")), FENCE)
+    fenced = rewrite(tf.reshape(translations, [-1]), (NUMBER_MARK, ""), (PLACEHOLDER, rf"{FENCE}\0{FENCE}"))
+    parts = split(fenced, FENCE)
     marks = tf.equal(parts.places % 2, 1)
     matches = tf.cast(tf.equal(tf.expand_dims(parts.texts, 1), PLACEHOLDERS), tf.int32)
     slot = tf.reduce_sum(matches * slots, axis=1)

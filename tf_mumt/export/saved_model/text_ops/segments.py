@@ -9,11 +9,11 @@ from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, r
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer, is_placeholder
 from tf_mumt.text.cutting import INSIDE_CHARACTER, OFF_CENTRE_PENALTY, TIE_BREAK, Cutter
 from tf_mumt.text.normalizing import SPACE_RULES
-from tf_mumt.text.pieces import FIRST_PLACEHOLDER, PLACEHOLDERS
+from tf_mumt.text.pieces import FIRST_PLACEHOLDER, NUMBER_MARK, PLACEHOLDERS
 from tf_mumt.text.rewriting import BREAK
 from tf_mumt.text.segments import JOINING_RULES, LETTER, MID_WORD
 from tf_mumt.text.sentences import SENTENCE_RULES
-from tf_mumt.text.spans import ANY_SPAN, KINDS, SPAN
+from tf_mumt.text.spans import ANY_SPAN, KINDS, MARKING_RULES, SPAN
 
 
 class Spans(NamedTuple):
@@ -54,7 +54,9 @@ def cut_into_segments(
     marked = rewrite(masked, *SPACE_RULES, *(SENTENCE_RULES if split_sentences else ()))
     sentences = split(rewrite(marked, (f"([^\n{BREAK}])\n", f"\\1{BREAK}\n")), BREAK)
     plain, cases = recase(tf.strings.strip(sentences.texts))
-    ids, sentence = tokenizer.encode(plain)
+    ids, sentence = tokenizer.encode(
+        rewrite(plain, *(MARKING_RULES if cutter.vocabulary.marks_numbers else ()))
+    )
     opens_sentence = tf.not_equal(sentence, previous(sentence, -1))
     marks = tf.cast(is_placeholder(ids), tf.int32)
     opens = _halve_until_all_fit(opens_sentence, _seams(ids, cutter), marks, cutter.room)
@@ -77,7 +79,7 @@ def cut_into_segments(
     unsure = worded & previous(worded, False) & tf.strings.regex_full_match(gaps, " ?")
     return Segments(
         texts=rewrite(spaced, ("^[^ ]", rf"{MID_WORD}\0"), ("^ ", "")),
-        sources=tf.strings.strip(join(restored, segment, count)),
+        sources=tf.strings.strip(rewrite(join(restored, segment, count), (NUMBER_MARK, ""))),
         rows=tf.gather(sentences.rows, of_sentence),
         worded=worded,
         joiners=tf.where(unsure, BREAK, gaps),
