@@ -11,7 +11,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from tf_mumt.errors import MumtError
-from tf_mumt.runs.answers import module_command, result_of, silent_end
+from tf_mumt.runs.answers import TRAINING_LIBRARIES, module_command, result_of, silent_end
 from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.distribute.gpus import why_no_gpu
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
@@ -75,7 +75,7 @@ def _unmet(wanted: Requirement, versions: dict[str, str | None]) -> str | None:
     version = versions[wanted.name]
     if version is not None and wanted.specifier.contains(version, prereleases=True):
         return None
-    if version is None and wanted.name.startswith(("tensor", "keras")) and versions["tensorflow"] is None:
+    if version is None and wanted.name.startswith(TRAINING_LIBRARIES) and versions["tensorflow"] is None:
         return None  # one message stands for them all
     state = "is not installed" if version is None else f"{version} is not a version that tf-mumt works with"
     return f'{wanted.name} {state}. Run `pip install "{wanted.name}{wanted.specifier}"`.'

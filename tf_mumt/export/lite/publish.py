@@ -19,6 +19,7 @@ from tf_mumt.inference.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, 
 from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.engines import keras_network
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 
@@ -33,6 +34,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
     languages, lines = contents.config.languages, _sample_lines(run)
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
+    card["corrections"] = len(TranslationMemory.read(run.translation_memory).corrections)
     files = {path.name: path.read_bytes() for path in run.translation_files() if path.is_file()}
     if engine != AUTO:
         files.pop(run.engines.name, None)
