@@ -10,12 +10,15 @@ from speed_job import LENGTH, Job
 Work = Callable[[], int]
 
 
-def translating(job: Job, precision: str, beam: int, batch: int, threads_an_op: int) -> Work:
+def translating(
+    job: Job, precision: str, beam: int, batch: int, threads_an_op: int, vocabulary_map: bool
+) -> Work:
     pieces = sentencepiece.SentencePieceProcessor(model_proto=job.vocabulary)
     folder = job.scratch / "ctranslate2"
     if not folder.exists():
         folder.mkdir()
         _spec(job, pieces).save(str(folder))
+        (folder / "vmap.txt").write_text(_vocabulary_map(job, pieces), encoding="utf-8")
     translator = ctranslate2.Translator(
         str(folder), compute_type=precision, intra_threads=threads_an_op, inter_threads=2 // threads_an_op
     )
@@ -27,6 +30,7 @@ def translating(job: Job, precision: str, beam: int, batch: int, threads_an_op: 
             sources,
             max_batch_size=batch,
             beam_size=beam,
+            use_vmap=vocabulary_map,
             min_decoding_length=LENGTH,
             max_decoding_length=LENGTH,
         )
@@ -35,6 +39,15 @@ def translating(job: Job, precision: str, beam: int, batch: int, threads_an_op: 
         return sum(map(len, outputs))
 
     return work
+
+
+def _vocabulary_map(job: Job, pieces: sentencepiece.SentencePieceProcessor) -> str:
+    """Our shortlist. The row with no source piece has the common ones."""
+    if job.shortlist is None:
+        raise SystemExit("This run has no shortlist. Train one on Multi30k-U with the default recipe.")
+    common, likely = (part[0].tolist() for part in job.shortlist)
+    rows = [("", common), *((pieces.id_to_piece(piece), row) for piece, row in enumerate(likely) if any(row))]
+    return "".join(f"{key}\t{' '.join(pieces.id_to_piece([*filter(None, row)]))}\n" for key, row in rows)
 
 
 def _spec(job: Job, pieces: sentencepiece.SentencePieceProcessor) -> ctranslate2.specs.TransformerSpec:

@@ -9,6 +9,7 @@ from tf_mumt.config.loading import load_config
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -30,6 +31,7 @@ class Job(NamedTuple):
     shape: Shape
     vocabulary: bytes
     outputs: np.ndarray  # the ids that the softmax covers
+    shortlist: Shortlist | None  # for (SOURCE, TARGET), both with the target's
     lines: list[str]
     scratch: Path
 
@@ -42,10 +44,21 @@ class Job(NamedTuple):
             for line, ids in zip(text, vocabulary.encode(text), strict=True)
             if len(ids) == LENGTH - 1 and "." not in line[:-1]
         ]
-        outputs = np.flatnonzero(
-            chosen_checkpoint(run).arrays["writable"][load_config(run.config).languages.index(TARGET)]
+        mask, target = (
+            chosen_checkpoint(run).arrays["writable"],
+            load_config(run.config).languages.index(TARGET),
         )
-        return cls(shape, vocabulary.proto, outputs, fitting[:lines], scratch)
+        if shortlist := Shortlist.load(run.shortlist, mask):
+            shortlist = Shortlist(*(part[[target, target]] for part in shortlist))
+        return cls(shape, vocabulary.proto, np.flatnonzero(mask[target]), shortlist, fitting[:lines], scratch)
+
+    @property
+    def lite_file(self) -> Path:
+        """The run's own."""
+        return self.scratch / "run.mumt"
+
+    def lite_arrays(self, convolution: bool) -> Path:
+        return self.scratch / f"random-{convolution}.npz"
 
     def pairs(self, tokens: int) -> np.ndarray:
         """int32 [source or target, rows, LENGTH]"""

@@ -66,22 +66,24 @@ def training(
 
 def bulk(job: Job, beam: int, batch: int) -> Work:
     keep_ops_whole()
-    translator = Translator.from_model(*_model(job))
+    translator = Translator.from_model(*random_model(job))
     return lambda: len(translator.translate(job.lines, TARGET, beam, batch)) * LENGTH
 
 
 def one_sentence(job: Job) -> Work:
     keep_ops_whole()
     folder = job.scratch / "export"
-    save_graph(build_graph(Contents(*_model(job))), folder)
+    save_graph(build_graph(Contents(*random_model(job))), folder)
     translator = Translator(ExportedModel.load(folder, [SOURCE, TARGET]), [SOURCE, TARGET])
     shutil.rmtree(folder)
     return lambda: len(translator.translate(job.lines[:1], TARGET, beam=1)) * LENGTH
 
 
-def _model(job: Job) -> tuple[EncoderDecoder, Vocabulary, Config]:
+def random_model(job: Job, convolution: bool = False) -> tuple[EncoderDecoder, Vocabulary, Config]:
     config = _config(job)
+    config = config.model_copy(update={"model": config.model.model_copy(update={"convolution": convolution})})
     model = EncoderDecoder(config.model, _vocabulary_mask(job))
+    model.shortlist = job.shortlist
     _never_end(model)
     return model, Vocabulary(job.vocabulary), config
 

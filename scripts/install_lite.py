@@ -27,11 +27,17 @@ def install(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(".venv-lite"), help="default: %(default)s")
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(".venv-lite"), help="default: %(default)s"
+    )
     folder = parser.parse_args().folder
     if sys.version_info < (3, 11):  # noqa: UP036 (any Python may run this script)
         sys.exit(f"tf-mumt needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
-    if folder.exists() and not (folder / "pyvenv.cfg").exists() and (folder.is_file() or any(folder.iterdir())):
+    if (
+        folder.exists()
+        and not (folder / "pyvenv.cfg").exists()
+        and (folder.is_file() or any(folder.iterdir()))
+    ):
         sys.exit(f"{folder} is neither empty nor a Python environment. Name a new folder.")
     try:
         install(folder)

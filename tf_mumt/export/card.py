@@ -161,6 +161,11 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
         f"Text is translated in segments of at most {card['model']['max_length']:,} pieces. The model knows "
         "only the subjects of its training text, and its output can be fluent yet wrong."
     )
+    if card.get("corrections"):
+        yield (
+            f"\nIts translation memory holds {card['corrections']:,} corrected texts, each whole and with its "
+            "source, which anyone who has this export can read."
+        )
     if card["engine"] != NETWORK:
         yield (
             f"\nA phrase table holds phrases of the training text, of up to {LONGEST_PHRASE} words, which anyone "

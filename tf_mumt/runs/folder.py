@@ -11,11 +11,6 @@ from tf_mumt.errors import ModelError
 
 RUN_FORMAT = 2
 DEFAULT_RUNS = Path("runs")
-# Of `RunFolder`'s properties, those that serve training alone, hold the user's text or paths, or are converted.
-NOT_CARRIED = (
-    *("format", "name", "marker", "config", "status", "events", "output", "lock", "stop_request", "report"),
-    *("samples", "held_out", "validation", "encoded", "checkpoints", "tensorboard", "phrases"),
-)
 
 
 @dataclass(frozen=True)
@@ -73,11 +68,6 @@ class RunFolder:
         if not isinstance(value, dict):
             raise ModelError(f"{file} is damaged: it holds no JSON object.", file=file)
         return value
-
-    def translation_files(self) -> list[Path]:
-        """What a lite file carries as it is: each file named below, unless it is in `NOT_CARRIED`."""
-        names = [name for name, member in vars(RunFolder).items() if isinstance(member, property)]
-        return [getattr(self, name) for name in names if name not in NOT_CARRIED]
 
     @property
     def name(self) -> str:

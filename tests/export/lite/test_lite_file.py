@@ -17,10 +17,12 @@ from tf_mumt import MumtError, Translator
 from tf_mumt.cli.main import main
 from tf_mumt.runs.answers import TRAINING_LIBRARIES
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import Correction, remember
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.preparing.shortlist import learn_shortlist
 
 ROOT = Path(__file__).parents[3]
+CORRECTION = Correction("en", "fr", "Mind the gap.", "Attention à la marche.")
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,7 @@ def path(trained_run, tmp_path_factory):
     run = RunFolder(shutil.copytree(with_both_engines(trained_run), folder / "run"))
     data = open_prepared(run)
     learn_shortlist(data.corpora, data.vocabulary_mask, common=50).save(run.shortlist)
+    remember(run, [CORRECTION])
     assert main(["export", str(run.path), "--format", "lite", "--out", str(folder / "modèle.mumt")]) == 0
     shutil.rmtree(run.path)
     return folder / "modèle.mumt"
@@ -55,6 +58,11 @@ def test_it_translates_as_its_run_does(lite, checkpoint, english):
     assert np.allclose(*weights, atol=0.05)
 
 
+def test_its_translation_memory_travels_and_its_card_says_so(path, lite):
+    assert lite.translate([CORRECTION.source], "fr") == [CORRECTION.translation]
+    assert "translation memory" in zipfile.Path(path, "model_card.md").read_text()
+
+
 def test_a_line_does_not_depend_on_its_batch(lite, english):
     lines = [*english, "dog", english[0].rstrip(".") * 30, "Pay 7114,55 for order 9000331."]
     for beam in (1, 4):
@@ -71,11 +79,10 @@ def test_a_line_does_not_depend_on_its_batch(lite, english):
     assert drawn[0] == drawn[1] != drawn[2]
 
 
-def test_it_holds_no_sentence_or_path_of_the_corpora(path, demo_corpus):
+def test_it_holds_no_sample_or_path_of_the_corpora(path, demo_corpus):
     with zipfile.ZipFile(path) as archive:
         record, card = (json.loads(archive.read(name)) for name in ("lite.json", "model_card.json"))
-    assert {"vocabulary.model", "engines.json", "lexicon.tsv", "shortlist.npz"} <= set(record["files"])
-    assert not {"samples.json", "held_out.json", "validation.json", "config.yaml"} & set(record["files"])
+    assert record["files"] == ["vocabulary.model", "engines.json", "translation_memory.json", "shortlist.npz"]
     assert card["languages"] == record["config"]["languages"]
     assert str(demo_corpus).encode() not in path.read_bytes()
 

@@ -52,9 +52,8 @@ def twins(name, convolution=True):
     )
     for weight in model.weights:
         weight.assign(rng.normal(0, 0.4, weight.shape))
-    weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
     model.shortlist = SHORTLIST
-    arrays = network_arrays(TrainedNetwork(model.settings, weights, mask, SHORTLIST))
+    arrays = network_arrays(TrainedNetwork.of(model))
     return model, LiteModel(MeasuringRuntime(arrays.__getitem__), model.settings, SHORTLIST)
 
 

@@ -13,6 +13,7 @@ from tf_mumt.export.lite.transformer import OUTPUT, Transformer
 from tf_mumt.inference.backends.lite.model import LiteModel, batches, step_folder
 from tf_mumt.inference.backends.lite.runtime import WEIGHTS, Read, Run, Runtime
 from tf_mumt.inference.backends.lite.search import greedy, sampler
+from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, PAD
 from tf_mumt.text.vocabulary import Vocabulary
@@ -25,7 +26,12 @@ class TrainedNetwork(NamedTuple):
     settings: ModelConfig
     weights: Mapping[str, np.ndarray]  # by the names that checkpoints use
     vocabulary_mask: np.ndarray
-    shortlist: Shortlist | None = None
+    shortlist: Shortlist | None
+
+    @classmethod
+    def of(cls, model: EncoderDecoder) -> "TrainedNetwork":
+        weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
+        return cls(model.settings, weights, model.vocabulary_mask, model.shortlist)
 
 
 def in_int8(network: TrainedNetwork, vocabulary: Vocabulary, lines: Sequence[str]) -> dict[str, np.ndarray]:

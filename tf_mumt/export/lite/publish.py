@@ -35,7 +35,9 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
     card["corrections"] = len(TranslationMemory.read(run.translation_memory).corrections)
-    files = {path.name: path.read_bytes() for path in run.translation_files() if path.is_file()}
+    carried = [run.vocabulary, run.engines, run.translation_memory, run.shortlist]
+    carried += [] if contents.phrases else [run.lexicon]  # for warnings, in the tables' place
+    files = {path.name: path.read_bytes() for path in carried if path.is_file()}
     if engine != AUTO:
         files.pop(run.engines.name, None)
     record = {
@@ -54,16 +56,15 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
             archive.writestr("model_card.md", card_markdown(card, None))
             for name, content in files.items():
                 archive.writestr(RUN + name, content)
-            write_arrays(
-                archive, {NETWORK + name: array for name, array in _network(contents, lines).items()}
-            )
+            if contents.model:
+                arrays = in_int8(TrainedNetwork.of(contents.model), contents.vocabulary, lines)
+                write_arrays(archive, {NETWORK + name: array for name, array in arrays.items()})
             if contents.phrases:
                 pruned(contents.phrases).write(archive, PHRASES)
         file.flush()
-        checks, warnings = (
-            [f"It has {file.tell() / 1e6:,.1f} MB, with {', '.join(files)}."],
-            card_warnings(card),
-        )
+        checks, warnings = [f"It has {file.tell() / 1e6:,.1f} MB."], card_warnings(card)
+        if card["corrections"]:
+            checks.append(f"It holds the run's {card['corrections']:,} corrected texts.")
         if contents.model and lines:
             change = _change_in_scores(LiteFile(Path(file.name)), contents, lines)
             report = f"int8 changes the network's log-probability of a piece by {change:.3f}"
@@ -84,14 +85,6 @@ def _sample_lines(run: RunFolder) -> list[str]:
     samples: dict[str, Any] = run.read_json(run.samples) if run.samples.exists() else {}
     ranked = sorted((rank, text) for texts in samples.values() for rank, text in enumerate(texts))
     return [protect_row((text,))[0] for _, text in ranked[:CALIBRATION_LINES]]
-
-
-def _network(contents: Contents, lines: list[str]) -> dict[str, np.ndarray]:
-    if (model := contents.model) is None:
-        return {}
-    weights = {name: weight.numpy() for name, weight in model.named_weights().items()}
-    network = TrainedNetwork(model.settings, weights, model.vocabulary_mask, model.shortlist)
-    return in_int8(network, contents.vocabulary, lines)
 
 
 def _change_in_scores(lite: LiteFile, contents: Contents, lines: list[str]) -> float:
