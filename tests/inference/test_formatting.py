@@ -52,7 +52,22 @@ def test_what_an_engine_copies_keeps_its_markup_exactly(text):
     [
         *(
             f"{marker} {{}}"
-            for marker in ["-", "*", "•", "1.", "12)", "(a)", "iv.", "##", ">>", "[x]", "①", "٣."]
+            for marker in [
+                "-",
+                "*",
+                "•",
+                "1.",
+                "12)",
+                "(a)",
+                "iv.",
+                "##",
+                ">>",
+                "[x]",
+                "①",
+                "1.2.3",
+                "//",
+                "٣.",
+            ]
         ),
         *(
             "\t\t{}",

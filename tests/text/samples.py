@@ -32,6 +32,12 @@ SPANS = {
     "Run 10km, 5 kg, 3m, 20 °C, 7 % or 5 mężczyzn": ["10km", "5 kg", "3m", "20 °C", "7 %", "5"],
     "Hi $user, :name, %@ %1 %NAME% #{x} $(HOME)": ["$user", ":name", "%@", "%1", "%NAME%", "#{x}", "$(HOME)"],
     "Ask @ana for `ls -l` or max_size\\n, été:voilà": ["@ana", "`ls -l`", "max_size", "\\n"],
+    "Open my_file.pdf, C:\\Users\\me, ~/a/b.c or /usr/bin, and/or not.": [
+        "my_file.pdf",
+        "C:\\Users\\me",
+        "~/a/b.c",
+        "/usr/bin",
+    ],
     f"An icon {B} of its own": [B],
 }
 FRAGMENTS = [

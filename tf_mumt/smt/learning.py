@@ -22,6 +22,7 @@ from tf_mumt.smt.translator import PhraseTranslator, Way
 from tf_mumt.smt.unsupervised import induce
 
 MOST_WORDS_SIDE_BY_SIDE = 5_000_000  # of a side of the pairs; larger tables are made in turn, to save memory
+RELIABLE_SIGHTINGS = 100  # of a word, for its contexts alone to show its translation
 # Rough microseconds on two cores, which only pace the progress bar.
 ALIGNING_A_WORD, COUNTING_A_WORD, TUNING_A_WORD, CONVERTING_A_WORD, MINING_A_WORD = 9, 9, 600, 35, 22
 A_ROUNDS_WORD, MATCHING = 60, 6_000_000
@@ -105,7 +106,12 @@ def learn(
         step(part)
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
-    routes = links.routes
+    routes, induced = links.routes, [{*way} for way in links.induced]
+    first_rare = {
+        way: system.languages[way[0]].words.seen(RELIABLE_SIGHTINGS)
+        for way, route in routes.items()
+        if any({*hop} in induced for hop in pairwise(route))
+    }
 
     def translator() -> PhraseTranslator:
         return PhraseTranslator(
@@ -115,6 +121,7 @@ def learn(
             likelihoods,
             {way: direction.table for way, direction in system.directions.items() if len(routes[way]) == 2},
             routes,
+            first_rare,
         )
 
     unfamiliar = translator()

@@ -4,7 +4,7 @@ import json
 import math
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,6 +52,8 @@ class PhraseTranslator:
     likelihoods: np.ndarray  # [n-gram buckets, languages], to tell the languages apart
     tables: Mapping[Way, PhraseTable]
     routes: Mapping[Way, Sequence[str]]  # for any two languages: those passed, both ends included
+    # For a direction that rests on text with no pairs: the first source word too rare to be matched reliably.
+    first_rare: Mapping[Way, int] = field(default_factory=dict)
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -138,15 +140,14 @@ class PhraseTranslator:
             parts |= {f"model/{tag}/{name}": model for name, model in self.models[tag]._asdict().items()}
         parts |= {f"table/{source}/{target}": table for (source, target), table in self.tables.items()}
         fields: Iterator[tuple[str, np.ndarray]] = (
-            (f"{name}/{field}", array)
-            for name, part in parts.items()
-            for field, array in part._asdict().items()
+            (f"{name}/{key}", array) for name, part in parts.items() for key, array in part._asdict().items()
         )
         return {"likelihoods": self.likelihoods, **dict(fields)}
 
     def write(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
         """As members whose names start with `prefix`."""
         record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
+        record["first_rare"] = [[*way, word] for way, word in self.first_rare.items()]
         contents = {"record": np.frombuffer(json.dumps(record).encode(), np.uint8), **self.arrays()}
         write_arrays(archive, {prefix + name: array for name, array in contents.items()})
 
@@ -178,10 +179,11 @@ class PhraseTranslator:
             tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
             ways = [way for way, route in routes.items() if len(route) == 2]
             return cls(
-                Alphabet(*(store.archive.copied(f"{prefix}letters/{field}") for field in Alphabet._fields)),
+                Alphabet(*(store.archive.copied(f"{prefix}letters/{key}") for key in Alphabet._fields)),
                 OnDemand(tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
                 OnDemand(tags, models),
                 store.archive.copied(f"{prefix}likelihoods"),
                 OnDemand(ways, lambda way: read(PhraseTable, f"table/{way[0]}/{way[1]}")),
                 routes,
+                {(source, target): int(word) for source, target, word in record.get("first_rare", ())},
             )

@@ -51,7 +51,8 @@ _BULLETS = "•‣⁃◦▪▫●○■□◆◇►▸▶➢➤→✓✔✗☐�
 _NUMBER = r"\p{Nd}{1,3}(?:\.\p{Nd}{1,3})*"
 _ROMAN = "[ivx]{1,5}|[IVX]{1,5}"
 _MARKER = (
-    rf"[-–—*+§{_BULLETS}]|#{{1,6}}|>+|={{2,6}}|\[[ xX]\]|{_NUMBER}[.)]|\[{_NUMBER}\]"
+    rf"[-–—*+§{_BULLETS}]|#{{1,6}}|>+|//+|={{2,6}}|\[[ xX]\]|{_NUMBER}[.)]|\[{_NUMBER}\]"
+    r"|[1-9](?:\.[0-9]){2,}"
     rf"|\(?(?:{_NUMBER}|\pL|{_ROMAN})\)|(?:[a-hA-H]|{_ROMAN})\."
 )
 _UNSPACED_MARKER = (

@@ -53,6 +53,13 @@ _FIELD = (
     r"|&(?:amp|lt|gt|quot|nbsp|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"""|</?[A-Za-z][A-Za-z0-9:-]*(?: [A-Za-z:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?>"""
 )
+_FILE_NAME = f"[{_LETTERS}0-9_.-]*[{_LETTERS}0-9_]"
+_FILE = (
+    rf"\b[A-Z]:(?:\\{_FILE_NAME})+|\B(?:~|\.\.?)/{_FILE_NAME}(?:/{_FILE_NAME})*"
+    r"|\B/(?:bin|dev|etc|home|mnt|opt|tmp|usr|var|Users)\b" + f"(?:/{_FILE_NAME})*"
+    r"|\b[A-Za-z0-9][A-Za-z0-9_-]{0,40}\.(?:pdf|docx?|xlsx?|pptx?|odt|txt|csv|json|xml|ya?ml|html?|png|jpe?g|gif|svg"
+    r"|mp[34]|wav|zip|exe|apk|py|js|css)\b"
+)
 # A4 and x86_64 are codes, kept whole. In 3rd the letters are left to be translated.
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
 _FIGURES = f"[{_DIGITS}{_SMALL_DIGITS}]+"
@@ -78,7 +85,7 @@ EMOJI = (
 )
 
 # Group 1 is a span; group 2 is text to step over.
-SPAN = f"({'|'.join([_MAIL, _WEB, _FIELD, EMOJI, _CODE, _AMOUNT, PLACEHOLDER])})|({_NO_SIGN})"
+SPAN = f"({'|'.join([_MAIL, _WEB, _FILE, _FIELD, EMOJI, _CODE, _AMOUNT, PLACEHOLDER])})|({_NO_SIGN})"
 # The patterns of whole spans that the rules tell apart. No span fits two.
 KINDS = {**MARKED_NUMBERS, SMALL_NUMBER: "[05-9]|[0-9]{2}", PICTURE: EMOJI}
 # A number that touches what follows, as in "3rd" or "3. Mai", counts nothing.

@@ -18,6 +18,7 @@ class Word(NamedTuple):
     is_number: bool = False
     fluency: float | None = None  # in nats, how much likelier the words before it make it
     in_phrases: frozenset[str] = frozenset()  # the stems that it gives together with a neighbour
+    guessed: bool = False  # it was matched with no pairs, from few sightings
 
 
 class Lexicon(Protocol):

@@ -58,6 +58,7 @@ class PhraseLexicon:
             read_as[token].append(word)
 
         whole, numbers, least_sure = to_text(codes), self._number_words(language), self._least_sure(route[:2])
+        first_rare = self._phrases.first_rare.get((language, other), math.inf)
         fluency = _gains(self._phrases.models[language].words, ids)
         bigrams = [self._in_phrase(*each, route) for each in pairwise(ids.tolist())]
         columns = tokens.starts, tokens.ends, tokens.kinds, ids, table.identical[ids] < 0, fluency
@@ -71,7 +72,7 @@ class PhraseLexicon:
                 translations = self._translations(tuple(read_as[token]), route)
                 in_phrases = bigrams[token - 1][1] | bigrams[token][0]
                 unsure = self._best_score(word, route[:2]) < least_sure
-                facts = unseen, unsure, word in numbers, gain, in_phrases
+                facts = unseen, unsure, word in numbers, gain, in_phrases, word >= first_rare
                 found[-1].append(Word(text, stem(text), translations, *facts))
         return found[:-1]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from tf_mumt.text.word_splitting import fold
 LEAST_LINK = 0.02  # a translation less likely than this is no counterpart
 LEAST_NUMBER_LINK = 0.2  # number words share their contexts, so the tables confuse them a little
 LEAST_SURE = 0.4
+LEAST_LIKENESS = 0.7
 MOST_DROPPED = 0.3  # a word that is more likely than this to have no translation needs none
 LONGEST_REPEAT = 4  # words
 SHORTEST_REPEAT = 4  # letters; "die die" is good German
@@ -77,7 +79,7 @@ def find_warnings(pair: Pair) -> list[DraftWarning]:
         Kind.MISSING: (_without_counterpart(x, pair.translation), []),
         Kind.ADDED: ([], _without_counterpart(y, pair.source)),
         Kind.REPEAT: ([], _repeats(pair)),
-        Kind.DOUBTFUL: ([link.word.text for link in x if _is_doubtful(link) and not link.word.unseen], []),
+        Kind.DOUBTFUL: ([link.word.text for link in x if _is_doubtful(link, y) and not link.word.unseen], []),
         Kind.UNSEEN: ([link.word.text for link in x if link.word.unseen], []),
     }
     warnings = []
@@ -121,9 +123,14 @@ def _without_counterpart(links: Sequence[Link], other: str) -> list[str]:
     ]
 
 
-def _is_doubtful(link: Link) -> bool:
+def _is_doubtful(link: Link, others: Sequence[Link]) -> bool:
     """A word that is never dropped and has no good translation got one of its less likely ones."""
     word = link.word
+    if word.guessed:
+        # Its table only confirms its own guess. A likeness of spelling is evidence from elsewhere.
+        return not any(
+            SequenceMatcher(None, word.stem, each.word.stem).ratio() >= LEAST_LIKENESS for each in others
+        )
     return word.unsure and NOTHING not in word.translations and link.forward < LEAST_SURE and not link.copied
 
 

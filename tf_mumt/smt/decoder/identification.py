@@ -9,7 +9,7 @@ SIZES = (2, 4, 6)  # of the n-grams
 # Log odds. The n-grams overlap, so this is some five words' worth of clear evidence.
 SURELY_THE_TARGET = 100
 # Less will do where no n-gram speaks for another language: this much, and twice what those that do are worth.
-PLAINLY_THE_TARGET = 20
+PLAINLY_THE_TARGET = 10
 
 
 def ngram_buckets(ops: Operations, letters: Alphabet, codes: Array, buckets: Array) -> Array:
