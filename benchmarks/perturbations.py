@@ -7,6 +7,7 @@ change it. "Intact" is the share of lines in which all that was added came back 
 import argparse
 import random
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -126,8 +127,13 @@ def report(translator: Translator, way: tuple[str, str], sources: list[str], wan
         fold = str if cased else str.casefold
         return CHRF().corpus_score(list(map(fold, lines)), [list(map(fold, wanted))]).score
 
+    translate(sources[:20])  # loads the tables
+    start = time.process_time()
     rng, plain, name = random.Random(0), translate(sources), "→".join(way)
-    print(f"| {name} | plain | BLEU {score(plain, wanted, way[1]).bleu:.2f} | {chrf(plain, True):.1f} | | |")
+    seconds, bleu = time.process_time() - start, score(plain, wanted, way[1]).bleu
+    print(f"| {name} | plain: BLEU {bleu:.2f}, {seconds:.2f} CPU seconds | | {chrf(plain, True):.1f} | | |")
+    if not arguments.kinds:
+        return
     for kind in arguments.kinds:
         apply, undo, cased = PERTURBATIONS[kind]
         outputs = translate([apply(line, rng) for line in sources])
@@ -153,7 +159,9 @@ parser.add_argument("task", choices=TASKS)
 parser.add_argument("--split", choices=["val", "test"], default="test")
 parser.add_argument("--engine", default="auto")
 parser.add_argument("--lines", type=int, help="only the first so many")
-parser.add_argument("--kinds", nargs="*", choices=PERTURBATIONS, default=list(PERTURBATIONS))
+parser.add_argument(
+    "--kinds", nargs="*", choices=PERTURBATIONS, default=list(PERTURBATIONS), help="none: only plain text"
+)
 arguments = parser.parse_args()
 
 print("| direction | input | chrF | plain chrF | difference | intact |\n" + "| --- " * 6 + "|")

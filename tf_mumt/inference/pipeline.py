@@ -30,6 +30,7 @@ from tf_mumt.inference.formatting.texts import (
 from tf_mumt.inference.threads import in_requests
 from tf_mumt.inference.word_links import copied, link_words
 from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.endings import with_endings
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.restoring import restore
 from tf_mumt.text.segments import Segment, cut_into_segments, join_segments
@@ -203,13 +204,17 @@ def _assemble(
     texts, segments, marked = reading
     chosen = {index: each[rank if rank < len(each) else 0] for index, each in found.items()}
     own = [segments[index] for index in chosen]
-    restored = restore(to_case([each.text for each in chosen.values()], [each.case for each in own]), own)
+    written = with_endings([each.text for each in chosen.values()], [each.text for each in own])
+    restored = restore(to_case(written, [each.case for each in own]), own)
     translated = dict(zip(chosen, restored, strict=True))
     parts = [translated.get(index, each.source) for index, each in enumerate(segments)]
     joined = join_segments(parts, segments, texts)
     for row in unchanged:
         joined[row] = texts[row]
     if marked:
+        chosen |= {
+            index: chosen[index]._replace(text=text) for index, text in zip(chosen, written, strict=True)
+        }
         candidates = [chosen.get(index) or Candidate(each.text, 0, 0) for index, each in enumerate(segments)]
         joined = put_back(marked, texts, joined, segments, candidates)
     totals, lengths = [0.0] * len(texts), [0.0] * len(texts)

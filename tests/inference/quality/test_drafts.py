@@ -1,5 +1,6 @@
 """Warnings and confidence, for outputs that the test dictates. The sample text is model-written."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -139,3 +140,19 @@ def test_drafts_are_the_translations(translator, english, engine):
 def test_plain_translation_does_not_read_the_lexicon(trained_run, english, monkeypatch):
     monkeypatch.setattr(PhraseLexicon, "__init__", None)
     assert Translator.load(trained_run).translate(english[:1], "fr", engine="phrases")[0]
+
+
+def test_a_rare_word_that_was_matched_with_no_pairs_is_doubted_unless_it_is_a_cognate():
+    pairs = [("not", "scheint"), ("guitar", "guitare")]
+    there, back = (
+        direction(pairs, as_phrases=True),
+        direction([pair[::-1] for pair in pairs], as_phrases=True),
+    )
+    tables = {("en", "de"): there.table, ("de", "en"): back.table}
+    sides = {"en": there.source, "de": there.target}, {"en": back.models, "de": there.models}
+    phrases = PhraseTranslator(there.letters, *sides, np.zeros(0), tables, {way: way for way in tables})
+    guessing = PhraseLexicon(replace(phrases, first_rare={("en", "de"): 0}))
+    assert judged(PhraseLexicon(phrases), "guitar not", "guitare scheint").warnings == []
+    assert judged(guessing, "guitar not", "guitare scheint").warnings == [
+        DraftWarning(Kind.DOUBTFUL, ("not",))
+    ]

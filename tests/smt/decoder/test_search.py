@@ -14,7 +14,7 @@ from tf_mumt.smt.decoder.tokenizer import to_codes
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.estimation.tuning import features_of
-from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
 ONE, TWO = PLACEHOLDERS[:2]
 
@@ -86,3 +86,18 @@ def test_alternatives_are_distinct_combine_changes_and_end_with_the_best_when_th
     found = texts_of(decoder.translate(NUMPY, table, to_codes(["a x y b x y"]), monotone, 6))
     assert set(found[:4]) == {f"{a} x y {b} x y" for a in ("one", "eins") for b in ("two", "zwei")}
     assert found[4:] == [found[0]] * 2 == ["one x y two x y"] * 2
+
+
+def test_a_question_mark_that_was_matched_with_a_word_is_copied():
+    wrong = direction([("who", "wer"), ("?", "Poster")], ["wer ? ein Poster"], as_phrases=True)
+    assert translate(wrong, "who ?") == ["wer ?"]
+
+
+def test_a_noun_agrees_with_a_marked_number():
+    one, two = (ONE + NUMBER_MARKS[number] for number in "12")
+    text = [f"{one} dom", f"{two} domaj", f"{ONE} domow"] * 20
+    entries = [("house", noun) for noun in ("dom", "domaj", "domow")] + [
+        (each, each) for each in (one, two, ONE)
+    ]
+    table = direction(entries, text, as_phrases=True)
+    assert translate(table, f"{one} house", f"{two} house", f"{ONE} house") == text[:3]

@@ -29,6 +29,8 @@ from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
 from tf_mumt.inference.formatting.names import Known
 from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.endings import ENDING_RULES
+from tf_mumt.text.rewriting import BREAK
 
 # Translations and their scores, both [rows, hypotheses], best first.
 Hypotheses = tuple[tf.Tensor, tf.Tensor]
@@ -189,6 +191,7 @@ class _TextToText:
     def _assemble(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
         texts, _, segments, _, marked = request
         translated = tf.expand_dims(segments.worded & ~tf.gather(unchanged, segments.rows), 1)
+        found = found._replace(texts=rewrite(found.texts + BREAK + segments.texts[:, None], *ENDING_RULES))
         cased = self.formatting.to_case(found.texts, segments.cases)
         parts = tf.where(translated, restore(cased, segments), tf.expand_dims(segments.sources, 1))
         joined = join_segments(parts, segments, texts)

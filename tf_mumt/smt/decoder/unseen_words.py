@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import UNKNOWN, Alphabet, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import LETTER, Tokens, characters
+from tf_mumt.smt.decoder.tokenizer import LETTER, STOP, Tokens, characters, kinds_of
 
 LONGEST_WORD = 40
 SHORTEST_STEM = 4
@@ -36,8 +36,7 @@ def _is_mistranslated_name(
 ) -> Array:
     """Where a word is a name that the table would replace by an unrelated word, as one induced from text does."""
     same = ops.maximum(ops.take(table.identical, ids), UNKNOWN)
-    entry = ops.take(table.firsts, ops.search(table.keys, phrase_keys([ids])[0]))
-    best = ops.take(table.words, ops.take(table.offsets, entry))
+    best = ops.take(table.words, ops.take(table.offsets, _best_entries(ops, table, ids)))
     common = ops.minimum(ops.range(COMMON_WORDS), ops.size(source.joins) - 1)
     capitals = ops.sum(ops.integers(_is_capital(ops, letters, _initials(ops, source, common))), 0)
     ratio = ops.where(
@@ -51,6 +50,24 @@ def _is_mistranslated_name(
         & ((ids > COMMON_WORDS) & (same < ops.minimum(ratio * ids, ops.size(target.joins) // 2)))
         & (own != translated)
     )
+
+
+def _becomes_a_word(
+    ops: Operations, letters: Alphabet, target: Vocabulary, table: PhraseTable, ids: Array
+) -> Array:
+    """Where a token's best translation ends in a word with case, though the target has the token too."""
+    ends = ops.take(
+        table.offsets, ops.minimum(_best_entries(ops, table, ids) + 1, ops.size(table.offsets) - 1)
+    )
+    initials = _initials(ops, target, ops.take(table.words, ops.maximum(ends - 1, 0)))
+    is_cased = characters(ops, letters.lower, initials) != characters(ops, letters.upper, initials)
+    return (
+        is_cased & (kinds_of(ops, letters, initials) == LETTER) & (ops.take(table.identical, ids) > UNKNOWN)
+    )
+
+
+def _best_entries(ops: Operations, table: PhraseTable, ids: Array) -> Array:
+    return ops.take(table.firsts, ops.search(table.keys, phrase_keys([ids])[0]))
 
 
 def _is_capital(ops: Operations, letters: Alphabet, codes: Array) -> Array:
@@ -75,6 +92,7 @@ def known_words(
     is_name = _is_capital(ops, letters, ops.take(codes, tokens.starts)) & _is_mistranslated_name(
         ops, letters, vocabulary, target, table, ids
     )
+    is_copied = is_name | ((tokens.kinds == STOP) & _becomes_a_word(ops, letters, target, table, ids))
     unseen = (
         (ops.take(table.identical, ids) < 0)
         & (tokens.kinds == LETTER)
@@ -139,7 +157,7 @@ def known_words(
     token, part = ops.spread(1 + ops.integers(second != UNKNOWN))
     words = ops.where(
         part == 0,
-        ops.take(ops.where(is_name | (first != UNKNOWN), first, ids), token),
+        ops.take(ops.where(is_copied | (first != UNKNOWN), first, ids), token),
         ops.take(second, token),
     )
     return Source(words, token, ops.take(ops.integers((first != UNKNOWN) & (second == UNKNOWN)), token) == 1)
