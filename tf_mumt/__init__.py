@@ -9,9 +9,10 @@ from tf_mumt.keras_names import register_lazily
 
 if TYPE_CHECKING:
     from tf_mumt.inference.translator import Translator
+    from tf_mumt.training.improving.api import improve
     from tf_mumt.training.keras_api import prepare
 
-__all__ = ["MumtError", "Translator", "prepare"]
+__all__ = ["MumtError", "Translator", "improve", "prepare"]
 
 wrapt.register_post_import_hook(register_lazily, "keras")  # now if Keras is imported, or else when it is
 
@@ -22,6 +23,10 @@ def __getattr__(name: str) -> Any:
         from tf_mumt.inference.translator import Translator
 
         return Translator
+    if name == "improve":
+        from tf_mumt.training.improving.api import improve
+
+        return improve
     if name == "prepare":
         from tf_mumt.tensorflow_startup import import_quietly
 

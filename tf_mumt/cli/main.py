@@ -22,6 +22,7 @@ COMMANDS = {
     "delete": "delete a run",
     "lexicon": "print a run's induced lexicon as TSV",
     "translate": "translate with a run or an export",
+    "improve": "make a better run from a run and its corrected translations",
     "evaluate": "score a run or an export with BLEU and chrF",
     "export": "write a run as a SavedModel for TF Serving, or as a lite file",
     "serve": "answer LibreTranslate's API over HTTP, for Weblate and other tools",

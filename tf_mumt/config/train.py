@@ -10,6 +10,7 @@ from tf_mumt.config.section import Section
 Objective = Literal["back_translation", "cross_translation", "supervised", "mass", "lexicon"]
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 DEFAULT_MINUTES = 10.0
+IMPROVING_MINUTES = 3.0
 
 
 class Stage(Section):

@@ -122,6 +122,16 @@ class RunFolder:
         return self.path / "translation_memory.json"
 
     @property
+    def uncorrected_phrases(self) -> Path:
+        """In an improved run, the phrases as they were before any correction. Each improvement starts from them."""
+        return self.path / "uncorrected_phrases.npz"
+
+    @property
+    def improvement(self) -> Path:
+        """{"format": 1, "fingerprint": ..., ...}, in a run that `mumt improve` made."""
+        return self.path / "improvement.json"
+
+    @property
     def lexicon(self) -> Path:
         """TSV with a header: source_language, target_language, source, target, score."""
         return self.path / "lexicon.tsv"

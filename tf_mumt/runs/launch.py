@@ -26,7 +26,7 @@ class Launch:
         with run.output.open("ab") as output:
             self._started, self._first_byte = time.time(), output.tell()
             self.child = subprocess.Popen(
-                [*TRAINING_COMMAND, "train", *words],
+                [*TRAINING_COMMAND, *words],
                 bufsize=0,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -57,11 +57,26 @@ class Launch:
 
 def launch_detached(config: str, path: Path, overrides: Sequence[str]) -> Launch:
     """Start a trainer. Returns once it holds the run's lock, or raises its refusal."""
+    return _launch(path, ["train", config, str(path), *overrides])
+
+
+def launch_improvement(old: Path, sheet: Path, path: Path, minutes: float) -> Launch:
+    """As `launch_detached`, for `mumt improve`."""
+    if RunFolder(path).config.exists() and not RunFolder(path).improvement.exists():
+        raise MumtError(f"{path} is another run. Choose another name for the new one.", file=path)
+    return _launch(path, improving_words(old, sheet, path, minutes))
+
+
+def improving_words(old: Path, sheet: Path, path: Path, minutes: float) -> list[str]:
+    return ["improve", str(old), str(sheet), str(path), str(float(minutes))]
+
+
+def _launch(path: Path, words: Sequence[str]) -> Launch:
     is_new = not path.exists()
     run = RunFolder.create(path)
     if is_locked(run):
         raise already_training(run)
-    launch = Launch(run, [config, str(path), *overrides])
+    launch = Launch(run, words)
     try:
         while not is_locked(run) and launch.is_checking():
             time.sleep(POLL_SECONDS)

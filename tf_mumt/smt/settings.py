@@ -94,6 +94,10 @@ class Settings:
     cognate_bonus: float = 0.2  # in matching
     back_weight: float = 0.4  # of text back-translated by way of the relative, if it is as large as the pairs
 
+    # Corrections
+    old_pair_weight: float = 0.1  # against a corrected pair, in the features of the corrections' phrases
+    new_word_bonus: float = 1.0  # for each word of those phrases, which the old text's n-grams underrate
+
 
 SETTINGS = Settings()
 

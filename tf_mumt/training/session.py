@@ -2,13 +2,14 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tf_mumt.atomic import NO_ROOM
+from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import ModelError, MumtError, TrainingError, is_out_of_memory
+from tf_mumt.errors import ConfigError, ModelError, MumtError, TrainingError, is_out_of_memory
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked, trainer_lock
 from tf_mumt.runs.status import CHECKING, PREPARING, STARTING, Status, read_status
@@ -16,7 +17,9 @@ from tf_mumt.runs.stopping import request_stop
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.training.distribute.cluster import Cluster, find_cluster
 from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruptions, Stopped
-from tf_mumt.training.preparing.setup import accept, has_trained, set_up
+from tf_mumt.training.improving.branching import Plan
+from tf_mumt.training.improving.steps import learn_corrections
+from tf_mumt.training.preparing.setup import NEW_RUN, accept, has_trained, set_up
 from tf_mumt.training.reporting.journal import Journal
 
 
@@ -27,9 +30,48 @@ def train(config: Config, path: Path, started: float) -> Status:
     that a scheduler does not take a pre-empted run for a finished one.
     """
     cluster = find_cluster()
-    launch = _lead if cluster.is_chief else _follow
+    if not cluster.is_chief:
+        return _ended(path, lambda: _follow(config, path, cluster, started))
+
+    def work(run: RunFolder, journal: Journal, interruptions: Interruptions) -> None:
+        if run.improvement.exists():
+            _refuse_other_settings(run, config)
+            learn_corrections(run, config, journal, interruptions, started)
+            return
+        accepted, inspection = accept(run, config)
+        journal.update(stage=PREPARING, languages=accepted.languages)
+        set_up(run, accepted, inspection, journal)
+        del inspection
+        _run_trainer(run, accepted, cluster, journal, interruptions, started)
+
+    return _ended(path, lambda: _lead(path, work))
+
+
+def improve(old: Path, sheet: Path, path: Path, minutes: float, started: float) -> Status:
+    """As `train`, for a run that is made of an `old` one and the corrections in `sheet`."""
+    plan = Plan.checked(old, sheet, path, minutes)
+
+    def work(run: RunFolder, journal: Journal, interruptions: Interruptions) -> None:
+        if not run.config.exists():
+            journal.update(stage=PREPARING, languages=plan.config.languages)
+            journal.begin("copying the old run")
+            plan.branch(run)
+        learn_corrections(run, plan.config, journal, interruptions, started)
+
+    return _ended(path, lambda: _lead(path, work))
+
+
+def _refuse_other_settings(run: RunFolder, config: Config) -> None:
+    stored = load_config(run.config)
+    if config.model_copy(update={"train": stored.train}) != stored:
+        raise ConfigError(
+            f"{run.path} was made by `mumt improve`, so it resumes only with its own {run.config.name}. {NEW_RUN}"
+        )
+
+
+def _ended(path: Path, launch: Callable[[], tuple[Status, int]]) -> Status:
     try:
-        status, exit_code = launch(config, path, cluster, started)
+        status, exit_code = launch()
     except OSError as error:  # from before the run's status could be written, or after
         if error.errno in NO_ROOM:
             raise _unwritable(error, path) from None
@@ -39,7 +81,7 @@ def train(config: Config, path: Path, started: float) -> Status:
     return status
 
 
-def _lead(config: Config, path: Path, cluster: Cluster, started: float) -> tuple[Status, int]:
+def _lead(path: Path, work: Callable[[RunFolder, Journal, Interruptions], None]) -> tuple[Status, int]:
     is_new = not path.exists()
     run = RunFolder.create(path)
     with trainer_lock(run):
@@ -49,11 +91,7 @@ def _lead(config: Config, path: Path, cluster: Cluster, started: float) -> tuple
         try:
             with journal, _ending_recorded(journal, run), interruptions:
                 journal.update(state="running", stage=CHECKING, reason=None, seconds_left=None)
-                config, inspection = accept(run, config)
-                journal.update(stage=PREPARING, languages=config.languages)
-                set_up(run, config, inspection, journal)
-                del inspection
-                _run_trainer(run, config, cluster, journal, interruptions, started)
+                work(run, journal, interruptions)
         except MumtError:
             if journal.status.stage == CHECKING and has_trained(run):  # a refusal is no failure of the run
                 with suppress(OSError):

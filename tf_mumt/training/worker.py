@@ -1,7 +1,11 @@
-"""Child processes: `python -m tf_mumt.training.worker check CONFIG`, or `train CONFIG RUN [KEY=VALUE ...]`."""
+"""Child processes: `python -m tf_mumt.training.worker JOB ...`.
+
+The jobs are `check CONFIG`, `train CONFIG RUN [KEY=VALUE ...]` and `improve RUN SHEET NEW MINUTES`.
+"""
 
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +25,14 @@ def train(config: str, run: str, *overrides: str) -> str:
     return session.train(settings, Path(run), started).state
 
 
+def improve(old: str, sheet: str, run: str, minutes: str) -> str:
+    started = time.monotonic()
+    from tf_mumt.training import session
+
+    return session.improve(Path(old), Path(sheet), Path(run), float(minutes), started).state
+
+
 if __name__ == "__main__":
     job, *words = sys.argv[1:]
-    raise SystemExit(answer_once(lambda: check(*words) if job == "check" else train(*words)))
+    jobs: dict[str, Callable[..., Any]] = {"check": check, "train": train, "improve": improve}
+    raise SystemExit(answer_once(lambda: jobs[job](*words)))

@@ -53,6 +53,10 @@ def _cells(ops: Operations, model: NGrams, keys: Array) -> Array:
     return cells
 
 
+def is_known(ops: Operations, model: NGrams, keys: Array) -> Array:
+    return _cells(ops, model, keys) < _VALUES
+
+
 def look_up(ops: Operations, model: NGrams, keys: Array) -> tuple[Array, Array]:
     """Gains and log back-off weights; 0 for an unseen n-gram."""
     cells = _cells(ops, model, keys)

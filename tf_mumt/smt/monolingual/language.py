@@ -28,8 +28,8 @@ class Language(NamedTuple):
         return LanguageModels(self.word_model.ngrams, self.class_model.ngrams)
 
 
-def _classes(words: Words, text: np.ndarray) -> np.ndarray:
-    """Common words stand for themselves, and others for their case and the affix that carries agreement."""
+def affix_classes(words: Words) -> tuple[np.ndarray, np.ndarray]:
+    """Common words stand for themselves, and others for their case and their ending, or their start."""
     own = np.arange(len(words))
     capital = np.array([spelling[0].isupper() for spelling in words.spellings])
 
@@ -38,6 +38,13 @@ def _classes(words: Words, text: np.ndarray) -> np.ndarray:
             np.where(own < SETTINGS.own_classes, own, len(own) + 2 * affixes + capital), return_inverse=True
         )[1]
 
+    size = SETTINGS.class_affix
+    return by(words.affixes(last=size)), by(words.affixes(first=size))
+
+
+def _classes(words: Words, text: np.ndarray) -> np.ndarray:
+    """By the affix that carries agreement."""
+
     def information(classes: np.ndarray) -> float:
         """Between neighbours' classes, less what as many pairs would show by chance."""
         stream = classes[text[:1_000_000]]
@@ -45,5 +52,4 @@ def _classes(words: Words, text: np.ndarray) -> np.ndarray:
         real, chance = (np.unique(each, return_counts=True)[1] for each in pairs)
         return float(real @ np.log(real) - chance @ np.log(chance))
 
-    size = SETTINGS.class_affix
-    return max(by(words.affixes(last=size)), by(words.affixes(first=size)), key=information).astype(np.int32)
+    return max(affix_classes(words), key=information).astype(np.int32)

@@ -1,0 +1,95 @@
+"""A stored language, extended by the words and the text of a new domain."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.smt.decoder.ngrams import extended, is_known
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN, LanguageModels, NGrams, Vocabulary
+from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, to_text
+from tf_mumt.smt.monolingual.kneser_ney import estimate
+from tf_mumt.smt.monolingual.language import Language, affix_classes
+from tf_mumt.smt.monolingual.texts import edges_of, joined, line_numbers, take_lines
+from tf_mumt.smt.monolingual.words import Words
+
+LEAST_RECOVERED = 0.9  # of the stored n-grams; a model made from less would be worse than the stored one
+
+
+class Extended(NamedTuple):
+    """Old words keep their ids."""
+
+    before: Language  # the stored n-grams, with the unigrams that they lack estimated again
+    after: Language
+    vocabulary: Vocabulary
+    old_text: np.ndarray
+
+    @property
+    def words(self) -> Words:
+        return self.after.words
+
+
+def stored_words(vocabulary: Vocabulary) -> Words:
+    """Their counts are not stored."""
+    letters = to_text(vocabulary.letters.astype(np.int32))
+    spellings = [letters[start:end] for start, end in pairwise(vocabulary.offsets.tolist())]
+    return Words(spellings, vocabulary.joins.astype(np.int64), np.zeros(len(spellings), np.int64), True)
+
+
+def extend(
+    vocabulary: Vocabulary,
+    models: LanguageModels,
+    candidates: Sequence[str],
+    new_lines: Sequence[str],
+    made_lines: Sequence[str],
+) -> Extended:
+    """`candidates` are lines that the stored models may have been made from. `made_lines` bring only words."""
+    words = stored_words(vocabulary)
+    old_text = _modelled(words.encode(list(dict.fromkeys(candidates))), words, models.words)
+
+    new_lines = list(dict.fromkeys(new_lines))
+    more = Words.of(list(dict.fromkeys([*new_lines, *made_lines])))
+    words = words.with_more(more.spellings[2:], more.joins[2:])[0]
+    text = joined([old_text, words.encode(new_lines)])
+    words = Words(words.spellings, words.joins, np.bincount(text, minlength=len(words)), True)
+
+    symbols = np.arange(len(words), dtype=np.int32), _classes(words, models.classes.symbols)
+    again = [estimate(old_text, each) for each in symbols]
+    before = Language(
+        words,
+        *(
+            model._replace(ngrams=stored._replace(symbols=model.ngrams.symbols))
+            for model, stored in zip(again, models, strict=True)
+        ),
+    )
+    is_whole = len(again[0].ngrams.cells) >= LEAST_RECOVERED * len(models.words.cells)
+    after = Language(words, *(estimate(text, each) for each in symbols)) if is_whole else before
+    return Extended(before, after, words.vocabulary._replace(capital_i=vocabulary.capital_i), old_text)
+
+
+def _modelled(text: np.ndarray, words: Words, model: NGrams) -> np.ndarray:
+    """The lines whose trigrams the model has all seen: as they are, or less the placeholders put in for the network."""
+
+    def seen(text: np.ndarray) -> np.ndarray:
+        ids = text.astype(np.int64)
+        keys = extended(extended(extended(0, ids[:-2]), ids[1:-1]), ids[2:])
+        foreign = (text[1:-1] != EDGE) & ((text[1:-1] == UNKNOWN) | ~is_known(NUMPY, model, keys))
+        return np.bincount(line_numbers(text)[1:], foreign, len(edges_of(text)) - 1) == 0
+
+    whole = seen(text)
+    rest = take_lines(text, np.flatnonzero(~whole))
+    rest = rest[(words.kinds[rest] != PLACEHOLDER) & (rest != UNKNOWN)]
+    mended = take_lines(rest, np.flatnonzero(seen(rest))) if len(rest) > 1 else rest
+    return joined([take_lines(text, np.flatnonzero(whole)), mended])
+
+
+def _classes(words: Words, stored: np.ndarray) -> np.ndarray:
+    """A new word joins the class of old ones with its affix, from whichever end the stored classes took theirs."""
+    stored = stored.astype(np.int64)
+    classes = min(affix_classes(words), key=lambda each: len(np.unique(each[: len(stored)] << 32 | stored)))
+    numbers = np.full(classes.max() + 1, -1)
+    numbers[classes[: len(stored)]] = stored
+    numbers[numbers < 0] = stored.max() + 1 + np.arange((numbers < 0).sum())
+    return np.append(stored, numbers[classes[len(stored) :]]).astype(np.int32)

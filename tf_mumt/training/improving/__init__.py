@@ -1,0 +1,1 @@
+"""From a run and its corrections to a better run."""

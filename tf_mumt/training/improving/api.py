@@ -1,0 +1,33 @@
+"""`tf_mumt.improve`."""
+
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+from tf_mumt.config.train import IMPROVING_MINUTES
+from tf_mumt.errors import TrainingError
+from tf_mumt.runs.answers import result_of, silent_end
+from tf_mumt.runs.launch import TRAINING_COMMAND, improving_words
+
+
+def improve(old: Path | str, sheet: Path | str, run: Path | str, minutes: float = IMPROVING_MINUTES) -> Path:
+    """Make the new `run` from an `old` one and the corrections in `sheet`, as `mumt improve` does, and give its path.
+
+    A child process does the work, so any thread may call this, and the caller's TensorFlow stays as it is.
+    """
+    words = improving_words(Path(old), Path(sheet), Path(run), minutes)
+    with subprocess.Popen(
+        [*TRAINING_COMMAND, *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as child:
+        try:
+            answer = child.communicate()[0]
+        except BaseException:
+            child.send_signal(signal.SIGTERM)  # it saves first
+            child.wait()
+            raise
+    if not answer.endswith(b"\n"):
+        raise TrainingError(silent_end(child.returncode, "The same call resumes."))
+    if result_of(json.loads(answer)) != "finished":
+        raise TrainingError(f"{run} was stopped before it had finished. The same call resumes.", file=run)
+    return Path(run)

@@ -1,0 +1,111 @@
+"""The new run begins as a copy of the old one that remembers the corrections, and so translates at once."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.atomic import atomic_file, write_json
+from tf_mumt.config.settings import Config
+from tf_mumt.errors import ModelError, MumtError
+from tf_mumt.inference.engines import has_checkpoint
+from tf_mumt.inference.model_folder import find_model
+from tf_mumt.runs.checkpoints import best_checkpoint, chosen_checkpoint, write_checkpoint
+from tf_mumt.runs.events import EvaluationEvent, EventReader, append_event
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.lock import is_locked
+from tf_mumt.runs.translation_memory import Correction, TranslationMemory, remember
+from tf_mumt.training.batches.prepared import is_whole
+from tf_mumt.training.improving.corrections import read_corrections
+from tf_mumt.training.improving.record import Record
+from tf_mumt.training.preparing.setup import save_config
+from tf_mumt.training.preparing.sizing import trained_config
+
+
+class Plan(NamedTuple):
+    old: RunFolder
+    config: Config
+    corrections: Sequence[Correction]
+
+    @classmethod
+    def checked(cls, path: Path, sheet: Path, new: Path, minutes: float) -> "Plan":
+        """Refuses whatever does not fit, and writes nothing."""
+        if not 0 < minutes < np.inf:
+            raise MumtError(f"The minutes must be a number above 0, not {minutes}.")
+        if (old := find_model(path).run) is None:
+            raise ModelError(
+                f"{path} is not a run. An export lacks the old text: improve its run, then export again.",
+                file=path,
+            )
+        if new.resolve().is_relative_to(old.path.resolve()):
+            raise MumtError(f"{old.path} stays as it is, so --run must name a folder outside it.", file=new)
+        if is_locked(old):
+            raise MumtError(f"{old.path} is being trained. Let it finish, or end that with `mumt stop`.")
+        if not is_whole(old) or not (old.phrases.exists() or has_checkpoint(old)):
+            raise ModelError(
+                f"{old.path} has not got far enough, or has lost the text in {old.encoded}. "
+                f"`mumt train {old.config} --run {old.path}` makes that again.",
+                file=old.path,
+            )
+        TranslationMemory.read(old.translation_memory)
+        config = trained_config(old)
+        train = config.train.model_copy(update={"minutes": minutes, "steps": None, "start_from": None})
+        plan = cls(
+            old, config.model_copy(update={"train": train}), read_corrections(sheet, old, config.languages)
+        )
+        run = RunFolder(new)
+        resumes = run.improvement.exists() and Record.read(run).fingerprint == plan.record.fingerprint
+        if run.exists() and run.config.exists() and not resumes:
+            raise MumtError(
+                f"{new} is another run, or was started with other corrections. Choose another --run.",
+                file=new,
+            )
+        return plan
+
+    @property
+    def record(self) -> Record:
+        return Record.of(self.old, self.corrections)
+
+    def branch(self, run: RunFolder) -> None:
+        """The config is written last: where it exists, the copy is whole."""
+        old = self.old
+        for leftover in (run.encoded, run.checkpoints):
+            shutil.rmtree(leftover, ignore_errors=True)
+        run.encoded.mkdir()
+        files = [
+            old.vocabulary,
+            old.samples,
+            old.validation,
+            old.report,
+            old.held_out,
+            old.lexicon,
+            old.engines,
+        ]
+        files += [old.phrases, old.uncorrected_phrases, old.shortlist, old.translation_memory]
+        for file in [*files, *old.encoded.iterdir()]:
+            _copy(file, run.path / file.relative_to(old.path))
+        if not old.uncorrected_phrases.exists():
+            _copy(old.phrases, run.uncorrected_phrases)
+        steps = {0}
+        if has_checkpoint(old):
+            checkpoint = chosen_checkpoint(old)
+            write_checkpoint(best_checkpoint(run), checkpoint)
+            steps.add(checkpoint.state["step"])
+        # The model card takes its scores from these, until there are new ones.
+        for event in EventReader(old).new_events():
+            if isinstance(event, EvaluationEvent) and event.step in steps:
+                append_event(run, event)
+        remember(run, self.corrections)
+        write_json(run.marker, run.read_json(run.marker) | {"format": old.format})
+        self.record.write(run)
+        save_config(run, self.config)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if not source.is_file():
+        target.unlink(missing_ok=True)
+        return
+    with source.open("rb") as content, atomic_file(target) as file:
+        shutil.copyfileobj(content, file)

@@ -1,0 +1,97 @@
+"""Corrections, from a review sheet or any file of pairs, and as the engines learn them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from tf_mumt.data.single_file import read_pairs
+from tf_mumt.errors import CorpusError, MumtError
+from tf_mumt.inference.formatting.texts import take_out
+from tf_mumt.inference.limits import TEXT_BYTES
+from tf_mumt.inference.review.formats import CSV, XLSX
+from tf_mumt.inference.review.reading import NotASheetError, read_sheet
+from tf_mumt.inference.review.sheet import Sheet
+from tf_mumt.languages import find_language
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import Correction, TranslationMemory
+from tf_mumt.smt.decoder.identification import language_scores
+from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes
+from tf_mumt.smt.monolingual.identifier import language_likelihoods
+from tf_mumt.smt.translator import Way
+from tf_mumt.text.sentences import split_sentences
+
+LONGEST_SENTENCE = 1000  # characters; a longer one is remembered, but not learnt from
+IDENTIFYING_LINES = 500
+
+
+def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> list[Correction]:
+    """A sheet's hold in its own direction, and other pairs both ways."""
+    if not path.exists():
+        raise CorpusError(f"{path} does not exist. Give a review sheet or a file of pairs.", file=path)
+    try:
+        sheet = read_sheet(path) if path.suffix.lower() in (CSV, XLSX) and path.is_file() else None
+    except NotASheetError:
+        sheet = None
+    if sheet:
+        found = _of_sheet(sheet, path, run, languages)
+    else:
+        tables = read_pairs(path, languages).items()
+        found = [
+            Correction(*(languages[find_language(tag, languages)] for tag in way), *row)
+            for way, rows in tables
+            for row in rows
+        ]
+    if any(len(text.encode(errors="replace")) > TEXT_BYTES for each in found for text in each[2:]):
+        raise CorpusError(
+            f"{path} has a text of over {TEXT_BYTES:,} bytes, the most that is translated at once. "
+            "Break it into paragraphs.",
+            file=path,
+        )
+    if not (found := TranslationMemory(found).corrections):
+        raise CorpusError(
+            f"{path} has no correction. Write some in its `correction` column; to confirm a draft, copy it there.",
+            file=path,
+        )
+    return found
+
+
+def _of_sheet(sheet: Sheet, path: Path, run: RunFolder, languages: Sequence[str]) -> list[Correction]:
+    try:
+        target = languages[find_language(sheet.target_language, languages)]
+        source = sheet.source_language and languages[find_language(sheet.source_language, languages)]
+    except MumtError as error:
+        raise CorpusError(f"{path} does not fit {run.path}. {error}", file=path) from None
+    if source == target:
+        raise CorpusError(
+            f"{path} names {target} for its sources and its corrections. Mend its header.", file=path
+        )
+    if not source and sheet.corrections:
+        others = [tag for tag in languages if tag != target]
+        source = _likeliest([row.source for row in sheet.rows], run, others)
+    return [Correction(str(source), target, *row) for row in sheet.corrections]
+
+
+def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -> str:
+    """By the run's samples, since a run with no phrases has no other way to tell."""
+    samples = run.read_json(run.samples)
+    likelihoods = language_likelihoods([samples[tag] for tag in languages])
+    lines = [" ".join(text[:LONGEST_SENTENCE].split()) for text in texts[:IDENTIFYING_LINES]]
+    return languages[language_scores(NUMPY, alphabet(), likelihoods, to_codes(lines)).sum(axis=0).argmax()]
+
+
+def sentence_pairs(corrections: Sequence[Correction]) -> dict[Way, list[tuple[str, str]]]:
+    """Plain sentences, each pair once, under its languages in alphabetical order."""
+    found: dict[Way, dict[tuple[str, str], None]] = defaultdict(dict)
+    sides = (take_out([each[side] for each in corrections])[0] for side in (2, 3))
+    for (a, b, _, _), *texts in zip(corrections, *sides, strict=True):
+        if a > b:
+            a, b, texts = b, a, texts[::-1]
+        x, y = (
+            [part for line in text.split("\n") for each in split_sentences(line) if (part := each.strip())]
+            for text in texts
+        )
+        for row in zip(x, y, strict=True) if len(x) == len(y) else [(" ".join(x), " ".join(y))]:
+            if all(0 < len(side) <= LONGEST_SENTENCE for side in row):
+                found[a, b][row] = None
+    return {way: list(rows) for way, rows in found.items()}

@@ -1,0 +1,70 @@
+"""Whether an engine still translates the old domain as well as it did."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from tf_mumt.evaluation.engines import DECISIVE_LINES, stride
+from tf_mumt.evaluation.grid import validation_directions
+from tf_mumt.evaluation.scores import score
+from tf_mumt.inference.translator import Translator
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.smt.translator import Way
+
+MOST_LOSS = 0.3  # BLEU, in any direction
+CHARACTERS = 300_000  # over all directions
+
+
+class _Trial(NamedTuple):
+    sources: Sequence[str]
+    references: Sequence[str]
+    most_loss: float
+
+
+class Guard:
+    """On validation pairs, else on held-out ones, else on held-out lines that the engine has back-translated."""
+
+    def __init__(self, run: RunFolder, before: Translator, beam: int, allowance: float = 0.0) -> None:
+        """`allowance` is a further loss, for the directions that have no validation pairs."""
+        self._beam = beam
+        held_out = run.read_json(run.held_out)["pairs"] if run.held_out.exists() else {}
+        real = {
+            tuple(key.split(":")): (each["sources"], each["references"]) for key, each in held_out.items()
+        }
+        validation = {(str(each[0]), each[1]): each[2:] for each in validation_directions(run)}
+        real |= {way: pairs for way, pairs in validation.items() if len(pairs[0]) >= DECISIVE_LINES}
+        samples, ways = run.read_json(run.samples), list(permutations(before.languages, 2))
+        self._trials: dict[Way, _Trial] = {}
+        for source, target in ways:
+            sources, references = real.get((source, target), (None, samples[target]))
+            is_validated = len(validation.get((source, target), [()])[0]) >= DECISIVE_LINES
+            rows = slice(None, None, stride(references, CHARACTERS // len(ways)))
+            self._trials[source, target] = _Trial(
+                sources[rows] if sources else before.translate(references[rows], source, beam, source=target),
+                references[rows],
+                MOST_LOSS + allowance * (not is_validated),
+            )
+        self._before = {way: self._bleu(before, way) for way in ways}
+
+    def changes(self, after: Translator) -> dict[Way, float]:
+        """In BLEU, as far as the first direction that loses too much."""
+        found = {}
+        for way, bleu in self._before.items():
+            found[way] = self._bleu(after, way) - bleu
+            if not self.holds(found):
+                break
+        return found
+
+    def holds(self, changes: dict[Way, float]) -> bool:
+        return all(change >= -self._trials[way].most_loss for way, change in changes.items())
+
+    def _bleu(self, translator: Translator, way: Way) -> float:
+        sources, references, _ = self._trials[way]
+        return score(
+            translator.translate(sources, way[1], self._beam, source=way[0]), references, way[1]
+        ).bleu
+
+
+def describe(changes: dict[Way, float]) -> str:
+    (source, target), change = min(changes.items(), key=lambda each: each[1])
+    return f"On held-out lines of the old text, BLEU changes by {change:+.1f} at worst ({source}→{target})."
