@@ -23,7 +23,7 @@ from tf_mumt.cli.translating import (
     progress_bar,
 )
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import BOTH, NETWORK, PHRASES
 from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
 from tf_mumt.inference.line_input import LineInput, open_lines, read_pairs
 from tf_mumt.inference.model_folder import find_model
@@ -123,9 +123,9 @@ def _refuse_contradictions(arguments: argparse.Namespace) -> None:
         raise MumtError("--review lists the best translations, so it takes no --sample or --score.")
     if arguments.terms and (arguments.sample or arguments.score):
         raise MumtError("--sample and --score follow no terms. Leave out --terms.")
-    if arguments.engine == PHRASES and (arguments.sample or arguments.score):
+    if arguments.engine in (PHRASES, BOTH) and (arguments.sample or arguments.score):
         option = "--sample" if arguments.sample else "--score"
-        raise MumtError(f"{option} always uses the network. Leave out --engine phrases.")
+        raise MumtError(f"{option} always uses the network. Leave out --engine {arguments.engine}.")
 
 
 def _wants_the_prompt(arguments: argparse.Namespace) -> bool:

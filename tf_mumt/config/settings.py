@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from pydantic import Field, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from tf_mumt.config.data import TEXT_PARTS, DataConfig, Language, ParallelEntry
 from tf_mumt.config.model import ModelConfig, VocabularyConfig

@@ -1,6 +1,7 @@
-"""The phrase-based translator against the network and against copying, on text that neither has learnt."""
+"""The engines against each other and against copying, on text that none has learnt."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import Literal, NamedTuple
 
@@ -11,9 +12,13 @@ from tf_mumt.atomic import write_json
 from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.grid import validation_directions
 from tf_mumt.evaluation.health import Examiner
+from tf_mumt.evaluation.rescoring import NBestLists, rescored
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.inference.backends.protocol import Network
+from tf_mumt.inference.rescoring import Rescorer
 from tf_mumt.inference.translator import Translator
+from tf_mumt.runs.engines import Engine, Way
 from tf_mumt.runs.events import HeldOutScores
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
@@ -23,10 +28,9 @@ TRIAL_CHARACTERS = 40_000  # over all directions, so that a comparison stays a s
 FEWEST_LINES = 4
 DECISIVE_LINES = 50  # fewer validation pairs yield to held-out ones
 BEAM = 2
-STANDARD_ERRORS = (
-    1.5  # by which the network must lead, so that chance seldom makes a run worse than its counts
-)
-Way = tuple[str, str]
+# By which the network must lead, so that chance seldom makes a run worse than its counts.
+STANDARD_ERRORS = 1.5
+LEAST_RESCORING_GAIN = 0.1  # chrF; less is not worth the time that the network takes
 Translate = Callable[[Sequence[str], str], list[str]]
 
 
@@ -35,6 +39,7 @@ class Trial(NamedTuple):
     sources: Sequence[str]
     references: Sequence[str]
     phrases: Sequence[str]  # the translations
+    lists: NBestLists | None = None  # stored, where the run's tables have since learnt these pairs
 
 
 def stride(lines: Sequence[str], characters: int) -> int:
@@ -47,6 +52,7 @@ def save_trials(
     pairs: Mapping[Way, Sequence[tuple[str, str]]],
     doubtful: Sequence[Way],
     trained_on: Sequence[str],
+    tables: PhraseTranslator,
     phrases: Translator,
 ) -> None:
     """Held-out pairs with their phrase-based translations, made before the tables learn those pairs too."""
@@ -57,7 +63,10 @@ def save_trials(
         )
         for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
             outputs = phrases.translate(sources, target, BEAM, source=source)
-            trials[f"{source}:{target}"] = {"sources": sources, "references": references, "phrases": outputs}
+            lists = NBestLists.of(tables, (source, target), sources, references)
+            trials[f"{source}:{target}"] = dict(
+                zip(Trial._fields[1:], (sources, references, outputs, lists), strict=True)
+            )
     write_json(run.held_out, {"pairs": trials, "doubtful": doubtful, "trained_on": trained_on})
 
 
@@ -67,6 +76,7 @@ class EngineComparison:
     def __init__(
         self, run: RunFolder, config: Config, vocabulary: Vocabulary, phrases: PhraseTranslator
     ) -> None:
+        self._tables, self._vocabulary, self._languages = phrases, vocabulary, config.languages
         self._phrases = Translator.from_phrases(phrases, vocabulary, config)
         ways, samples = list(permutations(config.languages, 2)), run.read_json(run.samples)
         examiner = Examiner(samples, lambda lines: sum(map(len, vocabulary.encode(lines))))
@@ -85,7 +95,8 @@ class EngineComparison:
         self._trained_on = stored["trained_on"]
         for key, trial in stored["pairs"].items():
             source, target = key.split(":")
-            self._trials[source, target] = Trial("pairs", **trial)
+            lists = trial.pop("lists", None)
+            self._trials[source, target] = Trial("pairs", **trial, lists=lists and NBestLists(*lists))
         validation = validation_directions(run)
         for origin, target, texts, references in validation:
             way, rows = (
@@ -107,27 +118,36 @@ class EngineComparison:
             directions.append(direction)
         return Evaluation(directions)
 
-    def compared(self, direction: Direction, network: Translate) -> Direction:
+    def compared(self, direction: Direction, translate: Translate, network: Network) -> Direction:
         """The network's direction, with the engine that did best."""
         way = source, target = direction.source, direction.target
         trial = self._trials[way]
         if trial.kind == "synthetic":
-            made = network(trial.references, source)
+            made = translate(trial.references, source)
             outputs = [*trial.phrases, *self._translate(made, way)]
             trial = Trial(trial.kind, [*trial.sources, *made], [*trial.references] * 2, outputs)
-        outputs = network(trial.sources, target)
+        outputs = translate(trial.sources, target)
         scores = _scores(trial, outputs)
         # A network that has learnt a few lines by heart would win on them.
         is_fair = len(outputs) >= FEWEST_LINES and (
             trial.kind != "synthetic" or target not in self._trained_on
         )
-        wins = (
-            is_fair
-            and not direction.health.failures()
-            and (scores.network or 0) > (scores.phrases or 0) + STANDARD_ERRORS * _error(trial, outputs)
-        )
+        engine: Engine = "phrases"
+        if is_fair and not direction.health.failures():
+            lists = trial.lists or NBestLists.of(self._tables, way, trial.sources, trial.references)
+            rescorer = Rescorer(
+                network, self._vocabulary, (self._languages.index(source), self._languages.index(target))
+            )
+            gain, weights = rescored(lists, rescorer, tune=trial.kind != "synthetic")
+            scores = replace(scores, both=round((scores.phrases or 0) + gain, 3))
+            direction = direction._replace(rescoring=weights)
+            lead = (scores.network or 0) - (scores.phrases or 0)
+            if lead > max(STANDARD_ERRORS * _error(trial, outputs), gain):
+                engine = "network"
+            elif gain >= LEAST_RESCORING_GAIN:
+                engine = "both"
         return direction._replace(
-            engine="network" if wins else "phrases",
+            engine=engine,
             held_out=scores,
             phrases_health=self._health[way],
             doubtful=way in self._doubtful,

@@ -1,10 +1,10 @@
 """One evaluation of all directions, and the single score that chooses the best checkpoint."""
 
-from collections.abc import Collection
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tf_mumt.evaluation.health import Health
+from tf_mumt.runs.engines import Engine, EngineChoice, RescoringWeights
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores
 
 MOST_LISTED = 6
@@ -17,14 +17,15 @@ class Direction(NamedTuple):
     health: Health
     bleu: float | None = None
     chrf: float | None = None
-    engine: Literal["phrases", "network"] | None = None
+    engine: Engine | None = None
     held_out: HeldOutScores | None = None
     phrases_health: Health | None = None  # where the rest is the network's
     doubtful: bool = False  # it rests on a matching of words that seems to have failed
+    rescoring: RescoringWeights | None = None  # where real pairs tuned them
 
     def warnings(self) -> list[str]:
         """Of the engine that translates. More training is no remedy for the phrases."""
-        if self.engine != "phrases":
+        if self.engine in (None, "network"):
             return self.health.warnings()
         found = (self.phrases_health or self.health).warnings()
         return [f"{each.partition('. ')[0]}. {PHRASES_REMEDY}" for each in found]
@@ -58,10 +59,18 @@ class Evaluation(NamedTuple):
             else "round-trip chrF"
         )
 
-    def with_network_in(self, ways: Collection[tuple[str, str]]) -> "Evaluation":
-        return Evaluation(
-            [each._replace(engine="network" if each[:2] in ways else "phrases") for each in self.directions]
+    @property
+    def choice(self) -> EngineChoice:
+        network, both = (
+            frozenset(each[:2] for each in self.directions if each.engine == name)
+            for name in ("network", "both")
         )
+        return EngineChoice(
+            network, both, {each[:2]: each.rescoring for each in self.directions if each.rescoring}
+        )
+
+    def following(self, choice: EngineChoice) -> "Evaluation":
+        return Evaluation([each._replace(engine=choice.engine(each[:2])) for each in self.directions])
 
     def describe(self) -> str:
         scored = [f"{each.name} {each.bleu:.1f}" for each in self.directions if each.bleu is not None]
@@ -77,7 +86,12 @@ class Evaluation(NamedTuple):
         lines = []
         for each in self.directions:
             if (scores := each.held_out) and scores.kind != "synthetic":
-                named = {"copying": scores.copy, "phrases": scores.phrases, "network": scores.network}
+                named = {
+                    "copying": scores.copy,
+                    "phrases": scores.phrases,
+                    "network": scores.network,
+                    "both": scores.both,
+                }
                 listed = ", ".join(
                     f"{name} {value:.1f}{' (used)' * (name == each.engine)}"
                     for name, value in named.items()

@@ -28,7 +28,7 @@ def shortcomings(evaluation: Evaluation, passes: float) -> list[str]:
 def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
     """What is no fault, but worth knowing."""
     engines = {direction.engine for direction in evaluation.directions}
-    if engines == {"phrases"} and passes < FEW_PASSES:
+    if engines <= {"phrases", "both"} and passes < FEW_PASSES:
         yield (
             f"The network made {passes:.2f} passes over the text, too few to beat the phrases. It needs many more "
             "train.minutes, or a GPU."
@@ -44,7 +44,7 @@ def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
 
 def _faults(direction: Direction, passes: float) -> Iterator[str]:
     if scores := direction.held_out:
-        best = (scores.network if direction.engine == "network" else scores.phrases) or 0
+        best = getattr(scores, direction.engine or "phrases") or scores.phrases or 0
         if best < scores.copy + CLEARLY_ABOVE:
             yield f"not clearly above copying the source (chrF {best:.1f} against {scores.copy:.1f}). {MORE_DATA}"
         elif direction.doubtful and scores.kind == "synthetic":
@@ -52,5 +52,5 @@ def _faults(direction: Direction, passes: float) -> Iterator[str]:
                 "probably little better than chance: the two halves of the text disagree on what the commonest "
                 f"words mean. {MORE_DATA}"
             )
-    if direction.engine != "phrases" and passes < FEW_PASSES:
+    if direction.engine in (None, "network") and passes < FEW_PASSES:
         yield f"the network made only {passes:.2f} passes over the text. Raise train.minutes and run the same command"

@@ -11,7 +11,7 @@ from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
 from tf_mumt.evaluation.health import Health
 from tf_mumt.export.contents import Contents
-from tf_mumt.inference.backends.protocol import EXPORT_FORMAT, NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import BOTH, EXPORT_FORMAT, NETWORK, PHRASES
 from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.inference.model_folder import CARD
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, EventReader
@@ -48,7 +48,7 @@ def model_card(run: RunFolder, contents: Contents) -> Card:
 
 def _direction(contents: Contents, source: str, target: str) -> Card:
     engine = contents.engine_of(source, target)
-    route = contents.phrases.routes[source, target] if contents.phrases and engine == PHRASES else ()
+    route = contents.phrases.routes[source, target] if contents.phrases and engine != NETWORK else ()
     return {"source": source, "target": target, "engine": engine, "pivots": list(route[1:-1])}
 
 
@@ -63,8 +63,8 @@ def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
     for way in of_weights | (of_phrases if contents.phrases else {}):
         engine = contents.engine_of(*way)
         unscored = DirectionScores(source=way[0], target=way[1])
-        own = (of_phrases if engine == PHRASES else of_weights).get(way, unscored)
-        warnings = own.warnings if engine == PHRASES else _network_warnings(own)
+        own = (of_weights if engine == NETWORK else of_phrases).get(way, unscored)
+        warnings = _network_warnings(own) if engine == NETWORK else own.warnings
         compared = of_weights.get(way, own).held_out
         yield {key: getattr(own, key) for key in ("source", "target", *_MEASURES)} | {
             "warnings": list(warnings),
@@ -75,7 +75,7 @@ def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
 
 def _network_warnings(row: DirectionScores) -> Sequence[str]:
     """Where the network lost, the row's own warnings are the phrases'."""
-    if row.engine != PHRASES:
+    if row.engine in (None, NETWORK):
         return row.warnings
     figures = [getattr(row, name) for name in Health._fields]
     return [] if None in figures else [f"The model {warning}." for warning in Health(*figures).warnings()]
@@ -130,11 +130,11 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
         yield "These weights were saved between evaluations, so they have no scores."
     if compared := [row for row in card["scores"] if row["held_out"]]:
         yield "\nchrF on held-out text:\n"
-        yield f"| direction | text | lines | copying | phrases | network |\n|{' --- |' * 6}"
+        yield f"| direction | text | lines | copying | phrases | network | both |\n|{' --- |' * 7}"
         for row in compared:
             held_out = row["held_out"]
             cells = [_HELD_OUT[held_out["kind"]], f"{held_out['lines']:,}"]
-            cells += [_figure(held_out[key]) for key in ("copy", PHRASES, NETWORK)]
+            cells += [_figure(held_out[key]) for key in ("copy", PHRASES, NETWORK, BOTH)]
             yield f"| {row['source']}→{row['target']} | {' | '.join(cells)} |"
     if warnings := card_warnings(card):
         yield "\n## Warnings\n"

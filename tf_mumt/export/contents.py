@@ -1,16 +1,17 @@
 """What an export is made from. It is read once, since the run may go on training meanwhile."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import AUTO, NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import AUTO, BOTH, NETWORK, PHRASES
 from tf_mumt.inference.engines import NO_PHRASES, Engines, has_checkpoint, keras_network
 from tf_mumt.inference.translator import Translator
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import load_model
-from tf_mumt.runs.engines import read_engines
+from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
@@ -22,7 +23,7 @@ class Contents(NamedTuple):
     config: Config
     step: int = 0
     phrases: PhraseTranslator | None = None
-    network_directions: frozenset[tuple[str, str]] = frozenset()  # where it takes the phrases' place
+    choice: EngineChoice = EngineChoice()
 
     @classmethod
     def of_run(cls, run: RunFolder, engine: str = AUTO) -> "Contents":
@@ -31,17 +32,21 @@ class Contents(NamedTuple):
         if not run.phrases.exists():
             raise ModelError(NO_PHRASES)
         phrases = PhraseTranslator.load(run.phrases)
-        if not has_checkpoint(run):
+        if engine != BOTH and not has_checkpoint(run):
             return cls(None, Vocabulary.load(run.vocabulary), load_config(run.config), 0, phrases)
-        return cls(*load_model(run), phrases, read_engines(run) if engine == AUTO else frozenset())
+        network = load_model(run)
+        return cls(*network, phrases, read_engines(run).fixed(engine, network.config.languages))
 
     @property
     def engine(self) -> str:
-        """AUTO only if both engines translate."""
-        return NETWORK if self.phrases is None else AUTO if self.network_directions else PHRASES
+        """AUTO if the source language decides."""
+        if self.phrases is None:
+            return NETWORK
+        used = {self.choice.engine(way) for way in permutations(self.config.languages, 2)}
+        return used.pop() if used in ({PHRASES}, {BOTH}) else AUTO
 
     def engine_of(self, source: str, target: str) -> str:
-        return NETWORK if self.phrases is None or (source, target) in self.network_directions else PHRASES
+        return NETWORK if self.phrases is None else self.choice.engine((source, target))
 
     def translator(self) -> Translator:
         """What the console would use."""
@@ -50,6 +55,6 @@ class Contents(NamedTuple):
         engines = Engines(
             None if network is None else lambda: network,
             None if phrases is None else lambda: phrases,
-            self.network_directions,
+            self.choice,
         )
         return Translator.from_engines(engines, self.vocabulary, self.config)

@@ -6,9 +6,9 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import NETWORK, PHRASES, Network
+from tf_mumt.inference.backends.protocol import BOTH, NETWORK, PHRASES, Network
 from tf_mumt.runs.checkpoints import best_checkpoint, newest_first
-from tf_mumt.runs.engines import read_engines
+from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 
@@ -29,12 +29,12 @@ NO_PHRASES = (
 class Engines(NamedTuple):
     load_network: Callable[[], Network] | None = None
     load_phrases: Callable[[], PhraseTranslator] | None = None
-    network_directions: frozenset[tuple[str, str]] = frozenset()  # where `auto` takes it over the phrases
+    choice: EngineChoice = EngineChoice()
 
     @classmethod
     def of_run(cls, run: RunFolder, start_tensorflow: Callable[[], None]) -> "Engines":
         """For a run that has phrases."""
-        directions = read_engines(run)
+        choice = read_engines(run)
         run = RunFolder(run.path.absolute())  # the working folder may change before an engine loads
 
         def network() -> Network:
@@ -44,7 +44,7 @@ class Engines(NamedTuple):
             return keras_network(*load_model(run)[:3])
 
         phrases = _once(lambda: PhraseTranslator.load(run.phrases))
-        return cls(_once(network), phrases, directions) if has_checkpoint(run) else cls(None, phrases)
+        return cls(_once(network), phrases, choice) if has_checkpoint(run) else cls(None, phrases)
 
     @classmethod
     def of_lite_file(cls, lite: "LiteFile") -> "Engines":
@@ -55,6 +55,7 @@ class Engines(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         loaders = {PHRASES: self.load_phrases, NETWORK: self.load_network}
+        loaders[BOTH] = self.load_phrases and self.load_network
         return tuple(name for name, load in loaders.items() if load)
 
     def network(self) -> Network:

@@ -9,6 +9,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.inference.backends import phrases
 from tf_mumt.inference.backends.protocol import (
     AUTO,
+    BOTH,
     NETWORK,
     PHRASES,
     Alignment,
@@ -27,6 +28,7 @@ from tf_mumt.inference.formatting.texts import (
     to_case,
     to_plain_case,
 )
+from tf_mumt.inference.rescoring import CANDIDATES, Rescorer
 from tf_mumt.inference.threads import in_requests
 from tf_mumt.inference.word_links import copied, link_words
 from tf_mumt.text.cutting import Cutter
@@ -50,6 +52,7 @@ class Pipeline:
     def __init__(self, engines: Engines, vocabulary: Vocabulary, config: Config) -> None:
         self._engines = engines
         self._languages = config.languages
+        self._vocabulary = vocabulary
         self._cutter = Cutter(vocabulary, config.model.max_length)
         self._recase = partial(to_plain_case, vocabulary)
         self._split_sentences = config.model.split_sentences
@@ -62,7 +65,7 @@ class Pipeline:
         if self._network_only(engine):
             return [NETWORK] * len(texts)
         sources = self._phrase_sources(self._read(texts)[1], len(texts), language, engine, source)
-        return [PHRASES if found else NETWORK for found in sources]
+        return [self._engine_of(tag, language, engine) if tag else NETWORK for tag in sources]
 
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]:
         target = None if language is None else self._languages[language]
@@ -134,12 +137,14 @@ class Pipeline:
             sources = phrases.identify(self._engines.phrases(), segments, texts, target)
         else:
             sources = [self._languages[source]] * texts
-        networks = self._engines.network_directions if engine == AUTO else ()
-        return [None if (tag, target) in networks else tag for tag in sources]
+        return [None if self._engine_of(tag, language, engine) == NETWORK else tag for tag in sources]
+
+    def _engine_of(self, source: str, language: int, engine: str) -> str:
+        return self._engines.choice.engine((source, self._languages[language])) if engine == AUTO else engine
 
     def _search_phrases(self, texts: Sequence[str], search: Search) -> dict[int, list[Hypothesis]]:
         """By row, for the texts that are not the network's. All go at once: the decoder needs large batches."""
-        if search.engine == PHRASES:
+        if search.engine != AUTO:
             self._engines.phrases()  # a model without them refuses, even if nothing needs translating
         reading = self._read(texts)
         segments, target = reading.segments, self._languages[search.language]
@@ -151,17 +156,33 @@ class Pipeline:
         found: dict[int, list[Candidate]] = {}
         for tag, indices in shares.items():
             lines = [segments[index].text for index in indices]
-            forced = list(map(search.constraints, lines)) if search.constraints else []
-            candidates = phrases.search(
-                self._engines.phrases(), lines, tag, target, search.n, search.beam, forced
-            )
-            found.update(zip(indices, candidates, strict=True))
+            found.update(zip(indices, self._phrase_candidates(lines, tag, search), strict=True))
         unchanged = {row for row, tag in enumerate(sources) if tag == target}
         return {
             row: hypotheses[:1] if row in unchanged else hypotheses
             for row, hypotheses in enumerate(_ranked(reading, found, search.n, unchanged))
             if sources[row]
         }
+
+    def _phrase_candidates(self, lines: list[str], source: str, search: Search) -> list[list[Candidate]]:
+        way = source, self._languages[search.language]
+        forced = list(map(search.constraints, lines)) if search.constraints else []
+        propose = partial(
+            phrases.search, self._engines.phrases(), lines, *way, beam=search.beam, constraints=forced
+        )
+        if self._engine_of(source, search.language, search.engine) != BOTH:
+            return propose(search.n)
+        languages = self._languages.index(source), search.language
+        rescorer = Rescorer(self._engines.network(), self._vocabulary, languages)
+        lists, weights = (
+            dict(zip(lines, propose(max(search.n, CANDIDATES)), strict=True)),
+            self._engines.choice.weights(way),
+        )
+
+        def request(lines: Sequence[str]) -> list[list[Candidate]]:
+            return rescorer.rerank(lines, [lists[line] for line in lines], weights, search.batch_size)
+
+        return in_requests(request, [lines], search.batch_size)
 
     def _search_network(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
         network = self._engines.network()

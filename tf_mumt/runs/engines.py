@@ -1,23 +1,62 @@
 """Which engine did best in each direction, on held-out text. `--engine auto` follows it."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from typing import Any, Literal, NamedTuple
 
 from tf_mumt.atomic import write_json
 from tf_mumt.errors import ModelError
 from tf_mumt.runs.folder import RunFolder
 
 ENGINES_FORMAT = 1
+Way = tuple[str, str]
+Engine = Literal["phrases", "network", "both"]
 
 
-def write_engines(run: RunFolder, network_directions: Iterable[tuple[str, str]]) -> None:
-    """The (source, target) pairs where the network did best. The phrases take all others."""
-    write_json(run.engines, {"format": ENGINES_FORMAT, "network": sorted(network_directions)})
+class RescoringWeights(NamedTuple):
+    """Beside the phrase-based score, whose weight is 1. The defaults serve where no real pairs can tune them."""
+
+    forward: float = 0.3  # log p(target | source)
+    backward: float = 0.3  # log p(source | target)
+    length: float = 0.45  # the target's pieces
 
 
-def read_engines(run: RunFolder) -> frozenset[tuple[str, str]]:
-    """The network's directions: none, until training has compared the engines."""
+class EngineChoice(NamedTuple):
+    network: frozenset[Way] = frozenset()
+    both: frozenset[Way] = frozenset()  # the phrases take all other directions
+    tuned: Mapping[Way, RescoringWeights] = {}
+
+    def engine(self, way: Way) -> Engine:
+        return "network" if way in self.network else "both" if way in self.both else "phrases"
+
+    def fixed(self, engine: str, languages: Sequence[str]) -> "EngineChoice":
+        """With `engine` in every direction, unless that is "auto"."""
+        if engine == "auto":
+            return self
+        ways = frozenset(permutations(languages, 2))
+        return EngineChoice(
+            *(ways if engine == name else frozenset() for name in ("network", "both")), self.tuned
+        )
+
+    def weights(self, way: Way) -> RescoringWeights:
+        return self.tuned.get(way, RescoringWeights())
+
+
+def write_engines(run: RunFolder, choice: EngineChoice) -> None:
+    record = {
+        "format": ENGINES_FORMAT,
+        "network": sorted(choice.network),
+        "both": sorted(choice.both),
+        "weights": {":".join(way): weights._asdict() for way, weights in choice.tuned.items()},
+    }
+    write_json(run.engines, record)
+
+
+def read_engines(run: RunFolder) -> EngineChoice:
+    """The phrases take every direction until training has compared the engines."""
     if not run.engines.exists():
-        return frozenset()
+        return EngineChoice()
     record = run.read_json(run.engines)
     try:
         if record["format"] > ENGINES_FORMAT:
@@ -25,12 +64,23 @@ def read_engines(run: RunFolder) -> frozenset[tuple[str, str]]:
                 f"{run.engines} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
                 file=run.engines,
             )
-        if not all(isinstance(direction, list) for direction in record["network"]):
-            raise TypeError
-        return frozenset((source, target) for source, target in record["network"])
-    except (KeyError, TypeError, ValueError):
+        tuned = {
+            _way(key.split(":")): RescoringWeights(**each) for key, each in record.get("weights", {}).items()
+        }
+        if not all(math.isfinite(weight) for each in tuned.values() for weight in each):
+            raise ValueError
+        network, both = (frozenset(map(_way, ways)) for ways in (record["network"], record.get("both", ())))
+        return EngineChoice(network, both, tuned)
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise ModelError(
             f"{run.engines} is damaged: it does not list directions. "
             "Delete it to translate with phrases in every direction.",
             file=run.engines,
         ) from None
+
+
+def _way(listed: Any) -> Way:
+    if not isinstance(listed, list):
+        raise TypeError
+    source, target = listed
+    return source, target

@@ -14,6 +14,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from tf_mumt.runs.engines import Engine
 from tf_mumt.runs.folder import RunFolder
 
 LARGEST = 1e15  # a figure beyond this is damage
@@ -53,6 +54,9 @@ class HeldOutScores:
     copy: Figure
     phrases: Figure | None = None
     network: Figure | None = None
+    both: Figure | None = (
+        None  # the phrases', plus what rescoring gains; None if the network is not fit for it
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +72,7 @@ class DirectionScores:
     length_ratio: Figure | None = None
     looping: Figure | None = None
     warnings: tuple[str, ...] = ()  # of `engine`, which need not be the one that the figures measure
-    engine: Literal["phrases", "network"] | None = None  # the one that `auto` takes
+    engine: Engine | None = None  # the one that `auto` takes
     held_out: HeldOutScores | None = None
 
 

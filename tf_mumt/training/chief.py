@@ -200,9 +200,7 @@ class Chief:
                     best_checkpoint(self._run), _finite(for_translating(self._trainer.model, state))
                 )
                 if self._run.phrases.exists():
-                    write_engines(
-                        self._run, [each[:2] for each in evaluation.directions if each.engine == "network"]
-                    )
+                    write_engines(self._run, evaluation.choice)
         in_last_stage = self._stage == len(self._train.stages) - 1
         state.evaluations_without_gain = (
             0 if best or not in_last_stage else state.evaluations_without_gain + 1
@@ -231,7 +229,7 @@ class Chief:
 
     def _give_verdict(self, evaluation: Evaluation) -> None:
         if self._run.phrases.exists():  # an earlier launch's weights may still be the best
-            evaluation = evaluation.with_network_in(read_engines(self._run))
+            evaluation = evaluation.following(read_engines(self._run))
         passes = self._state.step * (self._train.batch_tokens or 0) / self._pieces
         for message in filter(None, [evaluation.describe_engines(), *remarks(evaluation, passes)]):
             self._journal.inform(message)

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.phrases.graph import PhraseGraph
+from tf_mumt.export.saved_model.phrases.rescoring import rerank
 from tf_mumt.export.saved_model.requests import admit
 from tf_mumt.export.saved_model.text_ops.formatting import Formatting, Marked
 from tf_mumt.export.saved_model.text_ops.names import AroundNetwork
@@ -26,8 +27,9 @@ from tf_mumt.inference.backends.network.graph import (
     mean_scores,
 )
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import BOTH, NETWORK
 from tf_mumt.inference.formatting.names import Known
+from tf_mumt.inference.rescoring import CANDIDATES
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.endings import ENDING_RULES
 from tf_mumt.text.rewriting import BREAK
@@ -84,7 +86,9 @@ class _TextToText:
         if contents.phrases is not None:
             self.phrases = PhraseGraph(contents.phrases, self.formatting.ops)
         tags = self.config.languages
-        self._is_networks = np.array([[contents.engine_of(a, b) == NETWORK for b in tags] for a in tags])
+        engines = np.array([[contents.engine_of(a, b) for b in tags] for a in tags])
+        self._is_networks, self._is_rescored = engines == NETWORK, engines == BOTH
+        self._weights = np.array([[contents.choice.weights((a, b)) for b in tags] for a in tags], np.float32)
         self.cutter = Cutter(vocabulary, self.config.model.max_length)
         # The searches share these, so each is traced and stored once.
         self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
@@ -98,7 +102,7 @@ class _TextToText:
             return self.network.greedy(sources, batch_size)
 
         one = tf.constant(1)
-        return self._search(self._read(text, target_language), network, one, one, source_language)
+        return self._search(self._read(text, target_language), network, one, one, source_language, batch_size)
 
     def beam(
         self,
@@ -112,7 +116,7 @@ class _TextToText:
         def network(sources: Sources) -> Candidates:
             return Candidates(*(each[:, :n] for each in self.network.beam(sources, batch_size, width)))
 
-        return self._search(self._read(text, target_language), network, width, n, source_language)
+        return self._search(self._read(text, target_language), network, width, n, source_language, batch_size)
 
     def sample(
         self,
@@ -144,28 +148,44 @@ class _TextToText:
         width: tf.Tensor,
         n: tf.Tensor,
         source_language: tf.Tensor,
+        batch_size: tf.Tensor,
     ) -> Hypotheses:
         network = partial(self._around, network)
         if self.engine == NETWORK:
             unchanged = tf.equal(request.targets, source_language)
             wanted = request.sources.wanted & ~tf.gather(unchanged, request.segments.rows)
             return self._answer(request, network(request.sources._replace(wanted=wanted)), unchanged)
-        found, for_network, unchanged = self._with_phrases(request, width, n, source_language)
-        if self.engine != PHRASES:
+        found, for_network, unchanged = self._with_phrases(request, width, n, source_language, batch_size)
+        if self._is_networks.any():
             own = network(request.sources._replace(wanted=for_network))
             chosen = tf.expand_dims(for_network, 1)
             found = Candidates(*(tf.where(chosen, *each) for each in zip(own, found, strict=True)))
         return self._answer(request, found, unchanged)
 
     def _search_phrases(
-        self, request: Request, width: tf.Tensor, n: tf.Tensor, source_language: tf.Tensor
+        self,
+        request: Request,
+        width: tf.Tensor,
+        n: tf.Tensor,
+        source_language: tf.Tensor,
+        batch_size: tf.Tensor,
     ) -> tuple[Candidates, tf.Tensor, tf.Tensor]:
         """Also the segments that are left for the network, and the texts that are in their target already."""
         _, targets, segments, sources, _ = request
         languages = self.phrases.identify(segments, targets, source_language)
         origins = tf.gather(languages, segments.rows)
-        is_networks = tf.gather_nd(self._is_networks, tf.stack([origins, sources.languages], 1))
-        found = self.phrases.search(sources._replace(wanted=sources.wanted & ~is_networks), origins, width, n)
+        ways = tf.stack([origins, sources.languages], 1)
+        is_networks = tf.gather_nd(self._is_networks, ways)
+        rescored = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_rescored, ways))
+        proposed = tf.where(tf.reduce_any(rescored.wanted), tf.maximum(n, CANDIDATES), n)
+        found = self.phrases.search(
+            sources._replace(wanted=sources.wanted & ~is_networks), origins, width, proposed
+        )
+        if self._is_rescored.any():
+            found = rerank(
+                self.network, rescored, origins, found, tf.gather_nd(self._weights, ways), batch_size
+            )
+            found = Candidates(*(each[:, :n] for each in found))
         return found, sources.wanted & is_networks, tf.equal(languages, targets)
 
     def _read_request(self, text: tf.Tensor, target_language: tf.Tensor) -> Request:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from tf_mumt.smt.decoder.constraints import Constraint
 
-AUTO, PHRASES, NETWORK = ENGINES = ("auto", "phrases", "network")
+AUTO, PHRASES, NETWORK, BOTH = ENGINES = ("auto", "phrases", "network", "both")
 EXPORT_FORMAT = 2
 
 

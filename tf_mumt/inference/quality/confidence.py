@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tf_mumt.inference.backends.protocol import NETWORK, PHRASES
+from tf_mumt.inference.backends.protocol import BOTH, NETWORK, PHRASES
 from tf_mumt.inference.quality.pairs import Link, Pair
 
 
@@ -13,7 +13,7 @@ class Scale(NamedTuple):
     spread: float
 
 
-SCORE_SCALES = {NETWORK: Scale(-1.1, 0.3), PHRASES: Scale(-3.0, 0.85)}
+SCORE_SCALES = {NETWORK: Scale(-1.1, 0.3), **dict.fromkeys((PHRASES, BOTH), Scale(-3.0, 0.85))}
 UNKNOWN_SCALE = Scale(-1.5, 1.0)  # of any other engine, and of an export that does not say which answered
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 
 from tf_mumt.smt.batches import translate_in_batches
-from tf_mumt.smt.decoder.direction import Direction, Translations
+from tf_mumt.smt.decoder.direction import Translations
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import Effort
@@ -22,7 +22,7 @@ from tf_mumt.smt.decoder.tables import (
     SWAP,
     UNKNOWN,
 )
-from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
+from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize, word_ids
 from tf_mumt.smt.decoder.unseen_words import known_words
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
@@ -46,7 +46,7 @@ def tune(
 ) -> np.ndarray:
     """The best weights that were tried; `start` is among them."""
     system = _needed_for(system, sources)
-    wanted = _Units(to_codes(references), system.weighed(start)[0])
+    wanted = _Units(to_codes(references))
     totals = wanted.totals()
     rounds = SETTINGS.tuning_rounds
     pool: list[tuple[np.ndarray, ...]] = []
@@ -55,7 +55,7 @@ def tune(
         direction, rows = system.weighed(weights)
         n, firsts = ALTERNATIVES if number < rounds else 1, []
         for lines, found in translate_in_batches(direction, sources, _EFFORT, n, COMPILED):
-            statistics = _Units(found.codes, direction).matches(wanted, np.repeat(lines, n))
+            statistics = _Units(found.codes).matches(wanted, np.repeat(lines, n))
             firsts.append(statistics[::n].sum(axis=0))
             pool.append((np.repeat(lines, n), features_of(system, rows, found), statistics))
         tried.append((_quality(np.sum(firsts, axis=0), totals)[0], weights))
@@ -65,6 +65,16 @@ def tune(
             weights = _minimise_risk(owners, features, statistics, totals, weights, start)
         progress((number + 1) / (rounds + 1))
     return max(tried, key=lambda each: each[0])[1]
+
+
+def tune_on_lists(
+    lists: Sequence[Sequence[str]], features: np.ndarray, references: Sequence[str], start: np.ndarray
+) -> np.ndarray:
+    """For reranking lists that stay as they are. `features` is [lines, translations, feature]."""
+    wanted, lines = _Units(to_codes(references)), np.arange(len(lists)).repeat(features.shape[1])
+    statistics = _Units(to_codes([text for texts in lists for text in texts])).matches(wanted, lines)
+    rows = features.reshape(len(lines), -1).astype(np.float32)
+    return _minimise_risk(lines, rows, statistics, wanted.totals(), start, start)
 
 
 def _needed_for(system: Unweighted, sources: Sequence[str]) -> Unweighted:
@@ -114,8 +124,8 @@ def _line_scores(model: LanguageModel, text: np.ndarray) -> np.ndarray:
 class _Units:
     """Lines as tokens, and as characters other than spaces."""
 
-    def __init__(self, codes: np.ndarray, direction: Direction) -> None:
-        tokens, characters = tokenize(NUMPY, direction.letters, codes), codes[codes != ord(" ")]
+    def __init__(self, codes: np.ndarray) -> None:
+        tokens, characters = tokenize(NUMPY, alphabet(), codes), codes[codes != ord(" ")]
         self._kinds = (
             (tokens.keys >> 3, np.flatnonzero(codes[tokens.starts] == ord("\n")), BLEU_ORDER),
             (characters, np.flatnonzero(characters == ord("\n")), CHRF_ORDER),

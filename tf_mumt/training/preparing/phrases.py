@@ -119,6 +119,7 @@ def learn_phrases(
         held_out.pairs,
         learnt.doubtful,
         held_out.trained_on,
+        learnt.unfamiliar,
         Translator.from_phrases(learnt.unfamiliar, vocabulary, config),
     )
     learnt.translator.save(run.phrases)

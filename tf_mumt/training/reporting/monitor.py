@@ -11,6 +11,7 @@ from tf_mumt.evaluation.engines import EngineComparison, stride
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.inference.engines import Engines, keras_network
 from tf_mumt.inference.translator import Translator
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights
@@ -29,7 +30,8 @@ class Monitor:
     def __init__(self, run: RunFolder, config: Config, data: PreparedData) -> None:
         self._model = EncoderDecoder(config.model, data.vocabulary_mask)
         self._model.shortlist = data.shortlist
-        self._translator = Translator.from_model(self._model, data.vocabulary, config)
+        self._network = keras_network(self._model, data.vocabulary, config)
+        self._translator = Translator.from_engines(Engines(lambda: self._network), data.vocabulary, config)
         self._directions = list(permutations(config.languages, 2))
         self._samples = run.read_json(run.samples)
         self._examiner = Examiner(self._samples, lambda lines: sum(map(len, data.vocabulary.encode(lines))))
@@ -52,7 +54,7 @@ class Monitor:
     def evaluate(self) -> Evaluation:
         directions = [self._examine(source, target) for source, target in self._directions]
         if self._engines:
-            directions = [self._engines.compared(each, self._translate) for each in directions]
+            directions = [self._engines.compared(each, self._translate, self._network) for each in directions]
         return Evaluation(directions)
 
     def sample(self, step: int) -> SampleEvent:
