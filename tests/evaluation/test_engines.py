@@ -15,6 +15,11 @@ from tf_mumt.text.vocabulary import Vocabulary
 HEALTHY = Health(80, 0, 0, 1, 1)
 
 
+class Indifferent:
+    def score(self, sources, targets, language, batch_size):
+        return [-1.0] * len(sources)
+
+
 @pytest.fixture(scope="module")
 def comparison(trained_run):
     run = RunFolder(trained_run)
@@ -23,7 +28,9 @@ def comparison(trained_run):
     )
 
 
-def test_the_network_is_taken_only_where_it_is_clearly_better_and_healthy(comparison, demo_corpus):
+def test_the_network_translates_or_rescores_only_where_it_is_clearly_better_and_healthy(
+    comparison, demo_corpus
+):
     lines = {
         tag: (demo_corpus / f"val.{tag}").read_text(encoding="utf-8").splitlines() for tag in ("en", "de")
     }
@@ -37,11 +44,18 @@ def test_the_network_is_taken_only_where_it_is_clearly_better_and_healthy(compar
         return [right[text, to] for text in texts]
 
     direction = Direction("en", "de", HEALTHY)
-    won = comparison.compared(direction, perfect)
+    won = comparison.compared(direction, perfect, Indifferent())
     assert won.engine == "network" and won.held_out.network == 100 > won.held_out.phrases > won.held_out.copy
-    assert comparison.compared(direction, lambda texts, to: list(texts)).engine == "phrases"
+    assert comparison.compared(direction, lambda texts, to: list(texts), Indifferent()).engine != "network"
+
+    class Judge:
+        def score(self, sources, targets, language, batch_size):
+            return [0 if right.get((x, "de")) == y else -9 for x, y in zip(sources, targets, strict=True)]
+
+    judged = comparison.compared(direction, lambda texts, to: list(texts), Judge())
+    assert judged.engine == "both" and judged.held_out.both > judged.held_out.phrases and judged.rescoring
     looping = direction._replace(health=HEALTHY._replace(looping=0.5))
-    assert comparison.compared(looping, perfect).engine == "phrases"
+    assert comparison.compared(looping, perfect, Indifferent()).engine == "phrases"
 
 
 def evaluation(engine="phrases", kind="pairs", phrases=60, health=HEALTHY, **more):

@@ -4,7 +4,7 @@ import shutil
 from functools import cache
 
 from tf_mumt import Translator
-from tf_mumt.runs.engines import write_engines
+from tf_mumt.runs.engines import EngineChoice, RescoringWeights, write_engines
 from tf_mumt.runs.folder import RunFolder
 
 load_once = cache(Translator.load)
@@ -12,7 +12,8 @@ load_once = cache(Translator.load)
 
 @cache
 def with_both_engines(trained_run):
-    """A copy of the run in which the network did best from English to French, and nowhere else."""
+    """A copy of the run in which the network did best from English to French, and rescoring from English to German."""
     run = shutil.copytree(trained_run, trained_run.with_name("both"), dirs_exist_ok=True)
-    write_engines(RunFolder(run), [("en", "fr")])
+    choice = EngineChoice({("en", "fr")}, {("en", "de")}, {("en", "de"): RescoringWeights(3, 2, 4)})
+    write_engines(RunFolder(run), choice)
     return run

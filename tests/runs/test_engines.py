@@ -1,15 +1,16 @@
 import pytest
 
 from tf_mumt.errors import ModelError
-from tf_mumt.runs.engines import read_engines, write_engines
+from tf_mumt.runs.engines import EngineChoice, RescoringWeights, read_engines, write_engines
 from tf_mumt.runs.folder import RunFolder
 
 
-def test_the_networks_directions_are_none_until_they_are_written(tmp_path):
+def test_the_phrases_take_every_direction_until_a_choice_is_written(tmp_path):
     run = RunFolder(tmp_path)
-    assert read_engines(run) == set()
-    write_engines(run, {("de", "hsb"), ("de", "dsb")})
-    assert read_engines(run) == {("de", "hsb"), ("de", "dsb")}
+    assert read_engines(run) == EngineChoice()
+    choice = EngineChoice({("de", "hsb")}, {("de", "dsb")}, {("de", "dsb"): RescoringWeights(1, 2, 3)})
+    write_engines(run, choice)
+    assert read_engines(run) == choice
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,7 @@ def test_the_networks_directions_are_none_until_they_are_written(tmp_path):
         ('{"format": 1, "net', "is damaged"),
         ('{"format": 1}', "is damaged"),
         ('{"format": 1, "network": ["de", "en"]}', "is damaged"),
+        ('{"format": 1, "network": [], "weights": {"de:en": {"forward": "x"}}}', "is damaged"),
         ('{"format": 2}', "later tf-mumt"),
     ],
 )
