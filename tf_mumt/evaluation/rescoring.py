@@ -57,5 +57,5 @@ def rescored(lists: NBestLists, rescorer: Rescorer, tune: bool) -> Rescored:
         CHRF().corpus_score(lines, [lists.references]).score
         for lines in (outputs, [texts[0] for texts in lists.texts])
     )
-    weights = RescoringWeights(*tuned(slice(None))[1:].round(4).tolist()) if tune else None
+    weights = RescoringWeights(*tuned(slice(None))[1:].astype(float).round(4).tolist()) if tune else None
     return Rescored(after - before, weights)
