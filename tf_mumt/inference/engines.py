@@ -50,7 +50,7 @@ class Engines(NamedTuple):
     def of_lite_file(cls, lite: "LiteFile") -> "Engines":
         network = _once(lite.network) if lite.has_network else None
         phrases = _once(lite.phrases) if lite.has_phrases else None
-        return cls(network, phrases, read_engines(lite.run) if network and phrases else frozenset())
+        return cls(network, phrases, read_engines(lite.run) if network and phrases else EngineChoice())
 
     @property
     def names(self) -> tuple[str, ...]:

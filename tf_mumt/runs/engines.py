@@ -44,13 +44,16 @@ class EngineChoice(NamedTuple):
 
 
 def write_engines(run: RunFolder, choice: EngineChoice) -> None:
-    record = {
+    write_json(run.engines, engines_record(choice))
+
+
+def engines_record(choice: EngineChoice) -> dict[str, Any]:
+    return {
         "format": ENGINES_FORMAT,
         "network": sorted(choice.network),
         "both": sorted(choice.both),
         "weights": {":".join(way): weights._asdict() for way, weights in choice.tuned.items()},
     }
-    write_json(run.engines, record)
 
 
 def read_engines(run: RunFolder) -> EngineChoice:

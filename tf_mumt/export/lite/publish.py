@@ -18,6 +18,7 @@ from tf_mumt.export.result import Export, FailedCheck
 from tf_mumt.inference.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
 from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.engines import keras_network
+from tf_mumt.runs.engines import engines_record
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.pruning import pruned
@@ -35,11 +36,10 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
     card["corrections"] = len(TranslationMemory.read(run.translation_memory).corrections)
-    carried = [run.vocabulary, run.engines, run.translation_memory, run.shortlist]
+    carried = [run.vocabulary, run.translation_memory, run.shortlist]
     carried += [] if contents.phrases else [run.lexicon]  # for warnings, in the tables' place
     files = {path.name: path.read_bytes() for path in carried if path.is_file()}
-    if engine != AUTO:
-        files.pop(run.engines.name, None)
+    files[run.engines.name] = json.dumps(engines_record(contents.choice)).encode()
     record = {
         "format": LITE_FORMAT,
         "config": contents.config.model_dump(mode="json", include={"languages", "model"}),
