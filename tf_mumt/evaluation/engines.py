@@ -53,17 +53,18 @@ def save_trials(
     doubtful: Sequence[Way],
     trained_on: Sequence[str],
     tables: PhraseTranslator,
-    phrases: Translator,
+    vocabulary: Vocabulary,
+    config: Config,
 ) -> None:
     """Held-out pairs with their phrase-based translations, made before the tables learn those pairs too."""
-    trials = {}
+    trials, phrases = {}, Translator.from_phrases(tables, vocabulary, config)
     for (a, b), rows in pairs.items():
         x, y = zip(
             *rows[:: stride([row[0] for row in rows], TRIAL_CHARACTERS // (2 * len(pairs)))], strict=True
         )
         for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
             outputs = phrases.translate(sources, target, BEAM, source=source)
-            lists = NBestLists.of(tables, (source, target), sources, references)
+            lists = NBestLists.of(tables, (source, target), sources, references, vocabulary.marks_numbers)
             trials[f"{source}:{target}"] = dict(
                 zip(Trial._fields[1:], (sources, references, outputs, lists), strict=True)
             )
@@ -134,7 +135,9 @@ class EngineComparison:
         )
         engine: Engine = "phrases"
         if is_fair and not direction.health.failures():
-            lists = trial.lists or NBestLists.of(self._tables, way, trial.sources, trial.references)
+            lists = trial.lists or NBestLists.of(
+                self._tables, way, trial.sources, trial.references, self._vocabulary.marks_numbers
+            )
             rescorer = Rescorer(
                 network, self._vocabulary, (self._languages.index(source), self._languages.index(target))
             )

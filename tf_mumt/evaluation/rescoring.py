@@ -26,9 +26,14 @@ class NBestLists(NamedTuple):
 
     @classmethod
     def of(
-        cls, translator: PhraseTranslator, way: Way, sources: Sequence[str], references: Sequence[str]
+        cls,
+        translator: PhraseTranslator,
+        way: Way,
+        sources: Sequence[str],
+        references: Sequence[str],
+        mark_numbers: bool,
     ) -> "NBestLists":
-        rows = [protect_row(row) for row in zip(sources, references, strict=True)]
+        rows = [protect_row(row, mark_numbers) for row in zip(sources, references, strict=True)]
         x, y = ([row[side] for row in rows] for side in (0, 1))
         found = phrases.search(translator, x, *way, CANDIDATES, DEFAULT_BEAM)
         texts = [[each.text for each in row] for row in found]

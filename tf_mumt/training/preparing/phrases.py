@@ -9,7 +9,6 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.evaluation.engines import EngineComparison, save_trials
-from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -120,7 +119,8 @@ def learn_phrases(
         learnt.doubtful,
         held_out.trained_on,
         learnt.unfamiliar,
-        Translator.from_phrases(learnt.unfamiliar, vocabulary, config),
+        vocabulary,
+        config,
     )
     learnt.translator.save(run.phrases)
     evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
