@@ -1,3 +1,4 @@
+import gc
 import random
 import subprocess
 import sys
@@ -28,6 +29,8 @@ LONG_GROUPS = (
 
 
 def pytest_configure(config):
+    # Imports and traces make millions of lasting objects, and collecting among them took a tenth of the time.
+    gc.set_threshold(100_000, 20, 20)
     config.option.loadscopereorder = False  # or xdist would order the groups by their number of tests
 
 

@@ -133,8 +133,14 @@ def test_a_translator_follows_the_weights_of_a_model_projected_in_every_place(tm
     assert live.alignment("A man", "one cat", "de") is None
 
 
-def test_a_moved_run_translates_as_before(translator, english, trained_run, tmp_path):
-    moved = shutil.copytree(trained_run, tmp_path / "new place" / "modèle")
-    assert Translator.load(moved).translate(english, "de", beam=1) == translator.translate(
-        english, "de", beam=1
-    )
+def test_a_moved_run_translates_as_before(translator, english, trained_run, demo_corpus, tmp_path):
+    run = shutil.copytree(trained_run, tmp_path / "new place" / "modèle")
+    config = (run / "config.yaml").read_text(encoding="utf-8")
+    assert str(demo_corpus) in config
+    (run / "config.yaml").write_text(config.replace(str(demo_corpus), "/gone"), encoding="utf-8")
+    for engine in ("network", "phrases"):
+        found, expected = (
+            each.alternatives(english, "de", 1, 1, engine=engine)
+            for each in (Translator.load(run), translator)
+        )
+        assert found == expected

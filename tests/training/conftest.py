@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tf_mumt.cli.main import main
+from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.events import EventReader
 from tf_mumt.runs.folder import RunFolder
@@ -117,3 +118,22 @@ def bench(tmp_path_factory, demo_corpus):
     for process in workbench.processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def copying_monitor(monkeypatch):
+    """Evaluations in this process take the source for the network's translation, which saves a trace."""
+    monkeypatch.setattr(
+        "tf_mumt.training.reporting.monitor.Monitor._translate", lambda _, lines, target: list(lines)
+    )
+
+
+@pytest.fixture
+def idle_network(monkeypatch, copying_monitor):
+    """Nor does a step change the weights, so nothing is traced. For tests of what goes on around the steps."""
+    import tensorflow as tf
+
+    result = tf.ones([]), tf.ones([len(OBJECTIVES)]), tf.constant(True)
+    monkeypatch.setattr(
+        "tf_mumt.training.trainer.compile_step", lambda *_: lambda data, rate, flags: (result, flags)
+    )

@@ -7,7 +7,9 @@ from tf_mumt.training import session
 from tf_mumt.training.distribute.interruptions import Stopped
 
 
-def test_a_run_translates_before_its_first_update_and_owns_up_to_learning_little(bench, monkeypatch, capsys):
+def test_a_run_translates_before_its_first_update_and_owns_up_to_learning_little(
+    bench, idle_network, monkeypatch, capsys
+):
     """One language's only text is machine-made, and the other has too little to match."""
     synthetic = f"data.parallel=[{{en: {bench.folder}/pairs.en, fr: {bench.folder}/pairs.fr, synthetic: fr}}]"
     settings = synthetic, f"data.monolingual={{en: {bench.folder}/mono.en, de: {bench.folder}/mono.de}}"

@@ -61,7 +61,7 @@ def rewrite(path, change):
             archive.writestr(name, content)
 
 
-def test_fit_with_keras_adam_ends_where_mumt_train_does(bench, config, fitted):
+def test_fit_with_keras_adam_ends_where_mumt_train_does(bench, config, fitted, copying_monitor):
     assert read_status(bench.run("own")).state == "stopped"
     shutil.copytree(bench.folder / "own", bench.folder / "command")
     assert bench.train("command") == 0

@@ -14,7 +14,7 @@ PREPARING, UPDATE, EVALUATION = 80, 4, 8
 
 
 @pytest.fixture
-def stages(monkeypatch):
+def stages(monkeypatch, idle_network):
     """The stage of each update so far."""
     now, seen = time.monotonic(), []
 

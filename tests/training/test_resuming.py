@@ -5,7 +5,6 @@ import signal
 import numpy as np
 import pytest
 
-from tf_mumt import Translator
 from tf_mumt.cli.main import main
 from tf_mumt.evaluation.selection import Evaluation
 from tf_mumt.runs.checkpoints import (
@@ -57,12 +56,14 @@ def test_a_run_describes_itself(bench, unbroken):
     assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["tensors"]
 
 
-def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbroken, monkeypatch):
-    update = Trainer.update
+def test_a_run_that_is_stopped_twice_and_loses_two_checkpoints_ends_bit_for_bit_the_same(
+    bench, unbroken, monkeypatch, capsys
+):
+    update, signals = Trainer.update, {6: signal.SIGTERM, 13: signal.SIGINT}  # one in each stage
 
     def update_then_signal(trainer, flags):
         result = update(trainer, flags)
-        if number := {6: signal.SIGTERM, 13: signal.SIGINT}.get(trainer.state.step):  # one in each stage
+        if number := signals.pop(trainer.state.step, None):
             signal.raise_signal(number)
         return result
 
@@ -72,27 +73,23 @@ def test_stopping_and_resuming_equals_the_unbroken_run_bit_for_bit(bench, unbrok
 
     monkeypatch.setattr(Trainer, "update", update_then_signal)
     monkeypatch.setattr("tf_mumt.training.loop.make_strategy", take_sigterm)
-    for step, code in ((6, 143), (13, 130)):
+    for step, code, minutes in ((6, 143, 60), (13, 130, 0.000001)):
         with pytest.raises(SystemExit, match=str(code)):
-            bench.train("broken", *TWENTY, "train.checkpoint_minutes=60")
+            bench.train("broken", *TWENTY, f"train.checkpoint_minutes={minutes}")
         assert (read_status(bench.run("broken")).state, bench.last("broken").state["step"]) == (
             "stopped",
             step,
         )
-    assert bench.train("broken", *TWENTY) == 0
-    assert_identical(bench.last("broken"), unbroken)
 
-
-def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(bench, unbroken, copy, capsys):
-    newest, second, _ = newest_first(bench.run(copy))
+    newest, second, _ = newest_first(bench.run("broken"))
     newest.write_bytes(newest.read_bytes()[:5000])
     flipped = bytearray(second.read_bytes())
     flipped[len(flipped) // 2] ^= 1
     second.write_bytes(flipped)
-    assert bench.train(copy, *TWENTY) == 0
+    assert bench.train("broken", *TWENTY) == 0
     printed = capsys.readouterr().err
-    assert f"{newest} is damaged" in printed and "Resuming at step 18" in printed
-    assert_identical(bench.last(copy), unbroken)
+    assert f"{newest} is damaged" in printed and "Resuming at step 11" in printed
+    assert_identical(bench.last("broken"), unbroken)
 
 
 def test_a_run_with_no_whole_checkpoint_is_not_started_afresh(bench, copy, capsys):
@@ -103,7 +100,7 @@ def test_a_run_with_no_whole_checkpoint_is_not_started_afresh(bench, copy, capsy
     assert len(newest_first(bench.run(copy))) == 3
 
 
-def test_a_finished_run_takes_more_budget_and_stays_in_its_last_stage(bench, copy, capsys):
+def test_a_finished_run_takes_more_budget_and_stays_in_its_last_stage(bench, copy, idle_network, capsys):
     assert bench.train(copy, *TWENTY) == 0
     assert "has spent its budget" in capsys.readouterr().err
     assert bench.train(copy, *TWENTY, "train.steps=80", "train.evaluations=1") == 0
@@ -111,9 +108,9 @@ def test_a_finished_run_takes_more_budget_and_stays_in_its_last_stage(bench, cop
     assert {event["stage"] for event in bench.events(copy, "progress") if event["step"] > 20} == {"EM"}
 
 
-def test_patience_ends_a_run_that_gains_nothing(bench, copy):
-    more = ("train.steps=2000", "train.evaluations=200", "train.patience=2", "train.learning_rate=1e-12")
-    assert bench.train(copy, *more, "train.averaging=0") == 0
+def test_patience_ends_a_run_that_gains_nothing(bench, copy, idle_network):
+    more = ("train.steps=2000", "train.evaluations=200", "train.patience=2")
+    assert bench.train(copy, *more) == 0
     status = read_status(bench.run(copy))
     assert status.state == "finished" and status.step < 100 and "no gain" in status.reason
 
@@ -134,7 +131,9 @@ def test_a_changed_setting_or_corpus_is_named_and_the_run_left_alone(bench, copy
     assert read_status(bench.run(copy)).state == "finished" and bench.run(copy).config.read_text() == config
 
 
-def test_other_validation_text_gets_a_best_checkpoint_of_its_own(bench, unbroken, copy, capsys, monkeypatch):
+def test_other_validation_text_gets_a_best_checkpoint_of_its_own(
+    bench, unbroken, copy, idle_network, capsys, monkeypatch
+):
     best = best_checkpoint(bench.run(copy))
     write_checkpoint(best, unbroken._replace(state=unbroken.state | {"best_score": 100}))
     monkeypatch.setattr(Evaluation, "score", 5.0)
@@ -146,11 +145,10 @@ def test_other_validation_text_gets_a_best_checkpoint_of_its_own(bench, unbroken
     assert read_checkpoint(best).state["step"] == 21
 
 
-def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken):
+def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken, idle_network):
     (bench.folder / "mono.xx").write_text((bench.folder / "mono.de").read_text()[::-1])
     added = ("languages=[xx, en, fr, de]", f"data.monolingual.xx={bench.folder}/mono.xx")
-    still = ("train.steps=1", "train.learning_rate=1e-12")
-    assert bench.train("child", *added, *still, f"train.start_from={bench.folder / 'unbroken'}") == 0
+    assert bench.train("child", *added, "train.steps=1", f"train.start_from={bench.folder / 'unbroken'}") == 0
     old, new = (chosen_checkpoint(bench.run(name)).arrays for name in ("unbroken", "child"))
     old_pieces, new_pieces = (
         Vocabulary.load(bench.run(name).vocabulary).pieces() for name in ("unbroken", "child")
@@ -164,25 +162,9 @@ def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken):
         np.testing.assert_allclose(new[AVERAGE + name][after], old[AVERAGE + name][before], atol=1e-6)
 
 
-def test_a_moved_run_translates_as_before(bench, copy, tmp_path):
-    lines = (bench.folder / "mono.en").read_text().splitlines()[:3]
-
-    def translations(run):
-        translator = Translator.load(run)
-        return [
-            translator.alternatives(lines, "de", n=1, beam=1, engine=each) for each in ("network", "phrases")
-        ]
-
-    expected = translations(bench.folder / "unbroken")
-    (tmp_path / "new place").mkdir()
-    moved = shutil.move(bench.folder / copy, tmp_path / "new place" / "mod\u00e8le")
-    (moved / "config.yaml").write_text(
-        (moved / "config.yaml").read_text().replace(str(bench.folder), "/gone")
-    )
-    assert translations(moved) == expected
-
-
-def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(bench, copy, capsys):
+def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(
+    bench, copy, copying_monitor, capsys
+):
     assert (
         bench.train(copy, *TWENTY, "train.steps=500", "train.evaluations=1", "train.learning_rate=1e30") == 1
     )

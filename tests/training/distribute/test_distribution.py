@@ -16,7 +16,13 @@ STAGES = (
     " {name: alone, share: 0.3, objectives: {back_translation: 1}},"
     " {name: all, share: 0.4, objectives: {back_translation: 1, cross_translation: 1, supervised: 1}}]"
 )
-SAME = ("model.dropout=0", "train.batch_tokens=16", "train.clip_norm=0.5", f"train.stages={STAGES}")
+SAME = (
+    "model.dropout=0",
+    "train.softmax_samples=16",
+    "train.batch_tokens=16",
+    "train.clip_norm=0.5",
+    f"train.stages={STAGES}",
+)
 ENDLESS = ("train.steps=1000000", "train.checkpoint_minutes=0.002", "distribute.timeout_seconds=8")
 
 
@@ -53,13 +59,9 @@ def test_these_updates_have_uneven_and_empty_shares_and_em_steps(bench, one_devi
     assert sum((batch.via >= 0).any() for batch in drawn) == 7
 
 
-def test_accumulation_matches_one_batch(bench, one_device, prepared):
-    assert bench.train(prepared, *SAME, "train.accumulation=2") == 0
-    assert_matches(bench.last(prepared), one_device)
-
-
-def test_two_replicas_match_one_device(bench, one_device, prepared):
-    assert "2 replicas" in bench.finish(bench.start(prepared, *SAME, "distribute.replicas=2"))
+def test_two_replicas_that_accumulate_match_one_device(bench, one_device, prepared):
+    shared_out = bench.start(prepared, *SAME, "distribute.replicas=2", "train.accumulation=2")
+    assert "2 replicas" in bench.finish(shared_out)
     assert_matches(bench.last(prepared), one_device)
 
 
@@ -98,7 +100,7 @@ def test_sigterm_to_any_worker_saves_and_stops_all(bench, prepared, signalled):
 
 
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
-def test_mixed_precision_follows_float32(bench, one_device, prepared, precision):
+def test_mixed_precision_follows_float32(bench, one_device, prepared, copying_monitor, precision):
     assert bench.train(prepared, *SAME, f"train.precision={precision}") == 0
     arrays = bench.last(prepared).arrays
     assert arrays["updates"] >= 7 and (arrays["loss_scale"] > 1) == (precision == "float16")
