@@ -39,7 +39,9 @@ def test_a_released_model_translates_as_it_did(release, model):
     assert_translates_as_released(release / model, release)
 
 
-def test_a_released_run_exports(release):
+def test_a_released_run_exports(release, monkeypatch):
+    # The stored outputs are a stricter check than the export's own, which would load it once more.
+    monkeypatch.setattr("tf_mumt.export.saved_model.publish.check_answers", lambda *_: [])
     assert main(["export", str(release / "run"), "--out", str(release / "new")]) == 0
     assert_translates_as_released(release / "new", release)
 

@@ -26,6 +26,7 @@ from tf_mumt.export.saved_model.ops import graph_ops, linked_ops
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
+from tf_mumt.inference.backends.network.graph import COUNT, STRINGS, NetworkGraph, Sources
 from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -167,9 +168,14 @@ def test_other_kinds_of_model_use_only_ops_that_a_server_has(linformer):
     sizes = {"width": 16, "encoder_layers": 1, "decoder_layers": 1, "convolution": True}
     settings = config(**sizes, language_projections=True, linformer={**linformer, "k": 4})
     model = EncoderDecoder(settings.model, np.ones((len(settings.languages), vocabulary().size), bool))
-    graph = build_graph(Contents(model, vocabulary(), settings))
-    for function in (graph.beam, graph.score):
-        assert graph_ops(function.get_concrete_function().graph.as_graph_def()) <= linked_ops()
+    network = NetworkGraph(model, vocabulary(), settings.model.max_length)
+
+    @tf.function(input_signature=[STRINGS, tf.TensorSpec([None], tf.int32), COUNT], autograph=False)
+    def search_and_score(texts, languages, count):
+        found = network.beam(Sources(texts, languages, languages >= 0), count, count)
+        return found, network.score(texts, texts, languages, count)
+
+    assert graph_ops(search_and_score.get_concrete_function().graph.as_graph_def()) <= linked_ops()
 
 
 def test_a_version_appears_only_when_it_is_whole(tmp_path):
