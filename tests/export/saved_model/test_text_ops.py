@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
-from tests.inference.test_names import NAMED, known
+from tests.inference.formatting.test_names import NAMED, known
 from tests.text.samples import FRAGMENTS, MARKED, MARKUP, PARAGRAPHS, SPANS
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
