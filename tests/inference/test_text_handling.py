@@ -161,11 +161,13 @@ def test_any_text_keeps_its_lines_and_spans(text):
 def test_all_the_news_survives_the_tokenizer(shared_data):
     files = sorted((shared_data / "ntrex").glob("ntrex.*"))
     lines = [line for file in files for line in file.read_bytes().decode().split("\r\n")[:-1]]
-    ids, rows = tokenizer().encode(tf.constant(normalize_lines(lines)))
+    lines = normalize_lines(lines)
+    assert any("\u200c" in line for line in lines)  # Persian spells with it
+    ids, rows = tokenizer().encode(tf.constant(lines))
     results = tf.strings.unsorted_segment_join(tokenizer().spell(ids), rows, len(lines)).numpy()
     assert len(files) >= 14
     for line, result in zip(lines, results, strict=True):
-        assert result.decode().split() == unicodedata.normalize("NFC", line).split()
+        assert result.decode().split() == line.split()
 
 
 def test_news_in_fourteen_languages_survives_translation(shared_data):
