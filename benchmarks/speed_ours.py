@@ -52,6 +52,7 @@ def training(
     mask = _vocabulary_mask(job)
     chances = mask * (min(SOFTMAX_SAMPLES / len(job.outputs), 1) if sampled else 1)
     shares = (np.random.default_rng(0).random(mask.shape) < chances) / chances.max()
+    shares[1, target] = 1
     data = StepInput(
         batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64), shares.astype(np.float32)
     )

@@ -100,6 +100,14 @@ def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_mode
         assert via == DIRECT or model.vocabulary_mask[via][source].all()
 
 
+@pytest.mark.skipif(bool(tf.config.get_visible_devices("GPU")), reason="a GPU keeps the model's precision")
+def test_a_narrow_models_e_step_is_in_float32_and_leaves_its_precision_alone(make_model, model, terms):
+    mixed, batch = make_model(PLAIN, dtype="mixed_bfloat16"), step_input(model, terms[2:]).batch
+    traced = tf.function(mixed.e_step, autograph=False).get_concrete_function(batch)
+    assert "DT_BFLOAT16" not in str(traced.graph.as_graph_def())
+    assert mixed.encoder_states(batch.source).dtype == tf.bfloat16
+
+
 def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     model = make_model({"label_smoothing": 0.2})
     _, source, _, target, language, _ = terms[-1]

@@ -20,9 +20,11 @@ from tf_mumt.model.cross_entropy import cross_entropy
 from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.model.optimizer import sum_over_replicas
+from tf_mumt.model.precision import decoding_precision
 from tf_mumt.text.pieces import PAD
 
 KERAS_FORMAT = 1  # of a saved model
+PIECE_BLOCK = 64
 
 
 def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
@@ -134,7 +136,9 @@ class EMModel(EncoderDecoder):
             language = latent_languages[index]
             rows = tf.where(tf.equal(batch.via, language))
             x = trimmed(tf.gather_nd(batch.source, rows))
-            y = greedy(self.stepper(x, language), latent_limits(x, self.max_length), placeholder_counts(x))
+            limits = latent_limits(x, self.max_length)
+            with decoding_precision(self):
+                y = greedy(self.stepper(x, language), limits, placeholder_counts(x))
             return index + 1, tf.tensor_scatter_nd_update(sources, rows, padded(y))
 
         _, sources = tf.while_loop(
@@ -173,8 +177,11 @@ class EMModel(EncoderDecoder):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Plain, and with label smoothing. The softmax is over the labels and a sample (Jean et al. 2015)."""
         pieces, table = tf.where(sampled > 0)[:, 0], self.embedding.table()
-        shares, rows = tf.gather(sampled, pieces), tf.gather(table, pieces)
         places = tf.searchsorted(pieces, tf.cast(labels, tf.int64))
+        # Pieces with no share fill the last block, or each step would compile its products anew.
+        filling = tf.zeros([-tf.size(pieces) % PIECE_BLOCK])
+        shares = tf.concat([tf.gather(sampled, pieces), filling], 0)
+        rows = tf.gather(table, tf.concat([pieces, tf.cast(filling, tf.int64)], 0))
         nll = cross_entropy(states, tf.cast(rows, self.compute_dtype), tf.math.log(shares), places)
         smoothing = self.run_config.train.label_smoothing
         if not smoothing:

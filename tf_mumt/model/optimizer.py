@@ -59,11 +59,25 @@ class ClippedAdam(keras.optimizers.Adam):
             factor = tf.minimum(self.global_clipnorm / norm, 1.0) / scale
             # Early averages forget sooner than Keras's, which would lag through most of a short run.
             pull = tf.maximum(1 - self.ema_momentum, 9 / tf.cast(self.iterations + 10, tf.float32))
-            for gradient, weight, average in zip(
-                gradients, trainable_variables, self.slots("average"), strict=True
-            ):
-                self.update_step(gradient * factor, weight, self.learning_rate)
-                self.assign_sub(average, pull * (average - weight))
+            count = tf.cast(self.iterations + 1, tf.float32)
+            constants = {
+                "lr": tf.convert_to_tensor(self.learning_rate),
+                "beta1": tf.constant(self.beta_1),
+                "beta2": tf.constant(self.beta_2),
+                "beta1_power": self.beta_1**count,
+                "beta2_power": self.beta_2**count,
+                "epsilon": tf.constant(self.epsilon),
+            }
+            slots = map(self.slots, ("momentum", "velocity", "average"))
+            for gradient, *variables in zip(gradients, trainable_variables, *slots, strict=True):
+                weight, mean, square, average = (each.value for each in variables)
+                # Keras's `update_step` gives the same in a dozen passes over memory. These work in place.
+                tf.raw_ops.ResourceApplyAdam(
+                    var=weight.handle, m=mean.handle, v=square.handle, grad=gradient * factor, **constants
+                )
+                tf.raw_ops.ResourceApplyGradientDescent(
+                    var=average.handle, alpha=pull, delta=average - weight
+                )
 
         tf.cond(finite, update, lambda: None)
         self.assign_add(self.iterations, finite)
