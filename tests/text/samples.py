@@ -38,6 +38,7 @@ SPANS = {
         "~/a/b.c",
         "/usr/bin",
     ],
+    "Hi {n, number, integer} \\(name)": ["{n, number, integer}", "\\(name)"],
     f"An icon {B} of its own": [B],
 }
 FRAGMENTS = [
@@ -71,6 +72,8 @@ PARAGRAPHS = [
     "Да.| Да.| Я иду.| Sí.| Claro.",
     "No. 5 is in Co. Cork.| St. Ives is not.",
     "A dog runs.|A woman is reading a book.",
+    "Who runs?|nobody.",
+    "वह आया।|वह गई।",
     "Он ушёл!|Она спит.|Мы ждём.",
     "Ask Prof.Meier about java.lang.String or Console.WriteLine today.",
     "他来了。|她走了！|「好。」|是",

@@ -52,7 +52,7 @@ _NUMBER = r"\p{Nd}{1,3}(?:\.\p{Nd}{1,3})*"
 _ROMAN = "[ivx]{1,5}|[IVX]{1,5}"
 _MARKER = (
     rf"[-–—*+§{_BULLETS}]|#{{1,6}}|>+|//+|={{2,6}}|\[[ xX]\]|{_NUMBER}[.)]|\[{_NUMBER}\]"
-    r"|[1-9](?:\.[0-9]){2,}"
+    r"|[1-9](?:\.[0-9]){2,}|[-=]>|[\x{2190}-\x{21ff}\x{2756}\x{2794}-\x{27be}\x{f0a7}-\x{f0fc}]|\p{Nl}[.)]"
     rf"|\(?(?:{_NUMBER}|\pL|{_ROMAN})\)|(?:[a-hA-H]|{_ROMAN})\."
 )
 _UNSPACED_MARKER = (
@@ -99,6 +99,10 @@ FRAME_RULES: tuple[Rule, ...] = (
     ),
     (
         rf"(?m)^({_EDGE})((?:{_MARKER})(?:{SPACE}+(?:{_MARKER}))*)({TAG}*{SPACE})",
+        rf"\1{_fenced(ALONE, 2)}\3",
+    ),
+    (
+        rf"(?m)^({_EDGE})(\p{{Nd}}{{1,2}}(?:[.)]|: |[-–] | [-–] ))([\p{{Lu}}\p{{Lo}}][\pL\pM ])",
         rf"\1{_fenced(ALONE, 2)}\3",
     ),
     (rf"(?m)^({_EDGE})({_UNSPACED_MARKER})", rf"\1{_fenced(ALONE, 2)}"),

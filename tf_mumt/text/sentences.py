@@ -32,6 +32,7 @@ SENTENCE_RULES = (
     (r"(\p{Ll}{4}[.!?])( \p{Ll})", rf"\1{BREAK}\2"),
     # A missing space, as in "runs.A woman", but not within a name such as java.lang.String.
     (r"(\pL\p{Ll}[.!?])(\p{Lu}\p{Ll}*[ ,'’])", rf"\1{BREAK}\2"),
+    (rf"([\pL\pM]{{2}}[{STOPS.replace('.', '').replace('…', '')}]+)(\pL)", rf"\1{BREAK}\2"),
     (rf"(\.\pL+\.){BREAK}(\pL)", r"\1\2"),
     # Two letters that open a sentence and end in a vowel are a word, as in "Ja.", unless a number follows.
     (rf"(?m)((?:^|{BREAK} ?){_OPENERS}\p{{Lu}}[{_VOWELS}])\.", rf"\1{APART}."),

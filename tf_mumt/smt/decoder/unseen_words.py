@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import UNKNOWN, Alphabet, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import LETTER, STOP, Tokens, characters, kinds_of
+from tf_mumt.smt.decoder.tokenizer import LETTER, PLACEHOLDER, STOP, Tokens, characters, kinds_of
 
 LONGEST_WORD = 40
 SHORTEST_STEM = 4
@@ -18,6 +18,7 @@ LONGEST_NAME, LONGEST_NAME_AFFIX, SHORTEST_NAME_STEM = 10, 2, 5
 # and among the commoner half of its words.
 COMMON_WORDS, NAME_RANK_RATIO = 900, 6
 RANK_RATIO_AMONG_NOUNS = 2  # in a language that capitalises its nouns, which the other's text may quote
+LONGEST_UNIT = 2
 START, END, WHOLE = range(3)  # the kinds of key
 
 
@@ -92,7 +93,15 @@ def known_words(
     is_name = _is_capital(ops, letters, ops.take(codes, tokens.starts)) & _is_mistranslated_name(
         ops, letters, vocabulary, target, table, ids
     )
-    is_copied = is_name | ((tokens.kinds == STOP) & _becomes_a_word(ops, letters, target, table, ids))
+    # A rare word of a letter or two, after a number, is a unit if the target has it too.
+    is_unit = (
+        ((ops.before(tokens.kinds) == PLACEHOLDER) & (ops.before(tokens.ends) < tokens.starts))
+        & ((tokens.kinds == LETTER) & (sizes <= LONGEST_UNIT))
+        & ((ids > COMMON_WORDS) & (ops.take(table.identical, ids) > UNKNOWN))
+    )
+    is_copied = (
+        is_name | is_unit | ((tokens.kinds == STOP) & _becomes_a_word(ops, letters, target, table, ids))
+    )
     unseen = (
         (ops.take(table.identical, ids) < 0)
         & (tokens.kinds == LETTER)
