@@ -19,6 +19,7 @@ data:
     # - {en: made.en, de: made.de, synthetic: de}    # a machine made the German side
     # - memory.tmx
     # - {path: sheet.csv, columns: {en: English, fr: French}, header: true, delimiter: ";"}
+    # - {path: workbook.xlsx, sheet: Sentences}
   dictionaries: []         # optional word lists, in the same forms or as `mumt lexicon` prints them
   validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
     - {en: val.en, fr: val.fr, de: val.de}

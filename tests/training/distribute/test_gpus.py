@@ -91,7 +91,7 @@ def test_the_doctor_names_an_unused_or_faulty_gpu(capsys, monkeypatch, machine):
 
 def test_the_doctor_outlives_a_tensorflow_that_crashes(capsys, monkeypatch):
     found = report(capsys, monkeypatch, "import signal; signal.raise_signal(signal.SIGKILL)")
-    assert "does not start. The process was killed by signal 9." in found["problems"][-1]
+    assert "does not start. The process was killed by signal 9" in found["problems"][-1]
 
 
 def test_the_doctor_is_of_use_without_tensorflow(capsys, monkeypatch):
