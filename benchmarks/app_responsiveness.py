@@ -99,7 +99,7 @@ def measure(terminal: Terminal, repeats: int) -> None:
         press("move in the table", DOWN, "run-001")
         press("move in the table", UP, "run-000")
     idle = {"the table": terminal.idle_load()}
-    press("open a run", "\r", "Charts")
+    press("open a run", "\r", "Speed")
     for _ in range(repeats):
         press("change tab", "5", "Search the log")
         press("change tab", "1", "Validation")

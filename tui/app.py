@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from textual.screen import Screen
 from tui import backend, messages
 from tui.backend import Launch
 from tui.children import TranslationProcess
-from tui.dialogs import Help, described_bindings
+from tui.dialogs import AskFile, Help, described_bindings
 from tui.labels import SYNTHETIC
-from tui.notices import reporting_errors
+from tui.notices import refuses_training, reporting_errors
 from tui.page import Page
 from tui.screens.run import Run
 from tui.screens.runs import Runs
@@ -79,7 +79,8 @@ class MumtApp(App[None]):
             if request.run == self._demo:
                 self.open_run(messages.OpenRun(request.run))
 
-        self.change(messages.ChangeRun(request.run, "starting", job))
+        if not refuses_training(self):
+            self.change(messages.ChangeRun(request.run, "starting", job))
 
     @on(messages.OpenRun)
     def open_run(self, request: messages.OpenRun) -> None:
@@ -91,15 +92,47 @@ class MumtApp(App[None]):
 
     @on(messages.OpenForm)
     def open_form(self, request: messages.OpenForm) -> None:
-        from tui.screens.new_run import NewRun
+        from tui.screens.new_run.screen import NewRun
 
-        self.push_screen(NewRun(self.workspace, request.settings, request.cloned_from))
+        if not refuses_training(self):
+            self.push_screen(NewRun(self.workspace, request.settings, request.cloned_from))
+
+    @on(messages.OpenCheck)
+    def open_check(self, request: messages.OpenCheck) -> None:
+        from tui.screens.check import Check
+
+        self.push_screen(Check(request.config, request.run), request.then)
 
     @on(messages.OpenReview)
     def open_review(self, request: messages.OpenReview) -> None:
-        from tui.screens.review import Review
+        from tui.screens.review.open_sheet import OpenSheet
+        from tui.screens.review.screen import Review
 
-        self.push_screen(Review(request.config, request.run), request.then)
+        async def show(path: Path | str | None) -> None:
+            if path:
+                with reporting_errors(self):
+                    sheet = await asyncio.to_thread(OpenSheet, Path(path))
+                    self.push_screen(Review(sheet, request.model, request.is_fresh))
+
+        if request.sheet:
+            self.call_next(show, request.sheet)
+        else:
+            about = "Translating a file writes a sheet beside the translation, as .xlsx or .csv."
+            self.push_screen(AskFile("Review a sheet", about, "Open"), show)
+
+    @on(messages.OpenImprovement)
+    def open_improvement(self, request: messages.OpenImprovement) -> None:
+        from tui.screens.improve import Improve
+
+        if not refuses_training(self):
+            dialog = Improve(self.workspace, request.model, request.sheet)
+            self.push_screen(dialog, lambda run: self.open_run(messages.OpenRun(run)) if run else None)
+
+    @on(messages.ChoosePath)
+    def choose_path(self, request: messages.ChoosePath) -> None:
+        from tui.screens.path_choice import PathChoice
+
+        self.push_screen(PathChoice(request.start), lambda path: request.then(path) if path else None)
 
     @on(messages.OpenComparison)
     def open_comparison(self, request: messages.OpenComparison) -> None:
@@ -111,11 +144,12 @@ class MumtApp(App[None]):
     def open_export(self, request: messages.OpenExport) -> None:
         from tui.screens.export import Export
 
-        self.push_screen(Export(request.run))
+        if not refuses_training(self):
+            self.push_screen(Export(request.run))
 
     @on(messages.OpenTranslator)
     def open_translator(self, request: messages.OpenTranslator) -> None:
-        from tui.screens.translate import Translate
+        from tui.screens.translate.screen import Translate
 
         def show(model: Path) -> None:
             self.push_screen(Translate(self.translator, model, self._kept_translations))
@@ -129,11 +163,7 @@ class MumtApp(App[None]):
     def open_file_translator(self, request: messages.OpenFileTranslator) -> None:
         from tui.screens.translate_file import TranslateFile
 
-        self.push_screen(
-            TranslateFile(
-                self.translator, request.model, request.languages, request.to, request.beam, request.engine
-            )
-        )
+        self.push_screen(TranslateFile(request))
 
     @on(messages.ChooseModel)
     def choose_model(self, request: messages.ChooseModel) -> None:
@@ -149,6 +179,13 @@ class MumtApp(App[None]):
             self.open_run(messages.OpenRun(demo))
         elif demo not in self.workspace.changing:
             self.launch(messages.LaunchRun(demo, partial(backend.launch_demo, demo)))
+
+    async def action_quit(self) -> None:
+        go_on: Callable[[], object] = self.exit
+        for screen in self.screen_stack:
+            if isinstance(screen, Page):
+                go_on = partial(screen.leave, go_on)
+        go_on()
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):
@@ -177,4 +214,5 @@ class MumtApp(App[None]):
 def run_app(runs: Path, demo: Path | None = None) -> None:
     """With `demo`, train the demo into that folder unless that is under way or done, and open on it."""
     gc.freeze()  # or each full collection would go through every module again, in the middle of a key
+    gc.set_threshold(50_000)  # opening a screen makes tens of thousands of objects, nearly all of which last
     MumtApp(runs, demo).run()

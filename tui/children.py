@@ -10,24 +10,35 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tui.backend import TRANSLATION_COMMAND, MumtError, refusal, result_of, silent_end
+from tui.backend import TRANSLATION_COMMAND, MumtError, Progress, refusal, result_of, silent_end
 
 LONGEST_ANSWER = 2**28  # bytes
 
 
-async def run_child(*command: str) -> Any:
+async def run_child(*command: str, progress: Progress = lambda done, total: None) -> Any:
     """The result of a child with one job. Cancelling interrupts it, as Ctrl+C would."""
-    child = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
-    try:
-        printed, complaints = await child.communicate()
-    except asyncio.CancelledError:
-        with suppress(ProcessLookupError):
-            child.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
-        await child.communicate()
-        raise
-    if not printed.endswith(b"\n"):
-        raise MumtError(silent_end(await child.wait(), complaints.decode(errors="replace")))
-    return result_of(json.loads(printed))
+    with tempfile.TemporaryFile() as complaints:
+        child = await asyncio.create_subprocess_exec(
+            *command, stdin=DEVNULL, stdout=PIPE, stderr=complaints, limit=LONGEST_ANSWER
+        )
+        assert child.stdout
+        answer = None
+        try:
+            while (line := await child.stdout.readline()).endswith(b"\n"):
+                if "progress" in (said := json.loads(line)):
+                    progress(*said["progress"])
+                else:
+                    answer = said
+            code = await child.wait()
+        except asyncio.CancelledError:
+            with suppress(ProcessLookupError):
+                child.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+            await child.communicate()
+            raise
+        if answer is None:
+            complaints.seek(0)
+            raise MumtError(silent_end(code, complaints.read().decode(errors="replace")))
+    return result_of(answer)
 
 
 class TranslationProcess:

@@ -1,5 +1,7 @@
 """Questions, and the help."""
 
+import os
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
@@ -9,7 +11,7 @@ from textual.widgets import Button, Static
 
 from tui.labels import MUTED, cell, plain, stacked
 from tui.widgets.field import Field
-from tui.widgets.text_entry import LineInput
+from tui.widgets.text_entry import LineInput, PathInput
 
 CANCEL = Binding("escape", "dismiss", "Cancel")
 
@@ -85,6 +87,33 @@ class MoreBudget(ModalScreen[str]):
             self.dismiss(f"train.{self._unit}={budget}")
         else:
             self._field.complain(f"Give a number above {self._spent:.12g}.")
+
+
+class AskFile(ModalScreen[str]):
+    """Gives the path of a file, or "" if the field was left empty."""
+
+    BINDINGS = [CANCEL]
+
+    def __init__(self, title: str, about: str, accept: str, path: str = "") -> None:
+        super().__init__()
+        self._parts = title, about, accept
+        self._field = Field("File", PathInput(path, submits=True))
+
+    def compose(self) -> ComposeResult:
+        title, about, accept = self._parts
+        with dialog(title):
+            yield Static(plain(about) + "\n")
+            yield self._field
+            yield buttons(accept)
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        if (path := self._field.path) and not os.path.isfile(path):  # noqa: PTH113 (never raises)
+            self._field.complain(f"{path} is not a file.")
+        else:
+            self.dismiss(path)
 
 
 def described_bindings(screen: Screen[object]) -> list[Binding]:

@@ -1,7 +1,10 @@
 """Small pieces of styled text. Users' text enters only through `plain`, and is never read as markup."""
 
+import os
 import re
 import shlex
+from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
 
 from textual.content import Content
@@ -9,6 +12,12 @@ from textual.content import Content
 from tui.backend import printable
 
 SYNTHETIC = "The demo's corpus is synthetic: a small grammar wrote it. Real text is much harder."
+NO_TRAINING = (
+    "This is the lite install: it translates and reviews, with a .mumt file. "
+    "Training, improving and exporting need the full install, with TensorFlow."
+)
+TERMS = "A word list or a dictionary whose translations must be used."
+ANY_LANGUAGE = "*"
 MUTED = "$foreground 60%"
 FAINT = "$foreground 22%"
 WORD = re.compile(r"\w+")
@@ -70,6 +79,30 @@ def badge(state: str) -> Content:
 def bar(share: float, width: int, style: str = "$text-primary") -> Content:
     done = round(share * width)
     return Content.assemble(("━" * done, style), ("─" * (width - done), FAINT))
+
+
+def sureness(confidence: float | None) -> Content:
+    if confidence is None:
+        return Content()
+    share = min(1.0, max(0.0, confidence))
+    colour = "$text-error" if share < 1 / 3 else "$text-warning" if share < 2 / 3 else "$text-success"
+    return bar(share, 5, colour) + plain(f" {share:.2f}", colour)
+
+
+def warned(warnings: Iterable[str], width: int, indent: int = 0) -> list[Content]:
+    mark = plain(" " * indent + "! ", "bold $text-warning")
+    return [line for text in warnings for line in hanging(mark, plain(text, "$text-warning"), width)]
+
+
+def language_options(languages: list[str], unnamed: str = "") -> list[tuple[Content, str]]:
+    """For a Select. `unnamed` labels a first choice, of no language."""
+    return [(plain(unnamed), ANY_LANGUAGE)] * bool(unnamed) + [(plain(tag), tag) for tag in languages]
+
+
+def free_path(folder: Path, stem: str, suffix: str = "") -> Path:
+    """Numbered, if the name is taken."""
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(path for each in stems if not os.path.lexists(path := folder / f"{each}{suffix}"))
 
 
 def short_path(path: Path) -> str:

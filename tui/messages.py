@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from textual.message import Message
 
@@ -21,7 +22,7 @@ class OpenForm(Message):
 
 
 @dataclass
-class OpenReview(Message):
+class OpenCheck(Message):
     config: str  # YAML
     run: Path
     then: Callable[[Path | MumtError | None], None]  # takes the started run, or the refusal
@@ -47,8 +48,26 @@ class OpenFileTranslator(Message):
     model: Path
     languages: list[str]
     to: str
-    beam: int
-    engine: str
+    options: dict[str, Any]  # beam, engine, source and terms
+
+
+@dataclass
+class OpenReview(Message):
+    sheet: Path | None  # None asks which
+    model: Path | None  # that is likely to have made the drafts
+    is_fresh: bool = False  # the app has just written the sheet
+
+
+@dataclass
+class OpenImprovement(Message):
+    model: Path | None
+    sheet: Path | None = None
+
+
+@dataclass
+class ChoosePath(Message):
+    start: str
+    then: Callable[[Path], None]
 
 
 @dataclass

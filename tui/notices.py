@@ -6,12 +6,20 @@ from typing import Any
 
 from textual.app import App
 
-from tui.backend import MumtError, error_text, printable
+from tui.backend import MumtError, can_train, error_text, printable
+from tui.labels import NO_TRAINING
 
 
 def say(app: App[Any], message: str, error: bool = False) -> None:
     text = "\n".join(map(printable, message.split("\n")))
     app.notify(text, severity="error" if error else "information", timeout=12 if error else 4, markup=False)
+
+
+def refuses_training(app: App[Any]) -> bool:
+    """Whether this install cannot train, which is then said."""
+    if refused := not can_train():
+        say(app, NO_TRAINING, error=True)
+    return refused
 
 
 @contextmanager

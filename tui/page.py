@@ -1,5 +1,6 @@
 """What every full screen has: the bar on top, help, and polling while it is in front."""
 
+from collections.abc import Callable
 from typing import Any
 
 from textual.app import ComposeResult
@@ -24,6 +25,7 @@ class Page(Screen[Any]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]
     ABOUT = ""
     HELP_KEY = "?"
+    SHOWN_IF_WIDE: tuple[str, ...] = ()  # actions for which a narrow footer has no room
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +63,7 @@ class Page(Screen[Any]):
 
     def refresh_bindings(self) -> None:
         super().refresh_bindings()
+        further = self.SHOWN_IF_WIDE if self.has_class("-wide") else ()
         hints = [
             (
                 self.app.get_key_display(key.with_key(key.key.split(",")[0])),
@@ -68,7 +71,8 @@ class Page(Screen[Any]):
                 f"screen.{key.action}",
             )
             for key in self.BINDINGS
-            if isinstance(key, Binding) and key.show and self.check_action(key.action.partition("(")[0], ())
+            if isinstance(key, Binding) and (key.show or key.action in further)
+            if self.check_action(key.action.partition("(")[0], ())
         ]
         if hints != self._hints:
             self._hints = hints
@@ -84,8 +88,12 @@ class Page(Screen[Any]):
     def retitle(self) -> None:
         self.query_one("#crumbs", Static).update(self._trail())
 
+    def leave(self, then: Callable[[], object]) -> None:
+        """Comes before going back and before quitting. A screen with unsaved work asks first."""
+        then()
+
     def action_back(self) -> None:
-        self.app.pop_screen()
+        self.leave(self.app.pop_screen)
 
     def _trail(self) -> Content:
         *above, here = self.crumbs()

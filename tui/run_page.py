@@ -16,25 +16,33 @@ from tui.messages import (
     OpenComparison,
     OpenExport,
     OpenForm,
+    OpenImprovement,
+    OpenReview,
     OpenTranslator,
 )
 from tui.notices import reporting_errors
 from tui.page import Page
 from tui.workspace import Workspace
 
-RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete")
+RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete", "improve")
 RUN_BINDINGS = [
     Binding("t", "translate", "Translate", tooltip="Translate with the run $ mumt translate RUN"),
+    Binding("v", "review", "Review", tooltip="Correct the drafts in a review sheet"),
+    Binding("i", "improve", "Improve", False, tooltip="Learn from corrections $ mumt improve RUN SHEET"),
     Binding("s", "stop", "Stop", tooltip="Save a checkpoint and stop $ mumt stop RUN"),
     Binding("r", "resume", "Resume", tooltip="Resume, or train further $ mumt train CONFIG --run RUN"),
     Binding("e", "export", "Export", tooltip="Export for TF Serving $ mumt export RUN"),
     Binding("c", "clone", "Clone", tooltip="Clone with changes $ mumt train CONFIG --set K=V"),
-    Binding("o", "compare", "Compare", tooltip="Overlay the curves of runs $ tensorboard --logdir runs"),
+    Binding(
+        "o", "compare", "Compare", False, tooltip="Overlay the curves of runs $ tensorboard --logdir runs"
+    ),
     Binding("d", "delete", "Delete", tooltip="Delete, after asking $ mumt delete RUN"),
 ]
 
 
 class RunPage(Page):
+    SHOWN_IF_WIDE = ("improve", "compare")
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -55,6 +63,13 @@ class RunPage(Page):
 
     def action_translate(self) -> None:
         self.post_message(OpenTranslator(self.run.path if self.run and not self.run.damage else None))
+
+    def action_review(self) -> None:
+        self.post_message(OpenReview(None, self.run.path if self.run else None))
+
+    def action_improve(self) -> None:
+        if run := self.run:
+            self.post_message(OpenImprovement(run.path))
 
     def action_stop(self) -> None:
         if run := self.run:

@@ -1,8 +1,9 @@
 """The folder of runs, as all screens see it."""
 
+import os
 from pathlib import Path
 
-from tui.backend import RunFolder, RunListing, RunSummary
+from tui.backend import ConfigError, RunFolder, RunListing, RunSummary
 from tui.history import History
 
 MOST_HISTORIES = 12
@@ -17,6 +18,13 @@ class Workspace:
 
     def runs(self) -> list[RunSummary]:
         return self._listing.refresh()
+
+    def new_run(self, name: str) -> Path:
+        if "/" in name or name.startswith(".") or len(name.encode()) > 200:
+            raise ConfigError("Give a short folder name, with no / and no dot in front.", "name")
+        if os.path.lexists(self.folder / name):
+            raise ConfigError(f"{name} exists. Choose another name, or resume that run.", "name")
+        return self.folder / name
 
     def state_of(self, run: RunSummary) -> str:
         return self.changing.get(run.path, run.state)

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
+from tf_mumt.inference.review.sheet import Row, Sheet
+from tf_mumt.inference.review.writing import write_sheet
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import trainer_lock
@@ -24,6 +26,7 @@ SENTENCES = {
     "fr": "Un petit chien traverse le pont.",
     "de": "Ein kleiner Hund läuft über die Brücke.",
 }
+WARNING = "Not found in the translation: small"
 CONFIG = "languages: [en, fr, de]\ndata:\n  monolingual: {en: ../../a.en, fr: ../../a.fr, de: ../../a.de}\n"
 
 
@@ -114,6 +117,51 @@ def preparing_run(make_run):
     return run
 
 
+def translated(text, to):
+    return SENTENCES[to] if text in SENTENCES.values() else text
+
+
+@pytest.fixture
+def sheet(workplace):
+    """Its lines 2 and 4 are doubtful."""
+    others = ("Vier Kinder spielen am Fluss.", "Fünf Kinder spielen am Fluss.")
+    number = "A number may have changed: Five → Vier"
+    rows = [
+        Row(1, SENTENCES["en"], SENTENCES["de"], confidence=0.91),
+        Row(
+            2,
+            "Five children play by the river.",
+            "Vier Kinder spielen Fluss.",
+            "",
+            others,
+            0.28,
+            (number,),
+            True,
+        ),
+        Row(3, "The market opens early.", "Der Markt öffnet früh.", confidence=0.8),
+        Row(4, "She does not sell fish.", "Sie verkauft Fisch.", "", (), 0.4, (WARNING,), True),
+    ]
+    write_sheet("book.xlsx", Sheet("en", "de", rows))
+    return Path("book.xlsx")
+
+
+@pytest.fixture
+def own_folder(workplace):
+    """As a community might keep its text."""
+    files = {
+        "letters.txt": "Liebe Freunde, wir kommen im Mai.\nDer Weg ist lang.\n",
+        "news.de": "".join(f"{SENTENCES['de']} {'ja ' * n}\n" for n in range(20)),
+        "news.en": "".join(f"{SENTENCES['en']} {'yes ' * n}\n" for n in range(20)),
+        "phrases.csv": "no,source,target\n1,Good morning to you.,Guten Morgen.\n2,Sit down here.,Setz dich hierher.\n",
+        "test.en": "Nobody has seen this.\n",
+        "words.csv": "English,Deutsch\ndog,Hund\nbridge,Brücke\n",
+    }
+    Path("ours").mkdir()
+    for name, text in files.items():
+        Path("ours", name).write_text(text, "utf-8")
+    return Path("ours")
+
+
 class ScriptedTranslator:
     """Stands in for the translation process, which the journey tests for real."""
 
@@ -124,12 +172,16 @@ class ScriptedTranslator:
         self.calls.append((call, arguments))
         if call == "load":
             return list(LANGUAGES)
+        if call == "identify":
+            return next((tag for tag, text in SENTENCES.items() if text == arguments["text"]), None)
         if call == "translate":
-            known = SENTENCES.values()
-            return [SENTENCES[arguments["to"]] if text in known else text for text in arguments["texts"]]
+            return [translated(text, arguments["to"]) for text in arguments["texts"]]
+        if call == "draft":
+            text, doubts = translated(arguments["text"], arguments["to"]), arguments["to"] == "de"
+            return {"text": text, "confidence": 0.9 - 0.5 * doubts, "warnings": [WARNING] * doubts}
         if call == "alternatives":
             return [(SENTENCES[arguments["to"]], -0.21), (arguments["text"], -1.7)]
-        source, target = arguments["source"].split(), arguments["translation"].split()
+        source, target = arguments["text"].split(), arguments["translation"].split()
         weights = [[0.7 / (1 + 6 * abs(i - j)) for i in range(len(source))] for j in range(len(target))]
         return {"source_words": source, "target_words": target, "weights": weights}
 
@@ -156,6 +208,18 @@ class User:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
+
+    def field(self, label):
+        return next(field for field in self.app.screen.query("Field") if field._label == label)
+
+    async def fill(self, **values):
+        """By the fields' labels, with _ for a space."""
+        for label, value in values.items():
+            self.field(label.replace("_", " ")).control.value = value
+        await self.pilot.pause()
+
+    async def is_told(self, text, seconds=20):
+        await self.until(lambda: any(text in note.message for note in self.app._notifications), seconds)
 
     async def paste(self, text):
         self.app.post_message(Paste(text))

@@ -1,10 +1,13 @@
 import asyncio
+import json
 
 import pytest
 
 from tests.inference.loading import load_once
 from tf_mumt.errors import ModelError, MumtError
-from tui.children import TranslationProcess
+from tf_mumt.inference.review.reading import read_sheet
+from tui.backend import FILE_COMMAND
+from tui.children import TranslationProcess, run_child
 
 TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
 
@@ -32,10 +35,32 @@ def test_the_process_agrees_with_python_and_outlasts_errors_cancelling_and_its_o
             stale.cancel()
             assert await process.call("translate", trained_run, texts=TEXTS, to="de", beam=4) == expected
             links = await process.call(
-                "alignment", trained_run, source=TEXTS[0], translation=expected[0], to="de"
+                "alignment", trained_run, text=TEXTS[0], translation=expected[0], to="de"
             )
             assert len(links["weights"]) == len(expected[0].split())
+            assert await process.call("identify", trained_run, text=expected[0]) == "de"
+            draft = await process.call("draft", trained_run, text=TEXTS[0], to="de", source="en")
+            (own,) = load_once(trained_run).drafts(TEXTS[:1], "de", source="en")
+            assert draft == {
+                "text": own.text,
+                "confidence": own.confidence,
+                "warnings": [*map(str, own.warnings)],
+            }
         finally:
             await process.close()
 
     asyncio.run(script())
+
+
+def test_a_documents_process_agrees_with_python_and_reports_its_progress(trained_run, tmp_path):
+    page, terms, steps = tmp_path / "page.md", tmp_path / "terms.csv", []
+    page.write_text("# The dog sees a cat.\n\nA **cat** sees the dog.\n")
+    terms.write_text("en,de\ndog,Wauwau\n")
+    options = {"to": "de", "beam": 4, "engine": "auto", "source": "en", "terms": str(terms)}
+    files = {"model": trained_run, "path": page, "output": tmp_path / "app.md", "sheet": tmp_path / "app.csv"}
+    job = json.dumps(options | files | {"as_lines": False}, default=str)
+    result = asyncio.run(run_child(*FILE_COMMAND, job, progress=lambda *step: steps.append(step)))
+    load_once(trained_run).translate_file(page, tmp_path / "python.md", **options)
+    assert files["output"].read_bytes() == (tmp_path / "python.md").read_bytes()
+    assert steps == [(0, 2), (2, 2)] and result["rows"] == 2
+    assert all("Wauwau" in row.draft for row in read_sheet(files["sheet"]).rows)

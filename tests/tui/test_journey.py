@@ -21,11 +21,11 @@ def test_keys_alone_lead_from_text_files_to_an_export(workplace, demo_corpus, dr
 
     async def start(user):
         await user.sees("Try the demo")
-        await user.press("n", *"en de")
-        await user.sees("a file, a folder or a glob")
-        await user.press("down", "down", *"text.e", "tab", "tab", *"text.d", "tab")
-        await user.press(*["down"] * 8)
-        await user.press(*"100000", *["tab"] * 9)
+        await user.press("n", *"text.e", "tab", "enter")
+        await user.sees("text.en · plain text")
+        await user.press("up", *"text.d", "tab", "enter")
+        await user.sees("text.de · plain text")
+        await user.press(*["down"] * 6, *"100000", *["tab"] * 10)
         await user.paste(SMALL)
         await user.press("ctrl+s")
         await user.sees("back-translated", PATIENCE)

@@ -1,20 +1,15 @@
-import asyncio
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import AsyncMock, Mock
+from unittest.mock import Mock
 
-import numpy as np
 from textual.events import Key
 
-from tf_mumt.config.loading import load_config
-from tf_mumt.errors import ModelError
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, LogEvent, SampleEvent, append_event
 from tf_mumt.runs.status import Status, write_status
 from tui import backend
 from tui.app import MumtApp
-from tui.widgets.heat_map import heat_map
 
 AWKWARD = "a [/ b [bold]x \x1b[2J 犬が走る كلب"
 SHOWN = "a [/ b [bold]x ␛[2J 犬が走る كلب"
@@ -25,7 +20,8 @@ def test_no_screen_imports_tensorflow():
     code = (
         "import importlib, pkgutil, sys, tui, tf_mumt.cli.ui\n"
         "for module in pkgutil.walk_packages(tui.__path__, 'tui.'): importlib.import_module(module.name)\n"
-        "assert 'tui.screens.translate' in sys.modules and not {'tensorflow', 'keras'} & set(sys.modules)"
+        "assert 'tui.screens.translate.screen' in sys.modules\n"
+        "assert not {'tensorflow', 'keras', 'numba', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -170,13 +166,6 @@ def test_letters_that_arrive_together_with_the_slash_are_no_commands(scripted_ap
     drive(scripted_app, script)
 
 
-def test_the_heat_maps_words_stand_over_their_columns():
-    words = ["A", "walking", "dog", "sleeps."]
-    heading, *rows = heat_map(words, words, np.eye(4).tolist(), 80).plain.splitlines()
-    for word, row in zip(words, rows, strict=True):
-        assert abs(heading.index(word) + len(word) / 2 - row.index("100") - 1.5) <= 1
-
-
 def test_the_log_and_the_lexicon_are_searched(scripted_app, make_run, drive):
     make_run("one")
 
@@ -215,61 +204,6 @@ def test_the_mouse_and_the_palette_reach_actions(scripted_app, make_run, drive):
         await user.sees("clone of two")
 
     drive(scripted_app, script)
-
-
-def test_a_mistake_is_shown_beside_its_field(scripted_app, make_run, drive):
-    make_run("one")
-    Path("latin.txt").write_bytes("café\n".encode("latin-1"))
-
-    async def script(user):
-        await user.press("c")
-
-        async def mistake(key, typed, complaint):
-            field = next(field for field in user.app.screen.query("Field") if field.key == key)
-            before, field.control.value = field.control.value, typed
-            await user.press("ctrl+s")
-            await user.until(lambda: complaint in field.error, 60)
-            await user.sees("✗")
-            assert field.control.has_focus
-            field.control.value = before
-
-        await mistake("name", "one", "one exists")
-        await mistake("monolingual.0.fr", "nowhere", "nowhere does not exist")
-        await mistake("monolingual.0.fr", "latin.txt", "is not UTF-8")
-        await mistake("parallel.0.de", "a.de", "another language too")
-        user.app.screen._field("validation.0.en").control.value = "a.en"
-        await mistake("validation.0.de", "lat*.txt", "is not UTF-8")
-        user.app.screen._field("validation.0.en").control.value = ""
-        await mistake("monolingual.0.de", "", "no training text for de")
-        await mistake("model.width", "30", "multiple of model.heads")
-        await mistake("overrides", "sed=1", "nearest valid key is seed")
-        await mistake("languages", "en", "give at least two")
-
-    drive(scripted_app, script)
-    assert [path.name for path in Path("runs").iterdir()] == ["one"]
-
-
-def test_a_clone_keeps_the_settings_that_the_form_does_not_show(scripted_app, make_run, drive, monkeypatch):
-    run = make_run("one")
-    Path("t.csv").write_text("Hello there,Hallo du\n")
-    run.config.write_text(
-        "languages: [en, de]\nseed: 7\ntrain: {steps: 5, patience: 3}\ndata:\n"
-        "  monolingual: {en: {path: ../../a.en, split_sentences: true}, de: [../../a.de, ../../a.fr]}\n"
-        "  parallel:\n    - {en: ../../a.en, de: ../../a.de, synthetic: de}\n"
-        "    - {path: ../../t.csv, columns: [en, de], header: false}\n"
-    )
-    launched = []
-    monkeypatch.setattr(backend, "launch_detached", lambda *arguments: launched.append(arguments))
-
-    async def script(user):
-        await user.press("c", "ctrl+s")
-        await user.sees("parallel de–en", 60)
-        await user.press("enter")
-        await user.until(lambda: launched)
-
-    drive(scripted_app, script, (140, 40))
-    assert launched == [("runs/one-2.yaml", Path("runs/one-2"), ())]
-    assert load_config("runs/one-2.yaml") == load_config(run.config)
 
 
 def test_a_finished_run_resumes_with_a_larger_budget(scripted_app, make_run, drive, monkeypatch):
@@ -322,95 +256,6 @@ def test_a_run_that_saved_no_config_says_how_to_start_it_again(scripted_app, mak
     drive(scripted_app, script)
 
 
-def test_nothing_uses_the_old_model_while_another_loads(scripted_app, make_run, drive):
-    make_run("one")
-
-    async def script(user):
-        await user.press("t")
-        await user.sees("● ready")
-        user.app.translator.call = lambda *_, **__: asyncio.Event().wait()
-        await user.press("ctrl+l", "enter", "ctrl+o")
-        await user.sees("not loaded yet")
-
-    drive(scripted_app, script)
-
-
-def test_a_run_translates_as_soon_as_its_phrases_are_ready(scripted_app, preparing_run, drive):
-    preparing_run.phrases.unlink()
-    answer = scripted_app.translator.call
-
-    async def call(*arguments, **options):
-        if not preparing_run.phrases.exists():
-            raise ModelError("It has no checkpoint yet.")
-        return await answer(*arguments, **options)
-
-    scripted_app.translator.call = call
-
-    async def script(user):
-        await user.sees("aligning the embeddings…")
-        assert "80%" in user.screen and "25s" in user.screen and "translator ready" not in user.screen
-        await user.press("t")
-        await user.sees("no checkpoint yet")
-        preparing_run.phrases.touch()
-        await user.sees("● ready · phrase-based")
-        write_status(preparing_run, Status(best_step=200))
-        await user.sees("^l loads step 200")
-
-    drive(scripted_app, script)
-
-
-def test_translations_are_copied_reversed_and_recalled(scripted_app, make_run, drive):
-    make_run("one")
-
-    async def script(user):
-        await user.press("t")
-        await user.sees("● ready")
-        await user.press("ctrl+s")
-        await user.sees("-0.21")
-        await user.press("enter", "ctrl+n", "ctrl+y")
-        assert user.app.clipboard == "Ein kleiner Hund läuft über die Brücke."
-        await user.press("ctrl+r")
-        await user.sees("en  A small dog")
-        await user.press("enter", "up")
-        await user.sees("de  Ein kleiner")
-        assert user.app.screen.query_one("SentenceArea").text == "A small dog runs across the bridge."
-
-    drive(scripted_app, script)
-
-
-def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_app, make_run, drive):
-    make_run("one")
-    Path("in.txt").write_bytes(b"A small dog runs across the bridge.\r\n\r\n" * 100)
-
-    async def script(user):
-        await user.press("t")
-        await user.sees("● ready")
-        await user.press("ctrl+o", *"in.txt", "enter")
-        await user.sees("Wrote 200 lines to in.txt.fr")
-        await user.press("enter")
-        await user.sees("in.txt.fr exists")
-
-        Path("in.txt.fr").rename("first")
-        translate = user.app.translator.call
-
-        def meanwhile(*arguments, **options):
-            Path("in.txt.fr").write_text("mine")
-            return translate(*arguments, **options)
-
-        user.app.translator.call = meanwhile
-        await user.press("enter")
-        await user.sees("has appeared meanwhile")
-
-        Path("in.txt.fr").rename("second")
-        Path("in.txt").write_text("a\n" * 200 + "a" * 70_000)
-        await user.press("enter")
-        await user.sees("line 201 has 70,000 bytes")
-
-    drive(scripted_app, script)
-    assert Path("first").read_text() == "Un petit chien traverse le pont.\n\n" * 100
-    assert Path("second").read_text() == "mine" and not list(Path().glob("*in.txt.fr*"))
-
-
 def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, make_run, drive, monkeypatch):
     demo = []
     monkeypatch.setattr(
@@ -430,49 +275,20 @@ def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, m
     drive(app, script)
 
 
-def test_a_config_and_a_recipe_fill_the_form(scripted_app, drive):
-    Path("mine.yaml").write_text(
-        "languages: [en, fr, de]\ndata: {monolingual: {en: a.en, fr: a.fr, de: a.de}}\n"
-    )
+def test_the_lite_install_translates_and_says_what_training_needs(scripted_app, drive, monkeypatch):
+    monkeypatch.setattr(backend, "find_spec", lambda name: None)
+    Path("ours.mumt").touch()
 
     async def script(user):
-        await user.press("n", "up", *"mi", "tab", "enter")
-        await user.sees("a.fr")
-        user.app.screen.query_one("#recipe").value = "large"
-        await user.sees("32000")
-        await user.pilot.click("#parallel Button")
-        await user.sees("en (set 2)")
-        await user.paste("a.en")
-        await user.press("down", "down", *"a.de", "escape")
-        await user.sees("Leave the form?")
-        await user.press("n", "ctrl+s")
-        await user.sees("en→de  de→en  from their own pairs", 60)
-        assert "width: 1024" in user.app.screen._config
-
-    drive(scripted_app, script, (140, 40))
-
-
-def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive, monkeypatch):
-    make_run("captions")
-    monkeypatch.setattr(
-        "tui.screens.export.run_child", child := AsyncMock(side_effect=ModelError("Not yet."))
-    )
-
-    async def script(user):
-        await user.sees("captions")
-        await user.press("t")
+        await user.sees("need the full install")
+        for key in "nD":
+            user.app.clear_notifications()
+            await user.press(key)
+            await user.is_told("need the full install")
+        await user.press("enter")
+        await user.sees("ours.mumt")
+        await user.press("enter")
         await user.sees("● ready")
-        user.app.screen.query_one("#engine").value = "network"
-        await user.press("ctrl+s")
-        await user.sees("-0.21")
-        await user.press("escape", "e")
-        await user.sees("Export for TF Serving")
-        user.app.screen.query_one("Select").value = "phrases"
-        await user.press("ctrl+s")
-        await user.sees("Not yet.")
 
-    drive(scripted_app, script, (80, 24))
-    assert {arguments["engine"] for call, arguments in scripted_app.translator.calls if call != "load"} == {
-        "network"
-    }
-    assert child.call_args.args[-1] == "phrases"
+    drive(scripted_app, script)
+    assert not Path("runs").exists()

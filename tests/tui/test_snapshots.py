@@ -1,24 +1,87 @@
 """After a change of looks: `pytest tests/tui/test_snapshots.py --snapshot-update`, then view the pictures."""
 
+import importlib
+import pkgutil
+from unittest.mock import AsyncMock
+
 import pytest
+from textual.screen import Screen
 
-SIZES = pytest.mark.parametrize("size", [(80, 24), (140, 40)], ids=["80x24", "140x40"])
-# Keys to press, each followed by the text that shows it has taken effect.
+import tui
+
+SMALL, LARGE = (80, 24), (140, 40)
+SIZES = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "140x40"])
+RUN, TRANSLATE = ("enter", "tokens a second"), ("t", "● ready")
+FOLDER = [
+    ("n", "Your files"),
+    ("'ours'", "ours"),
+    ("enter", "Liebe Freunde"),
+    ("down down down", "Good morning"),
+]
+REVIEW = [("v", "Review a sheet"), ("'book.xlsx'", "book"), ("enter", "Five"), ("down", "1 unsaved")]
+# Its class; then keys to press or 'text' to paste, each followed by the text that shows it has taken effect.
 SCREENS = {
-    "runs": [],
-    "charts": [("enter", "tokens a second")],
-    "scores": [("enter", "tokens a second"), ("2", "translates by default")],
-    "log": [("enter", "tokens a second"), ("5", "Evaluated step 600")],
-    "compare": [("o", "▲ baseline")],
-    "form": [("c", "a.de")],
-    "export": [("e", "Export for TF Serving")],
-    "translate": [("t", "● ready"), ("ctrl+s", "-0.21")],
+    "runs": ["Runs"],
+    "charts": ["Run", RUN],
+    "scores": ["Run", RUN, ("2", "translates by default")],
+    "log": ["Run", RUN, ("5", "Evaluated step 600")],
+    "compare": ["Compare", ("o", "▲ baseline")],
+    "form": ["NewRun", *FOLDER],
+    "check": ["Check", ("c", "a.de"), ("ctrl+s", "Warnings")],
+    "export": ["Export", ("e", "Export for TF Serving")],
+    "translate": ["Translate", TRANSLATE, ("ctrl+s", "-0.21")],
+    "file": ["TranslateFile", TRANSLATE, ("ctrl+o", "Write to"), ("'a.en'", "a.en.fr"), ("enter", "Wrote")],
+    "review": ["Review", *REVIEW],
 }
+# These look alike at any size.
+SMALL_ONLY = {
+    "e-step": ["Run", RUN, ("3", "↳ latent")],
+    "lexicon": ["Run", RUN, ("4", "chien")],
+    "config": ["Run", RUN, ("6", "monolingual")],
+    "help": ["Help", ("question_mark", "mumt export RUN")],
+    "delete": ["Confirm", ("down d", "Delete this run?")],
+    "budget": ["MoreBudget", ("down r", "Minutes in all")],
+    "model": ["ModelChoice", TRANSLATE, ("ctrl+l", "Translate with")],
+    "terms": ["AskFile", TRANSLATE, ("ctrl+g", "Follow")],
+    "path": ["PathChoice", ("n ctrl+f", "Take this folder")],
+    "file-use": ["FileUse", *FOLDER, ("enter", "Column source")],
+    "unsaved": ["Unsaved", *REVIEW, ("escape", "Discard")],
+    "save": ["SaveAs", *REVIEW, ("ctrl+s", "Save as")],
+    "improve": ["Improve", ("down i", "baseline-improved")],
+}
+CASES = [(name, size) for name in SCREENS for size in (SMALL, LARGE)] + [(name, SMALL) for name in SMALL_ONLY]
+TEXT = {"read": 40, "kept": 38, "dropped": {"duplicates": 2}}
+CHECKED = {
+    "monolingual": {"en": TEXT, "de": TEXT},
+    "parallel": {},
+    "synthetic": {},
+    "validation": {},
+    "dictionaries": {},
+    "plan": [{"source": "en", "target": "de", "method": "back-translated"}],
+    "warnings": ["a.de looks hard-wrapped. Set `format: wrapped` beside its path."],
+    "advice": ["There is no word list for de. Give one as data.dictionaries."],
+    "files": [{"file": "a.de", "setting": "data.monolingual.de", "format": "text", "notes": []}],
+}
+TRANSLATED = {"texts": 40, "rows": 40, "doubtful": 8, "notices": []}
+TRANSLATED["unplaced"] = [
+    "no place was found for bridge → passerelle in 'A small dog runs across the bridge. 7'"
+]
 
 
-@SIZES
-@pytest.mark.parametrize("screen", SCREENS)
-def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user, screen, size):
+def test_every_screen_and_dialog_has_a_snapshot():
+    modules = [importlib.import_module(each.name) for each in pkgutil.walk_packages(tui.__path__, "tui.")]
+    classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
+    own = [each for each in classes if issubclass(each, Screen) and each.__module__.startswith("tui.")]
+    shown = {steps[0] for steps in (SCREENS | SMALL_ONLY).values()}
+    assert {each.__name__ for each in own if not each.__subclasses__()} == shown
+
+
+@pytest.mark.parametrize(("screen", "size"), CASES, ids=[f"{name}-{x}x{y}" for name, (x, y) in CASES])
+@pytest.mark.usefixtures("sheet", "own_folder")
+def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user, monkeypatch, screen, size):
+    monkeypatch.setattr("tui.screens.check.run_child", AsyncMock(return_value=CHECKED))
+    monkeypatch.setattr("tui.screens.translate_file.run_child", AsyncMock(return_value=TRANSLATED))
+    kind, *steps = (SCREENS | SMALL_ONLY)[screen]
     make_run("captions", "running", steps=600)
     make_run("baseline", pace=0.5)
     make_run("wider", "stopped", steps=400)
@@ -27,12 +90,12 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
 
     async def go_there(pilot):
         user = as_user(pilot)
-        await user.sees("Network at step 600" if size[1] > 24 else "best 49.0")
-        for key, text in SCREENS[screen]:
-            await user.press(key)
+        await user.sees("Network at step 600" if (screen, size) == ("runs", LARGE) else "best 49.0")
+        for keys, text in steps:
+            await (user.paste(keys[1:-1]) if keys.startswith("'") else user.press(*keys.split()))
             await user.sees(text)
-        await user.until(lambda: not pilot.app.workers and "Quit" in user.screen)
-        await user.sees("Translate" if screen == "runs" else "Back")
+        await user.until(lambda: not pilot.app.workers)
+        assert type(pilot.app.screen).__name__ == kind
         await pilot.pause(0.2)
 
     assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)

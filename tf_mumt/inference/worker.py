@@ -13,7 +13,7 @@ from tf_mumt.inference.backends.protocol import AUTO
 from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.answers import explained, refusal, take_stdout
 
-CALLS = ("load", "translate", "alternatives", "alignment")
+CALLS = ("load", "identify", "translate", "draft", "alternatives", "alignment")
 
 
 class Session:
@@ -26,19 +26,36 @@ class Session:
         self._model = None
         return list(self._translator(model).languages)
 
-    def translate(self, model: str, texts: list[str], to: str, beam: int, engine: str = AUTO) -> list[str]:
-        return self._translator(model).translate(texts, to=to, beam=beam, engine=engine)
+    def identify(self, model: str, text: str) -> str | None:
+        """None where the model cannot tell."""
+        translator = self._translator(model)
+        try:
+            (found,) = translator.identify([text])
+        except MumtError:
+            return None
+        return found.language if found else None
 
-    def alternatives(
-        self, model: str, text: str, to: str, count: int, engine: str = AUTO
-    ) -> list[tuple[str, float]]:
-        (found,) = self._translator(model).alternatives([text], to=to, n=count, engine=engine)
+    def translate(self, model: str, texts: list[str], to: str, **options: Any) -> list[str]:
+        return self._translator(model).translate(texts, to, **options)
+
+    def draft(self, model: str, text: str, to: str, **options: Any) -> dict[str, Any]:
+        (draft,) = self._translator(model).drafts([text], to, **options)
+        return {
+            "text": draft.text,
+            "confidence": draft.confidence,
+            "warnings": list(map(str, draft.warnings)),
+        }
+
+    def alternatives(self, model: str, text: str, to: str, **options: Any) -> list[tuple[str, float]]:
+        (found,) = self._translator(model).alternatives([text], to, **options)
         return [(hypothesis.text, float(hypothesis.score)) for hypothesis in found]
 
     def alignment(
-        self, model: str, source: str, translation: str, to: str, engine: str = AUTO
+        self, model: str, text: str, translation: str, to: str, engine: str = AUTO, source: str | None = None
     ) -> dict[str, Any] | None:
-        found = self._translator(model).alignment(source, translation, to=to, engine=engine)
+        found = self._translator(model).alignment(
+            text, translation, to, engine=engine, source_language=source
+        )
         if found is None:
             return None
         return {

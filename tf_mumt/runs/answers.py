@@ -1,4 +1,7 @@
-"""How a child process answers its parent: a line of JSON, {"result": ...} or {"error": {an error's fields}}."""
+"""How a child process answers its parent: a line of JSON, {"result": ...} or {"error": {an error's fields}}.
+
+A long job may send lines of {"progress": [done, total]} before it.
+"""
 
 import json
 import os
@@ -18,6 +21,7 @@ from tf_mumt.errors import (
 )
 
 Answer = dict[str, Any]
+Progress = Callable[[int, int], None]  # takes what is done, and the total
 _ERRORS = {
     kind.__name__: kind
     for kind in (ConfigError, CorpusError, ModelError, TrainingError, OutOfMemory, MumtError)
@@ -84,9 +88,18 @@ def refusal(error: MumtError) -> Answer:
 
 def answer_once(job: Callable[[], Any]) -> int:
     """The whole life of a child that has one job. Gives its exit code."""
+    return answer_with_progress(lambda _: job())
+
+
+def answer_with_progress(job: Callable[[Progress], Any]) -> int:
+    """As `answer_once`, for a job that tells how far it has come."""
     answers = take_stdout()
+
+    def report(done: int, total: int) -> None:
+        print(json.dumps({"progress": [done, total]}), file=answers, flush=True)
+
     try:
-        answer, exit_code = {"result": job()}, 0
+        answer, exit_code = {"result": job(report)}, 0
     except Exception as caught:
         if (error := explained(caught)) is None:
             raise

@@ -1,6 +1,5 @@
 """From a run to a SavedModel or a lite file, and the commands that use it."""
 
-import os
 from pathlib import Path
 
 from textual import work
@@ -104,7 +103,7 @@ class Export(Page):
 
     def action_switch_format(self) -> None:
         name = self._out.value
-        self._out.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
+        self._out.control.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
 
     def on_input_changed(self) -> None:
         self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
@@ -122,7 +121,7 @@ class Export(Page):
         )
         self._set_busy(True)
         try:
-            out = os.path.expanduser(self._out.value)  # noqa: PTH111
+            out = self._out.path
             export = await run_child(*EXPORT_COMMAND, str(self._run.path.absolute()), out, self._engine.value)
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))

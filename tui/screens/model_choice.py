@@ -29,7 +29,9 @@ class ModelChoice(ModalScreen[Path]):
             path: cell(path.name, 30, "bold") + plain("▲ export", "$text-secondary")
             for path in backend.exports()
         }
-        self._elsewhere = Field("Another model", PathInput("", "a run, an export or a .mumt file"))
+        self._elsewhere = Field(
+            "Another model", PathInput("", "a run, an export or a .mumt file", submits=True)
+        )
 
     def compose(self) -> ComposeResult:
         with dialog("Translate with"):
@@ -42,6 +44,6 @@ class ModelChoice(ModalScreen[Path]):
 
     def on_input_submitted(self) -> None:
         try:
-            self.dismiss(backend.find_model(self._elsewhere.value).path)
+            self.dismiss(backend.find_model(self._elsewhere.path).path)
         except (MumtError, OSError, RuntimeError) as error:  # RuntimeError: ~nobody
             self._elsewhere.complain(str(error))

@@ -4,13 +4,13 @@ import asyncio
 from pathlib import Path
 
 from rich.syntax import Syntax
-from textual import on, work
+from textual import work
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, ScrollableContainer, VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Input, Static, TabbedContent, TabPane
+from textual.widgets import Input, Static
 
 from tui import backend
 from tui.backend import RunFolder, RunSummary
@@ -26,6 +26,7 @@ from tui.widgets.engine_table import CHOSEN, engine_table
 from tui.widgets.run_facts import facts, progress_line, shortcomings, trouble
 from tui.widgets.score_grid import ScoreGrid, health_table, whose_figures
 from tui.widgets.searchable import LexiconView, LogView, Searchable
+from tui.widgets.tab_bar import TabBar
 from tui.workspace import Workspace
 
 TABS = {
@@ -93,8 +94,8 @@ class Run(RunPage):
         self._folder = RunFolder(path)
         self._leads_on = leads_to_translating
         self._metric = 0
-        self._filled = {"charts"}
-        self._filling = asyncio.Lock()
+        self._tabs = TabBar(TABS)
+        self._panes: dict[str, Widget] = {"charts": Container(id="dashboard")}
         self._drawn: dict[str, object] = {}
 
     @property
@@ -106,26 +107,16 @@ class Run(RunPage):
 
     def body(self) -> ComposeResult:
         yield Static(id="status")
-        titles = {id: f"[{MUTED}]{number}[/] {title}" for number, (id, title) in enumerate(TABS.items(), 1)}
-        with TabbedContent():
-            with TabPane(titles["charts"], id="charts"), Container(id="dashboard"):
-                yield Chart("Loss", "No steps yet.", id="loss")
-                yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
-                yield Chart("Speed", "No steps yet.", id="speed", from_zero=True)
-                with ScrollableContainer(id="small-grid", classes="panel roomy", can_focus=False):
-                    yield ScoreGrid()
-                with Container(classes="panel roomy", id="latest") as latest:
-                    latest.border_title = "E-step"
-                    yield EStep("latest-samples")
-            for tab in list(TABS)[1:]:
-                yield TabPane(titles[tab], id=tab)
-
-    async def _fill(self, tab: str) -> None:
-        """A tab gets its widgets when first opened, so that the screen itself opens sooner."""
-        async with self._filling:
-            if tab not in self._filled:
-                await self.query_one(f"#{tab}").mount(_contents(tab))
-                self._filled.add(tab)
+        yield self._tabs
+        with self._panes["charts"]:
+            yield Chart("Loss", "No steps yet.", id="loss")
+            yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
+            yield Chart("Speed", "No steps yet.", id="speed", from_zero=True)
+            with ScrollableContainer(id="small-grid", classes="panel roomy", can_focus=False):
+                yield ScoreGrid()
+            with Container(classes="panel roomy", id="latest") as latest:
+                latest.border_title = "E-step"
+                yield EStep("latest-samples")
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.poll())
@@ -168,9 +159,7 @@ class Run(RunPage):
     @work(exclusive=True)
     async def follow(self) -> None:
         """Bring the open tab up to date. The others wait until they are opened."""
-        tab = self.query_one(TabbedContent).active
-        if tab not in self._filled:
-            return
+        tab = self._tabs.active
         if tab == "config":
             text = backend.config_text(self._folder)
             if self._is_news(tab, (text, self.app.theme)):
@@ -219,23 +208,22 @@ class Run(RunPage):
             grid = self.query_one(f"{frame} ScoreGrid", ScoreGrid)
             self.query_one(frame).border_title = grid.show(history.evaluation, self._metric)
 
-    @on(TabbedContent.TabActivated)
-    async def enter_tab(self, event: TabbedContent.TabActivated) -> None:
-        tab = self.query_one(TabbedContent).active
-        if event.pane.id != tab:  # a later key has moved on
-            return
-        await self._fill(tab)
-        if not isinstance(self.focused, Input) or event.pane not in self.focused.ancestors:
-            self.set_focus(next(iter(event.pane.query("Rows, VerticalScroll")), None))
+    async def action_tab(self, tab: str) -> None:
+        """A tab gets its widgets when first opened, so that the screen itself opens sooner."""
+        with self.app.batch_update():
+            if tab not in self._panes:
+                self._panes[tab] = _contents(tab)
+                await self.mount(self._panes[tab])
+            for id, pane in self._panes.items():
+                pane.display = id == tab
+            self._tabs.activate(tab)
+        pane = self._panes[tab]
+        self.set_focus(pane.rows if isinstance(pane, Searchable) else pane if pane.can_focus else None)
         self.follow()
 
-    def action_tab(self, tab: str) -> None:
-        self.set_focus(None)  # focus left in a pane would open that pane again
-        self.query_one(TabbedContent).active = tab
-
-    def action_turn(self, by: int) -> None:
+    async def action_turn(self, by: int) -> None:
         tabs = list(TABS)
-        self.action_tab(tabs[(tabs.index(self.query_one(TabbedContent).active) + by) % len(tabs)])
+        await self.action_tab(tabs[(tabs.index(self._tabs.active) + by) % len(tabs)])
 
     def action_metric(self) -> None:
         self._metric += 1
@@ -244,15 +232,13 @@ class Run(RunPage):
     async def action_search(self) -> None:
         if isinstance(self.focused, Input):
             raise SkipAction
-        tab = "lexicon" if self.query_one(TabbedContent).active == "lexicon" else "log"
-        self.action_tab(tab)
-        await self._fill(tab)
-        self.set_focus(self.query_one(f"#{tab} Searchable", Searchable).search)
+        await self.action_tab("lexicon" if self._tabs.active == "lexicon" else "log")
+        self.set_focus(self._panes[self._tabs.active].query_one(Input))
 
     def action_back(self) -> None:
-        for view in self.query_one(f"#{self.query_one(TabbedContent).active}", TabPane).query(Searchable):
-            if view.search.has_focus or view.search.value:
-                view.search.value = ""
-                view.rows.focus()
-                return
-        super().action_back()
+        view = self._panes[self._tabs.active]
+        if isinstance(view, Searchable) and (view.search.has_focus or view.search.value):
+            view.search.value = ""
+            view.rows.focus()
+        else:
+            super().action_back()

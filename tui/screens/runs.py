@@ -11,8 +11,8 @@ from textual.containers import Horizontal, HorizontalGroup, ScrollableContainer,
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
-from tui.backend import RunSummary
-from tui.labels import MUTED, dotted, plain, short_path, stacked
+from tui.backend import RunSummary, can_train
+from tui.labels import MUTED, NO_TRAINING, dotted, plain, short_path, stacked
 from tui.messages import (
     OpenForm,
     OpenRun,
@@ -57,6 +57,7 @@ class Runs(RunPage):
         self._filter = LineInput(placeholder="Filter by name, state, stage or language")
         self._runs: list[RunSummary] = []
         self._described: object = None
+        self._can_train = can_train()
 
     def crumbs(self) -> list[str]:
         return [short_path(self._workspace.folder)]
@@ -67,8 +68,12 @@ class Runs(RunPage):
             yield Static("Translation for languages that have no parallel text.")
             yield Static(id="no-runs")
             with HorizontalGroup():
-                yield Button("Try the demo", "primary", id="demo", action="app.demo")
-                yield Button("Use my own text", action="screen.new")
+                if self._can_train:
+                    yield Button("Try the demo", "primary", action="app.demo")
+                    yield Button("Use my own text", action="screen.new")
+                else:
+                    yield Button("Translate", "primary", action="screen.translate")
+                    yield Button("Review a sheet", action="screen.review")
         with Vertical(id="listing"):
             with HorizontalGroup(classes="search", id="filter"):
                 yield Static("/", classes="slash")
@@ -91,6 +96,7 @@ class Runs(RunPage):
 
     def poll(self) -> None:
         note = "There are no runs here yet.\nThe demo learns three languages from synthetic text, offline."
+        note = note if self._can_train else NO_TRAINING.replace(". ", ".\n")
         try:
             self._runs = self._workspace.runs()
         except OSError as error:
@@ -99,7 +105,7 @@ class Runs(RunPage):
         if not (listing if self._runs else welcome).display:
             welcome.display, listing.display = not self._runs, bool(self._runs)
             self.query_one("#no-runs", Static).update(Content.styled(note, MUTED))
-            (self._table if self._runs else self.query_one("#demo")).focus()
+            (self._table if self._runs else self.query_one(Button)).focus()
         self.show_runs()
 
     @on(Input.Changed)

@@ -1,93 +1,185 @@
-"""A whole file, line for line."""
+"""A document, a folder or a file of lines."""
 
-import asyncio
+import json
 import os
-from itertools import islice
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.screen import ModalScreen
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.content import Content
 from textual.widgets import Button, Input, Select, Static
 
-from tui import backend
-from tui.backend import MumtError, error_text
-from tui.children import TranslationProcess
-from tui.dialogs import CANCEL, buttons, dialog
-from tui.labels import bar, plain, short_path
-from tui.widgets.field import Field
+from tui.backend import FILE_COMMAND, MumtError, error_text, is_document, printable
+from tui.children import run_child
+from tui.dialogs import Confirm
+from tui.labels import (
+    ANY_LANGUAGE,
+    MUTED,
+    TERMS,
+    bar,
+    free_path,
+    language_options,
+    paragraphs,
+    plain,
+    short_path,
+    stacked,
+    warned,
+)
+from tui.messages import OpenFileTranslator, OpenReview
+from tui.page import BACK, Page
+from tui.widgets.field import Field, Hint
 from tui.widgets.text_entry import PathInput
 
-LINES_A_CALL = 512
+FORMATS = "Word, Markdown, HTML, PO, XLIFF, USFM, SRT, WebVTT or plain text."
+SHEETS = [("as a workbook (.xlsx)", ".xlsx"), ("as .csv", ".csv"), ("none", "")]
+READINGS = [("what its extension says", ""), ("plain lines", "text")]
+MOST_UNPLACED_SHOWN = 200
 
 
-class TranslateFile(ModalScreen[None]):
-    """Closing it cancels the work. The output appears whole or not at all."""
+class TranslateFile(Page):
+    ABOUT = (
+        "Only the text changes: markup, timings and verse numbers stay. A folder translates to a folder. "
+        "Nothing is overwritten, and each file appears whole or not at all."
+    )
+    HELP_KEY = "f1"
+    AUTO_FOCUS = "Input"
+    BINDINGS = [
+        BACK,
+        Binding("ctrl+s", "translate", "Translate", tooltip="Translate $ mumt translate MODEL FILE -o OUT"),
+        Binding("ctrl+b", "review", "Review", tooltip="Correct the drafts $ mumt translate --review SHEET"),
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
 
-    BINDINGS = [CANCEL]
-
-    def __init__(
-        self,
-        translator: TranslationProcess,
-        model: Path,
-        languages: list[str],
-        to: str,
-        beam: int,
-        engine: str,
-    ) -> None:
+    def __init__(self, request: OpenFileTranslator) -> None:
         super().__init__()
-        self._translator, self._model, self._beam, self._engine = translator, model, beam, engine
-        self._source = Field("File", PathInput("", "UTF-8 text, one sentence or paragraph a line"))
-        options = [(plain(tag), tag) for tag in languages]
-        self._to = Field("Into", Select(options, value=to, allow_blank=False, compact=True))
-        self._output_path = PathInput()
-        self._output = Field("Write to", self._output_path)
-        self._progress = Static(id="file-progress")
+        self._model, self._options = request.model, request.options
 
-    def compose(self) -> ComposeResult:
-        with dialog("Translate a file"):
-            yield from (self._source, self._to, self._output, self._progress)
-            yield buttons("Translate", "Close")
+        def choice(options: Any, value: str) -> Select[str]:
+            return Select(options, value=value, allow_blank=False, compact=True)
+
+        sources, source = language_options(request.languages, "detect"), self._options["source"]
+        self._source = Field("Translate", PathInput("", "a document or a folder"), hint=FORMATS)
+        self._from = Field("From", choice(sources, source or ANY_LANGUAGE), hint="Name it if you know it.")
+        self._to = Field("Into", choice(language_options(request.languages), request.to))
+        self._output_path = PathInput()
+        self._output = Field("Write to", self._output_path, hint="A name that does not exist yet.")
+        self._terms = Field("Terms", PathInput(self._options["terms"] or "", "optional"), hint=TERMS)
+        hint = "The drafts, to correct here or in a spreadsheet."
+        self._sheet = Field("Review sheet", choice(SHEETS, ".xlsx"), hint=hint)
+        self._reading = Field("Read it as", choice(READINGS, ""), hint="Plain lines keep no markup.")
+        self._outcome = Static(plain("Name a file, then press Enter.", MUTED))
+        self._written_sheet: Path | None = None
+        self._busy = False
+
+    def crumbs(self) -> list[str]:
+        return [self._model.parent.name if self._model.name.isdecimal() else self._model.name, "a file"]
+
+    def body(self) -> ComposeResult:
+        with VerticalGroup(classes="panel") as panel:
+            panel.border_title = "Translate a document or a folder"
+            yield from (self._source, self._from, self._to, self._output)
+            yield from (self._terms, self._sheet, self._reading)
+        yield VerticalScroll(self._outcome, id="outcome", classes="panel")
+        with HorizontalGroup(id="form-foot"):
+            yield Hint()
+            yield Button("Review", "success", id="review", compact=True, action="screen.review")
+            yield Button("Translate", "primary", id="start", compact=True, action="screen.translate")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "review":
+            return self._written_sheet is not None
+        return action != "translate" or not self._busy
+
+    def _suggested_output(self) -> str:
+        """A document keeps its extension: book.docx gives book.de.docx."""
+        if not self._source.path:
+            return ""
+        source, to = Path(os.path.abspath(self._source.path)), self._to.value  # noqa: PTH100 (resolves ..)
+        keeps_suffix = not os.path.isdir(source) and (is_document(source) or source.suffix == ".txt")  # noqa: PTH112
+        name = f"{source.stem}.{to}{source.suffix}" if keeps_suffix else f"{source.name}.{to}"
+        return short_path(source.parent / name)
 
     @on(Input.Changed)
     @on(Select.Changed)
     def suggest_output(self) -> None:
-        self._output_path.placeholder = self._source.value and f"{self._source.value}.{self._to.value}"
+        self._output_path.placeholder = printable(self._suggested_output())
 
     @on(Input.Submitted)
-    def action_accept(self) -> None:
-        source = os.path.expanduser(self._source.value)  # noqa: PTH111 (Path's own fails on ~draft)
-        output = os.path.expanduser(self._output.value or self._output_path.placeholder)  # noqa: PTH111
-        if not source:
-            self._source.complain("Name the file to translate.")
+    def action_translate(self) -> None:
+        if self._busy:
+            return
+        source, output = self._source.path, Path(self._output.path or self._suggested_output())
+        if not os.path.lexists(source):
+            self._source.complain(f"{source} does not exist." if source else "Name the file to translate.")
         elif os.path.lexists(output):
             self._output.complain(f"{output} exists. Choose another name.")
-        elif not self.query_one("#accept", Button).disabled:
-            self.query_one("#accept").disabled = True
-            self.translate(Path(source), Path(output), self._to.value)
+        elif self._from.value == self._to.value:
+            self._to.complain("Choose another language than that of From.")
+        else:
+            self._set_busy(True)
+            self.translate(Path(source), output)
 
     @work
-    async def translate(self, source: Path, output: Path, to: str) -> None:
-        to_blame = self._source
+    async def translate(self, source: Path, output: Path) -> None:
+        sheet = free_path(output.parent, f"{output.name}.review", self._sheet.value)
+        job = self._options | {
+            "model": str(self._model),
+            "path": str(source),
+            "output": str(output),
+            "to": self._to.value,
+            "source": None if self._from.value == ANY_LANGUAGE else self._from.value,
+            "terms": self._terms.path or None,
+            "sheet": str(sheet) if self._sheet.value else None,
+            "as_lines": bool(self._reading.value),
+        }
+        self._outcome.update(plain("◌ Checking the text, and loading the model…", "$text-accent"))
         try:
-            total = await asyncio.to_thread(backend.count_lines, source)
-            to_blame, lines, done = self._output, backend.read_lines(source), 0
-            with backend.atomic_file(output, overwrite=False) as file:
-                while texts := list(islice(lines, LINES_A_CALL)):
-                    self._progress.update(bar(done / max(1, total), 40) + f"  {done:,} of {total:,} lines")
-                    call = self._translator.call(
-                        "translate", self._model, texts=texts, to=to, beam=self._beam, engine=self._engine
-                    )
-                    file.write("".join(f"{line}\n" for line in await call).encode())
-                    done += len(texts)
-        except FileExistsError:
-            self._progress.update("")
-            self._output.complain(f"{output} has appeared meanwhile, and was kept. Choose another name.")
+            result = await run_child(*FILE_COMMAND, json.dumps(job), progress=self._show_progress)
         except (MumtError, OSError) as error:
-            self._progress.update("")
-            to_blame.complain(
-                f"{output}: {error.strerror}." if isinstance(error, OSError) else error_text(error)
-            )
+            text = error_text(error).replace("`--format text` reads", 'Read it as "plain lines" takes')
+            self._outcome.update(paragraphs(f"✗ {text}", "$text-error"))
         else:
-            self._progress.update(plain(f"✓ Wrote {done:,} lines to {short_path(output)}", "$text-success"))
-        self.query_one("#accept").disabled = False
+            self._written_sheet = sheet if result["rows"] else None
+            self._outcome.update(self._report(result, output))
+        self._set_busy(False)
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self._outcome.update(bar(done / max(1, total), 40) + f"  {done:,} of {total:,} segments")
+
+    def _report(self, result: dict[str, Any], output: Path) -> Content:
+        width, unplaced = self.size.width - 6, result["unplaced"]
+        lines = [plain(f"✓ Wrote {short_path(output)}: {result['texts']:,} segments.", "$text-success")]
+        if sheet := self._written_sheet:
+            doubts = f"Doubtful lines to review: {result['doubtful']:,}."
+            lines += [plain(f"✓ Wrote {short_path(sheet)}.", "$text-success") + plain(f" {doubts}")]
+        lines += warned(result["notices"], width)
+        if unplaced:
+            lines += [Content(), plain(f"Segments that lack a term: {len(unplaced):,}", "bold")]
+            lines += warned(unplaced[:MOST_UNPLACED_SHOWN], width)
+        return stacked(lines)
+
+    def _set_busy(self, busy: bool) -> None:
+        if busy:
+            self._written_sheet = None
+        self._busy = self.query_one("#start").disabled = busy
+        review = self.query_one("#review")
+        review.display = self._written_sheet is not None
+        if review.display:
+            review.focus()
+        self.refresh_bindings()
+
+    def action_review(self) -> None:
+        self.post_message(OpenReview(self._written_sheet, self._model, is_fresh=True))
+
+    def leave(self, then: Callable[[], object]) -> None:
+        if not self._busy:
+            then()
+        elif not isinstance(self.app.screen, Confirm):
+            text = plain("The file that is being translated will not be written.")
+            question = Confirm("Stop translating?", text, "Stop", "Go on", dangerous=True)
+            self.app.push_screen(question, lambda confirmed: then() if confirmed else None)

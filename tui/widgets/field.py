@@ -1,11 +1,14 @@
 """A labelled control, with room beneath it for what is wrong or for the paths that would fit."""
 
+from textual import on
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Input, Select, Static
 
 from tui.labels import MUTED, paragraphs, plain
+from tui.widgets.key_hints import KeyHints, key_hints
 from tui.widgets.text_entry import PathInput
 
 MOST_CHOICES = 12
@@ -16,6 +19,7 @@ class Field(VerticalGroup):
         super().__init__()
         self.control, self.key, self.hint = control, key, hint
         self.error = ""
+        self._faulted = ""  # the value that the error is about
         self._label = label
         self._note = Static(classes="note")
 
@@ -23,18 +27,28 @@ class Field(VerticalGroup):
         with HorizontalGroup():
             yield Static(plain(self._label), classes="label")
             yield self.control
+            if isinstance(self.control, PathInput):
+                yield Browse(self.control)
         yield self._note
 
     @property
     def value(self) -> str:
         return str(self.control.value).strip()
 
+    @property
+    def path(self) -> str:
+        assert isinstance(self.control, PathInput)
+        return self.control.path
+
     def complain(self, error: str) -> None:
-        self.error = error
+        self.error, self._faulted = error, self.value
         self._show_note()
 
-    def on_input_changed(self) -> None:
-        self.error = ""
+    @on(Input.Changed)
+    @on(Select.Changed)
+    def follow_value(self) -> None:
+        if self.value != self._faulted:
+            self.error = ""
         self._show_note()
 
     def on_descendant_focus(self) -> None:
@@ -55,3 +69,30 @@ class Field(VerticalGroup):
         if note or self._note.display:
             self._note.update(note)
             self._note.display = bool(note)
+
+
+class Browse(KeyHints):
+    def __init__(self, control: PathInput) -> None:
+        super().__init__(key_hints([("^f", "Browse", "browse")]))
+        self.action_browse = control.action_browse
+
+
+class Hint(Static):
+    """That of the field which has the focus."""
+
+    def on_mount(self) -> None:
+        self.watch(self.screen, "focused", self._follow)
+
+    def _follow(self, focused: Widget | None) -> None:
+        hints = (node.hint for node in (focused.ancestors if focused else ()) if isinstance(node, Field))
+        self.update(plain(next(hints, ""), MUTED))
+
+
+class Form(VerticalScroll, inherit_bindings=False):
+    """Leaves Up and Down to the screen, which moves between fields with them."""
+
+
+def panel(title: str) -> VerticalGroup:
+    frame = VerticalGroup(classes="panel")
+    frame.border_title = title
+    return frame

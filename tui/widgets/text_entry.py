@@ -1,6 +1,8 @@
 """Places to type. Pasted control characters become visible ones, so they never reach the terminal."""
 
 import os
+import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from textual import events
@@ -11,8 +13,8 @@ from textual.widgets import Input, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from tui.backend import printable
-
-SEPARATOR = ", "
+from tui.labels import short_path
+from tui.messages import ChoosePath
 
 
 class LineInput(Input):
@@ -25,8 +27,8 @@ class LineInput(Input):
 
 
 def completions(value: str) -> tuple[str, list[str]]:
-    """What of `value` stays, and the names that could end the last path in it."""
-    folder, start = os.path.split(value.rpartition(SEPARATOR)[2])
+    """What of `value` stays, and the names that could end the path."""
+    folder, start = os.path.split(value)
     try:
         with os.scandir(Path(folder).expanduser()) as entries:
             names = [
@@ -52,11 +54,34 @@ class PathSuggester(Suggester):
 class PathInput(LineInput):
     """Tab completes the path as far as it is certain, and otherwise moves on."""
 
-    BINDINGS = [Binding("tab", "complete", show=False)]
+    BINDINGS = [Binding("tab", "complete", show=False), Binding("ctrl+f", "browse", show=False)]
 
-    def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
+    def __init__(
+        self, value: str = "", placeholder: str = "", id: str | None = None, submits: bool = False
+    ) -> None:
+        """With `submits`, a path that is picked counts as entered."""
         super().__init__(value, placeholder, id)
         self.suggester = PathSuggester(use_cache=False, case_sensitive=True)
+        self._submits = submits
+
+    @property
+    def path(self) -> str:
+        """A terminal quotes or escapes the path of a file that is dropped on it."""
+        typed = self.value.strip()
+        if not os.path.lexists(typed) and (typed.startswith(("'", '"')) or "\\ " in typed):
+            with suppress(ValueError):
+                (typed,) = shlex.split(typed)
+        return os.path.expanduser(typed)  # noqa: PTH111 (Path's own fails on ~draft)
+
+    def action_browse(self) -> None:
+        def take(path: Path) -> None:
+            self.value = short_path(path)
+            self.cursor_position = len(self.value)
+            self.focus()
+            if self._submits:
+                self.post_message(self.Submitted(self, self.value))
+
+        self.post_message(ChoosePath(self.path, take))
 
     def action_complete(self) -> None:
         longer = completed(self.value)
@@ -69,6 +94,10 @@ class PathInput(LineInput):
     def choices(self) -> list[str]:
         names = completions(self.value)[1] if self.value else []
         return names if len(names) > 1 else []
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.replace("\r", "\n").replace("\n\n", "\n").split("\n")))
 
 
 class SentenceArea(TextArea):
@@ -87,7 +116,7 @@ class SentenceArea(TextArea):
         self.highlight_cursor_line = False
 
     def edit(self, edit: Edit) -> EditResult:
-        edit.text = printable(" ".join(edit.text.replace("\r", "\n").replace("\n\n", "\n").split("\n")))
+        edit.text = one_line(edit.text)
         return super().edit(edit)
 
     def fill(self, text: str) -> None:

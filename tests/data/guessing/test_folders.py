@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from tf_mumt.data.guessing.folders import data_settings, guess_folder
+from tf_mumt.data.guessing.entries import data_settings
+from tf_mumt.data.guessing.folders import guess_folder
 
 
 def lines(word, seed, count=40):

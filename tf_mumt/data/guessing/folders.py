@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 
 from tf_mumt.data.guessing.previews import SIDE_HEADERS, Preview, language_of, preview
 from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, format_of, plain_name
-from tf_mumt.data.readers.paths import JUNK_FILES
+from tf_mumt.data.readers.paths import JUNK_FILES, find_files
 from tf_mumt.data.readers.sources import PARATEXT_SETTINGS
 from tf_mumt.errors import CorpusError
 
@@ -66,8 +66,7 @@ _NOT_CORPORA = re.compile(
     r"(readme|licen[cs]e|copying)\b.*|terms\.txt|.*\.(ya?ml|toml|py|sh|bak|lift-ranges)", re.I
 )
 
-Kind = Literal["text", "pairs", "words", "validation"]
-_PARTS = {"pairs": "parallel", "words": "dictionaries", "validation": "validation"}
+Kind = Literal["text", "pairs", "words", "words and pairs", "validation"]
 
 
 @dataclass(frozen=True)
@@ -81,6 +80,12 @@ class Guess:
     rows: Sequence[tuple[str, ...]] = ()  # the first, with a cell for each choice
     partners: tuple[Path, ...] = ()  # the other sides, if it is one of several aligned files
     problem: str | None = None  # why it is left out, or has no rows
+    options: dict[str, Any] = field(default_factory=dict)  # further settings beside its path; never guessed
+
+    def is_aligned_with(self, other: "Guess") -> bool:
+        """Whether they are sides of one set of aligned files."""
+        files = {self.path, *self.partners}
+        return bool(self.partners) and (self.kind, files) == (other.kind, {other.path, *other.partners})
 
 
 def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
@@ -93,8 +98,7 @@ def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
         found = preview(first, languages)
         guess = _guess(path, found, words, languages)
         if not guess.choices:
-            at, language = _language_in(words, languages)
-            guess = replace(guess, languages=(language,) if language else ())
+            at, _ = _language_in(words, languages)
             may_be_side = guess.kind and not {"mono", "monolingual"} & set(words)
             if may_be_side and (guess.format == "usfm" or guess.format == "text" and at is not None):
                 pattern = ("usfm",) if guess.format == "usfm" else (*words[:at], "*", *words[(at or 0) + 1 :])
@@ -116,27 +120,11 @@ def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
     ]
 
 
-def data_settings(guesses: Iterable[Guess]) -> dict[str, Any]:
-    """The `data` of a config. A guess with no kind, or with too few languages, is left out."""
-    usable = {guess.path: guess for guess in guesses if guess.kind and guess.languages}
-    data: dict[str, Any] = {}
-    for guess in usable.values():
-        entry: dict[str, Any] = {"path": str(guess.path)}
-        if guess.kind == "text":
-            if column := guess.columns.get(guess.languages[0]):
-                entry["field"] = column
-            data.setdefault("monolingual", {}).setdefault(guess.languages[0], []).append(entry)
-            continue
-        if guess.choices:
-            entry |= {"columns": guess.columns} if guess.columns else {}
-            complete = len(guess.languages) > 1
-        else:
-            sides = [usable[path] for path in sorted((guess.path, *guess.partners)) if path in usable]
-            entry = {side.languages[0]: str(side.path) for side in sides}
-            complete = len(entry) > 1 and guess is sides[0]
-        if complete and guess.kind:
-            data.setdefault(_PARTS[guess.kind], []).append(entry)
-    return data
+def guess_file(path: Path, languages: Sequence[str] = (), encoding: str | None = None) -> Guess:
+    """A glob or a folder is judged by its first file."""
+    first = find_files(path)[0]
+    found = preview(first, languages, encoding)
+    return _guess(path, found, _words_of(first, first.parent), languages)
 
 
 def _files(folder: Path, depth: int) -> Iterator[tuple[Path, Path]]:
@@ -175,9 +163,8 @@ def _guess(path: Path, found: Preview, words: Sequence[str], languages: Sequence
     elif problem and not found.too_large:
         kind = None
     rows = [row for row in found.rows if any(row)][:ROWS_SHOWN]
-    return Guess(
-        path, kind, found.format, found.languages or tuple(columns), columns, found.choices, rows, (), problem
-    )
+    tags = (found.languages or columns) if found.choices else filter(None, _language_in(words, languages)[1:])
+    return Guess(path, kind, found.format, tuple(tags), columns, found.choices, rows, (), problem)
 
 
 def _by_file_name(found: Preview, words: Sequence[str], languages: Sequence[str]) -> dict[str, str]:
@@ -195,7 +182,8 @@ def _by_file_name(found: Preview, words: Sequence[str], languages: Sequence[str]
 
 
 def _single_words(found: Preview) -> bool:
-    columns = [found.choices.index(name) for name in found.columns.values()] or [0]
+    worded = (at for at in range(len(found.choices)) if not all(row[at].isdecimal() for row in found.rows))
+    columns = [found.choices.index(name) for name in found.columns.values()] or [next(worded, 0)]
     shortest = [min(len(row[at].split()) for at in columns) for row in found.rows]
     ends_sentence = any(row[columns[0]].endswith((".", "!", "?")) for row in found.rows)
     return found.format not in CATALOGUES and shortest.count(1) > 0.7 * len(shortest) and not ends_sentence

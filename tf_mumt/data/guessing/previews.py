@@ -61,9 +61,9 @@ class Preview:
     problem: str | None = None
 
 
-def preview(path: Path, languages: Sequence[str] = ()) -> Preview:
+def preview(path: Path, languages: Sequence[str] = (), encoding: str | None = None) -> Preview:
     """Never raises for what is in the file. A label that fits one of `languages` is given as that."""
-    file = CorpusFile(path, format_of(path, languages) or "text", head_only=True)
+    file = CorpusFile(path, format_of(path, languages) or "text", encoding, head_only=True)
     try:
         if (
             file.format in ("spreadsheet", "usfm", *CATALOGUES, *DOCUMENTS)

@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 from collections import defaultdict
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,20 @@ from textual.content import Content
 from textual.widgets import Button, Static
 
 from tui import backend
-from tui.backend import MumtError, as_mumt_error
+from tui.backend import FORMAT_TITLES, MumtError, as_mumt_error
 from tui.children import run_child
-from tui.labels import MUTED, cell, hanging, plain, shell_equal, stacked
+from tui.form_words import KINDS, PARTS, in_form_words
+from tui.labels import MUTED, cell, free_path, hanging, plain, shell_equal, stacked, warned
 from tui.page import BACK, Page
 
+PANELS = {
+    "corpora": "Text",
+    "warnings": "Warnings",
+    "plan": "Directions",
+    "advice": "Advice",
+    "files": "Files",
+}
+MOST_FILES_SHOWN = 300
 METHODS = {
     "supervised": ("$text-success", "from their own pairs"),
     "cross-translated": ("$text-primary", "helped by pairs with a third language"),
@@ -27,10 +35,10 @@ METHODS = {
 }
 
 
-class Review(Page):
+class Check(Page):
     """Ends with the started run's path, or the refusal."""
 
-    ABOUT = "Nothing has been written yet. Starting saves the config and trains in a process of its own."
+    ABOUT = "↓ shows more. Nothing has been written yet. Starting saves the config and trains in a process of its own."
     BINDINGS = [
         BACK,
         Binding(
@@ -44,16 +52,14 @@ class Review(Page):
         self._config, self._run = config, run
         self._report: dict[str, Any] | None = None
         self._starting = False
-        names = chain([run.name], (f"{run.name}-{number}" for number in count(2)))
-        paths = (run.with_name(f"{name}.yaml") for name in names)
-        self._saved_as = next(path for path in paths if not path.exists())
+        self._saved_as = free_path(run.parent, run.name, ".yaml")
 
     def crumbs(self) -> list[str]:
         return ["new run", self._run.name]
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            for id, title in (("corpora", "Text"), ("warnings", "Warnings"), ("plan", "Directions")):
+            for id, title in PANELS.items():
                 panel = Static(plain("Reading the text…", MUTED), id=id, classes="panel")
                 panel.border_title, panel.display = title, id == "corpora"
                 yield panel
@@ -86,10 +92,15 @@ class Review(Page):
         if not self._report:
             return
         width = self.app.size.width - 6
-        warnings = [plain(warning, "$text-warning") for warning in self._report["warnings"]]
+        advice = [plain(in_form_words(text)) for text in self._report["advice"]]
         for id, lines in (
             ("corpora", _corpora(self._report, width)),
-            ("warnings", [line for text in warnings for line in hanging(plain("! "), text, width)]),
+            ("warnings", warned(map(in_form_words, self._report["warnings"]), width)),
+            (
+                "advice",
+                [line for text in advice for line in hanging(plain("• ", "$text-primary"), text, width)],
+            ),
+            ("files", _files(self._report["files"], width)),
             ("plan", _plan(self._report["plan"], width)),
         ):
             panel = self.query_one(f"#{id}", Static)
@@ -140,6 +151,22 @@ def _corpora(report: dict[str, Any], width: int) -> list[Content]:
         lines.append(label + Content.styled(between.join(reasons), MUTED))
     for way, found in report["dictionaries"].items():
         lines.append(plain(f"word list {way.replace(':', '→')}: {found['kept']:,} entries"))
+    return lines
+
+
+def _files(files: list[dict[str, Any]], width: int) -> list[Content]:
+    lines = []
+    for file in files[:MOST_FILES_SHOWN]:
+        _, part, *rest = file["setting"].split(".")
+        use = KINDS[PARTS[part]] + (f" in {rest[0]}" if part == "monolingual" else "")
+        told = plain(Path(file["file"]).name, "bold") + plain(
+            f"  read as {FORMAT_TITLES[file['format']]}", MUTED
+        )
+        lines += hanging(cell(use, 18, "$text-primary"), told, width)
+        for note in file["notes"]:
+            lines += hanging(cell("", 18), plain(in_form_words(note)), width)
+    if len(files) > MOST_FILES_SHOWN:
+        lines.append(plain(f"and {len(files) - MOST_FILES_SHOWN:,} more", MUTED))
     return lines
 
 

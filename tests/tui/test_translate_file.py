@@ -1,0 +1,123 @@
+import asyncio
+import json
+from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
+
+from tests.tui.conftest import LANGUAGES, SENTENCES, translated
+from tf_mumt import Translator
+from tf_mumt.inference import file_worker
+from tf_mumt.inference.backends.protocol import PHRASES, Hypothesis
+
+
+@pytest.fixture
+def model(monkeypatch, make_run):
+    """A scripted model behind the real worker, in this process."""
+
+    def search(texts, search):
+        return [[Hypothesis(translated(text, LANGUAGES[search.language]), -1.0)] for text in texts]
+
+    async def run_child(*command, progress):
+        return file_worker.translate(progress, **json.loads(command[-1]))
+
+    make_run("one")
+    model = Mock(search=Mock(side_effect=search), choose=lambda texts, *_: [PHRASES] * len(texts))
+    monkeypatch.setattr(Translator, "load", lambda *_, **__: Translator(model, LANGUAGES))
+    monkeypatch.setattr("tui.screens.translate_file.run_child", run_child)
+    return model
+
+
+async def open_screen(user):
+    await user.press("t")
+    await user.sees("● ready")
+    await user.press("ctrl+o")
+
+
+def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_app, model, drive):
+    Path("in").write_bytes(b"A small dog runs across the bridge.\r\n\r\n" * 150)
+    search = model.search.side_effect
+
+    def meanwhile(*arguments):
+        Path("in.fr").write_text("mine")
+        return search(*arguments)
+
+    async def script(user):
+        await open_screen(user)
+        await user.fill(Translate="in", Review_sheet="")
+        await user.press("enter")
+        await user.sees("Wrote in.fr: 300 segments")
+        await user.press("enter")
+        await user.sees("in.fr exists")
+
+        Path("in.fr").rename("first")
+        model.search.side_effect = meanwhile
+        await user.press("enter")
+        await user.sees("has appeared meanwhile")
+
+        Path("in.fr").rename("second")
+        Path("in").write_text("a\n" * 200 + "a" * 70_000)
+        await user.press("enter")
+        await user.sees("line 201 has 70,000 bytes")
+
+    drive(scripted_app, script)
+    assert Path("first").read_text() == "Un petit chien traverse le pont.\n\n" * 150
+    assert Path("second").read_text() == "mine" and not list(Path().glob("*in.fr*"))
+
+
+def test_a_folder_keeps_its_markup_and_leads_to_its_review(scripted_app, model, drive):
+    Path("site").mkdir()
+    Path("site/page.md").write_text(f"# {SENTENCES['en']}\n")
+    Path("site/logo.png").write_bytes(b"\x89PNG")
+
+    async def script(user):
+        await open_screen(user)
+        await user.fill(Translate="site/", Into="de")
+        await user.press("enter")
+        await user.sees("Wrote site.de.review.xlsx")
+        assert "logo.png" in user.screen
+        await user.press("enter")
+        await user.sees(SENTENCES["de"])
+        await user.press("enter", "ctrl+s")
+        await user.is_told("Saved site.de.review.xlsx")
+
+    drive(scripted_app, script)
+    assert Path("site.de/page.md").read_text("utf-8") == f"# {SENTENCES['de']}\n"
+
+
+def test_a_term_that_finds_no_place_is_reported(scripted_app, model, drive):
+    Path("terms.csv").write_text("en,fr\ndog,toutou\n")
+    Path("in.txt").write_text("A dog.\n")
+    model.search.side_effect = lambda texts, _: [[Hypothesis("", -1.0)] for _ in texts]
+
+    async def script(user):
+        await open_screen(user)
+        await user.fill(Translate="in.txt", From="en", Terms="terms.csv")
+        await user.press("enter")
+        await user.sees("no place was found for dog → toutou")
+
+    drive(scripted_app, script)
+
+
+def test_progress_is_shown_and_going_back_asks_before_it_cancels(scripted_app, model, drive, monkeypatch):
+    ended = []
+
+    async def endless(*_, progress):
+        progress(256, 1000)
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.append(True)
+
+    monkeypatch.setattr("tui.screens.translate_file.run_child", endless)
+
+    async def script(user):
+        await open_screen(user)
+        await user.fill(Translate="a.en")
+        await user.press("enter", "escape", "n")
+        await user.sees("256 of 1,000 segments")
+        assert not ended
+        await user.press("escape", "y")
+        await user.until(lambda: ended)
+
+    drive(scripted_app, script)

@@ -1,0 +1,101 @@
+"""A new run from an old one and a translator's corrections."""
+
+import asyncio
+import math
+import os
+import re
+from pathlib import Path
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from tui import backend
+from tui.backend import IMPROVING_MINUTES, MumtError, error_text
+from tui.dialogs import CANCEL, buttons, dialog
+from tui.labels import MUTED, free_path, paragraphs, plain, short_path
+from tui.widgets.field import Field
+from tui.widgets.text_entry import LineInput, PathInput
+from tui.workspace import Workspace
+
+ABOUT = (
+    "The new run gives the corrected sentences exactly as you wrote them, and learns from them for others. "
+    "The old run stays as it is."
+)
+NEEDS_A_RUN = "An export or a lite file cannot learn: name the run that it was made from."
+
+
+class Improve(ModalScreen[Path]):
+    """Gives the new run, once its trainer has accepted the corrections."""
+
+    BINDINGS = [CANCEL, Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
+
+    def __init__(self, workspace: Workspace, model: Path | None, sheet: Path | None) -> None:
+        super().__init__()
+        self._workspace = workspace
+        run = short_path(model) if model and backend.is_run(model) else ""
+        self._old = Field("Run", PathInput(run, "the run that made the drafts"))
+        kinds = "a review sheet, pairs, PO or XLIFF"
+        self._sheet = Field("Corrections", PathInput(short_path(sheet) if sheet else "", kinds))
+        self._new_name = LineInput()
+        self._new = Field("New name", self._new_name)
+        self._minutes = Field("Minutes", LineInput("", f"{IMPROVING_MINUTES:g}"))
+        self._state = Static(plain("$ mumt improve RUN SHEET --run NEW --minutes N", MUTED), classes="state")
+
+    def compose(self) -> ComposeResult:
+        with dialog("Improve a run with corrections"):
+            yield Static(f"{ABOUT}\n")
+            yield from (self._old, self._sheet, self._new, self._minutes, self._state)
+            yield buttons("Improve")
+
+    def on_mount(self) -> None:
+        self.suggest_name()
+        next(field for field in (self._old, self._sheet, self._new) if not field.value).control.focus()
+
+    def _free_name(self) -> str:
+        stem = re.sub(r"-improved(-\d+)?$", "", Path(self._old.path).name) or "run"
+        return free_path(self._workspace.folder, f"{stem}-improved").name
+
+    @on(Input.Changed)
+    def suggest_name(self) -> None:
+        self._new_name.placeholder = backend.printable(self._free_name())
+
+    @on(Input.Submitted)
+    def action_accept(self) -> None:
+        try:
+            minutes = float(self._minutes.value or IMPROVING_MINUTES)
+        except ValueError:
+            minutes = 0
+        try:
+            new = self._workspace.new_run(self._new.value or self._free_name())
+        except MumtError as error:
+            self._new.complain(str(error))
+            return
+        if not backend.is_run(self._old.path):
+            self._old.complain(f"This is not a run. {NEEDS_A_RUN}")
+        elif not os.path.isfile(self._sheet.path):  # noqa: PTH113 (never raises)
+            self._sheet.complain("Name the file that holds the corrections.")
+        elif not 0 < minutes < math.inf:
+            self._minutes.complain("Give a number above 0.")
+        elif not self.query_one("#accept").disabled:
+            self.query_one("#accept").disabled = True
+            self.start(Path(self._old.path), Path(self._sheet.path), new, minutes)
+
+    @work
+    async def start(self, old: Path, sheet: Path, new: Path, minutes: float) -> None:
+        self._state.update(
+            plain("◌ Reading the corrections… Closing this does not stop the run.", "$text-accent")
+        )
+        try:
+            launch = await asyncio.to_thread(backend.launch_improvement, old, sheet, new, minutes)
+            while launch.is_checking():
+                await asyncio.sleep(0.2)
+        except (MumtError, OSError) as error:
+            self._state.update(paragraphs(f"✗ {error_text(error)}", "$text-error"))
+            self.query_one("#accept").disabled = False
+        else:
+            while not self.is_active:  # a path is being picked
+                await asyncio.sleep(0.1)
+            self.dismiss(new)

@@ -1,0 +1,1 @@
+"""The form for a new run, and its parts."""

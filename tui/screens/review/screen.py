@@ -1,0 +1,269 @@
+"""Step through the doubtful lines of a review sheet, and correct them."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.widgets import OptionList, Static, TextArea
+
+from tui.backend import MumtError, Row, error_text
+from tui.labels import (
+    MUTED,
+    cell,
+    dotted,
+    free_path,
+    hanging,
+    marked_against,
+    paragraphs,
+    plain,
+    short_path,
+    stacked,
+    sureness,
+    warned,
+)
+from tui.messages import OpenImprovement
+from tui.notices import say
+from tui.page import BACK, Page
+from tui.screens.review.lines import Lines
+from tui.screens.review.open_sheet import OpenSheet
+from tui.screens.review.saving import SaveAs, Unsaved
+from tui.widgets.text_entry import SentenceArea, one_line
+
+REWRITTEN = (
+    "The sheet is written anew, with the review's own columns alone. "
+    "If columns, notes or other sheets were added in a spreadsheet, choose another name."
+)
+
+
+class Review(Page):
+    ABOUT = (
+        "Edit the translation, or pick another with ↑ and ↓. Enter takes it as right and moves on. "
+        "Codes such as <g1> stand for bold, links and the like: keep them around the same words. "
+        "Corrections go into the sheet, not into the translated file: improve the model with them, "
+        "and it gives those sentences as you wrote them."
+    )
+    HELP_KEY = "f1"
+    AUTO_FOCUS = "SentenceArea"
+    BINDINGS = [
+        BACK,
+        Binding("enter", "accept", "Accept", tooltip="Take the translation as right, and move on"),
+        Binding("ctrl+n,pagedown", "step(1)", "Next", priority=True, tooltip="The next line; also PgDn"),
+        Binding("ctrl+b,pageup", "step(-1)", "Prev", priority=True, tooltip="The line before; also PgUp"),
+        Binding("ctrl+l", "other_lines", "Lines", tooltip="Switch between the doubtful lines and all"),
+        Binding("ctrl+r", "reset", "Reset", False, tooltip="Take back this line's correction"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save the sheet"),
+        Binding("ctrl+t", "improve", "Improve", tooltip="Save, and teach a run $ mumt improve RUN SHEET"),
+    ]
+
+    def __init__(self, sheet: OpenSheet, model: Path | None, is_fresh: bool) -> None:
+        """A sheet that the app has just written holds nothing that saving could lose."""
+        super().__init__()
+        self._sheet, self._model, self._may_overwrite = sheet, model, is_fresh
+        self._doubtful = [index for index, row in enumerate(sheet.rows) if row.marked]
+        self._indices: Sequence[int] = self._doubtful or range(len(sheet.rows))
+        undone = (place for place, index in enumerate(self._indices) if not sheet.rows[index].correction)
+        self._place = next(undone, 0)
+        self._typed: dict[int, str] = {}  # by index, so that trying an alternative loses no wording
+        self._lines, self._editor = Lines(sheet.rows), SentenceArea(compact=True)
+        self._source = Static()
+        self._options = OptionList(id="options", classes="panel")
+        self._options.can_focus = False
+
+    def crumbs(self) -> list[str]:
+        return [self._sheet.path.name, "review"]
+
+    def body(self) -> ComposeResult:
+        yield self._lines
+        with Container(id="reviewing"):
+            with VerticalScroll(self._source, id="source", classes="panel") as panel:
+                panel.border_title = plain(
+                    f"Source in {tag}" if (tag := self._sheet.source_language) else "Source"
+                )
+            with Container(self._editor, id="correction", classes="panel") as panel:
+                panel.border_title = plain(f"Translation in {self._sheet.target_language}")
+        self._options.border_title, self._options.border_subtitle = "Alternatives", "↑ ↓ Pick"
+        yield self._options
+
+    def on_mount(self) -> None:
+        self._show_row()
+        if self._sheet.unsaved:
+            say(self.app, f"Unsaved corrections were recovered: {len(self._sheet.unsaved)}.")
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_source)
+        self.call_after_refresh(self._show_state)
+
+    def poll(self) -> None:
+        self._sheet.mirror()
+
+    def on_unmount(self) -> None:
+        self._sheet.mirror()
+
+    @property
+    def _index(self) -> int:
+        return self._indices[self._place]
+
+    @property
+    def _row(self) -> Row:
+        return self._sheet.rows[self._index]
+
+    @property
+    def _candidates(self) -> list[str]:
+        own = filter(None, [self._typed.get(self._index)])
+        return list(dict.fromkeys([self._row.draft, *self._row.alternatives, *own]))
+
+    def _show_row(self) -> None:
+        self._editor.load_text(one_line(self._row.correction or self._row.draft))
+        self._editor.move_cursor(self._editor.document.end)
+        self._show_source()
+        self._show_state()
+
+    def _show_source(self) -> None:
+        warnings = warned(self._row.warnings, self._source.size.width or self.size.width)
+        self._source.update(stacked([paragraphs(self._row.source, "bold"), *warnings]))
+        sure = sureness(self._row.confidence)
+        self.query_one("#source").border_subtitle = sure and plain("the draft's confidence ") + sure
+
+    def _show_state(self) -> None:
+        row, sheet = self._row, self._sheet
+        text = row.correction or row.draft
+        if text not in self._candidates:
+            self._typed[self._index] = text
+        labels = {**dict.fromkeys(row.alternatives, ""), row.draft: "draft"}
+        width = (self._options.size.width or self.size.width) - 1  # a scrollbar may come
+        self._options.set_options(
+            stacked(
+                hanging(
+                    cell(labels.get(each, "yours"), 7, MUTED),
+                    marked_against(one_line(each), row.draft),
+                    width,
+                )
+            )
+            for each in self._candidates
+        )
+        self._options.highlighted = self._candidates.index(text)
+        state = "✓ accepted" if row.correction == row.draft else "✓ corrected"
+        self.query_one("#correction").border_subtitle = (
+            plain(state, "$text-success") if row.correction else plain("draft")
+        )
+        which = "Doubtful lines" if self._indices is self._doubtful else "All lines"
+        self._lines.border_title = f"{which}: {self._place + 1:,} of {len(self._indices):,}"
+        done = plain(f"{sum(bool(each.correction) for each in sheet.rows):,} done")
+        unsaved = plain(f"● {len(sheet.unsaved):,} unsaved", "$text-warning") if sheet.unsaved else Content()
+        self._lines.border_subtitle = dotted([done, unsaved])
+        self._lines.show(self._indices, self._place)
+
+    @on(TextArea.Changed)
+    def take_edit(self) -> None:
+        """The editor shows control characters as symbols, so a candidate is taken in its own spelling."""
+        typed, row = self._editor.text.strip(), self._row
+        if typed != one_line(row.correction or row.draft).strip():
+            text = next((each for each in self._candidates if one_line(each).strip() == typed), typed)
+            self._sheet.correct(self._index, "" if text == row.draft else text)
+            self._show_state()
+
+    @on(SentenceArea.Recalled)
+    def pick_neighbour(self, event: SentenceArea.Recalled) -> None:
+        self._pick((self._options.highlighted or 0) - event.offset)
+
+    @on(OptionList.OptionSelected)
+    def pick_clicked(self, event: OptionList.OptionSelected) -> None:
+        self._pick(event.option_index)
+
+    def _pick(self, number: int) -> None:
+        self.take_edit()
+        if 0 <= number < len(self._candidates):
+            self._sheet.correct(self._index, self._candidates[number] if number else "")
+            self._show_row()
+
+    def action_reset(self) -> None:
+        self._pick(0)
+
+    @on(SentenceArea.Kept)
+    def action_accept(self) -> None:
+        self.take_edit()
+        if not self._editor.text.strip():
+            say(self.app, "Write a translation first. Ctrl+R brings back the draft.")
+            return
+        self._sheet.correct(self._index, self._row.correction or self._row.draft)
+        if self._place == len(self._indices) - 1:
+            say(self.app, "That was the last line. Ctrl+S saves the sheet.")
+        self.action_step(1)
+
+    def action_step(self, by: int) -> None:
+        self.go_to(Lines.Chosen(self._place + by))
+
+    @on(Lines.Chosen)
+    def go_to(self, event: Lines.Chosen) -> None:
+        self.take_edit()
+        self._place = max(0, min(event.place, len(self._indices) - 1))
+        self._show_row()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "other_lines" or bool(self._doubtful)
+
+    def action_other_lines(self) -> None:
+        self.take_edit()
+        index = self._index
+        self._indices = range(len(self._sheet.rows)) if self._indices is self._doubtful else self._doubtful
+        self._place = min(bisect_left(self._indices, index), len(self._indices) - 1)
+        self._show_row()
+
+    def action_save(self) -> None:
+        self._save(lambda: None)
+
+    def _save(self, then: Callable[[], object]) -> None:
+        def go_on(saved: bool | None) -> None:
+            if saved:
+                self._may_overwrite = True
+                self.retitle()
+                self._show_state()
+                say(self.app, f"Saved {short_path(sheet.path)}.")
+                then()
+
+        self.take_edit()
+        sheet, path = self._sheet, self._sheet.path
+        why = "" if self._may_overwrite else REWRITTEN
+        if sheet.changed_elsewhere:
+            why = f"Another program has changed {path.name} since it was opened. Keep both, under a new name."
+            path = free_path(path.parent, path.stem, path.suffix)
+        if not why:
+            try:
+                sheet.save(path)
+            except (MumtError, OSError) as error:
+                why = f"{error_text(error)} Close it in other programs, or choose another name."
+        if why:
+            self.app.push_screen(SaveAs(sheet, why, path), go_on)
+        else:
+            go_on(True)
+
+    def action_improve(self) -> None:
+        def improve() -> None:
+            self.post_message(OpenImprovement(self._model, self._sheet.path))
+
+        self.take_edit()
+        if not any(row.correction for row in self._sheet.rows):
+            say(self.app, "Correct or accept a line first.")
+        elif self._sheet.unsaved:
+            self._save(improve)
+        else:
+            improve()
+
+    def leave(self, then: Callable[[], object]) -> None:
+        def decide(save: bool | None) -> None:
+            if save:
+                self._save(then)
+            elif save is not None:
+                self._sheet.forget_unsaved()
+                then()
+
+        self.take_edit()
+        if not self._sheet.unsaved:
+            then()
+        elif not isinstance(self.app.screen, Unsaved | SaveAs):
+            self.app.push_screen(Unsaved(self._sheet), decide)

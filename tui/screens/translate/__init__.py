@@ -1,0 +1,1 @@
+"""The screen for typed text, and its parts."""
