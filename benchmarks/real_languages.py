@@ -1,6 +1,7 @@
-"""Train each real task with default settings and no validation pairs, then score both engines on its test set.
+"""Train each real task with default settings and no validation pairs, then score every engine on its test set.
 
-The source language is identified, never given.
+The source language is identified, never given. A cell is BLEU / chrF, and * marks a score that differs from the
+default's with p < 0.05 by the paired bootstrap.
 """
 
 import argparse
@@ -11,9 +12,17 @@ from tasks import TASKS
 
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
+from tf_mumt.evaluation.significance import paired_bootstrap
 from tf_mumt.runs.events import EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
+
+ABLATIONS = {
+    "no-em": "recipe=no-em",
+    "paper": "recipe=paper",
+    "no-convolution": "model.convolution=false",
+    "full-softmax": "train.softmax_samples=0",
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="holds a folder for each task; see tasks.py")
@@ -21,34 +30,52 @@ parser.add_argument("out", type=Path, help="for the runs; a finished one is only
 parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
 parser.add_argument("--minutes", type=float, default=10)
 parser.add_argument("--split", choices=["val", "test"], default="test")
+parser.add_argument("--ablations", nargs="+", choices=ABLATIONS, default=[], help="each is a further run")
 arguments = parser.parse_args()
-
-print("| task | direction | copying | phrases | network | **default** |\n" + "| --- " * 6 + "|")
 notes = []
-for name in arguments.tasks:
-    task, run = TASKS[name], RunFolder(arguments.out / name)
-    memory = ""
+
+
+def trained(task: str, ablation: str | None = None) -> Translator:
+    run, memory = RunFolder(arguments.out / "-".join(filter(None, [task, ablation]))), ""
     if not run.exists() or read_status(run).state != "finished":
-        settings = task.settings(arguments.data) | {"train": {"minutes": arguments.minutes}}
+        settings = TASKS[task].settings(arguments.data) | {"train": {"minutes": arguments.minutes}}
         config = write_config(run.path.with_suffix(".yaml"), settings)
-        cost = measured(train_words(config, run.path), run.path.with_suffix(".log"))
+        changes = [ABLATIONS[ablation]] if ablation else []
+        cost = measured(train_words(config, run.path, *changes), run.path.with_suffix(".log"))
         memory = f", {cost.peak_gigabytes:.1f} GB at most"
     status = read_status(run)
-    ready = next(event for event in EventReader(run).new_events() if isinstance(event, EvaluationEvent))
-    notes.append(
-        f"{name}: {status.seconds:.0f} s{memory}; phrases of {run.phrases.stat().st_size / 1e6:.0f} MB ready after "
-        f"{ready.time - run.read_json(run.marker)['created']:.0f} s; {status.step:,} updates."
-    )
-    translator = Translator.load(run.path)
-    for way, (sources, wanted) in task.references(arguments.data, arguments.split).items():
-        outputs = [
-            sources,
-            *(translator.translate(sources, way[1], engine=each) for each in ("phrases", "network", "auto")),
+    notes.append(f"{run.name}: {status.seconds:.0f} s{memory}; {status.step:,} updates")
+    if run.phrases.exists():
+        ready = next(event for event in EventReader(run).new_events() if isinstance(event, EvaluationEvent))
+        seconds = ready.time - run.read_json(run.marker)["created"]
+        notes[-1] += f"; phrases of {run.phrases.stat().st_size / 1e6:.0f} MB ready after {seconds:.0f} s"
+    return Translator.load(run.path, keep_ops_whole=True)
+
+
+def cells(outputs: list[list[str]], default: list[str], wanted: list[str], language: str) -> list[str]:
+    scores = [score(lines, wanted, language) for lines in outputs]
+    differences = paired_bootstrap(default, outputs, wanted, language)
+    return [
+        f"{each.bleu:.1f}{'*' * (p.bleu_p < 0.05)} / {each.chrf:.1f}{'*' * (p.chrf_p < 0.05)}"
+        for each, p in zip(scores, differences, strict=True)
+    ]
+
+
+columns = ["task", "direction", "copying", "phrases", "network", "both", "**default**"]
+columns += [f"{name}{engine}" for name in arguments.ablations for engine in (", network", "")]
+print(f"| {' | '.join(columns)} |\n" + "| --- " * len(columns) + "|")
+for name in arguments.tasks:
+    translator, others = trained(name), [trained(name, each) for each in arguments.ablations]
+    for way, (sources, wanted) in TASKS[name].references(arguments.data, arguments.split).items():
+        found = {each: translator.translate(sources, way[1], engine=each) for each in translator.engines}
+        chosen = translator.chosen_engines(sources, way[1])
+        default = [found[engine][row] for row, engine in enumerate(chosen)]
+        ablated = [
+            other.translate(sources, way[1], engine=engine)
+            for other in others
+            for engine in ("network", "auto")
         ]
-        scores = [score(lines, wanted, way[1]) for lines in outputs]
-        print(
-            f"| {name} | {'→'.join(way)} | {' | '.join(f'{each.bleu:.1f} / {each.chrf:.1f}' for each in scores)} |",
-            flush=True,
-        )
-    del translator
-print("", *notes, scores[0].signature, sep="\n")
+        row = cells([sources, *found.values(), default, *ablated], default, wanted, way[1])
+        print(f"| {name} | {'→'.join(way)} | {' | '.join(row)} |", flush=True)
+    del translator, others
+print("", *notes, score(default, wanted, way[1]).signature, sep="\n")
