@@ -1,3 +1,5 @@
+from functools import partial
+
 import keras
 import numpy as np
 import pytest
@@ -13,6 +15,11 @@ from tf_mumt.text.pieces import PAD
 
 WEIGHTS = {"back_translation": 1.0, "cross_translation": 0.7, "supervised": 0.3}
 PLAIN = {"label_smoothing": 0, "clip_norm": 1e9}
+
+
+@pytest.fixture
+def make_model(make_model):
+    return partial(make_model, encoder_layers=1, decoder_layers=1)
 
 
 @pytest.fixture
@@ -155,7 +162,7 @@ def test_a_loss_that_is_not_finite_changes_nothing(model, terms, fault):
 def test_mixed_precision_is_fitted_and_saved_with_any_optimizer(
     make_model, terms, policy, optimizer, tmp_path
 ):
-    model = make_model(dtype=policy, encoder_layers=1, decoder_layers=1)
+    model = make_model(dtype=policy)
     model.compile(optimizer, run_eagerly=True)
     batches = tf.data.Dataset.from_tensors(step_input(model, terms[-1:])).repeat()
     losses = model.fit(batches, epochs=2, steps_per_epoch=3, shuffle=False, verbose=0).history["loss"]
