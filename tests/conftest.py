@@ -18,13 +18,16 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # The longest groups, longest first. One that started late would leave the other worker idle at the end.
 LONG_GROUPS = (
     "trained",
-    "test_distribution",
     "test_journey",
+    "test_distribution",
     "test_resuming",
     "test_screens",
-    "test_learning",
+    "test_text_ops",
+    "test_attention",
     "test_released",
+    "test_learning",
     "test_keras_api",
+    "test_em_step",
 )
 
 
