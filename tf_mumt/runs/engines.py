@@ -35,9 +35,8 @@ class EngineChoice(NamedTuple):
         if engine == "auto":
             return self
         ways = frozenset(permutations(languages, 2))
-        return EngineChoice(
-            *(ways if engine == name else frozenset() for name in ("network", "both")), self.tuned
-        )
+        network, both = (ways if engine == name else frozenset() for name in ("network", "both"))
+        return EngineChoice(network, both, self.tuned)
 
     def weights(self, way: Way) -> RescoringWeights:
         return self.tuned.get(way, RescoringWeights())

@@ -97,5 +97,6 @@ def _change_in_scores(lite: LiteFile, contents: Contents, lines: list[str]) -> f
     )
     for language in range(len(contents.config.languages)):
         written = [found[0].text for found in networks[0].search(lines, language, 1, 1, TRIAL_LINES)]
-        changes.append(np.subtract(*(each.score(lines, written, language, TRIAL_LINES) for each in networks)))
+        ours, theirs = (each.score(lines, written, language, TRIAL_LINES) for each in networks)
+        changes.append(np.subtract(ours, theirs))
     return float(np.abs(changes).mean())

@@ -100,11 +100,11 @@ class Adaptation:
     def _counted(self, way: Way, rows: Rows, old_rows: Rows) -> _Evidence:
         """The new pairs' phrases, with features that the old pairs have a small say in."""
         source, target = (self._languages[tag].words for tag in way)
-        sides = (
+        x, y = (
             words.encode([row[side] for row in (*rows, *old_rows)])
             for side, words in enumerate((source, target))
         )
-        both = align(*sides, (source, target))
+        both = align(x, y, (source, target))
         both.weights[len(rows) :] = SETTINGS.old_pair_weight
         new = both.lines(0, len(rows))
         pairs = phrase_pairs(both, source, target)

@@ -38,8 +38,8 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
     else:
         tables = read_pairs(path, languages).items()
         found = [
-            Correction(*(languages[find_language(tag, languages)] for tag in way), *row)
-            for way, rows in tables
+            Correction(languages[find_language(a, languages)], languages[find_language(b, languages)], *row)
+            for (a, b), rows in tables
             for row in rows
         ]
     if any(len(text.encode(errors="replace")) > TEXT_BYTES for each in found for text in each[2:]):

@@ -72,8 +72,8 @@ def greedy(
             rows, places, tokens, done = rows[: len(going)], places[going], tokens[going], done[going]
     lengths = [row.index(END) + 1 for row in ids.T.tolist()]
     return [
-        Finished(row[:length], sum(scores[:length]))
-        for row, scores, length in zip(ids.T.tolist(), log_probabilities.T.tolist(), lengths, strict=True)
+        Finished(row[:length], sum(terms[:length]))
+        for row, terms, length in zip(ids.T.tolist(), log_probabilities.T.tolist(), lengths, strict=True)
     ]
 
 
