@@ -22,10 +22,10 @@ def translating(
     translator = ctranslate2.Translator(
         str(folder), compute_type=precision, intra_threads=threads_an_op, inter_threads=2 // threads_an_op
     )
-    lines = job.lines if batch > 1 else job.lines[:1]
+    requests = job.requests(batch)
 
     def work() -> int:
-        sources = [[*row, "</s>"] for row in pieces.encode(lines, out_type=str, num_threads=1)]
+        sources = [[*row, "</s>"] for row in pieces.encode(next(requests), out_type=str, num_threads=1)]
         results = translator.translate_batch(
             sources,
             max_batch_size=batch,

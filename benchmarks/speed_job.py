@@ -1,5 +1,7 @@
 """The work that every contestant gets: one shape with random weights, and lines of one length."""
 
+from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +12,13 @@ from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.text import cutting
 from tf_mumt.text.pieces import END, RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
 
 LENGTH = 16  # pieces of every source and output, the end included
 SOURCE, TARGET = "en", "de"
+cutting.GROWTH = 1  # `max_length` is LENGTH here, and a source would be halved to leave its translation room
 
 
 class Shape(NamedTuple):
@@ -59,6 +63,10 @@ class Job(NamedTuple):
 
     def lite_arrays(self, convolution: bool) -> Path:
         return self.scratch / f"random-{convolution}.npz"
+
+    def requests(self, batch: int) -> Iterator[list[str]]:
+        """All lines at once or, with a batch of 1, each in turn."""
+        return cycle([self.lines] if batch > 1 else ([line] for line in self.lines))
 
     def pairs(self, tokens: int) -> np.ndarray:
         """int32 [source or target, rows, LENGTH]"""

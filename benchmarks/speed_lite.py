@@ -24,8 +24,8 @@ def random_network(job: Job, beam: int, batch: int, convolution: bool = False) -
     config, vocabulary = Config.model_validate_json(arrays["config"].item()), Vocabulary(job.vocabulary)
     network = LiteNetwork(LiteModel(Runtime(arrays.__getitem__), config.model, job.shortlist), vocabulary)
     translator = Translator.from_engines(Engines(load_network=lambda: network), vocabulary, config)
-    lines = job.lines if batch > 1 else job.lines[:1]
-    return lambda: len(translator.translate(lines, TARGET, beam, batch)) * LENGTH
+    requests = job.requests(batch)
+    return lambda: len(translator.translate(next(requests), TARGET, beam, batch)) * LENGTH
 
 
 def trained(job: Job, engine: str) -> Work:

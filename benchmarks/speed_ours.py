@@ -77,7 +77,8 @@ def one_sentence(job: Job) -> Work:
     save_graph(build_graph(Contents(*random_model(job))), folder)
     translator = Translator(ExportedModel.load(folder, [SOURCE, TARGET]), [SOURCE, TARGET])
     shutil.rmtree(folder)
-    return lambda: len(translator.translate(job.lines[:1], TARGET, beam=1)) * LENGTH
+    requests = job.requests(1)
+    return lambda: len(translator.translate(next(requests), TARGET, beam=1)) * LENGTH
 
 
 def random_model(job: Job, convolution: bool = False) -> tuple[EncoderDecoder, Vocabulary, Config]:
