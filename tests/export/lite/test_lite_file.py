@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -120,8 +121,10 @@ for package in ("tui", "tf_mumt.documents", "tf_mumt.server", "tf_mumt.inference
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
         importlib.import_module(module.name)
 import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.inference.worker
-for engine in ("auto", "network"):
-    assert main(["translate", path, lines, "--to", "fr", "--engine", engine, "--json"]) == 0
+for engine in ("auto", "phrases", "network", "both"):
+    assert main(["translate", path, lines, "--to", "fr", "--engine", engine, "--json", "--terms", "terms.csv"]) == 0
+assert main(["translate", path, "page.html", "--to", "fr", "-o", "page.fr.html"]) == 0
+assert main(["evaluate", path, "--to", "fr", lines, lines, "--json"]) == 0
 assert main(["export", run, "--out", path]) == 2
 """
 
@@ -138,8 +141,15 @@ def test_the_install_for_translating_has_all_that_it_needs(path, trained_run, tm
     ]
     assert set(TRAINING_LIBRARIES) <= set(absent)
     (tmp_path / "lines").write_text("A dog runs.\n")
+    (tmp_path / "terms.csv").write_text("en,fr\ndog,toutou\n")
+    (tmp_path / "page.html").write_text(f"<p>{CORRECTION.source}</p>")
     command = [sys.executable, "-c", WITH_THAT_INSTALL, path, tmp_path / "lines", trained_run, *absent]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(
+        command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}
+    )
     assert result.returncode == 0, result.stderr
-    assert len(result.stdout.splitlines()) == 2
+    *drafts, scores = map(json.loads, result.stdout.splitlines())
+    assert [("toutou" in each["translation"], "confidence" in each) for each in drafts] == [(True, True)] * 4
+    assert "bleu" in scores
+    assert CORRECTION.translation in (tmp_path / "page.fr.html").read_text()
     assert "This needs the whole of tf-mumt" in result.stderr
