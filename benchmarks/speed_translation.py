@@ -18,7 +18,7 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
     def entries(maker: str, batches: list[int], **settings: Any) -> list[Entry]:
         return [Entry(maker, job, settings | {"batch": batch}) for batch in batches]
 
-    def against_peer(beam: int, ours: int, theirs: list[int]) -> Teams:
+    def against_peer(beam: int, ours: list[int], theirs: list[int]) -> Teams:
         def peer(vocabulary_map: bool) -> list[Entry]:
             maker = "speed_ctranslate2.translating"
             settings = {"precision": "int8", "beam": beam, "vocabulary_map": vocabulary_map}
@@ -27,9 +27,9 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
             return whole + entries(maker, theirs[-1:], **settings, threads_an_op=2)
 
         return {
-            "lite": entries("speed_lite.random_network", [ours], beam=beam),
+            "lite": entries("speed_lite.random_network", ours, beam=beam),
             "lite, with the convolution": entries(
-                "speed_lite.random_network", [ours], beam=beam, convolution=True
+                "speed_lite.random_network", ours, beam=beam, convolution=True
             ),
             "CTranslate2 int8": peer(False),
             "CTranslate2 int8, with its vocabulary map": peer(True),
@@ -41,9 +41,9 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
 
     batch, batches = (32, [16, 64]) if large else (64, [16, 32, 64, 128])
     held = {
-        "sentence": against_peer(1, 1, [1]),
-        "greedy": against_peer(1, batch, batches),
-        "beam": against_peer(4, batch, batches),
+        "sentence": against_peer(1, [1], [1]),
+        "greedy": against_peer(1, batches[-2:], batches),
+        "beam": against_peer(4, batches[-3:-1], batches),
         "engines": by_engine("speed_lite.trained", NETWORK),
         "start": {"import tensorflow": [Entry("speed_lite.importing_tensorflow", job, {})]}
         | by_engine("speed_lite.first_line", NETWORK),
