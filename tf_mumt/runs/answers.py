@@ -69,8 +69,8 @@ def explained(error: Exception) -> MumtError | None:
         return OutOfMemory(NO_MEMORY)
     if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_LIBRARIES:
         return MumtError(
-            f"This needs the whole of tf-mumt, and {error.name} is not installed. The install for translating works "
-            "with .mumt files. To train, export or use another model's network, run `pip install .` in the project."
+            f"This needs the whole of tf-mumt, with TensorFlow ({error.name} is missing). The install for translating "
+            "works with .mumt files. To train, export or use another model's network, run `pip install .`."
         )
     return as_mumt_error(error) if isinstance(error, MumtError | OSError) else None
 

@@ -22,6 +22,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 LITE_FORMAT = 1
 RECORD = "lite.json"
 RUN, NETWORK, PHRASES = "run/", "network/", "phrases/"  # each starts the names of one part's members
+RESIDENT_BYTES = 150 * 2**20  # of the mapped tables; a large model's direction fits
 
 
 class LiteFile:
@@ -47,7 +48,7 @@ class LiteFile:
             self._arrays = MappedArchive(self.path)
 
     def phrases(self) -> PhraseTranslator:
-        return PhraseTranslator.load(self.path, PHRASES)
+        return PhraseTranslator.load(self.path, PHRASES, RESIDENT_BYTES)
 
     def network(self) -> LiteNetwork:
         runtime = Runtime(self._network_array)
