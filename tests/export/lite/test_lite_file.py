@@ -83,7 +83,12 @@ def test_a_line_does_not_depend_on_its_batch(lite, english):
 def test_it_holds_no_sample_or_path_of_the_corpora(path, demo_corpus):
     with zipfile.ZipFile(path) as archive:
         record, card = (json.loads(archive.read(name)) for name in ("lite.json", "model_card.json"))
-    assert record["files"] == ["vocabulary.model", "engines.json", "translation_memory.json", "shortlist.npz"]
+    assert set(record["files"]) == {
+        "vocabulary.model",
+        "engines.json",
+        "translation_memory.json",
+        "shortlist.npz",
+    }
     assert card["languages"] == record["config"]["languages"]
     assert str(demo_corpus).encode() not in path.read_bytes()
 

@@ -9,7 +9,7 @@ import numpy as np
 from tf_mumt.inference.backends.lite.model import LiteModel, batches
 from tf_mumt.text.pieces import END, PAD
 
-BATCH_POSITIONS = 512  # each has a logit for every output
+BATCH_POSITIONS = 256  # each has a logit for every output
 
 Ids = tuple[int, ...]  # ending in END
 

@@ -44,5 +44,6 @@ def _open(graph: np.ndarray, weights: np.ndarray) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it would keep a plan for every shape
+    options.enable_cpu_mem_arena = False  # each graph would keep its own peak for good
     options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [weights.nbytes])
     return onnxruntime.InferenceSession(graph.tobytes(), options, providers=["CPUExecutionProvider"])
