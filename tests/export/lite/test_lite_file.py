@@ -153,7 +153,8 @@ def test_the_install_for_translating_has_all_that_it_needs(path, trained_run, tm
         command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}
     )
     assert result.returncode == 0, result.stderr
-    *drafts, scores = map(json.loads, result.stdout.splitlines())
+    *drafts, scores = result.stdout.split("\n", 4)
+    drafts, scores = map(json.loads, drafts), json.loads(scores)
     assert [("toutou" in each["translation"], "confidence" in each) for each in drafts] == [(True, True)] * 4
     assert "bleu" in scores
     assert CORRECTION.translation in (tmp_path / "page.fr.html").read_text()
