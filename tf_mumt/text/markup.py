@@ -81,7 +81,11 @@ def _enclosures(openers: str, closers: str, also_inside: str = "") -> list[Rule]
     """Around a whole line, and around whole sentences within one."""
     inside = rf"(?:{_PIECE}|[^{openers}{closers}{FENCE}\n]{also_inside})"
     opener, closer = rf"[{openers}]{SPACE}?", rf"{SPACE}?[{closers}]"
-    nested = rf" [{openers}][^\s{openers}{closers}{FENCE}]{inside}*[{closers}]"
+    # Where one mark both opens and closes, only a space shows which it does.
+    nested = (
+        " " * any(mark in closers for mark in openers if mark != "\\")
+        + rf"[{openers}][^\s{openers}{closers}{FENCE}]{inside}*[{closers}]"
+    )
     line = rf"(?m)^({_EDGE})({opener})((?:{inside}|{nested})+?)({closer})({_STOP}?{_EDGE})$"
     sentences = (
         rf"(?m)(^{_EDGE}|{_STOP}(?:{_PIECE}|{TAG})* )({opener})({inside}+{_STOP}{TAG}*)({closer})"
@@ -90,6 +94,10 @@ def _enclosures(openers: str, closers: str, also_inside: str = "") -> list[Rule]
     return [(line, _AS_PAIR), *[(sentences, _AS_PAIR)] * 2]  # one match takes the start of the next
 
 
+_MARKERS = (
+    rf"(?m)^({_EDGE})((?:{_MARKER})(?:{SPACE}+(?:{_MARKER}))*)({TAG}*{SPACE})",
+    rf"\1{_fenced(ALONE, 2)}\3",
+)
 _BRACKETS = _enclosures(r"(\[（【《〈", r")\]）】》〉")
 # For lines with TAG in the place of each tag.
 FRAME_RULES: tuple[Rule, ...] = (
@@ -97,10 +105,7 @@ FRAME_RULES: tuple[Rule, ...] = (
         rf"(?m)^((?:{SPACE}|{_INVISIBLE})+)([^\s\p{{Zs}}])",
         rf"{_fenced(ALONE, 1)}\2",
     ),
-    (
-        rf"(?m)^({_EDGE})((?:{_MARKER})(?:{SPACE}+(?:{_MARKER}))*)({TAG}*{SPACE})",
-        rf"\1{_fenced(ALONE, 2)}\3",
-    ),
+    _MARKERS,
     (
         rf"(?m)^({_EDGE})(\p{{Nd}}{{1,2}}(?:[.)]|: |[-–] | [-–] ))([\p{{Lu}}\p{{Lo}}][\pL\pM ])",
         rf"\1{_fenced(ALONE, 2)}\3",
@@ -117,6 +122,7 @@ FRAME_RULES: tuple[Rule, ...] = (
     *_enclosures(_DOUBLE, _DOUBLE),
     _enclosures("'‘‚‹›", "'’‘‹›", r"|\pL['’]\pL")[0],
     _BRACKETS[0],
+    _MARKERS,  # those within an enclosure
 )
 # Every text with markup has one of these, and looking for them is far quicker than the rules.
 SIGN_OF_MARKUP = (

@@ -74,6 +74,8 @@ def test_what_an_engine_copies_keeps_its_markup_exactly(text):
             "  - [ ] {}",
             "一、{}",
             "1.{}",
+            "((3) {})",
+            "“1. {}”",
             "2 - {}",
             "➔ {}",
             "“{}”",

@@ -21,16 +21,17 @@ class Features(NamedTuple):
     """None where the model cannot tell. The means over words are weighted by their lengths."""
 
     score: float | None  # the engine's own, on a scale that all share
-    agreement: float | None  # that an output word and its counterpart translate to each other
+    forward: float | None  # the probability that an output word translates back to a word of the source
+    backward: float | None  # and that a word of the source gives it
     ambiguity: float | None  # the entropy of a source word's translations
     fluency: float | None
     shortness: float | None
     symbols: float | None  # the share of the source that is neither letters nor spaces
 
 
-TYPICAL = Features(-0.01, 0.61, 0.61, 3.17, 0.07, 0.03)
-WEIGHTS = Features(0.219, 1.0, -0.527, 0.106, -1.043, -3.856)
-BIAS = 0.19
+TYPICAL = Features(0.49, 0.7, 0.75, 0.53, 3.86, 0.09, 0.02)
+WEIGHTS = Features(0.151, 0.279, 0.385, -0.216, 0.022, -0.556, -2.006)
+BIAS = 0.38
 
 
 def features(pair: Pair, score: float | None, engine: str) -> Features:
@@ -40,7 +41,8 @@ def features(pair: Pair, score: float | None, engine: str) -> Features:
     has_tables = any(link.word.fluency is not None for link in x)
     return Features(
         None if score is None else (score - scale.typical) / scale.spread,
-        _agreement(y) if is_listed or has_tables else None,
+        _mean(y, lambda link: link.forward) if is_listed or has_tables else None,
+        _mean(y, lambda link: link.backward) if is_listed or has_tables else None,
         _mean(x, _entropy) if has_tables else None,
         _mean(y, lambda link: link.word.fluency or 0) if has_tables else None,
         max(-math.log(pair.length_ratio), 0),
@@ -60,15 +62,6 @@ def confidence(found: Features) -> float:
 def _mean(links: Sequence[Link], value: Callable[[Link], float]) -> float:
     letters = sum(len(link.word.text) for link in links)
     return sum(value(link) * len(link.word.text) for link in links) / max(letters, 1)
-
-
-def _agreement(links: Sequence[Link]) -> float:
-    """A name that was copied agrees in full."""
-
-    def is_name(link: Link) -> bool:
-        return link.copied and link.word.text.istitle() and link is not links[0]
-
-    return _mean(links, lambda link: 1 if is_name(link) else link.mutual)
 
 
 def _entropy(link: Link) -> float:

@@ -13,7 +13,7 @@ from tf_mumt.text.word_splitting import fold
 
 LEAST_LINK = 0.02  # a translation less likely than this is no counterpart
 LEAST_NUMBER_LINK = 0.2  # number words share their contexts, so the tables confuse them a little
-LEAST_SURE = 0.4
+LEAST_SURE, LEAST_SURE_NUMBER = 0.1, 0.4
 LEAST_LIKENESS = 0.7
 MOST_DROPPED = 0.3  # a word that is more likely than this to have no translation needs none
 LONGEST_REPEAT = 4  # words
@@ -131,7 +131,8 @@ def _is_doubtful(link: Link, others: Sequence[Link]) -> bool:
         return not any(
             SequenceMatcher(None, word.stem, each.word.stem).ratio() >= LEAST_LIKENESS for each in others
         )
-    return word.unsure and NOTHING not in word.translations and link.forward < LEAST_SURE and not link.copied
+    least = LEAST_SURE_NUMBER if word.is_number else LEAST_SURE
+    return word.unsure and NOTHING not in word.translations and link.forward < least and not link.copied
 
 
 def _changed_numbers(pair: Pair) -> tuple[list[str], list[str]]:
