@@ -52,6 +52,10 @@ def test_keys_alone_lead_from_text_files_to_an_export(workplace, demo_corpus, dr
         await user.press("escape", "e", "enter")
         await user.sees("Exported saved_models/en-de/1", PATIENCE)
         assert "docker run" in user.screen
+        await user.press("t")
+        await user.sees("● ready", PATIENCE)
+        await user.press(*"Hi 7115")
+        await user.until(lambda: user.screen.count("7115") >= 4, PATIENCE)
 
     try:
         drive(MumtApp(Path("runs")), start)

@@ -171,6 +171,8 @@ class Run(RunPage):
                 lexicon.show(await asyncio.to_thread(backend.lexicon_of, self._folder))
         else:
             history = self._workspace.history_of(self._run)
+            if not history.events_read:
+                await self.wait_for_refresh()  # reading a long log would hold up the first picture
             await history.catch_up()
             shown = (history, history.events_read, self._metric, self.size, self._run.state)
             if self._is_news(tab, shown):

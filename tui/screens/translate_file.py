@@ -177,9 +177,13 @@ class TranslateFile(Page):
         self.post_message(OpenReview(self._written_sheet, self._model, is_fresh=True))
 
     def leave(self, then: Callable[[], object]) -> None:
+        def decide(confirmed: bool | None) -> None:
+            if confirmed:
+                then()
+
         if not self._busy:
             then()
         elif not isinstance(self.app.screen, Confirm):
             text = plain("The file that is being translated will not be written.")
             question = Confirm("Stop translating?", text, "Stop", "Go on", dangerous=True)
-            self.app.push_screen(question, lambda confirmed: then() if confirmed else None)
+            self.app.push_screen(question, decide)
