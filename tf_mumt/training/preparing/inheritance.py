@@ -9,6 +9,9 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
 from tf_mumt.training.preparing.sizing import differences, refuse_differences, trained_config
 
+# Only the projections depend on these, so a network for sentences can start one for documents.
+MAY_DIFFER = ("model.max_length", "model.attention", "model.linformer.k")
+
 
 def with_model_of(config: Config, other: Config) -> Config:
     """`config`, with the other's model settings wherever it gives none."""
@@ -28,7 +31,8 @@ class Parent:
 
     def fitted(self, config: Config) -> Config:
         config = with_model_of(config, self._config)
-        changed = differences(config, self._config, ("model.",))
+        every = differences(config, self._config, ("model.",))
+        changed = {key: values for key, values in every.items() if key not in MAY_DIFFER}
         refuse_differences(changed, f"{self._run.path} (train.start_from)", "Leave them out to inherit them.")
         return config
 
@@ -42,6 +46,8 @@ class Parent:
     def weights_for(self, config: Config, vocabulary: Vocabulary) -> dict[str, np.ndarray]:
         """A new piece starts as the mean of the old pieces that spell it, a new language as the old ones' mean."""
         weights = {name.removeprefix(AVERAGE): array for name, array in self._arrays.items()}
+        if differences(config, self._config, MAY_DIFFER):  # the projections start afresh
+            weights = {name: array for name, array in weights.items() if not name.endswith("/matrix")}
         old_ids = {piece: index for index, piece in enumerate(self._vocabulary.pieces())}
         table = weights["embedding/pieces"]
 

@@ -135,6 +135,9 @@ def as_launched(config: Config, stored: Config) -> Config:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
     elif budget_minutes(config.train) > budget_minutes(stored.train):
         sizes["model.dropout"] = stored.model.dropout or None  # the first release stored 0 for none
+    if "places" not in config.model.linformer.model_fields_set:  # `recipe: documents` once set them
+        linformer = config.model.linformer.model_copy(update={"places": stored.model.linformer.places})
+        config = config.model_copy(update={"model": config.model.model_copy(update={"linformer": linformer})})
     return filled(config, sizes)
 
 
