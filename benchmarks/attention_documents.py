@@ -59,7 +59,9 @@ strategy = make_strategy(1, Cluster())
 
 def trainer(changes: list[str]) -> Trainer:
     text = {"monolingual": dict.fromkeys(stored.languages, "unread")}
-    config = parse_config({"recipe": "documents", "languages": stored.languages, "data": text}, Path(), changes)
+    config = parse_config(
+        {"recipe": "documents", "languages": stored.languages, "data": text}, Path(), changes
+    )
     parent = Parent(arguments.run)
     config = filled(parent.fitted(config), flat(stored))
     with strategy.scope():
@@ -85,7 +87,9 @@ def step_input(step: int, captions: int) -> StepInput:
     weight = np.full(len(rows), 1 / np.count_nonzero(target), np.float32)
     sampled = sampler.sample(seed)
     sampled[language, target] = 1
-    return StepInput(Batch(source, target, *columns, weight), np.ones(len(OBJECTIVES), np.float32), seed, sampled)
+    return StepInput(
+        Batch(source, target, *columns, weight), np.ones(len(OBJECTIVES), np.float32), seed, sampled
+    )
 
 
 def test_paragraphs(tag: str, captions: int) -> list[str]:
@@ -107,7 +111,9 @@ for step in range(arguments.steps):
     if step % 25 == 0:
         print(f"step {step}, {captions} captions a paragraph: NLL", *(f"{x:.2f}" for x in losses), flush=True)
 low, middle, high = np.percentile(np.divide(seconds["full"], seconds["documents"]), [25, 50, 75])
-print(f"The recipe trains at {middle:.2f} times the speed of full attention (quartiles {low:.2f}–{high:.2f}).")
+print(
+    f"The recipe trains at {middle:.2f} times the speed of full attention (quartiles {low:.2f}–{high:.2f})."
+)
 
 for name, each in trainers.items():
     model = EncoderDecoder(each.config.model, data.vocabulary_mask)
@@ -116,6 +122,11 @@ for name, each in trainers.items():
     for captions in (LONGEST, LONGEST // 4):
         sources, references = (test_paragraphs(tag, captions) for tag in (source_tag, target_tag))
         found = translator.translate(sources, target_tag, beam=1)
-        bleu, chrf = (score(found, [references]).score for score in (sacrebleu.corpus_bleu, sacrebleu.corpus_chrf))
+        bleu, chrf = (
+            score(found, [references]).score for score in (sacrebleu.corpus_bleu, sacrebleu.corpus_chrf)
+        )
         pieces = np.mean([len(ids) for ids in data.vocabulary.encode(sources)])
-        print(f"{name}, sources of {pieces:.0f} pieces: BLEU {bleu:.1f}, chrF {chrf:.1f}\n  {found[0]}", flush=True)
+        print(
+            f"{name}, sources of {pieces:.0f} pieces: BLEU {bleu:.1f}, chrF {chrf:.1f}\n  {found[0]}",
+            flush=True,
+        )

@@ -27,15 +27,10 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
         ]
 
     def ours(
-        tokens: list[int], replicas: int = 1 if large else 2, cores: int = 2, em: bool = False
+        tokens: list[int], replicas: int = 1 if large else 2, cores: int = 2, **more: Any
     ) -> list[Entry]:
-        settings: dict[str, Any] = {
-            "precision": PRECISIONS[-1:],
-            "tokens": tokens,
-            "replicas": [replicas],
-            "em": [em],
-        }
-        return entries("speed_ours.training", cores, **settings)
+        settings = {"precision": PRECISIONS[-1:], "replicas": [replicas], "sampled": [True]} | more
+        return entries("speed_ours.training", cores, tokens=tokens, **settings)
 
     tokens = [1024] if large else [1024, 4096]
     return {
@@ -45,8 +40,9 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
             "PyTorch": entries(
                 "speed_pytorch.training", precision=PRECISIONS, tokens=tokens, processes=[1, 2]
             ),
+            "tf-mumt, whole softmax": ours([1024], sampled=[False]),
         },
-        "em": {"supervised": ours([1024]), "EM": ours([1024], em=True)},
+        "em": {"supervised": ours([1024]), "EM": ours([1024], em=[True])},
         "replicas": {
             "two": ours([1024], 2),
             "one, on half the batch": ours([512], 1, cores=1),
@@ -62,7 +58,8 @@ def show(contest: str, results: dict[str, Result], operations: float, peaks: dic
     first = next(iter(results.values()))
     for name, result in results.items():
         ratios = [ours / theirs for ours, theirs in zip(first.rates, result.rates, strict=True)]
-        peak = peaks.get(result.settings.get("precision", "float32"))
+        # `operations` counts the whole softmax.
+        peak = None if result.settings.get("sampled") else peaks.get(result.settings.get("precision", ""))
         cells = [
             contest,
             name,

@@ -101,6 +101,7 @@ def _config(job: Job) -> Config:
     width, hidden, heads, layers = job.shape
     model = {"width": width, "feed_forward": hidden, "heads": heads, "dropout": 0.0, "max_length": LENGTH}
     model |= {"encoder_layers": layers, "decoder_layers": layers, "linformer": {"k": LENGTH}}
+    model["convolution"] = True
     data = {"monolingual": {SOURCE: "unread", TARGET: "unread"}}
     return parse_config({"languages": [SOURCE, TARGET], "data": data, "model": model}, job.scratch)
 

@@ -28,13 +28,14 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("run", type=RunFolder.open)
 parser.add_argument("data", type=Path)
 parser.add_argument("job", choices=JOBS)
+parser.add_argument("--shape", choices=SHAPES, default="default")
 parser.add_argument("--precision", default="float32")
 parser.add_argument("--rows", type=int, default=15)
 parser.add_argument("--names", action="store_true", help="a row for each op, not each kind")
 arguments = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
-    job = Job.of(arguments.run, arguments.data, SHAPES["default"], 128, Path(scratch))
+    job = Job.of(arguments.run, arguments.data, SHAPES[arguments.shape], 128, Path(scratch))
     work = JOBS[arguments.job](job, arguments.precision)
     seconds = []
     for _ in range(20):

@@ -19,6 +19,21 @@ Work = Callable[[], int]
 warnings.filterwarnings("ignore", "enable_nested_tensor")  # it concerns inference alone
 
 
+class Convolution(nn.Module):
+    """As tf-mumt's, before each block."""
+
+    def __init__(self, width: int, starts: tuple[int, int]) -> None:
+        super().__init__()
+        self.taps, self.starts = nn.Parameter(0.2 * torch.randn(2, width)), starts
+
+    def forward(self, block: nn.Module, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        x, *others = arguments
+        padded = nn.functional.pad(x, (0, 0, 2, 1))
+        for start, tap in zip(self.starts, self.taps, strict=True):
+            x = torch.addcmul(x, padded[:, start : start + LENGTH], tap)
+        return x, *others
+
+
 class Model(nn.Module):
     def __init__(self, job: Job) -> None:
         super().__init__()
@@ -31,6 +46,10 @@ class Model(nn.Module):
         self.transformer = nn.Transformer(
             width, heads, layers, layers, hidden, dropout=0.0, batch_first=True, norm_first=True, bias=False
         )
+        for stack, starts in ((self.transformer.encoder, (1, 3)), (self.transformer.decoder, (0, 1))):
+            for block in stack.layers:
+                block.convolution = Convolution(width, starts)
+                block.register_forward_pre_hook(block.convolution)
 
     def forward(self, source: torch.Tensor, previous: torch.Tensor) -> torch.Tensor:
         x, y = (

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -5,13 +6,15 @@ import numpy as np
 import pytest
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.errors import CorpusError
+from tf_mumt.errors import ConfigError, CorpusError
 from tf_mumt.runs.checkpoints import Checkpoint, checkpoint_at, write_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training import loop
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
+from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.setup import accept, save_config, set_up
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
@@ -132,3 +135,27 @@ def test_the_default_batch_follows_the_replicas(
     settings = load_config(config, [f"distribute.replicas={replicas}"])
     sized = loop.sized_for_devices(settings, open_prepared(prepared), Cluster(0, workers))
     assert sized.train.batch_tokens == tokens
+
+
+def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):
+    old = load_config(run.config).model.model_dump(mode="json")
+    old |= {"max_length": 1025, "linformer": {"k": 128, "places": ["encoder", "cross", "decoder"]}}
+    save_config(run, load_config(run.config, [f"model={json.dumps(old)}"]))
+    assert load_config(config, ["recipe=documents"]).model.linformer.places == ("encoder",)
+    resumed, _ = accept(run, load_config(config, ["recipe=documents"]))
+    assert resumed.model.linformer.places == ("encoder", "cross", "decoder")
+    with pytest.raises(ConfigError, match=r"model\.linformer\.places"):
+        accept(run, load_config(config, ["recipe=documents", "model.linformer.places=[encoder]"]))
+
+
+def test_documents_start_from_a_run_on_sentences_with_a_fresh_projection(release):
+    run, config = release
+    parent, vocabulary = Parent(run), Vocabulary.load(run.vocabulary)
+    same, longer = (
+        parent.weights_for(parent.fitted(load_config(config, changes)), vocabulary)
+        for changes in ([], ["recipe=documents", "model.max_length=1025"])
+    )
+    assert "projection/matrix" in same.keys() - longer.keys()
+    assert all(name.endswith("/matrix") for name in same.keys() - longer.keys())
+    with pytest.raises(ConfigError, match=r"model\.language_projections"):
+        parent.fitted(load_config(config, ["model.language_projections=true"]))

@@ -32,7 +32,8 @@ class Parent:
     def fitted(self, config: Config) -> Config:
         config = with_model_of(config, self._config)
         every = differences(config, self._config, ("model.",))
-        changed = {key: values for key, values in every.items() if key not in MAY_DIFFER}
+        fits = (config.model.linformer.k or 0) <= config.model.max_length
+        changed = {key: values for key, values in every.items() if key not in MAY_DIFFER or not fits}
         refuse_differences(changed, f"{self._run.path} (train.start_from)", "Leave them out to inherit them.")
         return config
 
