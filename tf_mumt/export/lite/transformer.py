@@ -122,15 +122,16 @@ class Transformer:
                 cache = [op("Add", sums, op("Mul", share, part)) for sums, share, part in terms]
                 unused = op("Where", op("Greater", np.arange(self._slots), position), BANNED, 0.0)
             extended.extend(cache)
-            return op("Reshape", self._layers.attention(query, *cache, unused)[0], [0, 0, self._width])
+            keys, values = cache
+            return op("Reshape", self._layers.attention(query, keys, values, unused)[0], [0, 0, self._width])
 
         def attend_to_source(context: list[str], queries: str) -> str:
+            keys, values = context
             if not single:
-                return self._layers.joined(
-                    self._layers.attention(*self._layers.by_head(queries, 1), *context, bias)[0]
-                )
+                (queries,) = self._layers.by_head(queries, 1)
+                return self._layers.joined(self._layers.attention(queries, keys, values, bias)[0])
             queries = op("Reshape", queries, [0, self._heads, 1, self._depth])
-            return op("Reshape", self._layers.attention(queries, *context, bias)[0], [0, 1, self._width])
+            return op("Reshape", self._layers.attention(queries, keys, values, bias)[0], [0, 1, self._width])
 
         def step(x: str, caches: Sequence[str], position: str) -> list[str]:
             cached = iter(_pairs(caches))
@@ -178,9 +179,8 @@ class Transformer:
 
         def attend_to_source(context: list[str], queries: str) -> str:
             (queries,) = self._layers.by_head(op("Gather", queries, prefixes), 1)
-            mixed, weights = self._layers.attention(
-                queries, *(op("Gather", each, sources) for each in context), bias
-            )
+            keys, values = (op("Gather", each, sources) for each in context)
+            mixed, weights = self._layers.attention(queries, keys, values, bias)
             attention.append(weights)
             return packed(mixed)
 

@@ -51,7 +51,7 @@ def greedy(
     processors = LogitProcessors(source, may_end=True)
     rows = places = np.arange(len(source))
     ids = np.empty((last_positions.max() + 1, len(source)), np.int64)
-    log_probabilities = np.empty(ids.shape, np.float32)
+    log_probabilities: np.ndarray = np.empty(ids.shape, np.float32)
     tokens, done = np.full(len(source), END), np.zeros(len(source), bool)
     for position in count():
         scores = stepper.step(tokens[:, None], position)[:, 0]
