@@ -8,6 +8,7 @@ import pytest
 from textual.screen import Screen
 
 import tui
+from tests.tui.conftest import CONFIG
 
 SMALL, LARGE = (80, 24), (140, 40)
 SIZES = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "140x40"])
@@ -81,6 +82,7 @@ def test_every_screen_and_dialog_has_a_snapshot():
 def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user, monkeypatch, screen, size):
     monkeypatch.setattr("tui.screens.check.run_child", AsyncMock(return_value=CHECKED))
     monkeypatch.setattr("tui.screens.translate_file.run_child", AsyncMock(return_value=TRANSLATED))
+    monkeypatch.setattr("tui.backend.config_yaml", lambda *_: CONFIG)  # the real one has absolute paths
     kind, *steps = (SCREENS | SMALL_ONLY)[screen]
     make_run("captions", "running", steps=600)
     make_run("baseline", pace=0.5)
