@@ -16,6 +16,7 @@ from tf_mumt.smt.threads import in_turn
 
 BATCH_CANDIDATES = 16_384  # in one step, over all lines
 BATCH_NODES = 600_000  # over all steps
+N_BEST_NODES = 200_000  # a node of such a search takes more memory
 BLOCK_LINES = 2_000
 
 
@@ -28,7 +29,7 @@ def translate_in_batches(
     constraints: Sequence[Sequence[Constraint]] = (),
 ) -> Iterator[tuple[np.ndarray, Translations]]:
     """Each batch's line numbers and translations. `constraints` are by line."""
-    batches = _batches(direction, lines, effort)
+    batches = _batches(direction, lines, effort, BATCH_NODES if n is None else N_BEST_NODES)
 
     def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
         own = [lines[row] for row in batch.tolist()]
@@ -39,9 +40,9 @@ def translate_in_batches(
     return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
 
 
-def _batches(direction: Direction, lines: Sequence[str], effort: Effort) -> list[np.ndarray]:
+def _batches(direction: Direction, lines: Sequence[str], effort: Effort, nodes: int) -> list[np.ndarray]:
     most_characters = max(map(len, lines), default=0) + 1
-    if 0 < len(lines) * effort.candidates <= min(BATCH_CANDIDATES, BATCH_NODES // most_characters):
+    if 0 < len(lines) * effort.candidates <= min(BATCH_CANDIDATES, nodes // most_characters):
         return [np.arange(len(lines))]
     sizes = [np.zeros(0, np.int64)]
     for start in range(0, len(lines), BLOCK_LINES):
@@ -50,7 +51,7 @@ def _batches(direction: Direction, lines: Sequence[str], effort: Effort) -> list
     lengths = np.concatenate(sizes)
     order, batches = np.argsort(-lengths, kind="stable"), []
     while len(order):
-        rows = max(1, min(BATCH_CANDIDATES, BATCH_NODES // lengths[order[0]]) // effort.candidates)
+        rows = max(1, min(BATCH_CANDIDATES, nodes // lengths[order[0]]) // effort.candidates)
         batches.append(order[:rows])
         order = order[rows:]
     return batches
