@@ -13,7 +13,7 @@ from tf_mumt.runs.folder import RunFolder
 
 MEMORY_FORMAT = 1
 EXPORTED_MEMORY = Path("assets.extra/translation_memory.json")  # within a version of a SavedModel
-_IGNORED = re.compile("[\ufeff\xad\u200b\u200e\u200f\u2060]")
+IGNORED = "[\ufeff\xad\u200b\u200e\u200f\u2060]"
 _BREAKS = re.compile(r" *[\t\r\v\f\x1c-\x1e\x85\u2028\u2029]+ *")
 
 
@@ -88,7 +88,7 @@ def remember(run: RunFolder, corrections: Iterable[Correction]) -> TranslationMe
 
 def memory_key(text: str) -> str:
     """Spacing, invisible marks and the spelling of accents do not tell two texts apart."""
-    lines = unicodedata.normalize("NFC", _IGNORED.sub("", text)).strip().split("\n")
+    lines = unicodedata.normalize("NFC", re.sub(IGNORED, "", text)).strip().split("\n")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 

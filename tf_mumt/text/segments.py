@@ -23,9 +23,9 @@ MID_WORD = "\t"
 LETTER = r"\pL"
 # A translation with neither a letter nor a span says nothing, and its source stands in.
 SAYS_SOMETHING = rf".*(?:{LETTER}|{PLACEHOLDER}).*"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]"
 # Whether translated segments are set apart depends on their script, not the source's.
-JOINING_RULES = ((f"({_UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]{{2,}}|{BREAK}", " "), ("(?m)^ | $", ""))
+JOINING_RULES = ((f"({UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]{{2,}}|{BREAK}", " "), ("(?m)^ | $", ""))
 # How a sentence is cased. The last two are Title Case.
 PLAIN, CAPITALS, EVERY_WORD, LONG_WORDS = range(4)
 Recase = Callable[

@@ -1,23 +1,34 @@
 """The SavedModel: the translation graph, and the signatures that a server offers over it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import tensorflow as tf
 
+from tf_mumt.export.saved_model.memory import MemoryGraph
 from tf_mumt.inference.backends.saved_model import IDENTIFY
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 
 Outputs = dict[str, tf.Tensor]
 
 
-def serving_signatures(graph: tf.Module) -> dict[str, tf.types.experimental.PolymorphicFunction]:
+def serving_signatures(
+    graph: tf.Module, memory: MemoryGraph | None = None
+) -> dict[str, tf.types.experimental.PolymorphicFunction]:
     """Every input and output has one entry a row, so a server can join requests into batches."""
 
-    def beam(text: tf.Tensor, target_language: tf.Tensor) -> Outputs:
-        return _best(*graph.beam(text, target_language, DEFAULT_BATCH_SIZE, DEFAULT_BEAM, 1, IDENTIFY))
+    def best(function: Callable, *settings: int) -> Callable[[tf.Tensor, tf.Tensor], Outputs]:
+        def search(text: tf.Tensor, target_language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            translations, scores = function(text, target_language, DEFAULT_BATCH_SIZE, *settings, IDENTIFY)
+            return translations[:, 0], scores[:, 0]
 
-    def greedy(text: tf.Tensor, target_language: tf.Tensor) -> Outputs:
-        return _best(*graph.greedy(text, target_language, DEFAULT_BATCH_SIZE, IDENTIFY))
+        def answer(text: tf.Tensor, target_language: tf.Tensor) -> Outputs:
+            found = memory.around(search, text, target_language) if memory else search(text, target_language)
+            return {"translation": found[0], "score": found[1]}
+
+        return answer
+
+    beam, greedy = best(graph.beam, DEFAULT_BEAM, 1), best(graph.greedy)
 
     def score(text: tf.Tensor, target_language: tf.Tensor, translation: tf.Tensor) -> Outputs:
         return {"score": graph.score(text, target_language, DEFAULT_BATCH_SIZE, translation)}
@@ -32,10 +43,6 @@ def serving_signatures(graph: tf.Module) -> dict[str, tf.types.experimental.Poly
     return signatures
 
 
-def _best(translations: tf.Tensor, scores: tf.Tensor) -> Outputs:
-    return {"translation": translations[:, 0], "score": scores[:, 0]}
-
-
-def save_graph(graph: tf.Module, folder: Path) -> None:
+def save_graph(graph: tf.Module, folder: Path, memory: MemoryGraph | None = None) -> None:
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    tf.saved_model.save(graph, str(folder), serving_signatures(graph), options)
+    tf.saved_model.save(graph, str(folder), serving_signatures(graph, memory), options)
