@@ -1,9 +1,9 @@
 """What `mumt improve` gains on unseen lines of the corrections' domain, and what it costs the run's own.
 
-    python benchmarks/corrections.py RUN DATA EVERYDAY OUT [--counts 200 1000] [--minutes 3]
+    python benchmarks/corrections.py RUN DATA PAIRS UNSEEN OUT --way en de [--counts 200 1000] [--minutes 3]
 
-DATA is the run's own corpus folder. EVERYDAY has pairs.en-de.*, whose first lines stand for corrections
-from English, and val.en-de.* and test.en-de.*.
+DATA is the run's own corpus folder. PAIRS and UNSEEN name aligned files, less their languages' extensions. The first
+lines of PAIRS stand for corrections. Scores are BLEU/chrF, of the engines without the translation memory.
 """
 
 import argparse
@@ -19,34 +19,37 @@ from tf_mumt.evaluation.scores import score
 from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.runs.translation_memory import TranslationMemory
 
-WAY = ("en", "de")
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("run", "data", "everyday", "out"):
+    for name in ("run", "data", "pairs", "unseen", "out"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--way", nargs=2, required=True, metavar=("FROM", "TO"))
     parser.add_argument("--counts", type=int, nargs="+", default=[200, 1000])
     parser.add_argument("--minutes", type=float, default=3)
-    parser.add_argument("--split", choices=("val", "test"), default="test")
+    parser.add_argument("--split", choices=("val", "test"), default="test", help="of DATA")
     parser.add_argument("--engines", choices=ENGINES, nargs="+", default=[AUTO])
     arguments = parser.parse_args()
 
-    def everyday(split: str) -> list[list[str]]:
-        return [list(read_lines(arguments.everyday / f"{split}.{'-'.join(WAY)}.{tag}")) for tag in WAY]
+    taught = tuple(arguments.way)
 
-    pairs, new = list(zip(*everyday("pairs"), strict=True)), everyday(arguments.split)
+    def sides(stem: Path) -> list[list[str]]:
+        return [list(read_lines(Path(f"{stem}.{tag}"))) for tag in taught]
+
+    pairs, new = list(zip(*sides(arguments.pairs), strict=True)), sides(arguments.unseen)
     old = references(arguments.data, arguments.split, list(Translator.load(arguments.run).languages))
-    sets = [(WAY, *new), (WAY[::-1], *new[::-1]), *((way, *sides) for way, sides in old.items())]
+    sets = [(taught, *new), (taught[::-1], *new[::-1]), *((way, *lines) for way, lines in old.items())]
 
     def report(run: Path, count: int) -> None:
         translator = Translator.load(run)
         exact = sum(
             map(
-                str.__eq__, translator.translate([x for x, _ in pairs[:count]], WAY[1]), (y for _, y in pairs)
+                str.__eq__,
+                translator.translate([x for x, _ in pairs[:count]], taught[1]),
+                (y for _, y in pairs),
             )
         )
-        translator.memory = TranslationMemory()  # the scores are of the engines alone
+        translator.memory = TranslationMemory()
         for engine in arguments.engines:
             scores = (
                 score(translator.translate(texts, target, engine=engine, source=source), wanted, target)
@@ -62,7 +65,9 @@ def main() -> None:
     for count in arguments.counts:
         sheet = arguments.out / f"{count}.csv"
         with sheet.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([(f"source ({WAY[0]})", f"correction ({WAY[1]})"), *pairs[:count]])
+            csv.writer(file).writerows(
+                [(f"source ({taught[0]})", f"correction ({taught[1]})"), *pairs[:count]]
+            )
         report(tf_mumt.improve(arguments.run, sheet, arguments.out / str(count), arguments.minutes), count)
 
 

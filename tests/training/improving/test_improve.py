@@ -78,7 +78,8 @@ def test_improving_again_keeps_the_earlier_corrections(improved, tmp_path, witho
 
 
 def test_a_stopped_improvement_remembers_and_resumes(trained_run, tmp_path, monkeypatch, without_tuning):
-    sheet, new = write_sheet(tmp_path / "sheet.csv", CORRECTED.items()), tmp_path / "new"
+    french = {"Un wombat dort.": "Ein Plumpbeutler schläft."}  # the phrases go by way of English
+    sheet, new = write_sheet(tmp_path / "sheet.csv", french.items(), "source (fr)"), tmp_path / "new"
     with monkeypatch.context() as patch:
 
         def wait_to_be_stopped(run, *_):
@@ -88,11 +89,14 @@ def test_a_stopped_improvement_remembers_and_resumes(trained_run, tmp_path, monk
         patch.setattr(steps, "adapt_phrases", wait_to_be_stopped)
         assert improve(trained_run, sheet, new) == 0
     assert summarize(new).state == "stopped"
-    assert Translator.load(new).translate(CORRECTED, to="de") == list(CORRECTED.values())
+    assert Translator.load(new).translate(french, to="de") == list(french.values())
     sheet.unlink()
     assert main(["train", str(new / "config.yaml")]) == 0  # as the app resumes any run
     assert summarize(new).state == "finished"
-    assert "Plumpbeutler" in Translator.load(new).translate(["A wombat runs."], "de", engine="phrases")[0]
+    assert (
+        "Plumpbeutler"
+        in Translator.load(new).translate(["Un wombat court."], "de", engine="phrases", source="fr")[0]
+    )
 
 
 def test_a_released_run_is_improved_with_its_corpora_gone(trained_run, tmp_path):

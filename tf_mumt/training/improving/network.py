@@ -23,6 +23,7 @@ from tf_mumt.runs.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
+from tf_mumt.runs.engines import read_engines
 from tf_mumt.runs.events import ProgressEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.system import Rows
@@ -118,6 +119,8 @@ class Tuning:
         monitor, step = Monitor(run, self._config, data), self._first_step + self.state.step
         monitor.use(weights)
         evaluation = monitor.evaluate()
+        if run.phrases.exists():  # each direction keeps its engine
+            evaluation = evaluation.following(read_engines(run))
         if data.shortlist:
             data.shortlist.save(run.shortlist)
         state = asdict(replace(self.state, step=step, best_score=evaluation.score, best_step=step))
