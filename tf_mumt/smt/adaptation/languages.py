@@ -15,6 +15,7 @@ from tf_mumt.smt.monolingual.language import Language, affix_classes
 from tf_mumt.smt.monolingual.texts import edges_of, joined, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
 
+FAR_COMMONER = 3
 LEAST_RECOVERED = 0.9  # of the stored n-grams; a model made from less would be worse than the stored one
 
 
@@ -51,7 +52,7 @@ def extend(
 
     new_lines = list(dict.fromkeys(new_lines))
     more = Words.of(list(dict.fromkeys([*new_lines, *made_lines])))
-    words = words.with_more(more.spellings[2:], more.joins[2:])[0]
+    words = _with_words_of(more, words, old_text)
     text = joined([old_text, words.encode(new_lines)])
     words = Words(words.spellings, words.joins, np.bincount(text, minlength=len(words)), True)
 
@@ -67,6 +68,18 @@ def extend(
     is_whole = len(again[0].ngrams.cells) >= LEAST_RECOVERED * len(models.words.cells)
     after = Language(words, *(estimate(text, each) for each in symbols)) if is_whole else before
     return Extended(before, after, words.vocabulary._replace(capital_i=vocabulary.capital_i), old_text)
+
+
+def _with_words_of(more: Words, words: Words, old_text: np.ndarray) -> Words:
+    """A word that the old text hardly had, perhaps on a sign in capitals, takes the new text's case."""
+    words, ids = words.with_more(more.spellings[2:], more.joins[2:])
+    spellings, known = list(words.spellings), set(words.spellings)
+    sightings = np.bincount(old_text, minlength=len(words))
+    for form in np.unique(ids, return_index=True)[1].tolist():  # the commonest of each word
+        spelling, word = more.spellings[2 + form], ids[form]
+        if spelling not in known and more.counts[2 + form] >= FAR_COMMONER * max(sightings[word], 1):
+            spellings[word] = spelling
+    return Words(spellings, words.joins, words.counts, True)
 
 
 def _modelled(text: np.ndarray, words: Words, model: NGrams) -> np.ndarray:
