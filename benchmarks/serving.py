@@ -27,6 +27,7 @@ from tf_mumt.inference.line_input import CHUNK_LINES
 CLIENTS = 16
 LINES_A_REQUEST = (1, 4, 20)  # Weblate's automatic translation sends 20
 MEMORY_READINGS = 10
+MEMORY_WORDS = 3  # of each line, so that many requests take little time
 
 
 def groups(lines: Sequence[str], size: int) -> list[Sequence[str]]:
@@ -84,7 +85,7 @@ def main() -> None:
     parser.add_argument("--to", required=True)
     parser.add_argument("--engine", choices=ENGINES, default=AUTO)
     parser.add_argument(
-        "--requests", type=int, default=100_000, help="of one line each, for the memory; 0 skips it"
+        "--requests", type=int, default=100_000, help="of a few words each, for the memory; 0 skips it"
     )
     arguments = parser.parse_args()
 
@@ -101,11 +102,12 @@ def main() -> None:
             speed = f"{len(lines) / seconds:,.0f} | {bulk_seconds / seconds:.0%}"
             print(f"| {size} | {speed} | {equal:,} of {len(lines):,} |", flush=True)
         print("\n| requests | resident MB |\n| --- | --- |")
+        openings = [" ".join(line.split()[:MEMORY_WORDS]) for line in lines]
         step = max(arguments.requests // MEMORY_READINGS, 1)
         for done in range(0, arguments.requests, step):
             # Each text is new, so that anything kept by text would grow.
             served(
-                address, [[f"{lines[at % len(lines)]} {at}"] for at in range(done, done + step)], arguments
+                address, [[f"{openings[at % len(lines)]} {at}"] for at in range(done, done + step)], arguments
             )
             print(f"| {done + step:,} | {process.memory_info().rss / 1e6:,.0f} |", flush=True)
 
