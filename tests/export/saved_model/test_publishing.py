@@ -116,6 +116,7 @@ def test_no_path_plain_training_text_or_optimizer_state_is_inside(version, train
     for text in [*map(str, private), *(line for lines in samples.values() for line in lines[:20])]:
         assert text.encode() not in contents
     stored = tf.train.list_variables(str(version / "variables" / "variables"))
+    stored = [(name, shape) for name, shape in stored if not name.startswith("alphabet/")]  # Unicode's tables
     values = sum(np.prod(shape) for name, shape in stored if name.endswith("VARIABLE_VALUE"))
     tables = sum(
         array.size for array in PhraseTranslator.load(RunFolder(trained_run).phrases).arrays().values()
