@@ -19,7 +19,7 @@ from tf_mumt.inference.backends.protocol import (
     Search,
 )
 from tf_mumt.inference.engines import Engines
-from tf_mumt.inference.formatting.names import Known
+from tf_mumt.inference.formatting.names import Known, NameScreen
 from tf_mumt.inference.formatting.texts import (
     Marked,
     around_network,
@@ -88,7 +88,7 @@ class Pipeline:
             sources = [segment.text for segment in worded.values()]
             keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
             drawn = around_network(
-                self._known,
+                self._name_screen,
                 sources,
                 lambda lines: network.sample(lines, language, keys, temperature, batch_size),
             )
@@ -122,8 +122,8 @@ class Pipeline:
         return self._engines.network().align(text, translation, language)
 
     @cached_property
-    def _known(self) -> Known:
-        return Known.of(self._cutter.vocabulary)
+    def _name_screen(self) -> NameScreen:
+        return NameScreen(Known.of(self._cutter.vocabulary))
 
     def _network_only(self, engine: str) -> bool:
         return engine == NETWORK or (engine == AUTO and PHRASES not in self.engines)
@@ -193,7 +193,7 @@ class Pipeline:
                 return _ranked(reading, {}, 1, range(len(texts)))
             worded = {index: segment.text for index, segment in enumerate(reading.segments) if segment.worded}
             found = around_network(
-                self._known,
+                self._name_screen,
                 list(worded.values()),
                 lambda lines: network.search(
                     lines, search.language, search.n, search.beam, search.batch_size

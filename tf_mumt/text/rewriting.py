@@ -13,11 +13,14 @@ Rule = tuple[str, str]  # a pattern, and its replacement with \0 to \9 for group
 # Normalised text has no control character but LF, so the others are free to mark places in it.
 BREAK = "\x02"  # between segments
 APART = "\x03"  # between characters that a later rule must not take as neighbours
+SHORT_BYTES = 1_000  # in so little text, calling a rule costs more than its search, and seldom finds a match
 
 
 def rewrite(texts: Sequence[str], *rules: Rule) -> list[str]:
     """Each rule passes once over all the texts, so it must work within lines and keep their number."""
     before = whole = "\n".join(texts).encode()
+    if len(rules) > 1 and len(whole) <= SHORT_BYTES and not _search_for_any(rules)(whole):
+        return list(texts)
     for pattern, replacement in rules:
         whole = compiled(pattern).sub(_expander(replacement), whole)
     if whole == before:
@@ -32,6 +35,15 @@ def compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False  # it would report each change to a slower method on stderr
     return re2.compile(pattern.encode(), options)
+
+
+@cache
+def _search_for_any(rules: tuple[Rule, ...]) -> Callable[[bytes], Any]:
+    patterns = re2.Set.SearchSet()
+    for pattern, _ in rules:
+        patterns.Add(pattern.encode())
+    patterns.Compile()
+    return patterns.Match
 
 
 @cache

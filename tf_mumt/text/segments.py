@@ -32,7 +32,7 @@ Recase = Callable[
     [Sequence[str]], tuple[list[str], list[int]]
 ]  # sentences in plain case, and the case of each
 
-_has_ascii_letter = re.compile("[A-Za-z]").search
+has_ascii_letter = re.compile("[A-Za-z]").search
 
 
 class Segment(NamedTuple):
@@ -79,7 +79,7 @@ def cut_into_segments(
         if opens := not segments or segments[-1].row != row:
             spans, used, last_line = masked[row][1], 0, 0
         for place, part in enumerate(cutter.cut(sentence, count_placeholders(sentence) if spans else 0)):
-            worded = bool(_has_ascii_letter(part) or compiled(LETTER).search(part.encode()))
+            worded = bool(has_ascii_letter(part) or compiled(LETTER).search(part.encode()))
             if line > last_line or opens:
                 joiner = "\n" * (line - last_line)
             elif worded and segments[-1].worded:

@@ -21,6 +21,7 @@ from tf_mumt.inference.backends.network.graph import STRINGS, Candidates, Source
 from tf_mumt.inference.backends.network.tokenizer import Tokenizer
 from tf_mumt.inference.backends.protocol import Candidate
 from tf_mumt.inference.backends.saved_model import IDENTIFY, ExportedModel
+from tf_mumt.inference.formatting.names import NameScreen
 from tf_mumt.inference.formatting.texts import around_network
 from tf_mumt.inference.translator import Translator
 from tf_mumt.text.cutting import Cutter
@@ -157,5 +158,5 @@ def test_names_go_around_the_network_alike(texts):
         ]
 
     found = names_in_ops()(tf.constant(texts, tf.string))
-    wanted = around_network(known(), texts, network)
+    wanted = around_network(NameScreen(known()), texts, network)
     assert list(map(decoded, found)) == [[each.text for each in own] for own in wanted]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.inference.copier import vocabulary
 from tf_mumt.inference.backends.protocol import Candidate
-from tf_mumt.inference.formatting.names import Known, word_keys
+from tf_mumt.inference.formatting.names import Known, NameScreen, mask_names, word_keys
 from tf_mumt.inference.formatting.operations import TEXT
 from tf_mumt.inference.formatting.texts import around_network
 from tf_mumt.text.pieces import PLACEHOLDERS
@@ -27,7 +27,7 @@ def translate(text, known, pattern=r"[^\W\d_]+", written="x"):
     def network(lines):
         return [[Candidate(re.sub(pattern, written, line), 0, 1)] for line in lines]
 
-    return around_network(known, ["dog", text], network)[1][0].text
+    return around_network(NameScreen(known), ["dog", text], network)[1][0].text
 
 
 @pytest.mark.parametrize(
@@ -50,3 +50,31 @@ def test_with_no_known_words_only_other_scripts_are_kept():
 
 def test_a_dropped_name_goes_before_the_stop():
     assert translate("Tavita sees the dog!", known(), A, "") == "sees the dog Tavita!"
+
+
+def test_the_quick_screen_passes_over_no_name():
+    parts = [
+        "The",
+        "Hund",
+        "Schneemänner",
+        "Tavita",
+        "dog",
+        "É",
+        "\u0301",
+        "ø",
+        "你",
+        "7",
+        "'",
+        ",",
+        A,
+        *" " * 5,
+    ]
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(parts, 4)).strip() or "a" for _ in range(3000)]
+    letters = np.union1d(known().letters, [ord(each) for each in "äÉ\u0301你7'"])
+    for each in (known(), known()._replace(letters=letters), known()._replace(words=None)):
+        named = mask_names(TEXT, TEXT.strings(texts), each)[0] != TEXT.strings(texts)
+        suspected = np.array(list(map(NameScreen(each).may_have_names, texts)))
+        assert suspected[named].all()
+        assert not suspected.all()
+    assert not NameScreen(known()).may_have_names("The Hund and the dog")

@@ -3,6 +3,8 @@
 The phrases need none of this: they copy what they do not know.
 """
 
+import re
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 
 KEY_LETTERS = 7  # a word that starts like a known one is a form of it, or a compound
 _WEIGHTS = np.append(np.cumprod(np.full(KEY_LETTERS, MULTIPLIER)), 0)
+_KEY_SHIFT = 33  # leaves a key that fits in int32
 _FIRST, _SLOTS = ord(PLACEHOLDERS[0]), len(PLACEHOLDERS)
 _END = np.iinfo(np.int32).max
 # For text with APART before and after each name.
@@ -41,6 +44,37 @@ class Known(NamedTuple):
         letters = np.unique([ord(piece) for piece in vocabulary.pieces() if len(piece) == 1] + [_END])
         words = vocabulary.known_words
         return cls(letters.astype(np.int32), None if words is None else np.append(words, np.int32(_END)))
+
+
+class NameScreen:
+    """A quick test in plain Python: `mask_names` would change nothing in a segment that it passes over."""
+
+    def __init__(self, known: Known) -> None:
+        self.known, codes = known, known.letters[:-1].astype(np.int64)
+        kinds, lower = kinds_of(TEXT, TEXT.letters, codes), characters(TEXT, TEXT.letters.lower, codes)
+        self._lower = dict(zip(map(chr, codes.tolist()), lower.tolist(), strict=True))
+        self._seen, self._weights = {" ", *self._lower}, _WEIGHTS.tolist()
+        self._keys = None if known.words is None else set(known.words.tolist())
+        letter, capital, within = (
+            f"[\\n{re.escape(''.join(map(chr, codes[chosen].tolist())))}]"  # no class may be empty
+            for chosen in (
+                kinds == LETTER,
+                (kinds == LETTER) & (lower != codes),
+                np.isin(kinds, (LETTER, MARK)),
+            )
+        )
+        self._capitalised = re.compile(f"(?<!{letter}){capital}{within}{{0,{KEY_LETTERS - 1}}}").findall
+
+    def may_have_names(self, segment: str) -> bool:
+        if not self._seen.issuperset(segment):
+            return True
+        return self._keys is not None and not self._keys.issuperset(
+            map(self._key, self._capitalised(segment))
+        )
+
+    def _key(self, word: str) -> int:
+        total = sum(map(mul, map(self._lower.__getitem__, word), self._weights))
+        return ((total + 2**63) % 2**64 - 2**63) >> _KEY_SHIFT
 
 
 class Names(NamedTuple):
@@ -124,7 +158,7 @@ def _words(ops: TextOperations, codes: Array, rows: Array, is_letter: Array) -> 
     word, starts = ops.cumsum(ops.integers(opens), 0) - 1, ops.nonzero(opens)
     place = ops.minimum(ops.range(ops.size(codes)) - ops.take(starts, word), KEY_LETTERS)
     terms = characters(ops, ops.letters.lower, codes) * ops.take(ops.integers(_WEIGHTS), place)
-    return _Words(word, starts, ops.shift_right(ops.sums(terms, word, ops.size(starts)), 33))
+    return _Words(word, starts, ops.shift_right(ops.sums(terms, word, ops.size(starts)), _KEY_SHIFT))
 
 
 def _among(ops: TextOperations, ascending: Array, values: Array) -> Array:

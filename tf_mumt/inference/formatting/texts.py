@@ -7,13 +7,13 @@ import numpy as np
 
 from tf_mumt.inference.backends.protocol import Candidate
 from tf_mumt.inference.formatting import casing, extraction, placement
-from tf_mumt.inference.formatting.names import Known, mask_names, restore_names
+from tf_mumt.inference.formatting.names import NameScreen, mask_names, restore_names
 from tf_mumt.inference.formatting.operations import TEXT, Flat
 from tf_mumt.inference.formatting.origins import Translated, character_origins
 from tf_mumt.text.markup import SIGN_OF_MARKUP
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.rewriting import compiled
-from tf_mumt.text.segments import PLAIN, SAYS_SOMETHING, Segment
+from tf_mumt.text.segments import PLAIN, SAYS_SOMETHING, Segment, has_ascii_letter
 from tf_mumt.text.vocabulary import Vocabulary
 
 
@@ -56,10 +56,10 @@ def put_back(
 
 
 def to_plain_case(vocabulary: Vocabulary, sentences: Sequence[str]) -> tuple[list[str], list[int]]:
+    maybe_cased = compiled(casing.MAYBE_CASED).fullmatch
+    if not (rows := [row for row, sentence in enumerate(sentences) if maybe_cased(sentence.encode())]):
+        return list(sentences), [PLAIN] * len(sentences)
     cases = np.full(len(sentences), PLAIN)
-    rows = np.flatnonzero(TEXT.matches(sentences, casing.MAYBE_CASED)).tolist()
-    if not rows:
-        return list(sentences), cases.tolist()
     chosen = TEXT.strings([sentences[row] for row in rows])
     plain, cases[rows] = casing.to_plain_case(TEXT, chosen, lambda words: Flat.of(vocabulary.encode(words)))
     return _replaced(sentences, rows, plain), cases.tolist()
@@ -73,27 +73,34 @@ def to_case(translations: Sequence[str], cases: Sequence[int]) -> list[str]:
 
 
 def around_network(
-    known: Known, segments: Sequence[str], search: Callable[[list[str]], list[list[Candidate]]]
+    screen: NameScreen, segments: Sequence[str], search: Callable[[list[str]], list[list[Candidate]]]
 ) -> list[list[Candidate]]:
     """What `search` finds, with the segments' names kept from it, and never nothing."""
     if not segments:
         return []
-    masked, names = mask_names(TEXT, TEXT.strings(segments), known)
-    says_something = compiled(SAYS_SOMETHING).fullmatch
+    masked = list(segments)
+    if rows := [row for row, segment in enumerate(segments) if screen.may_have_names(segment)]:
+        chosen, names = mask_names(TEXT, TEXT.strings([segments[row] for row in rows]), screen.known)
+        masked = _replaced(segments, rows, chosen)
     found = [
-        [each if says_something(each.text.encode()) else each._replace(text=line, links=()) for each in own]
-        for line, own in zip(masked, search(masked.tolist()), strict=True)
+        [each if _says_something(each.text) else each._replace(text=line, links=()) for each in own]
+        for line, own in zip(masked, search(masked), strict=True)
     ]
     if places := [
-        (row, rank)
-        for row in np.flatnonzero(masked != TEXT.strings(segments))
+        (number, row, rank)
+        for number, row in enumerate(rows)
+        if masked[row] != segments[row]
         for rank in range(len(found[row]))
     ]:
-        texts = TEXT.strings([found[row][rank].text for row, rank in places])
+        texts = TEXT.strings([found[row][rank].text for _, row, rank in places])
         texts = restore_names(TEXT, texts, TEXT.integers(places)[:, 0], names)
-        for (row, rank), text in zip(places, texts, strict=True):
+        for (_, row, rank), text in zip(places, texts, strict=True):
             found[row][rank] = found[row][rank]._replace(text=text)
     return found
+
+
+def _says_something(text: str) -> bool:
+    return bool(has_ascii_letter(text) or compiled(SAYS_SOMETHING).fullmatch(text.encode()))
 
 
 def _replaced(texts: Sequence[str], rows: Sequence[int], updates: Sequence[str]) -> list[str]:
