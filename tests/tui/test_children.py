@@ -58,7 +58,7 @@ def test_a_documents_process_agrees_with_python_and_reports_its_progress(trained
     terms.write_text("en,de\ndog,Wauwau\n")
     options = {"to": "de", "beam": 4, "engine": "auto", "source": "en", "terms": str(terms)}
     files = {"model": trained_run, "path": page, "output": tmp_path / "app.md", "sheet": tmp_path / "app.csv"}
-    job = json.dumps(options | files | {"as_lines": False}, default=str)
+    job = json.dumps(options | files | {"as_lines": False, "corrections": None}, default=str)
     result = asyncio.run(run_child(*FILE_COMMAND, job, progress=lambda *step: steps.append(step)))
     load_once(trained_run).translate_file(page, tmp_path / "python.md", **options)
     assert files["output"].read_bytes() == (tmp_path / "python.md").read_bytes()

@@ -65,7 +65,7 @@ def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_
     assert Path("second").read_text() == "mine" and not list(Path().glob("*in.fr*"))
 
 
-def test_a_folder_keeps_its_markup_and_leads_to_its_review(scripted_app, model, drive):
+def test_a_folder_keeps_its_markup_and_gets_the_corrections_of_its_review(scripted_app, model, drive):
     Path("site").mkdir()
     Path("site/page.md").write_text(f"# {SENTENCES['en']}\n")
     Path("site/logo.png").write_bytes(b"\x89PNG")
@@ -78,11 +78,14 @@ def test_a_folder_keeps_its_markup_and_leads_to_its_review(scripted_app, model, 
         assert "logo.png" in user.screen
         await user.press("enter")
         await user.sees(SENTENCES["de"])
-        await user.press("enter", "ctrl+s")
+        await user.press("!", "enter", "ctrl+s")
         await user.is_told("Saved site.de.review.xlsx")
+        await user.press("escape", "ctrl+s")
+        await user.sees("Wrote site.de.corrected.review.xlsx")
 
     drive(scripted_app, script)
     assert Path("site.de/page.md").read_text("utf-8") == f"# {SENTENCES['de']}\n"
+    assert Path("site.de.corrected/page.md").read_text("utf-8") == f"# {SENTENCES['de']}!\n"
 
 
 def test_a_term_that_finds_no_place_is_reported(scripted_app, model, drive):

@@ -56,4 +56,5 @@ class Review:
         return drafts
 
     def write(self) -> None:
-        write_sheet(self._path, Sheet.of(self._texts, self._drafts, self._arguments.to))
+        sheet, earlier = Sheet.of(self._texts, self._drafts, self._arguments.to), self._arguments.corrections
+        write_sheet(self._path, sheet.keeping(read_sheet(earlier)) if earlier else sheet)

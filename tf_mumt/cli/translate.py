@@ -17,10 +17,10 @@ from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import (
     add_search_arguments,
     add_terms_argument,
-    following_terms,
     load_translator,
     number_in,
     progress_bar,
+    with_terms_and_corrections,
 )
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.backends.protocol import BOTH, NETWORK, PHRASES
@@ -56,6 +56,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--review", metavar="SHEET", type=Path, help="also write the drafts as .xlsx or .csv, to be corrected"
     )
     parser.add_argument(
+        "--corrections",
+        metavar="SHEET",
+        type=Path,
+        help="use a review sheet's corrections in place of drafts",
+    )
+    parser.add_argument(
         "--n-best",
         metavar="N",
         type=number_in(1, WIDEST_BEAM),
@@ -81,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt
 
-        translator = following_terms(load_translator(arguments.model), arguments)
+        translator = with_terms_and_corrections(load_translator(arguments.model), arguments)
         to, beam = arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM
         Prompt(translator, to, beam, arguments.engine, arguments.source_language).run()
         return
@@ -98,7 +104,7 @@ def run(arguments: argparse.Namespace) -> None:
     if lines.total is None:
         keep_memory_flat()
     with _destination(arguments.output) as output:
-        translator = following_terms(load_translator(arguments.model), arguments)
+        translator = with_terms_and_corrections(load_translator(arguments.model), arguments)
         answer = _scores if arguments.score else partial(_translations, review=review)
         show = _format(arguments)
         # A bar would fall among the translations if they went to the same terminal.
@@ -123,6 +129,8 @@ def _refuse_contradictions(arguments: argparse.Namespace) -> None:
         raise MumtError("--review lists the best translations, so it takes no --sample or --score.")
     if arguments.terms and (arguments.sample or arguments.score):
         raise MumtError("--sample and --score follow no terms. Leave out --terms.")
+    if arguments.corrections and (arguments.sample or arguments.score):
+        raise MumtError("--sample and --score use no corrections. Leave out --corrections.")
     if arguments.engine in (PHRASES, BOTH) and (arguments.sample or arguments.score):
         option = "--sample" if arguments.sample else "--score"
         raise MumtError(f"{option} always uses the network. Leave out --engine {arguments.engine}.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tf_mumt.cli.reviewing import Review
-from tf_mumt.cli.translating import following_terms, load_translator, progress_bar
+from tf_mumt.cli.translating import load_translator, progress_bar, with_terms_and_corrections
 from tf_mumt.documents.opening import UNSUPPORTED, format_of
 from tf_mumt.errors import MumtError
 from tf_mumt.inference.files import InputFile, InputFolder, Translate
@@ -59,7 +59,7 @@ def _with_model(
     total: int | None,
     work: Callable[[Translate], list[str]],
 ) -> list[str]:
-    translator = following_terms(load_translator(arguments.model), arguments)
+    translator = with_terms_and_corrections(load_translator(arguments.model), arguments)
     beam, choice = (
         arguments.beam or DEFAULT_BEAM,
         {"engine": arguments.engine, "source": arguments.source_language},

@@ -55,12 +55,16 @@ def add_terms_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--terms", metavar="FILE", type=Path, help="a word list that must be followed")
 
 
-def following_terms(translator: Translator, arguments: argparse.Namespace) -> Translator:
+def with_terms_and_corrections(translator: Translator, arguments: argparse.Namespace) -> Translator:
     """For `mumt translate`. A term that finds no place is reported on stderr."""
 
     def report(text: str, terms: list[Term]) -> None:
         print(f"mumt: {describe_unplaced(text, terms)}", file=sys.stderr)
 
+    if arguments.corrections:
+        translator = translator.with_corrections(
+            arguments.corrections, arguments.to, arguments.source_language
+        )
     if arguments.terms is None:
         return translator
     return translator.with_terms(arguments.terms, arguments.to, arguments.source_language, report)

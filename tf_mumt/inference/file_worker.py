@@ -15,6 +15,7 @@ from tf_mumt.inference.files import InputFile, InputFolder
 from tf_mumt.inference.limits import DEFAULT_BEAM
 from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.quality.drafts import Draft
+from tf_mumt.inference.review.reading import read_sheet
 from tf_mumt.inference.review.sheet import Sheet
 from tf_mumt.inference.review.writing import refuse_oversize, write_sheet
 from tf_mumt.inference.terms.glossary import Term
@@ -35,6 +36,7 @@ def translate(
     engine: str,
     source: str | None,
     terms: str | None,
+    corrections: str | None,
     sheet: str | None,
     as_lines: bool,
 ) -> dict[str, Any]:
@@ -69,6 +71,8 @@ def translate(
         starts = range(0, len(chunk), TEXTS_A_STEP)
         return [text for start in starts for text in step(chunk[start : start + TEXTS_A_STEP])]
 
+    if corrections:
+        translator = translator.with_corrections(corrections, to, source)
     if terms:
         translator = translator.with_terms(terms, to, source, note)
     report(0, given.total)
@@ -83,6 +87,8 @@ def translate(
                 f"{output} has appeared meanwhile, and was kept. Choose another name.", file=output
             ) from None
     review = Sheet.of(texts, drafts, to)
+    if corrections:
+        review = review.keeping(read_sheet(corrections))
     if sheet and review.rows:
         write_sheet(sheet, review)
     counts = {"texts": done, "rows": len(review.rows), "doubtful": sum(row.marked for row in review.rows)}

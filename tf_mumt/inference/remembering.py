@@ -77,7 +77,7 @@ def joined_draft(parts: Sequence[Part], drafts: Sequence[Draft]) -> Draft:
         1 - doubt / sum(len(part.source) for part in parts),
         [warning for draft in drafts for warning in draft.warnings],
         found,
-        next(part.language for part in parts if part.language),
+        next((part.language for part in parts if part.language), None),
     )
 
 

@@ -38,6 +38,7 @@ from tf_mumt.inference.quality.lexicon import Lexicon
 from tf_mumt.inference.quality.listed_lexicon import ListedLexicon
 from tf_mumt.inference.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.inference.remembering import Part, around_memory, joined, joined_draft, split_by_memory
+from tf_mumt.inference.review.corrections import corrections_of
 from tf_mumt.inference.terms.glossary import Glossary, Term, Terms
 from tf_mumt.inference.terms.placing import Report, TermPlacer, describe_unplaced, unplaced
 from tf_mumt.inference.terms.warnings import with_term_warnings
@@ -243,6 +244,18 @@ class Translator:
         own._terms = TermPlacer(
             self._model, self.languages, Glossary.of(terms, self.languages, *tags), report
         )
+        return own
+
+    def with_corrections(
+        self, sheet: Path | str, to: str | None = None, source: str | None = None
+    ) -> "Translator":
+        """One that shares this model, and gives back what a review sheet has corrected. It must be into `to`."""
+        from tf_mumt.inference.review.reading import read_sheet
+
+        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        corrections = corrections_of(read_sheet(sheet), Path(sheet), self.languages, *tags)
+        own = copy.copy(self)
+        own.memory = TranslationMemory([*self.memory.corrections, *corrections])
         return own
 
     def unplaced_terms(

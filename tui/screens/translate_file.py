@@ -69,6 +69,9 @@ class TranslateFile(Page):
         self._output_path = PathInput()
         self._output = Field("Write to", self._output_path, hint="A name that does not exist yet.")
         self._terms = Field("Terms", PathInput(self._options["terms"] or "", "optional"), hint=TERMS)
+        self._corrections_path = PathInput("", "optional")
+        hint = "A corrected review sheet. Its lines take the place of the drafts."
+        self._corrections = Field("Corrections", self._corrections_path, hint=hint)
         hint = "The drafts, to correct here or in a spreadsheet."
         self._sheet = Field("Review sheet", choice(SHEETS, ".xlsx"), hint=hint)
         self._reading = Field("Read it as", choice(READINGS, ""), hint="Plain lines keep no markup.")
@@ -83,7 +86,7 @@ class TranslateFile(Page):
         with VerticalGroup(classes="panel") as panel:
             panel.border_title = "Translate a document or a folder"
             yield from (self._source, self._from, self._to, self._output)
-            yield from (self._terms, self._sheet, self._reading)
+            yield from (self._terms, self._corrections, self._sheet, self._reading)
         yield VerticalScroll(self._outcome, id="outcome", classes="panel")
         with HorizontalGroup(id="form-foot"):
             yield Hint()
@@ -101,8 +104,10 @@ class TranslateFile(Page):
             return ""
         source, to = Path(os.path.abspath(self._source.path)), self._to.value  # noqa: PTH100 (resolves ..)
         keeps_suffix = not os.path.isdir(source) and (is_document(source) or source.suffix == ".txt")  # noqa: PTH112
-        name = f"{source.stem}.{to}{source.suffix}" if keeps_suffix else f"{source.name}.{to}"
-        return short_path(source.parent / name)
+        stem, suffix = (f"{source.stem}.{to}", source.suffix) if keeps_suffix else (f"{source.name}.{to}", "")
+        if self._corrections.path and os.path.lexists(source.parent / f"{stem}{suffix}"):
+            stem += ".corrected"
+        return short_path(source.parent / f"{stem}{suffix}")
 
     @on(Input.Changed)
     @on(Select.Changed)
@@ -134,6 +139,7 @@ class TranslateFile(Page):
             "to": self._to.value,
             "source": None if self._from.value == ANY_LANGUAGE else self._from.value,
             "terms": self._terms.path or None,
+            "corrections": self._corrections.path or None,
             "sheet": str(sheet) if self._sheet.value else None,
             "as_lines": bool(self._reading.value),
         }
@@ -174,6 +180,9 @@ class TranslateFile(Page):
         self.refresh_bindings()
 
     def action_review(self) -> None:
+        """Back from the review, translating again puts its corrections into the document."""
+        assert self._written_sheet is not None
+        self._corrections_path.value = short_path(self._written_sheet)
         self.post_message(OpenReview(self._written_sheet, self._model, is_fresh=True))
 
     def leave(self, then: Callable[[], object]) -> None:

@@ -62,6 +62,13 @@ class Sheet(NamedTuple):
         )
         return cls(max(sources, key=sources.__getitem__, default=None), to, rows)
 
+    def keeping(self, earlier: "Sheet") -> "Sheet":
+        """With the corrections that `earlier` has for its rows, so that this one can take its place."""
+        corrected = dict(earlier.corrections)
+        return self._replace(
+            rows=[row._replace(correction=corrected.get(row.source, "")) for row in self.rows]
+        )
+
     @property
     def header(self) -> list[str]:
         tags = {

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tf_mumt.data.single_file import read_pairs
-from tf_mumt.errors import CorpusError, MumtError
+from tf_mumt.errors import CorpusError
 from tf_mumt.inference.formatting.texts import take_out
 from tf_mumt.inference.limits import TEXT_BYTES
+from tf_mumt.inference.review.corrections import languages_of
 from tf_mumt.inference.review.formats import CSV, XLSX
 from tf_mumt.inference.review.reading import NotASheetError, read_sheet
 from tf_mumt.inference.review.sheet import Sheet
@@ -57,15 +58,7 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
 
 
 def _of_sheet(sheet: Sheet, path: Path, run: RunFolder, languages: Sequence[str]) -> list[Correction]:
-    try:
-        target = languages[find_language(sheet.target_language, languages)]
-        source = sheet.source_language and languages[find_language(sheet.source_language, languages)]
-    except MumtError as error:
-        raise CorpusError(f"{path} does not fit {run.path}. {error}", file=path) from None
-    if source == target:
-        raise CorpusError(
-            f"{path} names {target} for its sources and its corrections. Mend its header.", file=path
-        )
+    source, target = languages_of(sheet, path, languages)
     if not source and sheet.corrections:
         others = [tag for tag in languages if tag != target]
         source = _likeliest([row.source for row in sheet.rows], run, others)

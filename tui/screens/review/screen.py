@@ -44,8 +44,8 @@ class Review(Page):
     ABOUT = (
         "Edit the translation, or pick another with ↑ and ↓. Enter takes it as right and moves on. "
         "Codes such as <g1> stand for bold, links and the like: keep them around the same words. "
-        "Corrections go into the sheet, not into the translated file: improve the model with them, "
-        "and it gives those sentences as you wrote them."
+        "Corrections go into the sheet. To get them into the document, translate it again with the sheet "
+        "under Corrections. To teach them to the model, improve it."
     )
     HELP_KEY = "f1"
     AUTO_FOCUS = "SentenceArea"
