@@ -45,8 +45,9 @@ def events(steps, pace):
             ]
             for n, direction in enumerate(directions):
                 scores = {"copy": 12.0 + n, "phrases": 46.0 - 3 * n, "network": direction["chrf"]}
+                scores["both"] = scores["phrases"] + 1.5 - 2 * (n % 2)
                 direction["held_out"] = {"kind": "validation", "lines": 1014, **scores}
-                direction["engine"] = max(("phrases", "network"), key=scores.get)
+                direction["engine"] = max(("phrases", "network", "both"), key=scores.get)
             yield {"kind": "evaluation", "step": step, "directions": directions}
             yield {"kind": "log", "step": step, "level": "info", "message": f"Evaluated step {step}."}
             sample = {

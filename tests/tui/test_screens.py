@@ -76,6 +76,7 @@ def test_scores_say_whose_they_are_and_bear_no_mark_of_the_other_engine(scripted
         for step, engine, bleu, *shown in [
             (0, "phrases", 31, "─ Phrases ─", "31.0!", "! It copies."),
             (10, "phrases", 12, "Network at step 10", "! Phrases: It copies."),
+            (15, "both", 12, "Network at step 15", "! Phrases: It copies."),
             (20, "network", 43, "direction, network at step 20", "43.0!", "! It copies."),
         ]:
             evaluate(step, engine, bleu)

@@ -30,7 +30,7 @@ NO_MEMORY = (
     "Memory ran out. Close other programs, or raise this one's limit. "
     "A translation needs less with a lower --batch-size or --beam."
 )
-# What the install for translating leaves out.
+# What the lite install leaves out.
 TRAINING_LIBRARIES = (
     "tensorflow",
     "tensorflow_text",
@@ -69,7 +69,7 @@ def explained(error: Exception) -> MumtError | None:
         return OutOfMemory(NO_MEMORY)
     if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_LIBRARIES:
         return MumtError(
-            f"This needs the whole of tf-mumt, with TensorFlow ({error.name} is missing). The install for translating "
+            f"This needs the full install, with TensorFlow ({error.name} is missing). The lite install "
             "works with .mumt files. To train, export or use another model's network, run `pip install .`."
         )
     return as_mumt_error(error) if isinstance(error, MumtError | OSError) else None

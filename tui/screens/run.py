@@ -45,7 +45,10 @@ def _contents(tab: str) -> Widget:
         grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
         health = Static(id="health", classes="panel")
         engines = Static(id="engines", classes="panel")
-        engines.border_title, engines.border_subtitle = "Engines, by chrF", f"{CHOSEN} translates by default"
+        engines.border_title, engines.border_subtitle = (
+            "Engines, by chrF",
+            f"both: phrases, rescored by the network · {CHOSEN} translates by default",
+        )
         verdict = Static(id="shortcomings", classes="panel")
         verdict.border_title, verdict.display = "Shortcomings", False
         return VerticalScroll(verdict, grid, engines, health)

@@ -20,8 +20,8 @@ def whose_figures(evaluation: EvaluationEvent) -> str:
 
 
 def _warns_of_other_engine(direction: DirectionScores, step: int) -> bool:
-    """Warnings are of the engine that translates, but after step 0 the figures are the network's."""
-    return step > 0 and direction.engine == "phrases"
+    """Unless the network translates alone, warnings are of the phrases; after step 0 the figures are not."""
+    return step > 0 and direction.engine in ("phrases", "both")
 
 
 class ScoreGrid(Static):

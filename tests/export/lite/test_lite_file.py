@@ -116,7 +116,7 @@ def test_a_later_format_and_a_wrong_name_are_refused(trained_run, tmp_path, caps
     assert "does not end in .mumt" in capsys.readouterr().err
 
 
-# Everything but the libraries of the install for translating is absent.
+# Everything but the libraries of the lite install is absent.
 WITH_THAT_INSTALL = """
 import importlib, pkgutil, sys
 path, lines, run, *absent = sys.argv[1:]
@@ -134,7 +134,7 @@ assert main(["export", run, "--out", path]) == 2
 """
 
 
-def test_the_install_for_translating_has_all_that_it_needs(path, trained_run, tmp_path):
+def test_the_lite_install_has_all_that_it_needs(path, trained_run, tmp_path):
     rows = re.findall(r"^\w.*", (ROOT / "requirements-lite.txt").read_text(), re.MULTILINE)
     pinned = re.findall(r"^(.*)==", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
     assert {row for row in rows if "==" not in row} <= set(pinned)
@@ -158,4 +158,4 @@ def test_the_install_for_translating_has_all_that_it_needs(path, trained_run, tm
     assert [("toutou" in each["translation"], "confidence" in each) for each in drafts] == [(True, True)] * 4
     assert "bleu" in scores
     assert CORRECTION.translation in (tmp_path / "page.fr.html").read_text()
-    assert "This needs the whole of tf-mumt" in result.stderr
+    assert "This needs the full install" in result.stderr

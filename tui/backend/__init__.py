@@ -1,0 +1,157 @@
+"""The app's one door to tf_mumt. Nothing behind it imports TensorFlow."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from tf_mumt.atomic import write_text
+from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
+from tf_mumt.config.loading import recipe_names
+from tf_mumt.config.train import DEFAULT_MINUTES, IMPROVING_MINUTES, OBJECTIVES
+from tf_mumt.data.guessing.entries import data_settings, entries, guesses_of
+from tf_mumt.data.guessing.folders import MOST_FILES, Guess, guess_file, guess_folder
+from tf_mumt.data.readers.formats import TITLES as FORMAT_TITLES
+from tf_mumt.documents.opening import FORMATS
+from tf_mumt.errors import ConfigError, MumtError
+from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
+from tf_mumt.inference.backends.protocol import ENGINES
+from tf_mumt.inference.limits import DEFAULT_BEAM
+from tf_mumt.inference.model_folder import LITE_SUFFIX, find_model
+from tf_mumt.inference.review.reading import read_sheet
+from tf_mumt.inference.review.sheet import Row
+from tf_mumt.inference.review.writing import write_sheet
+from tf_mumt.languages import canonical, is_tag
+from tf_mumt.runs.answers import Progress, as_mumt_error, module_command, refusal, result_of, silent_end
+from tf_mumt.runs.deleting import check_deletable, delete_run
+from tf_mumt.runs.events import (
+    LARGEST,
+    DirectionScores,
+    EvaluationEvent,
+    Event,
+    EventReader,
+    LogEvent,
+    ProgressEvent,
+    SampleEvent,
+)
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.launch import (
+    TRAINING_COMMAND,
+    Launch,
+    launch_demo,
+    launch_detached,
+    launch_improvement,
+)
+from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
+from tf_mumt.runs.printable import printable
+from tf_mumt.runs.stopping import request_stop
+from tui.backend.models import (
+    LexiconEntry,
+    best_step,
+    cause_of_end,
+    config_of,
+    config_text,
+    exports,
+    is_run,
+    lexicon_of,
+    samples_of,
+)
+from tui.backend.settings import (
+    Settings,
+    budget_of,
+    config_yaml,
+    default_setting,
+    file_options,
+    options_text,
+    recipe_settings,
+    settings_of,
+)
+
+__all__ = [
+    "DEFAULT_BEAM",
+    "DEFAULT_EXPORTS",
+    "DEFAULT_MINUTES",
+    "ENGINES",
+    "FILE_OPTIONS",
+    "FORMAT_TITLES",
+    "IMPROVING_MINUTES",
+    "LARGEST",
+    "LITE_SUFFIX",
+    "MOST_FILES",
+    "OBJECTIVES",
+    "TEXT_PARTS",
+    "ConfigError",
+    "DirectionScores",
+    "EvaluationEvent",
+    "Event",
+    "EventReader",
+    "Guess",
+    "Launch",
+    "LexiconEntry",
+    "LogEvent",
+    "MumtError",
+    "Progress",
+    "ProgressEvent",
+    "Row",
+    "RunFolder",
+    "RunListing",
+    "RunSummary",
+    "SampleEvent",
+    "Settings",
+    "as_mumt_error",
+    "best_step",
+    "budget_of",
+    "canonical",
+    "cause_of_end",
+    "check_deletable",
+    "config_of",
+    "config_text",
+    "config_yaml",
+    "data_settings",
+    "default_setting",
+    "delete_run",
+    "duration",
+    "entries",
+    "exports",
+    "file_options",
+    "find_model",
+    "guess_file",
+    "guess_folder",
+    "guesses_of",
+    "is_run",
+    "is_tag",
+    "launch_demo",
+    "launch_detached",
+    "launch_improvement",
+    "lexicon_of",
+    "options_text",
+    "printable",
+    "read_sheet",
+    "recipe_names",
+    "recipe_settings",
+    "refusal",
+    "request_stop",
+    "result_of",
+    "samples_of",
+    "settings_of",
+    "silent_end",
+    "summarize",
+    "write_sheet",
+    "write_text",
+]
+
+CHECK_COMMAND = (*TRAINING_COMMAND, "check")
+EXPORT_COMMAND = module_command("tf_mumt.export.worker")
+FILE_COMMAND = module_command("tf_mumt.inference.file_worker")
+TRANSLATION_COMMAND = module_command("tf_mumt.inference.worker")
+
+
+def error_text(error: MumtError | OSError) -> str:
+    return str(as_mumt_error(error))
+
+
+def can_train() -> bool:
+    """Not in the lite install."""
+    return find_spec("tensorflow") is not None
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() in FORMATS
