@@ -22,14 +22,14 @@ _BBCODE = (
     "(?i:b|i|u|s|url|email|img|color|size|font|quote|code|list|sub|sup|center|left|right|spoiler|link"
     "|bold|italic|underline|strike|dim|red|green|blue|yellow)"
 )
-_ANSI = r"(?:\x1b\[[0-9;:?]*[A-Za-z])+"
+ANSI = r"(?:\x1b\[[0-9;:?]*[A-Za-z])+"
 TAGS = "|".join(
     [
         rf"<{_OPAQUE}{_ATTRIBUTES}>[^<\n]*</{_OPAQUE}>",
         rf"<(?:{_NAME}|[0-9]{{1,3}}){_ATTRIBUTES}/?>|</(?:{_NAME}|[0-9]{{1,3}}) *>",
         r"<!--[^\n]*?-->|<[!?][A-Za-z][^<>\n]*>",
         rf"\[{_BBCODE}(?:=[^\[\]\n]*)?\]|\[/{_BBCODE}?\]|\[\*\]",
-        _ANSI,
+        ANSI,
         r"[\x{202a}-\x{202e}\x{2066}-\x{2069}]",  # embeddings and isolates of direction
     ]
 )

@@ -1,3 +1,9 @@
+import re
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
 from tf_mumt.data.checks import advice
 from tf_mumt.smt import links, system
 
@@ -36,3 +42,27 @@ def test_its_thresholds_are_those_of_the_phrase_based_translator():
         links.AMPLE_CHARACTERS,
         system.LEAST_TUNING_PAIRS,
     )
+
+
+def test_a_word_list_under_the_wrong_setting_is_not_called_missing(inspect):
+    said = inspect({"a.tsv": "en\tfr\ndog\tchien\ncat\tchat\n"}, parallel="a.tsv").advice
+    assert "mostly single words" in said[0] and "no word list" not in " ".join(said)
+
+
+def test_its_figures_are_those_of_the_results_page():
+    page = (Path(__file__).parents[3] / "docs/results.md").read_text(encoding="utf-8")
+
+    def measured(a, b):
+        """The mean chrF of both directions, in the last column of their first rows."""
+        rows = (re.search(rf"{way} \|.* / \**([\d.]+)\** \|\n", page) for way in (f"{a}→{b}", f"{b}→{a}"))
+        return fmean(float(row[1]) for row in rows)
+
+    for text, tasks in [
+        (advice._FEW_PAIRS_GAVE, [("en", "lg")]),
+        (advice._MANY_PAIRS_GAVE, [("de", "hsb")]),
+        (advice._RELATIVE_GAVE, [("de", "dsb"), ("en", "pt")]),
+        (advice._TEXT_ALONE_GAVE, [("en", "de")]),
+        (advice._OTHER_SUBJECT_GAVE, [("es", "gn")]),
+    ]:
+        quoted = [int(figure) for figure in re.findall(r"about (\d+)", text)]
+        assert quoted == pytest.approx([measured(*task) for task in tasks], abs=1), text

@@ -7,10 +7,13 @@ import textwrap
 import pytest
 
 from tf_mumt.config.loading import parse_config
+from tf_mumt.data.checks.wrapping import wrapping_width
 from tf_mumt.data.inspection import inspect_corpora
 from tf_mumt.errors import CorpusError
 
 ROWS = [f"Line {number},Ligne {number}" for number in range(80)]
+SENTENCES = [f"A {'very ' * (size % 9)}old dog walks {size} miles to the sea." for size in range(80)]
+PARAGRAPHS = [" ".join(SENTENCES[at : at + 8]) for at in range(0, 80, 8)]
 SUBTITLES = "1\n00:00:01,000 --> 00:00:02,000\nA dog runs\n\n2\n00:00:02,000 --> 00:00:03,000\nto the sea.\n"
 
 
@@ -60,15 +63,41 @@ def test_subtitles_are_not_taken_for_aligned_lines(inspect):
 
 
 def test_hard_wrapped_text_is_named_and_can_be_joined(inspect):
-    sentences = [f"A {'very ' * (size % 9)}old dog walks {size} miles to the sea." for size in range(40)]
-    paragraphs = (textwrap.fill(" ".join(sentences[at : at + 8]), 70) for at in range(0, 40, 8))
-    files = {"a": "\n\n".join(paragraphs), "b": "\n".join(sentences)}
+    paragraphs = (textwrap.fill(text, 70) for text in PARAGRAPHS)
+    files = {"a": "\n\n".join(paragraphs), "b": "\n".join(SENTENCES)}
     found = inspect(files, monolingual={"en": "a", "fr": "b"})
     [warning] = [warning for warning in found.warnings if "hard-wrapped" in warning]
     assert "a looks hard-wrapped at about 70 columns" in warning
     found = inspect(files, monolingual={"en": {"path": "a", "format": "wrapped"}, "fr": "b"})
-    assert [text for (text,) in found.monolingual["en"].sample] == sentences
+    assert [text for (text,) in found.monolingual["en"].sample] == SENTENCES
     assert "hard-wrapped at" not in found.describe()
+
+
+@pytest.mark.parametrize(
+    ("lines", "width"),
+    [
+        ([line for text in PARAGRAPHS for line in textwrap.wrap(text, 35)], 35),
+        ([*PARAGRAPHS[:4], *(line for text in PARAGRAPHS[4:] for line in textwrap.wrap(text, 70))], 70),
+        (textwrap.wrap("一只老狗慢慢地走到海边。" * 30, 40), 40),
+        (["Titles.", *(text[:-1] for text in SENTENCES if len(text) < 55)], None),
+    ],
+)
+def test_wrapping_is_found_if_narrow_partial_or_spaceless_and_not_in_short_titles(lines, width):
+    assert wrapping_width(lines) == (width and pytest.approx(width, abs=2))
+
+
+def test_a_terminal_s_colour_codes_are_never_learnt(english):
+    files = {"a": "A \x1b[32mgreen\x1b[0m dog. It runs.\nA cat."}
+    assert english(files, "a").sample == [("A cat.",)]
+    split = english(files, {"path": "a", "split_sentences": True})
+    assert split.sample == [("A green dog.",), ("It runs.",), ("A cat.",)]
+
+
+def test_columns_that_give_each_row_s_languages_are_not_taken_for_a_header(refused):
+    table = "\n".join(["from,into,text,translation", *(f"en,fr,{row}" for row in ROWS)])
+    assert "has no header with two of the run's languages (en, fr); line 1 has 'from'" in refused(
+        "a.csv", table
+    )
 
 
 @pytest.mark.parametrize("error", ["#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NV", "#¡REF!", "Err:502"])

@@ -1,6 +1,7 @@
 """What this data lacks, and what more of each kind gave in the runs of docs/results.md.
 
-The figures are chrF, rounded. They tell what happened to other languages, and promise nothing.
+The figures are chrF, rounded, and a test holds them to that page. They tell what happened to other
+languages, and promise nothing.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
@@ -52,7 +53,8 @@ def advise(
     yield from _more_pairs(largest)
     for corpus in largest:
         yield from _narrow_subject(corpus)
-    listed = {tag for way in word_lists for tag in way}
+    ways = [*word_lists, *(corpus.languages for corpus in real if corpus not in sentences)]
+    listed = {tag for way in ways for tag in way}
     scarce = [tag for tag, corpus in best.items() if not corpus or _characters(corpus) < AMPLE_CHARACTERS]
     if unlisted := [tag for tag in scarce if tag not in listed]:
         yield (

@@ -25,7 +25,8 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical, is_tag
 
 ROWS = 200
-LARGEST_PARSED = 400_000  # bytes of a file that can only be parsed whole
+# Bytes, of the formats that can only be parsed whole. A workbook's parser is compiled.
+LARGEST_PARSED = {**dict.fromkeys(("usfm", *CATALOGUES, *DOCUMENTS), 400_000), "spreadsheet": 10_000_000}
 _MOST_CHOICES = 30
 _LONGEST_CELL = 500
 SIDE_HEADERS = ("source", "src", "original"), ("target", "tgt", "translation")
@@ -65,10 +66,7 @@ def preview(path: Path, languages: Sequence[str] = (), encoding: str | None = No
     """Never raises for what is in the file. A label that fits one of `languages` is given as that."""
     file = CorpusFile(path, format_of(path, languages) or "text", encoding, head_only=True)
     try:
-        if (
-            file.format in ("spreadsheet", "usfm", *CATALOGUES, *DOCUMENTS)
-            and path.stat().st_size > LARGEST_PARSED
-        ):
+        if file.format in LARGEST_PARSED and path.stat().st_size > LARGEST_PARSED[file.format]:
             choices = ("1", "2") if file.format in ("spreadsheet", *CATALOGUES) else ()
             return Preview(file.format, choices, too_large=True, problem="It is too large to show here.")
         return _preview(file, languages)

@@ -22,8 +22,8 @@ _NOT_TEXT = {
     b"BZh91AY": "is compressed with bzip2. Unpack it, or end its name in .bz2",
     b"\xfd7zXZ": "is compressed with xz. Unpack it, or end its name in .xz",
     b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it first",
-    b"PK\x03\x04": "is a zip archive or an office document. Unpack it, or save it as UTF-8 CSV or text",
-    b"\xd0\xcf\x11\xe0": "is an office document. Save it as UTF-8 CSV or text",
+    b"PK\x03\x04": "is a zip archive or an office document. Unpack it, or save it as .docx, .xlsx or UTF-8 text",
+    b"\xd0\xcf\x11\xe0": "is an office document. Save it as .docx, .xlsx or UTF-8 text",
     b"%PDF-": "is a PDF. Save its text as UTF-8",
     b"PAR1\x15": "is a Parquet file. Save it as JSON Lines",
 }

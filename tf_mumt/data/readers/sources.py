@@ -1,5 +1,6 @@
 """Turns a config's entries into files, and gives each the reader for its format."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
 from tf_mumt.data.readers.tables.spreadsheets import read_spreadsheet
 from tf_mumt.errors import CorpusError
+from tf_mumt.text.markup import ANSI
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
 from tf_mumt.text.sentences_format_1 import split_sentences_format_1
@@ -218,9 +220,14 @@ def read_monolingual(file: CorpusFile, entry: MonolingualFiles, language: str) -
     else:
         raise _misplaced(file, "If it holds translations, move it to data.parallel or data.dictionaries")
     if splits:
-        split = split_sentences_format_1 if file.format_1 else split_sentences
+        split = split_sentences_format_1 if file.format_1 else _sentences
         records = ((line, {language: text}) for line, row in records for text in split(row[language]))
     return in_chunks(records)
+
+
+def _sentences(paragraph: str) -> list[str]:
+    """Splitting makes a space of ESC, which would leave the rest of a terminal's code as text."""
+    return split_sentences(re.sub(ANSI, "", paragraph))
 
 
 def read_multilingual(

@@ -1,9 +1,11 @@
 import io
 import zipfile
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
 
+from tf_mumt.data.guessing.folders import guess_file
 from tf_mumt.errors import CorpusError
 
 PAIRS = [("A cat.", "Un chat."), ("Two dogs & I.", "Deux chiens et moi.")]
@@ -106,6 +108,8 @@ FORMS = {
         xlsx('<row r="1048576"><c r="XFD1048576" s="0"/></row>', a=[["en", "fr"], *PAIRS]),
         {},
     ),
+    # Model-written, and saved by xlwt: PAIRS under a title and a header, with numbers and a gap.
+    "Excel 97": ("a.xls", Path(__file__).with_name("pairs.xls").read_bytes(), {}),
     "ods": ("a.ods", ods([["English", "French"], *PAIRS]), {}),
 }
 
@@ -182,3 +186,10 @@ def test_real_workbooks_are_read_in_full(inspect, shared_data, indonesian):
     assert "mostly single words" in found.advice[0]
     with pytest.raises(CorpusError, match="line 1 has 'ind', 'day'"):
         inspect({}, parallel=folder / "bhinneka-beaye-lexicon.xlsx")
+
+
+def test_a_long_sheet_still_shows_its_columns_to_choose_from(tmp_path):
+    rows = [[at, f"A cat of {at} days.", f"Un chat de {at} jours."] for at in range(1, 3000)]
+    size = (tmp_path / "a.xlsx").write_bytes(xlsx(a=[["No.", "English", "French"], *rows]))
+    assert size > 500_000
+    assert guess_file(tmp_path / "a.xlsx").columns == {"en": "English", "fr": "French"}

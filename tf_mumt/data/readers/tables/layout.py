@@ -146,9 +146,19 @@ def _find_header(tops: Tops, labels: Labels, needed: int) -> tuple[str, Numbered
         for delimiter, top in tops.items()
         for row in top
         if labels.count(tuple(row[1])) >= needed
+        and (labels.format_1 or labels.count(_without_recurring(row[1], top)) >= needed)
     ]
     # A title such as "en, fr" can pass for a header, but the rows below it are not split its way.
     return min(found, key=lambda one: (not _splits_evenly(tops[one[0]], one[1]), one[1][0]), default=None)
+
+
+def _without_recurring(cells: list[str], top: list[NumberedCells]) -> tuple[str, ...]:
+    """A column that gives each row's language is no header."""
+    rows = {tuple(_titles(row)) for _, row in top}
+    return tuple(
+        "" if sum(row[at : at + 1] == (title,) for row in rows) > max(2, len(rows) // 4) else cells[at]
+        for at, title in enumerate(_titles(cells))
+    )
 
 
 def _splits_evenly(top: list[NumberedCells], header: NumberedCells) -> bool:
