@@ -41,10 +41,12 @@ class MappedArchive:
         status = os.fstat(self._descriptor)
         return status.st_size, status.st_mtime_ns
 
-    def release(self) -> None:
-        """Hands the pages back to the system's file cache; arrays stay valid. Windows does this by itself."""
+    def release(self, name: str) -> None:
+        """Hands an array's pages back to the system's file cache; it stays valid. Windows does this by itself."""
         if hasattr(mmap, "MADV_DONTNEED"):
-            self._bytes.madvise(mmap.MADV_DONTNEED)
+            member = self._members.getinfo(f"{name}.npy")
+            start, before = divmod(member.header_offset, mmap.PAGESIZE)
+            self._bytes.madvise(mmap.MADV_DONTNEED, start * mmap.PAGESIZE, before + member.compress_size)
 
     def copied(self, name: str) -> np.ndarray:
         with self._members.open(f"{name}.npy") as file:

@@ -12,7 +12,7 @@ from tf_mumt.smt.decoder.operations import NUMPY, Operations
 from tf_mumt.smt.decoder.search import Effort
 from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, to_codes, to_text, tokenize
-from tf_mumt.smt.threads import in_turn
+from tf_mumt.smt.threads import in_turn, release_memory
 
 BATCH_CANDIDATES = 16_384  # in one step, over all lines
 BATCH_NODES = 600_000  # over all steps
@@ -37,7 +37,11 @@ def translate_in_batches(
             return batch, translate_constrained(direction, own, wanted, effort, n)
         return batch, translate(ops, direction, to_codes(own), effort, n)
 
-    return in_turn(work, batches) if len(batches) > 1 else map(work, batches)
+    if len(batches) > 1:
+        yield from in_turn(work, batches)
+        release_memory()
+    else:
+        yield from map(work, batches)
 
 
 def _batches(direction: Direction, lines: Sequence[str], effort: Effort, nodes: int) -> list[np.ndarray]:

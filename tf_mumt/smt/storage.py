@@ -27,19 +27,24 @@ class Store:
         self.archive, self._path, self._resident_bytes = MappedArchive(path), path, resident_bytes
         self._stamp, self._lock = self.archive.stamp(), threading.Lock()
         self._parts: dict[str, Any] = {}
-        self._resident: dict[str, int] = {}  # the bytes of each part used since the pages were last released
+        self._resident: dict[
+            str, int
+        ] = {}  # the bytes of each part that may be in memory, the last used last
 
     def part(self, kind: Any, name: str) -> Any:
         """`kind` is a named tuple of arrays."""
         with self._lock, refusing_damage(self._path):
             if (stamp := self.archive.stamp()) != self._stamp:
-                self._stamp, self._parts = stamp, {}
+                self._stamp, self._parts, self._resident = stamp, {}, {}
             if name not in self._parts:
                 self._parts[name] = kind(*(self.archive.mapped(f"{name}/{field}") for field in kind._fields))
-            self._resident[name] = sum(array.nbytes for array in self._parts[name])
-            if len(self._resident) > 1 and sum(self._resident.values()) > self._resident_bytes:
-                self.archive.release()
-                self._resident = {name: self._resident[name]}
+            self._resident[name] = self._resident.pop(name, 0) or sum(
+                each.nbytes for each in self._parts[name]
+            )
+            while len(self._resident) > 1 and sum(self._resident.values()) > self._resident_bytes:
+                del self._resident[oldest := next(iter(self._resident))]
+                for field in self._parts[oldest]._fields:
+                    self.archive.release(f"{oldest}/{field}")
             return self._parts[name]
 
 

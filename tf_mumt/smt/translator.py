@@ -159,7 +159,7 @@ class PhraseTranslator:
     def load(cls, path: Path, prefix: str = "", resident_bytes: float = math.inf) -> "PhraseTranslator":
         """From any archive that `write` wrote to. Damage to a language or table shows when that is first used.
 
-        Once the parts in use pass `resident_bytes`, the pages of earlier ones are given back.
+        Once the parts in use pass `resident_bytes`, the pages of the longest unused are given back.
         """
 
         def read(kind: Any, name: str) -> Any:

@@ -9,6 +9,7 @@ from tf_mumt.smt.decoder.tables import UNKNOWN, NGrams
 CANDIDATES, CONTEXTS = 2_000, 1_000  # the commonest words
 MOST_NUMBER_WORDS = 16  # the next ones are mostly articles and adjectives
 LEAST_SIMILARITY = 0.2
+BLOCKS = 50  # looking all pairs up at once would take 80 MB
 
 
 def number_words(model: NGrams, figures: np.ndarray) -> frozenset[int]:
@@ -21,7 +22,8 @@ def number_words(model: NGrams, figures: np.ndarray) -> frozenset[int]:
     words, contexts = np.append(candidates, figures)[:, None], np.arange(min(CONTEXTS, len(model.symbols)))
 
     def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        gains = look_up(NUMPY, model, extended(extended(0, first), second))[0].astype(np.float32)
+        blocks = np.array_split(extended(extended(0, first), second), BLOCKS)
+        gains = np.concatenate([look_up(NUMPY, model, keys)[0].astype(np.float32) for keys in blocks])
         own, wanted = gains[: len(candidates)], gains[len(candidates) :].max(axis=0)
         return own @ wanted / (np.linalg.norm(own, axis=1) * np.linalg.norm(wanted) + 1e-6)
 

@@ -19,7 +19,7 @@ from tf_mumt.smt.decoder.unseen_words import known_words
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
-CACHED_WORDS = 20_000
+CACHED_WORDS = 8_000  # the caches then take about 20 MB
 LEAST_IN_PHRASE = 0.05
 # A word is unsure if it translates no better than the worst share of the commonest.
 COMMON_WORDS, UNSURE_SHARE = 300, 0.25

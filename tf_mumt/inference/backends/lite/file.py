@@ -22,7 +22,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 LITE_FORMAT = 1
 RECORD = "lite.json"
 RUN, NETWORK, PHRASES = "run/", "network/", "phrases/"  # each starts the names of one part's members
-RESIDENT_BYTES = 150 * 2**20  # of the mapped tables; a large model's direction fits
+RESIDENT_BYTES = 130_000_000  # of the mapped tables; a large model's direction fits
 
 
 class LiteFile:

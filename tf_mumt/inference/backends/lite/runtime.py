@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -35,15 +36,25 @@ class Runtime:
         return lambda *values: session.run(outputs, dict(zip(inputs, values, strict=True)))
 
 
-def _open(graph: np.ndarray, weights: np.ndarray) -> Any:
+@cache
+def _library() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; its official builds report usage otherwise
-    import onnxruntime
+    import onnxruntime as ort
 
-    onnxruntime.disable_telemetry_events()
+    ort.disable_telemetry_events()
+    # One arena for all graphs. Without one, every step gets its memory from the system anew.
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
+    return ort
+
+
+def _open(graph: np.ndarray, weights: np.ndarray) -> Any:
+    onnxruntime = _library()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it would keep a plan for every shape
     options.enable_cpu_mem_arena = False  # each graph would keep its own peak for good
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [weights.nbytes])
     return onnxruntime.InferenceSession(graph.tobytes(), options, providers=["CPUExecutionProvider"])
