@@ -1,5 +1,6 @@
 """Arrays as .npy members of an uncompressed zip archive, aligned so that they can be mapped into memory."""
 
+import io
 import math
 import mmap
 import os
@@ -49,8 +50,10 @@ class MappedArchive:
             self._bytes.madvise(mmap.MADV_DONTNEED, start * mmap.PAGESIZE, before + member.compress_size)
 
     def copied(self, name: str) -> np.ndarray:
-        with self._members.open(f"{name}.npy") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
+        content = self._members.read(
+            f"{name}.npy"
+        )  # whole, so the CRC is checked before the header is believed
+        return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
     def mapped(self, name: str) -> np.ndarray:
         """Read-only. A member that is compressed or not aligned is copied instead."""

@@ -34,7 +34,7 @@ class MumtError(Exception):
     ) -> None:
         super().__init__(*message)
         self.setting = setting  # dotted, such as train.minutes
-        self.file = None if file is None else Path(file)
+        self.file = None if file is None else Path(str(file))  # an archive's member is no PathLike
         self.line = line
 
 

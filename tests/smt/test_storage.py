@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.smt.tables import direction, translator
+from tf_mumt.archive import MappedArchive
 from tf_mumt.errors import ModelError
 from tf_mumt.smt.decoder.search import effort_for
 from tf_mumt.smt.translator import PhraseTranslator
@@ -35,6 +36,15 @@ def test_tables_are_mapped_from_among_other_members(phrases, tmp_path, before):
     np.testing.assert_equal(loaded.arrays(), phrases.arrays())
     assert all(array.flags.aligned and not array.flags.writeable for array in loaded.tables["a", "b"])
     assert dog(loaded) == "hund"
+
+
+def test_only_the_longest_unused_part_gives_its_pages_back(phrases, path, monkeypatch):
+    released = set()
+    monkeypatch.setattr(MappedArchive, "release", lambda _, name: released.add(name.rpartition("/")[0]))
+    parts = *phrases.vocabularies.values(), phrases.tables["a", "b"]
+    loaded = PhraseTranslator.load(path, "", sum(array.nbytes for part in parts for array in part) - 1)
+    assert all([*(loaded.vocabularies[tag] for tag in "aba"), loaded.tables["a", "b"]])
+    assert released == {"vocabulary/b"}
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])

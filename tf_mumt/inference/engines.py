@@ -30,6 +30,7 @@ class Engines(NamedTuple):
     load_network: Callable[[], Network] | None = None
     load_phrases: Callable[[], PhraseTranslator] | None = None
     choice: EngineChoice = EngineChoice()
+    refusal: str | None = None  # for an engine that is missing, where a run's reasons do not hold
 
     @classmethod
     def of_run(cls, run: RunFolder, start_tensorflow: Callable[[], None]) -> "Engines":
@@ -50,7 +51,11 @@ class Engines(NamedTuple):
     def of_lite_file(cls, lite: "LiteFile") -> "Engines":
         network = _once(lite.network) if lite.has_network else None
         phrases = _once(lite.phrases) if lite.has_phrases else None
-        return cls(network, phrases, read_engines(lite.run) if network and phrases else EngineChoice())
+        if network and phrases:
+            return cls(network, phrases, read_engines(lite.run))
+        only = NETWORK if network else PHRASES
+        refusal = f"{lite.path} has only the {only} engine. Use that, or export a run that has both."
+        return cls(network, phrases, refusal=refusal)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -61,14 +66,15 @@ class Engines(NamedTuple):
     def network(self) -> Network:
         if self.load_network is None:
             raise ModelError(
-                "The network is not ready: the run has no checkpoint yet. "
+                self.refusal
+                or "The network is not ready: the run has no checkpoint yet. "
                 "Let it train for longer; meanwhile it translates with phrases."
             )
         return self.load_network()
 
     def phrases(self) -> PhraseTranslator:
         if self.load_phrases is None:
-            raise ModelError(NO_PHRASES)
+            raise ModelError(self.refusal or NO_PHRASES)
         return self.load_phrases()
 
 

@@ -107,6 +107,33 @@ def test_a_damaged_file_is_named(path, tmp_path, member):
         Translator.load(damaged).translate(["A dog."], "fr", engine="network")
 
 
+def test_damage_to_an_arrays_shape_is_noticed(path, tmp_path):
+    content = bytearray(path.read_bytes())
+    start = zipfile.ZipFile(path).getinfo("network/weights.npy").header_offset
+    content[content.index(b"'shape': (", start) + 10] = ord(" ")
+    (tmp_path / "damaged.mumt").write_bytes(content)
+    with pytest.raises(MumtError, match="Bad CRC"):
+        Translator.load(tmp_path / "damaged.mumt").translate(["A dog."], "fr", engine="network")
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "message"),
+    [
+        ("run/engines.json", {"format": 99}, "from a later tf-mumt"),
+        ("lite.json", {"config": {"languages": ["en", "fr"], "model": {"new": 1}}}, "model.new, .* a later"),
+        ("lite.json", {"network": False}, "other.mumt has only the phrases engine"),
+        ("lite.json", {"phrases": False}, "other.mumt has only the network engine"),
+    ],
+)
+def test_a_part_that_is_later_or_left_out_is_explained(path, tmp_path, member, change, message):
+    with zipfile.ZipFile(path) as whole, zipfile.ZipFile(tmp_path / "other.mumt", "w") as other:
+        for name in whole.namelist():
+            content = whole.read(name)
+            other.writestr(name, json.dumps(json.loads(content) | change) if name == member else content)
+    with pytest.raises(MumtError, match=message):
+        Translator.load(tmp_path / "other.mumt").translate(["A dog."], "fr", engine="both")
+
+
 def test_a_later_format_and_a_wrong_name_are_refused(trained_run, tmp_path, capsys):
     with zipfile.ZipFile(tmp_path / "later.mumt", "w") as archive:
         archive.writestr("lite.json", '{"format": 2}')

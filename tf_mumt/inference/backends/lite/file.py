@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
+from pydantic import ValidationError
 
 from tf_mumt.archive import MappedArchive
 from tf_mumt.config.settings import Config
@@ -42,7 +43,7 @@ class LiteFile:
             for name in record["files"]:  # their own readers do not expect a checksum to fail
                 members.read(RUN + name)
             self.run = RunFolder(cast(Path, zipfile.Path(members, RUN)))
-            self.config = Config.model_validate(record["config"])
+            self.config = _config(record["config"], path)
             self.vocabulary = Vocabulary.load(self.run.vocabulary)
             self.has_network, self.has_phrases = record["network"], record["phrases"]
             self._arrays = MappedArchive(self.path)
@@ -58,3 +59,15 @@ class LiteFile:
     def _network_array(self, name: str) -> np.ndarray:
         with refusing_damage(self.path):
             return self._arrays.copied(NETWORK + name)
+
+
+def _config(stored: object, path: Path) -> Config:
+    """Its checksum held, so a setting that is refused is no damage."""
+    try:
+        return Config.model_validate(stored)
+    except ValidationError as error:
+        setting = ".".join(map(str, error.errors()[0]["loc"]))
+        raise ModelError(
+            f"{path} has a setting, {setting}, that is probably from a later tf-mumt. Upgrade to open it.",
+            file=path,
+        ) from None
