@@ -7,6 +7,7 @@ FAMILY = "\U0001f468\u200d\U0001f469\u200d\U0001f467"
 SPANS = {
     "Pay 7114,55 for order 9000331.": ["7114,55", "9000331"],
     "From 10:30 on 2024-01-05, 1\u202f000 of them, or ١٢٣.": ["10:30", "2024-01-05", "1\u202f000", "١٢٣"],
+    "A caf&eacute; &ndash; R&D; for $5M or £2bn.": ["caf&eacute;", "&ndash;", "$5M", "£2bn"],
     "The 3rd A4 sheet, v2.1.": ["3", "A4", "v2.1"],
     "See https://example.org/red/house?id=7 today.": ["https://example.org/red/house?id=7"],
     "(Try www.example.de/a_(b), or example.com.)": ["www.example.de/a_(b)", "example.com"],
@@ -128,5 +129,7 @@ MARKED = [
     "<b>" * 40 + "cat" + "</b>" * 40,
     "A MAN SEES <b>%s</b> AT http://a.org/x.",
     "Two Dogs See The Train",
+    "{\\an8}A dog[1] runs.\\nA <v Ana>cat sits.² :) See C:\\new.",
+    "<![CDATA[| A dog runs. |]]>",
     "他<b>来</b>了。",
 ]

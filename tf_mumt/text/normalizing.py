@@ -34,6 +34,7 @@ ASCII_RULES = (
 )
 NORMALIZING_RULES = (
     *INVISIBLE_RULES,
+    *((ligature, unicodedata.normalize("NFKC", ligature)) for ligature in "ﬀﬁﬂﬃﬄ"),  # as copied from a PDF
     *ASCII_RULES,
     (r"\pM{30}", "\\0\u034f"),  # the break that Unicode's stream-safe form puts in a run of marks
 )

@@ -51,7 +51,8 @@ _FIELD = (
     r"|#?\{[^{} \n]{0,64}\}|\B%L?[0-9]{1,2}\b|`[^`\n]{1,200}`|\\[nrt]"
     rf"|\B:{_NAME}:?|\B[@#][{_LETTERS}_][{_LETTERS}0-9_]*|\b[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+\b"
     rf"|\{{{_NAME}, (?:number|date|time)[^{{}}\n]{{0,32}}\}}|\\\({_NAME}\)"
-    r"|&(?:amp|lt|gt|quot|nbsp|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
+    r"|(?:\b[A-Za-z]{1,30})?(?:&[A-Za-z](?:acute|grave|uml|circ|tilde|cedil|ring|slash|zlig);[A-Za-z]*)+"
+    r"|&(?:[A-Za-z][a-z]{1,7}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"""|</?[A-Za-z][A-Za-z0-9:-]*(?: [A-Za-z:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?>"""
 )
 _FILE_NAME = f"[{_LETTERS}0-9_.-]*[{_LETTERS}0-9_]"
@@ -75,7 +76,7 @@ _UNIT = (
 )
 _AMOUNT = (
     rf"(?:(?:\B[-+−])?(?:\b[A-Z]{{1,2}}\$|{_CURRENCY}|\b(?:{_CURRENCY_CODE})){_GAP})?{_NUMBER}"
-    rf"(?:{_GAP}(?:{_SIGIL_FIELD}|{_CURRENCY}\B|{_UNIT})|[mglLVW]\b)?"
+    rf"(?:{_GAP}(?:{_SIGIL_FIELD}|{_CURRENCY}\B|{_UNIT})|(?:[mglLVWkKMB]|bn)\b)?"
 )
 # After a letter, as in Ту-154, a hyphen is no sign. \B knows only ASCII, and RE2 cannot look behind.
 _NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.:@#]"

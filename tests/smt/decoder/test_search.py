@@ -40,6 +40,7 @@ def test_an_unseen_word_is_another_form_or_a_compound_or_is_copied():
     table = direction([*entries, ("Maria", "Maria")] * 3, ["tenis jugador", "el Maria"], as_phrases=True)
     words = ["gartens", "tennisspieler", "tennisspielerin", "ebulonda", "baumwolle", "x Gartner", "x Mariana"]
     assert translate(table, *words[:2], *words[3:]) == ["jardín", "tenis jugador", "votar", *words[4:]]
+    assert translate(table, "x iGarten") == ["x iGarten"]
 
 
 def test_each_placeholder_comes_out_once_and_in_its_own_place():

@@ -19,7 +19,7 @@ from tf_mumt.text.markup import (
     OWN_MARKS,
     SPACE,
     TAG,
-    TAGS,
+    TAG_RULE,
 )
 
 # After a piece of markup that stands for a space or a line feed in the plain text.
@@ -42,7 +42,7 @@ class Markup(NamedTuple):
 def take_out(ops: TextOperations, texts: Array) -> tuple[Array, Markup]:
     """The plain texts, normalised. A tag that ends a block, such as </p>, ends a line in them."""
     count = ops.size(texts)
-    texts = ops.rewrite(texts, (r"(?m)\r$|\x{feff}", ""), (OWN_MARKS, " "), (TAGS, rf"{FENCE}\0{FENCE}"))
+    texts = ops.rewrite(texts, (r"(?m)\r$|\x{feff}", ""), (OWN_MARKS, " "), TAG_RULE)
     parts, rows = ops.split(texts, FENCE)
     is_tag = ops.so_far(rows >= 0, rows) % 2 == 0
     tags = ops.nonzero(is_tag)

@@ -125,8 +125,9 @@ def known_words(
             modifier != UNKNOWN, modifier, ops.concat([modifier[:, :1], modifier[:, :-1]], 1)
         )
 
-    # A name is no form of a common word.
-    capitalised = _is_capital(ops, letters, ops.take(codes, starts))
+    # A name is no form of a common word. Its capital may follow a prefix, as in iPhone or eGoli.
+    spelling = ops.take(codes, starts + ops.minimum(cuts, size - 1))
+    capitalised = ops.max(ops.integers(_is_capital(ops, letters, spelling)), 1)[:, None] > 0
     named = capitalised & (ops.take(ops.integers(tokens.opens_sentence), places) == 0)[:, None]
     like_a_name = capitalised & (size <= LONGEST_NAME)
 
