@@ -3,9 +3,9 @@
     python benchmarks/terms.py sorbian RUN DATA [--engine network] [--lines N]
 
 A term is a phrase of one or two uncommon words, with the one of the table's translations that its references have
-most often, and at least three times in four. For terms that the model has never seen, both sides are spelt
-backwards in the list and the source, and the targets are spelt forwards again for scoring. Phrases are also tried
-from outside, as for an export.
+most often, and at least three times in four. A word that the model has never seen is made by spelling one
+backwards: the target alone, or the source too, in the list and in the text. Targets are spelt forwards again for
+scoring. Each text is also translated without terms. Phrases are also tried from outside, as for an export.
 """
 
 import argparse
@@ -114,16 +114,19 @@ def main() -> None:
         bleu = sacrebleu.corpus_bleu(replaced(drafts, back), [references]).score
         print(f"| {name} | {wanted - lacking:,} of {wanted:,} | {bleu:.1f} |", flush=True)
 
+    respelt = replaced(sources, {source: backwards(source) for source in terms})
+    new_targets = {source: backwards(target) for source, target in terms.items()}
+    all_new = {backwards(source): target for source, target in new_targets.items()}
+    forwards = {backwards(each): each for each in terms.values()}
+
     def with_terms(name: str) -> None:
         measure(name, sources, terms, True, {})
-        texts = replaced(sources, {source: backwards(source) for source in terms})
-        unseen = {backwards(source): backwards(target) for source, target in terms.items()}
-        measure(
-            f"{name}, never seen", texts, unseen, True, {backwards(each): each for each in terms.values()}
-        )
+        measure(f"{name}, new targets", sources, new_targets, True, forwards)
+        measure(f"{name}, new sources and targets", respelt, all_new, True, forwards)
 
     print(f"| {'→'.join(way)}, {engine}, {len(sources):,} lines | placed | BLEU |\n| --- | --- | --- |")
     measure("no terms", sources, terms, False, {})
+    measure("no terms, new sources", respelt, all_new, False, forwards)
     with_terms("terms")
     if engine == PHRASES:
 

@@ -36,6 +36,11 @@ def test_a_term_gets_its_target_as_spelt_and_the_rest_fits_it(phrases, line, ter
     assert forced(phrases, line, terms).texts == [["die Katze"], [wanted]]
 
 
+def test_an_unseen_target_leaves_the_words_around_it_as_they_were(phrases):
+    assert forced(phrases, "le chien", {"chien": ["Köter"]}).texts[1] == ["der Köter"]
+    assert forced(phrases, "le chat", {"chat": ["Mieze"]}).texts[1] == ["die Mieze"]
+
+
 def test_every_alternative_has_the_term_which_is_linked_to_its_source(phrases):
     found = forced(phrases, "le chien noir", {"chien": ["Dogge"]}, 6)
     assert len(set(found.texts[1])) == 6 and all("Dogge" in text for text in found.texts[1])

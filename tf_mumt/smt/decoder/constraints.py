@@ -138,10 +138,11 @@ def _table(
         span = (end - start - 1) * size + start
         own = entries[slice(*np.searchsorted(owners, [span, span + 1]))].tolist()
         model, listed = own[0] if own else spans.firsts.flat[span], [_words(table, each) for each in own]
+        usual = _words(table, model) if spans.counts.flat[span] else []
         for target in targets:
             if not (target.spelt and target.words in listed):
                 added.append((span, model, len(target.words)))
-                new_words += target.words
+                new_words += _with_stand_ins(target.words, usual)
                 new_links += range(target.copy - start, target.copy - start + len(target.words))
     copied = np.arange(len(words) + len(new_words)) >= len(words)
     columns = np.array(added, np.int64).reshape(-1, 3).T
@@ -164,6 +165,13 @@ def _table(
     )
     firsts = NUMPY.totals(counts)[:-1] * (counts > 0)
     return own_table, Spans(firsts.reshape(-1, size), counts.reshape(-1, size)), copied[places]
+
+
+def _with_stand_ins(words: list[int], usual: list[int]) -> list[int]:
+    """The language models read an unseen word as the one that it replaces, so the words around it stay in place."""
+    if len(words) != len(usual):
+        return words
+    return [own if word == UNKNOWN else word for word, own in zip(words, usual, strict=True)]
 
 
 def _allowed(
