@@ -1,6 +1,6 @@
 """Whether an engine still translates the old domain as well as it did."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -24,9 +24,19 @@ class _Trial(NamedTuple):
 class Guard:
     """On validation pairs, else on held-out ones, else on held-out lines that the engine has back-translated."""
 
-    def __init__(self, run: RunFolder, before: Translator, beam: int, allowance: float = 0.0) -> None:
-        """`allowance` is a further loss, for the directions that have no validation pairs."""
-        self._beam = beam
+    def __init__(
+        self,
+        run: RunFolder,
+        before: Translator,
+        beam: int,
+        allowance: float = 0.0,
+        spent: Mapping[Way, float] | None = None,
+    ) -> None:
+        """`allowance` is a further loss, for the directions that have no validation pairs.
+
+        `spent` is what the other engine has already lost, in the directions that use both.
+        """
+        self._beam, spent = beam, spent or {}
         held_out = run.read_json(run.held_out)["pairs"] if run.held_out.exists() else {}
         real = {
             tuple(key.split(":")): (each["sources"], each["references"]) for key, each in held_out.items()
@@ -42,7 +52,7 @@ class Guard:
             self._trials[source, target] = _Trial(
                 sources[rows] if sources else before.translate(references[rows], source, beam, source=target),
                 references[rows],
-                MOST_LOSS + allowance * (not is_validated),
+                MOST_LOSS + allowance * (not is_validated) - spent.get((source, target), 0),
             )
         self._before = {way: self._bleu(before, way) for way in ways}
 
@@ -57,6 +67,12 @@ class Guard:
 
     def holds(self, changes: dict[Way, float]) -> bool:
         return all(change >= -self._trials[way].most_loss for way, change in changes.items())
+
+    def losses(self, changes: dict[Way, float]) -> dict[Way, float]:
+        """How much of MOST_LOSS each direction has used up."""
+        return {
+            way: max(MOST_LOSS - self._trials[way].most_loss - change, 0) for way, change in changes.items()
+        }
 
     def _bleu(self, translator: Translator, way: Way) -> float:
         sources, references, _ = self._trials[way]

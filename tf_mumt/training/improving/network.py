@@ -35,6 +35,7 @@ from tf_mumt.training.distribute.interruptions import Interruptions
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, make_strategy
 from tf_mumt.training.improving.guard import Guard, describe
+from tf_mumt.training.improving.record import Record
 from tf_mumt.training.improving.replay import Replay, encode_corrections
 from tf_mumt.training.initial_model import new_model
 from tf_mumt.training.preparing.shortlist import learn_shortlist
@@ -74,7 +75,10 @@ class Tuning:
 
         journal.begin("scoring the network on the old text")
         began = time.monotonic()
-        self._guard = Guard(run, Translator.from_model(*load_model(run)[:3]), 1)
+        # Rescoring all these lines twice would take the whole budget, so the engines share what `both` may lose.
+        both = read_engines(run).both
+        spent = {(a, b): loss for a, b, loss in Record.read(run).phrase_losses if (a, b) in both}
+        self._guard = Guard(run, Translator.from_model(*load_model(run)[:3]), 1, spent=spent)
         self._kept_back = 2 * (time.monotonic() - began) + EXIT_SECONDS
 
     def tune(self, seconds: float, started: float, interruptions: Interruptions) -> None:

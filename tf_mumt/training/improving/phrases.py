@@ -25,7 +25,9 @@ SELF_PREFERENCE = 0.6
 
 def adapt_phrases(
     run: RunFolder, config: Config, data: PreparedData, pairs: Mapping[Way, Rows], journal: Journal
-) -> None:
+) -> dict[Way, float]:
+    """Gives the BLEU that each direction has lost on the old text."""
+
     def translator(phrases: PhraseTranslator) -> Translator:
         return Translator.from_phrases(phrases, data.vocabulary, config)
 
@@ -54,8 +56,9 @@ def adapt_phrases(
             comparison = EngineComparison(run, config, data.vocabulary, phrases)
             journal.record(comparison.of_phrases().to_event(0, best=False))
             journal.inform(f"The phrase-based translator has learnt the corrections. {describe(changes)}")
-            return
+            return guard.losses(changes)
     journal.warn(
         f"The phrase-based translator stays as it was, since the corrections harm it. {describe(changes)} "
         "Check that they are translations of their sources. The corrected sentences still come back."
     )
+    return {}

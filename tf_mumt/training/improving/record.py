@@ -17,6 +17,7 @@ class Record(BaseModel):
     format: int = IMPROVEMENT_FORMAT
     fingerprint: str
     has_phrases: bool = False  # adapted
+    phrase_losses: list[tuple[str, str, float]] = []  # a direction, and its BLEU on the old text
     finished: bool = False
 
     @classmethod

@@ -39,7 +39,8 @@ def learn_corrections(
         f"The corrected sentences come back from now on. There are {sum(map(len, pairs.values())):,} pairs to learn."
     )
     if pairs and run.phrases.exists() and not record.has_phrases:
-        adapt_phrases(run, config, data, pairs, journal)
+        losses = adapt_phrases(run, config, data, pairs, journal)
+        record.phrase_losses = [(*way, loss) for way, loss in losses.items()]
         record.has_phrases = True
         record.write(run)
     if pairs and has_checkpoint(run):
