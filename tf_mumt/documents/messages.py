@@ -67,12 +67,22 @@ class Message(Passage):
         if not self.changed(restored):
             return self._source
         content = super().fill(restored)
-        for letter in (self._key[1], r"\p{L}") if self._key else ():
+        if not self._key or self._signs(content) >= self._signs(self._source):  # a correction has its own
+            return content
+        for letter in (self._key[1], r"\p{L}"):
             for index, node in enumerate(content):
                 if isinstance(node, str) and (found := regex.search(f"(?i){letter}", node)):
                     content[index] = node[: found.start()] + self._key[0] + node[found.start() :]
                     return content
         return content
+
+    def _signs(self, content: Content) -> int:
+        return len(regex.findall(rf"{self._key[0]}\p{{L}}", plain_text(content)))
+
+
+def without_access_key(text: str) -> str:
+    plain, keys = _ACCESS_KEY.subn("", text) if len(text) <= LONGEST_LABEL else (text, 0)
+    return plain if keys == 1 else text
 
 
 class MessageReader:

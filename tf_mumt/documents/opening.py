@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.inline import TooDeep
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
@@ -66,6 +67,17 @@ def html_document(html: str) -> Document:
 def read_document(source: Source, format_name: str, to: str = "") -> Document:
     try:
         return importlib.import_module(f"tf_mumt.documents.formats.{format_name}").read(source, to)
+    except TooDeep as error:
+        source.refuse(str(error))
+
+
+def read_finished(path: Path) -> list[Finished]:
+    """The translated messages of a PO or XLIFF file. No other file has any."""
+    if (name := format_of(path)) not in ("po", "xliff") or not path.is_file():
+        return []
+    source = Source.read(path)
+    try:
+        return list(importlib.import_module(f"tf_mumt.documents.formats.{name}").read_finished(source))
     except TooDeep as error:
         source.refuse(str(error))
 

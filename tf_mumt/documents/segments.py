@@ -29,7 +29,7 @@ class Segment:
         self.line = line  # where its block starts; in a Word file, the number of its paragraph
         self.plain = plain_text(content, spelling)
         self._spelling = spelling
-        self._codes: dict[int, Code] = {}
+        self.codes: dict[int, Code] = {}  # by the numbers of their tags
         text = _OPENS_IN_WORD.sub(r"\2\1", tidy(self._tagged(content)))
         text = _ENDS_IN_WORD.sub(self._after_word, text)
         self.text = text.strip()
@@ -47,7 +47,7 @@ class Segment:
         mended = _SPACED_CODE.sub(self._against_word, self._tags().mend(tidy(translation)))
         pieces = TAG.split(mended.join(self._margins))
         for index in range(1, len(pieces), 2):
-            if self._codes[number_of(pieces[index])].role in SPACING:
+            if self.codes[number_of(pieces[index])].role in SPACING:
                 pieces[index - 1], pieces[index + 1] = (
                     pieces[index - 1].rstrip(" "),
                     pieces[index + 1].lstrip(" "),
@@ -59,18 +59,18 @@ class Segment:
             elif piece[1] == "/":
                 stack.pop()
             elif piece[1] == "x":
-                stack[-1].append(self._codes[number_of(piece)])
+                stack[-1].append(self.codes[number_of(piece)])
             else:
-                stack[-1].append(pair := replace(self._codes[number_of(piece)], content=[]))
+                stack[-1].append(pair := replace(self.codes[number_of(piece)], content=[]))
                 stack.append(pair.content)
         return stack[0]
 
     def _tags(self) -> Tags:
-        ordered = {number for number, code in self._codes.items() if code.ordered}
-        return Tags(self.text, ordered, set(filter(self._is_word, self._codes)))
+        ordered = {number for number, code in self.codes.items() if code.ordered}
+        return Tags(self.text, ordered, set(filter(self._is_word, self.codes)))
 
     def _is_word(self, number: int) -> bool:
-        return self._codes[number].role in (*PAIRED, Role.WORD)
+        return self.codes[number].role in (*PAIRED, Role.WORD)
 
     def _tagged(self, content: Content) -> str:
         pieces = []
@@ -78,7 +78,7 @@ class Segment:
             if isinstance(node, str):
                 pieces.append(TAG.sub(self._literal, self._spelling.unescape(node)))
                 continue
-            self._codes[number := len(self._codes) + 1] = node
+            self.codes[number := len(self.codes) + 1] = node
             if node.role in PAIRED and _is_worded(node, self._spelling):
                 pieces.append(f"<g{number}>{self._tagged(node.content)}</g{number}>")
             else:
@@ -88,8 +88,8 @@ class Segment:
     def _literal(self, found: regex.Match[str]) -> str:
         """Text that looks like a tag travels as a code."""
         code = Code("", Role.WORD, [self._spelling.escape(found[0])])
-        self._codes[len(self._codes) + 1] = code
-        return f"<x{len(self._codes)}/>"
+        self.codes[len(self.codes) + 1] = code
+        return f"<x{len(self.codes)}/>"
 
     def _after_word(self, found: regex.Match[str]) -> str:
         """Half a word cannot be translated, so a pair grows to hold it all, and a mark goes behind it."""
@@ -98,12 +98,12 @@ class Segment:
 
     def _unless_break(self, found: regex.Match[str]) -> str:
         """A line break before or after all words would leave an empty line, so it is placed again."""
-        code = self._codes.get(number_of(found[0]))
+        code = self.codes.get(number_of(found[0]))
         return "" if code and code.role in SPACING else found[0]
 
     def _against_word(self, found: regex.Match[str]) -> str:
         """A footnote's mark that touched the word before it does so again."""
-        if self._codes[number_of(found[1])].role is not Role.MARK or f" {found[1]}" in self.text:
+        if self.codes[number_of(found[1])].role is not Role.MARK or f" {found[1]}" in self.text:
             return found[0]
         return found[1] + (" " if found[2] or found[0].endswith(" ") else "")
 

@@ -1,13 +1,15 @@
 """gettext catalogues. polib reads them; only the lines of the entries that are filled are written anew."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import polib
 
+from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.plurals import PluralForms, plural_forms_of
-from tf_mumt.documents.inline import Builder, Spelling, spell
+from tf_mumt.documents.inline import Builder, Content, Spelling, spell
 from tf_mumt.documents.messages import Message, MessageReader, Pair, has_printf_fields
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import Source
@@ -96,18 +98,27 @@ def read(source: Source, to: str) -> Document:
 
 def read_pairs(source: Source) -> list[Pair]:
     """Without fuzzy, obsolete or untranslated entries. One with plurals gives its singular and its plural."""
+    return [pair for _, pair in _finished_entries(source)]
+
+
+def read_finished(source: Source) -> Iterator[Finished]:
+    """The same, with their fields and markup as codes."""
+    for entry, pair in _finished_entries(source):
+        yield Finished(pair, _content(entry, pair.source), _content(entry, pair.target))
+
+
+def _finished_entries(source: Source) -> Iterator[tuple[polib.POEntry, Pair]]:
     catalogue = _Catalogue(source)
     languages = catalogue.header.get("x-source-language") or None, catalogue.language
     forms = catalogue.plural_forms or PluralForms(2, "n != 1")
-    pairs = []
     for entry in catalogue.entries:
         rows = [(entry.msgid, entry.msgstr)]
         if entry.msgid_plural:
             by_form = {forms.form(1): entry.msgid, forms.form(5): entry.msgid_plural}
             rows = [(text, entry.msgstr_plural.get(form, "")) for form, text in by_form.items()]
         if not entry.fuzzy:
-            pairs += [Pair(_first_line(entry) + 1, *row, *languages) for row in rows if row[1].strip()]
-    return pairs
+            line = _first_line(entry) + 1
+            yield from ((entry, Pair(line, *row, *languages)) for row in rows if row[1].strip())
 
 
 def _first_line(entry: polib.POEntry) -> int:
@@ -123,9 +134,21 @@ def _locale_name(tag: str) -> str:
     return "_".join([language, *({2: part.upper(), 4: part.title()}.get(len(part), part) for part in rest)])
 
 
+def _formats(entry: polib.POEntry) -> list[str]:
+    return [flag.removesuffix("-format") for flag in entry.flags if flag.endswith("-format")]
+
+
+def _reader(entry: polib.POEntry) -> MessageReader:
+    return MessageReader(entry.msgid + entry.msgid_plural, _formats(entry))
+
+
+def _content(entry: polib.POEntry, text: str) -> Content:
+    _reader(entry).read(text, builder := Builder())
+    return builder.finish()
+
+
 def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
-    formats = [flag.removesuffix("-format") for flag in entry.flags if flag.endswith("-format")]
-    reader = MessageReader(entry.msgid + entry.msgid_plural, formats)
+    formats = _formats(entry)
     # A sign that a translation brings in must not start a field.
     signs = "%" * has_printf_fields(formats) + "{}" * bool(
         {"python-brace", "csharp", "c++", "rust"} & set(formats)
@@ -133,14 +156,14 @@ def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
     doubled = {ord(sign): 2 * sign for sign in signs}
 
     def passage(text: str) -> Passage:
-        reader.read(text, builder := Builder())
         spelling = Spelling(escape=lambda translation: translation.translate(doubled))
-        return Message(builder.finish(), _first_line(entry) + 1, spelling)
+        return Message(_content(entry, text), _first_line(entry) + 1, spelling)
 
     if not (entry.msgid_plural and forms):
         return [passage(entry.msgid)]
     passages = [passage(entry.msgid_plural)] * forms.number
     # "One file" cannot serve a form that is also that of 21.
+    reader = _reader(entry)
     same_fields = reader.fields(entry.msgid) == reader.fields(entry.msgid_plural)
     if forms.number > 1 and (same_fields or forms.has_singular):
         passages[forms.form(1)] = passage(entry.msgid)

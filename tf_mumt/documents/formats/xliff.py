@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plain_text
 from tf_mumt.documents.messages import Message, MessageReader, Pair
 from tf_mumt.documents.segments import Document, Restored
@@ -72,7 +73,16 @@ def read(source: Source, to: str) -> Document:
 
 def read_pairs(source: Source) -> list[Pair]:
     """Without inline codes, and without targets that are missing or still need work or review."""
-    pairs = []
+    return [pair for _, pair in _finished_units(source)]
+
+
+def read_finished(source: Source) -> Iterator[Finished]:
+    """The same, with their inline codes."""
+    for unit, pair in _finished_units(source):
+        yield Finished(pair, _content(unit.source), _content(unit.target))
+
+
+def _finished_units(source: Source) -> Iterator[tuple[_Unit, Pair]]:
     for unit in _units(XmlFile(source).root, source):
         drafted = unit.state == "translated" and unit.element.get("subState") == NEEDS_REVIEW
         unfinished = drafted or unit.state in _UNTRANSLATED or unit.state.startswith("needs-")
@@ -85,8 +95,7 @@ def read_pairs(source: Source) -> list[Pair]:
         source_language, target_language = map(unit.scope.get, unit.language_attributes)
         target_language = target_language or unit.target.get(XML + "lang")
         if all(texts):
-            pairs.append(Pair(unit.source.sourceline, texts[0], texts[1], source_language, target_language))
-    return pairs
+            yield unit, Pair(unit.source.sourceline, texts[0], texts[1], source_language, target_language)
 
 
 def _units(root: Element, source: Source) -> Iterator[_Unit]:

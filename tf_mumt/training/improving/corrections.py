@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tf_mumt.data.single_file import read_pairs
+from tf_mumt.documents.messages import without_access_key
+from tf_mumt.documents.opening import read_finished
 from tf_mumt.errors import CorpusError
 from tf_mumt.inference.formatting.texts import take_out
 from tf_mumt.inference.limits import TEXT_BYTES
@@ -43,6 +45,7 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
             for (a, b), rows in tables
             for row in rows
         ]
+        found = _with_segments(found, path)
     if any(len(text.encode(errors="replace")) > TEXT_BYTES for each in found for text in each[2:]):
         raise CorpusError(
             f"{path} has a text of over {TEXT_BYTES:,} bytes, the most that is translated at once. "
@@ -55,6 +58,17 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
             file=path,
         )
     return found
+
+
+def _with_segments(found: Sequence[Correction], path: Path) -> list[Correction]:
+    """A catalogue reaches the translator by segments, with tags for its fields, so the memory needs those too."""
+
+    def key(source: str, target: str) -> tuple[str, str]:
+        return " ".join(source.split()), " ".join(target.split())
+
+    segments = {key(each.pair.source, each.pair.target): each.segments() for each in read_finished(path)}
+    parts = [Correction(*each[:2], *row) for each in found for row in segments.get(key(*each[2:]), ())]
+    return [*parts, *found]  # a whole message prevails over a part of another
 
 
 def _of_sheet(sheet: Sheet, path: Path, run: RunFolder, languages: Sequence[str]) -> list[Correction]:
@@ -76,7 +90,7 @@ def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -
 def sentence_pairs(corrections: Sequence[Correction]) -> dict[Way, list[tuple[str, str]]]:
     """Plain sentences, each pair once, under its languages in alphabetical order."""
     found: dict[Way, dict[tuple[str, str], None]] = defaultdict(dict)
-    sides = (take_out([each[side] for each in corrections])[0] for side in (2, 3))
+    sides = (take_out([without_access_key(each[side]) for each in corrections])[0] for side in (2, 3))
     for (a, b, _, _), *texts in zip(corrections, *sides, strict=True):
         if a > b:
             a, b, texts = b, a, texts[::-1]
