@@ -44,6 +44,7 @@ from tf_mumt.inference.terms.placing import Report, TermPlacer, describe_unplace
 from tf_mumt.inference.terms.warnings import with_term_warnings
 from tf_mumt.languages import find_language
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
+from tf_mumt.smt.threads import share_one_heap
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -68,8 +69,11 @@ class Translator:
         """From a run, an export's latest version, one version's own folder, a `.keras` file or a lite file.
 
         `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
+        With a lite file it saves memory instead, by one for the whole process's heap.
         """
         folder = find_model(path)
+        if folder.lite and keep_ops_whole:
+            share_one_heap()
         run = folder.lite.run if folder.lite else folder.run
         memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
         translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)

@@ -11,6 +11,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 THREADS = 2  # each holds a few hundred megabytes
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
@@ -29,6 +30,12 @@ def release_memory() -> None:
     """The GNU C library keeps what each thread has freed for that thread, which adds up to a gigabyte."""
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """For a process that only translates. With a heap for each thread, the GNU C library keeps 100 MB more."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "mallopt"):
+        library.mallopt(_M_ARENA_MAX, 1)
 
 
 def side_by_side(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
