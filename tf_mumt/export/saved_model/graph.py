@@ -158,8 +158,7 @@ class _TextToText:
         found, for_network, unchanged = self._with_phrases(request, width, n, source_language, batch_size)
         if self._is_networks.any():
             own = network(request.sources._replace(wanted=for_network))
-            chosen = tf.expand_dims(for_network, 1)
-            found = Candidates(*(tf.where(chosen, *each) for each in zip(own, found, strict=True)))
+            found = _either(for_network, own, found)
         return self._answer(request, found, unchanged)
 
     def _search_phrases(
@@ -177,15 +176,17 @@ class _TextToText:
         ways = tf.stack([origins, sources.languages], 1)
         is_networks = tf.gather_nd(self._is_networks, ways)
         rescored = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_rescored, ways))
-        proposed = tf.where(tf.reduce_any(rescored.wanted), tf.maximum(n, CANDIDATES), n)
-        found = self.phrases.search(
-            sources._replace(wanted=sources.wanted & ~is_networks), origins, width, proposed
+        # Apart, since a short n-best list need not be the head of a longer one.
+        search = tf.function(self.phrases.search, autograph=False)
+        found = search(
+            sources._replace(wanted=sources.wanted & ~is_networks & ~rescored.wanted), origins, width, n
         )
         if self._is_rescored.any():
-            found = rerank(
-                self.network, rescored, origins, found, tf.gather_nd(self._weights, ways), batch_size
+            lists = search(rescored, origins, width, tf.maximum(n, CANDIDATES))
+            lists = rerank(
+                self.network, rescored, origins, lists, tf.gather_nd(self._weights, ways), batch_size
             )
-            found = Candidates(*(each[:, :n] for each in found))
+            found = _either(rescored.wanted, Candidates(*(each[:, :n] for each in lists)), found)
         return found, sources.wanted & is_networks, tf.equal(languages, targets)
 
     def _read_request(self, text: tf.Tensor, target_language: tf.Tensor) -> Request:
@@ -220,3 +221,10 @@ class _TextToText:
         links = tf.where(translated, found.links, "")
         scores = mean_scores(found.log_scores, found.lengths, segments.rows, tf.size(texts))
         return self.formatting.put_back(marked, texts, joined, segments, written, links), scores
+
+
+def _either(chosen: tf.Tensor, these: Candidates, others: Candidates) -> Candidates:
+    """`chosen` is by segment."""
+    return Candidates(
+        *(tf.where(tf.expand_dims(chosen, 1), *each) for each in zip(these, others, strict=True))
+    )

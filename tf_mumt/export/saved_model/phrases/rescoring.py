@@ -32,7 +32,5 @@ def rerank(
     repeats = tf.reduce_any(equal & (tf.expand_dims(places, 1) > places), 2)
     scores = tf.where(repeats, tf.reduce_min(scores, 1, keepdims=True), scores)
     scores += own[:, :1] - tf.reduce_max(scores, 1, keepdims=True)
-    reranked = tf.expand_dims(sources.wanted, 1)
-    ranks = tf.where(reranked, tf.math.top_k(scores, tf.size(places)).indices, places)
-    found = found._replace(log_scores=tf.where(reranked, scores, own))
-    return Candidates(*(tf.gather(each, ranks, batch_dims=1) for each in found))
+    ranks = tf.math.top_k(scores, tf.size(places)).indices
+    return Candidates(*(tf.gather(each, ranks, batch_dims=1) for each in found._replace(log_scores=scores)))
