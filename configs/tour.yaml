@@ -80,7 +80,7 @@ train:
   warmup_steps: 40
   clip_norm: 1.0
   label_smoothing: 0.1
-  softmax_samples:         # pieces in training's softmax besides a step's own; 1,024 on a CPU, 0 (all) on a GPU
+  softmax_samples:         # pieces in training's softmax besides a step's own; 4,096 on a CPU, 0 (all) on a GPU
   averaging: 0.995         # decay of the moving average of the weights, which is what translates
   evaluations: 10          # spread evenly over the budget
   patience:                # end after this many evaluations of the last stage without a gain; blank is never

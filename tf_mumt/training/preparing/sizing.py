@@ -37,7 +37,7 @@ SIZED = (
 )
 # What a run that was stored before these settings existed has in their place.
 BEFORE_THEY_EXISTED = {"model.convolution": False, "train.softmax_samples": 0}
-SOFTMAX_SAMPLES = 1024
+SOFTMAX_SAMPLES = 4096  # 1,024 saved a seventh of a step, but cost over 1 BLEU at equal updates
 
 
 def flat(config: Config) -> dict[str, Any]:
