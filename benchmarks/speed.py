@@ -29,7 +29,7 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
     def ours(
         tokens: list[int], replicas: int = 1 if large else 2, cores: int = 2, **more: Any
     ) -> list[Entry]:
-        settings = {"precision": PRECISIONS[-1:], "replicas": [replicas], "sampled": [True]} | more
+        settings = {"precision": PRECISIONS[-1:], "replicas": [replicas]} | more
         return entries("speed_ours.training", cores, tokens=tokens, **settings)
 
     tokens = [1024] if large else [1024, 4096]
@@ -40,7 +40,7 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
             "PyTorch": entries(
                 "speed_pytorch.training", precision=PRECISIONS, tokens=tokens, processes=[1, 2]
             ),
-            "tf-mumt, whole softmax": ours([1024], sampled=[False]),
+            "tf-mumt, 1,024 samples": ours([1024], samples=[1024]),
         },
         "em": {"supervised": ours([1024]), "EM": ours([1024], em=[True])},
         "replicas": {
@@ -59,7 +59,7 @@ def show(contest: str, results: dict[str, Result], operations: float, peaks: dic
     for name, result in results.items():
         ratios = [ours / theirs for ours, theirs in zip(first.rates, result.rates, strict=True)]
         # `operations` counts the whole softmax.
-        peak = None if result.settings.get("sampled") else peaks.get(result.settings.get("precision", ""))
+        peak = None if result.settings.get("samples") else peaks.get(result.settings.get("precision", ""))
         cells = [
             contest,
             name,

@@ -36,7 +36,7 @@ Work = Callable[[], int]
 
 
 def training(
-    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, sampled: bool = True
+    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, samples: int = SOFTMAX_SAMPLES
 ) -> Work:
     strategy = make_strategy(replicas, Cluster())
     config = _config(job)
@@ -50,7 +50,7 @@ def training(
     columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
     batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
     mask = _vocabulary_mask(job)
-    chances = mask * (min(SOFTMAX_SAMPLES / len(job.outputs), 1) if sampled else 1)
+    chances = mask * min(samples / len(job.outputs), 1)
     shares = (np.random.default_rng(0).random(mask.shape) < chances) / chances.max()
     shares[1, target] = 1
     data = StepInput(

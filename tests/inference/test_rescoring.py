@@ -59,7 +59,7 @@ def test_the_repeats_that_fill_a_short_list_do_not_crowd_out_its_alternatives():
 def test_tuning_trusts_the_network_only_as_far_as_it_is_right(is_right):
     sources = [f"cat {'x' * row}" for row in range(1, 121)]
     texts = [["eine kleine graue Katze", "ein großer brauner Hund"]] * len(sources)
-    lists = NBestLists(sources, [row[is_right] for row in texts], texts, [[0, -1]] * len(sources))
+    lists = NBestLists(sources, [row[is_right] for row in texts], texts, [[0, -0.5]] * len(sources))
     judge = rescorer({(source, texts[0][1], GERMAN): -6 for source in sources})
     untuned, tuned = (rescored(lists, judge, tune) for tune in (False, True))
     assert untuned.weights is None and (untuned.gain > 50 if is_right else untuned.gain < -50)

@@ -1,7 +1,6 @@
 """Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
 
 import copy
-import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
 from tf_mumt.inference import threads
+from tf_mumt.inference.arguments import checked_batch_size, checked_count, checked_pairs, checked_texts
 from tf_mumt.inference.backends.protocol import (
     AUTO,
     ENGINES,
@@ -27,8 +27,6 @@ from tf_mumt.inference.limits import (
     DEFAULT_BATCH_SIZE,
     DEFAULT_BEAM,
     HOTTEST,
-    REQUEST_TEXTS,
-    TEXT_BYTES,
     WIDEST_BEAM,
 )
 from tf_mumt.inference.model_folder import ModelFolder, find_model
@@ -128,14 +126,14 @@ class Translator:
         self, texts: Iterable[str], to: str, *, engine: str = AUTO, source: str | None = None
     ) -> list[str]:
         """The one that translates each text. An export that has both says only "auto"."""
-        return self._model.choose(_checked(texts), self._language(to), *self._choice(engine, source))
+        return self._model.choose(checked_texts(texts), self._language(to), *self._choice(engine, source))
 
     def identify(self, texts: Iterable[str], to: str | None = None) -> list[Identification | None]:
         """Which of `languages` each text is in; None for one with no word. It takes a model with phrases.
 
         With `to`, the source that `translate` assumes, which is `to` itself only on clear evidence.
         """
-        return self._model.identify(_checked(texts), None if to is None else self._language(to))
+        return self._model.identify(checked_texts(texts), None if to is None else self._language(to))
 
     def translate(
         self,
@@ -193,7 +191,7 @@ class Translator:
             self._search, to=to, n=n, beam=beam, batch_size=batch_size, engine=engine, source=source
         )
         if not self.memory:
-            return search(_checked(texts))
+            return search(checked_texts(texts))
         return around_memory(self._parts(texts, to, source), search, joined)
 
     def drafts(
@@ -272,7 +270,7 @@ class Translator:
         source: str | None = None,
     ) -> list[list[Term]]:
         """The terms of each text that its translation lacks, whoever made it."""
-        sources, targets = _checked_pairs(texts, translations)
+        sources, targets = checked_pairs(texts, translations)
         return list(map(unplaced, self.with_terms(terms, to, source)._terms_in(sources, to, source), targets))
 
     def sample(
@@ -287,11 +285,11 @@ class Translator:
         """`n` random translations of each text. They depend on the seed and that text alone."""
         if not COLDEST <= temperature <= HOTTEST:
             raise MumtError(f"The temperature must be from {COLDEST} to {HOTTEST:g}, not {temperature}.")
-        draws = range(_count("n", n))
-        repeated = [text for text in _checked(texts) for _ in draws]
+        draws = range(checked_count("n", n))
+        repeated = [text for text in checked_texts(texts) for _ in draws]
         seeds = [f"{seed}:{row % len(draws)}" for row in range(len(repeated))]
         samples = self._model.sample(
-            repeated, self._language(to), seeds, float(temperature), _batch(batch_size)
+            repeated, self._language(to), seeds, float(temperature), checked_batch_size(batch_size)
         )
         return [samples[start : start + n] for start in range(0, len(samples), n)]
 
@@ -299,8 +297,8 @@ class Translator:
         self, texts: Iterable[str], translations: Iterable[str], to: str, batch_size: int = DEFAULT_BATCH_SIZE
     ) -> list[float]:
         """The mean log-probability of a piece of each translation, given its text, by the network."""
-        sources, targets = _checked_pairs(texts, translations)
-        return self._model.score(sources, targets, self._language(to), _batch(batch_size))
+        sources, targets = checked_pairs(texts, translations)
+        return self._model.score(sources, targets, self._language(to), checked_batch_size(batch_size))
 
     def alignment(
         self,
@@ -323,9 +321,11 @@ class Translator:
     def _search(
         self, texts: list[str], to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
     ) -> list[list[Hypothesis]]:
-        width = max(_count("n", n, WIDEST_BEAM), _count("beam", beam, WIDEST_BEAM))
+        width = max(checked_count("n", n, WIDEST_BEAM), checked_count("beam", beam, WIDEST_BEAM))
         ranks = 1 if n == 1 else width  # later ones take the place of repeats
-        search = Search(self._language(to), ranks, width, _batch(batch_size), *self._choice(engine, source))
+        search = Search(
+            self._language(to), ranks, width, checked_batch_size(batch_size), *self._choice(engine, source)
+        )
         rows = (self._terms or self._model).search(texts, search)
         return rows if n == 1 else [_distinct(row)[:n] for row in rows]
 
@@ -335,7 +335,7 @@ class Translator:
 
     def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
         tags = self._tags(to, source)
-        return [split_by_memory(self.memory, text, *tags) for text in _checked(texts)]
+        return [split_by_memory(self.memory, text, *tags) for text in checked_texts(texts)]
 
     def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
         """As the model spells them."""
@@ -348,40 +348,6 @@ class Translator:
         if engine not in ENGINES:
             raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
         return engine, None if source is None else self._language(source)
-
-
-def _batch(size: int) -> int:
-    return min(_count("batch_size", size), REQUEST_TEXTS)
-
-
-def _count(name: str, value: int, most: float = math.inf) -> int:
-    if not (1 <= value <= most and value == int(value)):
-        allowed = "of 1 or more" if most == math.inf else f"from 1 to {most}"
-        raise MumtError(f"{name} must be a whole number {allowed}, not {value!r}.")
-    return int(value)
-
-
-def _checked(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str | bytes):
-        raise TypeError("Give a list of texts, not one string.")
-    encoded = []
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"The text at index {index} is {type(text).__name__}, not str.")
-        encoded.append(text.encode(errors="replace"))
-        if len(encoded[-1]) > TEXT_BYTES:
-            raise MumtError(
-                f"The text at index {index} has {len(encoded[-1]):,} bytes; the limit is {TEXT_BYTES:,}. "
-                "Break it into paragraphs."
-            )
-    return [text.decode() for text in encoded]
-
-
-def _checked_pairs(texts: Iterable[str], translations: Iterable[str]) -> tuple[list[str], list[str]]:
-    sources, targets = _checked(texts), _checked(translations)
-    if len(sources) != len(targets):
-        raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
-    return sources, targets
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

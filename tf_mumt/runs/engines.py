@@ -17,9 +17,9 @@ Engine = Literal["phrases", "network", "both"]
 class RescoringWeights(NamedTuple):
     """Beside the phrase-based score, whose weight is 1. The defaults serve where no real pairs can tune them."""
 
-    forward: float = 0.3  # log p(target | source)
-    backward: float = 0.3  # log p(source | target)
-    length: float = 0.45  # the target's pieces
+    forward: float = 0.15  # log p(target | source)
+    backward: float = 0.2  # log p(source | target)
+    length: float = 0.35  # the target's pieces
 
 
 class EngineChoice(NamedTuple):
