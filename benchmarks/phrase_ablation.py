@@ -71,6 +71,9 @@ GROUPS = {
             "matching_trust": 0,
             "cognate_bonus": 0,
             "back_weight": 0,
+            "phrase_discount": 0,
+            "stem": 0,
+            "lexical_smoothing": 0,
         },
     ),
 }
