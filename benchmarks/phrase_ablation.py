@@ -41,7 +41,6 @@ GROUPS = {
             "same_spelling": 0,
             "phrase_discount": 0,
             "stem": 0,
-            "lexical_smoothing": 0,
             "droppable_words": 0,
             "least_part": 10**9,
             "class_affix": 0,
@@ -73,7 +72,6 @@ GROUPS = {
             "back_weight": 0,
             "phrase_discount": 0,
             "stem": 0,
-            "lexical_smoothing": 0,
         },
     ),
 }

@@ -23,7 +23,6 @@ class Settings:
     # Phrase tables
     phrase_discount: float = 0.6  # a pair seen once is less likely than its count says
     stem: int = 4  # letters; lexical weights over stems still work for rare forms
-    lexical_smoothing: float = 1.0  # or a word seen once translates with certainty
     droppable_words: int = 60  # the commonest; any other word with no link was missed by the aligner
     least_part: int = 3  # sightings; rarer words make false compounds
     class_affix: int = 2  # letters that stand for a word in the class model, and carry its agreement

@@ -139,11 +139,7 @@ def _lexical_logs(bitext: Bitext, x_units: np.ndarray, y_units: np.ndarray) -> n
     """For each place in the target, log p(its word | the words that it is linked to, or none)."""
     (i, j), y = bitext.links, y_units[bitext.target]
     weights = np.append(bitext.weights[line_numbers(bitext.target)], np.float32(0))
-    table, totals, numbers = (
-        KeyCounts(),
-        np.full(x_units.max() + 1, SETTINGS.lexical_smoothing, np.float32),
-        [],
-    )
+    table, totals, numbers = KeyCounts(), np.zeros(x_units.max() + 1, np.float32), []
     parts = [slice(start, start + BLOCK) for start in range(0, len(i), BLOCK)]
     for part in parts:
         x = x_units[bitext.source[i[part]]]
