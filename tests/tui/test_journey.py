@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked
 from tf_mumt.runs.status import read_status
@@ -13,6 +15,7 @@ SMALL = (
 )
 
 
+@pytest.mark.slow
 def test_keys_alone_lead_from_text_files_to_an_export(workplace, demo_corpus, drive):
     for language in ("en", "de"):
         lines = (demo_corpus / f"mono.{language}").read_bytes().splitlines(keepends=True)

@@ -96,6 +96,7 @@ def test_tables_are_read_without_a_copy(contents):
     assert np.shares_memory(first, second)
 
 
+@pytest.mark.slow
 def test_a_run_with_no_checkpoint_exports_its_phrases(early_run, contents, english):
     graph, languages = build_graph(contents), contents.config.languages
     export = Translator(ExportedModel(graph, languages, ExportRecord(engine="phrases")), languages)

@@ -65,6 +65,7 @@ def test_two_replicas_that_accumulate_match_one_device(bench, one_device, prepar
     assert_matches(bench.last(prepared), one_device)
 
 
+@pytest.mark.slow
 def test_two_workers_match_one_device(bench, one_device):
     chief, other = bench.start_workers("workers", *SAME)
     assert "2 replicas" in bench.finish(other, chief)
