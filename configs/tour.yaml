@@ -5,7 +5,7 @@
 # recipe: paper            # lay this file over one of the recipes in this folder
 
 languages: [en, fr, de]    # any short tags; case and - or _ do not matter
-directions: []             # such as [[en, de], [de, en]]: where the network's budget should go; empty is all
+directions: []             # such as [[en, de]]: where the network's budget should go, both ways round; empty is all
 seed: 1
 
 data:
