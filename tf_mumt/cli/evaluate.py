@@ -27,7 +27,9 @@ _WITH_FILES = "Give a test set: mumt evaluate MODEL --to LANG SOURCE REFERENCE."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a .keras file")
+    parser.add_argument(
+        "model", metavar="MODEL", type=Path, help="a run, a SavedModel, a lite file or a .keras file"
+    )
     parser.add_argument(
         "source",
         metavar="SOURCE",

@@ -36,7 +36,9 @@ Record = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a .keras file")
+    parser.add_argument(
+        "model", metavar="MODEL", type=Path, help="a run, a SavedModel, a lite file or a .keras file"
+    )
     parser.add_argument(
         "file",
         metavar="FILE",
@@ -48,7 +50,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to", metavar="LANG", help="the target language; only the prompt can do without it")
     add_search_arguments(parser)
     add_terms_argument(parser)
-    parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="written whole, or not at all")
+    parser.add_argument(
+        "--output",
+        "-o",
+        metavar="OUT",
+        type=Path,
+        help="a file or a folder; each file is written whole, or not at all",
+    )
     parser.add_argument(
         "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
     )

@@ -27,7 +27,10 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
     )
     parser.add_argument(
-        "--beam", metavar="N", type=number_in(1, WIDEST_BEAM), help=f"1 is greedy (default: {DEFAULT_BEAM})"
+        "--beam",
+        metavar="N",
+        type=number_in(1, WIDEST_BEAM),
+        help=f"1 is the fastest (default: {DEFAULT_BEAM})",
     )
     parser.add_argument(
         "--batch-size",

@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     sources: Sequence[str]
     references: Sequence[str]
     phrases: Sequence[str]  # the translations
-    lists: NBestLists | None = None  # stored, where the run's tables have since learnt these pairs
+    lists: NBestLists | None = None  # those of held-out pairs are made before the tables learn them
 
 
 def stride(lines: Sequence[str], characters: int) -> int:
@@ -138,6 +138,8 @@ class EngineComparison:
             lists = trial.lists or NBestLists.of(
                 self._tables, way, trial.sources, trial.references, self._vocabulary.marks_numbers
             )
+            if trial.kind != "synthetic":  # those change with the network
+                self._trials[way] = trial._replace(lists=lists)
             rescorer = Rescorer(
                 network, self._vocabulary, (self._languages.index(source), self._languages.index(target))
             )

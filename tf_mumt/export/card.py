@@ -121,7 +121,10 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
 
     yield "\n## Scores\n"
     if card["scores"]:
-        yield "As training measured them for each direction's engine. BLEU and chrF need validation data.\n"
+        yield (
+            "As training measured them for each direction's engine; for `both`, before rescoring. "
+            "BLEU and chrF need validation data.\n"
+        )
         yield f"| direction | {' | '.join(_MEASURES.values())} |\n|{' --- |' * (len(_MEASURES) + 1)}"
         for row in card["scores"]:
             figures = (_figure(row[key]) for key in _MEASURES)

@@ -113,7 +113,7 @@ class RunFolder:
 
     @property
     def engines(self) -> Path:
-        """{"format": 1, "network": [[source, target], ...]}: the directions where the network did best."""
+        """Each direction's best engine, and the weights of rescoring."""
         return self.path / "engines.json"
 
     @property

@@ -1,4 +1,4 @@
-"""Joins concurrent requests into batches. Both engines take far longer over texts one by one than together."""
+"""Joins concurrent requests into batches. The engines take far longer over texts one by one than together."""
 
 import asyncio
 import time
