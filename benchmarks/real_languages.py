@@ -1,6 +1,6 @@
 """Train each real task with default settings and no validation pairs, then score every engine on its test set.
 
-The source language is identified, never given. A cell is BLEU / chrF, and * marks a score that differs from the
+The source language is identified, never given. A cell is BLEU / chrF, and † marks a score that differs from the
 default's with p < 0.05 by the paired bootstrap.
 """
 
@@ -56,7 +56,7 @@ def cells(outputs: list[list[str]], default: list[str], wanted: list[str], langu
     scores = [score(lines, wanted, language) for lines in outputs]
     differences = paired_bootstrap(default, outputs, wanted, language)
     return [
-        f"{each.bleu:.1f}{'*' * (p.bleu_p < 0.05)} / {each.chrf:.1f}{'*' * (p.chrf_p < 0.05)}"
+        f"{each.bleu:.1f}{'†' * (p.bleu_p < 0.05)} / {each.chrf:.1f}{'†' * (p.chrf_p < 0.05)}"
         for each, p in zip(scores, differences, strict=True)
     ]
 
