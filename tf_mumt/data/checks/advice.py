@@ -23,7 +23,7 @@ _RELATIVE_GAVE = (
     "with only a relative's pairs, Lower Sorbian (75,000 lines of its own) reached about 51 chrF and Portuguese "
     "(42,000 lines) about 49"
 )
-_TEXT_ALONE_GAVE = "87,000 image captions a side gave about 53 chrF"
+_TEXT_ALONE_GAVE = "87,000 image captions a side gave about 54 chrF"
 _OTHER_SUBJECT_GAVE = "14,000 pairs of Guarani gave only about 26 chrF on speech, which they are unlike"
 
 Pair = tuple[str, str]
