@@ -14,6 +14,7 @@ from sacrebleu.metrics import CHRF
 from scipy.optimize import least_squares, minimize
 from scipy.special import expit
 from scipy.stats import rankdata, spearmanr
+from task_runs import run_folder
 from tasks import TASKS, Way
 
 from tf_mumt import Translator
@@ -31,6 +32,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="holds a folder for each task; see tasks.py")
 parser.add_argument("runs", type=Path, help="holds a run for each task, as real_languages.py leaves them")
 parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+parser.add_argument("--minutes", type=float, default=10, help="the runs' budget")
 parser.add_argument("--engines", nargs="+", default=["phrases", "network"])
 parser.add_argument("--split", choices=["val", "test"], default="val")
 parser.add_argument("--lines", type=int, default=700, help="the most of a direction, evenly spread")
@@ -61,7 +63,7 @@ def translated(
 
 
 def directions(task: str) -> list[Direction]:
-    run, metric, result = RunFolder.open(arguments.runs / task), CHRF(), []
+    run, metric, result = run_folder(arguments.runs, task, arguments.minutes), CHRF(), []
     translator = Translator.load(run.path, keep_ops_whole=True)
     lexicons = [PhraseLexicon(PhraseTranslator.load(run.phrases))]
     lexicons += [] if arguments.fit else [ListedLexicon(run.lexicon), None]

@@ -23,8 +23,6 @@ from tf_mumt.training.preparing.phrases import read_corpora
 from tf_mumt.training.reporting.journal import Journal
 
 LINES = 500
-CZECH = Task("multi30k-u", ["en", "cs"], None, ["en", "cs"], both(("en", "cs")))
-EVERYDAY = Task("everyday", ["en", "de"], None, ["en", "de"], both(("en", "de")))
 SORBIAN = TASKS["sorbian"]._replace(scored=both(("de", "dsb")))
 UPPER_SORBIAN = Task("sorbian", ["de", "hsb"], ("de", "hsb"), [], both(("de", "hsb")))
 # The tasks, the words of each that are used, and the value that switches each setting off.
@@ -42,37 +40,12 @@ GROUPS = {
             "phrase_discount": 0,
             "stem": 0,
             "droppable_words": 0,
-            "least_part": 10**9,
-            "class_affix": 0,
-            "typical_jump": 0,
-        },
-    ),
-    "text": (
-        {"Czech captions": CZECH, "everyday German": EVERYDAY},
-        700_000,
-        {
-            "rounds": (),
-            "memory": 0,
-            "spelling_bonus": 0,
-            "pair_bonus": 0,
-            "stem_weight": 0,
-            "seed_commonness": 0,
         },
     ),
     "relatives": (
         {"Lower Sorbian": SORBIAN, "Portuguese": TASKS["portuguese"]},
         500_000,
-        {
-            "least_closeness": 2,
-            "related_rounds": (),
-            "frequency_match": 0,
-            "least_respelt": 2,
-            "matching_trust": 0,
-            "cognate_bonus": 0,
-            "back_weight": 0,
-            "phrase_discount": 0,
-            "stem": 0,
-        },
+        {"phrase_discount": 0, "stem": 0},
     ),
 }
 

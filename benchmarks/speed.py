@@ -40,7 +40,6 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
             "PyTorch": entries(
                 "speed_pytorch.training", precision=PRECISIONS, tokens=tokens, processes=[1, 2]
             ),
-            "tf-mumt, 1,024 samples": ours([1024], samples=[1024]),
         },
         "em": {"supervised": ours([1024]), "EM": ours([1024], em=[True])},
         "replicas": {
@@ -58,8 +57,7 @@ def show(contest: str, results: dict[str, Result], operations: float, peaks: dic
     first = next(iter(results.values()))
     for name, result in results.items():
         ratios = [ours / theirs for ours, theirs in zip(first.rates, result.rates, strict=True)]
-        # `operations` counts the whole softmax.
-        peak = None if result.settings.get("samples") else peaks.get(result.settings.get("precision", ""))
+        peak = peaks.get(result.settings.get("precision", ""))
         cells = [
             contest,
             name,

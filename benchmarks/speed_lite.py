@@ -19,7 +19,7 @@ from tf_mumt.text.vocabulary import Vocabulary
 Work = Callable[[], int]
 
 
-def random_network(job: Job, beam: int, batch: int, convolution: bool = False) -> Work:
+def random_network(job: Job, beam: int, batch: int, convolution: bool) -> Work:
     arrays = dict(np.load(job.lite_arrays(convolution)))
     config, vocabulary = Config.model_validate_json(arrays["config"].item()), Vocabulary(job.vocabulary)
     network = LiteNetwork(LiteModel(Runtime(arrays.__getitem__), config.model, job.shortlist), vocabulary)

@@ -35,9 +35,7 @@ from tf_mumt.training.preparing.sizing import SOFTMAX_SAMPLES
 Work = Callable[[], int]
 
 
-def training(
-    job: Job, precision: str, tokens: int, replicas: int, em: bool = False, samples: int = SOFTMAX_SAMPLES
-) -> Work:
+def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = False) -> Work:
     strategy = make_strategy(replicas, Cluster())
     config = _config(job)
     with strategy.scope():
@@ -50,7 +48,7 @@ def training(
     columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
     batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
     mask = _vocabulary_mask(job)
-    chances = mask * min(samples / len(job.outputs), 1)
+    chances = mask * min(SOFTMAX_SAMPLES / len(job.outputs), 1)
     shares = (np.random.default_rng(0).random(mask.shape) < chances) / chances.max()
     shares[1, target] = 1
     data = StepInput(
@@ -81,7 +79,7 @@ def one_sentence(job: Job) -> Work:
     return lambda: len(translator.translate(next(requests), TARGET, beam=1)) * LENGTH
 
 
-def random_model(job: Job, convolution: bool = False) -> tuple[EncoderDecoder, Vocabulary, Config]:
+def random_model(job: Job, convolution: bool = True) -> tuple[EncoderDecoder, Vocabulary, Config]:
     config = _config(job)
     config = config.model_copy(update={"model": config.model.model_copy(update={"convolution": convolution})})
     model = EncoderDecoder(config.model, _vocabulary_mask(job))

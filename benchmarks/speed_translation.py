@@ -18,7 +18,7 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
     def entries(maker: str, batches: list[int], **settings: Any) -> list[Entry]:
         return [Entry(maker, job, settings | {"batch": batch}) for batch in batches]
 
-    def against_peer(beam: int, ours: list[int], theirs: list[int]) -> Teams:
+    def against_peer(beam: int, ours: list[int], theirs: list[int], tensorflow: list[Entry]) -> Teams:
         def peer(vocabulary_map: bool) -> list[Entry]:
             maker = "speed_ctranslate2.translating"
             settings = {"precision": "int8", "beam": beam, "vocabulary_map": vocabulary_map}
@@ -27,12 +27,11 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
             return whole + entries(maker, theirs[-1:], **settings, threads_an_op=2)
 
         return {
-            "lite": entries("speed_lite.random_network", ours, beam=beam),
-            "lite, with the convolution": entries(
-                "speed_lite.random_network", ours, beam=beam, convolution=True
-            ),
+            "lite": entries("speed_lite.random_network", ours, beam=beam, convolution=True),
+            "lite, no convolution": entries("speed_lite.random_network", ours, beam=beam, convolution=False),
             "CTranslate2 int8": peer(False),
             "CTranslate2 int8, with its vocabulary map": peer(True),
+            "TensorFlow": tensorflow,
         }
 
     def by_engine(maker: str, first: str) -> Teams:
@@ -40,30 +39,19 @@ def contests(job: Job, large: bool) -> dict[str, Teams]:
         return {engine: [Entry(maker, job, {"engine": engine})] for engine in engines}
 
     batch, batches = (32, [16, 64]) if large else (64, [16, 32, 64, 128])
-    held = {
-        "sentence": against_peer(1, [1], [1]),
-        "greedy": against_peer(1, batches[-2:], batches),
-        "beam": against_peer(4, batches[-3:-1], batches),
+    return {
+        "sentence": against_peer(1, [1], [1], [Entry("speed_ours.one_sentence", job, {})]),
+        "greedy": against_peer(1, batches[-2:], batches, entries("speed_ours.bulk", [batch], beam=1)),
+        "beam": against_peer(4, batches[-3:-1], batches, entries("speed_ours.bulk", [batch], beam=4)),
         "engines": by_engine("speed_lite.trained", NETWORK),
         "start": {"import tensorflow": [Entry("speed_lite.importing_tensorflow", job, {})]}
         | by_engine("speed_lite.first_line", NETWORK),
-    }
-    in_tensorflow = {
-        "sentence": [Entry("speed_ours.one_sentence", job, {})],
-        "greedy": entries("speed_ours.bulk", [batch], beam=1),
-        "beam": entries("speed_ours.bulk", [batch], beam=4),
-    }
-    return held | {
-        f"{name}-tensorflow": {"lite": held[name]["lite"], "TensorFlow": team}
-        for name, team in in_tensorflow.items()
     }
 
 
 def export(job: Job, run: RunFolder, wanted: list[str]) -> None:
     """In a process that then ends, so that TensorFlow's threads are gone."""
-    random, trained = (
-        any(name.startswith(each) for name in wanted) for each in (WITH_RANDOM_WEIGHTS, WITH_THE_RUN)
-    )
+    random, trained = (any(name in each for name in wanted) for each in (WITH_RANDOM_WEIGHTS, WITH_THE_RUN))
     if random or trained:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             pool.apply(_export, (job, run if trained else None, random))

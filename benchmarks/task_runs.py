@@ -12,12 +12,11 @@ from tf_mumt.runs.events import EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
 
-ABLATIONS = {
-    "no-em": "recipe=no-em",
-    "paper": "recipe=paper",
-    "no-convolution": "model.convolution=false",
-    "full-softmax": "train.softmax_samples=0",
-}
+ABLATIONS = ("no-em", "paper")  # recipes
+
+
+def run_folder(out: Path, task: str, minutes: float, ablation: str = "") -> RunFolder:
+    return RunFolder(out / f"{task}-{minutes:g}-{ablation}".rstrip("-"))
 
 
 class TaskRun(NamedTuple):
@@ -28,11 +27,11 @@ class TaskRun(NamedTuple):
     @classmethod
     def trained(cls, task: str, data: Path, out: Path, minutes: float, ablation: str = "") -> "TaskRun":
         """A finished one in `out` is not trained again."""
-        run = RunFolder(out / f"{task}-{minutes:g}-{ablation}".rstrip("-"))
+        run = run_folder(out, task, minutes, ablation)
         if not run.exists() or read_status(run).state != "finished":
             settings = TASKS[task].settings(data) | {"train": {"minutes": minutes}}
             config = write_config(out / f"{run.name}.yaml", settings)
-            changes = [ABLATIONS[ablation]] if ablation else []
+            changes = [f"recipe={ablation}"] if ablation else []
             cost = measured(train_words(config, run.path, *changes), out / f"{run.name}.log")
             print(f"{run.name}: {cost.peak_gigabytes:.1f} GB at most")
         return cls(task, data, run)

@@ -5,7 +5,7 @@
 A term is a phrase of one or two uncommon words, with the one of the table's translations that its references have
 most often, and at least three times in four. A word that the model has never seen is made by spelling one
 backwards: the target alone, or the source too, in the list and in the text. Targets are spelt forwards again for
-scoring. Each text is also translated without terms. Phrases are also tried from outside, as for an export.
+scoring. Each text is also translated without terms. Phrases are also tried by post-editing, as for an export.
 """
 
 import argparse
@@ -134,7 +134,7 @@ def main() -> None:
             return translate(NUMPY, direction, to_codes(lines), *search)  # type: ignore[arg-type]
 
         with patch.object(batches, "translate_constrained", unforced):
-            with_terms("from outside")
+            with_terms("by post-editing")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Translation for languages that have no parallel text."""
+"""Translation for languages that have little or no parallel text."""
 
 from typing import TYPE_CHECKING, Any
 

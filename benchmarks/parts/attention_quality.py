@@ -56,7 +56,7 @@ settings = {
     "languages": ["en", "fr"],
     "data": {"parallel": [{"en": data / "pairs.en", "fr": data / "pairs.fr"}]},
     "vocabulary": {"size": 3000},
-    "model": {"linformer": {"k": K}, "split_sentences": not arguments.paragraphs},
+    "model": {"convolution": False, "linformer": {"k": K}, "split_sentences": not arguments.paragraphs},
     "train": {
         "steps": arguments.steps,
         "batch_tokens": 1024,

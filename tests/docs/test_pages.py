@@ -43,7 +43,20 @@ def test_every_link_within_the_project_leads_somewhere():
     assert broken == []
 
 
-def test_every_benchmark_that_a_page_names_exists():
-    named = {name for page in PAGES for name in re.findall(r"benchmarks/\w+\.py", page.read_text("utf-8"))}
+def test_every_python_block_compiles():
+    found = [(page, block) for page in PAGES for block in blocks(page) if block.language == "python"]
+    assert found
+    for page, block in found:
+        compile(block.text, places(page), "exec")
+
+
+def test_every_benchmark_that_a_page_names_exists_with_its_flags():
+    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    named = re.findall(r"benchmarks/(\w+)\.py([^`#\n]*)", text)
     assert named
-    assert [name for name in named if not (ROOT / name).exists()] == []
+    folder = ROOT / "benchmarks"
+    for name, arguments in named:
+        files = [folder / f"{name}.py", *folder.glob(f"parts/{name}_*.py")]
+        source = "".join(file.read_text("utf-8") for file in files)
+        if "parse_known_args" not in source:  # or it passes its flags on
+            assert [flag for flag in re.findall(r"--[\w-]+", arguments) if f'"{flag}"' not in source] == []

@@ -31,7 +31,7 @@ COMMANDS = {
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="mumt", description="Translation without parallel text.")
+    parser = argparse.ArgumentParser(prog="mumt", description="Translation with little or no parallel text.")
     parser.add_argument("--version", action="version", version=f"tf-mumt {version('tf-mumt')}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
