@@ -10,7 +10,14 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
-IN_USE = ("tf_mumt.cli.translate", "tf_mumt.inference.backends.lite.file", "tui.app", "onnxruntime")
+IN_USE = (
+    "tf_mumt.cli.translate",
+    "tf_mumt.cli.serve",
+    "tf_mumt.inference.backends.lite.file",
+    "tui.app",
+    "onnxruntime",
+    "language_data.name_data",  # a server that had to compile this would hold 250 MB more
+)
 
 
 def install(folder: Path) -> None:

@@ -36,6 +36,11 @@ class MappedArchive:
         assert self._members.fp is not None
         self._descriptor = self._members.fp.fileno()
         self._bytes = mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ)
+        self._first_stamp = self.stamp()
+
+    @property
+    def was_written_over(self) -> bool:
+        return self.stamp() != self._first_stamp
 
     def stamp(self) -> tuple[int, int]:
         """It changes when the open file itself is written to, after which its mapped arrays are unsafe."""

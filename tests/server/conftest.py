@@ -14,8 +14,8 @@ from tf_mumt.server.service import Service
 
 
 class Client:
-    def __init__(self, listener):
-        self.url, self.address = address_of(listener), listener.getsockname()
+    def __init__(self, listener, server):
+        self.url, self.address, self.server = address_of(listener), listener.getsockname(), server
 
     def send(self, path, body=None, kind="application/x-www-form-urlencoded"):
         """The status and the JSON answer."""
@@ -42,7 +42,7 @@ def running(model, key=None):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            yield Client(listener)
+            yield Client(listener, server)
         finally:
             server.should_exit = True
             thread.join()

@@ -10,7 +10,7 @@ from libretranslatepy import LibreTranslateAPI
 from tests.server.shouter import Shouter
 from tf_mumt.errors import ModelError
 from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.server import app, fields, service
+from tf_mumt.server import app, fields, listening, service
 
 ENGLISH, PORTUGUESE = ({"language": code, "confidence": 90} for code in ("en", "pt-BR"))
 UNKNOWN = {"language": "und", "confidence": 0}
@@ -154,6 +154,25 @@ def test_overload_is_refused_until_it_passes(serve, monkeypatch, limit):
         model.release.set()
     assert (refused[0], list(refused[1]), retry, languages[0]) == (503, ["error"], "5", 200)
     assert held.result()[0] == client.translate("more")[0] == 200
+
+
+def test_a_request_that_outlasts_the_closing_time_is_told_so(serve, monkeypatch, capfd):
+    monkeypatch.setattr(listening, "CLOSING_SECONDS", 0.1)
+    client = serve(model := Shouter())
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(client.translate, "hold")
+        assert model.holding.wait(60)
+        client.server.should_exit = True
+        try:
+            assert held.result(10) == (503, {"error": "The server is stopping. Try again soon."})
+        finally:
+            model.release.set()
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_json_that_is_sent_as_a_form_is_read(serve):
+    body = b' {"q": "a & b", "source": "en", "target": "en", "api_key": "sesame"}'
+    assert serve(Shouter(), "sesame").send("/translate", body) == (200, {"translatedText": "A & B"})
 
 
 def test_no_more_is_translated_for_a_client_that_left(serve):

@@ -75,5 +75,5 @@ def test_a_file_that_is_written_over_between_calls_gets_a_message(path):
     os.utime(path, (0, 0))
     assert dog(loaded) == "hund"
     path.write_bytes(b"")
-    with pytest.raises(ModelError, match="damaged"):
+    with pytest.raises(ModelError, match="written over"):
         dog(loaded)

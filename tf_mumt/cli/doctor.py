@@ -22,7 +22,7 @@ Report = dict[str, Any]
 PLATFORMS = (("Linux", "x86_64"), ("Linux", "aarch64"), ("Darwin", "arm64"))
 NEWEST_PYTHON = (3, 14)
 PROBE_SECONDS = 300
-SHOWN = ("tensorflow", "tensorflow-text", "keras", "numpy", "sentencepiece")
+SHOWN = ("tensorflow", "tensorflow-text", "keras", "numpy", "sentencepiece", "onnxruntime")
 REINSTALL = "In tf-mumt's folder, run `make install`, or `pip install .` in a new environment."
 
 
@@ -43,8 +43,8 @@ def examine() -> Report:
     found = None
     if versions["tensorflow"] is None:
         problems.append(
-            "TensorFlow is not installed. Phrases and lite files translate without it; training, exporting "
-            f"and every other model need it. {_how_to_get_tensorflow()}"
+            "TensorFlow is not installed, which is right for the lite install: phrases and lite files translate "
+            f"without it. Training, exporting and every other model need it. {_how_to_get_tensorflow()}"
         )
     else:
         try:

@@ -35,6 +35,8 @@ def make_app(service: Service, key: str | None = None) -> Starlette:
                     return JSONResponse(await _while_connected(request, answer(fields)))
                 except ClientDisconnect:
                     return Response(status_code=400)  # which nobody receives
+                except asyncio.CancelledError:  # by uvicorn, once its time for closing is up
+                    raise HTTPException(503, "The server is stopping. Try again soon.") from None
                 except HTTPException:
                     raise
                 except Exception as error:
@@ -89,6 +91,6 @@ async def _as_json(request: Request, error: Any) -> Response:
 
 def _log(error: Exception) -> None:
     """Without the message, which may quote a text. A ModelError's is about the model's files."""
-    cause = str(error) if isinstance(error, ModelError) else type(error).__name__
     places = "".join(traceback.format_tb(error.__traceback__))
-    print(f"mumt: A request failed: {cause}\n{places}", file=sys.stderr, flush=True)
+    cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}\n{places}"
+    print(f"mumt: A request failed: {cause}", file=sys.stderr, flush=True)

@@ -73,7 +73,7 @@ async def read_fields(request: Request) -> Fields:
     body = await _read_body(request)
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     try:
-        if kind.endswith("json"):
+        if kind.endswith("json") or body.lstrip().startswith(b"{"):  # `curl -d` calls anything a form
             fields = _from_json(body)
         elif kind == "multipart/form-data":
             fields = await _from_multipart(request, body)

@@ -13,10 +13,14 @@ Key = TypeVar("Key")
 
 
 @contextmanager
-def refusing_damage(path: Path) -> Iterator[None]:
+def refusing_damage(path: Path, opened: MappedArchive | None = None) -> Iterator[None]:
     try:
         yield
     except ARCHIVE_ERRORS as error:
+        if opened and opened.was_written_over:
+            raise ModelError(
+                f"{path} was written over while it was in use. Start again to load the new one.", file=path
+            ) from None
         raise ModelError(
             f"{path} is damaged ({error}). Copy it again from where it was made, or make it again.", file=path
         ) from None
@@ -33,7 +37,7 @@ class Store:
 
     def part(self, kind: Any, name: str) -> Any:
         """`kind` is a named tuple of arrays."""
-        with self._lock, refusing_damage(self._path):
+        with self._lock, refusing_damage(self._path, self.archive):
             if (stamp := self.archive.stamp()) != self._stamp:
                 self._stamp, self._parts, self._resident = stamp, {}, {}
             if name not in self._parts:

@@ -57,7 +57,7 @@ class LiteFile:
         return LiteNetwork(LiteModel(runtime, self.config.model, shortlist), self.vocabulary)
 
     def _network_array(self, name: str) -> np.ndarray:
-        with refusing_damage(self.path):
+        with refusing_damage(self.path, self._arrays):
             return self._arrays.copied(NETWORK + name)
 
 
