@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -51,7 +52,9 @@ def main() -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         cause = error if isinstance(error, OSError) else "a step failed, for the reason above"
         sys.exit(f"Could not install into {folder}: {cause}. Mend that, and run this again.")
-    print(f"Installed. To translate:\n  {folder / PROGRAMS / 'mumt'} translate FILE.mumt --to LANGUAGE")
+    script = folder.absolute() / PROGRAMS / "activate"
+    activation = script if sys.platform == "win32" else f". {shlex.quote(str(script))}"
+    print(f"Installed. In each new terminal, this makes `mumt` work in any folder:\n  {activation}")
 
 
 if __name__ == "__main__":

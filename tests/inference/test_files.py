@@ -55,6 +55,24 @@ def test_a_file_that_cannot_be_read_leaves_no_output(mumt, tmp_path, name, messa
     assert code == 2 and message in error and set(tree(tmp_path)) == {name, "page.MD"}
 
 
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [("./page.MD", "is the original"), ("page.docx", "keeps its format"), ("page.pdf", "keeps its format")],
+)
+def test_an_output_that_would_lose_the_original_or_not_open_is_refused(mumt, tmp_path, output, message):
+    code, _, error = mumt("page.MD", "-o", output)
+    assert code == 2 and message in error
+    with pytest.raises(MumtError, match=message):
+        stub(shout).translate_file("page.MD", output, to="de")
+    assert tree(tmp_path) == {"page.MD": PAGE}
+
+
+def test_a_sheet_with_no_correction_is_pointed_out(mumt, tmp_path):
+    (tmp_path / "sheet.csv").write_text("source (en),draft (de),correction (de)\nA dog,Ein Hund,\n")
+    code, text, error = mumt("page.MD", "--corrections", "sheet.csv")
+    assert (code, text) == (0, SHOUTED) and "nothing in its column `correction`" in error
+
+
 def test_a_folder_translates_to_a_folder(mumt, tmp_path):
     (tmp_path / "a/.git").mkdir(parents=True)
     for name in ["a/notes.txt", "a/book.en", "a/style.css", "a/.git/notes.txt"]:
@@ -83,10 +101,10 @@ def test_a_folder_is_checked_before_anything_is_written(mumt, tmp_path):
 
 def test_translate_file_reports_codes_that_were_placed_by_guess(tmp_path):
     (page := tmp_path / "page.md").write_text(PAGE)
-    assert stub(shout).translate_file(str(page), tmp_path / "out.md", to="DE", beam=1) == []
-    assert (tmp_path / "out.md").read_text() == SHOUTED
-    (notice,) = stub(lambda _: "Er rennt schnell heim").translate_file(page, page, to="de")
-    assert "1 of 2 segments" in notice and "It runs to home." in notice and "`home`" in page.read_text()
+    assert stub(shout).translate_file(str(page), out := tmp_path / "out.md", to="DE", beam=1) == []
+    assert out.read_text() == SHOUTED
+    (notice,) = stub(lambda _: "Er rennt schnell heim").translate_file(page, out, to="de")
+    assert "1 of 2 segments" in notice and "It runs to home." in notice and "`home`" in out.read_text()
 
 
 def test_a_paragraph_past_the_limit_is_named(tmp_path):

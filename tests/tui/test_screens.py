@@ -62,6 +62,20 @@ def test_markup_escapes_and_any_script_are_shown_as_text(scripted_app, make_run,
     drive(scripted_app, script, (140, 40))
 
 
+def test_a_name_that_is_typed_for_a_lite_file_replaces_the_whole_suggestion(scripted_app, make_run, drive):
+    make_run("one")
+
+    async def script(user):
+        await user.sees("finished")
+        await user.press("e")
+        await user.sees("Export for TF Serving")
+        await user.press("ctrl+l", *"a.mumt")
+        await user.sees("--format lite")
+        assert user.field("Save as").value == "a.mumt"
+
+    drive(scripted_app, script)
+
+
 def test_scores_say_whose_they_are_and_bear_no_mark_of_the_other_engine(scripted_app, make_run, drive):
     run = make_run("one", "running", steps=0)
 

@@ -76,12 +76,15 @@ def test_a_folder_keeps_its_markup_and_gets_the_corrections_of_its_review(script
         await user.press("enter")
         await user.sees("Wrote site.de.review.xlsx")
         assert "logo.png" in user.screen
+        await user.press("ctrl+s")
+        await user.sees("sheet as Corrections")
         await user.press("enter")
         await user.sees(SENTENCES["de"])
         await user.press("!", "enter", "ctrl+s")
         await user.is_told("Saved site.de.review.xlsx")
         await user.press("escape", "ctrl+s")
         await user.sees("Wrote site.de.corrected.review.xlsx")
+        assert "exists" not in user.screen
 
     drive(scripted_app, script)
     assert Path("site.de/page.md").read_text("utf-8") == f"# {SENTENCES['de']}\n"

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from tf_mumt.inference.backends.protocol import AUTO, ENGINES
 from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
+from tf_mumt.inference.review.corrections import notices_about
+from tf_mumt.inference.review.reading import read_sheet
 from tf_mumt.inference.terms.glossary import Term
 from tf_mumt.inference.terms.placing import describe_unplaced
 from tf_mumt.inference.translator import Translator
@@ -68,6 +70,8 @@ def with_terms_and_corrections(translator: Translator, arguments: argparse.Names
         translator = translator.with_corrections(
             arguments.corrections, arguments.to, arguments.source_language
         )
+        for notice in notices_about(read_sheet(arguments.corrections), arguments.corrections):
+            print(f"mumt: {notice}", file=sys.stderr)
     if arguments.terms is None:
         return translator
     return translator.with_terms(arguments.terms, arguments.to, arguments.source_language, report)

@@ -11,10 +11,11 @@ from typing import Any
 
 from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.files import InputFile, InputFolder
+from tf_mumt.inference.files import InputFile, InputFolder, refuse_unfit_output
 from tf_mumt.inference.limits import DEFAULT_BEAM
 from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.quality.drafts import Draft
+from tf_mumt.inference.review.corrections import notices_about
 from tf_mumt.inference.review.reading import read_sheet
 from tf_mumt.inference.review.sheet import Sheet
 from tf_mumt.inference.review.writing import refuse_oversize, write_sheet
@@ -46,6 +47,8 @@ def translate(
         given = InputFolder(Path(path), Path(output), to, find_model(model).languages, as_lines)
     else:
         given = InputFile(Path(path), to, as_lines)
+        if given.document:
+            refuse_unfit_output(Path(path), Path(output))
     translator, unplaced = Translator.load(model, keep_ops_whole=True), list[str]()
     texts, drafts, done = list[str](), list[Draft](), 0
 
@@ -88,7 +91,9 @@ def translate(
             ) from None
     review = Sheet.of(texts, drafts, to)
     if corrections:
-        review = review.keeping(read_sheet(corrections))
+        earlier = read_sheet(corrections)
+        review = review.keeping(earlier)
+        notices += notices_about(earlier, Path(corrections))
     if sheet and review.rows:
         write_sheet(sheet, review)
     counts = {"texts": done, "rows": len(review.rows), "doubtful": sum(row.marked for row in review.rows)}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from tf_mumt.atomic import atomic_file
-from tf_mumt.documents.opening import UNSUPPORTED, format_of, open_document, refuse_unsupported
+from tf_mumt.documents.opening import FORMATS, UNSUPPORTED, format_of, open_document, refuse_unsupported
 from tf_mumt.documents.segments import Document
 from tf_mumt.errors import DocumentError, MumtError
 from tf_mumt.inference.limits import TEXT_BYTES
@@ -118,6 +118,18 @@ class InputFolder:
         return notices
 
 
+def refuse_unfit_output(path: Path, output: Path) -> None:
+    """A translation must neither replace its original, nor bear the extension of another format."""
+    if output.exists() and output.samefile(path):
+        raise MumtError(f"{output} is the original, which would be lost. Name another file.", file=output)
+    wanted = FORMATS.get(output.suffix.lower())
+    if (wanted or output.suffix.lower() in UNSUPPORTED) and wanted != FORMATS.get(path.suffix.lower()):
+        raise MumtError(
+            f"The translation of {path} keeps its format. Name a {path.suffix} file, not {output}.",
+            file=output,
+        )
+
+
 def translate_path(
     path: Path,
     output: Path,
@@ -133,6 +145,8 @@ def translate_path(
         cause = "it is a folder" if output.is_dir() else f"there is no folder {output.parent}"
         raise MumtError(f"{output} cannot be written: {cause}.")
     file = InputFile(path, to, as_lines)
+    if file.document:
+        refuse_unfit_output(path, output)
     with atomic_file(output.resolve()) as written:
         return file.translate(translate, written)
 

@@ -31,6 +31,10 @@ from tui.widgets.text_entry import PathInput
 # By whether the export is a lite file.
 PANEL_TITLES = {False: "Export for TF Serving", True: "Export as a lite file"}
 COMMAND_TITLES = {False: ("Serve it", "Call it"), True: ("Translate with it", "Serve it")}
+NOTES = {
+    False: ("the folder's next version", "a lite file, which translates without TensorFlow"),
+    True: ("one file, which translates without TensorFlow", "a folder for TF Serving"),
+}
 
 
 class Export(Page):
@@ -60,7 +64,8 @@ class Export(Page):
     def __init__(self, run: RunSummary) -> None:
         super().__init__()
         self._run = run
-        self._out = Field("Save as", PathInput(str(DEFAULT_EXPORTS / run.name)))
+        self._out_path = PathInput(str(DEFAULT_EXPORTS / run.name))
+        self._out = Field("Save as", self._out_path)
         self._engine = Field(
             "Engine", Select([(name, name) for name in ENGINES], allow_blank=False, compact=True)
         )
@@ -79,11 +84,7 @@ class Export(Page):
             yield self._engine
             yield Button("Export", "primary", compact=True, action="screen.export")
         with VerticalScroll():
-            note = plain("Enter writes the folder's next version. auto takes each direction's best.")
-            lite = plain("Ctrl+L switches to a lite file, which translates without TensorFlow.")
-            yield Static(
-                stacked([note, lite, shell_equal("export", self._run.path)]), id="checks", classes="panel"
-            )
+            yield Static(self._note(), id="checks", classes="panel")
             for number in (1, 2):
                 command = Static(classes="panel command")
                 command.display = False
@@ -101,12 +102,21 @@ class Export(Page):
     def _lite(self) -> bool:
         return self._out.value.lower().endswith(LITE_SUFFIX)
 
+    def _note(self) -> Content:
+        written, other = NOTES[self._lite]
+        lines = [f"Enter writes {written}. auto takes each direction's best.", f"Ctrl+L switches to {other}."]
+        options = ("--format", "lite") * self._lite
+        return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
+
     def action_switch_format(self) -> None:
         name = self._out.value
-        self._out.control.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
+        self._out_path.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
+        self._out_path.select_all()  # so that a typed name replaces the extension too
 
     def on_input_changed(self) -> None:
         self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
+        if not (self._busy or self.exported):
+            self.query_one("#checks", Static).update(self._note())
 
     def on_input_submitted(self) -> None:
         if not self._busy:

@@ -76,7 +76,8 @@ class Improve(ModalScreen[Path]):
         if not backend.is_run(self._old.path):
             self._old.complain(f"This is not a run. {NEEDS_A_RUN}")
         elif not os.path.isfile(self._sheet.path):  # noqa: PTH113 (never raises)
-            self._sheet.complain("Name the file that holds the corrections.")
+            lacking = f"There is no file {self._sheet.path}. " * bool(self._sheet.path)
+            self._sheet.complain(f"{lacking}Name the file that holds the corrections.")
         elif not 0 < minutes < math.inf:
             self._minutes.complain("Give a number above 0.")
         elif not self.query_one("#accept").disabled:

@@ -122,10 +122,13 @@ class TranslateFile(Page):
         if not os.path.lexists(source):
             self._source.complain(f"{source} does not exist." if source else "Name the file to translate.")
         elif os.path.lexists(output):
-            self._output.complain(f"{output} exists. Choose another name.")
+            way_out = ", or give its corrected sheet as Corrections" * (not self._corrections.path)
+            self._output.complain(f"{output} exists. Choose another name{way_out}.")
         elif self._from.value == self._to.value:
             self._to.complain("Choose another language than that of From.")
         else:
+            for field in (self._source, self._output, self._to):
+                field.complain("")
             self._set_busy(True)
             self.translate(Path(source), output)
 

@@ -19,7 +19,7 @@ def facts(run: RunSummary) -> list[Content]:
     if status.best_score is not None:
         best = plain(f"{status.best_score:.1f} {status.metric or ''}".strip(), "bold $text-accent")
         when = f" at {status.best_step:,}" if status.best_step else ""
-        parts.append(Content.assemble("best ", best, (when, MUTED)))
+        parts.append(Content.assemble("best network ", best, (when, MUTED)))
     if not status.best_step and RunFolder(run.path).phrases.exists():
         parts.append(plain("phrase-based translator ready", "$text-success"))
     return parts

@@ -23,6 +23,13 @@ def languages_of(sheet: Sheet, path: Path, languages: Sequence[str]) -> tuple[st
     return source, target
 
 
+def notices_about(sheet: Sheet, path: Path) -> list[str]:
+    """A reviewer may have typed over the drafts instead."""
+    if sheet.corrections:
+        return []
+    return [f"{path} has nothing in its column `correction`, so no draft was replaced."]
+
+
 def corrections_of(
     sheet: Sheet, path: Path, languages: Sequence[str], to: str | None, source: str | None
 ) -> list[Correction]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rich.cells import cell_len
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -30,6 +31,7 @@ EMPTY = (
     "Each file is listed here with a guess at what it is, which you can correct."
 )
 KIND_WIDTH, LANGUAGES_WIDTH = 21, 24
+ROOMY = 72  # in a narrower list, the languages take only the room that they need
 
 
 class Files(OptionList):
@@ -123,7 +125,10 @@ class FileList(VerticalGroup):
         folders = {guess.path.parent for guess in guesses}
         root = Path(os.path.commonpath(folders)) if len({each.anchor for each in folders}) == 1 else None
         states = self.files.states()
-        self._list.set_options(self._line(*each, root) for each in zip(guesses, states, strict=True))
+        lines = list(zip(guesses, states, strict=True))
+        needed = max((cell_len(why or _languages(guess)) for guess, (_, why) in lines), default=0)
+        width = min(needed, LANGUAGES_WIDTH) if self.size.width < ROOMY else LANGUAGES_WIDTH
+        self._list.set_options(self._line(*each, root, width) for each in lines)
         self._list.highlighted = min(highlighted, len(guesses) - 1) if guesses else None
         self._list.display = bool(guesses)
         self._complaint.display = bool(self._blamed)
@@ -132,7 +137,9 @@ class FileList(VerticalGroup):
         self.border_subtitle = keys if guesses else ""
         self.show_rows()
 
-    def _line(self, guess: Guess, state: tuple[bool, str], root: Path | None) -> Content:
+    def _line(
+        self, guess: Guess, state: tuple[bool, str], root: Path | None, languages_width: int
+    ) -> Content:
         must, why = state
         sign = (
             ("! ", "$text-warning")
@@ -143,14 +150,13 @@ class FileList(VerticalGroup):
         )
         style = MUTED if sign[1] == MUTED else ""
         name = str(guess.path.relative_to(root) if root else guess.path)
-        room = max(8, self.size.width - KIND_WIDTH - LANGUAGES_WIDTH - 5)
-        languages = " ".join(guess.languages) + "".join(f" ↔ {path.name}" for path in guess.partners)
+        room = max(8, self.size.width - KIND_WIDTH - languages_width - 5)
         return Content.assemble(
             sign,
             cell(name if len(name) <= room else "…" + name[1 - room :], room, style),
             " ",
             cell(KINDS[guess.kind] if guess.kind else "left out", KIND_WIDTH, style or "$text-primary"),
-            cell(why or languages, LANGUAGES_WIDTH, "$text-warning" if must else style),
+            cell(why or _languages(guess), languages_width, "$text-warning" if must else style),
         )
 
     @on(OptionList.OptionHighlighted)
@@ -205,3 +211,7 @@ class FileList(VerticalGroup):
         self._complaint.update(paragraphs(f"✗ {message}", "$text-error"))
         self.show(index)
         self._list.focus()
+
+
+def _languages(guess: Guess) -> str:
+    return " ".join(guess.languages) + "".join(f" ↔ {path.name}" for path in guess.partners)
