@@ -1,10 +1,11 @@
 """Train each real task with default settings and no validation pairs, then score every engine on its test set.
 
 The source language is identified, never given. A cell is BLEU / chrF, and † marks a score that differs from the
-default's with p < 0.05 by the paired bootstrap.
+default's with p < 0.05 by the paired bootstrap. An ablation's network is tested against the default's network.
 """
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 from task_runs import ABLATIONS, TaskRun
@@ -49,8 +50,9 @@ for task, (run, *others) in runs.items():
     ablated = [other.outputs(arguments.split, ("network",)) for other in others]
     for way, (sources, wanted) in TASKS[task].references(arguments.data, arguments.split).items():
         outputs = [sources, *(found[way][engine] for engine in (*ENGINES, "auto"))]
-        outputs += [each[way][engine] for each in ablated for engine in ("network", "auto")]
         row = cells(outputs, found[way]["auto"], wanted, way[1])
+        for each, engine in product(ablated, ("network", "auto")):
+            row += cells([each[way][engine]], found[way][engine], wanted, way[1])
         print(f"| {task} | {'→'.join(way)} | {' | '.join(row)} |", flush=True)
 print("", *(run.describe() for each in runs.values() for run in each), sep="\n")
 print(score(sources, wanted, way[1]).signature)
