@@ -40,7 +40,10 @@ def stages(monkeypatch, idle_network):
 
 def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_again(bench, stages, capsys):
     assert bench.train("timed", "train.minutes=1") == 0
-    assert "Preparing took" in capsys.readouterr().err and len(stages) <= 2
+    said = capsys.readouterr().err
+    assert "Preparing took" in said and len(stages) <= 2
+    assert "before the stage EM had an update" in said and "EM" not in stages
+    assert read_status(bench.run("timed")).stage == "warm start"
     spent = read_status(bench.run("timed")).seconds
 
     stages.clear()

@@ -128,9 +128,10 @@ class Chief:
         if self._state.finished:
             early = self._state.progress < 1
             reason = f"{self._train.patience} evaluations in a row brought no gain" if early else None
-            self._journal.update(
-                state="finished", stage=self._trainer.stage.name, seconds_left=None, reason=reason
-            )
+            reached, *missed = self._train.stages[-1 if self._stage is None else self._stage :]
+            if missed:
+                self._journal.warn(f"The budget ran out before the stage {missed[0].name} had an update.")
+            self._journal.update(state="finished", stage=reached.name, seconds_left=None, reason=reason)
             self._journal.inform(
                 f"Finished at step {self._state.step:,} after {clock(self._state.seconds)}"
                 + (f": {reason}." if early else ".")
