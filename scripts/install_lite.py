@@ -53,7 +53,9 @@ def main() -> None:
         cause = error if isinstance(error, OSError) else "a step failed, for the reason above"
         sys.exit(f"Could not install into {folder}: {cause}. Mend that, and run this again.")
     script = folder.absolute() / PROGRAMS / "activate"
-    activation = script if sys.platform == "win32" else f". {shlex.quote(str(script))}"
+    activation = (
+        subprocess.list2cmdline([script]) if sys.platform == "win32" else f". {shlex.quote(str(script))}"
+    )
     print(f"Installed. In each new terminal, this makes `mumt` work in any folder:\n  {activation}")
 
 

@@ -67,6 +67,14 @@ def test_an_output_that_would_lose_the_original_or_not_open_is_refused(mumt, tmp
     assert tree(tmp_path) == {"page.MD": PAGE}
 
 
+def test_a_catalogue_is_filled_in_place_and_subtitles_keep_their_kind(mumt, tmp_path):
+    (tmp_path / "de.po").write_text('msgid "A dog"\nmsgstr ""\n')
+    assert mumt("de.po", "-o", "de.po")[0] == 0
+    assert 'msgid "A dog"\nmsgstr "A DOG"' in (tmp_path / "de.po").read_text()
+    (tmp_path / "film.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nA dog\n")
+    assert "keeps its format" in mumt("film.srt", "-o", "film.vtt")[2]
+
+
 def test_a_sheet_with_no_correction_is_pointed_out(mumt, tmp_path):
     (tmp_path / "sheet.csv").write_text("source (en),draft (de),correction (de)\nA dog,Ein Hund,\n")
     code, text, error = mumt("page.MD", "--corrections", "sheet.csv")

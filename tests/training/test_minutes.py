@@ -44,6 +44,8 @@ def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_agai
     assert "Preparing took" in said and len(stages) <= 2
     assert "before the stage EM had an update" in said and "EM" not in stages
     assert read_status(bench.run("timed")).stage == "warm start"
+    assert bench.train("timed", "train.minutes=1") == 0
+    assert read_status(bench.run("timed")).stage == "warm start"
     spent = read_status(bench.run("timed")).seconds
 
     stages.clear()

@@ -15,6 +15,7 @@ from tf_mumt.inference.line_input import CHUNK_LINES, count_lines, open_lines
 from tf_mumt.languages import canonical
 
 Translate = Callable[[list[str]], list[str]]
+_BILINGUAL = ("po", "xliff")  # these keep their source, so they can be filled in place
 _LISTED = 5  # places or files that a notice names
 
 
@@ -120,13 +121,15 @@ class InputFolder:
 
 def refuse_unfit_output(path: Path, output: Path) -> None:
     """A translation must neither replace its original, nor bear the extension of another format."""
-    if output.exists() and output.samefile(path):
+    own, named = (each.suffix.lower() for each in (path, output))
+    kind = FORMATS[own]
+    if kind not in _BILINGUAL and output.exists() and output.samefile(path):
         raise MumtError(f"{output} is the original, which would be lost. Name another file.", file=output)
-    wanted = FORMATS.get(output.suffix.lower())
-    if (wanted or output.suffix.lower() in UNSUPPORTED) and wanted != FORMATS.get(path.suffix.lower()):
+    is_alias = FORMATS.get(named) == kind and kind != "subtitles"  # SRT and WebVTT only share a reader
+    names_a_format = named in FORMATS or named in UNSUPPORTED or (kind, named) == ("docx", ".txt")
+    if named != own and names_a_format and not is_alias:
         raise MumtError(
-            f"The translation of {path} keeps its format. Name a {path.suffix} file, not {output}.",
-            file=output,
+            f"The translation of {path} keeps its format. Name a {own} file, not {output}.", file=output
         )
 
 

@@ -18,7 +18,7 @@ from tf_mumt.runs.checkpoints import (
     write_checkpoint,
 )
 from tf_mumt.runs.engines import read_engines, write_engines
-from tf_mumt.runs.events import ProgressEvent
+from tf_mumt.runs.events import EventReader, ProgressEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.reporting.journal import Journal, clock
@@ -48,7 +48,7 @@ class Chief:
         self._summaries = Summaries(run)
         self._meter = Meter()
         self._pieces = data.pieces
-        self._stage: int | None = None
+        self._stage = -1  # of this launch's last update, which the progress may have left behind
         self._evaluation_seconds = 0.0
         self._best: Evaluation | None = None  # of this launch
         self._faulty: set[str] = set()
@@ -100,13 +100,13 @@ class Chief:
             self._journal.warn(f"Step {state.step:,} was skipped: its loss or gradient was not finite.")
         self._meter.add(result, pieces, seconds)
         stage = self._trainer.schedule.stage_index(state.progress)
-        if stage != self._stage:
+        is_new, self._stage = stage != self._stage, stage
+        if is_new:
             self._journal.inform(
                 f"Stage {stage + 1} of {len(self._train.stages)}: {self._trainer.stage.name}."
             )
-        if stage != self._stage or time.monotonic() - self._reported >= REPORT_SECONDS:
+        if is_new or time.monotonic() - self._reported >= REPORT_SECONDS:
             self._report()
-        self._stage = stage
 
     def evaluate_and_save_if_due(self) -> None:
         state = self._state
@@ -128,10 +128,9 @@ class Chief:
         if self._state.finished:
             early = self._state.progress < 1
             reason = f"{self._train.patience} evaluations in a row brought no gain" if early else None
-            reached, *missed = self._train.stages[-1 if self._stage is None else self._stage :]
-            if missed:
+            if missed := self._train.stages[self._stage + 1 :]:
                 self._journal.warn(f"The budget ran out before the stage {missed[0].name} had an update.")
-            self._journal.update(state="finished", stage=reached.name, seconds_left=None, reason=reason)
+            self._journal.update(state="finished", stage=self._stage_name, seconds_left=None, reason=reason)
             self._journal.inform(
                 f"Finished at step {self._state.step:,} after {clock(self._state.seconds)}"
                 + (f": {reason}." if early else ".")
@@ -141,8 +140,16 @@ class Chief:
             self._journal.inform(f"Stopped and saved at step {self._state.step:,}. The same command resumes.")
 
     def already_finished(self) -> None:
-        self._journal.update(state="finished", stage=self._trainer.stage.name, seconds_left=None)
+        stages = [
+            each.stage for each in EventReader(self._run).new_events() if isinstance(each, ProgressEvent)
+        ]
+        stage = stages[-1] if stages else self._trainer.stage.name
+        self._journal.update(state="finished", stage=stage, seconds_left=None)
         self._journal.inform("This run has spent its budget. Raise train.minutes or train.steps to go on.")
+
+    @property
+    def _stage_name(self) -> str:
+        return self._train.stages[self._stage].name
 
     def _seconds(self) -> float:
         return time.monotonic() - self._zero
@@ -159,7 +166,7 @@ class Chief:
         left = max(budget.total - budget.spent(state.step, state.seconds), 0)
         self._journal.status = self._journal.status.model_copy(
             update={
-                "stage": self._trainer.stage.name,
+                "stage": self._stage_name,
                 "seconds_left": left * (reading.step_seconds if budget.in_steps else 1),
             }
         )
@@ -171,7 +178,7 @@ class Chief:
         self._journal.record(
             ProgressEvent(
                 step=state.step,
-                stage=self._trainer.stage.name,
+                stage=self._stage_name,
                 progress=round(state.progress, 5),
                 seconds=round(state.seconds, 1),
                 losses=dict(reading.losses),

@@ -65,7 +65,7 @@ class Runs(RunPage):
     def body(self) -> ComposeResult:
         with Vertical(id="welcome"):
             yield Static(LOGO, id="logo")
-            yield Static("Translation for languages that have no parallel text.")
+            yield Static("Translation for languages that have little or no parallel text.")
             yield Static(id="no-runs")
             with HorizontalGroup():
                 if self._can_train:

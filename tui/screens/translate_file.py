@@ -122,7 +122,8 @@ class TranslateFile(Page):
         if not os.path.lexists(source):
             self._source.complain(f"{source} does not exist." if source else "Name the file to translate.")
         elif os.path.lexists(output):
-            way_out = ", or give its corrected sheet as Corrections" * (not self._corrections.path)
+            is_first_draft = not (self._output.path or self._corrections.path)
+            way_out = ", or give its corrected sheet as Corrections" * is_first_draft
             self._output.complain(f"{output} exists. Choose another name{way_out}.")
         elif self._from.value == self._to.value:
             self._to.complain("Choose another language than that of From.")
