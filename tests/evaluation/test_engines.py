@@ -103,6 +103,11 @@ def test_a_run_that_has_learnt_little_says_so_and_what_would_help(run, passes, w
     assert found.startswith("en→lg") and words in found
 
 
+def test_few_passes_are_only_remarked_on_if_the_network_won_on_validation_pairs():
+    run = evaluation("network", kind="validation")
+    assert shortcomings(run, 0.6) == [] and "only 0.60 passes" in next(remarks(run, 0.6))
+
+
 def test_a_weak_network_is_no_shortcoming_where_the_phrases_translate():
     run = evaluation(health=HEALTHY._replace(looping=0.9), doubtful=True)
     assert shortcomings(run, 0.2) == []

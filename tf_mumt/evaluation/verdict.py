@@ -33,6 +33,8 @@ def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
             f"The network made {passes:.2f} passes over the text, too few to beat the phrases. It needs many more "
             "train.minutes, or a GPU."
         )
+    elif passes < FEW_PASSES and any(map(_has_proved_its_network, evaluation.directions)):
+        yield f"The network made only {passes:.2f} passes over the text, so more train.minutes should help."
     if unchecked := [
         each.name for each in evaluation.directions if each.held_out and each.held_out.kind == "synthetic"
     ]:
@@ -40,6 +42,12 @@ def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
             f"No real pairs show how good {', '.join(unchecked)} {'are' if len(unchecked) > 1 else 'is'}: round trips "
             "score far too high. Have a speaker read some output, or give a hundred pairs as data.validation."
         )
+
+
+def _has_proved_its_network(direction: Direction) -> bool:
+    """It beat the phrases on the user's own validation pairs."""
+    scores = direction.held_out
+    return direction.engine == "network" and scores is not None and scores.kind == "validation"
 
 
 def _faults(direction: Direction, passes: float) -> Iterator[str]:
@@ -52,5 +60,9 @@ def _faults(direction: Direction, passes: float) -> Iterator[str]:
                 "probably little better than chance: the two halves of the text disagree on what the commonest "
                 f"words mean. {MORE_DATA}"
             )
-    if direction.engine in (None, "network") and passes < FEW_PASSES:
+    if (
+        direction.engine in (None, "network")
+        and passes < FEW_PASSES
+        and not _has_proved_its_network(direction)
+    ):
         yield f"the network made only {passes:.2f} passes over the text. Raise train.minutes and run the same command"
