@@ -170,6 +170,7 @@ def test_the_least_text_still_gives_a_line_for_a_line(lines):
     assert len(translate(learnt, ["Word one", "a b"], "a", "b") + translate(learnt, ["Wort"], "b", "a")) == 3
 
 
+@pytest.mark.slow
 def test_a_few_lines_in_fourteen_languages_join_them_all(fourteen_languages):
     texts = {tag: list(read_lines(path))[:30] for tag, path in fourteen_languages.items()}
     first, second = sorted(texts)[-2:]

@@ -217,6 +217,7 @@ def test_the_real_multi30k_gives_the_benchmark_split(shared_data, out):
         assert lines(out / expected.name) == lines(expected)
 
 
+@pytest.mark.slow
 def test_the_real_sorbian_gives_the_benchmark_split(shared_data, serve, out):
     assert download("sorbian", out, serve(shared_data / "sorbian-upstream")) == 0
     expected = shared_data / "sorbian"

@@ -70,6 +70,7 @@ def test_an_export_does_all_that_its_run_does(export, checkpoint, english, demo_
     )
 
 
+@pytest.mark.slow
 def test_models_with_different_vocabularies_can_share_a_process(export, checkpoint, english, tmp_path):
     graph = build_graph(Contents(Copier(), vocabulary(), config()))
     del graph.score, graph.beam, graph.sample

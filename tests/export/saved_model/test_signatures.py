@@ -64,7 +64,8 @@ def test_every_input_and_output_has_one_entry_a_row(loaded):
             assert [dimension.size for dimension in tensor.tensor_shape.dim] == [-1]
 
 
-@pytest.mark.parametrize("name", ["serving_default", pytest.param("greedy", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["serving_default", "greedy"])
 def test_eight_threads_with_mixed_batches_get_the_checkpoints_text(call, checkpoint, english, name):
     texts = english + AWKWARD
     expected = {

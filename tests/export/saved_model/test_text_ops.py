@@ -95,6 +95,7 @@ def test_any_text_is_cut_restored_and_joined_alike(max_length, split_sentences, 
     assert_twins_agree(texts, outputs, max_length, split_sentences)
 
 
+@pytest.mark.slow
 def test_all_the_news_is_cut_restored_and_joined_alike(shared_data):
     files = sorted((shared_data / "ntrex").glob("ntrex.*"))
     assert len(files) >= 14
