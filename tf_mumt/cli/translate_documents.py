@@ -11,7 +11,7 @@ from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import load_translator, progress_bar, with_terms_and_corrections
 from tf_mumt.documents.opening import UNSUPPORTED, format_of
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.files import InputFile, InputFolder, Translate, refuse_unfit_output
+from tf_mumt.inference.files import InputFile, InputFolder, Translate
 from tf_mumt.inference.limits import DEFAULT_BEAM
 
 Destination = Callable[[Path | None], AbstractContextManager[BinaryIO]]
@@ -43,7 +43,7 @@ def run(
     else:
         file = InputFile(path, arguments.to)
         if output:
-            refuse_unfit_output(path, output)
+            file.refuse_unfit_output(output)
         with destination(output) as written:
             if written.isatty() and format_of(path) == "docx":
                 raise MumtError("A Word file cannot be shown in a terminal. Name a file for it with -o.")

@@ -11,7 +11,7 @@ from typing import Any
 
 from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.files import InputFile, InputFolder, refuse_unfit_output
+from tf_mumt.inference.files import InputFile, InputFolder
 from tf_mumt.inference.limits import DEFAULT_BEAM
 from tf_mumt.inference.model_folder import find_model
 from tf_mumt.inference.quality.drafts import Draft
@@ -47,8 +47,7 @@ def translate(
         given = InputFolder(Path(path), Path(output), to, find_model(model).languages, as_lines)
     else:
         given = InputFile(Path(path), to, as_lines)
-        if given.document:
-            refuse_unfit_output(Path(path), Path(output))
+        given.refuse_unfit_output(Path(output))
     translator, unplaced = Translator.load(model, keep_ops_whole=True), list[str]()
     texts, drafts, done = list[str](), list[Draft](), 0
 

@@ -53,6 +53,22 @@ class InputFile:
                 )
         self.total = len(_texts(self.document)) if self.document else count_lines(path)
 
+    def refuse_unfit_output(self, output: Path) -> None:
+        """A document's translation must neither replace it, nor bear the extension of another format."""
+        if self.document is None:
+            return
+        own, named = (each.suffix.lower() for each in (self.path, output))
+        kind = FORMATS[own]
+        if kind not in _BILINGUAL and output.exists() and output.samefile(self.path):
+            raise MumtError(f"{output} is the original, which would be lost. Name another file.", file=output)
+        is_alias = FORMATS.get(named) == kind and kind != "subtitles"  # SRT and WebVTT only share a reader
+        names_a_format = named in FORMATS or named in UNSUPPORTED or (kind, named) == ("docx", ".txt")
+        if named != own and names_a_format and not is_alias:
+            raise MumtError(
+                f"The translation of {self.path} keeps its format. Name a {own} file, not {output}.",
+                file=output,
+            )
+
     def translate(self, translate: Translate, output: BinaryIO) -> list[str]:
         """Returns notices for the user."""
         if self.document is None:
@@ -119,20 +135,6 @@ class InputFolder:
         return notices
 
 
-def refuse_unfit_output(path: Path, output: Path) -> None:
-    """A translation must neither replace its original, nor bear the extension of another format."""
-    own, named = (each.suffix.lower() for each in (path, output))
-    kind = FORMATS[own]
-    if kind not in _BILINGUAL and output.exists() and output.samefile(path):
-        raise MumtError(f"{output} is the original, which would be lost. Name another file.", file=output)
-    is_alias = FORMATS.get(named) == kind and kind != "subtitles"  # SRT and WebVTT only share a reader
-    names_a_format = named in FORMATS or named in UNSUPPORTED or (kind, named) == ("docx", ".txt")
-    if named != own and names_a_format and not is_alias:
-        raise MumtError(
-            f"The translation of {path} keeps its format. Name a {own} file, not {output}.", file=output
-        )
-
-
 def translate_path(
     path: Path,
     output: Path,
@@ -148,8 +150,7 @@ def translate_path(
         cause = "it is a folder" if output.is_dir() else f"there is no folder {output.parent}"
         raise MumtError(f"{output} cannot be written: {cause}.")
     file = InputFile(path, to, as_lines)
-    if file.document:
-        refuse_unfit_output(path, output)
+    file.refuse_unfit_output(output)
     with atomic_file(output.resolve()) as written:
         return file.translate(translate, written)
 
