@@ -1,6 +1,6 @@
 """How well confidence and the bare score rank translations by sentence chrF, and what each warning catches.
 
-With --fit, it prints the constants of tf_mumt/inference/quality/confidence.py instead.
+With --fit, it prints the constants of tf_mumt/translation/quality/confidence.py instead.
 """
 
 import argparse
@@ -15,16 +15,16 @@ from scipy.optimize import least_squares, minimize
 from scipy.special import expit
 from scipy.stats import rankdata, spearmanr
 from task_runs import run_folder
-from tasks import TASKS, Way
+from tasks import TASKS, Direction
 
 from tf_mumt import Translator
-from tf_mumt.inference.backends.protocol import Hypothesis
-from tf_mumt.inference.quality.confidence import WEIGHTS, features
-from tf_mumt.inference.quality.drafts import draft_of, read_pairs
-from tf_mumt.inference.quality.listed_lexicon import ListedLexicon
-from tf_mumt.inference.quality.pairs import Pair
-from tf_mumt.inference.quality.phrase_lexicon import PhraseLexicon
-from tf_mumt.inference.quality.warnings import Kind
+from tf_mumt.results import Hypothesis
+from tf_mumt.review.quality.confidence import WEIGHTS, features
+from tf_mumt.review.quality.drafts import draft_of, read_pairs
+from tf_mumt.review.quality.listed_lexicon import ListedLexicon
+from tf_mumt.review.quality.pairs import Pair
+from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
+from tf_mumt.review.quality.warnings import Kind
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 
@@ -41,7 +41,7 @@ parser.add_argument("--fit", action="store_true")
 arguments = parser.parse_args()
 
 
-class Direction(NamedTuple):
+class Measured(NamedTuple):
     name: str
     engine: str
     found: list[Hypothesis]
@@ -50,37 +50,42 @@ class Direction(NamedTuple):
 
 
 def translated(
-    run: RunFolder, translator: Translator, way: Way, engine: str, lines: list[str]
+    run: RunFolder, translator: Translator, direction: Direction, engine: str, lines: list[str]
 ) -> list[Hypothesis]:
-    name = f"{run.name}.{'-'.join(way)}.{engine}.{arguments.split}.{len(lines)}.json"
+    name = f"{run.name}.{'-'.join(direction)}.{engine}.{arguments.split}.{len(lines)}.json"
     if arguments.cache and (arguments.cache / name).exists():
         return [Hypothesis(*each) for each in json.loads((arguments.cache / name).read_bytes())]
-    found = [each[0] for each in translator.alternatives(lines, way[1], 1, engine=engine, source=way[0])]
+    found = [
+        each[0]
+        for each in translator.alternatives(lines, direction[1], 1, engine=engine, source=direction[0])
+    ]
     if arguments.cache:
         arguments.cache.mkdir(parents=True, exist_ok=True)
         (arguments.cache / name).write_text(json.dumps(found))
     return found
 
 
-def directions(task: str) -> list[Direction]:
+def measure(task: str) -> list[Measured]:
     run, metric, result = run_folder(arguments.runs, task, arguments.minutes), CHRF(), []
     translator = Translator.load(run.path, keep_ops_whole=True)
     lexicons = [PhraseLexicon(PhraseTranslator.load(run.phrases))]
     lexicons += [] if arguments.fit else [ListedLexicon(run.lexicon), None]
-    for way, sides in TASKS[task].references(arguments.data, arguments.split).items():
+    for direction, sides in TASKS[task].references(arguments.data, arguments.split).items():
         sources, wanted = (side[:: max(len(side) // arguments.lines, 1)][: arguments.lines] for side in sides)
         for engine in arguments.engines:
-            found = translated(run, translator, way, engine, sources)
+            found = translated(run, translator, direction, engine, sources)
             texts = [each.text for each in found]
             chrf = [
                 metric.sentence_score(text, [each]).score for text, each in zip(texts, wanted, strict=True)
             ]
-            pairs = [list(read_pairs(lexicon, sources, texts, way[1], way[0])) for lexicon in lexicons]
-            result.append(Direction(f"{task} {'→'.join(way)}", engine, found, np.array(chrf), pairs))
+            pairs = [
+                list(read_pairs(lexicon, sources, texts, direction[1], direction[0])) for lexicon in lexicons
+            ]
+            result.append(Measured(f"{task} {'→'.join(direction)}", engine, found, np.array(chrf), pairs))
     return result
 
 
-def report(measured: list[Direction]) -> None:
+def report(measured: list[Measured]) -> None:
     print(
         "| direction | engine | score | **confidence** | with lexicon.tsv alone | with neither | mean | chrF |"
     )
@@ -109,7 +114,7 @@ def report(measured: list[Direction]) -> None:
         print(f"| {kind} | {' | '.join(cells)} |")
 
 
-def fit(measured: list[Direction]) -> None:
+def fit(measured: list[Measured]) -> None:
     """The weights rank each direction's lines as well as they can. Their size and the bias then predict chrF."""
     x, y = [], []
     for _, engine, found, chrf, (pairs,) in measured:
@@ -132,4 +137,4 @@ def fit(measured: list[Direction]) -> None:
         print(f"{engine}: Scale({typical_score:.2f}, {spread:.2f})")
 
 
-(fit if arguments.fit else report)([each for task in arguments.tasks for each in directions(task)])
+(fit if arguments.fit else report)([each for task in arguments.tasks for each in measure(task)])

@@ -4,10 +4,12 @@ from itertools import permutations
 from pathlib import Path
 
 from tf_mumt.data.readers.lines import read_lines
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 
 
-def references(folder: Path, split: str, languages: list[str]) -> dict[Way, tuple[list[str], list[str]]]:
+def references(
+    folder: Path, split: str, languages: list[str]
+) -> dict[Direction, tuple[list[str], list[str]]]:
     """The source and the reference lines of each direction that has any."""
     found = {}
     for a, b in permutations(languages, 2):

@@ -1,6 +1,6 @@
 """What `mumt improve` gains on unseen lines of the corrections' domain, and what it costs the run's own.
 
-    python benchmarks/corrections.py RUN DATA PAIRS UNSEEN OUT --way en de [--counts 200 1000] [--minutes 3]
+    python benchmarks/corrections.py RUN DATA PAIRS UNSEEN OUT --direction en de [--counts 200 1000] [--minutes 3]
 
 DATA is the run's own corpus folder. PAIRS and UNSEEN name aligned files, less their languages' extensions. The first
 lines of PAIRS stand for corrections. Scores are BLEU/chrF, of the engines without the translation memory.
@@ -16,7 +16,7 @@ import tf_mumt
 from tf_mumt import Translator
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES
+from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.translation_memory import TranslationMemory
 
 
@@ -24,21 +24,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("run", "data", "pairs", "unseen", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--way", nargs=2, required=True, metavar=("FROM", "TO"))
+    parser.add_argument("--direction", nargs=2, required=True, metavar=("FROM", "TO"))
     parser.add_argument("--counts", type=int, nargs="+", default=[200, 1000])
     parser.add_argument("--minutes", type=float, default=3)
     parser.add_argument("--split", choices=("val", "test"), default="test", help="of DATA")
     parser.add_argument("--engines", choices=ENGINES, nargs="+", default=[AUTO])
     arguments = parser.parse_args()
 
-    taught = tuple(arguments.way)
+    taught = tuple(arguments.direction)
 
     def sides(stem: Path) -> list[list[str]]:
         return [list(read_lines(Path(f"{stem}.{tag}"))) for tag in taught]
 
     pairs, new = list(zip(*sides(arguments.pairs), strict=True)), sides(arguments.unseen)
     old = references(arguments.data, arguments.split, list(Translator.load(arguments.run).languages))
-    sets = [(taught, *new), (taught[::-1], *new[::-1]), *((way, *lines) for way, lines in old.items())]
+    sets = [
+        (taught, *new),
+        (taught[::-1], *new[::-1]),
+        *((direction, *lines) for direction, lines in old.items()),
+    ]
 
     def report(run: Path, count: int) -> None:
         translator = Translator.load(run)
@@ -58,7 +62,10 @@ def main() -> None:
             cells = " | ".join(f"{each.bleu:.2f}/{each.chrf:.1f}" for each in scores)
             print(f"| {count:,} | {exact:,} | {engine} | {cells} |", flush=True)
 
-    names = [f"{'new' if number < 2 else 'old'} {'→'.join(way)}" for number, (way, *_) in enumerate(sets)]
+    names = [
+        f"{'new' if number < 2 else 'old'} {'→'.join(direction)}"
+        for number, (direction, *_) in enumerate(sets)
+    ]
     print(f"| corrections | come back | engine | {' | '.join(names)} |\n|{' --- |' * (len(names) + 3)}")
     report(arguments.run, 0)
     arguments.out.mkdir(parents=True, exist_ok=True)

@@ -14,11 +14,11 @@ from statistics import fmean
 
 from matplotlib.figure import Figure
 from task_runs import TaskRun
-from tasks import TASKS, Way, both
+from tasks import TASKS, Direction, both
 
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.settings import Budget
 from tf_mumt.smt.system import Corpora
@@ -54,34 +54,41 @@ def text(task: str, tag: str, count: int) -> list[str]:
     return [row[0] for row in pairs(task, PAIRS_FOR_TEXT)]
 
 
-def chrf_of_phrases(task: str, way: Way, corpora: Corpora) -> float:
+def chrf_of_phrases(task: str, direction: Direction, corpora: Corpora) -> float:
     translator = learn(corpora, Budget.of(10, 2), 1).translator
     references, scores = TASKS[task].references(arguments.data, "test"), []
-    for each in both(way):
+    for each in both(direction):
         sources, wanted = (side[:TEST_LINES] for side in references[each])
         scores.append(
-            score(translator.translate(normalize(sources), *each, effort_for(4)), wanted, each[1]).chrf
+            score(translator.translate(normalize(sources), *each, beam_of_width(4)), wanted, each[1]).chrf
         )
     return fmean(scores)
 
 
-def from_pairs(task: str, way: Way, count: int) -> float:
-    return chrf_of_phrases(task, way, Corpora({tag: [] for tag in way}, {way: pairs(task, count)}))
+def from_pairs(task: str, direction: Direction, count: int) -> float:
+    return chrf_of_phrases(
+        task, direction, Corpora({tag: [] for tag in direction}, {direction: pairs(task, count)})
+    )
 
 
-def with_relative(task: str, way: Way, relative: str, count: int) -> float:
-    texts = {way[0]: [], relative: [], way[1]: text(task, way[1], count)}
-    return chrf_of_phrases(task, way, Corpora(texts, {(way[0], relative): pairs(task, PAIRS_FOR_TEXT)}))
+def with_relative(task: str, direction: Direction, relative: str, count: int) -> float:
+    texts = {direction[0]: [], relative: [], direction[1]: text(task, direction[1], count)}
+    return chrf_of_phrases(
+        task, direction, Corpora(texts, {(direction[0], relative): pairs(task, PAIRS_FOR_TEXT)})
+    )
 
 
-def from_text(task: str, way: Way, count: int) -> float:
-    return chrf_of_phrases(task, way, Corpora({tag: text(task, tag, count) for tag in way}))
+def from_text(task: str, direction: Direction, count: int) -> float:
+    return chrf_of_phrases(task, direction, Corpora({tag: text(task, tag, count) for tag in direction}))
 
 
 def of_run(task: str, engine: str, minutes: int) -> float:
     outputs = TaskRun.trained(task, arguments.data, arguments.out, minutes).outputs("test", (engine,))
     references = TASKS[task].references(arguments.data, "test")
-    return fmean(score(outputs[way][engine], references[way][1], way[1]).chrf for way in outputs)
+    return fmean(
+        score(outputs[direction][engine], references[direction][1], direction[1]).chrf
+        for direction in outputs
+    )
 
 
 SORBIAN, PORTUGUESE = ("sorbian", ("de", "dsb")), ("portuguese", ("en", "pt"))

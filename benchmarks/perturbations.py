@@ -119,8 +119,8 @@ def with_names(lines: list[str], names: list[str], rng: random.Random) -> list[t
     return rows
 
 
-def report(translator: Translator, way: tuple[str, str], sources: list[str], wanted: list[str]) -> None:
-    def translate(lines: list[str], to: str = way[1]) -> list[str]:
+def report(translator: Translator, direction: tuple[str, str], sources: list[str], wanted: list[str]) -> None:
+    def translate(lines: list[str], to: str = direction[1]) -> list[str]:
         return translator.translate(lines, to, engine=arguments.engine)
 
     def chrf(lines: list[str], cased: bool) -> float:
@@ -129,8 +129,8 @@ def report(translator: Translator, way: tuple[str, str], sources: list[str], wan
 
     translate(sources[:20])  # loads the tables
     start = time.process_time()
-    rng, plain, name = random.Random(0), translate(sources), "→".join(way)
-    seconds, bleu = time.process_time() - start, score(plain, wanted, way[1]).bleu
+    rng, plain, name = random.Random(0), translate(sources), "→".join(direction)
+    seconds, bleu = time.process_time() - start, score(plain, wanted, direction[1]).bleu
     print(f"| {name} | plain: BLEU {bleu:.2f}, {seconds:.2f} CPU seconds | | {chrf(plain, True):.1f} | | |")
     if not arguments.kinds:
         return
@@ -144,7 +144,7 @@ def report(translator: Translator, way: tuple[str, str], sources: list[str], wan
             f"| {name} | {kind} | {own:.1f} | {usual:.1f} | {own - usual:+.1f} | {intact:.1%} |", flush=True
         )
 
-    named = with_names(sources, unseen(NAMES.split(), way[0]), rng)
+    named = with_names(sources, unseen(NAMES.split(), direction[0]), rng)
     outputs = translate([line for line, _ in named])
     kept = sum(bool(re.search(rf"\b{each}\b", text)) for (_, each), text in zip(named, outputs, strict=True))
     print(f"| {name} | unseen names | | | | {kept / len(named):.1%} |")

@@ -48,11 +48,11 @@ print(f"| {' | '.join(columns)} |\n" + "| --- " * len(columns) + "|")
 for task, (run, *others) in runs.items():
     found = run.outputs(arguments.split, ENGINES)
     ablated = [other.outputs(arguments.split, ("network",)) for other in others]
-    for way, (sources, wanted) in TASKS[task].references(arguments.data, arguments.split).items():
-        outputs = [sources, *(found[way][engine] for engine in (*ENGINES, "auto"))]
-        row = cells(outputs, found[way]["auto"], wanted, way[1])
+    for direction, (sources, wanted) in TASKS[task].references(arguments.data, arguments.split).items():
+        outputs = [sources, *(found[direction][engine] for engine in (*ENGINES, "auto"))]
+        row = cells(outputs, found[direction]["auto"], wanted, direction[1])
         for each, engine in product(ablated, ("network", "auto")):
-            row += cells([each[way][engine]], found[way][engine], wanted, way[1])
-        print(f"| {task} | {'→'.join(way)} | {' | '.join(row)} |", flush=True)
+            row += cells([each[direction][engine]], found[direction][engine], wanted, direction[1])
+        print(f"| {task} | {'→'.join(direction)} | {' | '.join(row)} |", flush=True)
 print("", *(run.describe() for each in runs.values() for run in each), sep="\n")
-print(score(sources, wanted, way[1]).signature)
+print(score(sources, wanted, direction[1]).signature)

@@ -21,8 +21,8 @@ import psutil
 
 from tf_mumt import Translator
 from tf_mumt.data.readers.lines import read_lines
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES
-from tf_mumt.inference.line_input import CHUNK_LINES
+from tf_mumt.results import AUTO, ENGINES
+from tf_mumt.translation.line_input import CHUNK_LINES
 
 CLIENTS = 16
 LINES_A_REQUEST = (1, 4, 20)  # Weblate's automatic translation sends 20

@@ -9,12 +9,12 @@ from commands import MUMT
 from speed_job import LENGTH, SOURCE, TARGET, Job
 
 from tf_mumt.config.settings import Config
-from tf_mumt.inference.backends.lite.backend import LiteNetwork
-from tf_mumt.inference.backends.lite.model import LiteModel
-from tf_mumt.inference.backends.lite.runtime import Runtime
-from tf_mumt.inference.engines import Engines
-from tf_mumt.inference.translator import Translator
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.translation.backends.lite.backend import LiteNetwork
+from tf_mumt.translation.backends.lite.model import LiteModel
+from tf_mumt.translation.backends.lite.runtime import Runtime
+from tf_mumt.translation.engines import Engines
+from tf_mumt.translation.translator import Translator
 
 Work = Callable[[], int]
 

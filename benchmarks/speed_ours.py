@@ -17,9 +17,6 @@ from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.signatures import save_graph
-from tf_mumt.inference.backends.saved_model import ExportedModel
-from tf_mumt.inference.threads import keep_ops_whole
-from tf_mumt.inference.translator import Translator
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -31,6 +28,9 @@ from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step, make_strategy
 from tf_mumt.training.initial_model import POLICIES
 from tf_mumt.training.preparing.sizing import SOFTMAX_SAMPLES
+from tf_mumt.translation.backends.saved_model import ExportedModel
+from tf_mumt.translation.threads import keep_ops_whole
+from tf_mumt.translation.translator import Translator
 
 Work = Callable[[], int]
 

@@ -7,7 +7,7 @@ import numpy as np
 from race import Entry
 from speed_job import Job
 
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES, NETWORK
+from tf_mumt.results import AUTO, ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
 
 Teams = dict[str, list[Entry]]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from commands import measured, train_words, write_config
-from tasks import TASKS, Way
+from tasks import TASKS, Direction
 
 from tf_mumt import Translator
 from tf_mumt.runs.events import EvaluationEvent, EventReader
@@ -36,19 +36,22 @@ class TaskRun(NamedTuple):
             print(f"{run.name}: {cost.peak_gigabytes:.1f} GB at most")
         return cls(task, data, run)
 
-    def outputs(self, split: str, engines: tuple[str, ...]) -> dict[Way, dict[str, list[str]]]:
+    def outputs(self, split: str, engines: tuple[str, ...]) -> dict[Direction, dict[str, list[str]]]:
         """Of those engines that the run has, and of `auto`. They are kept beside the run, to be read."""
         kept = self.run.path.with_name(f"{self.run.name}.{read_status(self.run).step}.{split}.json")
         found = json.loads(kept.read_bytes()) if kept.exists() else {}
         translator = Translator.load(self.run.path, keep_ops_whole=True)
         references = TASKS[self.task].references(self.data, split)
-        for way, (sources, _) in references.items():
-            own, chosen = found.setdefault(":".join(way), {}), translator.chosen_engines(sources, way[1])
+        for direction, (sources, _) in references.items():
+            own, chosen = (
+                found.setdefault(":".join(direction), {}),
+                translator.chosen_engines(sources, direction[1]),
+            )
             for engine in (set(engines) & set(translator.engines) | set(chosen)) - set(own):
-                own[engine] = translator.translate(sources, way[1], engine=engine)
+                own[engine] = translator.translate(sources, direction[1], engine=engine)
             own["auto"] = [own[engine][row] for row, engine in enumerate(chosen)]
         kept.write_text(json.dumps(found, ensure_ascii=False, indent=0), encoding="utf-8")
-        return {way: found[":".join(way)] for way in references}
+        return {direction: found[":".join(direction)] for direction in references}
 
     def describe(self) -> str:
         run, status = self.run, read_status(self.run)

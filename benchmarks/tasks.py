@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 from corpus_folder import references
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 
 
 class Task(NamedTuple):
     folder: str
     languages: list[str]
-    paired: Way | None
+    paired: Direction | None
     monolingual: list[str]
-    scored: list[Way]
+    scored: list[Direction]
 
     def settings(self, data: Path) -> dict[str, Any]:
         """With no validation pairs."""
@@ -26,13 +26,13 @@ class Task(NamedTuple):
             ]
         return {"languages": self.languages, "data": text}
 
-    def references(self, data: Path, split: str) -> dict[Way, tuple[list[str], list[str]]]:
+    def references(self, data: Path, split: str) -> dict[Direction, tuple[list[str], list[str]]]:
         found = references(data / self.folder, split, self.languages)
-        return {way: found[way] for way in self.scored}
+        return {direction: found[direction] for direction in self.scored}
 
 
-def both(*ways: Way) -> list[Way]:
-    return [each for way in ways for each in (way, way[::-1])]
+def both(*directions: Direction) -> list[Direction]:
+    return [each for direction in directions for each in (direction, direction[::-1])]
 
 
 TASKS = {

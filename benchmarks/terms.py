@@ -20,24 +20,26 @@ import sacrebleu
 from tasks import TASKS
 
 from tf_mumt import Translator
-from tf_mumt.inference.backends.protocol import PHRASES
-from tf_mumt.inference.terms.glossary import TermList
+from tf_mumt.results import PHRASES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt import batches
-from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.phrase_model import PhraseModel, translate
 from tf_mumt.smt.decoder.spans import look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.decoder.tokenizer import to_codes, to_text, tokenize, word_ids
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.word_splitting import split_words
+from tf_mumt.translation.terms.glossary import TermList
 
 COMMON_WORDS = 100
 
 
-def draw_terms(direction: Direction, sources: Sequence[str], references: Sequence[str]) -> dict[str, str]:
+def draw_terms(
+    phrase_model: PhraseModel, sources: Sequence[str], references: Sequence[str]
+) -> dict[str, str]:
     """At most one for each line."""
-    table, target = direction.table, direction.target
+    table, target = phrase_model.table, phrase_model.target
 
     def spelt(entry: int) -> str:
         words = table.words[table.offsets[entry] : table.offsets[entry + 1]].tolist()
@@ -45,8 +47,8 @@ def draw_terms(direction: Direction, sources: Sequence[str], references: Sequenc
         return " ".join(map(to_text, letters)) if min(words, default=0) >= COMMON_WORDS else ""
 
     codes = to_codes(sources)
-    tokens = tokenize(NUMPY, direction.letters, codes)
-    ids = word_ids(NUMPY, direction.source, tokens)
+    tokens = tokenize(NUMPY, phrase_model.letters, codes)
+    ids = word_ids(NUMPY, phrase_model.source, tokens)
     spans, lines = look_up_spans(NUMPY, table, ids), np.cumsum(ids == EDGE) - 1
     seen, attested = Counter[str](), defaultdict[str, Counter[str]](Counter)
     for shorter, start in zip(*np.nonzero(spans.counts[:2]), strict=True):
@@ -94,12 +96,12 @@ def main() -> None:
     parser.add_argument("--lines", type=int, default=1000)
     arguments = parser.parse_args()
     task, engine = TASKS[arguments.task], arguments.engine
-    way = task.paired if task.paired in task.scored else task.scored[0]
-    assert way is not None
-    sides = task.references(arguments.data, "val")[way]
+    direction = task.paired if task.paired in task.scored else task.scored[0]
+    assert direction is not None
+    sides = task.references(arguments.data, "val")[direction]
     sources, references = (side[:: max(1, len(side) // arguments.lines)][: arguments.lines] for side in sides)
     terms = draw_terms(
-        PhraseTranslator.load(RunFolder(arguments.run).phrases).direction(*way), sources, references
+        PhraseTranslator.load(RunFolder(arguments.run).phrases).phrase_model(*direction), sources, references
     )
     translator = Translator.load(arguments.run)
 
@@ -107,10 +109,12 @@ def main() -> None:
         name: str, texts: list[str], listed: dict[str, str], given: bool, back: dict[str, str]
     ) -> None:
         drafts = translator.translate(
-            texts, way[1], engine=engine, source=way[0], terms=listed if given else None
+            texts, direction[1], engine=engine, source=direction[0], terms=listed if given else None
         )
         wanted = sum(map(len, map(TermList(listed.items()).find, texts)))
-        lacking = sum(map(len, translator.unplaced_terms(texts, drafts, way[1], listed, source=way[0])))
+        lacking = sum(
+            map(len, translator.unplaced_terms(texts, drafts, direction[1], listed, source=direction[0]))
+        )
         bleu = sacrebleu.corpus_bleu(replaced(drafts, back), [references]).score
         print(f"| {name} | {wanted - lacking:,} of {wanted:,} | {bleu:.1f} |", flush=True)
 
@@ -124,14 +128,14 @@ def main() -> None:
         measure(f"{name}, new targets", sources, new_targets, True, forwards)
         measure(f"{name}, new sources and targets", respelt, all_new, True, forwards)
 
-    print(f"| {'→'.join(way)}, {engine}, {len(sources):,} lines | placed | BLEU |\n| --- | --- | --- |")
+    print(f"| {'→'.join(direction)}, {engine}, {len(sources):,} lines | placed | BLEU |\n| --- | --- | --- |")
     measure("no terms", sources, terms, False, {})
     measure("no terms, new sources", respelt, all_new, False, forwards)
     with_terms("terms")
     if engine == PHRASES:
 
-        def unforced(direction: Direction, lines: Sequence[str], _: object, *search: object) -> object:
-            return translate(NUMPY, direction, to_codes(lines), *search)  # type: ignore[arg-type]
+        def unforced(phrase_model: PhraseModel, lines: Sequence[str], _: object, *search: object) -> object:
+            return translate(NUMPY, phrase_model, to_codes(lines), *search)  # type: ignore[arg-type]
 
         with patch.object(batches, "translate_constrained", unforced):
             with_terms("by post-editing")

@@ -14,7 +14,7 @@ PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
 IN_USE = (
     "tf_mumt.cli.translate",
     "tf_mumt.cli.serve",
-    "tf_mumt.inference.backends.lite.file",
+    "tf_mumt.translation.backends.lite.file",
     "tui.app",
     "onnxruntime",
     "language_data.name_data",  # a server that had to compile this would hold 250 MB more

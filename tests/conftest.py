@@ -9,7 +9,8 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from tf_mumt.data.demo.sample import write_demo
+from tests.translation.loading import load_once
+from tf_mumt.demo.sample import write_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -93,3 +94,13 @@ def trained_run(demo_corpus, tmp_path_factory):
     result = subprocess.run([sys.executable, "-m", "tf_mumt", *command], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return run
+
+
+@pytest.fixture(scope="session")
+def translator(trained_run):
+    return load_once(trained_run)
+
+
+@pytest.fixture(scope="session")
+def english(demo_corpus):
+    return (demo_corpus / "val.en").read_text(encoding="utf-8").splitlines()[:20]

@@ -8,9 +8,9 @@ from tf_mumt.errors import MumtError
 from tf_mumt.keras_names import register_lazily
 
 if TYPE_CHECKING:
-    from tf_mumt.inference.translator import Translator
     from tf_mumt.training.improving.api import improve
     from tf_mumt.training.keras_api import prepare
+    from tf_mumt.translation.translator import Translator
 
 __all__ = ["MumtError", "Translator", "improve", "prepare"]
 
@@ -20,7 +20,7 @@ wrapt.register_post_import_hook(register_lazily, "keras")  # now if Keras is imp
 def __getattr__(name: str) -> Any:
     # Imported when asked for, so that a command loads only what it uses.
     if name == "Translator":
-        from tf_mumt.inference.translator import Translator
+        from tf_mumt.translation.translator import Translator
 
         return Translator
     if name == "improve":

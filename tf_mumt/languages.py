@@ -8,7 +8,7 @@ from tf_mumt.errors import MumtError
 _TAG = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 LONGEST_TAG = 35
 
-Way = tuple[str, str]  # a direction: the source's tag, then the target's
+Direction = tuple[str, str]  # a direction: the source's tag, then the target's
 
 
 def canonical(tag: str) -> str:

@@ -20,7 +20,6 @@ import_quietly()
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.data.readers.lines import read_lines
-from tf_mumt.inference.translator import Translator
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights
@@ -37,6 +36,7 @@ from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.sizing import filled, flat, trained_config
 from tf_mumt.training.state import averaged_weights
 from tf_mumt.training.trainer import Trainer
+from tf_mumt.translation.translator import Translator
 
 VARIANTS = {"documents": [], "full": ["model.attention=full"]}
 LONGEST = 32  # captions in a paragraph

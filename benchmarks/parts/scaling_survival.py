@@ -18,7 +18,7 @@ from commands import MUMT, measured, train_words
 
 from tf_mumt import Translator
 from tf_mumt.config.train import DEFAULT_STAGES
-from tf_mumt.data.demo.sample import write_demo
+from tf_mumt.demo.sample import write_demo
 from tf_mumt.runs.checkpoints import checkpoint_at, newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import PREPARING, STARTING, Status, read_status

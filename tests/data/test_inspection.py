@@ -16,7 +16,9 @@ THREE_DATA = {"monolingual": {"de": "a.de"}, "parallel": {"en": "a.en", "fr": "a
 def test_the_plan_follows_the_pairs_and_the_stages(inspect):
     def plan(**settings):
         found = inspect(THREE, ["en", "fr", "de"], settings, **THREE_DATA)
-        return [way.method for way in found.plan], "No stage teaches en→de, fr→de." in found.describe()
+        return [
+            direction.method for direction in found.plan
+        ], "No stage teaches en→de, fr→de." in found.describe()
 
     paired, crossed, back = "supervised", "cross-translated", "back-translated"
     assert plan() == ([paired, back, paired, back, crossed, crossed], False)

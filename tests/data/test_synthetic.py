@@ -51,5 +51,9 @@ def test_synthetic_pairs_are_planned_as_supervised_both_ways_and_never_as_cross_
         parallel=MADE,
         monolingual={"de": "a.de"},
     )
-    taught = {(way.source, way.target): way.objectives for way in found.plan if way.objectives}
+    taught = {
+        (direction.source, direction.target): direction.objectives
+        for direction in found.plan
+        if direction.objectives
+    }
     assert taught == {("en", "fr"): ("supervised",), ("fr", "en"): ("supervised",)}

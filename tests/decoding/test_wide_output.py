@@ -7,8 +7,8 @@ from scipy.special import log_softmax
 
 from tf_mumt.decoding.beam import CHUNK, beam_search
 from tf_mumt.decoding.stepper import Stepper
-from tf_mumt.inference.limits import WIDEST_BEAM
 from tf_mumt.text.pieces import END, RESERVED
+from tf_mumt.translation.limits import WIDEST_BEAM
 
 
 @pytest.mark.parametrize("outputs", [5 * CHUNK, 5 * CHUNK + 7])

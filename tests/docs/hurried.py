@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from tf_mumt.cli import main as console
-from tf_mumt.data.demo.sample import write_demo
-from tf_mumt.inference.review.reading import read_sheet
-from tf_mumt.inference.review.writing import write_sheet
+from tf_mumt.demo.sample import write_demo
+from tf_mumt.review.sheets.reading import read_sheet
+from tf_mumt.review.sheets.writing import write_sheet
 
 CORRECTION = "Das ist unser Garten"  # model-written
 TINY = (

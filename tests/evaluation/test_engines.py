@@ -5,7 +5,7 @@ import pytest
 from tf_mumt.config.loading import load_config
 from tf_mumt.evaluation.engines import EngineComparison, pooled
 from tf_mumt.evaluation.health import Examiner, Health
-from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.runs.events import HeldOutScores
 from tf_mumt.runs.folder import RunFolder
@@ -43,7 +43,7 @@ def test_the_network_translates_where_it_is_better_and_healthy_and_rescores_wher
     def perfect(texts, to):
         return [right[text, to] for text in texts]
 
-    direction = Direction("en", "de", HEALTHY)
+    direction = DirectionResult("en", "de", HEALTHY)
     won = comparison.compared(direction, perfect, Indifferent())
     assert won.engine == "network" and won.held_out.network == 100 > won.held_out.phrases > won.held_out.copy
     assert comparison.compared(direction, lambda texts, to: list(texts), Indifferent()).engine != "network"
@@ -68,7 +68,7 @@ def test_directions_with_no_real_pairs_take_both_by_their_mean_gain():
             ("pairs", "phrases"),
         ]
         directions = [
-            Direction("en", target, HEALTHY, engine=engine, held_out=HeldOutScores(**scores))
+            DirectionResult("en", target, HEALTHY, engine=engine, held_out=HeldOutScores(**scores))
             for target, (kind, engine), gain in zip("abcd", own, gains, strict=True)
             for scores in [{"kind": kind, "lines": 50, "copy": 20, "phrases": 60, "both": 60 + gain}]
         ]
@@ -81,7 +81,7 @@ def test_directions_with_no_real_pairs_take_both_by_their_mean_gain():
 def evaluation(engine="phrases", kind="pairs", phrases=60, health=HEALTHY, **more):
     scores = HeldOutScores(kind=kind, lines=100, copy=20, phrases=phrases, network=50)
     return Evaluation(
-        [Direction("en", "lg", health, engine=engine, held_out=scores, phrases_health=HEALTHY, **more)]
+        [DirectionResult("en", "lg", health, engine=engine, held_out=scores, phrases_health=HEALTHY, **more)]
     )
 
 
@@ -118,7 +118,7 @@ def test_beside_phrases_a_later_network_that_loops_can_still_be_the_best():
     early, late = Health(40, 0, 0, 1, 1, looping=0.1), Health(55, 0, 0, 1, 1, looping=0.3)
     assert evaluation(health=late).score > evaluation(health=early).score
     assert evaluation(health=late._replace(copy_rate=0.9)).score == 0
-    assert Direction("en", "lg", late).score == 0
+    assert DirectionResult("en", "lg", late).score == 0
 
 
 def test_looping_counts_only_repeats_that_the_source_lacks():

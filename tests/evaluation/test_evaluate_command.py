@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import sacrebleu
 
-from tests.inference.loading import load_once
+from tests.translation.loading import load_once
 from tf_mumt.cli import evaluate as command
 from tf_mumt.cli.main import main
 

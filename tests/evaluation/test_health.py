@@ -2,7 +2,7 @@ import pytest
 
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
-from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def judge(demo_corpus):
     def evaluate(model):
         outputs = model(test)
         health = examiner.examine(test["en"], outputs, test["en"], "de")  # with a perfect round trip
-        return Evaluation([Direction("en", "de", health, *score(outputs, test["de"], "de")[:2])])
+        return Evaluation([DirectionResult("en", "de", health, *score(outputs, test["de"], "de")[:2])])
 
     return evaluate
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tf_mumt.evaluation.grid import Direction, score_direction
+from tf_mumt.evaluation.grid import EvaluationSet, score_direction
 from tf_mumt.evaluation.scores import bleu_tokenizer, score
 
 REFERENCES = [
@@ -45,7 +45,7 @@ def test_scores_and_p_values_equal_those_of_the_sacrebleu_command(tmp_path):
     table = printed.stdout.decode()
 
     ours = score_direction(
-        Direction(None, "en", REFERENCES, REFERENCES), [spoilt(2), spoilt(5)], ["first", "second"]
+        EvaluationSet(None, "en", REFERENCES, REFERENCES), [spoilt(2), spoilt(5)], ["first", "second"]
     )
     (other,) = ours["against"]
     scores = [f"{system[metric]:.4f}" for system in (ours, other) for metric in ("bleu", "chrf")]
@@ -54,13 +54,13 @@ def test_scores_and_p_values_equal_those_of_the_sacrebleu_command(tmp_path):
 
 
 def test_two_systems_with_the_same_text_are_not_called_different():
-    result = score_direction(Direction(None, "en", REFERENCES, REFERENCES), [spoilt(2)] * 2, ["a", "b"])
+    result = score_direction(EvaluationSet(None, "en", REFERENCES, REFERENCES), [spoilt(2)] * 2, ["a", "b"])
     assert (result["against"][0]["bleu_p"], result["against"][0]["chrf_p"]) == (1, 1)
 
 
 def test_decomposed_accents_in_references_change_nothing():
     decomposed = [line.replace("é", "e\u0301") for line in REFERENCES]
-    result = score_direction(Direction(None, "en", REFERENCES, decomposed), [REFERENCES], ["a"])
+    result = score_direction(EvaluationSet(None, "en", REFERENCES, decomposed), [REFERENCES], ["a"])
     assert result["bleu"] == pytest.approx(100)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.inference.loading import load_once, with_both_engines
+from tests.translation.loading import load_once, with_both_engines
 from tf_mumt.cli.main import main
 
 
@@ -29,8 +29,3 @@ def version(report):
 @pytest.fixture(scope="session")
 def checkpoint(trained_run):
     return load_once(with_both_engines(trained_run))
-
-
-@pytest.fixture(scope="session")
-def english(demo_corpus):
-    return (demo_corpus / "val.en").read_text(encoding="utf-8").splitlines()[:20]

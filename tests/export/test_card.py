@@ -3,12 +3,12 @@ import shutil
 import pytest
 
 from tf_mumt.evaluation.health import Health
-from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 from tf_mumt.export.card import model_card, write_card
 from tf_mumt.export.contents import Contents
-from tf_mumt.inference.model_folder import CARD
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores, append_event
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.model_folder import CARD
 
 
 def test_the_card_has_the_warnings_of_its_own_weights_alone(trained_run, tmp_path):
@@ -40,8 +40,8 @@ def test_the_card_gives_the_scores_and_warnings_of_the_exported_engine_whichever
     of_phrases, of_network = Health(71, 0, 0.8, 1, 1), Health(12, 0, 0, 1, 1)
     held_out = HeldOutScores(kind="synthetic", lines=50, copy=10, phrases=40, network=60)
     for step, direction in [
-        (0, Direction("en", "de", of_phrases, 21, 41, "phrases")),
-        (contents.step, Direction("en", "de", of_network, 32, 62, winner, held_out, of_phrases)),
+        (0, DirectionResult("en", "de", of_phrases, 21, 41, "phrases")),
+        (contents.step, DirectionResult("en", "de", of_network, 32, 62, winner, held_out, of_phrases)),
     ]:
         append_event(run, Evaluation([direction]).to_event(step, best=True))
     card = model_card(run, contents)

@@ -3,7 +3,7 @@
 import re
 import threading
 
-from tf_mumt.inference.backends.protocol import Hypothesis, Identification
+from tf_mumt.results import Hypothesis, Identification
 
 
 def shouted(text):

@@ -9,8 +9,8 @@ from libretranslatepy import LibreTranslateAPI
 
 from tests.server.shouter import Shouter
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.server import app, fields, listening, service
+from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 
 ENGLISH, PORTUGUESE = ({"language": code, "confidence": 90} for code in ("en", "pt-BR"))
 UNKNOWN = {"language": "und", "confidence": 0}

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from libretranslatepy import LibreTranslateAPI
 
-from tests.inference.loading import load_once
+from tests.translation.loading import load_once
 from tf_mumt.cli.main import main
 from tf_mumt.server.listening import listen
 

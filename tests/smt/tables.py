@@ -3,7 +3,7 @@
 import numpy as np
 
 from tf_mumt.smt.batches import translate_lines
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
@@ -22,21 +22,21 @@ def unweighted(pairs, text=(), as_phrases=False):
     return Unweighted.of(phrase_pairs(bitext, a, b), a, Language.of(b, b.encode(list(text) or targets)))
 
 
-def direction(pairs, text=(), as_phrases=False):
+def phrase_model(pairs, text=(), as_phrases=False):
     return unweighted(pairs, text, as_phrases).weighed(FROM_PAIRS)[0]
 
 
-def translate(direction, *lines):
-    return translate_lines(direction, lines, effort_for(4))
+def translate(phrase_model, *lines):
+    return translate_lines(phrase_model, lines, beam_of_width(4))
 
 
-def translator(direction, way=("a", "b")):
+def translator(phrase_model, direction=("a", "b")):
     """For that one way alone."""
     return PhraseTranslator(
-        direction.letters,
-        dict(zip(way, (direction.source, direction.target), strict=True)),
-        dict.fromkeys(way, direction.models),
+        phrase_model.letters,
+        dict(zip(direction, (phrase_model.source, phrase_model.target), strict=True)),
+        dict.fromkeys(direction, phrase_model.models),
         np.zeros((2, 2), np.int8),
-        {way: direction.table},
-        {way: list(way)},
+        {direction: phrase_model.table},
+        {direction: list(direction)},
     )

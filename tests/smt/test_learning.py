@@ -10,7 +10,7 @@ from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ModelError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt import translator as stored
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.lexicon import save_lexicon
 from tf_mumt.smt.progress import Progress
@@ -30,7 +30,7 @@ def learnt_from(texts, mining_rounds=0, progress=lambda activity, done: None, **
 
 
 def translate(learnt, lines, source, target):
-    return learnt.translator.translate(lines, source, target, effort_for(2))
+    return learnt.translator.translate(lines, source, target, beam_of_width(2))
 
 
 def bleu(translations, references):
@@ -87,7 +87,7 @@ def test_progress_names_each_step_and_reaches_the_end(learnt, reports):
 
 
 def test_held_out_pairs_are_learnt_only_after_they_have_served(learnt):
-    assert learnt.unfamiliar.translate(["unicorn"], "en", "fr", effort_for(1)) == ["unicorn"]
+    assert learnt.unfamiliar.translate(["unicorn"], "en", "fr", beam_of_width(1)) == ["unicorn"]
     assert translate(learnt, ["unicorn"], "en", "fr") == ["licorne"]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.smt.tables import translator, unweighted
 from tf_mumt.smt import pruning
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 
@@ -22,7 +22,7 @@ def test_a_phrase_that_its_parts_give_goes_and_an_idiom_stays(monkeypatch):
     whole = translator(phrases.weighed(FROM_PAIRS)[0])
     small = pruning.pruned(whole)
     assert len(small.tables["a", "b"].keys) == len(whole.tables["a", "b"].keys) - 1
-    assert small.translate(["hot dog", "dog hot"], "a", "b", effort_for(4)) == ["wurst", "hund heiß"]
+    assert small.translate(["hot dog", "dog hot"], "a", "b", beam_of_width(4)) == ["wurst", "hund heiß"]
 
 
 def test_narrower_types_change_no_translation(english_french, read, monkeypatch):

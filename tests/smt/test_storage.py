@@ -5,16 +5,16 @@ import zipfile
 import numpy as np
 import pytest
 
-from tests.smt.tables import direction, translator
-from tf_mumt.archive import MappedArchive
+from tests.smt.tables import phrase_model, translator
 from tf_mumt.errors import ModelError
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.files.archive import MappedArchive
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.translator import PhraseTranslator
 
 
 @pytest.fixture(scope="module")
 def phrases():
-    return translator(direction([("dog", "hund"), ("cat", "katze")], as_phrases=True))
+    return translator(phrase_model([("dog", "hund"), ("cat", "katze")], as_phrases=True))
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def path(phrases, tmp_path):
 
 
 def dog(phrases):
-    return phrases.translate(["dog"], "a", "b", effort_for(1))[0]
+    return phrases.translate(["dog"], "a", "b", beam_of_width(1))[0]
 
 
 @pytest.mark.parametrize("before", [0, 1, 63])
@@ -66,7 +66,7 @@ def test_one_wrong_bit_in_a_table_is_noticed(phrases, path):
 
 def test_a_file_that_is_replaced_meanwhile_does_no_harm(path):
     loaded = PhraseTranslator.load(path)
-    translator(direction([("dog", "chien")], as_phrases=True)).save(path)
+    translator(phrase_model([("dog", "chien")], as_phrases=True)).save(path)
     assert (dog(loaded), dog(PhraseTranslator.load(path))) == ("hund", "chien")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.inference.copier import vocabulary
 from tests.text.samples import PARAGRAPHS
+from tests.translation.copier import vocabulary
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.segments import cut_into_segments
 from tf_mumt.text.sentences import split_sentences

@@ -7,8 +7,6 @@ from tf_mumt import Translator
 from tf_mumt.config.loading import load_config
 from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
-from tf_mumt.inference.engines import Engines, keras_network
-from tf_mumt.inference.limits import DEFAULT_BEAM
 from tf_mumt.model.loading import assign_weights, load_model
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import open_prepared
@@ -16,23 +14,27 @@ from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.initial_model import new_model
 from tf_mumt.training.trainer import Trainer
+from tf_mumt.translation.engines import Engines, keras_network
+from tf_mumt.translation.limits import DEFAULT_BEAM
 
 UNPAIRED = [("en", "de"), ("de", "en"), ("de", "fr"), ("fr", "de")]
 EM_STEPS = 400
 EM_ALONE = "[{name: EM, rate: 0.6, objectives: {back_translation: 1, cross_translation: 1, supervised: 0.4}}]"
 
 
-def bleu(translator, corpus, way, engine):
-    texts, references = (list(read_lines(corpus / f"test.{tag}")) for tag in way)
-    assert score(texts, references, way[1]).bleu < 2
+def bleu(translator, corpus, direction, engine):
+    texts, references = (list(read_lines(corpus / f"test.{tag}")) for tag in direction)
+    assert score(texts, references, direction[1]).bleu < 2
     beam = 1 if engine == "network" else DEFAULT_BEAM
-    return score(translator.translate(texts, to=way[1], beam=beam, engine=engine), references, way[1]).bleu
+    return score(
+        translator.translate(texts, to=direction[1], beam=beam, engine=engine), references, direction[1]
+    ).bleu
 
 
 @pytest.mark.parametrize("engine", ["network", "phrases"])
 def test_a_small_model_learns_directions_that_have_no_pairs(trained_run, demo_corpus, engine):
     translator = Translator.load(trained_run)
-    assert min(bleu(translator, demo_corpus, way, engine) for way in UNPAIRED) > 30
+    assert min(bleu(translator, demo_corpus, direction, engine) for direction in UNPAIRED) > 30
 
 
 def test_em_lifts_the_network_above_the_counts(trained_run, demo_corpus):
@@ -52,7 +54,7 @@ def test_em_lifts_the_network_above_the_counts(trained_run, demo_corpus):
     trained = Translator.from_engines(Engines(lambda: network), data.vocabulary, config)
     start = Translator.load(trained_run)
     before, counts, after = (
-        fmean(bleu(translator, demo_corpus, way, engine) for way in UNPAIRED)
+        fmean(bleu(translator, demo_corpus, direction, engine) for direction in UNPAIRED)
         for translator, engine in [(start, "network"), (start, "phrases"), (trained, "network")]
     )
     assert before < counts + 2 < after

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from textual.events import Paste
 
-from tf_mumt.inference.review.sheet import Row, Sheet
-from tf_mumt.inference.review.writing import write_sheet
+from tf_mumt.review.sheets.sheet import Row, Sheet
+from tf_mumt.review.sheets.writing import write_sheet
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import trainer_lock

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from tests.inference.loading import load_once
+from tests.translation.loading import load_once
 from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.inference.review.reading import read_sheet
+from tf_mumt.review.sheets.reading import read_sheet
 from tui.backend import FILE_COMMAND
 from tui.children import TranslationProcess, run_child
 

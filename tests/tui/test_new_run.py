@@ -6,8 +6,8 @@ import pytest
 
 from tf_mumt.config.data import FILE_OPTIONS
 from tf_mumt.config.loading import load_config
-from tf_mumt.data.demo.practice import write_practice
 from tf_mumt.data.inspection import inspect_corpora
+from tf_mumt.demo.practice import write_practice
 from tf_mumt.errors import ConfigError
 from tui import backend
 from tui.form_words import in_form_words

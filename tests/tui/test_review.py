@@ -3,9 +3,9 @@ from unittest.mock import Mock
 
 from tests.tui.test_screens import AWKWARD, SHOWN
 from tf_mumt.errors import CorpusError
-from tf_mumt.inference.review.reading import read_sheet
-from tf_mumt.inference.review.sheet import Row, Sheet
-from tf_mumt.inference.review.writing import write_sheet
+from tf_mumt.review.sheets.reading import read_sheet
+from tf_mumt.review.sheets.sheet import Row, Sheet
+from tf_mumt.review.sheets.writing import write_sheet
 from tui import backend
 from tui.screens.review.open_sheet import OpenSheet
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.tui.conftest import LANGUAGES, SENTENCES, translated
 from tf_mumt import Translator
-from tf_mumt.inference import file_worker
-from tf_mumt.inference.backends.protocol import PHRASES, Hypothesis
+from tf_mumt.results import PHRASES, Hypothesis
+from tf_mumt.translation import file_worker
 
 
 @pytest.fixture

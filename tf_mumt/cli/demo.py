@@ -8,9 +8,9 @@ from itertools import permutations
 from pathlib import Path
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.data.demo.practice import write_practice
-from tf_mumt.data.demo.sample import write_demo
 from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.demo.practice import write_practice
+from tf_mumt.demo.sample import write_demo
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
 
 INTRODUCTION = """\
@@ -56,10 +56,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -> None:
     from tf_mumt.cli.score_tables import describe
-    from tf_mumt.evaluation.grid import Direction, score_direction
+    from tf_mumt.evaluation.grid import EvaluationSet, score_direction
     from tf_mumt.export.saved_model.publish import export_run
-    from tf_mumt.inference.limits import DEFAULT_BEAM
-    from tf_mumt.inference.translator import Translator
+    from tf_mumt.translation.limits import DEFAULT_BEAM
+    from tf_mumt.translation.translator import Translator
 
     print("Exporting, then scoring the export on held-out sentences…", file=sys.stderr)
     export = export_run(folder)
@@ -67,7 +67,8 @@ def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -
     test = {language: list(read_lines(corpus / f"test.{language}")) for language in languages}
     outputs = {(a, b): translator.translate(test[a], to=b) for a, b in permutations(languages, 2)}
     results = [
-        score_direction(Direction(a, b, test[a], test[b]), [lines], [""]) for (a, b), lines in outputs.items()
+        score_direction(EvaluationSet(a, b, test[a], test[b]), [lines], [""])
+        for (a, b), lines in outputs.items()
     ]
     print("\nHeld-out synthetic sentences. Real text is much harder.\n")
     print(describe(str(export.path), DEFAULT_BEAM, results))

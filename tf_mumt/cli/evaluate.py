@@ -9,7 +9,7 @@ from tf_mumt.cli.score_tables import describe
 from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.evaluation.grid import (
-    Direction,
+    EvaluationSet,
     Output,
     score_direction,
     score_engines,
@@ -17,11 +17,11 @@ from tf_mumt.evaluation.grid import (
     validation_directions,
 )
 from tf_mumt.evaluation.significance import MOST_LINES
-from tf_mumt.inference.backends.protocol import AUTO
-from tf_mumt.inference.limits import DEFAULT_BEAM
-from tf_mumt.inference.line_input import read_pairs
-from tf_mumt.inference.model_folder import ModelFolder, find_model
 from tf_mumt.languages import canonical, find_language
+from tf_mumt.results import AUTO
+from tf_mumt.translation.limits import DEFAULT_BEAM
+from tf_mumt.translation.line_input import read_pairs
+from tf_mumt.translation.model_folder import ModelFolder, find_model
 
 _WITH_FILES = "Give a test set: mumt evaluate MODEL --to LANG SOURCE REFERENCE."
 
@@ -100,17 +100,17 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(summary, indent=1))
 
 
-def _from_files(arguments: argparse.Namespace, source: str | None) -> Direction:
+def _from_files(arguments: argparse.Namespace, source: str | None) -> EvaluationSet:
     if arguments.to is None or arguments.reference is None:
         missing = "The references are" if arguments.reference is None else "The target language is"
         raise MumtError(f"{missing} missing. {_WITH_FILES}")
     pairs = [pair for chunk in read_pairs(arguments.source, arguments.reference).chunks for pair in chunk]
     if not any(reference.strip() for _, reference in pairs):
         raise CorpusError(f"{arguments.reference} has no text to score against.")
-    return Direction(source, canonical(arguments.to), *zip(*pairs, strict=True))
+    return EvaluationSet(source, canonical(arguments.to), *zip(*pairs, strict=True))
 
 
-def _from_validation(models: list[ModelFolder], source: str | None, to: str | None) -> list[Direction]:
+def _from_validation(models: list[ModelFolder], source: str | None, to: str | None) -> list[EvaluationSet]:
     """That of the first run that has any."""
     for model in models:
         directions = validation_directions(model.run) if model.run else []
@@ -123,7 +123,7 @@ def _from_validation(models: list[ModelFolder], source: str | None, to: str | No
     raise MumtError(f"{models[0].path} {lack}{sides}. {_WITH_FILES}")
 
 
-def _refuse_unfit(models: list[ModelFolder], directions: list[Direction]) -> None:
+def _refuse_unfit(models: list[ModelFolder], directions: list[EvaluationSet]) -> None:
     for direction in directions:
         for model in models:
             if direction.target not in model.languages:

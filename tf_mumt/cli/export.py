@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tf_mumt.export import formats
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES
+from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.folder import RunFolder
 
 

@@ -6,10 +6,10 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import NestedCompleter
 
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import AUTO
-from tf_mumt.inference.limits import DEFAULT_BEAM, WIDEST_BEAM
-from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import find_language
+from tf_mumt.results import AUTO
+from tf_mumt.translation.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.translation.translator import Translator
 
 HELP = f"""\
 Type text in any of the model's languages, then Enter. Up recalls earlier lines; Tab completes a command.

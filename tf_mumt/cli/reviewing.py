@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.limits import DEFAULT_BEAM
-from tf_mumt.inference.quality.drafts import Draft
-from tf_mumt.inference.review.formats import sheet_format
-from tf_mumt.inference.review.reading import NotASheetError, read_sheet
-from tf_mumt.inference.review.sheet import Sheet
-from tf_mumt.inference.review.writing import refuse_oversize, write_sheet
-from tf_mumt.inference.translator import Translator
+from tf_mumt.review.quality.drafts import Draft
+from tf_mumt.review.sheets.formats import sheet_format
+from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
+from tf_mumt.review.sheets.sheet import Sheet
+from tf_mumt.review.sheets.writing import refuse_oversize, write_sheet
+from tf_mumt.translation.limits import DEFAULT_BEAM
+from tf_mumt.translation.translator import Translator
 
 
 class Review:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tf_mumt.cli.translating import add_terms_argument, load_translator, number_in
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES
+from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.server.app import make_app
 from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
 from tf_mumt.server.service import Service

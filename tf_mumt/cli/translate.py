@@ -11,7 +11,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tf_mumt.atomic import atomic_file
 from tf_mumt.cli import translate_documents
 from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import (
@@ -23,14 +22,15 @@ from tf_mumt.cli.translating import (
     with_terms_and_corrections,
 )
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.backends.protocol import BOTH, NETWORK, PHRASES
-from tf_mumt.inference.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
-from tf_mumt.inference.line_input import LineInput, open_lines, read_pairs
-from tf_mumt.inference.model_folder import find_model
-from tf_mumt.inference.quality.drafts import Draft
-from tf_mumt.inference.translator import Translator
+from tf_mumt.files.atomic import atomic_file
 from tf_mumt.languages import find_language
+from tf_mumt.results import BOTH, NETWORK, PHRASES
+from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.tensorflow_startup import keep_memory_flat
+from tf_mumt.translation.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
+from tf_mumt.translation.line_input import LineInput, open_lines, read_pairs
+from tf_mumt.translation.model_folder import find_model
+from tf_mumt.translation.translator import Translator
 
 Record = dict[str, Any]
 

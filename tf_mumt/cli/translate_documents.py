@@ -11,8 +11,8 @@ from tf_mumt.cli.reviewing import Review
 from tf_mumt.cli.translating import load_translator, progress_bar, with_terms_and_corrections
 from tf_mumt.documents.opening import UNSUPPORTED, format_of
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.files import InputFile, InputFolder, Translate
-from tf_mumt.inference.limits import DEFAULT_BEAM
+from tf_mumt.translation.files import InputFile, InputFolder, Translate
+from tf_mumt.translation.limits import DEFAULT_BEAM
 
 Destination = Callable[[Path | None], AbstractContextManager[BinaryIO]]
 _OF_LINES = {"json": "--json", "n_best": "--n-best", "sample": "--sample", "score": "--score"}

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from tf_mumt.inference.backends.protocol import AUTO, ENGINES
-from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
-from tf_mumt.inference.review.corrections import notices_about
-from tf_mumt.inference.review.reading import read_sheet
-from tf_mumt.inference.terms.glossary import Term
-from tf_mumt.inference.terms.placing import describe_unplaced
-from tf_mumt.inference.translator import Translator
+from tf_mumt.results import AUTO, ENGINES
+from tf_mumt.review.sheets.corrections import notices_about
+from tf_mumt.review.sheets.reading import read_sheet
+from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
+from tf_mumt.translation.terms.glossary import Term
+from tf_mumt.translation.terms.placing import describe_unplaced
+from tf_mumt.translation.translator import Translator
 
 Number = TypeVar("Number", int, float)
 

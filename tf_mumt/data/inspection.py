@@ -14,7 +14,7 @@ from tf_mumt.config.data import CleaningConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.data.checks.advice import advise
 from tf_mumt.data.checks.corpus_warnings import corpus_warnings, misalignment_warnings, source_warnings
-from tf_mumt.data.checks.plan import UNTRAINED, Direction, plan_directions
+from tf_mumt.data.checks.plan import UNTRAINED, DirectionPlan, plan_directions
 from tf_mumt.data.checks.profiles import Profile
 from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, file_summaries
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
@@ -44,7 +44,7 @@ class Inspection:
     dictionaries: Dictionaries
     validation: dict[Pair, list[Pair]]
     validation_corpora: list[Corpus]
-    plan: list[Direction]
+    plan: list[DirectionPlan]
     warnings: list[str]
     sources: list[Source]
     advice: list[str]
@@ -63,7 +63,9 @@ class Inspection:
                 corpus.name: corpus_summary(corpus) | {"synthetic": corpus.synthetic}
                 for corpus in self.synthetic.values()
             },
-            "dictionaries": {":".join(way): {"kept": len(rows)} for way, rows in self.dictionaries.items()},
+            "dictionaries": {
+                ":".join(direction): {"kept": len(rows)} for direction, rows in self.dictionaries.items()
+            },
             "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
             "plan": [
                 direction._asdict() | {"objectives": list(direction.objectives)} for direction in self.plan
@@ -118,7 +120,9 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     ]
     if dictionaries and not config.train.uses_lexicon:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
-    if untrained := [f"{way.source}→{way.target}" for way in plan if way.method == UNTRAINED]:
+    if untrained := [
+        f"{direction.source}→{direction.target}" for direction in plan if direction.method == UNTRAINED
+    ]:
         warnings.append(
             f"No stage teaches {', '.join(untrained)}. Add back_translation to a stage's objectives."
         )

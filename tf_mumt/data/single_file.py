@@ -37,7 +37,7 @@ def _pairs(entry: MultilingualFiles, reading: Reading) -> ByDirection:
                 found[a, b] += [(x, y) for x, y in zip(rows.texts[a], rows.texts[b], strict=True) if x and y]
     if not any(found.values()):
         raise sources[0].no_pairs()
-    return {way: pairs for way, pairs in found.items() if pairs}
+    return {direction: pairs for direction, pairs in found.items() if pairs}
 
 
 def _read(

@@ -9,22 +9,22 @@ from typing import Literal, NamedTuple
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from tf_mumt.atomic import write_json
 from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.grid import validation_directions
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.rescoring import NBestLists, Rescored, rescored
 from tf_mumt.evaluation.scores import score
-from tf_mumt.evaluation.selection import Direction, Evaluation
-from tf_mumt.inference.backends.protocol import Network
-from tf_mumt.inference.rescoring import Rescorer
-from tf_mumt.inference.translator import Translator
-from tf_mumt.languages import Way
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
+from tf_mumt.files.atomic import write_json
+from tf_mumt.languages import Direction
 from tf_mumt.runs.engines import Engine
 from tf_mumt.runs.events import HeldOutScores
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.translation.backends.protocol import Network
+from tf_mumt.translation.rescoring import Rescorer
+from tf_mumt.translation.translator import Translator
 
 TRIAL_CHARACTERS = 40_000  # over all directions, so that a comparison stays a small part of a run
 FEWEST_LINES = 4
@@ -51,8 +51,8 @@ def stride(lines: Sequence[str], characters: int) -> int:
 
 def save_trials(
     run: RunFolder,
-    pairs: Mapping[Way, Sequence[tuple[str, str]]],
-    doubtful: Sequence[Way],
+    pairs: Mapping[Direction, Sequence[tuple[str, str]]],
+    doubtful: Sequence[Direction],
     trained_on: Sequence[str],
     tables: PhraseTranslator,
     vocabulary: Vocabulary,
@@ -84,17 +84,21 @@ class EngineComparison:
     ) -> None:
         self._tables, self._vocabulary, self._languages = phrases, vocabulary, config.languages
         self._phrases = Translator.from_phrases(phrases, vocabulary, config)
-        ways, samples = list(permutations(config.languages, 2)), run.read_json(run.samples)
+        directions, samples = list(permutations(config.languages, 2)), run.read_json(run.samples)
         examiner = Examiner(samples, lambda lines: sum(map(len, vocabulary.encode(lines))))
         probes = {
-            tag: lines[:: stride(lines, TRIAL_CHARACTERS // (2 * len(ways)))]
+            tag: lines[:: stride(lines, TRIAL_CHARACTERS // (2 * len(directions)))]
             for tag, lines in samples.items()
         }
-        there = {way: self._translate(probes[way[0]], way) for way in ways}
-        back = {way: self._translate(there[way], way[::-1]) for way in ways}
-        self._health = {way: examiner.examine(probes[way[0]], there[way], back[way], way[1]) for way in ways}
+        there = {direction: self._translate(probes[direction[0]], direction) for direction in directions}
+        back = {direction: self._translate(there[direction], direction[::-1]) for direction in directions}
+        self._health = {
+            direction: examiner.examine(probes[direction[0]], there[direction], back[direction], direction[1])
+            for direction in directions
+        }
         self._trials = {
-            way: Trial("synthetic", there[way[::-1]], probes[way[1]], back[way[::-1]]) for way in ways
+            direction: Trial("synthetic", there[direction[::-1]], probes[direction[1]], back[direction[::-1]])
+            for direction in directions
         }
         stored = run.read_json(run.held_out)
         self._doubtful = {(source, target) for source, target in stored["doubtful"]}
@@ -107,32 +111,34 @@ class EngineComparison:
             )
         validation = validation_directions(run)
         for origin, target, texts, references in validation:
-            way, rows = (
+            direction, rows = (
                 (str(origin), target),
                 slice(None, None, stride(texts, 2 * TRIAL_CHARACTERS // len(validation))),
             )
-            if len(texts) >= DECISIVE_LINES or self._trials[way].kind == "synthetic":
-                self._trials[way] = Trial(
-                    "validation", texts[rows], references[rows], self._translate(texts[rows], way)
+            if len(texts) >= DECISIVE_LINES or self._trials[direction].kind == "synthetic":
+                self._trials[direction] = Trial(
+                    "validation", texts[rows], references[rows], self._translate(texts[rows], direction)
                 )
 
     def of_phrases(self) -> Evaluation:
-        directions = []
-        for way, trial in self._trials.items():
-            direction = Direction(*way, self._health[way], engine="phrases", held_out=_scores(trial))
+        results = []
+        for direction, trial in self._trials.items():
+            result = DirectionResult(
+                *direction, self._health[direction], engine="phrases", held_out=_scores(trial)
+            )
             if trial.kind == "validation":
-                bleu, chrf, _ = score(trial.phrases, trial.references, way[1])
-                direction = direction._replace(bleu=bleu, chrf=chrf)
-            directions.append(direction)
-        return Evaluation(directions)
+                bleu, chrf, _ = score(trial.phrases, trial.references, direction[1])
+                result = result._replace(bleu=bleu, chrf=chrf)
+            results.append(result)
+        return Evaluation(results)
 
-    def compared(self, direction: Direction, translate: Translate, network: Network) -> Direction:
+    def compared(self, result: DirectionResult, translate: Translate, network: Network) -> DirectionResult:
         """The network's direction, with the engine that did best."""
-        way = source, target = direction.source, direction.target
-        trial = self._trials[way]
+        direction = source, target = result.source, result.target
+        trial = self._trials[direction]
         if trial.kind == "synthetic":
             made = translate(trial.references, source)
-            outputs = [*trial.phrases, *self._translate(made, way)]
+            outputs = [*trial.phrases, *self._translate(made, direction)]
             trial = Trial(trial.kind, [*trial.sources, *made], [*trial.references] * 2, outputs)
         outputs = translate(trial.sources, target)
         scores = _scores(trial, outputs)
@@ -142,47 +148,47 @@ class EngineComparison:
         )
         engine: Engine = "phrases"
         # Real pairs show whether a fault matters.
-        if is_fair and (trial.kind != "synthetic" or direction.health.can_rescore()):
-            gain, weights = self._rescored(way, trial, network)
+        if is_fair and (trial.kind != "synthetic" or result.health.can_rescore()):
+            gain, weights = self._rescored(direction, trial, network)
             scores = replace(scores, both=round((scores.phrases or 0) + gain, 3))
-            direction = direction._replace(rescoring=weights)
+            result = result._replace(rescoring=weights)
             lead = (scores.network or 0) - (scores.phrases or 0)
-            if not direction.health.failures() and lead > max(STANDARD_ERRORS * _error(trial, outputs), gain):
+            if not result.health.failures() and lead > max(STANDARD_ERRORS * _error(trial, outputs), gain):
                 engine = "network"
             elif gain >= LEAST_RESCORING_GAIN:
                 engine = "both"
-        return direction._replace(
+        return result._replace(
             engine=engine,
             held_out=scores,
-            phrases_health=self._health[way],
-            doubtful=way in self._doubtful,
+            phrases_health=self._health[direction],
+            doubtful=direction in self._doubtful,
         )
 
-    def _rescored(self, way: Way, trial: Trial, network: Network) -> Rescored:
+    def _rescored(self, direction: Direction, trial: Trial, network: Network) -> Rescored:
         is_real = trial.kind != "synthetic"
         lists = trial.lists or NBestLists.of(
-            self._tables, way, trial.sources, trial.references, self._vocabulary.marks_numbers
+            self._tables, direction, trial.sources, trial.references, self._vocabulary.marks_numbers
         )
         if is_real:  # the others change with the network
-            self._trials[way] = trial._replace(lists=lists)
-        source, target = map(self._languages.index, way)
+            self._trials[direction] = trial._replace(lists=lists)
+        source, target = map(self._languages.index, direction)
         return rescored(lists, Rescorer(network, self._vocabulary, (source, target)), tune=is_real)
 
-    def _translate(self, lines: Sequence[str], way: Way) -> list[str]:
-        return self._phrases.translate(lines, way[1], BEAM, source=way[0])
+    def _translate(self, lines: Sequence[str], direction: Direction) -> list[str]:
+        return self._phrases.translate(lines, direction[1], BEAM, source=direction[0])
 
 
-def pooled(directions: Sequence[Direction]) -> list[Direction]:
+def pooled(results: Sequence[DirectionResult]) -> list[DirectionResult]:
     """Directions with no real pairs take `both` by their mean gain, since each one's own is mostly chance."""
     gains = {
         each.name: scores.both - (scores.phrases or 0)
-        for each in directions
+        for each in results
         if (scores := each.held_out) and scores.kind == "synthetic" and scores.both is not None
     }
     engine: Engine = "both" if gains and fmean(gains.values()) >= LEAST_RESCORING_GAIN else "phrases"
     return [
         each._replace(engine=engine) if each.name in gains and each.engine != "network" else each
-        for each in directions
+        for each in results
     ]
 
 

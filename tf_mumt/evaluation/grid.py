@@ -9,14 +9,14 @@ from tf_mumt.errors import ModelError
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.significance import paired_bootstrap
-from tf_mumt.inference.line_input import CHUNK_LINES
-from tf_mumt.inference.translator import Translator
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.line_input import CHUNK_LINES
+from tf_mumt.translation.translator import Translator
 
 EXAMINED_LINES = 1_000  # enough to tell a broken direction
 
 
-class Direction(NamedTuple):
+class EvaluationSet(NamedTuple):
     source: str | None  # unknown for a user's own files
     target: str
     texts: Sequence[str]
@@ -33,7 +33,7 @@ class Output(NamedTuple):
 
 def translate_direction(
     translator: Translator,
-    direction: Direction,
+    direction: EvaluationSet,
     settings: Mapping[str, Any],
     compare: bool,
     advance: Callable[[int], None],
@@ -59,21 +59,24 @@ def translate_direction(
     return Output(lines, chosen, by_engine)
 
 
-def validation_directions(run: RunFolder) -> list[Direction]:
+def validation_directions(run: RunFolder) -> list[EvaluationSet]:
     """Both ways of each pair of languages in the run's validation data."""
     directions = []
     try:
         for key, rows in run.read_json(run.validation).items():
             if rows:
                 (first, second), (left, right) = key.split(":"), zip(*rows, strict=True)
-                directions += [Direction(first, second, left, right), Direction(second, first, right, left)]
+                directions += [
+                    EvaluationSet(first, second, left, right),
+                    EvaluationSet(second, first, right, left),
+                ]
     except (ValueError, TypeError):
         raise ModelError(f"{run.validation} is damaged: it does not hold pairs of sentences.") from None
     return sorted(directions)
 
 
 def score_direction(
-    direction: Direction, outputs: Sequence[Sequence[str]], names: Sequence[str]
+    direction: EvaluationSet, outputs: Sequence[Sequence[str]], names: Sequence[str]
 ) -> dict[str, Any]:
     """The first model's scores, beside those of copying the source and of each other model."""
     texts, references = _composed(direction.texts), _composed(direction.references)
@@ -96,7 +99,7 @@ def score_direction(
     }
 
 
-def score_engines(direction: Direction, output: Output) -> dict[str, Any]:
+def score_engines(direction: EvaluationSet, output: Output) -> dict[str, Any]:
     """The engine that translated the most lines, and each compared engine's own scores."""
     references, chosen = _composed(direction.references), Counter(output.chosen)
     scores = {name: score(lines, references, direction.target) for name, lines in output.by_engine.items()}

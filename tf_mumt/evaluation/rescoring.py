@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from tf_mumt.inference.backends import phrases
-from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
-from tf_mumt.inference.rescoring import CANDIDATES, Rescorer
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.runs.engines import RescoringWeights
 from tf_mumt.smt.estimation.tuning import tune_on_lists
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import protect_row
+from tf_mumt.translation.backends import phrases
+from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
+from tf_mumt.translation.rescoring import CANDIDATES, Rescorer
 
 
 class NBestLists(NamedTuple):
@@ -30,14 +30,14 @@ class NBestLists(NamedTuple):
     def of(
         cls,
         translator: PhraseTranslator,
-        way: Way,
+        direction: Direction,
         sources: Sequence[str],
         references: Sequence[str],
         mark_numbers: bool,
     ) -> "NBestLists":
         rows = [protect_row(row, mark_numbers) for row in zip(sources, references, strict=True)]
         x, y = ([row[side] for row in rows] for side in (0, 1))
-        found = phrases.search(translator, x, *way, CANDIDATES, DEFAULT_BEAM)
+        found = phrases.search(translator, x, *direction, CANDIDATES, DEFAULT_BEAM)
         texts = [[each.text for each in row] for row in found]
         return cls(x, y, texts, [[each.log_score for each in row] for row in found])
 

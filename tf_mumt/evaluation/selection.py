@@ -11,7 +11,7 @@ MOST_LISTED = 6
 PHRASES_REMEDY = "Check that each corpus holds only its own language, and add pairs, a word list or text"
 
 
-class Direction(NamedTuple):
+class DirectionResult(NamedTuple):
     source: str
     target: str
     health: Health
@@ -47,7 +47,7 @@ class Direction(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    directions: list[Direction]
+    directions: list[DirectionResult]
 
     @property
     def score(self) -> float:

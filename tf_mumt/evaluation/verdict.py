@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tf_mumt.evaluation.selection import Direction, Evaluation
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 
 CLEARLY_ABOVE = 5.0  # chrF over copying
 FEW_PASSES = 1.0
@@ -44,13 +44,13 @@ def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
         )
 
 
-def _has_proved_its_network(direction: Direction) -> bool:
+def _has_proved_its_network(direction: DirectionResult) -> bool:
     """It beat the phrases on the user's own validation pairs."""
     scores = direction.held_out
     return direction.engine == "network" and scores is not None and scores.kind == "validation"
 
 
-def _faults(direction: Direction, passes: float) -> Iterator[str]:
+def _faults(direction: DirectionResult, passes: float) -> Iterator[str]:
     if scores := direction.held_out:
         best = getattr(scores, direction.engine or "phrases") or scores.phrases or 0
         if best < scores.copy + CLEARLY_ABOVE:

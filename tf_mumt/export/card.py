@@ -7,16 +7,17 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from tf_mumt.atomic import write_json, write_text
 from tf_mumt.config.data import TEXT_PARTS
 from tf_mumt.evaluation.health import Health
 from tf_mumt.export.contents import Contents
-from tf_mumt.inference.backends.protocol import BOTH, EXPORT_FORMAT, NETWORK, PHRASES
-from tf_mumt.inference.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
-from tf_mumt.inference.model_folder import CARD
+from tf_mumt.files.atomic import write_json, write_text
+from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
+from tf_mumt.translation.backends.protocol import EXPORT_FORMAT
+from tf_mumt.translation.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.translation.model_folder import CARD
 
 Card = dict[str, Any]
 _MEASURES = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}
@@ -31,7 +32,7 @@ def model_card(run: RunFolder, contents: Contents) -> Card:
         "name": run.name,
         "languages": list(languages),
         "engine": contents.engine,
-        "directions": [_direction(contents, *way) for way in permutations(languages, 2)],
+        "directions": [_direction(contents, *direction) for direction in permutations(languages, 2)],
         "step": contents.step,
         "parameters": 0 if contents.model is None else contents.model.count_params(),
         "vocabulary": contents.vocabulary.size,
@@ -60,12 +61,12 @@ def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
         if isinstance(event, EvaluationEvent)
     }
     of_weights, of_phrases = (evaluations.get(step, {}) for step in (contents.step, 0))
-    for way in of_weights | (of_phrases if contents.phrases else {}):
-        engine = contents.engine_of(*way)
-        unscored = DirectionScores(source=way[0], target=way[1])
-        own = (of_weights if engine == NETWORK else of_phrases).get(way, unscored)
+    for direction in of_weights | (of_phrases if contents.phrases else {}):
+        engine = contents.engine_of(*direction)
+        unscored = DirectionScores(source=direction[0], target=direction[1])
+        own = (of_weights if engine == NETWORK else of_phrases).get(direction, unscored)
         warnings = _network_warnings(own) if engine == NETWORK else own.warnings
-        compared = of_weights.get(way, own).held_out
+        compared = of_weights.get(direction, own).held_out
         yield {key: getattr(own, key) for key in ("source", "target", *_MEASURES)} | {
             "warnings": list(warnings),
             "engine": engine,

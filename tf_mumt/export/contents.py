@@ -6,15 +6,15 @@ from typing import NamedTuple
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError
-from tf_mumt.inference.backends.protocol import AUTO, BOTH, NETWORK, PHRASES
-from tf_mumt.inference.engines import NO_PHRASES, Engines, has_checkpoint, keras_network
-from tf_mumt.inference.translator import Translator
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import load_model
+from tf_mumt.results import AUTO, BOTH, NETWORK, PHRASES
 from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.translation.engines import NO_PHRASES, Engines, has_checkpoint, keras_network
+from tf_mumt.translation.translator import Translator
 
 
 class Contents(NamedTuple):
@@ -42,7 +42,7 @@ class Contents(NamedTuple):
         """AUTO if the source language decides."""
         if self.phrases is None:
             return NETWORK
-        used = {self.choice.engine(way) for way in permutations(self.config.languages, 2)}
+        used = {self.choice.engine(direction) for direction in permutations(self.config.languages, 2)}
         return used.pop() if used in ({PHRASES}, {BOTH}) else AUTO
 
     def engine_of(self, source: str, target: str) -> str:

@@ -5,9 +5,9 @@ from pathlib import Path
 from tf_mumt.export.lite.destination import lite_path
 from tf_mumt.export.result import Export
 from tf_mumt.export.saved_model.versions import export_folder
-from tf_mumt.inference.model_folder import LITE_SUFFIX
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.tensorflow_startup import import_quietly
+from tf_mumt.translation.model_folder import LITE_SUFFIX
 
 SAVED_MODEL, LITE = FORMATS = ("saved-model", "lite")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tf_mumt.export import formats
-from tf_mumt.inference.backends.protocol import AUTO
+from tf_mumt.results import AUTO
 from tf_mumt.runs.answers import answer_once
 from tf_mumt.runs.folder import RunFolder
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, MumtWarning
+from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.folder import RunFolder
 
 CHECKPOINT_FORMAT = 1

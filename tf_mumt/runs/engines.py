@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import Any, Literal, NamedTuple
 
-from tf_mumt.atomic import write_json
 from tf_mumt.errors import ModelError
-from tf_mumt.languages import Way
+from tf_mumt.files.atomic import write_json
+from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 
 ENGINES_FORMAT = 1
@@ -23,23 +23,23 @@ class RescoringWeights(NamedTuple):
 
 
 class EngineChoice(NamedTuple):
-    network: frozenset[Way] = frozenset()
-    both: frozenset[Way] = frozenset()  # the phrases take all other directions
-    tuned: Mapping[Way, RescoringWeights] = {}
+    network: frozenset[Direction] = frozenset()
+    both: frozenset[Direction] = frozenset()  # the phrases take all other directions
+    tuned: Mapping[Direction, RescoringWeights] = {}
 
-    def engine(self, way: Way) -> Engine:
-        return "network" if way in self.network else "both" if way in self.both else "phrases"
+    def engine(self, direction: Direction) -> Engine:
+        return "network" if direction in self.network else "both" if direction in self.both else "phrases"
 
     def fixed(self, engine: str, languages: Sequence[str]) -> "EngineChoice":
         """With `engine` in every direction, unless that is "auto"."""
         if engine == "auto":
             return self
-        ways = frozenset(permutations(languages, 2))
-        network, both = (ways if engine == name else frozenset() for name in ("network", "both"))
+        directions = frozenset(permutations(languages, 2))
+        network, both = (directions if engine == name else frozenset() for name in ("network", "both"))
         return EngineChoice(network, both, self.tuned)
 
-    def weights(self, way: Way) -> RescoringWeights:
-        return self.tuned.get(way, RescoringWeights())
+    def weights(self, direction: Direction) -> RescoringWeights:
+        return self.tuned.get(direction, RescoringWeights())
 
 
 def write_engines(run: RunFolder, choice: EngineChoice) -> None:
@@ -51,7 +51,7 @@ def engines_record(choice: EngineChoice) -> dict[str, Any]:
         "format": ENGINES_FORMAT,
         "network": sorted(choice.network),
         "both": sorted(choice.both),
-        "weights": {":".join(way): weights._asdict() for way, weights in choice.tuned.items()},
+        "weights": {":".join(direction): weights._asdict() for direction, weights in choice.tuned.items()},
     }
 
 
@@ -67,11 +67,15 @@ def read_engines(run: RunFolder) -> EngineChoice:
                 file=run.engines,
             )
         tuned = {
-            _way(key.split(":")): RescoringWeights(**each) for key, each in record.get("weights", {}).items()
+            _direction(key.split(":")): RescoringWeights(**each)
+            for key, each in record.get("weights", {}).items()
         }
         if not all(math.isfinite(weight) for each in tuned.values() for weight in each):
             raise ValueError
-        network, both = (frozenset(map(_way, ways)) for ways in (record["network"], record.get("both", ())))
+        network, both = (
+            frozenset(map(_direction, directions))
+            for directions in (record["network"], record.get("both", ()))
+        )
         return EngineChoice(network, both, tuned)
     except (AttributeError, KeyError, TypeError, ValueError):
         raise ModelError(
@@ -81,7 +85,7 @@ def read_engines(run: RunFolder) -> EngineChoice:
         ) from None
 
 
-def _way(listed: Any) -> Way:
+def _direction(listed: Any) -> Direction:
     if not isinstance(listed, list):
         raise TypeError
     source, target = listed

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tf_mumt.atomic import PARTIAL, write_json
 from tf_mumt.errors import ModelError
+from tf_mumt.files.atomic import PARTIAL, write_json
 
 RUN_FORMAT = 2
 DEFAULT_RUNS = Path("runs")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from tf_mumt.data.demo.sample import write_demo
+from tf_mumt.demo.sample import write_demo
 from tf_mumt.errors import ModelError, MumtError, TrainingError
 from tf_mumt.runs.answers import module_command, result_of, silent_end
 from tf_mumt.runs.folder import RunFolder

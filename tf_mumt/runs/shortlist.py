@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.files.atomic import atomic_file
 
 SHORTLIST_FORMAT = 1
 

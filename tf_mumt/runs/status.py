@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from tf_mumt.atomic import write_text
 from tf_mumt.errors import ModelError
+from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked
 

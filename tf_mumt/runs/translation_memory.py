@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_mumt.atomic import write_text
 from tf_mumt.errors import ModelError
+from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
 
 MEMORY_FORMAT = 1

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES, WIDEST_BEAM
 from tf_mumt.languages import LONGEST_TAG
+from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES, WIDEST_BEAM
 
 BODY_SECONDS = 30
 # Many clients read no answer until they have sent everything, so a body up to this size is read to be refused.

@@ -12,12 +12,12 @@ from starlette.exceptions import HTTPException
 
 from tf_mumt.documents.opening import html_document
 from tf_mumt.errors import DocumentError, ModelError, MumtError
-from tf_mumt.inference.backends.protocol import Identification
-from tf_mumt.inference.limits import REQUEST_BYTES
-from tf_mumt.inference.translator import Translator
 from tf_mumt.languages import canonical, find_language
+from tf_mumt.results import Identification
 from tf_mumt.server.batching import Batcher
 from tf_mumt.server.fields import Fields, Texts, Translation, refuse_long, refuse_many
+from tf_mumt.translation.limits import REQUEST_BYTES
+from tf_mumt.translation.translator import Translator
 
 BACKLOG_CHARACTERS = 2 * REQUEST_BYTES
 UNDETERMINED = "und"  # ISO 639's code

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.smt.batches import texts_of, translate_in_batches
-from tf_mumt.smt.decoder.direction import Direction
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
+from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.decoder.tokenizer import tokenize, word_ids
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
@@ -16,9 +16,9 @@ from tf_mumt.smt.monolingual.texts import EMPTY, Bitext, edges_of, stretches, ta
 from tf_mumt.smt.progress import SILENT, Progress
 
 # Millions of words are translated while learning, so the searches are narrow.
-QUICK = Effort(stack=4, candidates=16, options=8, distortion_limit=3)
-NEARLY_MONOTONE = Effort(stack=3, candidates=10, options=6, distortion_limit=1)
-WORD_FOR_WORD = Effort(stack=1, candidates=4, options=4, distortion_limit=0)
+QUICK = Beam(size=4, pop_limit=16, options=8, distortion_limit=3)
+NEARLY_MONOTONE = Beam(size=3, pop_limit=10, options=6, distortion_limit=1)
+WORD_FOR_WORD = Beam(size=1, pop_limit=4, options=4, distortion_limit=0)
 
 
 def length_cost(words_a_line: float) -> float:
@@ -63,21 +63,21 @@ class Translated(NamedTuple):
 
 
 def translate_text(
-    direction: Direction, source: Text, effort: Effort, progress: Progress = SILENT
+    phrase_model: PhraseModel, source: Text, beam: Beam, progress: Progress = SILENT
 ) -> Translated:
     lines, edges = [""] * len(source.lines), edges_of(source.ids)
     order, ids, origins = [np.zeros(0, np.int64)], [EMPTY], [EMPTY]
     done = 0
-    for rows, found in translate_in_batches(direction, source.lines, effort, None, COMPILED):
+    for rows, found in translate_in_batches(phrase_model, source.lines, beam, None, COMPILED):
         for row, written in zip(rows.tolist(), texts_of(found), strict=True):
             lines[row] = written
         # The output is tokenised afresh, as any text is, which also gives copied words their ids.
-        tokens = tokenize(NUMPY, direction.letters, found.codes)
+        tokens = tokenize(NUMPY, phrase_model.letters, found.codes)
         line, place = NUMPY.spread(np.diff(edges)[rows])
         places = np.append(0, edges[rows][line] + 1 + place)  # of the batch's source tokens
         words = np.searchsorted(found.starts, tokens.starts, "right") - 1
         order.append(rows)
-        ids.append(word_ids(NUMPY, direction.target, tokens)[1:].astype(np.int32))
+        ids.append(word_ids(NUMPY, phrase_model.target, tokens)[1:].astype(np.int32))
         origins.append(places[found.origins[words]][1:].astype(np.int32))
         done += len(place)
         progress(done / len(source.ids))

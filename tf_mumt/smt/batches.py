@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from tf_mumt.smt.decoder.constraints import Constraint, translate_constrained
-from tf_mumt.smt.decoder.direction import Direction, Translations, translate
 from tf_mumt.smt.decoder.links import word_links
 from tf_mumt.smt.decoder.operations import NUMPY, Operations
-from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.phrase_model import PhraseModel, Translations, translate
+from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, to_codes, to_text, tokenize
 from tf_mumt.smt.threads import in_turn, release_memory
@@ -21,21 +21,21 @@ BLOCK_LINES = 2_000
 
 
 def translate_in_batches(
-    direction: Direction,
+    phrase_model: PhraseModel,
     lines: Sequence[str],
-    effort: Effort,
+    beam: Beam,
     n: int | None = None,
     ops: Operations = NUMPY,
     constraints: Sequence[Sequence[Constraint]] = (),
 ) -> Iterator[tuple[np.ndarray, Translations]]:
     """Each batch's line numbers and translations. `constraints` are by line."""
-    batches = _batches(direction, lines, effort, BATCH_NODES if n is None else N_BEST_NODES)
+    batches = _batches(phrase_model, lines, beam, BATCH_NODES if n is None else N_BEST_NODES)
 
     def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
         own = [lines[row] for row in batch.tolist()]
         if constraints and any(wanted := [constraints[row] for row in batch.tolist()]):
-            return batch, translate_constrained(direction, own, wanted, effort, n)
-        return batch, translate(ops, direction, to_codes(own), effort, n)
+            return batch, translate_constrained(phrase_model, own, wanted, beam, n)
+        return batch, translate(ops, phrase_model, to_codes(own), beam, n)
 
     if len(batches) > 1:
         yield from in_turn(work, batches)
@@ -44,18 +44,18 @@ def translate_in_batches(
         yield from map(work, batches)
 
 
-def _batches(direction: Direction, lines: Sequence[str], effort: Effort, nodes: int) -> list[np.ndarray]:
+def _batches(phrase_model: PhraseModel, lines: Sequence[str], beam: Beam, nodes: int) -> list[np.ndarray]:
     most_characters = max(map(len, lines), default=0) + 1
-    if 0 < len(lines) * effort.candidates <= min(BATCH_CANDIDATES, nodes // most_characters):
+    if 0 < len(lines) * beam.pop_limit <= min(BATCH_CANDIDATES, nodes // most_characters):
         return [np.arange(len(lines))]
     sizes = [np.zeros(0, np.int64)]
     for start in range(0, len(lines), BLOCK_LINES):
-        kinds = tokenize(NUMPY, direction.letters, to_codes(lines[start : start + BLOCK_LINES])).kinds
+        kinds = tokenize(NUMPY, phrase_model.letters, to_codes(lines[start : start + BLOCK_LINES])).kinds
         sizes.append(np.diff(np.flatnonzero(kinds == LINE_FEED)))
     lengths = np.concatenate(sizes)
     order, batches = np.argsort(-lengths, kind="stable"), []
     while len(order):
-        rows = max(1, min(BATCH_CANDIDATES, nodes // lengths[order[0]]) // effort.candidates)
+        rows = max(1, min(BATCH_CANDIDATES, nodes // lengths[order[0]]) // beam.pop_limit)
         batches.append(order[:rows])
         order = order[rows:]
     return batches
@@ -78,10 +78,10 @@ def through(first: Sequence[int], second: Sequence[int]) -> list[int]:
 
 
 def translate_lines(
-    direction: Direction, lines: Sequence[str], effort: Effort, ops: Operations = NUMPY
+    phrase_model: PhraseModel, lines: Sequence[str], beam: Beam, ops: Operations = NUMPY
 ) -> list[str]:
     translations = [""] * len(lines)
-    for rows, found in translate_in_batches(direction, lines, effort, None, ops):
+    for rows, found in translate_in_batches(phrase_model, lines, beam, None, ops):
         for row, text in zip(rows.tolist(), texts_of(found), strict=True):
             translations[row] = text
     return translations

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.tokenizer import alphabet
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.lexicon import Entry
@@ -33,10 +33,10 @@ class Learnt(NamedTuple):
     translator: PhraseTranslator
     unfamiliar: PhraseTranslator  # as it was before it learnt the held-out pairs, so that they can score it
     links: Links
-    doubtful: list[Way]  # directions that rest on a matching of words that seems to have failed
-    lexicon: Mapping[Way, Sequence[Entry]]
-    synthetic: Mapping[Way, Rows]
-    mined: Mapping[Way, Rows]
+    doubtful: list[Direction]  # directions that rest on a matching of words that seems to have failed
+    lexicon: Mapping[Direction, Sequence[Entry]]
+    synthetic: Mapping[Direction, Rows]
+    mined: Mapping[Direction, Rows]
 
 
 @threadpool_limits.wrap(1)  # the work is spread over threads already, and BLAS's own would fight them
@@ -53,9 +53,10 @@ def learn(
     links = plan_links(system, rng, planning.doing("measuring how close the languages are"))
     announce(links)
     sizes = {
-        way: sum(len(x) + len(y) for x, y in system.pairs(way)) / 11 for way in combinations(corpora.texts, 2)
+        direction: sum(len(x) + len(y) for x, y in system.pairs(direction)) / 11
+        for direction in combinations(corpora.texts, 2)
     }
-    paired = [way for way, words in sizes.items() if words]
+    paired = [direction for direction, words in sizes.items() if words]
     budget = budget.shared(
         len(paired), len(links.induced) + len(links.relatives), sum(map(len, links.converted.values()))
     )
@@ -65,52 +66,62 @@ def learn(
     def words(tag: str, most: int) -> int:
         return min(len(system.texts[tag].ids), most)
 
-    def rounds(way: Way, shares: Sequence[float]) -> float:
+    def rounds(direction: Direction, shares: Sequence[float]) -> float:
         return MATCHING * budget.effort + A_ROUNDS_WORD * sum(
-            words(way[0], int(share * budget.round_words)) for share in shares
+            words(direction[0], int(share * budget.round_words)) for share in shares
         )
 
-    def from_pairs(way: Way, progress: Progress) -> None:
-        parts = progress.doing(f"counting and weighing the phrases of {way[0]} and {way[1]}").split(1, 1)
+    def from_pairs(direction: Direction, progress: Progress) -> None:
+        parts = progress.doing(
+            f"counting and weighing the phrases of {direction[0]} and {direction[1]}"
+        ).split(1, 1)
         jobs = [
             partial(system.estimate, each, system.given[each], FROM_PAIRS, True, part)
-            for each, part in zip((way, way[::-1]), parts, strict=True)
+            for each, part in zip((direction, direction[::-1]), parts, strict=True)
         ]
-        for together in [[job] for job in jobs] if sizes[way] > MOST_WORDS_SIDE_BY_SIDE else [jobs]:
+        for together in [[job] for job in jobs] if sizes[direction] > MOST_WORDS_SIDE_BY_SIDE else [jobs]:
             side_by_side(lambda job: job(), together)
 
-    def from_text(way: Way, progress: Progress) -> None:
-        if induce(system, way, budget, rng, progress) < SETTINGS.least_agreement:
-            failed.append({*way})
+    def from_text(direction: Direction, progress: Progress) -> None:
+        if induce(system, direction, budget, rng, progress) < SETTINGS.least_agreement:
+            failed.append({*direction})
 
     conversions = {relative: Conversion(system, relative, budget, rng) for relative in links.relatives}
     steps: list[tuple[float, Callable[[Progress], None]]] = []
-    steps += [(ALIGNING_A_WORD * sizes[way], partial(system.align_pairs, way)) for way in paired]
+    steps += [
+        (ALIGNING_A_WORD * sizes[direction], partial(system.align_pairs, direction)) for direction in paired
+    ]
     steps += [
         (2 * rounds(each[:2], SETTINGS.related_rounds), conversions[each].relate) for each in links.relatives
     ]
     steps += [
-        (COUNTING_A_WORD * sizes[way] + TUNING_A_WORD * budget.tuning_words, partial(from_pairs, way))
-        for way in links.parallel
+        (
+            COUNTING_A_WORD * sizes[direction] + TUNING_A_WORD * budget.tuning_words,
+            partial(from_pairs, direction),
+        )
+        for direction in links.parallel
     ]
     for each, others in links.converted.items():
         size = words(each.neighbour, budget.converted_words) + words(
             each.language, budget.back_translated_words
         )
         steps.append((CONVERTING_A_WORD * len(others) * size, partial(conversions[each].convert, others)))
-    for way in links.induced:
-        mining = budget.mining_rounds * MINING_A_WORD * words(way[0], budget.back_translated_words)
+    for direction in links.induced:
+        mining = budget.mining_rounds * MINING_A_WORD * words(direction[0], budget.back_translated_words)
         steps.append(
-            (mining + (1 + budget.mining_rounds / 2) * rounds(way, SETTINGS.rounds), partial(from_text, way))
+            (
+                mining + (1 + budget.mining_rounds / 2) * rounds(direction, SETTINGS.rounds),
+                partial(from_text, direction),
+            )
         )
     for (_, step), part in zip(steps, rest.split(*(cost for cost, _ in steps)), strict=True):
         step(part)
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
-    routes, induced = links.routes, [{*way} for way in links.induced]
+    routes, induced = links.routes, [{*direction} for direction in links.induced]
     first_rare = {
-        way: system.languages[way[0]].words.seen(RELIABLE_SIGHTINGS)
-        for way, route in routes.items()
+        direction: system.languages[direction[0]].words.seen(RELIABLE_SIGHTINGS)
+        for direction, route in routes.items()
         if any({*hop} in induced for hop in pairwise(route))
     }
 
@@ -120,12 +131,18 @@ def learn(
             {tag: language.words.vocabulary for tag, language in system.languages.items()},
             {tag: language.models for tag, language in system.languages.items()},
             likelihoods,
-            {way: direction.table for way, direction in system.directions.items() if len(routes[way]) == 2},
+            {
+                direction: phrase_model.table
+                for direction, phrase_model in system.phrase_models.items()
+                if len(routes[direction]) == 2
+            },
             routes,
             first_rare,
         )
 
     unfamiliar = translator()
     system.learn_held_out_pairs()
-    doubtful = [way for way, route in routes.items() if any({*hop} in failed for hop in pairwise(route))]
+    doubtful = [
+        direction for direction, route in routes.items() if any({*hop} in failed for hop in pairwise(route))
+    ]
     return Learnt(translator(), unfamiliar, links, doubtful, system.lexicon, system.synthetic, system.mined)

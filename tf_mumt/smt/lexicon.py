@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tf_mumt.atomic import write_text
-from tf_mumt.languages import Way
+from tf_mumt.files.atomic import write_text
+from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.tables import UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import WORDS
 from tf_mumt.smt.estimation.features import PHRASE_FEATURES
@@ -34,7 +34,7 @@ def likeliest(pairs: PhrasePairs, source: Words, target: Words) -> Iterator[Entr
             yield source.spellings[word], target.spell(phrase[:length]), max(probability, 0.01)
 
 
-def save_lexicon(path: Path, lexicon: Mapping[Way, Sequence[Entry]]) -> None:
+def save_lexicon(path: Path, lexicon: Mapping[Direction, Sequence[Entry]]) -> None:
     rows = (
         f"{source}\t{target}\t{word}\t{translation}\t{probability:.2f}\n"
         for (source, target), entries in sorted(lexicon.items())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csgraph
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.tokenizer import LETTER
 from tf_mumt.smt.induction.seeds import closeness
 from tf_mumt.smt.induction.similarity import spelling_similarity
@@ -32,24 +32,26 @@ class Relative(NamedTuple):
 
 
 class Links(NamedTuple):
-    parallel: list[Way]  # with pairs enough to need nothing else
+    parallel: list[Direction]  # with pairs enough to need nothing else
     relatives: list[Relative]
     converted: dict[Relative, list[str]]  # the languages whose pairs with the neighbour are converted
-    induced: list[Way]
+    induced: list[Direction]
     closest: list[Relative]  # for each language with few pairs or none, however distant
-    routes: dict[Way, list[str]]
+    routes: dict[Direction, list[str]]
 
 
 def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> Links:
     names = list(system.languages)
-    rows = {way: system.pairs(way) for way in combinations(names, 2)}
-    sizes = {way: sum(len(x) + len(y) for x, y in each) for way, each in rows.items()}
+    rows = {direction: system.pairs(direction) for direction in combinations(names, 2)}
+    sizes = {direction: sum(len(x) + len(y) for x, y in each) for direction, each in rows.items()}
     parallel = [
-        way for way in rows if sizes[way] >= AMPLE_CHARACTERS or _is_most_text(system, way, len(rows[way]))
+        direction
+        for direction in rows
+        if sizes[direction] >= AMPLE_CHARACTERS or _is_most_text(system, direction, len(rows[direction]))
     ]
 
     def most_pairs(tag: str) -> int:
-        return max((sizes[way] for way in parallel if tag in way), default=0)
+        return max((sizes[direction] for direction in parallel if tag in direction), default=0)
 
     poor = [tag for tag in names if FAR_MORE * most_pairs(tag) < max(1, *map(most_pairs, names))]
     closest = _closest(system, poor, rng, progress)
@@ -63,14 +65,16 @@ def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> 
     for each in relatives:
         own = FAR_MORE * most_pairs(each.language)
         others = [
-            way[way[0] == each.neighbour] for way in parallel if each.neighbour in way and sizes[way] >= own
+            direction[direction[0] == each.neighbour]
+            for direction in parallel
+            if each.neighbour in direction and sizes[direction] >= own
         ]
         if others := [tag for tag in others if tag != each.language]:
             converted[each] = others
 
     # A link's cost says how it compares with a pivot, which costs 2 through two tables from pairs.
-    costs = {frozenset(way): 1.0 for way in parallel}
-    size_of = {frozenset(way): sizes[way] for way in parallel}
+    costs = {frozenset(direction): 1.0 for direction in parallel}
+    size_of = {frozenset(direction): sizes[direction] for direction in parallel}
     for link in costs:
         hops = ([size_of.get(frozenset((tag, pivot)), 0) for tag in link] for pivot in names)
         if any(min(each) >= FAR_MORE**2 * size_of[link] for each in hops):
@@ -80,26 +84,34 @@ def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> 
         frozenset((other, each.language)): 1.2 for each, others in converted.items() for other in others
     }
     derived = {link for link, cost in costs.items() if 1 < cost < 2}
-    induced = [way for way in _joining(system, rows, costs) if frozenset(way) not in costs]
+    induced = [direction for direction in _joining(system, rows, costs) if frozenset(direction) not in costs]
     routes = _routes(names, costs | dict.fromkeys(map(frozenset, induced), WORSE_THAN_A_PIVOT))
 
     needed = {frozenset((other, each.neighbour)) for each, others in converted.items() for other in others}
     parallel = [
-        way
-        for way in parallel
-        if frozenset(way) in needed or (len(routes[way]) == 2 and frozenset(way) not in derived)
+        direction
+        for direction in parallel
+        if frozenset(direction) in needed
+        or (len(routes[direction]) == 2 and frozenset(direction) not in derived)
     ]
     return Links(
-        parallel, relatives, converted, [way for way in induced if len(routes[way]) == 2], closest, routes
+        parallel,
+        relatives,
+        converted,
+        [direction for direction in induced if len(routes[direction]) == 2],
+        closest,
+        routes,
     )
 
 
-def _is_most_text(system: System, way: Way, pairs: int) -> bool:
+def _is_most_text(system: System, direction: Direction, pairs: int) -> bool:
     """Then the rest of the text has little to add."""
-    return pairs >= DECISIVE_PAIRS and 3 * pairs > 2 * min(len(system.texts[tag].lines) for tag in way)
+    return pairs >= DECISIVE_PAIRS and 3 * pairs > 2 * min(len(system.texts[tag].lines) for tag in direction)
 
 
-def _joining(system: System, rows: Mapping[Way, Sized], linked: Collection[frozenset[str]]) -> list[Way]:
+def _joining(
+    system: System, rows: Mapping[Direction, Sized], linked: Collection[frozenset[str]]
+) -> list[Direction]:
     """Links that join all languages: those with the most pairs, then those whose words were seen most often."""
     names = list(system.languages)
     sightings = np.array([_sightings_a_word(system, tag) for tag in names])
@@ -116,7 +128,7 @@ def _joining(system: System, rows: Mapping[Way, Sized], linked: Collection[froze
     ]
 
 
-def _routes(names: Sequence[str], links: Mapping[frozenset[str], float]) -> dict[Way, list[str]]:
+def _routes(names: Sequence[str], links: Mapping[frozenset[str], float]) -> dict[Direction, list[str]]:
     costs = np.array([[links.get(frozenset((a, b)), 0.0) for b in names] for a in names])
     _, previous = csgraph.shortest_path(costs, directed=False, return_predecessors=True)
 
@@ -148,28 +160,32 @@ def _closest(
     }
     each = max(2, MOST_COMPARISONS // max(len(unpaired), 1))
 
-    def likeness(way: Way) -> float:
-        return float(spelling_similarity(*(words[tag].lower[:LEAST_WORDS] for tag in way)).max(axis=1).mean())
+    def likeness(direction: Direction) -> float:
+        return float(
+            spelling_similarity(*(words[tag].lower[:LEAST_WORDS] for tag in direction)).max(axis=1).mean()
+        )
 
-    ways = [
-        way
+    directions = [
+        direction
         for tag in unpaired
         if tag in words
-        for way in sorted(((tag, other) for other in words if other != tag), key=likeness)[-each:]
+        for direction in sorted(((tag, other) for other in words if other != tag), key=likeness)[-each:]
     ]
     # The same sample of each, or a larger text would seem closer.
     samples = {
         tag: system.texts[tag].sample(MEASURED_WORDS, rng).ids
-        for tag in dict.fromkeys(tag for way in ways for tag in way)
+        for tag in dict.fromkeys(tag for direction in directions for tag in direction)
     }
 
-    def measure(job: tuple[Way, np.random.Generator, Progress]) -> Relative:
-        way, rng, progress = job
-        found = Relative(*way, closeness(system.words(way), [samples[tag] for tag in way], rng))
+    def measure(job: tuple[Direction, np.random.Generator, Progress]) -> Relative:
+        direction, rng, progress = job
+        found = Relative(
+            *direction, closeness(system.words(direction), [samples[tag] for tag in direction], rng)
+        )
         progress(1)
         return found
 
-    jobs = zip(ways, rng.spawn(len(ways)), progress.split(*[1] * len(ways)), strict=True)
+    jobs = zip(directions, rng.spawn(len(directions)), progress.split(*[1] * len(directions)), strict=True)
     best: dict[str, Relative] = {}
     # Of two close neighbours, the one with pairs has more to give.
     for found in sorted(

@@ -35,8 +35,8 @@ def pruned(phrases: PhraseTranslator) -> PhraseTranslator:
         vocabularies={tag: _narrowed(each) for tag, each in phrases.vocabularies.items()},
         models={tag: LanguageModels(*map(_narrowed, each)) for tag, each in phrases.models.items()},
         tables={
-            way: _narrowed(_selected(table, _worth_keeping(table, phrases.models[way[0]].words)))
-            for way, table in phrases.tables.items()
+            direction: _narrowed(_selected(table, _worth_keeping(table, phrases.models[direction[0]].words)))
+            for direction, table in phrases.tables.items()
         },
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import NEARLY_MONOTONE, QUICK, Text, translate_text
 from tf_mumt.smt.induction.seeds import Matcher, seeds_of_relatives
 from tf_mumt.smt.links import Relative
@@ -23,20 +23,25 @@ class Conversion:
     def __init__(self, system: System, relative: Relative, budget: Budget, rng: np.random.Generator) -> None:
         self._system, self._budget, self._rng = system, budget, rng
         self._language, self._neighbour, _ = relative
-        self._way = self._neighbour, self._language
+        self._direction = self._neighbour, self._language
 
     def relate(self, progress: Progress) -> None:
-        system, way = self._system, self._way
+        system, direction = self._system, self._direction
         spelling, rounds = progress.split(1, 2)
-        spelling.doing(f"learning the spelling changes from {way[0]} to {way[1]}")
+        spelling.doing(f"learning the spelling changes from {direction[0]} to {direction[1]}")
         matcher = Matcher(
-            system.words(way), [system.texts[tag].ids for tag in way], self._budget.effort, self._rng
+            system.words(direction),
+            [system.texts[tag].ids for tag in direction],
+            self._budget.effort,
+            self._rng,
         )
-        (there, back), grown = seeds_of_relatives(matcher, system.known(way))
+        (there, back), grown = seeds_of_relatives(matcher, system.known(direction))
         system.languages[self._language] = Language.of(grown, system.texts[self._language].ids)
         sizes = [int(share * self._budget.round_words) for share in SETTINGS.related_rounds]
-        rounds = rounds.doing(f"back-translating {way[0]} and {way[1]}")
-        back_translate(system, {way: [there], way[::-1]: [back]}, sizes, NEARLY_MONOTONE, self._rng, rounds)
+        rounds = rounds.doing(f"back-translating {direction[0]} and {direction[1]}")
+        back_translate(
+            system, {direction: [there], direction[::-1]: [back]}, sizes, NEARLY_MONOTONE, self._rng, rounds
+        )
 
     def convert(self, others: Sequence[str], progress: Progress) -> None:
         """Tables with each of `others`: from its pairs with the neighbour, and from the language's own text."""
@@ -44,13 +49,13 @@ class Conversion:
         near, *parts, estimating = progress.split(2, *[7] * len(others), 4 * len(others))
         real = system.texts[language].sample(self._budget.back_translated_words, self._rng)
         near = near.doing(f"converting {len(real.lines):,} lines of {language} to {neighbour}")
-        halfway = translate_text(system.directions[language, neighbour], real, NEARLY_MONOTONE, near)
-        evidence: dict[Way, list[Bitext]] = {}
+        halfway = translate_text(system.phrase_models[language, neighbour], real, NEARLY_MONOTONE, near)
+        evidence: dict[Direction, list[Bitext]] = {}
         for other, part in zip(others, parts, strict=True):
             converting, far = part.split(4, 3)
             pairs = self._converted_pairs(other, converting)
             far = far.doing(f"back-translating {language} into {other}")
-            back = translate_text(system.directions[neighbour, other], halfway.text, QUICK, far).through(
+            back = translate_text(system.phrase_models[neighbour, other], halfway.text, QUICK, far).through(
                 halfway
             )
             system.synthetic[other, language] = [*zip(back.text.lines, real.lines, strict=True)]
@@ -71,23 +76,27 @@ class Conversion:
         )
         system.remodel(language, text)
 
-        def estimate(job: tuple[Way, Progress]) -> None:
-            way, progress = job
-            given = [each.weighted(SETTINGS.pair_weight) for each in system.given[way]]
-            weights = system.weights[(way[0], neighbour) if way[1] == language else (neighbour, way[1])]
-            system.estimate(way, [*given, *evidence[way]], weights, True, progress, synthetic=True)
+        def estimate(job: tuple[Direction, Progress]) -> None:
+            direction, progress = job
+            given = [each.weighted(SETTINGS.pair_weight) for each in system.given[direction]]
+            weights = system.weights[
+                (direction[0], neighbour) if direction[1] == language else (neighbour, direction[1])
+            ]
+            system.estimate(
+                direction, [*given, *evidence[direction]], weights, True, progress, synthetic=True
+            )
 
         side_by_side(estimate, zip(evidence, estimating.split(*[1] * len(evidence)), strict=True))
 
     def _converted_pairs(self, other: str, progress: Progress) -> Bitext:
         """The links between the pairs' sides carry over, through the decoder's own."""
-        system, way = self._system, (other, self._neighbour)
-        (bitext,), rows = system.given[way], system.pairs(way)
+        system, direction = self._system, (other, self._neighbour)
+        (bitext,), rows = system.given[direction], system.pairs(direction)
         count = min(len(rows), 1 + len(rows) * self._budget.converted_words // len(bitext.target))
         bitext, rows = bitext.lines(0, count), rows[:count]
-        progress = progress.doing(f"converting {count:,} {'–'.join(way)} pairs to {self._language}")
+        progress = progress.doing(f"converting {count:,} {'–'.join(direction)} pairs to {self._language}")
         text = Text([row[1] for row in rows], bitext.target)
-        converted = translate_text(system.directions[self._way], text, NEARLY_MONOTONE, progress)
+        converted = translate_text(system.phrase_models[self._direction], text, NEARLY_MONOTONE, progress)
         system.synthetic[self._language, other] = [
             *zip(converted.text.lines, (row[0] for row in rows), strict=True)
         ]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tf_mumt.archive import MappedArchive
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.files.archive import MappedArchive
 
 Key = TypeVar("Key")
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import Text
-from tf_mumt.smt.decoder.direction import Direction
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
 from tf_mumt.smt.estimation.tuning import tune
@@ -32,20 +32,24 @@ class Corpora(NamedTuple):
     """Lines with placeholders for their spans. Each row's sides are in the order of its key."""
 
     texts: Mapping[str, Sequence[str]]  # for every language, if only an empty list
-    pairs: Mapping[Way, Rows] = {}
-    synthetic: Mapping[Way, Rows] = {}  # a machine made the first side
-    dictionaries: Mapping[Way, Rows] = {}  # each in its own direction
-    held_out: Mapping[Way, Rows] = {}  # pairs to tune on, which may join the others afterwards
-    validation: Mapping[Way, Rows] = {}  # pairs to tune on, and never to learn
+    pairs: Mapping[Direction, Rows] = {}
+    synthetic: Mapping[Direction, Rows] = {}  # a machine made the first side
+    dictionaries: Mapping[Direction, Rows] = {}  # each in its own direction
+    held_out: Mapping[Direction, Rows] = {}  # pairs to tune on, which may join the others afterwards
+    validation: Mapping[Direction, Rows] = {}  # pairs to tune on, and never to learn
 
 
-def between(rows: Mapping[Way, Rows], source: str, target: str) -> list[tuple[str, str]]:
+def between(rows: Mapping[Direction, Rows], source: str, target: str) -> list[tuple[str, str]]:
     return [*rows.get((source, target), ()), *((y, x) for x, y in rows.get((target, source), ()))]
 
 
-def _lines_in(language: str, rows: Mapping[Way, Rows], sides: Sequence[int] = (0, 1)) -> list[str]:
+def _lines_in(language: str, rows: Mapping[Direction, Rows], sides: Sequence[int] = (0, 1)) -> list[str]:
     return [
-        row[side] for way, each in rows.items() for side in sides if way[side] == language for row in each
+        row[side]
+        for direction, each in rows.items()
+        for side in sides
+        if direction[side] == language
+        for row in each
     ]
 
 
@@ -55,17 +59,17 @@ class System:
         self.tuning_words = 0
         self.texts: dict[str, Text] = {}  # all of a language's real lines
         self.languages: dict[str, Language] = {}
-        self.given: dict[Way, list[Bitext]] = defaultdict(list)  # the user's pairs, aligned
-        self.directions: dict[Way, Direction] = {}
-        self.weights: dict[Way, np.ndarray] = {}
-        self.lexicon: dict[Way, list[Entry]] = {}
+        self.given: dict[Direction, list[Bitext]] = defaultdict(list)  # the user's pairs, aligned
+        self.phrase_models: dict[Direction, PhraseModel] = {}
+        self.weights: dict[Direction, np.ndarray] = {}
+        self.lexicon: dict[Direction, list[Entry]] = {}
         # Made on the way, and for the network to train on too:
-        self.synthetic: dict[Way, Rows] = {}  # (a translation, the real line)
-        self.mined: dict[Way, Rows] = {}
-        self._pairs: dict[Way, Rows] = {}
-        self._held_out: dict[Way, Bitext] = {}
+        self.synthetic: dict[Direction, Rows] = {}  # (a translation, the real line)
+        self.mined: dict[Direction, Rows] = {}
+        self._pairs: dict[Direction, Rows] = {}
+        self._held_out: dict[Direction, Bitext] = {}
         self._final: dict[
-            Way, tuple[Sequence[Bitext], bool]
+            Direction, tuple[Sequence[Bitext], bool]
         ] = {}  # each table's evidence, and if it is synthetic
         is_large = sum(map(len, (*corpora.texts.values(), *corpora.pairs.values()))) > MOST_LINES_SIDE_BY_SIDE
         for tag, (text, language) in zip(
@@ -87,51 +91,52 @@ class System:
         text = Text(lines, words.encode(lines))
         return text, Language.of(words, text.ids)
 
-    def words(self, way: Way) -> tuple[Words, Words]:
-        return self.languages[way[0]].words, self.languages[way[1]].words
+    def words(self, direction: Direction) -> tuple[Words, Words]:
+        return self.languages[direction[0]].words, self.languages[direction[1]].words
 
-    def encode(self, way: Way, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        x, y = (words.encode([row[side] for row in rows]) for side, words in enumerate(self.words(way)))
+    def encode(self, direction: Direction, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        x, y = (words.encode([row[side] for row in rows]) for side, words in enumerate(self.words(direction)))
         return x, y
 
-    def pairs(self, way: Way) -> Rows:
+    def pairs(self, direction: Direction) -> Rows:
         """The real ones, then the synthetic ones, each in an order that is the same for both ways."""
-        if way not in self._pairs:
-            self._pairs[way] = [
-                row if key == way else row[::-1]
+        if direction not in self._pairs:
+            self._pairs[direction] = [
+                row if key == direction else row[::-1]
                 for each in (self.corpora.pairs, self.corpora.synthetic)
-                for key in sorted((way, way[::-1]))
+                for key in sorted((direction, direction[::-1]))
                 for row in each.get(key, ())
             ]
-        return self._pairs[way]
+        return self._pairs[direction]
 
-    def align_pairs(self, way: Way, progress: Progress) -> None:
+    def align_pairs(self, direction: Direction, progress: Progress) -> None:
         """Held-out pairs and word lists are aligned with the rest, and then set apart."""
-        progress = progress.doing(f"aligning the words of {way[0]} and {way[1]}")
-        known, held_out = self.pairs(way), between(self.corpora.held_out, *way)
-        del self._pairs[way]  # making the tables needs the memory
-        rows = [*known, *held_out, *between(self.corpora.dictionaries, *way)]
+        progress = progress.doing(f"aligning the words of {direction[0]} and {direction[1]}")
+        known, held_out = self.pairs(direction), between(self.corpora.held_out, *direction)
+        del self._pairs[direction]  # making the tables needs the memory
+        rows = [*known, *held_out, *between(self.corpora.dictionaries, *direction)]
         release_memory()
-        bitext = align(*self.encode(way, rows), self.words(way), progress=progress)
-        bitext.weights[len(between(self.corpora.pairs, *way)) : len(known)] = SETTINGS.synthetic_weight
+        bitext = align(*self.encode(direction, rows), self.words(direction), progress=progress)
+        bitext.weights[len(between(self.corpora.pairs, *direction)) : len(known)] = SETTINGS.synthetic_weight
         given, late = bitext.lines(0, len(known)), bitext.lines(len(known), len(known) + len(held_out))
-        self.given[way], self.given[way[::-1]] = [given], [given.reversed()]
+        self.given[direction], self.given[direction[::-1]] = [given], [given.reversed()]
         if len(held_out) > NEGLIGIBLE_SHARE * len(known):
-            self._held_out[way], self._held_out[way[::-1]] = late, late.reversed()
+            self._held_out[direction], self._held_out[direction[::-1]] = late, late.reversed()
 
-    def listed(self, way: Way) -> Bitext:
+    def listed(self, direction: Direction) -> Bitext:
         own, reverse = (
-            self.encode(each, self.corpora.dictionaries.get(each, ())) for each in (way, way[::-1])
+            self.encode(each, self.corpora.dictionaries.get(each, ()))
+            for each in (direction, direction[::-1])
         )
-        return listed_phrases(*self.words(way), own, reverse)
+        return listed_phrases(*self.words(direction), own, reverse)
 
-    def known(self, way: Way) -> list[Bitext]:
+    def known(self, direction: Direction) -> list[Bitext]:
         """All that the user gave of a direction."""
-        return [*self.given[way], self.listed(way)]
+        return [*self.given[direction], self.listed(direction)]
 
     def estimate(
         self,
-        way: Way,
+        direction: Direction,
         evidence: Sequence[Bitext],
         weights: np.ndarray,
         final: bool = False,
@@ -141,47 +146,47 @@ class System:
         """Make the table from this evidence and the word lists. A final one is tuned, if there are pairs for that."""
         counting, tuning = progress.split(2, 1)
         release_memory()
-        unweighted = self._unweighted(way, evidence, synthetic)
+        unweighted = self._unweighted(direction, evidence, synthetic)
         release_memory()
         counting(1)
         if final:
-            self.lexicon[way] = list(likeliest(unweighted.pairs, *self.words(way)))
-            if rows := self._tuning_pairs(way):
+            self.lexicon[direction] = list(likeliest(unweighted.pairs, *self.words(direction)))
+            if rows := self._tuning_pairs(direction):
                 weights = tune(
                     unweighted, [row[0] for row in rows], [row[1] for row in rows], weights, tuning
                 )
-            self._final[way] = evidence, synthetic
+            self._final[direction] = evidence, synthetic
         release_memory()
-        self.weights[way], self.directions[way] = weights, unweighted.weighed(weights)[0]
+        self.weights[direction], self.phrase_models[direction] = weights, unweighted.weighed(weights)[0]
         progress(1)
 
     def remodel(self, tag: str, text: np.ndarray) -> None:
         """New language models. A table holds scores of the old ones, so those into the language are made again."""
         self.languages[tag] = Language.of(self.languages[tag].words, text)
-        for way, (evidence, synthetic) in list(self._final.items()):
-            if way[1] == tag:
-                self.estimate(way, evidence, self.weights[way], synthetic=synthetic)
+        for direction, (evidence, synthetic) in list(self._final.items()):
+            if direction[1] == tag:
+                self.estimate(direction, evidence, self.weights[direction], synthetic=synthetic)
 
     def learn_held_out_pairs(self) -> None:
         """Once they have served for tuning and scoring."""
 
-        def learn(way: Way) -> None:
-            evidence, synthetic = self._final[way]
-            late = self._held_out[way].weighted(SETTINGS.pair_weight if synthetic else 1)
-            self.estimate(way, [*evidence, late], self.weights[way], synthetic=synthetic)
+        def learn(direction: Direction) -> None:
+            evidence, synthetic = self._final[direction]
+            late = self._held_out[direction].weighted(SETTINGS.pair_weight if synthetic else 1)
+            self.estimate(direction, [*evidence, late], self.weights[direction], synthetic=synthetic)
 
-        side_by_side(learn, [way for way in self._final if way in self._held_out])
+        side_by_side(learn, [direction for direction in self._final if direction in self._held_out])
 
-    def _unweighted(self, way: Way, evidence: Sequence[Bitext], synthetic: bool) -> Unweighted:
-        bitext, listed = Bitext.together(evidence), self.listed(way)
+    def _unweighted(self, direction: Direction, evidence: Sequence[Bitext], synthetic: bool) -> Unweighted:
+        bitext, listed = Bitext.together(evidence), self.listed(direction)
         if len(listed.weights):
             bitext = Bitext.together([bitext, outweighing(listed, bitext)])
-        source, target = self.languages[way[0]].words, self.languages[way[1]]
+        source, target = self.languages[direction[0]].words, self.languages[direction[1]]
         return Unweighted.of(phrase_pairs(bitext, source, target.words, synthetic), source, target)
 
-    def _tuning_pairs(self, way: Way) -> Rows:
-        rows = between(self.corpora.validation, *way)
-        rows = rows if len(rows) >= LEAST_TUNING_PAIRS else between(self.corpora.held_out, *way)
+    def _tuning_pairs(self, direction: Direction) -> Rows:
+        rows = between(self.corpora.validation, *direction)
+        rows = rows if len(rows) >= LEAST_TUNING_PAIRS else between(self.corpora.held_out, *direction)
         if len(rows) < LEAST_TUNING_PAIRS:
             return []
         words = sum(len(source.split()) + 1 for source, _ in rows)

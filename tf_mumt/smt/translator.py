@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf_mumt.archive import write_arrays
-from tf_mumt.atomic import atomic_file
 from tf_mumt.errors import ModelError
-from tf_mumt.languages import Way
+from tf_mumt.files.archive import write_arrays
+from tf_mumt.files.atomic import atomic_file
+from tf_mumt.languages import Direction
 from tf_mumt.smt.batches import (
     BLOCK_LINES,
     links_of,
@@ -24,10 +24,10 @@ from tf_mumt.smt.batches import (
     translate_lines,
 )
 from tf_mumt.smt.decoder.constraints import Constraint
-from tf_mumt.smt.decoder.direction import Direction, translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import Effort, effort_for
+from tf_mumt.smt.decoder.phrase_model import PhraseModel, translate
+from tf_mumt.smt.decoder.search import Beam, beam_of_width
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import to_codes
 from tf_mumt.smt.storage import OnDemand, Store, refusing_damage
@@ -50,18 +50,18 @@ class PhraseTranslator:
     vocabularies: Mapping[str, Vocabulary]
     models: Mapping[str, LanguageModels]
     likelihoods: np.ndarray  # [n-gram buckets, languages], to tell the languages apart
-    tables: Mapping[Way, PhraseTable]
-    routes: Mapping[Way, Sequence[str]]  # for any two languages: those passed, both ends included
+    tables: Mapping[Direction, PhraseTable]
+    routes: Mapping[Direction, Sequence[str]]  # for any two languages: those passed, both ends included
     # For a direction that rests on text with no pairs: the first source word too rare to be matched reliably.
-    first_rare: Mapping[Way, int] = field(default_factory=dict)
+    first_rare: Mapping[Direction, int] = field(default_factory=dict)
 
     @property
     def languages(self) -> tuple[str, ...]:
         return tuple(self.vocabularies)
 
-    def direction(self, source: str, target: str) -> Direction:
+    def phrase_model(self, source: str, target: str) -> PhraseModel:
         sides = self.vocabularies[source], self.vocabularies[target]
-        return Direction(self.letters, *sides, self.models[target], self.tables[source, target])
+        return PhraseModel(self.letters, *sides, self.models[target], self.tables[source, target])
 
     def language_scores(self, lines: Sequence[str]) -> np.ndarray:
         """[lines, languages]. Those of a text's lines or sentences add up."""
@@ -80,9 +80,9 @@ class PhraseTranslator:
             self.languages[index] for index in source_languages(NUMPY, scores, targets, len(self.languages))
         ]
 
-    def translate(self, lines: Sequence[str], source: str, target: str, effort: Effort) -> list[str]:
-        for way in pairwise(self.routes[source, target]):
-            lines = translate_lines(self.direction(*way), lines, effort)
+    def translate(self, lines: Sequence[str], source: str, target: str, stack_beam: Beam) -> list[str]:
+        for direction in pairwise(self.routes[source, target]):
+            lines = translate_lines(self.phrase_model(*direction), lines, stack_beam)
         return list(lines)
 
     def alternatives(
@@ -101,12 +101,12 @@ class PhraseTranslator:
         texts = [[line] * n for line in lines]
         totals, lengths = np.zeros((2, len(lines), n), np.int64)
         links: list[list[list[int]]] = [[] for _ in lines]
-        for way in pairwise(self.routes[source, target]):
-            wanted = n if n > 1 and way[1] == target else None
+        for direction in pairwise(self.routes[source, target]):
+            wanted = n if n > 1 and direction[1] == target else None
             firsts = [row[0] for row in texts]
-            forced = constraints if way == (source, target) else ()
-            direction, effort = self.direction(*way), effort_for(beam)
-            for rows, found in translate_in_batches(direction, firsts, effort, wanted, NUMPY, forced):
+            forced = constraints if direction == (source, target) else ()
+            phrase_model, stack_beam = self.phrase_model(*direction), beam_of_width(beam)
+            for rows, found in translate_in_batches(phrase_model, firsts, stack_beam, wanted, NUMPY, forced):
                 totals[rows] += found.scores
                 lengths[rows] += found.lengths[:, None]
                 written, each = texts_of(found), wanted or 1
@@ -120,10 +120,10 @@ class PhraseTranslator:
     def origins(self, line: str, source: str, target: str, beam: int, n: int) -> list[tuple[str, np.ndarray]]:
         """The n best translations, each with the place in `line` that each of its characters comes from."""
         found = [(line, np.arange(len(line)))]
-        for way in pairwise(self.routes[source, target]):
+        for direction in pairwise(self.routes[source, target]):
             text, places = found[0]
             codes = to_codes([text])
-            result = translate(NUMPY, self.direction(*way), codes, effort_for(beam), n)
+            result = translate(NUMPY, self.phrase_model(*direction), codes, beam_of_width(beam), n)
             tokens = np.searchsorted(result.starts, np.arange(len(result.codes)), "right") - 1
             origins = np.append(places, 0)[result.places[tokens] - 1]
             edges = np.flatnonzero(result.codes == ord("\n"))
@@ -147,7 +147,7 @@ class PhraseTranslator:
     def write(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
         """As members whose names start with `prefix`."""
         record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
-        record["first_rare"] = [[*way, word] for way, word in self.first_rare.items()]
+        record["first_rare"] = [[*direction, word] for direction, word in self.first_rare.items()]
         contents = {"record": np.frombuffer(json.dumps(record).encode(), np.uint8), **self.arrays()}
         write_arrays(archive, {prefix + name: array for name, array in contents.items()})
 
@@ -177,13 +177,15 @@ class PhraseTranslator:
                     file=path,
                 )
             tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
-            ways = [way for way, route in routes.items() if len(route) == 2]
+            directions = [direction for direction, route in routes.items() if len(route) == 2]
             return cls(
                 Alphabet(*(store.archive.copied(f"{prefix}letters/{key}") for key in Alphabet._fields)),
                 OnDemand(tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
                 OnDemand(tags, models),
                 store.archive.copied(f"{prefix}likelihoods"),
-                OnDemand(ways, lambda way: read(PhraseTable, f"table/{way[0]}/{way[1]}")),
+                OnDemand(
+                    directions, lambda direction: read(PhraseTable, f"table/{direction[0]}/{direction[1]}")
+                ),
                 routes,
                 {(source, target): int(word) for source, target, word in record.get("first_rare", ())},
             )

@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from tf_mumt.atomic import write_text
 from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
 from tf_mumt.config.loading import recipe_names
 from tf_mumt.config.train import DEFAULT_MINUTES, IMPROVING_MINUTES, OBJECTIVES
@@ -13,13 +12,12 @@ from tf_mumt.data.readers.formats import TITLES as FORMAT_TITLES
 from tf_mumt.documents.opening import FORMATS
 from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
-from tf_mumt.inference.backends.protocol import ENGINES
-from tf_mumt.inference.limits import DEFAULT_BEAM
-from tf_mumt.inference.model_folder import LITE_SUFFIX, find_model
-from tf_mumt.inference.review.reading import read_sheet
-from tf_mumt.inference.review.sheet import Row
-from tf_mumt.inference.review.writing import write_sheet
+from tf_mumt.files.atomic import write_text
 from tf_mumt.languages import canonical, is_tag
+from tf_mumt.results import ENGINES
+from tf_mumt.review.sheets.reading import read_sheet
+from tf_mumt.review.sheets.sheet import Row
+from tf_mumt.review.sheets.writing import write_sheet
 from tf_mumt.runs.answers import Progress, as_mumt_error, module_command, refusal, result_of, silent_end
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import (
@@ -41,8 +39,10 @@ from tf_mumt.runs.launch import (
     launch_improvement,
 )
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
-from tf_mumt.runs.printable import printable
 from tf_mumt.runs.stopping import request_stop
+from tf_mumt.text.printable import printable
+from tf_mumt.translation.limits import DEFAULT_BEAM
+from tf_mumt.translation.model_folder import LITE_SUFFIX, find_model
 from tui.backend.models import (
     LexiconEntry,
     best_step,
@@ -140,8 +140,8 @@ __all__ = [
 
 CHECK_COMMAND = (*TRAINING_COMMAND, "check")
 EXPORT_COMMAND = module_command("tf_mumt.export.worker")
-FILE_COMMAND = module_command("tf_mumt.inference.file_worker")
-TRANSLATION_COMMAND = module_command("tf_mumt.inference.worker")
+FILE_COMMAND = module_command("tf_mumt.translation.file_worker")
+TRANSLATION_COMMAND = module_command("tf_mumt.translation.worker")
 
 
 def error_text(error: MumtError | OSError) -> str:

@@ -149,8 +149,8 @@ def _corpora(report: dict[str, Any], width: int) -> list[Content]:
             ", " if label.cell_length + len(", ".join(reasons)) <= width else "\n" + " " * label.cell_length
         )
         lines.append(label + Content.styled(between.join(reasons), MUTED))
-    for way, found in report["dictionaries"].items():
-        lines.append(plain(f"word list {way.replace(':', '→')}: {found['kept']:,} entries"))
+    for direction, found in report["dictionaries"].items():
+        lines.append(plain(f"word list {direction.replace(':', '→')}: {found['kept']:,} entries"))
     return lines
 
 

@@ -54,7 +54,10 @@ def test_its_figures_are_those_of_the_results_page():
 
     def measured(a, b):
         """The mean chrF of both directions, in the last column of their first rows."""
-        rows = (re.search(rf"{way} \|.* / \**([\d.]+)\** \|\n", page) for way in (f"{a}→{b}", f"{b}→{a}"))
+        rows = (
+            re.search(rf"{direction} \|.* / \**([\d.]+)\** \|\n", page)
+            for direction in (f"{a}→{b}", f"{b}→{a}")
+        )
         return fmean(float(row[1]) for row in rows)
 
     for text, tasks in [

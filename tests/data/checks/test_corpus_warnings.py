@@ -75,8 +75,8 @@ def test_each_slip_is_found_with_the_line_where_it_starts(inspect, rows, gaps, s
     english, french = ("\n".join(side[: min(map(len, sides))]) for side in sides)
     found = inspect({"a.en": english, "a.fr": french}, parallel={"en": "a.en", "fr": "a.fr"})
     told = re.findall(r"misaligned by (.+?) near line (\d+): from there, fr comes (\w+)", found.describe())
-    assert [(by, int(line), way) for by, line, way in told] == [
-        (by, pytest.approx(line, abs=2), way) for by, line, way in slips
+    assert [(by, int(line), direction) for by, line, direction in told] == [
+        (by, pytest.approx(line, abs=2), direction) for by, line, direction in slips
     ]
 
 

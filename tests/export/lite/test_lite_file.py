@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.inference.loading import with_both_engines
+from tests.translation.loading import with_both_engines
 from tf_mumt import MumtError, Translator
 from tf_mumt.cli.main import main
 from tf_mumt.runs.answers import TRAINING_LIBRARIES
@@ -149,10 +149,10 @@ import importlib, pkgutil, sys
 path, lines, run, *absent = sys.argv[1:]
 sys.modules.update(dict.fromkeys(absent))
 from tf_mumt.cli.main import main
-for package in ("tui", "tf_mumt.documents", "tf_mumt.server", "tf_mumt.inference.backends.lite"):
+for package in ("tui", "tf_mumt.documents", "tf_mumt.server", "tf_mumt.translation.backends.lite"):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
         importlib.import_module(module.name)
-import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.inference.worker
+import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.translation.worker
 for engine in ("auto", "phrases", "network", "both"):
     assert main(["translate", path, lines, "--to", "fr", "--engine", engine, "--json", "--terms", "terms.csv"]) == 0
 assert main(["translate", path, "page.html", "--to", "fr", "-o", "page.fr.html"]) == 0

@@ -7,11 +7,11 @@ import tensorflow as tf
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.decoding import beam, greedy, limits
 from tf_mumt.export.lite.network import MeasuringRuntime, TrainedNetwork, network_arrays
-from tf_mumt.inference.backends.lite import forced, search
-from tf_mumt.inference.backends.lite.model import LiteModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
+from tf_mumt.translation.backends.lite import forced, search
+from tf_mumt.translation.backends.lite.model import LiteModel
 
 PIECES, LANGUAGE = 40, 1
 EVERYWHERE = {"places": ["encoder", "cross", "decoder"], "k": 5}

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 
 BATCHING = Path(__file__).parents[3] / "saved_models" / "batching.config"
 

@@ -16,16 +16,16 @@ from tf_mumt.export.saved_model.phrases.graph import to_codes, to_lines
 from tf_mumt.export.saved_model.phrases.tables import Tables
 from tf_mumt.export.saved_model.signatures import serving_signatures
 from tf_mumt.export.saved_model.text_ops.arrays import TENSORFLOW, read
-from tf_mumt.inference.backends.protocol import ExportRecord
-from tf_mumt.inference.backends.saved_model import ExportedModel
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.batches import texts_of
 from tf_mumt.smt.decoder import tokenizer
-from tf_mumt.smt.decoder.direction import translate
 from tf_mumt.smt.decoder.identification import language_scores
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.phrase_model import translate
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.translation.backends.protocol import ExportRecord
+from tf_mumt.translation.backends.saved_model import ExportedModel
 
 WORDS = [
     "The ",
@@ -64,7 +64,7 @@ def decode(contents):
     @tf.function(input_signature=signature, autograph=False)
     def decode(lines, table, beam, n):
         codes = to_codes(lines)
-        found = translate(TENSORFLOW, tables.direction(table), codes, effort_for(beam), n)
+        found = translate(TENSORFLOW, tables.phrase_model(table), codes, beam_of_width(beam), n)
         scores = language_scores(TENSORFLOW, *read([tables.letters, tables.likelihoods]), codes)
         return to_lines(found.codes), found, scores
 
@@ -75,8 +75,10 @@ def decode(contents):
 @example(["", "\ufeff\uffff\x00", "\u0301 \U0010ffff"], 0, (16, 16))
 def test_the_decoder_gives_equal_results_on_any_text(contents, decode, lines, table, search):
     (beam, n), phrases = search, contents.phrases
-    direction = phrases.direction(*list(phrases.tables)[table])
-    expected = translate(NUMPY, direction, tokenizer.to_codes(lines), effort_for(beam), n if n > 1 else None)
+    phrase_model = phrases.phrase_model(*list(phrases.tables)[table])
+    expected = translate(
+        NUMPY, phrase_model, tokenizer.to_codes(lines), beam_of_width(beam), n if n > 1 else None
+    )
     texts, found, scores = decode(lines, table, beam, n)
     assert [text.decode() for text in texts.numpy()] == texts_of(expected)
     for ours, its in zip(tf.nest.flatten(expected), tf.nest.flatten(found), strict=True):
@@ -89,7 +91,7 @@ def test_tables_are_read_without_a_copy(contents):
 
     @tf.function(autograph=False)
     def look_up(table):
-        scores = tables.direction(table).table.scores
+        scores = tables.phrase_model(table).table.scores
         return scores, TENSORFLOW.take(scores, tf.constant([0]))
 
     first, second = (np.from_dlpack(look_up(tf.constant(1))[0]) for _ in range(2))

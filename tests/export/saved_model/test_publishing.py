@@ -14,7 +14,7 @@ from google.protobuf import text_format
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
-from tests.inference.copier import Copier, config, vocabulary
+from tests.translation.copier import Copier, config, vocabulary
 from tf_mumt import Translator
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.export.contents import Contents
@@ -26,12 +26,12 @@ from tf_mumt.export.saved_model.ops import graph_ops, linked_ops
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.inference.backends.network.graph import COUNT, STRINGS, NetworkGraph, Sources
-from tf_mumt.inference.backends.saved_model import ExportedModel
-from tf_mumt.inference.model_folder import CARD, find_model
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.translation.backends.network.graph import COUNT, STRINGS, NetworkGraph, Sources
+from tf_mumt.translation.backends.saved_model import ExportedModel
+from tf_mumt.translation.model_folder import CARD, find_model
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tf_mumt.inference.limits import REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
 
 BEAMS = {"serving_default": 4, "greedy": 1}
 AWKWARD = [

@@ -7,29 +7,29 @@ import pytest
 import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from tests.translation.formatting.test_names import NAMED, known
 
-from tests.inference.copier import LANGUAGES, Copier, config, copier, vocabulary
-from tests.inference.formatting.test_names import NAMED, known
 from tests.text.samples import FRAGMENTS, MARKED, MARKUP, PARAGRAPHS, SPANS
+from tests.translation.copier import LANGUAGES, Copier, config, copier, vocabulary
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.text_ops import restoring, segments, strings
 from tf_mumt.export.saved_model.text_ops.names import AroundNetwork
 from tf_mumt.export.saved_model.text_ops.operations import TensorFlowTextOperations
 from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
-from tf_mumt.inference.backends.network.graph import STRINGS, Candidates, Sources
-from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.backends.protocol import Candidate
-from tf_mumt.inference.backends.saved_model import IDENTIFY, ExportedModel
-from tf_mumt.inference.formatting.names import NameScreen
-from tf_mumt.inference.formatting.texts import around_network
-from tf_mumt.inference.translator import Translator
+from tf_mumt.formatting.names import NameScreen
+from tf_mumt.formatting.texts import around_network
+from tf_mumt.results import Candidate
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.restoring import restore
 from tf_mumt.text.segments import cut_into_segments, join_segments
 from tf_mumt.text.spans import protect_row
+from tf_mumt.translation.backends.network.graph import STRINGS, Candidates, Sources
+from tf_mumt.translation.backends.network.tokenizer import Tokenizer
+from tf_mumt.translation.backends.saved_model import IDENTIFY, ExportedModel
+from tf_mumt.translation.translator import Translator
 
 PROSE = [*"\n\t\r\x02\ufeff\u00a0\u0301\u2028!?。„“» ", ". ", "Ja", "Dr", "A ", "walks", "The dog", "привет"]
 TEXTS = st.lists(st.sampled_from(FRAGMENTS), max_size=60).map("".join)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.smt.tables import direction, translator
+from tests.smt.tables import phrase_model, translator
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 
@@ -10,7 +10,7 @@ TEXT = ["der Hund", "die Katze", "der schwarze Hund", "die schwarze Dogge"] * 20
 
 @pytest.fixture(scope="module")
 def phrases():
-    return translator(direction([*ENTRIES, ("le chien", "der Hund")], TEXT, as_phrases=True))
+    return translator(phrase_model([*ENTRIES, ("le chien", "der Hund")], TEXT, as_phrases=True))
 
 
 def forced(phrases, line, terms, n=1):

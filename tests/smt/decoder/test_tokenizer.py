@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.smt.tables import direction, translate
+from tests.smt.tables import phrase_model, translate
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, to_text, tokenize
 from tf_mumt.smt.monolingual.words import Words
@@ -38,8 +38,8 @@ def test_splitting_loses_nothing_but_spaces(lines):
     ["l'homme (un ami) dort, Paris aussi.", 'the man\'s "t-shirt" is red!', "我们看见一只狗。", "ฉันเห็น สุนัข"],
 )
 def test_spacing_comes_through_whether_words_are_known_or_copied(line):
-    assert translate(direction([(line, line)] * 3), line, "") == [line, ""]
-    assert translate(direction([("x", "y")]), line) == [line]
+    assert translate(phrase_model([(line, line)] * 3), line, "") == [line, ""]
+    assert translate(phrase_model([("x", "y")]), line) == [line]
 
 
 def test_a_word_is_read_in_its_usual_case_but_for_a_casing_of_its_own():
@@ -49,12 +49,12 @@ def test_a_word_is_read_in_its_usual_case_but_for_a_casing_of_its_own():
 
 
 def test_a_language_with_a_dotless_i_keeps_the_dot_on_its_capital():
-    table = direction([("good", "iyi"), ("light", "ışık")], ["Bu iyi ışık."] * 9, True)
+    table = phrase_model([("good", "iyi"), ("light", "ışık")], ["Bu iyi ışık."] * 9, True)
     assert translate(table, "Good light", "Light") == ["İyi ışık", "Işık"]
 
 
 def test_a_sentence_opens_with_a_capital_only_if_its_source_does():
-    table = direction(
+    table = phrase_model(
         [("a dog", "ein Hund"), ("runs", "läuft"), (" .", " .")], ["Dort läuft ein Hund."] * 9, True
     )
     assert translate(table, "A dog runs", "a dog runs") == ["Ein Hund läuft", "ein Hund läuft"]

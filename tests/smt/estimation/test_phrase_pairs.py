@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tests.smt.tables import direction, translate
+from tests.smt.tables import phrase_model, translate
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
 from tf_mumt.smt.monolingual.texts import Bitext
@@ -26,7 +26,7 @@ def test_words_are_linked_against_their_order():
 
 def test_pairs_teach_an_order_that_carries_over_to_a_new_phrase_and_idioms():
     pairs = [pair for pair in PAIRS if pair[0] != "loup gris"] * 3 + [("pomme de terre", "potato")] * 3
-    assert translate(direction(pairs), "loup gris", "pomme de terre") == ["grey wolf", "potato"]
+    assert translate(phrase_model(pairs), "loup gris", "pomme de terre") == ["grey wolf", "potato"]
 
 
 def targets_of(source, target, links):

@@ -7,7 +7,7 @@ import pytest
 from libretranslatepy import LibreTranslateAPI
 
 from tf_mumt.cli.main import main
-from tf_mumt.inference.review.reading import read_sheet
+from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.training.improving import steps
 
 PAGE = Path(__file__).parents[2] / "documents" / "samples" / "page.md"

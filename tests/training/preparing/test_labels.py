@@ -1,7 +1,7 @@
 import numpy as np
 
-from tf_mumt.inference.formatting.names import word_keys
-from tf_mumt.inference.formatting.operations import TEXT
+from tf_mumt.formatting.names import word_keys
+from tf_mumt.formatting.operations import TEXT
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary

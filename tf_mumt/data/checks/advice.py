@@ -53,8 +53,8 @@ def advise(
     yield from _more_pairs(largest)
     for corpus in largest:
         yield from _narrow_subject(corpus)
-    ways = [*word_lists, *(corpus.languages for corpus in real if corpus not in sentences)]
-    listed = {tag for way in ways for tag in way}
+    directions = [*word_lists, *(corpus.languages for corpus in real if corpus not in sentences)]
+    listed = {tag for direction in directions for tag in direction}
     scarce = [tag for tag, corpus in best.items() if not corpus or _characters(corpus) < AMPLE_CHARACTERS]
     if unlisted := [tag for tag in scarce if tag not in listed]:
         yield (

@@ -9,7 +9,7 @@ from tf_mumt.config.settings import Config
 UNTRAINED = "untrained"
 
 
-class Direction(NamedTuple):
+class DirectionPlan(NamedTuple):
     source: str
     target: str
     method: str  # the strongest signal that it gets
@@ -18,7 +18,7 @@ class Direction(NamedTuple):
 
 def plan_directions(
     config: Config, pairs: Collection[tuple[str, str]], synthetic: Collection[tuple[str, str]]
-) -> list[Direction]:
+) -> list[DirectionPlan]:
     weighted = {name for stage in config.train.stages for name, weight in stage.objectives.items() if weight}
     plan = []
     for source, target in permutations(config.languages, 2):
@@ -34,5 +34,5 @@ def plan_directions(
             ("lexicon", "word by word", True),
         )
         methods = {name: method for name, method, has_data in signals if has_data and name in weighted}
-        plan.append(Direction(source, target, next(iter(methods.values()), UNTRAINED), tuple(methods)))
+        plan.append(DirectionPlan(source, target, next(iter(methods.values()), UNTRAINED), tuple(methods)))
     return plan

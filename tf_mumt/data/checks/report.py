@@ -53,8 +53,8 @@ def describe(report: dict[str, Any]) -> str:
             line for item in report["synthetic"].items() for line in _corpus_lines(*item)
         ],
         "Word lists": [
-            f"{way.replace(':', '→')}: {found['kept']:,} entries"
-            for way, found in report["dictionaries"].items()
+            f"{direction.replace(':', '→')}: {found['kept']:,} entries"
+            for direction, found in report["dictionaries"].items()
         ],
         "Validation text": [line for item in report["validation"].items() for line in _corpus_lines(*item)],
         "Plan": list(_plan_lines(report["plan"])),

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tf_mumt.atomic import atomic_file
 from tf_mumt.data.downloads.fetching import fetch
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.atomic import atomic_file
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from tf_mumt.errors import MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
-from tf_mumt.inference.model_folder import LITE_SUFFIX
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.model_folder import LITE_SUFFIX
 
 
 def lite_path(run: RunFolder, out: Path | None) -> Path:

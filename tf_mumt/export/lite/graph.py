@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from tf_mumt.inference.backends.lite.runtime import WEIGHTS
+from tf_mumt.translation.backends.lite.runtime import WEIGHTS
 
 OPSET, IR_VERSION = 23, 11
 MICROSOFT = "com.microsoft"

@@ -10,13 +10,13 @@ from tf_mumt.config.model import ModelConfig
 from tf_mumt.decoding.constants import BANNED
 from tf_mumt.export.lite.graph import RANGE, Graph, Ranges, Weights, logit_factors, quantized
 from tf_mumt.export.lite.transformer import OUTPUT, Transformer
-from tf_mumt.inference.backends.lite.model import LiteModel, batches, step_folder
-from tf_mumt.inference.backends.lite.runtime import WEIGHTS, Read, Run, Runtime
-from tf_mumt.inference.backends.lite.search import greedy, sampler
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, PAD
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.translation.backends.lite.model import LiteModel, batches, step_folder
+from tf_mumt.translation.backends.lite.runtime import WEIGHTS, Read, Run, Runtime
+from tf_mumt.translation.backends.lite.search import greedy, sampler
 
 RANDOM_LENGTHS = (1, 2, 4, 8, 16, 32, 64)  # of lines of random pieces, which stand for unusual input
 CALIBRATION_BATCH = 64

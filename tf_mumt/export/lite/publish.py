@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from tf_mumt.archive import write_arrays
-from tf_mumt.atomic import atomic_file
 from tf_mumt.export.card import card_markdown, card_warnings, model_card
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.lite.network import TrainedNetwork, in_int8
 from tf_mumt.export.result import Export, FailedCheck
-from tf_mumt.inference.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
-from tf_mumt.inference.backends.protocol import AUTO
-from tf_mumt.inference.engines import keras_network
+from tf_mumt.files.archive import write_arrays
+from tf_mumt.files.atomic import atomic_file
+from tf_mumt.results import AUTO
 from tf_mumt.runs.engines import engines_record
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
+from tf_mumt.translation.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
+from tf_mumt.translation.engines import keras_network
 
 CALIBRATION_LINES = 128  # over all languages
 TRIAL_LINES = 32

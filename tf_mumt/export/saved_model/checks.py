@@ -14,8 +14,8 @@ from tf_mumt.export.result import FailedCheck
 from tf_mumt.export.saved_model.commands import SERVING_RELEASE
 from tf_mumt.export.saved_model.ops import linked_ops, used_ops
 from tf_mumt.export.saved_model.warmup import WARMUP, Request, write_requests
-from tf_mumt.inference.limits import DEFAULT_BEAM
-from tf_mumt.inference.translator import Translator
+from tf_mumt.translation.limits import DEFAULT_BEAM
+from tf_mumt.translation.translator import Translator
 
 
 def check_ops(version: Path) -> str:

@@ -17,7 +17,12 @@ from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.export.saved_model.text_ops.restoring import restore
 from tf_mumt.export.saved_model.text_ops.segments import Segments, cut_into_segments, join_segments
 from tf_mumt.export.saved_model.text_ops.strings import normalize_lines, rewrite
-from tf_mumt.inference.backends.network.graph import (
+from tf_mumt.formatting.names import Known
+from tf_mumt.results import BOTH, NETWORK
+from tf_mumt.text.cutting import Cutter
+from tf_mumt.text.endings import ENDING_RULES
+from tf_mumt.text.rewriting import BREAK
+from tf_mumt.translation.backends.network.graph import (
     COUNT,
     REAL,
     STRINGS,
@@ -26,13 +31,8 @@ from tf_mumt.inference.backends.network.graph import (
     Sources,
     mean_scores,
 )
-from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.backends.protocol import BOTH, NETWORK
-from tf_mumt.inference.formatting.names import Known
-from tf_mumt.inference.rescoring import CANDIDATES
-from tf_mumt.text.cutting import Cutter
-from tf_mumt.text.endings import ENDING_RULES
-from tf_mumt.text.rewriting import BREAK
+from tf_mumt.translation.backends.network.tokenizer import Tokenizer
+from tf_mumt.translation.rescoring import CANDIDATES
 
 # Translations and their scores, both [rows, hypotheses], best first.
 Hypotheses = tuple[tf.Tensor, tf.Tensor]
@@ -173,9 +173,9 @@ class _TextToText:
         _, targets, segments, sources, _ = request
         languages = self.phrases.identify(segments, targets, source_language)
         origins = tf.gather(languages, segments.rows)
-        ways = tf.stack([origins, sources.languages], 1)
-        is_networks = tf.gather_nd(self._is_networks, ways)
-        rescored = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_rescored, ways))
+        directions = tf.stack([origins, sources.languages], 1)
+        is_networks = tf.gather_nd(self._is_networks, directions)
+        rescored = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_rescored, directions))
         # Apart, since a short n-best list need not be the head of a longer one.
         search = tf.function(self.phrases.search, autograph=False)
         found = search(
@@ -184,7 +184,7 @@ class _TextToText:
         if self._is_rescored.any():
             lists = search(rescored, origins, width, tf.maximum(n, CANDIDATES))
             lists = rerank(
-                self.network, rescored, origins, lists, tf.gather_nd(self._weights, ways), batch_size
+                self.network, rescored, origins, lists, tf.gather_nd(self._weights, directions), batch_size
             )
             found = _either(rescored.wanted, Candidates(*(each[:, :n] for each in lists)), found)
         return found, sources.wanted & is_networks, tf.equal(languages, targets)

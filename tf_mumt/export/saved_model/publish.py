@@ -5,7 +5,6 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from tf_mumt.atomic import write_text
 from tf_mumt.errors import MumtError
 from tf_mumt.export.card import card_warnings, model_card, write_card
 from tf_mumt.export.contents import Contents
@@ -17,10 +16,11 @@ from tf_mumt.export.saved_model.memory import MemoryGraph
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
-from tf_mumt.inference.backends.protocol import AUTO
-from tf_mumt.inference.remembering import Part, split_by_memory
+from tf_mumt.files.atomic import write_text
+from tf_mumt.results import AUTO
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
+from tf_mumt.translation.remembering import Part, split_by_memory
 
 TRIAL_ROWS = 64
 TRIAL_CHARACTERS = 1_000

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from tf_mumt.inference.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.languages import LONGEST_TAG
+from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 
 
 def admit(

@@ -6,8 +6,8 @@ from pathlib import Path
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.memory import MemoryGraph
-from tf_mumt.inference.backends.saved_model import IDENTIFY
-from tf_mumt.inference.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
+from tf_mumt.translation.backends.saved_model import IDENTIFY
+from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 
 Outputs = dict[str, tf.Tensor]
 

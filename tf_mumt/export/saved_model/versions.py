@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tf_mumt.atomic import PARTIAL
 from tf_mumt.errors import MumtError
-from tf_mumt.inference.model_folder import versions
+from tf_mumt.files.atomic import PARTIAL
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.model_folder import versions
 
 DEFAULT_EXPORTS = Path("saved_models")
 

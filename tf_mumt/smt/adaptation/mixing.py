@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.adaptation.languages import Extended, extend, stored_words
 from tf_mumt.smt.adaptation.tables import OWN, closed, opened, pair_keys, summed, with_source_words
 from tf_mumt.smt.batches import translate_lines
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.extraction import occurrences_in
 from tf_mumt.smt.estimation.features import FROM_PAIRS
@@ -36,9 +36,9 @@ class Adaptation:
     def __init__(
         self,
         phrases: PhraseTranslator,
-        pairs: Mapping[Way, Rows],
+        pairs: Mapping[Direction, Rows],
         old_lines: Callable[[str], Sequence[str]],
-        old_pairs: Callable[[Way], Rows],
+        old_pairs: Callable[[Direction], Rows],
         progress: Progress = SILENT,
     ) -> None:
         """`pairs` has each direction that is to learn. Old pairs help to align them, and may be synthetic."""
@@ -61,10 +61,10 @@ class Adaptation:
             stored = phrases.vocabularies[tag], phrases.models[tag]
             self._languages[tag] = extend(*stored, old_lines(tag), lines[tag], pivots[tag])
             part(1)
-        self._evidence: dict[Way, _Evidence] = {}
-        for (way, rows), part in zip(by_table.items(), parts, strict=True):
-            part = part.doing(f"counting the corrections' phrases from {way[0]} to {way[1]}")
-            self._evidence[way] = self._counted(way, rows, old_pairs(way))
+        self._evidence: dict[Direction, _Evidence] = {}
+        for (direction, rows), part in zip(by_table.items(), parts, strict=True):
+            part = part.doing(f"counting the corrections' phrases from {direction[0]} to {direction[1]}")
+            self._evidence[direction] = self._counted(direction, rows, old_pairs(direction))
             part(1)
 
     def translator(self, strength: float, remodel: bool = True) -> PhraseTranslator:
@@ -72,22 +72,22 @@ class Adaptation:
         phrases, languages = self._phrases, self._languages
         modelled = {tag: each.after if remodel else each.before for tag, each in languages.items()}
         tables = {}
-        for way, table in phrases.tables.items():
-            source, target = map(languages.get, way)
+        for direction, table in phrases.tables.items():
+            source, target = map(languages.get, direction)
             if source:
                 table = with_source_words(table, len(source.words))
-            if target and (way in self._evidence or modelled[way[1]] is not target.before):
-                words = source.words if source else stored_words(phrases.vocabularies[way[0]])
+            if target and (direction in self._evidence or modelled[direction[1]] is not target.before):
+                words = source.words if source else stored_words(phrases.vocabularies[direction[0]])
                 pairs = opened(table, words, target.before)
-                if source and way in self._evidence:
-                    pairs = _mixed(pairs, self._evidence[way], source.old_text, strength)
-                    table = closed(pairs, words, modelled[way[1]], table)
+                if source and direction in self._evidence:
+                    pairs = _mixed(pairs, self._evidence[direction], source.old_text, strength)
+                    table = closed(pairs, words, modelled[direction[1]], table)
                 else:
                     unseen = {
                         name: getattr(table, name) for name in ("affix_keys", "affix_words", "identical")
                     }
-                    table = closed(pairs, words, modelled[way[1]], table)._replace(**unseen)
-            tables[way] = table
+                    table = closed(pairs, words, modelled[direction[1]], table)._replace(**unseen)
+            tables[direction] = table
         return replace(
             phrases,
             vocabularies={
@@ -98,9 +98,9 @@ class Adaptation:
             tables=tables,
         )
 
-    def _counted(self, way: Way, rows: Rows, old_rows: Rows) -> _Evidence:
+    def _counted(self, direction: Direction, rows: Rows, old_rows: Rows) -> _Evidence:
         """The new pairs' phrases, with features that the old pairs have a small say in."""
-        source, target = (self._languages[tag].words for tag in way)
+        source, target = (self._languages[tag].words for tag in direction)
         x, y = (
             words.encode([row[side] for row in (*rows, *old_rows)])
             for side, words in enumerate((source, target))
@@ -114,14 +114,16 @@ class Adaptation:
         return _Evidence(summed(pairs.select(np.flatnonzero(is_new)), FROM_PAIRS), new)
 
 
-def _by_table(phrases: PhraseTranslator, pairs: Mapping[Way, Rows]) -> dict[Way, list[tuple[str, str]]]:
+def _by_table(
+    phrases: PhraseTranslator, pairs: Mapping[Direction, Rows]
+) -> dict[Direction, list[tuple[str, str]]]:
     """On a route by a pivot, the last table learns to turn what reaches it into the right translation."""
-    found: dict[Way, list[tuple[str, str]]] = defaultdict(list)
-    for way, rows in pairs.items():
-        *hops, last = pairwise(phrases.routes[way])
+    found: dict[Direction, list[tuple[str, str]]] = defaultdict(list)
+    for direction, rows in pairs.items():
+        *hops, last = pairwise(phrases.routes[direction])
         lines = [row[0] for row in rows]
         for hop in hops:
-            lines = translate_lines(phrases.direction(*hop), lines, effort_for(2))
+            lines = translate_lines(phrases.phrase_model(*hop), lines, beam_of_width(2))
         found[last] += zip(lines, (row[1] for row in rows), strict=True)
     return found
 

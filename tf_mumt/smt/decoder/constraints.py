@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.direction import Direction, Translations, written
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import Effort, search
+from tf_mumt.smt.decoder.phrase_model import PhraseModel, Translations, written
+from tf_mumt.smt.decoder.search import Beam, search
 from tf_mumt.smt.decoder.spans import Spans, look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, ORDER, UNKNOWN, PhraseTable, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import Tokens, to_codes, to_text, tokenize, word_ids
@@ -37,10 +37,10 @@ class _Stretch(NamedTuple):
 
 
 def translate_constrained(
-    direction: Direction,
+    phrase_model: PhraseModel,
     lines: Sequence[str],
     constraints: Sequence[Sequence[Constraint]],
-    effort: Effort,
+    beam: Beam,
     n: int | None,
 ) -> Translations:
     """A line's constraints do not overlap. One that starts or ends inside a token is passed over."""
@@ -53,18 +53,27 @@ def translate_constrained(
         for target in constraint.targets
     ]
     codes = to_codes([*lines, *extra])
-    tokens = tokenize(NUMPY, direction.letters, codes)
-    ids = word_ids(NUMPY, direction.source, tokens)
+    tokens = tokenize(NUMPY, phrase_model.letters, codes)
+    ids = word_ids(NUMPY, phrase_model.source, tokens)
     source = known_words(
-        NUMPY, direction.letters, direction.source, direction.target, direction.table, codes, tokens, ids
+        NUMPY,
+        phrase_model.letters,
+        phrase_model.source,
+        phrase_model.target,
+        phrase_model.table,
+        codes,
+        tokens,
+        ids,
     )
     edges = np.flatnonzero(ids == EDGE)
-    source, stretches = _stretches(direction.target, codes, tokens, source, edges, constraints)
+    source, stretches = _stretches(phrase_model.target, codes, tokens, source, edges, constraints)
 
     text = source.words[: np.searchsorted(source.tokens, edges[len(lines)]) + 1]
-    table, spans, copied = _table(direction.table, look_up_spans(NUMPY, direction.table, text), stretches)
-    derivations = search(NUMPY, table, direction.models, text, spans, effort, n)
-    spelling = direction._replace(table=table._replace(words=np.where(copied, UNKNOWN, table.words)))
+    table, spans, copied = _table(
+        phrase_model.table, look_up_spans(NUMPY, phrase_model.table, text), stretches
+    )
+    derivations = search(NUMPY, table, phrase_model.models, text, spans, beam, n)
+    spelling = phrase_model._replace(table=table._replace(words=np.where(copied, UNKNOWN, table.words)))
     found = written(NUMPY, spelling, codes, tokens, source, derivations)
 
     origins = np.arange(len(ids))

@@ -1,7 +1,7 @@
 """Which word of a line each word of its translation comes from, with words as `word_starts` finds them."""
 
-from tf_mumt.smt.decoder.direction import Translations
 from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.phrase_model import Translations
 from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, kinds_of, word_starts
 

@@ -13,7 +13,7 @@ import numpy as np
 from tf_mumt.smt.decoder import ngrams
 from tf_mumt.smt.decoder.lattice import Lattice, best_paths, n_best_paths
 from tf_mumt.smt.decoder.operations import INDEX_BITS, Array, Operations
-from tf_mumt.smt.decoder.spans import Spans, outlooks
+from tf_mumt.smt.decoder.spans import Spans, future_costs
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
     EDGE,
@@ -45,16 +45,16 @@ _POWERS = np.cumprod(np.array([1] + [MULTIPLIER] * LONGEST_PHRASE))
 _FACTORS = np.triu(_POWERS[abs(np.arange(LONGEST_PHRASE + 1) - np.arange(LONGEST_PHRASE)[:, None])], 1)
 
 
-class Effort(NamedTuple):
-    stack: Array  # hypotheses kept
-    candidates: Array  # hypotheses scored for a stack; at least as many
+class Beam(NamedTuple):
+    size: Array  # hypotheses kept in a stack
+    pop_limit: Array  # of cube pruning: hypotheses scored for a stack; at least `size`
     options: int = 12  # entries tried for a source phrase
     distortion_limit: int = DISTORTION_LIMIT
 
 
-def effort_for(beam: Array) -> Effort:
+def beam_of_width(width: Array) -> Beam:
     """What a user's `--beam` buys. Hypotheses are far cheaper here than in the network."""
-    return Effort(stack=4 * beam, candidates=16 * beam)
+    return Beam(size=4 * width, pop_limit=16 * width)
 
 
 class Derivations(NamedTuple):
@@ -94,11 +94,11 @@ def search(
     models: LanguageModels,
     text: Array,
     spans: Spans,
-    effort: Effort,
+    beam: Beam,
     n: Array | None,
 ) -> Derivations:
     """`text` is word ids, with EDGE before each line and after the last. Without `n`, only the best."""
-    return _Search(ops, table, models, text, spans, effort, n).run()
+    return _Search(ops, table, models, text, spans, beam, n).run()
 
 
 @cache
@@ -125,10 +125,10 @@ class _Search:
         models: LanguageModels,
         text: Array,
         spans: Spans,
-        effort: Effort,
+        beam: Beam,
         n: Array | None,
     ) -> None:
-        self.ops, self.table, self.models, self.effort, self.n = ops, table, models, effort, n
+        self.ops, self.table, self.models, self.beam, self.n = ops, table, models, beam, n
         self.weights = [ops.take(table.weights, index) for index in range(4)]
         edges = ops.nonzero(text == EDGE)
         lines = ops.size(edges) - 1
@@ -140,33 +140,35 @@ class _Search:
         self.active = ops.search(-self.lengths, -ops.range(self.steps))  # the lines left at each step
         self.first_rows = ops.totals(self.active) + 1  # in the lattice
 
-        self.slots = LONGEST_PHRASE * effort.stack
-        self.tried = ops.minimum(effort.candidates // 2 + 1, (effort.distortion_limit + 1) * self.slots)
-        self.rows, self.places = ops.range(lines)[:, None], ops.range(effort.candidates)[None, :]
+        self.slots = LONGEST_PHRASE * beam.size
+        self.tried = ops.minimum(beam.pop_limit // 2 + 1, (beam.distortion_limit + 1) * self.slots)
+        self.rows, self.places = ops.range(lines)[:, None], ops.range(beam.pop_limit)[None, :]
         self.slot_numbers = ops.range(self.slots)[None, :]
-        self.shorter = self.slot_numbers // effort.stack  # by slot: its next phrase's length - 1
+        self.shorter = self.slot_numbers // beam.size  # by slot: its next phrase's length - 1
         self._tabulate_keys(edges, spans)
 
     def _tabulate_keys(self, edges: Array, spans: Spans) -> None:
         """A span is its start * LONGEST_PHRASE + its length - 1."""
-        ops, table, effort = self.ops, self.table, self.effort
-        outlook, self.future = outlooks(ops, table, spans)
-        firsts, counts, outlook = (ops.reshape(ops.transpose(each), [-1]) for each in (*spans, outlook))
+        ops, table, beam = self.ops, self.table, self.beam
+        future_cost, self.future = future_costs(ops, table, spans)
+        firsts, counts, future_cost = (
+            ops.reshape(ops.transpose(each), [-1]) for each in (*spans, future_cost)
+        )
         self.firsts, self.last_span = firsts, ops.size(firsts) - 1
 
-        self.by_covered, jumped, jumps, bits = map(ops.integers, _moves(effort.distortion_limit))
+        self.by_covered, jumped, jumps, bits = map(ops.integers, _moves(beam.distortion_limit))
         self.by_end = (jumped * self.weights[2] + jumps * self.weights[3]) * (-LOG_STEPS * _SCORE)
         self.bits = ops.reshape(bits, [-1])
-        skip, gap = ops.range(effort.distortion_limit + 1), ops.range(ops.size(self.future) - 1)
+        skip, gap = ops.range(beam.distortion_limit + 1), ops.range(ops.size(self.future) - 1)
         left = ops.take(edges, ops.search(edges, gap)) - gap
         # The line feed comes last.
         start = ops.where((skip < left[:, None]) | (skip == 0), gap[:, None] + skip, ops.integers(-1))
-        by_start = ops.concat([outlook[:LONGEST_PHRASE] * 0 + _NEVER, outlook * -_SCORE], 0)
+        by_start = ops.concat([future_cost[:LONGEST_PHRASE] * 0 + _NEVER, future_cost * -_SCORE], 0)
         by_gap = ops.take(ops.reshape(by_start, [-1, LONGEST_PHRASE]), start + 1)
-        self.by_gap = ops.reshape(ops.transpose(by_gap, [0, 2, 1]), [-1, effort.distortion_limit + 1])
+        self.by_gap = ops.reshape(ops.transpose(by_gap, [0, 2, 1]), [-1, beam.distortion_limit + 1])
 
         # How far each entry is behind its span's best. Row 0 is for all spans that have none.
-        listed, rank = ops.nonzero(counts > 0), ops.range(effort.options)
+        listed, rank = ops.nonzero(counts > 0), ops.range(beam.options)
         self.listed = ops.cumsum(ops.integers(counts > 0), 0) * ops.integers(counts > 0)
         exists = rank < ops.take(counts, listed)[:, None]
         estimates = ops.take(table.estimates, ops.take(firsts, listed)[:, None] + rank * ops.integers(exists))
@@ -175,7 +177,7 @@ class _Search:
         self.by_rank = ops.concat([rank[None, :] * 0 + _NEVER, behind], 0)
 
     def run(self) -> Derivations:
-        ops, count = self.ops, self.effort.candidates
+        ops, count = self.ops, self.beam.pop_limit
         zeros, begins = self.rows * 0 + self.slot_numbers * 0, self.begins[:, None]
         root = _Hypotheses(*[zeros] * _FIELDS)._replace(
             score=ops.where(self.slot_numbers == 0, zeros, ops.integers(IMPOSSIBLE)),
@@ -210,14 +212,14 @@ class _Search:
 
     def _fill_stack(self, step: Array, stacks: Array) -> tuple[Array, Array]:
         """`stacks` is [field, line, slot]: the last few stacks, the latest first. Also gives the lattice's rows."""
-        ops, effort, count = self.ops, self.effort, self.effort.candidates
+        ops, beam, count = self.ops, self.beam, self.beam.pop_limit
         lines = self.active[step]
         stacks, rows = stacks[:, :lines], self.rows[:lines]
-        slot, skip, entry, outlook = self._candidates(ops.unstack(stacks, _FIELDS), rows)
+        slot, skip, entry, future_cost = self._candidates(ops.unstack(stacks, _FIELDS), rows)
         parents = ops.take(ops.reshape(stacks, [_FIELDS, -1]), rows * self.slots + slot, axis=1)
         firsts, first_node = rows * count, self.first_rows[step] * count
         own = firsts + self.places
-        new, factor = self._extend(parents, slot // effort.stack, skip, entry, outlook, own)
+        new, factor = self._extend(parents, slot // beam.size, skip, entry, future_cost, own)
         new = new._replace(node=own + first_node)
         fields = ops.stack(new)
 
@@ -228,7 +230,7 @@ class _Search:
             state = state * ops.integers(self.lengths[:lines, None] != step + 1)
         state = self._pick(state, order)
         winner = ops.first_equal(state)
-        keys = ops.least(ops.where(winner == self.places, keys, ops.integers(_NEVER)), effort.stack)
+        keys = ops.least(ops.where(winner == self.places, keys, ops.integers(_NEVER)), beam.size)
         stack = ops.take(ops.reshape(fields, [_FIELDS, -1])[1:], firsts + (keys & (_SCORE - 1)), axis=1)
         stack = ops.concat([-ops.shift_right(keys, INDEX_BITS)[None], stack], 0)
 
@@ -238,17 +240,17 @@ class _Search:
             distinct = ops.first_equal(state + self._pick(new.output, order)) == self.places
             useful = distinct & (self._pick(new.score, order) > IMPOSSIBLE)
             nodes += [ops.where(useful, winner, ops.integers(-1)), new.output, factor]
-        return ops.concat([stack, stacks[:, :, : self.slots - effort.stack]], 2), ops.concat(nodes, 1)
+        return ops.concat([stack, stacks[:, :, : self.slots - beam.size]], 2), ops.concat(nodes, 1)
 
     def _candidates(self, stacks: list[Array], rows: Array) -> tuple[Array, Array, Array, Array]:
         """[lines, candidates]: the parent's slot, the words skipped after its gap, the entry, the score to expect."""
-        ops, effort, old = self.ops, self.effort, _Hypotheses(*stacks)
+        ops, beam, old = self.ops, self.beam, _Hypotheses(*stacks)
         at_gap = old.gap * LONGEST_PHRASE + self.shorter
         keys = ops.take(self.by_gap, at_gap)  # [lines, slot, skip]
         keys += ops.take(self.by_covered, old.covered * LONGEST_PHRASE + self.shorter)
         keys += ops.take(self.by_end, (old.end - old.gap + _REACH) * LONGEST_PHRASE + self.shorter)
         keys += (self.slot_numbers - old.score * _SCORE)[:, :, None]
-        keys = ops.least(ops.reshape(keys, [-1, self.slots * (effort.distortion_limit + 1)]), self.tried)
+        keys = ops.least(ops.reshape(keys, [-1, self.slots * (beam.distortion_limit + 1)]), self.tried)
 
         move = keys & (_SCORE - 1)
         slot, skip = move & (_MAJOR - 1), ops.shift_right(move, _LOW_BITS)
@@ -257,7 +259,7 @@ class _Search:
         )
         ranks = ops.take(self.by_rank, ops.take(self.listed, span))  # [lines, span, rank]
         ranks += (keys - move + self.places[:, : self.tried])[:, :, None]
-        keys = ops.least(ops.reshape(ranks, [-1, self.tried * effort.options]), effort.candidates)
+        keys = ops.least(ops.reshape(ranks, [-1, self.tried * beam.options]), beam.pop_limit)
 
         chosen = rows * self.tried + (keys & (_MAJOR - 1))
         entry = ops.take(self.firsts, self._pick(span, chosen)) + ops.shift_right(
@@ -266,7 +268,7 @@ class _Search:
         return self._pick(slot, chosen), self._pick(skip, chosen), entry, -ops.shift_right(keys, INDEX_BITS)
 
     def _extend(
-        self, parents: Array, shorter: Array, skip: Array, entry: Array, outlook: Array, own: Array
+        self, parents: Array, shorter: Array, skip: Array, entry: Array, future_cost: Array, own: Array
     ) -> tuple[_Hypotheses, Array]:
         """Also gives the factor of the output's hash. `own` numbers the candidates through."""
         ops, table, old = self.ops, self.table, _Hypotheses(*self.ops.unstack(parents, _FIELDS))
@@ -278,7 +280,7 @@ class _Search:
         reordering += ops.take(table.orientations, old.entry * 6 + 3 + orientation)
         score = ops.take(table.scores, entry) - ops.take(table.estimates, entry)
         score -= ops.where(follows, ops.integers(0), self.weights[3])
-        score = outlook + score * LOG_STEPS + reordering * (SCORE_STEPS // ORIENTATION_STEPS)
+        score = future_cost + score * LOG_STEPS + reordering * (SCORE_STEPS // ORIENTATION_STEPS)
 
         first, stop = ops.take(table.offsets, entry), ops.take(table.offsets, entry + 1)
         size, places = stop - first, ops.range(LONGEST_PHRASE)[:, None, None]
@@ -289,19 +291,19 @@ class _Search:
             now, later = ops.fastest(ngrams.across)(ops, model, window, size)
             score, backoff = score + weight * now, backoff + weight * later
         kept = ops.where(size == 0, old.backoff, ops.integers(0))
-        possible = outlook > IMPOSSIBLE // 2
+        possible = future_cost > IMPOSSIBLE // 2
         score = ops.where(possible, score + old.backoff - kept, ops.integers(IMPOSSIBLE))
 
         ending = ops.take(table.words, ops.maximum(stop - HISTORY + places[:HISTORY], 0))
         shifted = places[:HISTORY] + ops.minimum(size, HISTORY)
-        latest = self._pick(window, shifted * (ops.size(own) * self.effort.candidates) + own)
+        latest = self._pick(window, shifted * (ops.size(own) * self.beam.pop_limit) + own)
         latest = ops.unstack(ops.where(size > HISTORY, ending, latest), HISTORY)
         output = factor = old.output
         if self.n is not None:
             hashed = ops.minimum(size, LONGEST_PHRASE)
             factor = ops.take(_POWERS, hashed)
             output = output * factor + ops.sum((phrase + 1) * ops.take(_FACTORS, hashed, axis=1), 0)
-        covered = old.covered | ops.take(self.bits, shorter * (self.effort.distortion_limit + 1) + skip)
+        covered = old.covered | ops.take(self.bits, shorter * (self.beam.distortion_limit + 1) + skip)
         done = ops.where(possible, ops.take(_TRAILING_ONES, covered), ops.integers(0))
         gap, covered = old.gap + done, ops.shift_right(covered, done)
         new = score, backoff + kept, entry, old.node, output, start, *latest, end, gap, covered

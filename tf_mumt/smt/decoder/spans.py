@@ -37,7 +37,7 @@ def look_up_spans(ops: Operations, table: PhraseTable, text: Array) -> Spans:
     return Spans(firsts, (ops.take(table.firsts, rows + 1) - firsts) * ops.integers(found | single))
 
 
-def outlooks(ops: Operations, table: PhraseTable, spans: Spans) -> tuple[Array, Array]:
+def future_costs(ops: Operations, table: PhraseTable, spans: Spans) -> tuple[Array, Array]:
     """Each span's best estimate less its words' future cost; and the future cost of the words before each."""
     best = ops.take(table.estimates, spans.firsts) * LOG_STEPS
     best = ops.where(spans.counts > 0, best, ops.integers(IMPOSSIBLE))

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import optimize
 
 from tf_mumt.smt.batches import translate_in_batches
-from tf_mumt.smt.decoder.direction import Translations
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.search import Effort
+from tf_mumt.smt.decoder.phrase_model import Translations
+from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
@@ -34,7 +34,7 @@ from tf_mumt.smt.settings import SETTINGS
 BLEU_ORDER, CHRF_ORDER = 4, 6
 ALTERNATIVES = 40
 LEAST_SPREAD = 0.4  # a feature that hardly varies must not get a huge weight
-_EFFORT = Effort(stack=8, candidates=32)
+_BEAM = Beam(size=8, pop_limit=32)
 
 
 def tune(
@@ -52,9 +52,9 @@ def tune(
     pool: list[tuple[np.ndarray, ...]] = []
     weights, tried = start, []
     for number in range(rounds + 1):
-        direction, rows = system.weighed(weights)
+        phrase_model, rows = system.weighed(weights)
         n, firsts = ALTERNATIVES if number < rounds else 1, []
-        for lines, found in translate_in_batches(direction, sources, _EFFORT, n, COMPILED):
+        for lines, found in translate_in_batches(phrase_model, sources, _BEAM, n, COMPILED):
             statistics = _Units(found.codes).matches(wanted, np.repeat(lines, n))
             firsts.append(statistics[::n].sum(axis=0))
             pool.append((np.repeat(lines, n), features_of(system, rows, found), statistics))

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.direction import Direction
 from tf_mumt.smt.decoder.operations import NUMPY, lookup_table
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.tables import (
     LONGEST_PHRASE,
     ORDER,
@@ -54,7 +54,7 @@ class Unweighted(NamedTuple):
     def select(self, rows: np.ndarray) -> "Unweighted":
         return self._replace(pairs=self.pairs.select(rows), fluency=self.fluency[..., rows])
 
-    def weighed(self, weights: np.ndarray) -> tuple[Direction, np.ndarray]:
+    def weighed(self, weights: np.ndarray) -> tuple[PhraseModel, np.ndarray]:
         """The direction, and the pair that each of its entries is."""
         pairs, count = self.pairs, len(PHRASE_FEATURES)
         own = sum(
@@ -90,7 +90,7 @@ class Unweighted(NamedTuple):
             *self.unseen_words,
             _rounded(np.append(weights[-3:], jump), WEIGHT_STEPS, np.int32),
         )
-        return Direction(
+        return PhraseModel(
             alphabet(), self.source.vocabulary, self.target.words.vocabulary, self.target.models, table
         ), rows
 

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.atomic import atomic_file, write_json
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.inference.engines import has_checkpoint
-from tf_mumt.inference.model_folder import find_model
+from tf_mumt.files.atomic import atomic_file, write_json
 from tf_mumt.runs.checkpoints import best_checkpoint, chosen_checkpoint, write_checkpoint
 from tf_mumt.runs.events import EvaluationEvent, EventReader, append_event
 from tf_mumt.runs.folder import RunFolder
@@ -22,6 +20,8 @@ from tf_mumt.training.improving.corrections import read_corrections
 from tf_mumt.training.improving.record import Record
 from tf_mumt.training.preparing.setup import save_config
 from tf_mumt.training.preparing.sizing import trained_config
+from tf_mumt.translation.engines import has_checkpoint
+from tf_mumt.translation.model_folder import find_model
 
 
 class Plan(NamedTuple):

@@ -8,13 +8,12 @@ from tf_mumt.data.single_file import read_pairs
 from tf_mumt.documents.messages import without_access_key
 from tf_mumt.documents.opening import read_finished
 from tf_mumt.errors import CorpusError
-from tf_mumt.inference.formatting.texts import take_out
-from tf_mumt.inference.limits import TEXT_BYTES
-from tf_mumt.inference.review.corrections import languages_of
-from tf_mumt.inference.review.formats import CSV, XLSX
-from tf_mumt.inference.review.reading import NotASheetError, read_sheet
-from tf_mumt.inference.review.sheet import Sheet
-from tf_mumt.languages import Way, find_language
+from tf_mumt.formatting.texts import take_out
+from tf_mumt.languages import Direction, find_language
+from tf_mumt.review.sheets.corrections import languages_of
+from tf_mumt.review.sheets.formats import CSV, XLSX
+from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
+from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
 from tf_mumt.smt.decoder.identification import language_scores
@@ -22,6 +21,7 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes
 from tf_mumt.smt.monolingual.identifier import language_likelihoods
 from tf_mumt.text.sentences import split_sentences
+from tf_mumt.translation.limits import TEXT_BYTES
 
 LONGEST_SENTENCE = 1000  # characters; a longer one is remembered, but not learnt from
 IDENTIFYING_LINES = 500
@@ -86,9 +86,9 @@ def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -
     return languages[language_scores(NUMPY, alphabet(), likelihoods, to_codes(lines)).sum(axis=0).argmax()]
 
 
-def sentence_pairs(corrections: Sequence[Correction]) -> dict[Way, list[tuple[str, str]]]:
+def sentence_pairs(corrections: Sequence[Correction]) -> dict[Direction, list[tuple[str, str]]]:
     """Plain sentences, each pair once, under its languages in alphabetical order."""
-    found: dict[Way, dict[tuple[str, str], None]] = defaultdict(dict)
+    found: dict[Direction, dict[tuple[str, str], None]] = defaultdict(dict)
     sides = (take_out([without_access_key(each[side]) for each in corrections])[0] for side in (2, 3))
     for (a, b, _, _), *texts in zip(corrections, *sides, strict=True):
         if a > b:
@@ -100,4 +100,4 @@ def sentence_pairs(corrections: Sequence[Correction]) -> dict[Way, list[tuple[st
         for row in zip(x, y, strict=True) if len(x) == len(y) else [(" ".join(x), " ".join(y))]:
             if all(0 < len(side) <= LONGEST_SENTENCE for side in row):
                 found[a, b][row] = None
-    return {way: list(rows) for way, rows in found.items()}
+    return {direction: list(rows) for direction, rows in found.items()}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tf_mumt.evaluation.engines import DECISIVE_LINES, stride
 from tf_mumt.evaluation.grid import validation_directions
 from tf_mumt.evaluation.scores import score
-from tf_mumt.inference.translator import Translator
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.translator import Translator
 
 MOST_LOSS = 0.3  # BLEU, in any direction
 CHARACTERS = 300_000  # over all directions
@@ -30,7 +30,7 @@ class Guard:
         before: Translator,
         beam: int,
         allowance: float = 0.0,
-        spent: Mapping[Way, float] | None = None,
+        spent: Mapping[Direction, float] | None = None,
     ) -> None:
         """`allowance` is a further loss, for the directions that have no validation pairs.
 
@@ -42,45 +42,50 @@ class Guard:
             tuple(key.split(":")): (each["sources"], each["references"]) for key, each in held_out.items()
         }
         validation = {(str(each[0]), each[1]): each[2:] for each in validation_directions(run)}
-        real |= {way: pairs for way, pairs in validation.items() if len(pairs[0]) >= DECISIVE_LINES}
-        samples, ways = run.read_json(run.samples), list(permutations(before.languages, 2))
-        self._trials: dict[Way, _Trial] = {}
-        for source, target in ways:
+        real |= {
+            direction: pairs for direction, pairs in validation.items() if len(pairs[0]) >= DECISIVE_LINES
+        }
+        samples, directions = run.read_json(run.samples), list(permutations(before.languages, 2))
+        self._trials: dict[Direction, _Trial] = {}
+        for source, target in directions:
             sources, references = real.get((source, target), (None, samples[target]))
             is_validated = len(validation.get((source, target), [()])[0]) >= DECISIVE_LINES
-            rows = slice(None, None, stride(references, CHARACTERS // len(ways)))
+            rows = slice(None, None, stride(references, CHARACTERS // len(directions)))
             self._trials[source, target] = _Trial(
                 sources[rows] if sources else before.translate(references[rows], source, beam, source=target),
                 references[rows],
                 MOST_LOSS + allowance * (not is_validated) - spent.get((source, target), 0),
             )
-        self._before = {way: self._bleu(before, way) for way in ways}
+        self._before = {direction: self._bleu(before, direction) for direction in directions}
 
-    def changes(self, after: Translator) -> dict[Way, float]:
+    def changes(self, after: Translator) -> dict[Direction, float]:
         """In BLEU, as far as the first direction that loses too much."""
         found = {}
-        for way, bleu in self._before.items():
-            found[way] = self._bleu(after, way) - bleu
+        for direction, bleu in self._before.items():
+            found[direction] = self._bleu(after, direction) - bleu
             if not self.holds(found):
                 break
         return found
 
-    def holds(self, changes: dict[Way, float]) -> bool:
-        return all(change >= -self._trials[way].most_loss for way, change in changes.items())
+    def holds(self, changes: dict[Direction, float]) -> bool:
+        return all(change >= -self._trials[direction].most_loss for direction, change in changes.items())
 
-    def losses(self, changes: dict[Way, float]) -> dict[Way, float]:
+    def losses(self, changes: dict[Direction, float]) -> dict[Direction, float]:
         """How much of MOST_LOSS each direction has used up."""
         return {
-            way: max(MOST_LOSS - self._trials[way].most_loss - change, 0) for way, change in changes.items()
+            direction: max(MOST_LOSS - self._trials[direction].most_loss - change, 0)
+            for direction, change in changes.items()
         }
 
-    def _bleu(self, translator: Translator, way: Way) -> float:
-        sources, references, _ = self._trials[way]
+    def _bleu(self, translator: Translator, direction: Direction) -> float:
+        sources, references, _ = self._trials[direction]
         return score(
-            translator.translate(sources, way[1], self._beam, source=way[0]), references, way[1]
+            translator.translate(sources, direction[1], self._beam, source=direction[0]),
+            references,
+            direction[1],
         ).bleu
 
 
-def describe(changes: dict[Way, float]) -> str:
+def describe(changes: dict[Direction, float]) -> str:
     (source, target), change = min(changes.items(), key=lambda each: each[1])
     return f"On held-out lines of the old text, BLEU changes by {change:+.1f} at worst ({source}→{target})."

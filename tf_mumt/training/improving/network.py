@@ -8,8 +8,7 @@ import numpy as np
 
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import Stage
-from tf_mumt.inference.translator import Translator
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights, load_model
 from tf_mumt.runs.checkpoints import (
@@ -44,6 +43,7 @@ from tf_mumt.training.reporting.meter import Meter
 from tf_mumt.training.reporting.monitor import Monitor
 from tf_mumt.training.state import WEIGHT, averaged_weights, for_resuming
 from tf_mumt.training.trainer import Trainer
+from tf_mumt.translation.translator import Translator
 
 STAGE = "tuning"
 RATE = 0.3  # of the last stage's
@@ -55,7 +55,12 @@ class Tuning:
     """Until `keep` has checked the tuned weights, the run's best checkpoint has the old ones."""
 
     def __init__(
-        self, run: RunFolder, config: Config, old: PreparedData, pairs: Mapping[Way, Rows], journal: Journal
+        self,
+        run: RunFolder,
+        config: Config,
+        old: PreparedData,
+        pairs: Mapping[Direction, Rows],
+        journal: Journal,
     ) -> None:
         self._run, self._config, self._journal = run, config, journal
         self._before = chosen_checkpoint(run)

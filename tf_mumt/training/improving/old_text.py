@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.system import Rows
 from tf_mumt.text.spans import PLACEHOLDER, protect_row
 from tf_mumt.training.batches.prepared import PreparedCorpus, PreparedData
@@ -34,9 +34,9 @@ class OldText:
                 left -= int(sizes[-1])
         return lines
 
-    def pairs(self, way: Way) -> Rows:
+    def pairs(self, direction: Direction) -> Rows:
         """A sample, of real ones as far as they go."""
-        languages, left = [self._languages.index(tag) for tag in way], ALIGNING_PIECES
+        languages, left = [self._languages.index(tag) for tag in direction], ALIGNING_PIECES
         found: list[tuple[str, str]] = []
         for corpus in self._corpora:
             if sorted(corpus.languages) == sorted(languages) and left > 0:

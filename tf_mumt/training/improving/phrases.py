@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.engines import BEAM, EngineComparison
-from tf_mumt.inference.translator import Translator
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.adaptation.mixing import Adaptation
 from tf_mumt.smt.progress import Progress
@@ -16,6 +15,7 @@ from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.improving.guard import Guard, describe
 from tf_mumt.training.improving.old_text import OldText
 from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.translation.translator import Translator
 
 # In turn: the old sightings of a phrase that a corrected one counts as, and whether the n-grams are renewed.
 ATTEMPTS = ((50.0, True), (5.0, True), (5.0, False), (0.1, False))
@@ -25,8 +25,8 @@ SELF_PREFERENCE = 0.6
 
 
 def adapt_phrases(
-    run: RunFolder, config: Config, data: PreparedData, pairs: Mapping[Way, Rows], journal: Journal
-) -> dict[Way, float]:
+    run: RunFolder, config: Config, data: PreparedData, pairs: Mapping[Direction, Rows], journal: Journal
+) -> dict[Direction, float]:
     """Gives the BLEU that each direction has lost on the old text."""
 
     def translator(phrases: PhraseTranslator) -> Translator:
@@ -40,9 +40,9 @@ def adapt_phrases(
     guard = Guard(run, translator(PhraseTranslator.load(run.phrases)), BEAM, SELF_PREFERENCE)
     old = OldText(data, config.languages)
     both_ways = {
-        way: [(protected(x), protected(y)) for x, y in between(pairs, *way)]
+        direction: [(protected(x), protected(y)) for x, y in between(pairs, *direction)]
         for key in pairs
-        for way in (key, key[::-1])
+        for direction in (key, key[::-1])
     }
     adaptation = Adaptation(
         PhraseTranslator.load(run.uncorrected_phrases), both_ways, old.lines, old.pairs, counting

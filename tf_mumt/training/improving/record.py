@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ValidationError
 
-from tf_mumt.atomic import write_text
 from tf_mumt.errors import ModelError
+from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction
 

@@ -8,7 +8,7 @@ import numpy as np
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import Objective
 from tf_mumt.data.encoded import EncodedCorpus, encode_corpus
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.model.batch import Batch
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.system import Rows
@@ -21,12 +21,15 @@ EVERY = 3  # updates, at most
 
 
 def encode_corrections(
-    run: RunFolder, config: Config, old: PreparedData, pairs: Mapping[Way, Rows]
+    run: RunFolder, config: Config, old: PreparedData, pairs: Mapping[Direction, Rows]
 ) -> PreparedData:
     """Their target vocabularies are the old ones and more. The manifest does not list them: it is of the old text."""
     corpora, mask = [], old.vocabulary_mask.copy()
-    for way, rows in pairs.items():
-        name, languages = ".".join(["corrections", *way]), [config.languages.index(tag) for tag in way]
+    for direction, rows in pairs.items():
+        name, languages = (
+            ".".join(["corrections", *direction]),
+            [config.languages.index(tag) for tag in direction],
+        )
         protected = [protect_row(row, old.vocabulary.marks_numbers) for row in rows]
         used, _ = encode_corpus(run.encoded / name, [protected], old.vocabulary, 2, config.model.max_length)
         mask[languages] |= used

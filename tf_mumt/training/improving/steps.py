@@ -4,7 +4,6 @@ import time
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
-from tf_mumt.inference.engines import has_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import PREPARING, STARTING
 from tf_mumt.runs.translation_memory import TranslationMemory
@@ -17,6 +16,7 @@ from tf_mumt.training.improving.record import Record
 from tf_mumt.training.preparing.setup import save_config
 from tf_mumt.training.preparing.sizing import budget_minutes
 from tf_mumt.training.reporting.journal import Journal, clock
+from tf_mumt.translation.engines import has_checkpoint
 
 
 def learn_corrections(
@@ -40,7 +40,7 @@ def learn_corrections(
     )
     if pairs and run.phrases.exists() and not record.has_phrases:
         losses = adapt_phrases(run, config, data, pairs, journal)
-        record.phrase_losses = [(*way, loss) for way, loss in losses.items()]
+        record.phrase_losses = [(*direction, loss) for direction, loss in losses.items()]
         record.has_phrases = True
         record.write(run)
     if pairs and has_checkpoint(run):

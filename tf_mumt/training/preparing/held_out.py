@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tf_mumt.data.inspection import Inspection
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS, Rows
 
 MOST_LINES = 200  # of a language's monolingual text, and never more than one in fifty
@@ -17,7 +17,7 @@ REPEATED_WORDS = 4
 
 @dataclass(frozen=True)
 class HeldOut:
-    pairs: dict[Way, Rows]
+    pairs: dict[Direction, Rows]
     lines: dict[str, list[str]]  # of each language
     excluded: dict[str, set[str]]
     trained_on: list[str]  # languages with too little real text to spare those lines
@@ -29,24 +29,24 @@ class HeldOut:
         """Pairs are held out only where the user gave too few for validation, and never machine-made ones."""
         rng, excluded = np.random.default_rng(seed), defaultdict[str, set[str]](set)
         lines: dict[str, list[str]] = {}
-        pairs: dict[Way, Rows] = {}
-        for way, corpus in inspection.parallel.items():
+        pairs: dict[Direction, Rows] = {}
+        for direction, corpus in inspection.parallel.items():
             count = min(MOST_PAIRS, corpus.kept // 10)
             if (
                 with_pairs
                 and count >= LEAST_PAIRS
-                and len(inspection.validation.get(way, ())) < LEAST_TUNING_PAIRS
+                and len(inspection.validation.get(direction, ())) < LEAST_TUNING_PAIRS
             ):
                 rows = [(x, y) for x, y in corpus.sample]
                 # A table of many languages gives up the same rows for each pair of them.
-                gone = [(x, y) for x, y in rows if x in excluded[way[0]] or y in excluded[way[1]]]
-                pairs[way] = gone[:count] if 2 * len(gone) >= count else _unrepeated(rows, count, rng)
-                for tag, side in zip(way, zip(*pairs[way], strict=True), strict=True):
+                gone = [(x, y) for x, y in rows if x in excluded[direction[0]] or y in excluded[direction[1]]]
+                pairs[direction] = gone[:count] if 2 * len(gone) >= count else _unrepeated(rows, count, rng)
+                for tag, side in zip(direction, zip(*pairs[direction], strict=True), strict=True):
                     lines[tag] = list(side[:MOST_LINES])
                     excluded[tag].update(side)
         for tag, sample in samples.items():
             own = inspection.monolingual.get(tag)
-            has_real_pairs = any(tag in way for way in inspection.parallel)
+            has_real_pairs = any(tag in direction for direction in inspection.parallel)
             size = (
                 own.kept if own else len(sample) if with_pairs and has_real_pairs and tag not in lines else 0
             )

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from tf_mumt.data.inspection import Inspection
-from tf_mumt.inference.formatting.names import word_keys
-from tf_mumt.inference.formatting.operations import TEXT
+from tf_mumt.formatting.names import word_keys
+from tf_mumt.formatting.operations import TEXT
 from tf_mumt.text.vocabulary import Vocabulary
 
 LEAST_SIGHTINGS = 5  # in one language

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import QUICK
 from tf_mumt.smt.system import Rows
 from tf_mumt.smt.translator import PhraseTranslator
@@ -20,7 +20,11 @@ _IDEOGRAPHS = regex.compile(r"\p{Han}{2}")
 
 
 def label_pairs(
-    phrases: PhraseTranslator, way: Way, lines: Sequence[str], characters: int, rng: np.random.Generator
+    phrases: PhraseTranslator,
+    direction: Direction,
+    lines: Sequence[str],
+    characters: int,
+    rng: np.random.Generator,
 ) -> Rows:
     """Stretches of the target's real `lines`, each after its back-translation, in proportion to `characters`."""
     counts = _stretches(lines[:MOST_LINES])
@@ -32,11 +36,11 @@ def label_pairs(
     wanted = min(int(SHARE * characters / (odds @ list(map(len, labels)))), 4 * len(labels))
     drawn = [labels[index] for index in rng.choice(len(labels), wanted, p=odds).tolist()]
     distinct = list(dict.fromkeys(drawn))
-    made = _translated(phrases, way[::-1], distinct)
+    made = _translated(phrases, direction[::-1], distinct)
     # With no context the phrases often err, so only what comes back as it went is kept.
     sources = {
         label: source
-        for label, source, back in zip(distinct, made, _translated(phrases, way, made), strict=True)
+        for label, source, back in zip(distinct, made, _translated(phrases, direction, made), strict=True)
         if back.lower() == label.lower()
     }
     return [
@@ -63,9 +67,9 @@ def _stretches(lines: Sequence[str]) -> Counter[str]:
     return counts
 
 
-def _translated(phrases: PhraseTranslator, way: Way, labels: Sequence[str]) -> list[str]:
+def _translated(phrases: PhraseTranslator, direction: Direction, labels: Sequence[str]) -> list[str]:
     """From a small letter, the phrases give each word its usual case."""
-    return phrases.translate([label[:1].lower()[:1] + label[1:] for label in labels], *way, QUICK)
+    return phrases.translate([label[:1].lower()[:1] + label[1:] for label in labels], *direction, QUICK)
 
 
 def _capitalised(text: str) -> str:

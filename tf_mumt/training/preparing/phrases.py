@@ -58,13 +58,13 @@ def read_corpora(
     texts = {tag: [line for (line,) in read(corpus)] for tag, corpus in inspection.monolingual.items()}
     found = Corpora(
         {tag: texts.get(tag, []) for tag in config.languages},
-        {way: as_pairs(read(corpus)) for way, corpus in inspection.parallel.items()},
+        {direction: as_pairs(read(corpus)) for direction, corpus in inspection.parallel.items()},
         {
-            way: as_pairs(read(corpus), way != corpus.languages)
-            for way, corpus in inspection.synthetic.items()
+            direction: as_pairs(read(corpus), direction != corpus.languages)
+            for direction, corpus in inspection.synthetic.items()
         },
         *(
-            {way: as_pairs([*map(protected, rows)]) for way, rows in each.items()}
+            {direction: as_pairs([*map(protected, rows)]) for direction, rows in each.items()}
             for each in (inspection.dictionaries, held_out.pairs, inspection.validation)
         ),
     )

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tf_mumt.atomic import atomic_file, write_json, write_text
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
+from tf_mumt.files.atomic import atomic_file, write_json, write_text
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.progress import Progress
@@ -89,9 +89,11 @@ def prepare(
         else:  # the stored tables lack the pairs that were mined and converted on the way
             learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
         translating = translating.doing("back-translating for the network")
-        for way, rows in synthetic_pairs(learnt, corpora, config, encoder.rng, translating):
+        for direction, rows in synthetic_pairs(learnt, corpora, config, encoder.rng, translating):
             encoder.write(
-                "first", way, (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+                "first",
+                direction,
+                (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)),
             )
         del corpora, learnt
     if aligns and is_new:

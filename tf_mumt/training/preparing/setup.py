@@ -3,11 +3,11 @@
 import shutil
 from typing import Any
 
-from tf_mumt.atomic import PARTIAL, write_json, write_text
 from tf_mumt.config.loading import dump_config, load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.data.inspection import Inspection, inspect_corpora
 from tf_mumt.errors import ConfigError, CorpusError, ModelError
+from tf_mumt.files.atomic import PARTIAL, write_json, write_text
 from tf_mumt.runs.checkpoints import (
     DamagedCheckpoint,
     best_checkpoint,

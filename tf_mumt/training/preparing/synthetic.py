@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 import numpy as np
 
 from tf_mumt.config.settings import UNWANTED, Config
-from tf_mumt.languages import Way
+from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import QUICK
 from tf_mumt.smt.batches import translate_lines
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
@@ -22,17 +22,20 @@ _MARKS = frozenset(PLACEHOLDERS)
 
 def synthetic_pairs(
     learnt: Learnt, corpora: Corpora, config: Config, rng: np.random.Generator, progress: Progress
-) -> Iterator[tuple[Way, Rows]]:
+) -> Iterator[tuple[Direction, Rows]]:
     """For each direction, what was made on the way, and more until the real sides have their share."""
-    ways = list(permutations(corpora.texts, 2))
-    shares = [1 if config.wants(*way) else UNWANTED for way in ways]
-    for way, share, part in zip(ways, shares, progress.split(*shares), strict=True):
+    directions = list(permutations(corpora.texts, 2))
+    shares = [1 if config.wants(*direction) else UNWANTED for direction in directions]
+    for direction, share, part in zip(directions, shares, progress.split(*shares), strict=True):
         characters = int(synthetic_characters(config.train) * share / sum(shares))
-        rows, real = list(learnt.synthetic.get(way, ())), corpora.texts[way[1]]
+        rows, real = list(learnt.synthetic.get(direction, ())), corpora.texts[direction[1]]
         if not real:  # the table knows its own pairs by heart, so they would come back as they are
-            rows = rows or _first(between(corpora.pairs, *way), characters)
+            rows = rows or _first(between(corpora.pairs, *direction), characters)
             real = [
-                row[key.index(way[1])] for key, each in corpora.pairs.items() if way[1] in key for row in each
+                row[key.index(direction[1])]
+                for key, each in corpora.pairs.items()
+                if direction[1] in key
+                for row in each
             ]
         done, lacking = (
             {line for _, line in rows},
@@ -42,13 +45,16 @@ def synthetic_pairs(
             [("", real[row]) for row in rng.permutation(len(real)).tolist() if real[row] not in done], lacking
         )
         made = lines = [line for _, line in fresh]
-        for hop in pairwise(learnt.translator.routes[way[::-1]]):
-            made = translate_lines(learnt.translator.direction(*hop), made, QUICK, COMPILED)
+        for hop in pairwise(learnt.translator.routes[direction[::-1]]):
+            made = translate_lines(learnt.translator.phrase_model(*hop), made, QUICK, COMPILED)
         rows += zip(made, lines, strict=True)
-        rows += label_pairs(learnt.translator, way, real, characters, rng)
+        rows += label_pairs(learnt.translator, direction, real, characters, rng)
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
-        yield way, rows + [row for row in learnt.mined.get(way, ()) if _MARKS.isdisjoint("".join(row))]
+        yield (
+            direction,
+            rows + [row for row in learnt.mined.get(direction, ()) if _MARKS.isdisjoint("".join(row))],
+        )
         part(1)
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.atomic import write_text
-from tf_mumt.languages import Way
-from tf_mumt.smt.decoder.direction import Direction
+from tf_mumt.files.atomic import write_text
+from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, PhraseTable
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
 from tf_mumt.smt.estimation.extraction import phrase_hashes
@@ -30,38 +30,38 @@ OUTRANKED = f"their source has {OPTIONS} likelier translations. To insist on the
 
 
 class Unused(NamedTuple):
-    way: Way
+    direction: Direction
     reason: str
     entries: Rows
 
 
-def unused_entries(dictionaries: Mapping[Way, Rows], phrases: PhraseTranslator) -> Iterator[Unused]:
+def unused_entries(dictionaries: Mapping[Direction, Rows], phrases: PhraseTranslator) -> Iterator[Unused]:
     """The entries have placeholders for their spans."""
-    for way, rows in dictionaries.items():
-        if pivots := phrases.routes[way][1:-1]:
+    for direction, rows in dictionaries.items():
+        if pivots := phrases.routes[direction][1:-1]:
             reason = (
                 f"that direction does better by way of {', '.join(pivots)}, which has many pairs with both"
             )
-            yield Unused(way, reason, rows)
+            yield Unused(direction, reason, rows)
             continue
         reasons = [
             reason
             for start in range(0, len(rows), BLOCK_ENTRIES)
-            for reason in _reasons(phrases.direction(*way), rows[start : start + BLOCK_ENTRIES])
+            for reason in _reasons(phrases.phrase_model(*direction), rows[start : start + BLOCK_ENTRIES])
         ]
         for reason in (TOO_LONG, UNEQUAL_SPANS, OUTRANKED):
             if entries := [row for row, own in zip(rows, reasons, strict=True) if own == reason]:
-                yield Unused(way, reason, entries)
+                yield Unused(direction, reason, entries)
 
 
 def report_unused_entries(
-    path: Path, dictionaries: Mapping[Way, Rows], phrases: PhraseTranslator
+    path: Path, dictionaries: Mapping[Direction, Rows], phrases: PhraseTranslator
 ) -> list[str]:
     """Lists them in `path`, if there are any, and returns a warning for each direction and reason."""
     warnings, sections = [], []
-    for way, reason, entries in unused_entries(dictionaries, phrases):
+    for direction, reason, entries in unused_entries(dictionaries, phrases):
         heading = (
-            f"{len(entries):,} of the {len(dictionaries[way]):,} entries of the {'→'.join(way)} word list "
+            f"{len(entries):,} of the {len(dictionaries[direction]):,} entries of the {'→'.join(direction)} word list "
             f"go unused: {reason}."
         )
         warnings.append(f"{heading} They are listed in the run's {path.name}.")
@@ -73,14 +73,16 @@ def report_unused_entries(
     return warnings
 
 
-def _reasons(direction: Direction, rows: Rows) -> Iterator[str | None]:
+def _reasons(phrase_model: PhraseModel, rows: Rows) -> Iterator[str | None]:
     keys, lengths = [], []
-    for vocabulary, side in zip((direction.source, direction.target), zip(*rows, strict=True), strict=True):
-        text = word_ids(NUMPY, vocabulary, tokenize(NUMPY, direction.letters, to_codes(side)))
+    for vocabulary, side in zip(
+        (phrase_model.source, phrase_model.target), zip(*rows, strict=True), strict=True
+    ):
+        text = word_ids(NUMPY, vocabulary, tokenize(NUMPY, phrase_model.letters, to_codes(side)))
         edges = edges_of(text)
         lengths.append(np.diff(edges) - 1)
         keys.append(phrase_hashes(text, edges[:-1] + 1, lengths[-1]))
-    for row, length, used in zip(rows, np.max(lengths, 0), _in_table(direction.table, *keys), strict=True):
+    for row, length, used in zip(rows, np.max(lengths, 0), _in_table(phrase_model.table, *keys), strict=True):
         if length > LONGEST_PHRASE:
             yield TOO_LONG
         elif used:

@@ -10,9 +10,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.engines import EngineComparison, pooled, stride
 from tf_mumt.evaluation.health import Examiner
 from tf_mumt.evaluation.scores import score
-from tf_mumt.evaluation.selection import Direction, Evaluation
-from tf_mumt.inference.engines import Engines, keras_network
-from tf_mumt.inference.translator import Translator
+from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE
@@ -20,6 +18,8 @@ from tf_mumt.runs.events import SampleEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.translation.engines import Engines, keras_network
+from tf_mumt.translation.translator import Translator
 
 # Characters translated in one evaluation, over all directions, so that it stays a small part of a run.
 PROBE_CHARACTERS = 40_000
@@ -68,16 +68,16 @@ class Monitor:
             step=step, language=language, via=via, text=text, latent=latent, reconstruction=reconstruction
         )
 
-    def _examine(self, source: str, target: str) -> Direction:
+    def _examine(self, source: str, target: str) -> DirectionResult:
         lines, references = self._validation.get((source, target), (self._samples[source], None))
         probes = slice(None, None, stride(lines, PROBE_CHARACTERS // len(self._directions)))
         outputs = self._translate(lines if references else lines[probes], target)
         probed = outputs[probes] if references else outputs
         health = self._examiner.examine(lines[probes], probed, self._translate(probed, source), target)
         if not references:
-            return Direction(source, target, health)
+            return DirectionResult(source, target, health)
         scores = score(outputs, references, target)
-        return Direction(source, target, health, scores.bleu, scores.chrf)
+        return DirectionResult(source, target, health, scores.bleu, scores.chrf)
 
     def _translate(self, lines: Sequence[str], target: str) -> list[str]:
         return self._translator.translate(lines, to=target, beam=1)

@@ -6,17 +6,17 @@ from tf_mumt.export.saved_model.phrases.tables import NO_TABLE, Tables
 from tf_mumt.export.saved_model.text_ops.arrays import TENSORFLOW, read
 from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import rewrite
-from tf_mumt.inference.backends.network.batches import in_batches
-from tf_mumt.inference.backends.network.graph import Candidates, Sources
-from tf_mumt.inference.formatting.operations import TextOperations
+from tf_mumt.formatting.operations import TextOperations
 from tf_mumt.smt.batches import BATCH_CANDIDATES, BATCH_NODES
-from tf_mumt.smt.decoder.direction import translate
 from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.links import word_links
-from tf_mumt.smt.decoder.search import effort_for
+from tf_mumt.smt.decoder.phrase_model import translate
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.decoder.tables import SCORE_STEPS
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.segments import LETTER
+from tf_mumt.translation.backends.network.batches import in_batches
+from tf_mumt.translation.backends.network.graph import Candidates, Sources
 
 IDENTIFIED_BYTES = 2**17  # in one batch
 LAST_LINK = 0xD7FF  # later code points cannot all be stored in a string
@@ -88,15 +88,15 @@ class PhraseGraph:
     ) -> list[tf.Tensor]:
         """The texts, totals, lengths and links, all [segments, n], once each one's best has been through its table."""
         bests = [each[:, 0] for each in found]
-        effort = effort_for(tf.cast(beam, tf.int64))
+        stack_beam = beam_of_width(tf.cast(beam, tf.int64))
 
         def work(indices: tf.Tensor, table: tf.Tensor) -> list[tf.Tensor]:
             texts, totals, lengths, earlier = (tf.gather(each, indices) for each in bests)
-            direction = self.tables.direction(table)
+            phrase_model = self.tables.phrase_model(table)
             codes = to_codes(texts)
-            result = translate(TENSORFLOW, direction, codes, effort, tf.cast(n, tf.int64))
+            result = translate(TENSORFLOW, phrase_model, codes, stack_beam, tf.cast(n, tf.int64))
             shape = [tf.size(indices), n]
-            links = self._links(*word_links(TENSORFLOW, direction.letters, codes, result), earlier, n, hop)
+            links = self._links(*word_links(TENSORFLOW, phrase_model.letters, codes, result), earlier, n, hop)
             return [
                 tf.reshape(to_lines(result.codes), shape),
                 tf.reshape(result.scores + tf.expand_dims(totals, 1), shape),
@@ -108,7 +108,7 @@ class PhraseGraph:
         tokens = tf.strings.length(
             rewrite(bests[0], (r"[\p{Lu}\p{Ll}\pM]+", "a"), (" ", "")), unit="UTF8_CHAR"
         )
-        candidates = tf.cast(effort.candidates, tf.int32)
+        candidates = tf.cast(stack_beam.pop_limit, tf.int32)
         costs, rows = (tokens + 1) * candidates, BATCH_CANDIDATES // candidates
         return in_batches(work, found, wanted, tables, costs, rows, BATCH_NODES)
 

@@ -3,9 +3,9 @@
 import tensorflow as tf
 
 from tf_mumt.decoding.constants import BANNED
-from tf_mumt.inference.backends.network.graph import COUNT, Candidates, NetworkGraph, Sources
-from tf_mumt.inference.rescoring import FINALISTS
 from tf_mumt.runs.engines import RescoringWeights
+from tf_mumt.translation.backends.network.graph import COUNT, Candidates, NetworkGraph, Sources
+from tf_mumt.translation.rescoring import FINALISTS
 
 _LISTS = tf.TensorSpec([None, None], tf.string)
 

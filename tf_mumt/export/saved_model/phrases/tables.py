@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.arrays import read
-from tf_mumt.smt.decoder.direction import Direction
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.translator import PhraseTranslator
 
 NO_TABLE = -1
@@ -20,18 +20,20 @@ NO_TABLE = -1
 
 class Tables:
     def __init__(self, phrases: PhraseTranslator) -> None:
-        tags, ways = phrases.languages, list(phrases.tables)
+        tags, directions = phrases.languages, list(phrases.tables)
         self.letters, self.likelihoods = _variables([(phrases.letters, phrases.likelihoods)])[0]
         self._vocabularies = _variables([phrases.vocabularies[tag] for tag in tags])
         self._models = _variables([phrases.models[tag] for tag in tags])
-        self._tables = _variables([phrases.tables[way] for way in ways])
-        self._sides = np.array([[tags.index(tag) for tag in way] for way in ways], np.int32)
+        self._tables = _variables([phrases.tables[direction] for direction in directions])
+        self._sides = np.array([[tags.index(tag) for tag in direction] for direction in directions], np.int32)
 
-        routes = {way: route for way, route in phrases.routes.items() if way[0] != way[1]}
+        routes = {
+            direction: route for direction, route in phrases.routes.items() if direction[0] != direction[1]
+        }
         # [source, target, hop]: the table to use.
         self.routes = np.full((len(tags), len(tags), max(map(len, routes.values())) - 1), NO_TABLE, np.int32)
         for (source, target), route in routes.items():
-            hops = [ways.index(way) for way in zip(route, route[1:], strict=False)]
+            hops = [directions.index(direction) for direction in zip(route, route[1:], strict=False)]
             self.routes[tags.index(source), tags.index(target), : len(hops)] = hops
 
     @property
@@ -40,10 +42,10 @@ class Tables:
             [self.letters, self.likelihoods, self._vocabularies, self._models, self._tables]
         )
 
-    def direction(self, table: tf.Tensor) -> Direction:
+    def phrase_model(self, table: tf.Tensor) -> PhraseModel:
         """Chosen as the graph runs, so that the search is traced once for all tables."""
         source, target = tf.unstack(tf.gather(self._sides, table), 2)
-        return Direction(
+        return PhraseModel(
             read(self.letters),
             _chosen(self._vocabularies, source),
             _chosen(self._vocabularies, target),

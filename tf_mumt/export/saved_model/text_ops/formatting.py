@@ -8,14 +8,14 @@ import tensorflow as tf
 from tf_mumt.export.saved_model.text_ops.operations import TensorFlowTextOperations
 from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import normalize_lines
-from tf_mumt.inference.backends.network.tokenizer import Tokenizer
-from tf_mumt.inference.formatting.casing import MAYBE_CASED, to_case, to_plain_case
-from tf_mumt.inference.formatting.extraction import Markup, take_out
-from tf_mumt.inference.formatting.operations import Flat
-from tf_mumt.inference.formatting.origins import Translated, character_origins
-from tf_mumt.inference.formatting.placement import put_back
+from tf_mumt.formatting.casing import MAYBE_CASED, to_case, to_plain_case
+from tf_mumt.formatting.extraction import Markup, take_out
+from tf_mumt.formatting.operations import Flat
+from tf_mumt.formatting.origins import Translated, character_origins
+from tf_mumt.formatting.placement import put_back
 from tf_mumt.text.markup import SIGN_OF_MARKUP
 from tf_mumt.text.segments import PLAIN
+from tf_mumt.translation.backends.network.tokenizer import Tokenizer
 
 
 class Marked(NamedTuple):

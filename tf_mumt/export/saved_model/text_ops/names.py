@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from tf_mumt.inference.backends.network.graph import STRINGS, Candidates, Sources
-from tf_mumt.inference.formatting.names import Known, Names, mask_names, restore_names
-from tf_mumt.inference.formatting.operations import TextOperations
+from tf_mumt.formatting.names import Known, Names, mask_names, restore_names
+from tf_mumt.formatting.operations import TextOperations
 from tf_mumt.text.segments import SAYS_SOMETHING
+from tf_mumt.translation.backends.network.graph import STRINGS, Candidates, Sources
 
 Search = Callable[[Sources], Candidates]
 _INDICES = tf.TensorSpec([None], tf.int64)

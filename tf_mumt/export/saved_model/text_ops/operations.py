@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops import strings
 from tf_mumt.export.saved_model.text_ops.arrays import TensorFlowOperations, read
-from tf_mumt.inference.formatting.operations import Flat, TextOperations
+from tf_mumt.formatting.operations import Flat, TextOperations
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import alphabet

@@ -1,0 +1,25 @@
+"""A model that needs no training: it writes in capitals, with Ö for O, and a mark for each later rank."""
+
+from tf_mumt import Translator
+from tf_mumt.results import Hypothesis
+
+
+class Capitals:
+    engines = ("network",)
+
+    def choose(self, texts, language, engine, source):
+        return ["network"] * len(texts)
+
+    def search(self, texts, search):
+        """The longer a text, the lower its score."""
+        return [
+            [
+                Hypothesis(text.upper().replace("O", "Ö") + "!" * rank, -len(text) / 20 - rank)
+                for rank in range(search.n)
+            ]
+            for text in texts
+        ]
+
+
+def capitals(languages=("en", "de")):
+    return Translator(Capitals(), languages)

@@ -1,0 +1,55 @@
+"""Files to practise the guides on: the demo's sentences, kept as a language worker might keep them."""
+
+import random
+from pathlib import Path
+
+import xlsxwriter
+
+from tf_mumt.demo.grammar import english, german
+from tf_mumt.demo.meanings import World, read_words
+from tf_mumt.demo.sample import SEED
+from tf_mumt.errors import MumtError
+from tf_mumt.files.atomic import write_text
+
+PAIRS, LINES, STORY = 5_000, 5_000, 12  # with fewer, `mumt check` would warn
+SENTENCES_A_PARAGRAPH = 3
+NOUNS = ("person", "animal", "place")
+CONFIG = """\
+# These files are synthetic: a small, model-written grammar drew them. Real text is much harder.
+languages: [en, de]
+data:
+  parallel: [texts/sentences.xlsx]
+  dictionaries: [texts/words.csv]
+  monolingual: {de: texts/stories.de.txt}
+train: {minutes: 2}
+"""
+
+
+def write_practice(folder: Path) -> None:
+    """The training text goes in texts/, beside its config and a story that it does not have."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise MumtError(f"{folder} exists already. Name a new folder for the practice files.", file=folder)
+    world = World(SEED)
+    meanings: dict[str, str] = {}
+    while len(meanings) < PAIRS + LINES + STORY:
+        sentence = world.sentence()
+        meanings[english(sentence)] = german(sentence)
+    pairs = list(meanings.items())
+    random.Random(SEED).shuffle(pairs)
+
+    texts = folder / "texts"
+    texts.mkdir(parents=True)
+    with xlsxwriter.Workbook(texts / "sentences.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.set_column(0, 1, 70)
+        for number, row in enumerate([("English", "German"), *pairs[:PAIRS]]):
+            sheet.write_row(number, 0, row)
+    nouns = [word for kind, words in read_words().items() if kind in NOUNS for word in words]
+    write_text(texts / "words.csv", "English,German\n" + "".join(f"{w.en[0]},{w.de[0]}\n" for w in nouns))
+    write_text(texts / "stories.de.txt", "".join(f"{line}\n" for _, line in pairs[PAIRS:-STORY]))
+
+    story = [line for line, _ in pairs[-STORY:]]
+    starts = range(0, STORY, SENTENCES_A_PARAGRAPH)
+    paragraphs = [" ".join(story[start : start + SENTENCES_A_PARAGRAPH]) for start in starts]
+    write_text(folder / "story.md", "\n\n".join(["# The garden", *paragraphs]) + "\n")
+    write_text(folder / "ours.yaml", CONFIG)

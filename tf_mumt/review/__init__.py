@@ -1,0 +1,1 @@
+"""For the person who checks a draft: warnings, confidence, review sheets and their corrections."""

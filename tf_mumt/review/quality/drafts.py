@@ -1,0 +1,61 @@
+"""Translations with what can be said of their quality. It works on whole texts, so every engine gets it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tf_mumt.formatting.texts import take_out
+from tf_mumt.results import Hypothesis
+from tf_mumt.review.quality.confidence import confidence, features
+from tf_mumt.review.quality.lexicon import Lexicon, bare_words
+from tf_mumt.review.quality.pairs import Pair
+from tf_mumt.review.quality.warnings import DraftWarning, find_warnings
+from tf_mumt.text.spans import mask_spans
+
+BLOCK_TEXTS = 256
+
+
+class Draft(NamedTuple):
+    text: str
+    score: float
+    confidence: float  # from 0 to 1
+    warnings: list[DraftWarning]
+    alternatives: list[Hypothesis]  # best first, so the first is the draft itself
+    source_language: str | None = None  # if it was given, or the model can tell
+
+
+def draft_of(pair: Pair | None, found: Sequence[Hypothesis], engine: str) -> Draft:
+    text, score = found[0]
+    if pair is None or (score == 0 and pair.source == pair.translation):  # nothing needed translating
+        return Draft(text, score, 1.0, [], list(found))
+    sureness = confidence(features(pair, score, engine))
+    return Draft(text, score, sureness, find_warnings(pair), list(found), pair.source_language)
+
+
+def read_pairs(
+    lexicon: Lexicon | None, texts: Sequence[str], translations: Sequence[str], to: str, source: str | None
+) -> Iterator[Pair | None]:
+    """None for a text with no words, and for one that was in `to` and stayed as it was."""
+    for start in range(0, len(texts), BLOCK_TEXTS):
+        plain = [_plain(side[start : start + BLOCK_TEXTS]) for side in (texts, translations)]
+        x, y = ([mask_spans(text)[0] for text in side] for side in plain)
+        languages = lexicon.identify(x, to) if lexicon and source is None else [source] * len(x)
+        rows_of = defaultdict(list)
+        for row, language in enumerate(languages):
+            if not (language == to and x[row] == y[row]):
+                rows_of[language].append(row)
+        pairs: list[Pair | None] = [None] * len(x)
+        for language, rows in rows_of.items():
+            sides = [x[row] for row in rows], [y[row] for row in rows]
+            if lexicon and language and language != to:
+                words = lexicon.words(sides[0], language, to), lexicon.words(sides[1], to, language)
+            else:
+                words = list(map(bare_words, sides[0])), list(map(bare_words, sides[1]))
+            for row, source_words, target_words in zip(rows, *words, strict=True):
+                if source_words:
+                    pairs[row] = Pair.of(language, plain[0][row], plain[1][row], source_words, target_words)
+        yield from pairs
+
+
+def _plain(texts: Sequence[str]) -> list[str]:
+    return [" ".join(text.split()) for text in take_out(texts)[0]]

@@ -1,0 +1,118 @@
+"""A sheet as its reviewer saved it: rows and columns may have been moved, added or deleted."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from tf_mumt.data.readers.corpus_file import CorpusFile
+from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.data.readers.tables.cells import NumberedCells, split_cells
+from tf_mumt.data.readers.tables.layout import HEADER_WITHIN
+from tf_mumt.data.readers.tables.spreadsheets import sheets
+from tf_mumt.errors import CorpusError
+from tf_mumt.languages import canonical
+from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
+from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet
+
+_TITLE = re.compile(rf"""[\s"]*({"|".join(COLUMNS)})\s*(?:\(\s*([\w-]+)\s*\))?[\s"]*""", re.IGNORECASE)
+
+
+class NotASheetError(CorpusError):
+    """The file can be read, but lacks a review sheet's header."""
+
+
+def read_sheet(path: Path | str) -> Sheet:
+    path = Path(path)
+    is_workbook = sheet_format(path) == XLSX
+    tables = (
+        (rows for _, rows in sheets(CorpusFile(path, "spreadsheet"))) if is_workbook else _csv_tables(path)
+    )
+    for table in tables:
+        for start, (line, cells) in enumerate(table[:HEADER_WITHIN], 1):
+            if _is_header(cells):
+                return _sheet(path, (line, cells), table[start:])
+    raise NotASheetError(
+        f"{path} is not a review sheet: it has no header with columns such as `source (en)` and "
+        "`correction (de)`. Put back the header that `mumt translate --review` wrote.",
+        file=path,
+    )
+
+
+def _csv_tables(path: Path) -> Iterator[list[NumberedCells]]:
+    """The separator is the one that splits the header. What stands above that need not be CSV."""
+    for first, text in enumerate(islice(read_lines(path), HEADER_WITHIN), 1):
+        for delimiter in ",;\t|":
+            if _is_header(text.split(delimiter)):
+                lines = (text if line >= first else "" for line, text in enumerate(read_lines(path), 1))
+                rows = split_cells(lines, delimiter, True, path)
+                yield [(line, list(map(_unescaped, cells))) for line, cells in rows]
+                return
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
+
+
+def _titles(cells: list[str]) -> list[tuple[str, int, str | None]]:
+    """The name, place and language of each known column."""
+    found = (_TITLE.fullmatch(cell[:100]) for cell in cells)
+    return [(each[1].lower(), at, each[2] and canonical(each[2])) for at, each in enumerate(found) if each]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"source", "correction"} <= {name for name, _, _ in _titles(cells)}
+
+
+def _sheet(path: Path, header: NumberedCells, table: list[NumberedCells]) -> Sheet:
+    titles = _titles(header[1])
+    places, tags = {name: at for name, at, _ in titles}, {name: tag for name, _, tag in titles}
+
+    def refusal(line: int, problem: str) -> CorpusError:
+        return CorpusError(f"{path}, line {line} {problem}", file=path, line=line)
+
+    if len(places) < len(titles):
+        raise refusal(header[0], "has two columns of one name. Rename or delete one of them.")
+    if not (target := tags["correction"] or tags.get("draft")):
+        raise refusal(header[0], "does not name the corrections' language. Write it as in `correction (de)`.")
+    rows = []
+    for line, cells in table:
+        if _is_header(cells):  # joined files repeat it
+            if _titles(cells) != titles:
+                raise refusal(
+                    line, "starts a sheet of other columns or languages. Give it a file of its own."
+                )
+        elif any(map(str.strip, cells[len(header[1]) :])):
+            raise refusal(line, "has more cells than the header. Put each text in quotation marks.")
+        elif (
+            row := _row({name: cells[at] for name, at in places.items() if at < len(cells)})
+        ).source.strip():
+            rows.append(row)
+        elif row.correction:
+            raise refusal(line, "has a correction but no source. Move it to its row, or delete it.")
+    return Sheet(tags["source"], target, rows)
+
+
+def _row(cells: dict[str, str]) -> Row:
+    cells = dict.fromkeys(COLUMNS, "") | cells
+    line = _number(cells["line"])
+    return Row(
+        None if line is None else int(line),
+        cells["source"],
+        cells["draft"],
+        cells["correction"].strip(),
+        tuple(filter(None, cells["alternatives"].split("\n"))),
+        _number(cells["confidence"]),
+        tuple(filter(None, cells["warnings"].split("\n"))),
+        bool(cells["check"].strip()),
+    )
+
+
+def _number(cell: str) -> float | None:
+    """These columns only inform, so one that a spreadsheet has reformatted is no reason to refuse."""
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

@@ -1,0 +1,86 @@
+"""What a review sheet holds, in either format."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tf_mumt.review.quality.drafts import Draft
+from tf_mumt.review.quality.warnings import Kind
+
+MARKED_SHARE = 0.2
+ALWAYS_MARKED = (Kind.NUMBER, Kind.UNTRANSLATED)
+COLUMNS = ("line", "check", "source", "draft", "correction", "alternatives", "confidence", "warnings")
+MARK = "check"
+
+
+class Row(NamedTuple):
+    line: int | None  # in the input, from 1; for a document, the number of the segment
+    source: str
+    draft: str
+    correction: str = ""
+    alternatives: tuple[str, ...] = ()  # besides the draft
+    confidence: float | None = None
+    warnings: tuple[str, ...] = ()
+    marked: bool = False  # as one of the least sure
+
+    def cells(self) -> list[str | float | None]:
+        """In the order of COLUMNS."""
+        texts = self.source, self.draft, self.correction, "\n".join(self.alternatives)
+        return [self.line, MARK * self.marked, *texts, self.confidence, "\n".join(self.warnings)]
+
+
+class Sheet(NamedTuple):
+    source_language: str | None  # None if it was not given, and the model cannot tell
+    target_language: str
+    rows: list[Row]
+
+    @classmethod
+    def of(cls, texts: Sequence[str], drafts: Sequence[Draft], to: str) -> "Sheet":
+        """Blank texts get no row. The source language is that of most texts."""
+        numbered = [
+            (line, text, draft)
+            for line, (text, draft) in enumerate(zip(texts, drafts, strict=True), 1)
+            if text.strip()
+        ]
+        unsure = sorted((draft.confidence, line) for line, _, draft in numbered if draft.confidence < 1)
+        marked = {line for _, line in unsure[: math.ceil(MARKED_SHARE * len(unsure))]}
+        rows = [
+            Row(
+                line,
+                text,
+                draft.text,
+                alternatives=tuple(each.text for each in draft.alternatives[1:]),
+                confidence=round(draft.confidence, 2),
+                warnings=tuple(map(str, draft.warnings)),
+                marked=line in marked or any(each.kind in ALWAYS_MARKED for each in draft.warnings),
+            )
+            for line, text, draft in numbered
+        ]
+        sources = Counter(
+            draft.source_language for draft in drafts if draft.source_language not in (None, to)
+        )
+        return cls(max(sources, key=sources.__getitem__, default=None), to, rows)
+
+    def keeping(self, earlier: "Sheet") -> "Sheet":
+        """With the corrections that `earlier` has for its rows, so that this one can take its place."""
+        corrected = dict(earlier.corrections)
+        return self._replace(
+            rows=[row._replace(correction=corrected.get(row.source, "")) for row in self.rows]
+        )
+
+    @property
+    def header(self) -> list[str]:
+        tags = {
+            "source": self.source_language,
+            "draft": self.target_language,
+            "correction": self.target_language,
+        }
+        return [f"{name} ({tags[name]})" if tags.get(name) else name for name in COLUMNS]
+
+    @property
+    def corrections(self) -> list[tuple[str, str]]:
+        """(source, correction), for the rows that have both."""
+        return [
+            (row.source, row.correction) for row in self.rows if row.source.strip() and row.correction.strip()
+        ]

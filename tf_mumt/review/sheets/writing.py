@@ -1,0 +1,87 @@
+"""A sheet as .xlsx or .csv, in which no text can pass for a formula."""
+
+import csv
+import io
+from pathlib import Path
+from typing import BinaryIO
+
+from tf_mumt.errors import MumtError
+from tf_mumt.files.atomic import atomic_file
+from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
+from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet
+
+# Excel's limits
+MOST_ROWS = 1_048_575  # below the header
+LONGEST_CELL = 32_767
+WIDTHS = dict(zip(COLUMNS, (7, 8, 50, 50, 50, 50, 12, 45), strict=True))
+MARKED_COLOUR = "#FFE9A8"
+
+
+def write_sheet(path: Path | str, sheet: Sheet) -> None:
+    """The extension chooses the format. The file appears whole or not at all."""
+    path = Path(path)
+    is_workbook = sheet_format(path) == XLSX
+    for count, row in enumerate(sheet.rows, 1):
+        refuse_oversize(path, count, row.line or count, max(row.source, row.draft, row.correction, key=len))
+    with atomic_file(path) as file:
+        (_write_xlsx if is_workbook else _write_csv)(file, sheet)
+
+
+def refuse_oversize(path: Path, rows: int, line: int, text: str) -> None:
+    """So many rows, the last of which holds the text of that line."""
+    if (rows > MOST_ROWS or len(text) > LONGEST_CELL) and sheet_format(path) == XLSX:
+        raise MumtError(
+            f"{path} cannot hold line {line:,}: a workbook takes {MOST_ROWS:,} rows, and {LONGEST_CELL:,} "
+            "characters a cell. Write the sheet as .csv, or split the text.",
+            file=path,
+        )
+
+
+def _write_csv(file: BinaryIO, sheet: Sheet) -> None:
+    """Excel needs the byte-order mark to take it for UTF-8."""
+    text = io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="")
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(sheet.header)
+    for row in sheet.rows:
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
+            for cell in row.cells()
+        )
+    text.detach()
+
+
+def _write_xlsx(file: BinaryIO, sheet: Sheet) -> None:
+    from xlsxwriter import Workbook
+
+    content = io.BytesIO()  # so that a full disk is a plain OSError
+    with Workbook(content, {"in_memory": True}) as book:
+        page = book.add_worksheet("Review")
+        # In a cell of format @, what the reviewer types stays text too.
+        numbers = {"line": "0", "confidence": "0.00"}
+        looks = [
+            {"num_format": numbers.get(name, "@"), "text_wrap": True, "valign": "top"} for name in COLUMNS
+        ]
+        plain = [book.add_format(look) for look in looks]
+        marked = [book.add_format(look | {"bg_color": MARKED_COLOUR}) for look in looks]
+        for column, name in enumerate(COLUMNS):
+            page.set_column(column, column, WIDTHS[name], plain[column])
+        page.write_row(0, 0, sheet.header, book.add_format({"bold": True, "bottom": 1}))
+        page.freeze_panes(1, 0)
+        page.autofilter(0, 0, len(sheet.rows), len(COLUMNS) - 1)
+        for number, row in enumerate(sheet.rows, 1):
+            styles = marked if row.marked else plain
+            for column, (cell, style) in enumerate(zip(_fitted(row).cells(), styles, strict=True)):
+                if not isinstance(cell, str) or not cell:
+                    page.write(number, column, cell, style)
+                elif cell.startswith("<r>"):  # the library would take it for its own XML
+                    page.write_rich_string(number, column, cell[0], cell[1], cell[2:], style)
+                else:
+                    page.write_string(number, column, cell, style)
+    file.write(content.getbuffer())
+
+
+def _fitted(row: Row) -> Row:
+    """With as many whole alternatives as a cell holds."""
+    while len("\n".join(row.alternatives)) > LONGEST_CELL:
+        row = row._replace(alternatives=row.alternatives[:-1])
+    return row

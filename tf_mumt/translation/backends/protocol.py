@@ -1,0 +1,79 @@
+"""What a back end does: segments in, hypotheses out.
+
+A segment is a string on one line that fits the network. Its spans are `text.pieces.PLACEHOLDERS`, numbered
+from 0 in order. It has a letter, and may have white space at its ends. A language is an index into the model's.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from tf_mumt.results import AUTO, NETWORK, Alignment, Candidate, Hypothesis, Identification
+from tf_mumt.smt.decoder.constraints import Constraint
+
+EXPORT_FORMAT = 2
+
+
+class Network(Protocol):
+    """Threads may share one."""
+
+    def search(
+        self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int
+    ) -> list[list[Candidate]]:
+        """From 1 to `n` candidates for each segment, best first. `beam` is at least `n`."""
+
+    def sample(
+        self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int
+    ) -> list[list[Candidate]]:
+        """One random candidate for each segment, fixed by its key."""
+
+    def score(
+        self, sources: Sequence[str], targets: Sequence[str], language: int, batch_size: int
+    ) -> list[float]:
+        """The mean log-probability of a piece of each target. Pairs are protected, and of any length."""
+
+    def align(self, source: str, translation: str, language: int) -> Alignment | None: ...
+
+
+class Search(NamedTuple):
+    language: int
+    n: int
+    beam: int
+    batch_size: int
+    engine: str = AUTO
+    source: int | None = None  # the texts' language, where it is known
+    # What a segment's translation must hold, for an engine that can force it.
+    constraints: Callable[[str], Sequence[Constraint]] | None = None
+
+
+class ExportRecord(NamedTuple):
+    """What an export's card says of how to call it."""
+
+    format: int = EXPORT_FORMAT
+    engine: str = NETWORK  # AUTO only if the directions differ in it
+
+
+class TextModel(Protocol):
+    """Answers any number of raw texts: an export, or engines within Python's text handling."""
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        """Those that can be asked for by name."""
+
+    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
+        """The engine that translates each text; AUTO where only an export's graph knows."""
+
+    def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]: ...
+
+    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]: ...
+
+    def sample(
+        self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
+    ) -> list[Hypothesis]: ...
+
+    def score(
+        self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
+    ) -> list[float]: ...
+
+    def align(
+        self, text: str, translation: str, language: int, engine: str, source: int | None
+    ) -> Alignment | None: ...

@@ -1,0 +1,100 @@
+"""What a MODEL argument names: a run, an export or one version of it, a `.keras` file or a lite file."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.results import ENGINES, NETWORK
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.translation.backends.protocol import EXPORT_FORMAT, ExportRecord
+
+if TYPE_CHECKING:
+    from tf_mumt.translation.backends.lite.file import LiteFile
+
+CARD = Path("assets.extra/model_card.json")
+LITE_SUFFIX = ".mumt"
+
+
+class ModelFolder(NamedTuple):
+    """A `.keras` file is none of the three."""
+
+    path: Path
+    languages: tuple[str, ...]
+    run: RunFolder | None = None
+    export: ExportRecord | None = None
+    lite: "LiteFile | None" = None
+
+
+def find_model(path: Path | str) -> ModelFolder:
+    """Of an export's versions, the latest."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on ~draft)
+    if RunFolder(path).exists():
+        run = RunFolder.open(path)
+        if not run.config.is_file():
+            raise ModelError(
+                f"{run.config} is missing: the run is damaged, or has not got that far.", file=run.config
+            )
+        return ModelFolder(path, load_config(run.config).languages, run)
+    if path.suffix == ".keras" and path.is_file():
+        return ModelFolder(path, _keras_languages(path))
+    if path.suffix.lower() == LITE_SUFFIX and path.is_file():
+        from tf_mumt.translation.backends.lite.file import LiteFile  # the app starts sooner without it
+
+        lite = LiteFile(path)
+        return ModelFolder(path, lite.config.languages, lite=lite)
+    if not path.is_dir():
+        reason = "it is a file" if path.exists() else "there is no such folder or file"
+        raise ModelError(
+            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras or .mumt file.",
+            file=path,
+        )
+    if numbered := versions(path):
+        path = numbered[max(numbered)]
+    elif not (path / "saved_model.pb").exists() and not (path / CARD).exists():
+        raise ModelError(
+            f"{path} is not a model: it has neither a run's run.json nor an export's saved_model.pb.",
+            file=path,
+        )
+    return _exported(path)
+
+
+def versions(export: Path) -> dict[int, Path]:
+    return {int(entry.name): entry for entry in export.iterdir() if entry.name.isdecimal()}
+
+
+def _keras_languages(path: Path) -> tuple[str, ...]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            saved = json.loads(archive.read("config.json"))
+    except ARCHIVE_ERRORS as error:
+        raise ModelError(f"{path} is damaged ({error}). Save or copy it again.", file=path) from None
+    try:
+        return tuple(map(str, saved["config"]["settings"]["languages"]))
+    except (KeyError, TypeError):
+        raise ModelError(
+            f"{path} holds another kind of Keras model. Save one that tf_mumt.prepare gave.", file=path
+        ) from None
+
+
+def _exported(version: Path) -> ModelFolder:
+    try:
+        card = json.loads((version / CARD).read_bytes())
+        if card["format"] > EXPORT_FORMAT:
+            raise ModelError(
+                f"{version} has format {card['format']}, from a later tf-mumt. Upgrade to open it.",
+                file=version,
+            )
+        record = ExportRecord(card["format"], card.get("engine", NETWORK))
+        if record.engine not in ENGINES:
+            raise ValueError
+        return ModelFolder(version, tuple(map(str, card["languages"])), export=record)
+    except FileNotFoundError:
+        raise ModelError(
+            f"{version} has no {CARD}: it is damaged, or `mumt export` did not write it.", file=version / CARD
+        ) from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ModelError(f"{version / CARD} is damaged. Export the run again.", file=version / CARD) from None

@@ -1,0 +1,237 @@
+"""Has any model use the terms, and tells which it did not.
+
+A phrase table forces them in its search. Whatever a translation then lacks is put in from outside: in place of the
+model's own word for the term, or else by translating again with the term as a field, which every model carries over.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import regex
+
+from tf_mumt.errors import ModelError
+from tf_mumt.formatting.texts import take_out
+from tf_mumt.results import PHRASES, Hypothesis
+from tf_mumt.smt.decoder.constraints import Constraint
+from tf_mumt.text.spans import find_spans
+from tf_mumt.text.word_splitting import fold, is_letter
+from tf_mumt.translation.backends.protocol import Search, TextModel
+from tf_mumt.translation.terms.glossary import Glossary, Term, TermList, has_capitals_of
+
+SURE_LANGUAGE = 0.9  # a text that is identified less surely gets the terms of every language
+OWN_WORDS = 4  # translations of a term by itself that are looked for in a sentence's
+SHOWN_CHARACTERS = 60
+_SENTENCE_START = regex.compile(r"(?r)(?:^|\n|\p{L}{4}\p{Sentence_Terminal}\s)(?:<[^<>]*>|[^\p{L}\p{N}])*\Z")
+_SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\W*\Z")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff65]").match
+
+Report = Callable[[str, list[Term]], None]  # a text, and the terms that its translation lacks
+Ranked = list[Hypothesis]
+
+
+class TermPlacer:
+    def __init__(
+        self, model: TextModel, languages: Sequence[str], glossary: Glossary, report: Report | None = None
+    ) -> None:
+        self._model, self._languages, self._glossary, self._report = model, languages, glossary, report
+
+    def search(self, texts: Sequence[str], search: Search) -> list[Ranked]:
+        found: dict[int, Ranked] = {}
+        for (source, terms), rows in self._groups(texts, search.language, search.source).items():
+            own = [texts[row] for row in rows]
+            ranked = self._search(own, search, terms, source) if terms else self._model.search(own, search)
+            found.update(zip(rows, ranked, strict=True))
+        return [found[row] for row in range(len(texts))]
+
+    def terms_in(self, texts: Sequence[str], language: int, source: int | None) -> list[list[Term]]:
+        plain, found = take_out(texts)[0], dict[int, list[Term]]()
+        for (_, terms), rows in self._groups(texts, language, source).items():
+            found.update((row, terms.find(plain[row]) if terms else []) for row in rows)
+        return [found[row] for row in range(len(texts))]
+
+    def _groups(
+        self, texts: Sequence[str], language: int, source: int | None
+    ) -> dict[tuple[int | None, TermList | None], list[int]]:
+        """Rows by their language, where that is sure, and its terms. A text in the target language has none."""
+        sources = [source] * len(texts)
+        if source is None and PHRASES in self._model.engines:
+            try:
+                found = self._model.identify(texts, language)
+            except ModelError:  # an export tells no one what it finds
+                found = [None] * len(texts)
+            sources = [
+                self._languages.index(each.language) if each and each.confidence >= SURE_LANGUAGE else None
+                for each in found
+            ]
+        groups = defaultdict(list)
+        for row, own in enumerate(sources):
+            tag = None if own is None else self._languages[own]
+            terms = None if own == language else self._glossary.terms(tag, self._languages[language])
+            groups[own, terms].append(row)
+        return groups
+
+    def _search(self, texts: list[str], search: Search, terms: TermList, source: int | None) -> list[Ranked]:
+        def constraints(segment: str) -> list[Constraint]:
+            return [Constraint(start, end, targets) for start, end, _, targets in terms.find(segment)]
+
+        forced = search._replace(constraints=constraints)
+        wanted = [terms.find(text) for text in take_out(texts)[0]]
+        found = self._model.search(texts, forced)
+        lacking = [unplaced(own, ranked[0].text) for own, ranked in zip(wanted, found, strict=True)]
+        again = forced if source is None else forced._replace(source=source)
+        for attempt in (self._replace_own_words, self._carry_over, partial(self._carry_over, every=True)):
+            if not (rows := [row for row, own in enumerate(lacking) if own]):
+                break
+            cases = [(texts[row], found[row], lacking[row]) for row in rows]
+            for row, ranked in zip(rows, attempt(cases, again, terms), strict=True):
+                if len(left := unplaced(wanted[row], ranked[0].text)) < len(lacking[row]):
+                    found[row], lacking[row] = ranked, left
+        for text, own in zip(texts, lacking, strict=True):
+            if own and self._report:
+                self._report(text, own)
+        return [
+            [
+                _respelt(each, own)
+                for each in ranked
+                if each is ranked[0] or len(unplaced(own, each.text)) <= len(left)
+            ]
+            for ranked, own, left in zip(found, wanted, lacking, strict=True)
+        ]
+
+    def _replace_own_words(
+        self, cases: Sequence[tuple[str, Ranked, list[Term]]], search: Search, _: TermList
+    ) -> Iterator[Ranked]:
+        sources = list({term.source: None for _, _, lacking in cases for term in lacking})
+        alone = self._model.search(sources, search._replace(n=OWN_WORDS, beam=OWN_WORDS, constraints=None))
+        own_words = {
+            source: [word for each in ranked if (word := each.text.strip(" .。"))]
+            for source, ranked in zip(sources, alone, strict=True)
+        }
+
+        def mended(text: str, translation: str, lacking: list[Term]) -> str:
+            for term in lacking:
+                places = (_places(word, translation) for word in own_words[term.source])
+                # Where the word stands twice, nothing tells which is the term's.
+                if len(found := next(filter(None, places), [])) == 1:
+                    start, end = found[0]
+                    if not any(each.start() < end and start < each.end() for each in find_spans(translation)):
+                        translation = _put(term, text, translation[:start], translation[end:])
+            return translation
+
+        for text, ranked, lacking in cases:
+            yield [each._replace(text=mended(text, each.text, lacking)) for each in ranked]
+
+    def _carry_over(
+        self,
+        cases: Sequence[tuple[str, Ranked, list[Term]]],
+        search: Search,
+        terms: TermList,
+        every: bool = False,
+    ) -> Iterator[Ranked]:
+        """With the terms that are lacking as fields, or with `every` term."""
+        masked = []
+        for text, _, lacking in cases:
+            text, sources = (
+                unicodedata.normalize("NFC", text.replace("\xad", "")),
+                {each.source for each in lacking},
+            )
+            masked.append(
+                _as_fields(text, [term for term in terms.find(text) if every or term.source in sources])
+            )
+        found = self._model.search([text for text, _ in masked], search)
+        for (text, _, _), (asked, fields), ranked in zip(cases, masked, found, strict=True):
+            yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in ranked]
+
+
+def describe_unplaced(text: str, terms: Sequence[Term]) -> str:
+    opening = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+    return f"no place was found for {', '.join(map(str, terms))} in {opening!r}"
+
+
+def _as_fields(text: str, terms: Sequence[Term]) -> tuple[str, dict[str, Term]]:
+    name = "term"
+    while "{" + name in text:
+        name += "x"
+    fields = {f"{{{name}{number}}}": term for number, term in enumerate(terms)}
+    for field, term in reversed(fields.items()):
+        text = text[: term.start] + field + text[term.end :]
+    return text, fields
+
+
+def _filled(translation: str, text: str, asked: str, fields: dict[str, Term]) -> str:
+    """A field that the model dropped has been added after the sentence's end. That is no place for a term."""
+    for field in sorted(fields, key=translation.find, reverse=True):
+        before, found, after = translation.partition(field)
+        others = regex.sub("|".join(map(regex.escape, fields)), "", before)
+        if not after.strip() and _SENTENCE_END.search(others) and not asked.rstrip().endswith(field):
+            translation = before.rstrip(" ") + after
+        elif found:
+            translation = _put(fields[field], text, before, after.replace(field, ""))
+    return translation
+
+
+def _put(term: Term, text: str, before: str, after: str) -> str:
+    """Its target between two parts of the translation of `text`, in the case and spacing of that place."""
+    target = term.targets[0]
+    if text.isupper() and text.strip() != term.source:
+        target = target.upper()
+    elif _SENTENCE_START.match(before) and not next(filter(str.isalpha, text), "").islower():
+        target = target[0].title() + target[1:] if target.split()[0].islower() else target
+    return _joined(_joined(before, target), after)
+
+
+def _joined(left: str, right: str) -> str:
+    if _UNSPACED(left.rstrip(" ")[-1:]) and _UNSPACED(right.lstrip(" ")):
+        return left.rstrip(" ") + right.lstrip(" ")
+    return left + " " * bool(is_letter(left[-1:]) and is_letter(right)) + right
+
+
+def _places(phrase: str, text: str) -> list[tuple[int, int]]:
+    """Where it stands as whole words, in any case."""
+    wanted, folded = _folded(phrase), _folded(text)
+    places, start = [], folded.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        glued = any(
+            0 < cut < len(text) and is_letter(text, cut - 1) and is_letter(text, cut) for cut in (start, end)
+        )
+        if not glued:
+            places.append((start, end))
+        start = folded.find(wanted, start + 1 if glued else end)
+    return places
+
+
+def _folded(text: str) -> str:
+    """Of the same length, and with one letter for every i, since languages differ in its capital."""
+    return fold(text.replace("İ", "i")).replace("ı", "i").replace("ς", "σ")
+
+
+def unplaced(terms: Sequence[Term], translation: str) -> list[Term]:
+    """Each stretch of the translation serves one term, the longest first."""
+    if not terms:
+        return []
+    (plain,), lacking = take_out([translation])[0], []
+    for term in sorted(terms, key=lambda term: -max(map(len, term.targets))):
+        places = (
+            (start, end)
+            for target in term.targets
+            for spelling in dict.fromkeys([target, target.upper()])
+            for start, end in _places(spelling, plain)
+            if has_capitals_of(target, plain[start:end])
+        )
+        if place := next(places, None):
+            plain = f"{plain[: place[0]]}\n{plain[place[1] :]}"
+        else:
+            lacking.append(term)
+    return sorted(lacking)
+
+
+def _respelt(hypothesis: Hypothesis, terms: Sequence[Term]) -> Hypothesis:
+    """A target such as iPhone keeps its small letter at a sentence's start."""
+    text = hypothesis.text
+    for target in (target for term in terms for target in term.targets):
+        if target[0].islower() and not target.split()[0].islower():
+            text = text.replace(target[0].title() + target[1:], target)
+    return hypothesis._replace(text=text)

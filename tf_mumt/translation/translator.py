@@ -1,0 +1,350 @@
+"""Translation from Python, with any kind of model. Only a back end imports TensorFlow."""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.errors import MumtError
+from tf_mumt.languages import find_language
+from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification
+from tf_mumt.review.quality.drafts import Draft, draft_of, read_pairs
+from tf_mumt.review.quality.lexicon import Lexicon
+from tf_mumt.review.quality.listed_lexicon import ListedLexicon
+from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
+from tf_mumt.review.sheets.corrections import corrections_of
+from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
+from tf_mumt.smt.threads import share_one_heap
+from tf_mumt.tensorflow_startup import import_quietly
+from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.translation import threads
+from tf_mumt.translation.arguments import checked_batch_size, checked_count, checked_pairs, checked_texts
+from tf_mumt.translation.backends.protocol import Search, TextModel
+from tf_mumt.translation.engines import Engines, keras_network
+from tf_mumt.translation.files import translate_path
+from tf_mumt.translation.limits import (
+    COLDEST,
+    DEFAULT_BATCH_SIZE,
+    DEFAULT_BEAM,
+    HOTTEST,
+    WIDEST_BEAM,
+)
+from tf_mumt.translation.model_folder import ModelFolder, find_model
+from tf_mumt.translation.pipeline import Pipeline
+from tf_mumt.translation.remembering import Part, around_memory, joined, joined_draft, split_by_memory
+from tf_mumt.translation.terms.glossary import Glossary, Term, Terms
+from tf_mumt.translation.terms.placing import Report, TermPlacer, describe_unplaced, unplaced
+from tf_mumt.translation.terms.warnings import with_term_warnings
+
+if TYPE_CHECKING:
+    from tf_mumt.config.settings import Config
+    from tf_mumt.model.encoder_decoder import EncoderDecoder
+    from tf_mumt.smt.translator import PhraseTranslator
+
+
+class Translator:
+    """Each method answers its texts in order, whatever their number. Threads may share one Translator."""
+
+    def __init__(self, model: TextModel, languages: Sequence[str]) -> None:
+        self._model = model
+        self._terms: TermPlacer | None = None
+        self._load_lexicon: Callable[[], Lexicon | None] = lambda: None
+        self.memory = TranslationMemory()
+        self.languages = tuple(languages)
+
+    @classmethod
+    def load(cls, path: Path | str, *, keep_ops_whole: bool = False) -> "Translator":
+        """From a run, an export's latest version, one version's own folder, a `.keras` file or a lite file.
+
+        `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
+        With a lite file it saves memory instead, by one for the whole process's heap.
+        """
+        folder = find_model(path)
+        if folder.lite and keep_ops_whole:
+            share_one_heap()
+        run = folder.lite.run if folder.lite else folder.run
+        memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
+        translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)
+        translator.memory = memory or translator.memory
+        if run and PHRASES not in translator.engines and run.lexicon.is_file():
+            listed = run.lexicon if folder.lite else run.lexicon.absolute()
+            translator._load_lexicon = cache(partial(ListedLexicon, listed))
+        return translator
+
+    @classmethod
+    def _of_folder(cls, folder: ModelFolder, start_tensorflow: Callable[[], None]) -> "Translator":
+        if lite := folder.lite:
+            return cls.from_engines(Engines.of_lite_file(lite), lite.vocabulary, lite.config)
+        if (run := folder.run) and run.phrases.exists():
+            engines = Engines.of_run(run, start_tensorflow)
+            return cls.from_engines(engines, Vocabulary.load(run.vocabulary), load_config(run.config))
+        start_tensorflow()
+        if folder.export:
+            from tf_mumt.translation.backends.saved_model import ExportedModel
+
+            return cls(ExportedModel.load(folder.path, folder.languages, folder.export), folder.languages)
+        from tf_mumt.model.loading import load_keras_file, load_model
+
+        trained = load_model(run) if run else load_keras_file(folder.path)
+        return cls.from_model(trained.model, trained.vocabulary, trained.config)
+
+    @classmethod
+    def from_model(cls, model: "EncoderDecoder", vocabulary: Vocabulary, config: "Config") -> "Translator":
+        """Over a network in memory; it follows any later change to the weights."""
+        network = keras_network(model, vocabulary, config)
+        return cls.from_engines(Engines(load_network=lambda: network), vocabulary, config)
+
+    @classmethod
+    def from_phrases(
+        cls, phrases: "PhraseTranslator", vocabulary: Vocabulary, config: "Config"
+    ) -> "Translator":
+        return cls.from_engines(Engines(load_phrases=lambda: phrases), vocabulary, config)
+
+    @classmethod
+    def from_engines(cls, engines: Engines, vocabulary: Vocabulary, config: "Config") -> "Translator":
+        translator = cls(Pipeline(engines, vocabulary, config), config.languages)
+        if engines.load_phrases:
+            translator._load_lexicon = cache(lambda: PhraseLexicon(engines.phrases()))
+        return translator
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        """What `engine` may be, besides "auto"."""
+        return self._model.engines
+
+    def chosen_engines(
+        self, texts: Iterable[str], to: str, *, engine: str = AUTO, source: str | None = None
+    ) -> list[str]:
+        """The one that translates each text. An export that has both says only "auto"."""
+        return self._model.choose(checked_texts(texts), self._language(to), *self._choice(engine, source))
+
+    def identify(self, texts: Iterable[str], to: str | None = None) -> list[Identification | None]:
+        """Which of `languages` each text is in; None for one with no word. It takes a model with phrases.
+
+        With `to`, the source that `translate` assumes, which is `to` itself only on clear evidence.
+        """
+        return self._model.identify(checked_texts(texts), None if to is None else self._language(to))
+
+    def translate(
+        self,
+        texts: Iterable[str],
+        to: str,
+        beam: int = DEFAULT_BEAM,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
+        terms: Terms | None = None,
+    ) -> list[str]:
+        """`beam=1` is the narrowest search. Without `source`, each text's language is identified."""
+        rows = self.alternatives(texts, to, 1, beam, batch_size, engine=engine, source=source, terms=terms)
+        return [found[0].text for found in rows]
+
+    def translate_file(
+        self, path: Path | str, output: Path | str, to: str, *, format: str | None = None, **options: Any
+    ) -> list[str]:
+        """A document, a file of lines or a folder, with `translate`'s options. Returns notices for the user."""
+        if format not in (None, "text"):
+            raise MumtError(f'Unknown format {format!r}. Give "text", or leave it to the file\'s extension.')
+        tag = self.languages[self._language(to)]
+        own, lacking = self, list[str]()
+        if (terms := options.pop("terms", None)) is not None:
+            own = self.with_terms(
+                terms,
+                to,
+                options.get("source"),
+                lambda *found: lacking.append(f"{path}: {describe_unplaced(*found)}."),
+            )
+        translate = partial(own.translate, to=tag, **options)
+        return (
+            translate_path(Path(path), Path(output), tag, self.languages, translate, format == "text")
+            + lacking
+        )
+
+    def alternatives(
+        self,
+        texts: Iterable[str],
+        to: str,
+        n: int = DEFAULT_BEAM,
+        beam: int = DEFAULT_BEAM,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
+        terms: Terms | None = None,
+    ) -> list[list[Hypothesis]]:
+        """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
+        if terms is not None:
+            own = self.with_terms(terms, to, source)
+            return own.alternatives(texts, to, n, beam, batch_size, engine=engine, source=source)
+        search = partial(
+            self._search, to=to, n=n, beam=beam, batch_size=batch_size, engine=engine, source=source
+        )
+        if not self.memory:
+            return search(checked_texts(texts))
+        return around_memory(self._parts(texts, to, source), search, joined)
+
+    def drafts(
+        self,
+        texts: Iterable[str],
+        to: str,
+        beam: int = DEFAULT_BEAM,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        *,
+        n: int = 1,
+        engine: str = AUTO,
+        source: str | None = None,
+        terms: Terms | None = None,
+    ) -> list[Draft]:
+        """The translations, each with a confidence, warnings of what is probably wrong, and `n` alternatives."""
+        if terms is not None:
+            own = self.with_terms(terms, to, source)
+            return own.drafts(texts, to, beam, batch_size, n=n, engine=engine, source=source)
+
+        def draft(texts: list[str]) -> list[Draft]:
+            found = self._search(texts, to, n, beam, batch_size, engine, source)
+            return self.as_drafts(texts, found, to, engine=engine, source=source)
+
+        return around_memory(self._parts(texts, to, source), draft, joined_draft)
+
+    def as_drafts(
+        self,
+        texts: Sequence[str],
+        found: Sequence[Sequence[Hypothesis]],
+        to: str,
+        *,
+        engine: str = AUTO,
+        source: str | None = None,
+    ) -> list[Draft]:
+        """Of hypotheses that `engine` has already given, such as samples. Each text's first is judged."""
+        engines = self.chosen_engines(texts, to, engine=engine, source=source)
+        terms = self._terms_in(texts, to, source) if self._terms else None
+        to, source = self._tags(to, source)
+        lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
+        if lexicon is None and source is None and len(others) == 1:
+            source = others[0]
+        pairs = read_pairs(lexicon, texts, [each[0].text for each in found], to, source)
+        drafts = [draft_of(*each) for each in zip(pairs, found, engines, strict=True)]
+        return drafts if terms is None else list(map(with_term_warnings, drafts, terms))
+
+    def with_terms(
+        self, terms: Terms, to: str | None = None, source: str | None = None, report: Report | None = None
+    ) -> "Translator":
+        """One that shares this model, and always uses the terms. A file must have some for `to` and `source`."""
+        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        own = copy.copy(self)
+        own._terms = TermPlacer(
+            self._model, self.languages, Glossary.of(terms, self.languages, *tags), report
+        )
+        return own
+
+    def with_corrections(
+        self, sheet: Path | str, to: str | None = None, source: str | None = None
+    ) -> "Translator":
+        """One that shares this model, and gives back what a review sheet has corrected. It must be into `to`."""
+        from tf_mumt.review.sheets.reading import read_sheet
+
+        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        corrections = corrections_of(read_sheet(sheet), Path(sheet), self.languages, *tags)
+        own = copy.copy(self)
+        own.memory = TranslationMemory([*self.memory.corrections, *corrections])
+        return own
+
+    def unplaced_terms(
+        self,
+        texts: Iterable[str],
+        translations: Iterable[str],
+        to: str,
+        terms: Terms,
+        *,
+        source: str | None = None,
+    ) -> list[list[Term]]:
+        """The terms of each text that its translation lacks, whoever made it."""
+        sources, targets = checked_pairs(texts, translations)
+        return list(map(unplaced, self.with_terms(terms, to, source)._terms_in(sources, to, source), targets))
+
+    def sample(
+        self,
+        texts: Iterable[str],
+        to: str,
+        n: int = 1,
+        temperature: float = 1.0,
+        seed: int = 0,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+    ) -> list[list[Hypothesis]]:
+        """`n` random translations of each text. They depend on the seed and that text alone."""
+        if not COLDEST <= temperature <= HOTTEST:
+            raise MumtError(f"The temperature must be from {COLDEST} to {HOTTEST:g}, not {temperature}.")
+        draws = range(checked_count("n", n))
+        repeated = [text for text in checked_texts(texts) for _ in draws]
+        seeds = [f"{seed}:{row % len(draws)}" for row in range(len(repeated))]
+        samples = self._model.sample(
+            repeated, self._language(to), seeds, float(temperature), checked_batch_size(batch_size)
+        )
+        return [samples[start : start + n] for start in range(0, len(samples), n)]
+
+    def score(
+        self, texts: Iterable[str], translations: Iterable[str], to: str, batch_size: int = DEFAULT_BATCH_SIZE
+    ) -> list[float]:
+        """The mean log-probability of a piece of each translation, given its text, by the network."""
+        sources, targets = checked_pairs(texts, translations)
+        return self._model.score(sources, targets, self._language(to), checked_batch_size(batch_size))
+
+    def alignment(
+        self,
+        source: str,
+        translation: str,
+        to: str,
+        *,
+        engine: str = AUTO,
+        source_language: str | None = None,
+    ) -> Alignment | None:
+        """From word to word: the network's attention, or the links of the phrases that were used.
+
+        None for an export, projected cross-attention, an over-long pair, or a translation that the phrases
+        would not give.
+        """
+        return self._model.align(
+            source, translation, self._language(to), *self._choice(engine, source_language)
+        )
+
+    def _search(
+        self, texts: list[str], to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
+    ) -> list[list[Hypothesis]]:
+        width = max(checked_count("n", n, WIDEST_BEAM), checked_count("beam", beam, WIDEST_BEAM))
+        ranks = 1 if n == 1 else width  # later ones take the place of repeats
+        search = Search(
+            self._language(to), ranks, width, checked_batch_size(batch_size), *self._choice(engine, source)
+        )
+        rows = (self._terms or self._model).search(texts, search)
+        return rows if n == 1 else [_distinct(row)[:n] for row in rows]
+
+    def _terms_in(self, texts: Sequence[str], to: str, source: str | None) -> list[list[Term]]:
+        assert self._terms is not None
+        return self._terms.terms_in(texts, self._language(to), self._choice(AUTO, source)[1])
+
+    def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
+        tags = self._tags(to, source)
+        return [split_by_memory(self.memory, text, *tags) for text in checked_texts(texts)]
+
+    def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
+        """As the model spells them."""
+        return self.languages[self._language(to)], source and self.languages[self._language(source)]
+
+    def _language(self, tag: str) -> int:
+        return find_language(tag, self.languages)
+
+    def _choice(self, engine: str, source: str | None) -> tuple[str, int | None]:
+        if engine not in ENGINES:
+            raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
+        return engine, None if source is None else self._language(source)
+
+
+def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    """Different pieces or phrases can spell the same text."""
+    best: dict[str, Hypothesis] = {}
+    for hypothesis in hypotheses:
+        best.setdefault(hypothesis.text, hypothesis)
+    return list(best.values())
