@@ -1,4 +1,8 @@
-"""Each folder here was written by the released commit that names it, from the demo's sample."""
+"""Each folder here was written by the released commit that names it, from the demo's sample.
+
+Only the folder's own path was taken out of the runs. 629816c was asked for a shortlist of 64 common pieces, since
+it makes none for so small a vocabulary. Its export and its lite file are of the improved run.
+"""
 
 import json
 import shutil
@@ -13,47 +17,50 @@ from tf_mumt.config.loading import load_config
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/outputs.json"))
+HERE = Path(__file__).parent
+OUTPUTS = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(HERE.glob("*/outputs.json"))}
+MODELS = [(commit, name) for commit, outputs in OUTPUTS.items() for name in outputs["models"]]
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "moved")
+def moved(commit, tmp_path):
+    return shutil.copytree(HERE / commit, tmp_path / "moved")
 
 
-def outputs_of(release):
-    return json.loads((release / "outputs.json").read_text(encoding="utf-8"))
+def assert_translates_as_released(model, commit, name, engines=None):
+    translator, texts = Translator.load(model), OUTPUTS[commit]["texts"]
+    for engine, by_language in OUTPUTS[commit]["models"][name].items():
+        for to, stored in by_language.items() if engine in (engines or [engine]) else ():
+            assert translator.translate(texts, to, engine=engine) == stored["beam"]
+            assert translator.translate(texts, to, beam=1, engine=engine) == stored["greedy"]
+            assert translator.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
 
 
-def assert_translates_as_released(model, release):
-    translator, outputs = Translator.load(model), outputs_of(release)
-    texts = outputs["texts"]
-    for to, stored in outputs["translations"].items():
-        assert translator.translate(texts, to) == stored["beam"]
-        assert translator.translate(texts, to, beam=1) == stored["greedy"]
-        assert translator.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
+@pytest.mark.parametrize(("commit", "name"), MODELS)
+def test_a_released_model_translates_as_it_did(commit, name, tmp_path):
+    assert_translates_as_released(moved(commit, tmp_path) / name, commit, name)
 
 
-@pytest.mark.parametrize("model", ["run", "export"])
-def test_a_released_model_translates_as_it_did(release, model):
-    assert_translates_as_released(release / model, release)
-
-
-def test_a_released_run_exports(release, monkeypatch):
+@pytest.mark.parametrize("commit", OUTPUTS)
+def test_a_released_run_exports(commit, tmp_path, monkeypatch):
     # The stored outputs are a stricter check than the export's own, which would load it once more.
     monkeypatch.setattr("tf_mumt.export.saved_model.publish.check_answers", lambda *_: [])
+    release = moved(commit, tmp_path)
     assert main(["export", str(release / "run"), "--out", str(release / "new")]) == 0
-    assert_translates_as_released(release / "new", release)
+    assert_translates_as_released(release / "new", commit, "run", ["auto"])
 
 
-def test_a_released_run_resumes_from_its_original_config_as_it_did(release):
-    stored, run = outputs_of(release)["resumed"], RunFolder(release / "run")
-    config = release / "corpus" / "config.yaml"
+@pytest.mark.parametrize("commit", OUTPUTS)
+def test_a_released_run_resumes_from_its_original_config_as_it_did(commit, tmp_path):
+    release = moved(commit, tmp_path)
+    stored, run = OUTPUTS[commit]["resumed"], RunFolder(release / "run")
+    config, before = release / "corpus" / "config.yaml", load_config(run.config)
     assert main(["train", str(config), f"--run={run.path}", f"--set=train.steps={stored['step']}"]) == 0
     checkpoint = read_checkpoint(newest_first(run)[0])
     assert (checkpoint.state["step"], checkpoint.state["positions"]) == (stored["step"], stored["positions"])
-    assert not any("convolution" in name for name in checkpoint.arrays)
+    has_convolution = commit != "9060eaf"
+    assert any("convolution" in name for name in checkpoint.arrays) == has_convolution
     resumed = load_config(run.config)
-    assert (resumed.model.convolution, resumed.train.softmax_samples) == (False, 0)
+    assert resumed.model.convolution == has_convolution
+    assert resumed.train.softmax_samples == (before.train.softmax_samples if has_convolution else 0)
     weights = checkpoint.arrays["weight/embedding/languages"]
     np.testing.assert_allclose(weights, stored["language_embeddings"], atol=1e-4)
