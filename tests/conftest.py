@@ -1,10 +1,13 @@
 import gc
+import os
 import random
+import shutil
 import subprocess
 import sys
 from itertools import permutations
 from pathlib import Path
 
+import portalocker
 import pytest
 import yaml
 from hypothesis import settings
@@ -74,15 +77,35 @@ def fourteen_languages(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_corpus(tmp_path_factory):
-    """The folder of the demo's files: config.yaml, mono.*, pairs.*, val.* and test.*."""
-    return write_demo(tmp_path_factory.mktemp("demo")).parent
+def made_once(tmp_path_factory, worker_id):
+    """Gives the folder that `make(folder)` fills, in whichever worker asks first.
+
+    MUMT_TEST_MODELS names a folder that keeps them from one test run to the next.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = Path(os.environ.get("MUMT_TEST_MODELS") or (own if worker_id == "master" else own.parent))
+    shared.mkdir(parents=True, exist_ok=True)
+
+    def folder_of(name, make):
+        with portalocker.Lock(shared / f"{name}.lock", timeout=900):
+            if not (done := shared / f"{name}.done").exists():
+                shutil.rmtree(shared / name, ignore_errors=True)
+                make(shared / name)
+                done.touch()
+        return shared / name
+
+    return folder_of
 
 
 @pytest.fixture(scope="session")
-def trained_run(demo_corpus, tmp_path_factory):
+def demo_corpus(made_once):
+    """The folder of the demo's files: config.yaml, mono.*, pairs.*, val.* and test.*."""
+    return made_once("demo", write_demo)
+
+
+@pytest.fixture(scope="session")
+def trained_run(demo_corpus, made_once, tmp_path_factory):
     """A small model, really trained on the demo's corpus. Copy it before changing it."""
-    run = tmp_path_factory.mktemp("runs") / "small"
     settings = [
         "model.width=64",
         "train.steps=300",
@@ -90,10 +113,19 @@ def trained_run(demo_corpus, tmp_path_factory):
         "train.evaluations=1",
         "distribute.replicas=1",
     ]
-    command = ["train", demo_corpus / "config.yaml", "--run", run, *(f"--set={each}" for each in settings)]
-    result = subprocess.run([sys.executable, "-m", "tf_mumt", *command], capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return run
+
+    def train(run):
+        command = [
+            "train",
+            demo_corpus / "config.yaml",
+            "--run",
+            run,
+            *(f"--set={each}" for each in settings),
+        ]
+        result = subprocess.run([sys.executable, "-m", "tf_mumt", *command], capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+
+    return shutil.copytree(made_once("small", train), tmp_path_factory.mktemp("runs") / "small")
 
 
 @pytest.fixture(scope="session")
