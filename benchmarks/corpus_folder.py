@@ -3,7 +3,7 @@
 from itertools import permutations
 from pathlib import Path
 
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.languages import Direction
 
 

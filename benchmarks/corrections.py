@@ -14,8 +14,8 @@ from corpus_folder import references
 
 import tf_mumt
 from tf_mumt import Translator
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
+from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.translation_memory import TranslationMemory
 

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from task_runs import TaskRun
 from tasks import TASKS, Direction, both
 
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
+from tf_mumt.files.lines import read_lines
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.settings import Budget

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from commands import MUMT
 
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 
 parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `mumt translate`.")
 parser.add_argument("model")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from commands import PREPARE, measured, write_config
 
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 
 RARE = 5
 

@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from tf_mumt import Translator
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.translation.line_input import CHUNK_LINES
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist

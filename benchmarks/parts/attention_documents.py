@@ -19,7 +19,7 @@ import_quietly()
 
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.train import OBJECTIVES
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import assign_weights

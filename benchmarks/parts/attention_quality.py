@@ -6,7 +6,7 @@ from pathlib import Path
 
 from commands import evaluate, measured, train_words, write_config
 
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.vocabulary import Vocabulary
 

@@ -6,8 +6,8 @@ import pytest
 import sacrebleu
 
 from tf_mumt.cli.main import main
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ModelError
+from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt import translator as stored
 from tf_mumt.smt.decoder.search import beam_of_width

@@ -9,7 +9,7 @@ from tf_mumt.config.loading import load_config, recipe_names
 from tf_mumt.config.mistakes import setting_keys
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.config.train import TrainConfig
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.vocabulary import Vocabulary

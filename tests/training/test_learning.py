@@ -5,8 +5,8 @@ import pytest
 
 from tf_mumt import Translator
 from tf_mumt.config.loading import load_config
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.evaluation.scores import score
+from tf_mumt.files.lines import read_lines
 from tf_mumt.model.loading import assign_weights, load_model
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import open_prepared

@@ -8,9 +8,9 @@ from itertools import permutations
 from pathlib import Path
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.demo.practice import write_practice
 from tf_mumt.demo.sample import write_demo
+from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
 
 INTRODUCTION = """\

@@ -7,8 +7,8 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from tf_mumt.data.readers.lines import LONGEST_LINE, LongLineError, arriving_lines, line_chunks
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import LONGEST_LINE, LongLineError, arriving_lines, line_chunks
 from tf_mumt.translation.limits import TEXT_BYTES
 
 STDIN = "stdin"

@@ -17,7 +17,7 @@ from tf_mumt.cli.main import main
 from tf_mumt.config.loading import load_config
 from tf_mumt.data.downloads import fetching
 from tf_mumt.data.inspection import inspect_corpora
-from tf_mumt.data.readers.lines import read_lines
+from tf_mumt.files.lines import read_lines
 
 
 def archive(files):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from tf_mumt.data.readers.lines import decode, read_blocks, split_lines
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import decode, read_blocks, split_lines
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from tf_mumt.data.readers.lines import COMPRESSED, read_blocks
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import COMPRESSED, read_blocks
 
 TITLES = {
     "text": "plain text",

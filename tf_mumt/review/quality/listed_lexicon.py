@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.errors import ModelError
+from tf_mumt.files.lines import read_lines
 from tf_mumt.review.quality.lexicon import NOTHING, Word, bare_words, stem
 from tf_mumt.text.word_splitting import fold, split_words
 

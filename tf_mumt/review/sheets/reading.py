@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.lines import read_lines
 from tf_mumt.data.readers.tables.cells import NumberedCells, split_cells
 from tf_mumt.data.readers.tables.layout import HEADER_WITHIN
 from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import read_lines
 from tf_mumt.languages import canonical
 from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
 from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.lines import refuse_bare_returns
 from tf_mumt.data.readers.rows import Record, Rows
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import refuse_bare_returns
 
 _LONGEST_PARAGRAPH = 100_000  # characters; a file may have no blank line at all
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tf_mumt.data.readers.lines import LONGEST_LINE
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import LONGEST_LINE
 
 NumberedCells = tuple[int, list[str]]
 _ROW_SHARE, _MANY_LINES = 0.8, 5

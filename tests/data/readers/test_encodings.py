@@ -5,8 +5,8 @@ import lzma
 
 import pytest
 
-from tf_mumt.data.readers.lines import LONGEST_LINE, arriving_lines, read_lines
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.lines import LONGEST_LINE, arriving_lines, read_lines
 
 
 class Trickle(io.BytesIO):
