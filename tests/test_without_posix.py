@@ -21,7 +21,7 @@ def checked(name, scope=None, *rest, **named):
     return allowed(name, scope, *rest, **named)
 
 builtins.__import__ = checked
-import tf_mumt.translation.worker, tui.app
+import tf_mumt.worker, tui.app
 from tf_mumt.cli.main import main
 
 run, text, out = sys.argv[1:]

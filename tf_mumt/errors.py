@@ -1,9 +1,12 @@
 """Errors that a user can act on. The command line prints them as one message, with no traceback."""
 
 import errno
+import os
 import zipfile
 import zlib
 from pathlib import Path
+
+from tf_mumt.printable import printable_lines
 
 # What reading a damaged .npz or .keras file can raise.
 ARCHIVE_ERRORS = (
@@ -16,6 +19,7 @@ ARCHIVE_ERRORS = (
     TypeError,
     RuntimeError,
 )
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # Where a library has no class for it: a thread's stack, a shared library, NumPy's or TensorFlow's C++.
 _NO_MEMORY = ("can't start new thread", "failed to map segment", "Cannot allocate memory", "std::bad_alloc")
 
@@ -32,7 +36,7 @@ class MumtError(Exception):
         file: Path | str | None = None,
         line: int | None = None,
     ) -> None:
-        super().__init__(*message)
+        super().__init__(*(printable_lines(str(part)) for part in message))
         self.setting = setting  # dotted, such as train.minutes
         self.file = None if file is None else Path(str(file))  # an archive's member is no PathLike
         self.line = line
@@ -81,7 +85,8 @@ class OutOfMemory(MumtError):
 
 def is_out_of_memory(error: BaseException | None) -> bool:
     """Also when a library has wrapped it in an error of its own. It needs no TensorFlow."""
-    if error is None:
+    # TensorFlow raises the same error for a full disk.
+    if error is None or any(os.strerror(number) in str(error) for number in NO_ROOM):
         return False
     return (
         isinstance(error, MemoryError)

@@ -10,16 +10,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from tui.backend import TRANSLATION_COMMAND, MumtError, Progress, refusal, result_of, silent_end
+from tui.backend import WORKER, MumtError, Progress, refusal, request_for, result_of, silent_end
 
 LONGEST_ANSWER = 2**28  # bytes
 
 
-async def run_child(*command: str, progress: Progress = lambda done, total: None) -> Any:
+async def run_child(job: str, progress: Progress = lambda done, total: None, **arguments: Any) -> Any:
     """The result of a child with one job. Cancelling interrupts it, as Ctrl+C would."""
     with tempfile.TemporaryFile() as complaints:
         child = await asyncio.create_subprocess_exec(
-            *command, stdin=DEVNULL, stdout=PIPE, stderr=complaints, limit=LONGEST_ANSWER
+            *WORKER,
+            request_for(job, **arguments),
+            stdin=DEVNULL,
+            stdout=PIPE,
+            stderr=complaints,
+            limit=LONGEST_ANSWER,
         )
         assert child.stdout
         answer = None
@@ -50,10 +55,10 @@ class TranslationProcess:
         self._exchange: asyncio.Task[Any] | None = None
         self._complaints: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 (until `close`)
 
-    async def call(self, call: str, model: Path, **arguments: Any) -> Any:
+    async def call(self, job: str, model: Path, **arguments: Any) -> Any:
         """A caller cancelled while it waits its turn costs nothing, so stale keystrokes never queue up."""
         await self._turn.acquire()
-        self._exchange = asyncio.create_task(self._ask({"call": call, "model": str(model), **arguments}))
+        self._exchange = asyncio.create_task(self._ask(request_for(job, model=model, **arguments)))
         self._exchange.add_done_callback(lambda _: self._turn.release())
         answer = await asyncio.shield(self._exchange)  # an answer left unread would go to the next caller
         return result_of(answer)
@@ -67,15 +72,15 @@ class TranslationProcess:
             self._exchange.cancel()
         self._complaints.close()
 
-    async def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+    async def _ask(self, request: str) -> dict[str, Any]:
         if self._child is None or self._child.returncode is not None:
             self._child = await asyncio.create_subprocess_exec(
-                *TRANSLATION_COMMAND, stdin=PIPE, stdout=PIPE, stderr=self._complaints, limit=LONGEST_ANSWER
+                *WORKER, stdin=PIPE, stdout=PIPE, stderr=self._complaints, limit=LONGEST_ANSWER
             )
         child = self._child
         assert child.stdin and child.stdout
         start = self._complaints.seek(0, 2)
-        child.stdin.write(json.dumps(request).encode() + b"\n")
+        child.stdin.write(request.encode() + b"\n")
         line = await child.stdout.readline()
         if line.endswith(b"\n"):
             return json.loads(line)

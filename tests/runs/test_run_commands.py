@@ -125,7 +125,7 @@ def test_the_apps_demo_only_trains(monkeypatch):
 
 
 def test_a_trainer_that_crashes_gives_its_last_line(monkeypatch):
-    monkeypatch.setattr(launch, "TRAINING_COMMAND", [sys.executable, "-c", "1 / 0"])
+    monkeypatch.setattr(launch, "WORKER", [sys.executable, "-c", "1 / 0"])
     with pytest.raises(TrainingError, match="ended with code 1. ZeroDivisionError"):
         launch_detached("any.yaml", Path("runs/new"), [])
 

@@ -192,7 +192,7 @@ def test_a_language_is_known_however_it_is_spelt():
 
 def test_the_translator_and_the_console_import_no_tensorflow():
     code = (
-        "import sys, tf_mumt, tf_mumt.cli.translate, tf_mumt.translation.worker; tf_mumt.Translator\n"
+        "import sys, tf_mumt, tf_mumt.cli.translate, tf_mumt.worker; tf_mumt.Translator\n"
         "sys.exit(bool({'tensorflow', 'keras'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,12 +1,10 @@
 import asyncio
-import json
 
 import pytest
 
 from tests.translation.loading import load_once
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.review.sheets.reading import read_sheet
-from tui.backend import FILE_COMMAND
 from tui.children import TranslationProcess, run_child
 
 TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
@@ -58,8 +56,8 @@ def test_a_documents_process_agrees_with_python_and_reports_its_progress(trained
     terms.write_text("en,de\ndog,Wauwau\n")
     options = {"to": "de", "beam": 4, "engine": "auto", "source": "en", "terms": str(terms)}
     files = {"model": trained_run, "path": page, "output": tmp_path / "app.md", "sheet": tmp_path / "app.csv"}
-    job = json.dumps(options | files | {"as_lines": False, "corrections": None}, default=str)
-    result = asyncio.run(run_child(*FILE_COMMAND, job, progress=lambda *step: steps.append(step)))
+    job = options | files | {"as_lines": False, "corrections": None}
+    result = asyncio.run(run_child("translate_file", lambda *step: steps.append(step), **job))
     load_once(trained_run).translate_file(page, tmp_path / "python.md", **options)
     assert files["output"].read_bytes() == (tmp_path / "python.md").read_bytes()
     assert steps == [(0, 2), (2, 2)] and result["rows"] == 2

@@ -18,8 +18,8 @@ from tui.screens.new_run.file_set import FileSet
 def launched(monkeypatch):
     """The configs that were started. The check is the real one, but in this process; the journey has its child."""
 
-    async def check(*command):
-        return inspect_corpora(load_config(command[-1])).to_json()
+    async def check(job, config):
+        return inspect_corpora(load_config(config)).to_json()
 
     configs = []
     monkeypatch.setattr("tui.screens.check.run_child", check)

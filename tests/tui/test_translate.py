@@ -98,7 +98,7 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
 
     drive(scripted_app, script, (80, 24))
     assert {given["engine"] for _, given in scripted_app.translator.calls if "engine" in given} == {"network"}
-    assert child.call_args.args[-1] == "phrases"
+    assert child.call_args.kwargs["engine"] == "phrases"
 
 
 def test_a_translation_has_its_confidence_and_warnings_and_follows_from_and_terms(

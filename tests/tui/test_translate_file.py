@@ -1,14 +1,13 @@
 import asyncio
-import json
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
 from tests.tui.conftest import LANGUAGES, SENTENCES, translated
-from tf_mumt import Translator
+from tf_mumt import Translator, worker
 from tf_mumt.results import PHRASES, Hypothesis
-from tf_mumt.translation import file_worker
+from tf_mumt.runs.answers import request_for
 
 
 @pytest.fixture
@@ -18,8 +17,8 @@ def model(monkeypatch, make_run):
     def search(texts, search):
         return [[Hypothesis(translated(text, LANGUAGES[search.language]), -1.0)] for text in texts]
 
-    async def run_child(*command, progress):
-        return file_worker.translate(progress, **json.loads(command[-1]))
+    async def run_child(job, progress, **arguments):
+        return worker.do(request_for(job, **arguments), progress)
 
     make_run("one")
     model = Mock(search=Mock(side_effect=search), choose=lambda texts, *_: [PHRASES] * len(texts))
@@ -108,7 +107,7 @@ def test_a_term_that_finds_no_place_is_reported(scripted_app, model, drive):
 def test_progress_is_shown_and_going_back_asks_before_it_cancels(scripted_app, model, drive, monkeypatch):
     ended = []
 
-    async def endless(*_, progress):
+    async def endless(job, progress, **_):
         progress(256, 1000)
         try:
             await asyncio.Event().wait()

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from tf_mumt.errors import MumtError
+from tf_mumt.printable import printable
 from tf_mumt.runs.deleting import check_deletable, delete_run
-from tf_mumt.text.printable import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from tf_mumt.errors import MumtError
-from tf_mumt.runs.answers import TRAINING_LIBRARIES, module_command, result_of, silent_end
+from tf_mumt.runs.answers import TRAINING_LIBRARIES, WORKER, request_for, result_of, silent_end
 from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.distribute.gpus import why_no_gpu
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
@@ -92,7 +92,7 @@ def _how_to_get_tensorflow() -> str:
 
 
 def _probe() -> Report:
-    command = module_command("tf_mumt.training.distribute.probe")
+    command = [*WORKER, request_for("probe")]
     try:
         child = subprocess.run(command, capture_output=True, timeout=PROBE_SECONDS)
     except subprocess.TimeoutExpired:

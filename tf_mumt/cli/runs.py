@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 
+from tf_mumt.printable import printable
 from tf_mumt.runs.folder import DEFAULT_RUNS
 from tf_mumt.runs.listing import RunListing, RunSummary
-from tf_mumt.text.printable import printable
 
 HEADINGS = ["RUN", "STATE", "LANGUAGES", "STAGE", "STEP", "DONE", "LEFT", "BEST", "NOTE"]
 

@@ -5,10 +5,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from tf_mumt.printable import printable
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
 from tf_mumt.runs.stopping import request_stop, stop_run
-from tf_mumt.text.printable import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,38 +1,70 @@
 """Files that appear whole or not at all."""
 
-import errno
 import json
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from tf_mumt.errors import NO_ROOM
+
 PARTIAL = ".partial"
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
-def atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """A file that is replaced keeps its permissions. Without `overwrite`, it raises FileExistsError."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+def scratch(path: Path) -> Iterator[Path]:
+    """A name for a file or a folder that is gone after the block, even if SIGTERM or SIGHUP ends it."""
+
+    def remove() -> None:
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            path.unlink()
+
+    def end(number: int, _: object) -> None:  # raises nothing: TensorFlow could swallow it
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    endings = _ENDINGS if threading.current_thread() is threading.main_thread() else []
+    fatal = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, end)
     try:
-        with partial.open("wb") as file:
+        yield path
+    finally:
+        remove()
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def failures_of(path: Path) -> Iterator[None]:
+    """A failed write names no file, or one that the user has never heard of."""
+    try:
+        yield
+    except OSError as error:
+        if str(error.filename).endswith(PARTIAL) or (error.errno in NO_ROOM and not error.filename):
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
+def atomic_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A new file gets `mode`, less the umask. One that is replaced keeps its permissions."""
+    with failures_of(path), scratch(path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")) as unfinished:
+        with open(unfinished, "wb", opener=partial(os.open, mode=mode)) as file:  # noqa: PTH123 (no opener)
             with suppress(OSError):  # a new file, or a disk without permissions
-                shutil.copymode(path, partial)
+                shutil.copymode(path, unfinished)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if not overwrite:
-            path.touch(exist_ok=False)
-        partial.replace(path)
-    except OSError as error:
-        if error.filename == str(partial) or (error.errno in NO_ROOM and not error.filename):
-            error.filename = str(path)  # a failed write names no file by itself
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
+        unfinished.replace(path)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -26,6 +26,8 @@ _ERRORS = {
     kind.__name__: kind
     for kind in (ConfigError, CorpusError, ModelError, TrainingError, OutOfMemory, MumtError)
 }
+# -P keeps the user's files in the working folder from shadowing modules.
+WORKER = (sys.executable, "-P", "-m", "tf_mumt.worker")
 NO_MEMORY = (
     "Memory ran out. Close other programs, or raise this one's limit. "
     "A translation needs less with a lower --batch-size or --beam."
@@ -44,9 +46,9 @@ TRAINING_LIBRARIES = (
 )
 
 
-def module_command(module: str) -> tuple[str, ...]:
-    # -P keeps the user's files in the working folder from shadowing modules.
-    return (sys.executable, "-P", "-m", module)
+def request_for(job: str, **arguments: Any) -> str:
+    """For one of `tf_mumt.worker`'s jobs. Paths become text."""
+    return json.dumps({"job": job, **arguments}, default=os.fspath)
 
 
 def take_stdout() -> TextIO:
@@ -86,13 +88,8 @@ def refusal(error: MumtError) -> Answer:
     return {"error": fields}
 
 
-def answer_once(job: Callable[[], Any]) -> int:
+def answer_once(job: Callable[[Progress], Any]) -> int:
     """The whole life of a child that has one job. Gives its exit code."""
-    return answer_with_progress(lambda _: job())
-
-
-def answer_with_progress(job: Callable[[Progress], Any]) -> int:
-    """As `answer_once`, for a job that tells how far it has come."""
     answers = take_stdout()
 
     def report(done: int, total: int) -> None:

@@ -10,23 +10,22 @@ from pathlib import Path
 
 from tf_mumt.demo.sample import write_demo
 from tf_mumt.errors import ModelError, MumtError, TrainingError
-from tf_mumt.runs.answers import module_command, result_of, silent_end
+from tf_mumt.runs.answers import WORKER, request_for, result_of, silent_end
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import already_training, is_locked
 from tf_mumt.runs.status import CHECKING, read_status
 
 POLL_SECONDS = 0.05
 TAIL_BYTES = 4000
-TRAINING_COMMAND = module_command("tf_mumt.training.worker")
 
 
 class Launch:
-    def __init__(self, run: RunFolder, words: Sequence[str]) -> None:
+    def __init__(self, run: RunFolder, request: str) -> None:
         self.run = run
         with run.output.open("ab") as output:
             self._started, self._first_byte = time.time(), output.tell()
             self.child = subprocess.Popen(
-                [*TRAINING_COMMAND, *words],
+                [*WORKER, request],
                 bufsize=0,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -57,26 +56,22 @@ class Launch:
 
 def launch_detached(config: str, path: Path, overrides: Sequence[str]) -> Launch:
     """Start a trainer. Returns once it holds the run's lock, or raises its refusal."""
-    return _launch(path, ["train", config, str(path), *overrides])
+    return _launch(path, request_for("train", config=config, run=path, overrides=overrides))
 
 
 def launch_improvement(old: Path, sheet: Path, path: Path, minutes: float) -> Launch:
     """As `launch_detached`, for `mumt improve`."""
     if RunFolder(path).config.exists() and not RunFolder(path).improvement.exists():
         raise MumtError(f"{path} is another run. Choose another name for the new one.", file=path)
-    return _launch(path, improving_words(old, sheet, path, minutes))
+    return _launch(path, request_for("improve", old=old, sheet=sheet, run=path, minutes=minutes))
 
 
-def improving_words(old: Path, sheet: Path, path: Path, minutes: float) -> list[str]:
-    return ["improve", str(old), str(sheet), str(path), str(float(minutes))]
-
-
-def _launch(path: Path, words: Sequence[str]) -> Launch:
+def _launch(path: Path, request: str) -> Launch:
     is_new = not path.exists()
     run = RunFolder.create(path)
     if is_locked(run):
         raise already_training(run)
-    launch = Launch(run, words)
+    launch = Launch(run, request)
     try:
         while not is_locked(run) and launch.is_checking():
             time.sleep(POLL_SECONDS)

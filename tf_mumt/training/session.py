@@ -8,8 +8,7 @@ from pathlib import Path
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import ConfigError, ModelError, MumtError, TrainingError, is_out_of_memory
-from tf_mumt.files.atomic import NO_ROOM
+from tf_mumt.errors import NO_ROOM, ConfigError, ModelError, MumtError, TrainingError, is_out_of_memory
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked, trainer_lock
 from tf_mumt.runs.status import CHECKING, PREPARING, STARTING, Status, read_status

@@ -3,9 +3,6 @@
 The JSON holds the arguments of `translate`. It reports its progress, as `runs.answers` defines that.
 """
 
-import json
-import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +13,7 @@ from tf_mumt.review.sheets.corrections import notices_about
 from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.review.sheets.writing import refuse_oversize, write_sheet
-from tf_mumt.runs.answers import Progress, answer_with_progress
+from tf_mumt.runs.answers import Progress
 from tf_mumt.translation.files import InputFile, InputFolder
 from tf_mumt.translation.limits import DEFAULT_BEAM
 from tf_mumt.translation.model_folder import find_model
@@ -82,7 +79,7 @@ def translate(
         notices = given.translate(in_steps)
     else:
         try:
-            with atomic_file(Path(output), overwrite=False) as file:
+            with atomic_file(Path(output)) as file:
                 notices = given.translate(in_steps, file)
         except FileExistsError:
             raise MumtError(
@@ -97,7 +94,3 @@ def translate(
         write_sheet(sheet, review)
     counts = {"texts": done, "rows": len(review.rows), "doubtful": sum(row.marked for row in review.rows)}
     return counts | {"notices": notices, "unplaced": unplaced}
-
-
-if __name__ == "__main__":
-    raise SystemExit(answer_with_progress(partial(translate, **json.loads(sys.argv[1]))))

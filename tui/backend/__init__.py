@@ -14,11 +14,12 @@ from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.files.atomic import write_text
 from tf_mumt.languages import canonical, is_tag
+from tf_mumt.printable import printable
 from tf_mumt.results import ENGINES
 from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import Row
 from tf_mumt.review.sheets.writing import write_sheet
-from tf_mumt.runs.answers import Progress, as_mumt_error, module_command, refusal, result_of, silent_end
+from tf_mumt.runs.answers import WORKER, Progress, as_mumt_error, refusal, request_for, result_of, silent_end
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import (
     LARGEST,
@@ -32,7 +33,6 @@ from tf_mumt.runs.events import (
 )
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import (
-    TRAINING_COMMAND,
     Launch,
     launch_demo,
     launch_detached,
@@ -40,7 +40,6 @@ from tf_mumt.runs.launch import (
 )
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
 from tf_mumt.runs.stopping import request_stop
-from tf_mumt.text.printable import printable
 from tf_mumt.translation.limits import DEFAULT_BEAM
 from tf_mumt.translation.model_folder import LITE_SUFFIX, find_model
 from tui.backend.models import (
@@ -78,6 +77,7 @@ __all__ = [
     "MOST_FILES",
     "OBJECTIVES",
     "TEXT_PARTS",
+    "WORKER",
     "ConfigError",
     "DirectionScores",
     "EvaluationEvent",
@@ -128,6 +128,7 @@ __all__ = [
     "recipe_names",
     "recipe_settings",
     "refusal",
+    "request_for",
     "request_stop",
     "result_of",
     "samples_of",
@@ -137,11 +138,6 @@ __all__ = [
     "write_sheet",
     "write_text",
 ]
-
-CHECK_COMMAND = (*TRAINING_COMMAND, "check")
-EXPORT_COMMAND = module_command("tf_mumt.export.worker")
-FILE_COMMAND = module_command("tf_mumt.translation.file_worker")
-TRANSLATION_COMMAND = module_command("tf_mumt.translation.worker")
 
 
 def error_text(error: MumtError | OSError) -> str:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tf_mumt.errors import MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
+from tf_mumt.printable import printable
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import (
     last_output,
 )
 from tf_mumt.runs.listing import RunSummary, summarize
-from tf_mumt.text.printable import printable
 from tf_mumt.translation.model_folder import CARD, LITE_SUFFIX
 
 LONGEST_CONFIG_SHOWN = 50_000  # bytes

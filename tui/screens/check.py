@@ -80,7 +80,7 @@ class Check(Page):
         try:
             with tempfile.TemporaryDirectory() as folder:
                 backend.write_text(Path(folder) / "config.yaml", self._config)
-                self._report = await run_child(*backend.CHECK_COMMAND, f"{folder}/config.yaml")
+                self._report = await run_child("check", config=f"{folder}/config.yaml")
         except (MumtError, OSError) as error:
             await self._leave(as_mumt_error(error))
             return

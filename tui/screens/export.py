@@ -12,7 +12,6 @@ from textual.widgets import Button, Select, Static
 from tui.backend import (
     DEFAULT_EXPORTS,
     ENGINES,
-    EXPORT_COMMAND,
     LITE_SUFFIX,
     MumtError,
     RunSummary,
@@ -132,7 +131,9 @@ class Export(Page):
         self._set_busy(True)
         try:
             out = self._out.path
-            export = await run_child(*EXPORT_COMMAND, str(self._run.path.absolute()), out, self._engine.value)
+            export = await run_child(
+                "export", run=self._run.path.absolute(), out=out, engine=self._engine.value
+            )
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))
             self._out.complain(error_text(error))

@@ -1,6 +1,5 @@
 """A document, a folder or a file of lines."""
 
-import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +12,7 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Select, Static
 
-from tui.backend import FILE_COMMAND, MumtError, error_text, is_document, printable
+from tui.backend import MumtError, error_text, is_document, printable
 from tui.children import run_child
 from tui.dialogs import Confirm
 from tui.labels import (
@@ -149,7 +148,7 @@ class TranslateFile(Page):
         }
         self._outcome.update(plain("◌ Checking the text, and loading the model…", "$text-accent"))
         try:
-            result = await run_child(*FILE_COMMAND, json.dumps(job), progress=self._show_progress)
+            result = await run_child("translate_file", self._show_progress, **job)
         except (MumtError, OSError) as error:
             text = error_text(error).replace("`--format text` reads", 'Read it as "plain lines" takes')
             self._outcome.update(paragraphs(f"✗ {text}", "$text-error"))

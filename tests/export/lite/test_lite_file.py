@@ -152,7 +152,7 @@ from tf_mumt.cli.main import main
 for package in ("tui", "tf_mumt.documents", "tf_mumt.server", "tf_mumt.translation.backends.lite"):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
         importlib.import_module(module.name)
-import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.translation.worker
+import tf_mumt.cli.evaluate, tf_mumt.cli.prompt, tf_mumt.cli.serve, tf_mumt.worker
 for engine in ("auto", "phrases", "network", "both"):
     assert main(["translate", path, lines, "--to", "fr", "--engine", engine, "--json", "--terms", "terms.csv"]) == 0
 assert main(["translate", path, "page.html", "--to", "fr", "-o", "page.fr.html"]) == 0

@@ -60,7 +60,7 @@ def test_gpu_memory_grows_wherever_tensorflow_starts(monkeypatch, given, expecte
 
 def report(capsys, monkeypatch, child=None):
     if child:
-        monkeypatch.setattr(doctor, "module_command", lambda module: [sys.executable, "-c", child])
+        monkeypatch.setattr(doctor, "WORKER", [sys.executable, "-c", child])
     assert main(["doctor", "--json"]) == 0
     return json.loads(capsys.readouterr().out)
 

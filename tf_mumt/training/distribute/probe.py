@@ -1,13 +1,11 @@
-"""A child process that says what TensorFlow can do here. A broken TensorFlow may kill whatever imports it."""
+"""What TensorFlow can do here. Ask in a child process: a broken TensorFlow may kill whatever imports it."""
 
-import sys
 from typing import Any
 
-from tf_mumt.runs.answers import answer_once
 from tf_mumt.tensorflow_startup import import_quietly
 
 
-def probe() -> dict[str, Any]:
+def probe_tensorflow() -> dict[str, Any]:
     import_quietly()
     import keras  # noqa: F401 (that it loads is part of the answer)
     import tensorflow as tf
@@ -34,7 +32,3 @@ def probe() -> dict[str, Any]:
     except (ImportError, tf.errors.OpError):
         text_ops = False
     return {"built_with_cuda": tf.test.is_built_with_cuda(), "gpus": gpus, "text_ops": text_ops}
-
-
-if __name__ == "__main__":
-    sys.exit(answer_once(probe))

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from tf_mumt.config.train import IMPROVING_MINUTES
 from tf_mumt.errors import TrainingError
-from tf_mumt.runs.answers import result_of, silent_end
-from tf_mumt.runs.launch import TRAINING_COMMAND, improving_words
+from tf_mumt.runs.answers import WORKER, request_for, result_of, silent_end
 
 
 def improve(old: Path | str, sheet: Path | str, run: Path | str, minutes: float = IMPROVING_MINUTES) -> Path:
@@ -16,10 +15,8 @@ def improve(old: Path | str, sheet: Path | str, run: Path | str, minutes: float 
 
     A child process does the work, so any thread may call this, and the caller's TensorFlow stays as it is.
     """
-    words = improving_words(Path(old), Path(sheet), Path(run), minutes)
-    with subprocess.Popen(
-        [*TRAINING_COMMAND, *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
-    ) as child:
+    request = request_for("improve", old=old, sheet=sheet, run=run, minutes=float(minutes))
+    with subprocess.Popen([*WORKER, request], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
         try:
             answer = child.communicate()[0]
         except BaseException:

@@ -10,10 +10,10 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from tf_mumt.printable import printable
 from tf_mumt.runs.events import Event, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status, write_status
-from tf_mumt.text.printable import printable
 
 PLAIN_LINE_SECONDS = 15
 STATUS_SECONDS = 1.0  # between writes while preparing

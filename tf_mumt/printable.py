@@ -10,3 +10,7 @@ _VISIBLE = {
 def printable(text: str) -> str:
     """One line of the same length, with nothing in it that a terminal would obey."""
     return text if text.isprintable() else text.translate(_VISIBLE)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

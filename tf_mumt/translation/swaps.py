@@ -1,0 +1,56 @@
+"""Text that was given as one language, and is plainly in its counterpart."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from tf_mumt.errors import MumtError
+from tf_mumt.results import PHRASES, Identification
+
+# Texts are judged in passages, since a heading or an entry of a word list is too short to tell.
+PASSAGES, TEXTS_A_PASSAGE, CHARACTERS_A_TEXT = 8, 16, 200
+FEWEST_LETTERS = 12  # of a passage
+PLAIN_SHARE = 0.8  # of the passages
+
+
+class Identifier(Protocol):
+    @property
+    def engines(self) -> tuple[str, ...]: ...
+
+    def identify(self, texts: Sequence[str], to: str | None = None) -> list[Identification | None]: ...
+
+
+def refuse_swapped(
+    translator: Identifier, sides: Mapping[tuple[str, str], Sequence[str]], file: Path | None = None
+) -> None:
+    """`sides` has texts by their stated language and its counterpart: a source alone, or both columns of `file`."""
+    if not all(is_plainly_in(translator, texts, other) for (_, other), texts in sides.items()):
+        return
+    stated, found = next(iter(sides))
+    if len(sides) > 1:
+        raise MumtError(
+            f"{file} has its languages swapped: what it gives as {stated} is in {found}, and the other way round. "
+            "Swap the columns, or their names.",
+            file=file,
+        )
+    raise MumtError(
+        f"{file or 'The text'} is in {found}, but was to be translated from {stated} into {found}. "
+        "Swap the two languages, or leave out the source's.",
+        file=file,
+    )
+
+
+def is_plainly_in(translator: Identifier, texts: Sequence[str], language: str) -> bool:
+    """False where the model cannot tell."""
+    spread = texts[:: max(1, len(texts) // (PASSAGES * TEXTS_A_PASSAGE))]
+    sample = [" ".join(text[:CHARACTERS_A_TEXT].split()) for text in spread]
+    starts = range(0, len(sample), TEXTS_A_PASSAGE)
+    passages = [" ".join(sample[start : start + TEXTS_A_PASSAGE]) for start in starts]
+    passages = [text for text in passages if sum(map(str.isalpha, text)) >= FEWEST_LETTERS]
+    if not passages or PHRASES not in translator.engines:
+        return False
+    try:
+        found = translator.identify(passages, to=language)  # which it gives only on clear evidence
+    except MumtError:
+        return False
+    return sum(each is not None and each.language == language for each in found) >= PLAIN_SHARE * len(found)
