@@ -11,7 +11,6 @@ from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, format_of
 from tf_mumt.data.readers.json_lines import json_objects, translations_in
 from tf_mumt.data.readers.labels import NUMBERING, Labels, fold
-from tf_mumt.data.readers.language_names import tags_named
 from tf_mumt.data.readers.lexicons.lift import Entries, senses_of
 from tf_mumt.data.readers.lexicons.toolbox import read_fields
 from tf_mumt.data.readers.localisation.catalogues import SIDES, codes_of, finished_messages
@@ -23,6 +22,7 @@ from tf_mumt.data.readers.tables.layout import likeliest_rows
 from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical, is_tag
+from tf_mumt.text.language_names import tags_named
 
 ROWS = 200
 # Bytes, of the formats that can only be parsed whole. A workbook's parser is compiled.

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from langcodes import Language, LanguageTagError
 
-from tf_mumt.data.readers.language_names import tags_named
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
+from tf_mumt.text.language_names import tags_named
 
 # Whether a tag is a special case of a broader one.
 _Narrows = Callable[[str, str], bool]

@@ -1,11 +1,13 @@
 """The languages that a label may mean: by any ISO 639 code, or by a name in any language."""
 
+import itertools
 import re
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
 from langcodes import Language, LanguageTagError
+from langcodes.data_dicts import MACROLANGUAGES
 
 from tf_mumt.languages import canonical
 
@@ -15,6 +17,7 @@ _CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
 _QUALIFIED = re.compile(
     r"(.+?)(?: ?\((.*)\)|[ _](?:text|sentence|translation|word|phrase|gloss|term)s?)", re.I
 )
+_PRIVATE = re.compile(r"q[a-t][a-z]\b|mis\b")
 _ASIDES = re.compile(r"note|comment|remark", re.I)
 
 
@@ -33,6 +36,24 @@ def tags_named(label: str) -> tuple[str, ...]:
             tags = [f"{tag}-{region}" for tag in _as_name(parts[1])]
     wider = [canonical(Language.get(tag).prefer_macrolanguage().to_tag()) for tag in tags]
     return tuple(dict.fromkeys([*tags, *wider]))
+
+
+def same_language(one: str, other: str) -> bool | None:
+    """Regions do not part two labels, but scripts do. None where a private tag leaves it unknown."""
+    labels = [re.split("[@.]", label)[0] for label in (one, other)]  # as in sr_RS.UTF-8@latin
+    named = [[Language.get(tag) for tag in tags_named(label)] for label in labels]
+    if any(_is_variety(x, y) or _is_variety(y, x) for x, y in itertools.product(*named)):
+        return True
+    if all(tags and not _PRIVATE.match(str(tags[0])) for tags in named):
+        return False
+    return canonical(labels[0]).split("-")[0] == canonical(labels[1]).split("-")[0] or None
+
+
+def _is_variety(one: Language, other: Language) -> bool:
+    if other.language not in (one.language, MACROLANGUAGES.get(one.language or "")):
+        return False
+    is_narrowed = all(each.script or each.territory for each in (one, other))
+    return not is_narrowed or one.maximize().script == other.maximize().script
 
 
 def _as_code(label: str) -> list[str]:
