@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
     )
+    parser.add_argument(
+        "--with-corrections",
+        action="store_true",
+        help="put in an improved run's corrected sentences, which anyone who has the export can then read",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -37,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
             f"Writing the {'lite file' if kind == formats.LITE else 'SavedModel'}, then checking it...",
             file=sys.stderr,
         )
-    export = formats.export(folder, arguments.out, arguments.engine, kind)
+    export = formats.export(folder, arguments.out, arguments.engine, kind, arguments.with_corrections)
     if arguments.json:
         print(json.dumps({**export._asdict(), "path": str(export.path)}))
         return

@@ -41,6 +41,7 @@ def model_card(run: RunFolder, contents: Contents) -> Card:
             part: {name: corpus["kept"] for name, corpus in report.get(part, {}).items()}
             for part in (*TEXT_PARTS, "synthetic")
         },
+        "corrections": len(contents.memory.corrections),
         "scores": list(_scores(run, contents)),
         "limits": {"text_bytes": TEXT_BYTES, "request_bytes": REQUEST_BYTES, "request_texts": REQUEST_TEXTS},
         "made_with": {package: version(package) for package in ("tf-mumt", "tensorflow", "tensorflow-text")},
@@ -165,7 +166,7 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
         f"Text is translated in segments of at most {card['model']['max_length']:,} pieces. The model knows "
         "only the subjects of its training text, and its output can be fluent yet wrong."
     )
-    if card.get("corrections"):
+    if card["corrections"]:
         yield (
             f"\nIts translation memory holds {card['corrections']:,} corrected texts, each whole and with its "
             "source, which anyone who has this export can read."

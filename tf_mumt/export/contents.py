@@ -11,6 +11,7 @@ from tf_mumt.model.loading import load_model
 from tf_mumt.results import AUTO, BOTH, NETWORK, PHRASES
 from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.engines import NO_PHRASES, Engines, has_checkpoint, keras_network
@@ -24,9 +25,18 @@ class Contents(NamedTuple):
     step: int = 0
     phrases: PhraseTranslator | None = None
     choice: EngineChoice = EngineChoice()
+    memory: TranslationMemory = TranslationMemory()
+    corrections_left_out: int = 0
 
     @classmethod
-    def of_run(cls, run: RunFolder, engine: str = AUTO) -> "Contents":
+    def of_run(cls, run: RunFolder, engine: str = AUTO, with_corrections: bool = False) -> "Contents":
+        contents, memory = cls._of_engines(run, engine), TranslationMemory.read(run.translation_memory)
+        if with_corrections:
+            return contents._replace(memory=memory)
+        return contents._replace(corrections_left_out=len(memory.corrections))
+
+    @classmethod
+    def _of_engines(cls, run: RunFolder, engine: str) -> "Contents":
         if engine == NETWORK or (engine == AUTO and not run.phrases.exists()):
             return cls(*load_model(run))
         if not run.phrases.exists():
@@ -48,8 +58,18 @@ class Contents(NamedTuple):
     def engine_of(self, source: str, target: str) -> str:
         return NETWORK if self.phrases is None else self.choice.engine((source, target))
 
+    def about_corrections(self) -> list[str]:
+        if self.corrections_left_out:
+            return [
+                f"It leaves out the run's {self.corrections_left_out:,} corrected texts, which anyone who has it "
+                "could read. --with-corrections puts them in."
+            ]
+        return (
+            [f"It holds the run's {len(self.memory.corrections):,} corrected texts."] if self.memory else []
+        )
+
     def translator(self) -> Translator:
-        """What the console would use."""
+        """What the console makes of these same parts."""
         network = None if self.model is None else keras_network(self.model, self.vocabulary, self.config)
         phrases = self.phrases
         engines = Engines(
@@ -57,4 +77,6 @@ class Contents(NamedTuple):
             None if phrases is None else lambda: phrases,
             self.choice,
         )
-        return Translator.from_engines(engines, self.vocabulary, self.config)
+        translator = Translator.from_engines(engines, self.vocabulary, self.config)
+        translator.memory = self.memory
+        return translator

@@ -16,13 +16,15 @@ def format_of(out: Path | None) -> str:
     return LITE if out and out.suffix.lower() == LITE_SUFFIX and not out.is_dir() else SAVED_MODEL
 
 
-def export(run: RunFolder, out: Path | None, engine: str, kind: str) -> Export:
+def export(
+    run: RunFolder, out: Path | None, engine: str, kind: str, with_corrections: bool = False
+) -> Export:
     destination = lite_path(run, out) if kind == LITE else export_folder(run, out)
     import_quietly()
     if kind == LITE:
         from tf_mumt.export.lite.publish import export_lite
 
-        return export_lite(run, destination, engine)
+        return export_lite(run, destination, engine, with_corrections)
     from tf_mumt.export.saved_model.publish import export_run
 
-    return export_run(run, destination, engine)
+    return export_run(run, destination, engine, with_corrections)

@@ -34,7 +34,7 @@ def path(trained_run, tmp_path_factory):
     data = open_prepared(run)
     learn_shortlist(data.corpora, data.vocabulary_mask, common=50).save(run.shortlist)
     remember(run, [CORRECTION])
-    assert main(["export", str(run.path), "--format", "lite", "--out", str(folder / "modèle.mumt")]) == 0
+    assert main(["export", str(run.path), "--with-corrections", "--out", str(folder / "modèle.mumt")]) == 0
     shutil.rmtree(run.path)
     return folder / "modèle.mumt"
 

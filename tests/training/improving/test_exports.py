@@ -14,16 +14,16 @@ PAGE = Path(__file__).parents[2] / "documents" / "samples" / "page.md"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "name"), [("lite", "model.mumt"), ("saved_model", "model")])
+@pytest.mark.parametrize("name", ["model.mumt", "model"])
 def test_an_improved_runs_export_does_a_translators_daily_work(
-    trained_run, tmp_path, monkeypatch, capsys, kind, name
+    trained_run, tmp_path, monkeypatch, capsys, name
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(steps, "has_checkpoint", lambda run: False)  # no tuning
     Path("pairs.tsv").write_text("en\tde\nA child runs.\tDa rennt ein Knirps!\n")
     Path("terms.tsv").write_text("en\tde\nwoman\tDame\n")
     assert main(["improve", str(trained_run), "pairs.tsv", "--run=new"]) == 0
-    assert main(["export", "new", "--out", name, "--json", *["--format", kind] * (kind == "lite")]) == 0
+    assert main(["export", "new", "--out", name, "--json", "--with-corrections"]) == 0
     assert "2 corrected texts" in str(json.loads(capsys.readouterr().out.partition("\n")[2])["checks"])
 
     options = ["--to=de", "--terms=terms.tsv", "--review=sheet.xlsx", str(PAGE), "-o", "page.md"]

@@ -18,7 +18,6 @@ from tf_mumt.files.atomic import atomic_file
 from tf_mumt.results import AUTO
 from tf_mumt.runs.engines import engines_record
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 from tf_mumt.translation.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
@@ -30,16 +29,17 @@ TRIAL_LINES = 32
 NOTABLE_CHANGE, INTOLERABLE_CHANGE = 0.05, 0.5
 
 
-def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
-    contents = Contents.of_run(run, engine)
+def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections: bool = False) -> Export:
+    contents = Contents.of_run(run, engine, with_corrections)
     languages, lines = contents.config.languages, _sample_lines(run)
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
-    card["corrections"] = len(TranslationMemory.read(run.translation_memory).corrections)
-    carried = [run.vocabulary, run.translation_memory, run.shortlist]
+    carried = [run.vocabulary, run.shortlist]
     carried += [] if contents.phrases else [run.lexicon]  # for warnings, in the tables' place
     files = {path.name: path.read_bytes() for path in carried if path.is_file()}
     files[run.engines.name] = json.dumps(engines_record(contents.choice)).encode()
+    if contents.memory:
+        files[run.translation_memory.name] = contents.memory.as_text().encode()
     record = {
         "format": LITE_FORMAT,
         "config": contents.config.model_dump(mode="json", include={"languages", "model"}),
@@ -63,8 +63,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO) -> Export:
                 pruned(contents.phrases).write(archive, PHRASES)
         file.flush()
         checks, warnings = [f"It has {file.tell() / 1e6:,.1f} MB."], card_warnings(card)
-        if card["corrections"]:
-            checks.append(f"It holds the run's {card['corrections']:,} corrected texts.")
+        checks += contents.about_corrections()
         if contents.model and lines:
             change = _change_in_scores(LiteFile(Path(file.name)), contents, lines)
             report = f"int8 changes the network's log-probability of a piece by {change:.3f}"

@@ -26,14 +26,15 @@ TRIAL_ROWS = 64
 TRIAL_CHARACTERS = 1_000
 
 
-def export_run(run: RunFolder, out: Path | None = None, engine: str = AUTO) -> Export:
+def export_run(
+    run: RunFolder, out: Path | None = None, engine: str = AUTO, with_corrections: bool = False
+) -> Export:
     out = export_folder(run, out)
-    contents = Contents.of_run(run, engine)
+    contents = Contents.of_run(run, engine, with_corrections)
     languages, scoring = contents.config.languages, contents.model is not None
     card = model_card(run, contents)
     warmup = requests_for(WARMUP_TEXTS, languages, scoring)
-    memory, console = TranslationMemory.read(run.translation_memory), contents.translator()
-    console.memory, card["corrections"] = memory, len(memory.corrections)
+    memory, console = contents.memory, contents.translator()
     trials = requests_for(_trial_texts(run, languages, memory), languages, scoring)
 
     with next_version(out) as (staging, version):
@@ -47,7 +48,7 @@ def export_run(run: RunFolder, out: Path | None = None, engine: str = AUTO) -> E
         checks = [check_ops(staging), *check_answers(staging, console, warmup, trials)]
         if memory:
             write_text(staging / EXPORTED_MEMORY, memory.as_text())
-            checks.append(f"It holds the run's {card['corrections']:,} corrected texts.")
+        checks += contents.about_corrections()
     return Export(version, checks, card_warnings(card), serving_commands(out, languages), contents.engine)
 
 
