@@ -7,7 +7,13 @@ import pytest
 
 from tests.documents.translators import SAMPLES, document, mangler, mirror, same, shout, translated
 from tf_mumt.documents import source
-from tf_mumt.documents.opening import format_of, html_document, open_document, read_paragraphs
+from tf_mumt.documents.opening import (
+    format_of,
+    html_document,
+    is_for_readers,
+    open_document,
+    refuse_unsupported,
+)
 from tf_mumt.errors import DocumentError
 
 PROSE = ["page.md", "page.html", "book.usfm", "film.srt", "film.vtt"]
@@ -49,6 +55,34 @@ def test_a_format_is_known_by_its_extension_in_any_case(tmp_path):
     (tmp_path / "words.sfm").write_text("\\lx dog\n")
     names = ["A.PoT", "ruth.SFM", "words.sfm", "book.en"]
     assert [format_of(tmp_path / name) for name in names] == ["po", "usfm", None, None]
+
+
+@pytest.mark.parametrize(
+    "name", ["a.YAML", "a.csv", "a.tsv.gz", "a.xlsx", "a.xml", "a.jsonl", "a.ts", "a.tmx.xz"]
+)
+def test_a_structured_file_with_no_reader_is_refused(name, tmp_path):
+    with pytest.raises(DocumentError, match="not supported.*--format text"):
+        refuse_unsupported(tmp_path / name, ["en"])
+
+
+def test_lines_may_be_compressed_but_a_document_may_not(tmp_path):
+    for name in ("book.ts", "book.en.gz", "book.gz"):
+        refuse_unsupported(tmp_path / name, ["en", "ts"])
+    with pytest.raises(DocumentError, match=".po.gz files are not supported. Unpack it"):
+        refuse_unsupported(tmp_path / "a.po.gz")
+
+
+def test_json_in_a_folder_is_a_document_only_where_programs_keep_messages(tmp_path):
+    (tmp_path / "en").mkdir()
+    (tmp_path / "en/package.json").touch()
+    messages = ["en.json", "a.en-US.json", "app_en.json", "en_GB/a.json", "i18n/a.json", "a.arb", "a.md"]
+    others = ["package.json", "tsconfig.json", "data/a.json", "en/tsconfig.json", "locales/fr.json", "a.css"]
+    others += ["_locales/fr/messages.json"]
+    assert [name for name in messages + others if is_for_readers(tmp_path / name, ["en"])] == messages
+
+
+def read_paragraphs(path):
+    return [(segment.line, segment.plain) for segment in open_document(path, "de").segments]
 
 
 def test_paragraphs_are_plain_and_have_their_line():
@@ -107,7 +141,7 @@ def test_a_damaged_document_gets_a_message(kind, content, message):
 def test_a_file_past_the_limit_is_not_read(monkeypatch):
     monkeypatch.setattr(source, "LARGEST_TEXT", 100)
     with pytest.raises(DocumentError, match="the limit is 100"):
-        open_document(SAMPLES / "page.md")
+        open_document(SAMPLES / "page.md", "de")
 
 
 @pytest.mark.parametrize("name", ["web-romans.usfm", "course-welcome.en.srt", "focus-ios.dsb.xliff"])

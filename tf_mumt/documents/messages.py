@@ -1,4 +1,4 @@
-"""A program's messages, as PO and XLIFF hold them: format fields, markup and line breaks within plain text."""
+"""A program's messages, as PO, XLIFF and JSON hold them: format fields, markup and line breaks within plain text."""
 
 import re
 from collections.abc import Collection
@@ -8,6 +8,7 @@ import regex
 
 from tf_mumt.documents.inline import VERBATIM, Builder, Code, Content, Role, Spelling, plain_text
 from tf_mumt.documents.segments import Passage, Restored
+from tf_mumt.languages import canonical
 
 _WIDTH = r"(?:\d+|\*(?:\d+\$)?)"
 _PRINTF = (
@@ -26,8 +27,26 @@ _NAMED = "|".join(
         r"(?<![\w-])--[a-z][\w-]*(?:=[A-Z_]+)?",  # a command's option
     ]
 )
+# i18next's nesting, Vue's links and literals, Chrome's numbered fields, and the [[name]] of some others.
+_JSON_NAMED = (
+    r"\$t\([^()]*\)|@(?:\.\w+)?:(?:\([^()]*\)|[\w.-]*\w)|\{'[^']*'\}|\$\d+|\$\$|\[\[\w+\]\]|__\w+__|"
+)
 _SELECTOR = r"\s*(?:=\d+|[\w-]+)\s*\{"
 _ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?{_SELECTOR}"
+_PRINTF_FORMATS = {
+    "c",
+    "objc",
+    "python",
+    "php",
+    "perl",
+    "ruby",
+    "awk",
+    "lua",
+    "tcl",
+    "javascript",
+    "java-printf",
+    "go",
+}
 _VOID = ("br", "hr", "img", "input", "wbr")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "td", "th", "tr", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -87,16 +106,18 @@ def without_access_key(text: str) -> str:
 
 class MessageReader:
     def __init__(self, whole: str, formats: Collection[str] = (), indented: bool = False) -> None:
-        """`formats` are gettext's, such as "c". In `indented` XML, a line break before spaces is just space."""
+        """`formats` are gettext's, such as "c", or "json". In `indented` XML, a line break before spaces is space."""
         # Only where a message is known to be a format is the "% s" of "100% sure" a field.
         unnamed = rf"%[-+#0'{' ' if has_printf_fields(formats) else ''}]*{_PRINTF}|\{{(?:[!:][^{{}}]*)?\}}"
         if {"lisp", "scheme"} & set(formats):
             unnamed += r"|~[\d,#vV]*[:@]*\S"
         icu = re.search(_ICU_START, whole)
+        is_json = "json" in formats
         kinds = {
             "choice": rf"{_ICU_START}|\}}{_SELECTOR}|\}}\s*\}}" if icu else "(?!)",
             "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:-]*|\d+)(?:\s[^<>]*)?/?>",
-            "named": _NAMED + ("|#" if icu else ""),
+            "plural": r"(?<! ) *+\|++ *" if is_json else "(?!)",  # as Vue and Polyglot part the forms
+            "named": _JSON_NAMED * is_json + _NAMED + ("|#" if icu else ""),
             "unnamed": unnamed,
             "lines": r"(?<! ) *+(?:\n(?![ \t])|\\n)\s*" if indented else r"(?<! ) *+(?:[\n\r\f\v]|\\n)\s*",
             "columns": "(?!)" if indented else r"(?<! )(?: *+\t[ \t]*| {2,})",
@@ -125,21 +146,13 @@ class MessageReader:
 
 
 def has_printf_fields(formats: Collection[str]) -> bool:
-    printf = {
-        "c",
-        "objc",
-        "python",
-        "php",
-        "perl",
-        "ruby",
-        "awk",
-        "lua",
-        "tcl",
-        "javascript",
-        "java-printf",
-        "go",
-    }
-    return bool(printf & set(formats))
+    return not _PRINTF_FORMATS.isdisjoint(formats)
+
+
+def locale_name(tag: str) -> str:
+    """As gettext and Flutter spell it: pt_BR, zh_Hans."""
+    language, *rest = canonical(tag).split("-")
+    return "_".join([language, *({2: part.upper(), 4: part.title()}.get(len(part), part) for part in rest)])
 
 
 def _read_tag(markup: str, name: str, closes: bool, builder: Builder) -> None:

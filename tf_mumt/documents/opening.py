@@ -1,13 +1,19 @@
 """Which format a file has, by its extension. A format's module and library are imported when needed."""
 
 import importlib
+import re
+from collections.abc import Callable, Collection
 from pathlib import Path
 
+from tf_mumt.documents.catalogues import Earlier
 from tf_mumt.documents.finished import Finished
+from tf_mumt.documents.formats.plurals import plural_forms_of
 from tf_mumt.documents.inline import TooDeep
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
 from tf_mumt.errors import DocumentError
+from tf_mumt.files.lines import COMPRESSED
+from tf_mumt.text.language_names import same_language
 
 FORMATS = {
     ".po": "po",
@@ -24,16 +30,49 @@ FORMATS = {
     ".htm": "html",
     ".xhtml": "html",
     ".docx": "docx",
+    ".json": "json",
+    ".arb": "json",
 }
+CATALOGUES = ("po", "xliff")  # these keep their source, so they can be filled in place
+_AS_LINES = "`--format text` translates each whole line, with its keys and markup"
 # Read as lines, these would come back destroyed. Each has its way out.
 UNSUPPORTED = {
     ".pdf": "Translate the file that it was made from, or save it as .docx or plain text",
     **dict.fromkeys((".doc", ".docm", ".odt", ".rtf", ".pages"), "Save it as .docx"),
-    **dict.fromkeys((".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".odp", ".idml"), "Convert it to XLIFF"),
-    **dict.fromkeys((".epub", ".zip"), "Unpack it, and translate the folder"),
+    **dict.fromkeys(
+        (".ppt", ".pptx", ".odp", ".idml", ".sdlxliff", ".mqxliff", ".xlz"), "Convert it to XLIFF"
+    ),
+    **dict.fromkeys(
+        (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers", ".parquet"),
+        "Convert it to XLIFF, or save the column to translate as text, which `--format text` reads by lines",
+    ),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".jsonl", ".ndjson", ".tmx", ".tbx", ".lift"),
+        f"Save the texts to translate in a file of their own, one a line. {_AS_LINES}",
+    ),
+    **dict.fromkeys(
+        (
+            ".yaml",
+            ".yml",
+            ".toml",
+            ".ini",
+            ".cfg",
+            ".conf",
+            ".properties",
+            ".json5",
+            ".jsonc",
+            ".ftl",
+            ".strings",
+        )
+        + (".xml", ".resx", ".resw", ".ts", ".plist", ".stringsdict", ".xcstrings", ".svg", ".dita", ".ttml"),
+        f"Convert it to PO, XLIFF or JSON. {_AS_LINES}",
+    ),
+    **dict.fromkeys((".usx", ".osis"), f"Export it as USFM. {_AS_LINES}"),
+    **dict.fromkeys((".epub", ".zip", ".tar", ".tgz", ".7z"), "Unpack it, and translate the folder"),
     **dict.fromkeys((".ass", ".ssa"), "Save it as .srt or .vtt"),
     ".mo": "Translate the .po file that it was made from",
 }
+_MESSAGE_FOLDERS = re.compile(r"_?locales?|i18n|l10n|lang(?:uage)?s?|translations?|messages|strings", re.I)
 
 
 def format_of(path: Path) -> str | None:
@@ -46,17 +85,55 @@ def format_of(path: Path) -> str | None:
     return FORMATS.get(path.suffix.lower())
 
 
-def refuse_unsupported(path: Path) -> None:
-    if way_out := UNSUPPORTED.get(path.suffix.lower()):
-        raise DocumentError(f"{path}: {path.suffix.lower()} files are not supported. {way_out}.", file=path)
+def is_for_readers(path: Path, languages: Collection[str]) -> bool:
+    """Whether a file that is met in a folder is a document. Most JSON is a program's settings or data.
+
+    A program finds its messages by their language, here one of the sources `languages`: en.json, app.en.json,
+    en-US/common.json, or just locales/app.json.
+    """
+    if path.suffix.lower() != ".json":
+        return format_of(path) is not None
+    folder, stem = path.resolve().parent, path.stem
+    labels = [stem.rpartition(".")[2], re.split(r"[._-]", stem)[-1]]
+    if not (folder / "package.json").exists():  # a project's root may be named anything
+        labels.append(folder.name)
+    if any(same_language(label, tag) for label in labels for tag in languages):
+        return True
+    in_another_language = any(
+        map(plural_forms_of, labels)
+    )  # which are known wherever programs are translated
+    return not in_another_language and any(map(_MESSAGE_FOLDERS.fullmatch, labels))
 
 
-def open_document(path: Path, to: str = "", encoding: str | None = None) -> Document:
-    """PO and XLIFF need the target language `to`, and their segments are only what is still untranslated."""
+def refuse_unsupported(path: Path, languages: Collection[str] = ()) -> None:
+    """An extension that is one of `languages`, as .ts is for Tsonga, marks a file of lines."""
+    is_packed = path.suffix.lower() in COMPRESSED
+    suffix = (Path(path.stem) if is_packed else path).suffix.lower()
+    way_out = "Unpack it" if is_packed and suffix in FORMATS else UNSUPPORTED.get(suffix)
+    if way_out and suffix[1:] not in languages:
+        kind = suffix + path.suffix.lower() * is_packed
+        raise DocumentError(f"{path}: {kind} files are not supported. {way_out}.", file=path)
+
+
+def open_document(
+    path: Path,
+    to: str,
+    *,
+    earlier: Path | None = None,
+    is_corrected: Callable[[str], bool] = lambda text: False,
+) -> Document:
+    """The segments of PO and XLIFF are only what neither they nor `earlier`, the output that exists, translate.
+
+    A draft in `earlier` that nobody has approved is made again if a segment's text `is_corrected`.
+    """
     refuse_unsupported(path)
     if (name := format_of(path)) is None:
         raise DocumentError(f"{path} is not a document. Those end in: {', '.join(FORMATS)}.", file=path)
-    return read_document(Source.read(path, encoding), name, to)
+    source = Source.read(path)
+    is_catalogue = earlier and name in CATALOGUES and format_of(earlier) == name and earlier.is_file()
+    if earlier and is_catalogue and (old := Source.read(earlier)).data not in (b"", source.data):
+        return read_document(source, name, to, Earlier(old, is_corrected))
+    return read_document(source, name, to)
 
 
 def html_document(html: str) -> Document:
@@ -64,24 +141,19 @@ def html_document(html: str) -> Document:
     return read_document(Source("The HTML", html.encode(errors="replace"), "utf-8"), "html")
 
 
-def read_document(source: Source, format_name: str, to: str = "") -> Document:
+def read_document(source: Source, format_name: str, to: str = "", *earlier: Earlier) -> Document:
     try:
-        return importlib.import_module(f"tf_mumt.documents.formats.{format_name}").read(source, to)
+        return importlib.import_module(f"tf_mumt.documents.formats.{format_name}").read(source, to, *earlier)
     except TooDeep as error:
         source.refuse(str(error))
 
 
 def read_finished(path: Path) -> list[Finished]:
     """The translated messages of a PO or XLIFF file. No other file has any."""
-    if (name := format_of(path)) not in ("po", "xliff") or not path.is_file():
+    if (name := format_of(path)) not in CATALOGUES or not path.is_file():
         return []
     source = Source.read(path)
     try:
         return list(importlib.import_module(f"tf_mumt.documents.formats.{name}").read_finished(source))
     except TooDeep as error:
         source.refuse(str(error))
-
-
-def read_paragraphs(path: Path, encoding: str | None = None) -> list[tuple[int, str]]:
-    """A document's text without markup, each paragraph with its line. PO and XLIFF have `read_pairs`."""
-    return [(segment.line, segment.plain) for segment in open_document(path, encoding=encoding).segments]

@@ -59,11 +59,6 @@ def test_a_catalogue_becomes_utf_8_when_its_encoding_cannot_spell_a_translation(
     assert "charset=UTF-8" in written and [entry.msgstr for entry in entries(written)][::3] == ["Grün", "Ł"]
 
 
-def test_translations_into_another_language_are_kept_with_a_notice():
-    opened = document("po", STARTED.encode("latin-1"), "sl")
-    assert "de_DE, not sl" in opened.notices[0] and b"nplurals=2" in opened.write(["a"])
-
-
 @pytest.mark.parametrize(
     ("to", "forms"),
     [

@@ -4,13 +4,15 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tf_mumt.documents.catalogues import Earlier, check_language, kept_notice
 from tf_mumt.documents.finished import Finished
+from tf_mumt.documents.formats.xliff_merging import matches, take_remarks, take_translation
 from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plain_text
 from tf_mumt.documents.messages import Message, MessageReader, Pair
 from tf_mumt.documents.segments import Document, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.documents.xml import XML, Element, XmlFile, name_of
-from tf_mumt.languages import canonical
+from tf_mumt.text.language_names import same_language
 
 NEEDS_REVIEW = "mumt:needs-review"  # XLIFF 2 has no such state, and leaves it to a tool's subState
 _UNTRANSLATED = ("new", "needs-translation", "initial")
@@ -36,39 +38,98 @@ class _Unit(NamedTuple):
     def language_attributes(self) -> tuple[str, str]:
         return ("srcLang", "trgLang") if self.version_2 else ("source-language", "target-language")
 
+    @property
+    def language(self) -> str:
+        return self.scope.get(self.language_attributes[1], "")
+
+    def is_copy(self) -> bool:
+        return self.target is not None and _text(self.target) == _text(self.source)
+
     def is_empty(self) -> bool:
         """Some tools fill a new target with a copy of its source, or with empty segment markers."""
-        if self.target is None:
+        if self.target is None or self.state in _UNTRANSLATED and self.is_copy():
             return True
-        text = "".join(self.target.itertext()).strip()
-        if self.state in _UNTRANSLATED and text == "".join(self.source.itertext()).strip():
-            return True
-        return not text and all(name_of(child) in ("mrk", "g", "") for child in self.target.iterdescendants())
+        return not _text(self.target) and all(
+            name_of(child) in ("mrk", "g", "") for child in self.target.iterdescendants()
+        )
+
+    def needs_work(self) -> bool:
+        drafted = self.state == "translated" and self.element.get("subState") == NEEDS_REVIEW
+        unfinished = drafted or self.state in _UNTRANSLATED or self.state.startswith("needs-")
+        return self.target is None or unfinished and self.element.get("approved") != "yes"
+
+    def message(self) -> Message:
+        return Message(_content(self.source), self.source.sourceline)
 
 
-def read(source: Source, to: str) -> Document:
+def read(source: Source, to: str, earlier: Earlier | None = None) -> Document:
     file = XmlFile(source)
-    units = list(_units(file.root, source))
-    empty = [unit for unit in units if unit.is_empty()]
-    in_use = {unit.scope for unit in units if not unit.is_empty()}
-    others = set()
-    for scope, attribute in {unit.scope: unit.language_attributes[1] for unit in units}.items():
-        language = scope.get(attribute, "")
-        if canonical(language).split("-")[0] == canonical(to).split("-")[0]:
-            continue
-        if language and scope in in_use:
-            others.add(language)
-        else:
-            scope.set(attribute, to)
-    passages = [Message(_content(unit.source), unit.source.sourceline) for unit in empty]
+    notices = _claim(file.root, source, to)
+    if earlier:
+        notices += _merge(file.root, source, earlier, to)
+    empty = [unit for unit in _units(file.root, source) if unit.is_empty()]
+    passages = [unit.message() for unit in empty]
 
     def write(restored: Restored) -> bytes:
         for unit, passage in zip(empty, passages, strict=True):
             _write_target(unit, passage.fill(restored))
         return file.write()
 
-    notices = [f"it holds translations into {other}, not {to}. They are kept" for other in sorted(others)]
     return Document(passages, write, notices)
+
+
+def _claim(root: Element, source: Source, to: str) -> list[str]:
+    """Declares `to` where nothing is translated. Targets that copy their source are no translation."""
+    scopes: dict[Element, list[_Unit]] = {}
+    for unit in _units(root, source):
+        scopes.setdefault(unit.scope, []).append(unit)
+    notices = []
+    for scope, units in scopes.items():
+        language = units[0].language
+        if not all(unit.is_empty() or unit.is_copy() for unit in units):
+            notices += check_language(source, language, to)
+        elif language and same_language(language, to) is False:
+            language = ""
+            for unit in units:
+                if unit.target is not None:
+                    (unit.element if unit.version_2 else unit.target).set("state", "initial")
+        scope.set(units[0].language_attributes[1], language or to)
+    return notices
+
+
+def _merge(root: Element, source: Source, earlier: Earlier, to: str) -> list[str]:
+    old_root = XmlFile(earlier.source).root
+    notices = _claim(old_root, earlier.source, to)
+    if old_root.tag != root.tag:
+        earlier.source.refuse(f"its version of XLIFF is not that of {source.name}. Name another output")
+    own, old = _by_holder(root, source), _by_holder(old_root, earlier.source)
+    lost = {holder for holder, units in old.items() if not all(unit.is_empty() for unit in units)}
+    translated, kept = set(lost), 0
+    for holder, old_holder in matches(list(own), list(old)):
+        lost.discard(old_holder)
+        take_remarks(holder, old_holder)
+        first = own[holder][0]
+        first.scope.set(first.language_attributes[1], old[old_holder][0].language)
+        is_finished = not any(unit.is_empty() or unit.needs_work() for unit in own[holder])
+        superseded = all(unit.needs_work() for unit in old[old_holder]) and (
+            is_finished or earlier.gives_way(unit.message() for unit in own[holder])
+        )
+        if old_holder in translated and not superseded:
+            take_translation(holder, old_holder)
+            kept += 1
+    if lost:  # XLIFF has no obsolete units
+        notices.append(
+            f"left out {len(lost):,} of the translations in {earlier.source.name}: their source is gone"
+        )
+    return kept_notice(earlier, kept) + notices
+
+
+def _by_holder(root: Element, source: Source) -> dict[Element, list[_Unit]]:
+    """By the element that has their id. In version 2 it may have several segments."""
+    holders: dict[Element, list[_Unit]] = {}
+    for unit in _units(root, source):
+        holders.setdefault(unit.element.getparent() if unit.version_2 else unit.element, []).append(unit)
+    return holders
 
 
 def read_pairs(source: Source) -> list[Pair]:
@@ -84,9 +145,7 @@ def read_finished(source: Source) -> Iterator[Finished]:
 
 def _finished_units(source: Source) -> Iterator[tuple[_Unit, Pair]]:
     for unit in _units(XmlFile(source).root, source):
-        drafted = unit.state == "translated" and unit.element.get("subState") == NEEDS_REVIEW
-        unfinished = drafted or unit.state in _UNTRANSLATED or unit.state.startswith("needs-")
-        if unit.target is None or unfinished and unit.element.get("approved") != "yes":
+        if unit.target is None or unit.needs_work():
             continue
         try:
             texts = [plain_text(_content(side, whole=True)) for side in (unit.source, unit.target)]
@@ -113,6 +172,10 @@ def _units(root: Element, source: Source) -> Iterator[_Unit]:
         if _inherited(element, "translate") != "no" and (len(text) or (text.text or "").strip()):
             scope = root if name_of(element) == "segment" else next(element.iterancestors("{*}file"), root)
             yield _Unit(element, text, element.find(namespace + "target"), scope)
+
+
+def _text(side: Element) -> str:
+    return "".join(side.itertext()).strip()
 
 
 def _inherited(element: Element, attribute: str) -> str | None:
@@ -172,7 +235,7 @@ def _write_target(unit: _Unit, content: Content) -> None:
         target.tail = unit.target.tail
         unit.element.replace(unit.target, target)
     if target.get(XML + "lang"):
-        target.set(XML + "lang", unit.scope.get(unit.language_attributes[1]))
+        target.set(XML + "lang", unit.language)
     if unit.version_2:
         unit.element.attrib.update({"state": "translated", "subState": NEEDS_REVIEW})
     else:
