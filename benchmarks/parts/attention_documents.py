@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import sacrebleu
 
+from tf_mumt.runs.settings import read_config
 from tf_mumt.tensorflow_startup import import_quietly
 
 os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
@@ -33,7 +34,7 @@ from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.initial_model import new_model
 from tf_mumt.training.preparing.inheritance import Parent
-from tf_mumt.training.preparing.sizing import filled, flat, trained_config
+from tf_mumt.training.preparing.sizing import filled, flat
 from tf_mumt.training.state import averaged_weights
 from tf_mumt.training.trainer import Trainer
 from tf_mumt.translation.translator import Translator
@@ -50,7 +51,7 @@ parser.add_argument("data", type=Path, help="the folder that `mumt download mult
 parser.add_argument("--steps", type=int, default=500)
 arguments = parser.parse_args()
 
-data, stored = open_prepared(arguments.run), trained_config(arguments.run)
+data, stored = open_prepared(arguments.run), read_config(arguments.run)
 (pairs,) = (corpus for corpus in data.corpora if corpus.kind == "parallel")
 source_tag, target_tag = (stored.languages[each] for each in pairs.languages)
 sampler = SoftmaxSampler(data, stored.train.softmax_samples)

@@ -129,7 +129,7 @@ def test_patience_ends_a_run_that_gains_nothing(bench, copy, idle_network):
     [
         ("model.width=32", "model.width is 32, not 16"),
         ("seed=5", "seed is 5, not 1"),
-        ("data.parallel=[]", "en:fr is gone"),
+        ("data.parallel=[]", "data.parallel.0.en is gone"),
         ("data.monolingual.en={folder}/pairs.en", "pairs.en"),
     ],
 )

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import keras
 import numpy as np
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -30,7 +30,7 @@ class TrainedModel(NamedTuple):
 def load_model(run: RunFolder) -> TrainedModel:
     checkpoint = chosen_checkpoint(run)
     vocabulary = Vocabulary.load(run.vocabulary)
-    config = load_config(run.config)
+    config = read_config(run)
     vocabulary_mask = checkpoint.arrays["writable"]
     if vocabulary_mask.shape != (len(config.languages), vocabulary.size):
         raise ModelError(f"{run.path} is damaged: its languages or vocabulary do not fit its checkpoint.")

@@ -9,7 +9,7 @@ from typing import Any
 from tf_mumt.errors import ModelError
 from tf_mumt.files.atomic import PARTIAL, write_json
 
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 DEFAULT_RUNS = Path("runs")
 
 
@@ -44,14 +44,6 @@ class RunFolder:
                 )
             write_json(run.marker, {"format": RUN_FORMAT, "created": time.time()})
         return cls.open(path)
-
-    @property
-    def format(self) -> int:
-        return self.read_json(self.marker)["format"]
-
-    def mark_current_format(self) -> None:
-        """For a run that is about to be prepared afresh."""
-        write_json(self.marker, self.read_json(self.marker) | {"format": RUN_FORMAT})
 
     def exists(self) -> bool:
         return self.marker.is_file()
@@ -150,6 +142,11 @@ class RunFolder:
     def report(self) -> Path:
         """What `mumt check --json` said of the corpora."""
         return self.path / "corpora.json"
+
+    @property
+    def digests(self) -> Path:
+        """The size and SHA-256 of each file that the text came from."""
+        return self.path / "digests.json"
 
     @property
     def samples(self) -> Path:

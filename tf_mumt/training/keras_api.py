@@ -34,10 +34,10 @@ def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Da
             "fit trains this model on one device, so call prepare outside any strategy's scope. "
             "For several devices, use mumt train."
         )
-    settings, inspection = accept(RunFolder(Path(folder)), load_config(config))
+    settings, text = accept(RunFolder(Path(folder)), load_config(config))
     run = RunFolder.create(folder)
     with trainer_lock(run):
-        set_up(run, settings, inspection, Journal(None, Status()))
+        set_up(run, settings, text, Journal(None, Status()))
         if not run.status.exists():
             write_status(run, Status(state="stopped", stage=PREPARING, languages=settings.languages))
         data = open_prepared(run)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError, is_out_of_memory
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.status import STARTING
 from tf_mumt.training.batches.prepared import PreparedData, open_prepared
 from tf_mumt.training.chief import Chief
@@ -21,7 +21,6 @@ from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interrup
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, make_strategy
 from tf_mumt.training.initial_model import initial_model
-from tf_mumt.training.preparing.setup import save_config
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
 from tf_mumt.training.trainer import Trainer
@@ -83,17 +82,17 @@ def _start(
         journal.warn(f"The network trains on the CPU. {cause}")
     if cluster.is_chief:
         config = sized_for_devices(config, open_prepared(run), cluster)
-        save_config(run, config)
+        write_config(run, config)
         if config.train.precision != "float32" and not (gpu_count() or multiplies_bfloat16()):
             journal.warn(
                 f"{config.train.precision} may be slow on this CPU. Try --set train.precision=float32."
             )
         journal.update(stage=STARTING)  # the other workers wait for this
     journal.begin("building the model")
-    strategy = make_strategy(load_config(run.config).distribute.replicas or 1, cluster)
+    strategy = make_strategy(read_config(run).distribute.replicas or 1, cluster)
     interruptions.reclaim_sigterm()
     # Only now that all have met is it certain that the chief has written this launch's settings.
-    config, data = load_config(run.config), open_prepared(run)
+    config, data = read_config(run), open_prepared(run)
     with strategy.scope():
         model, checkpoint = initial_model(run, config, data)
     trainer = Trainer(model, data, cluster, checkpoint)

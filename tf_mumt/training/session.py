@@ -18,7 +18,8 @@ from tf_mumt.training.distribute.cluster import Cluster, find_cluster
 from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruptions, Stopped
 from tf_mumt.training.improving.branching import Plan
 from tf_mumt.training.improving.steps import learn_corrections
-from tf_mumt.training.preparing.setup import NEW_RUN, accept, has_trained, set_up
+from tf_mumt.training.preparing.resuming import NEW_RUN
+from tf_mumt.training.preparing.setup import accept, has_trained, set_up
 from tf_mumt.training.reporting.journal import Journal
 
 
@@ -37,10 +38,10 @@ def train(config: Config, path: Path, started: float) -> Status:
             _refuse_other_settings(run, config)
             learn_corrections(run, config, journal, interruptions, started)
             return
-        accepted, inspection = accept(run, config)
+        accepted, text = accept(run, config)
         journal.update(stage=PREPARING, languages=accepted.languages)
-        set_up(run, accepted, inspection, journal)
-        del inspection
+        set_up(run, accepted, text, journal)
+        del text
         _run_trainer(run, accepted, cluster, journal, interruptions, started)
 
     return _ended(path, lambda: _lead(path, work))

@@ -9,13 +9,14 @@ from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ConfigError, CorpusError
 from tf_mumt.runs.checkpoints import Checkpoint, checkpoint_at, write_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import write_config
 from tf_mumt.runs.status import Status
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training import loop
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.preparing.inheritance import Parent
-from tf_mumt.training.preparing.setup import accept, save_config, set_up
+from tf_mumt.training.preparing.setup import accept, set_up
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
 
@@ -24,10 +25,10 @@ RELEASED = Path(__file__).parents[2] / "released" / "9060eaf"
 
 def launch(run, config, *settings):
     """All that comes before the first update."""
-    accepted, inspection = accept(run, load_config(config, settings))
-    set_up(run, accepted, inspection, Journal(None, Status()))
+    accepted, text = accept(run, load_config(config, settings))
+    set_up(run, accepted, text, Journal(None, Status()))
     sized = sized_from_data(accepted, open_prepared(run), 1, 0)
-    save_config(run, sized)
+    write_config(run, sized)
     return sized
 
 
@@ -88,15 +89,82 @@ def test_a_released_run_gets_its_encoded_text_back_and_nothing_else_changes(rele
     after = open_prepared(run)
     assert {each.name for each in after.corpora} == {each.name for each in before.corpora}
     assert after.vocabulary_mask[before.vocabulary_mask].all()
-    assert kept(run) == files and run.format == 1
+    assert kept(run) == files
 
 
 def test_changed_text_is_refused_even_with_no_encoded_text(release):
     run, config = release
     shutil.rmtree(run.encoded)
-    shutil.copy(config.with_name("pairs.fr"), config.with_name("mono.fr"))
+    shutil.copy(config.with_name("mono.de"), config.with_name("mono.fr"))
     with pytest.raises(CorpusError, match="has changed.*mono.fr"):
         launch(run, config)
+
+
+@pytest.fixture
+def corpus(config, tmp_path):
+    """The config's folder, moved."""
+    return shutil.copytree(config.parent, tmp_path / "moved", ignore=shutil.ignore_patterns("run"))
+
+
+def test_a_run_resumes_without_reading_its_corpora_as_text_wherever_they_are(
+    run, corpus, monkeypatch, capsys
+):
+    monkeypatch.delattr("tf_mumt.training.preparing.resuming.inspect_corpora")
+    before = contents(run.encoded)
+    (corpus / "pairs.fr").rename(corpus / "renamed.fr")
+    launch(run, corpus / "config.yaml", f"data.parallel.0.fr={corpus / 'renamed.fr'}")
+    assert not capsys.readouterr().err
+    launch(run, corpus / "config.yaml")
+    assert "No file is found for data.parallel.0.fr" in capsys.readouterr().err
+    assert contents(run.encoded) == before
+
+
+def test_one_changed_byte_is_refused(run, corpus):
+    (corpus / "pairs.fr").write_bytes((corpus / "pairs.fr").read_bytes().replace(b"e", b"a", 1))
+    with pytest.raises(CorpusError, match="has changed.*pairs.fr was edited"):
+        launch(run, corpus / "config.yaml")
+
+
+def test_another_way_to_read_the_same_files_is_refused(run, config):
+    with pytest.raises(ConfigError, match="data.cleaning.duplicates is False, not True"):
+        launch(run, config, "data.cleaning.duplicates=false")
+
+
+def test_new_validation_text_is_refused_if_the_run_has_trained_on_it(run, corpus):
+    def validate_on(name):
+        files = f"{{en: {corpus / name}.en, fr: {corpus / name}.fr}}"
+        launch(run, corpus / "config.yaml", f"data.validation=[{files}]")
+
+    for tag in ("en", "fr"):
+        (corpus / f"seen.{tag}").write_text((corpus / f"pairs.{tag}").read_text().partition("\n")[0])
+        (corpus / f"new.{tag}").write_text(f"A new line of {tag}.")
+    with pytest.raises(CorpusError, match="has trained on"):
+        validate_on("seen")
+    validate_on("new")
+    assert run.read_json(run.validation) == {"en:fr": [["A new line of en.", "A new line of fr."]]}
+
+
+def test_lost_encoded_text_needs_the_corpora(run, corpus):
+    shutil.rmtree(run.encoded)
+    (corpus / "pairs.fr").unlink()
+    with pytest.raises(CorpusError, match="only the corpora can restore it.*pairs.fr does not exist"):
+        launch(run, corpus / "config.yaml")
+
+
+def test_a_released_run_gets_digests_only_of_files_that_still_give_its_text(release, capsys):
+    run, config = release
+    french, validation = config.with_name("mono.fr"), run.validation.read_bytes()
+    text = french.read_bytes()
+    for content, named in ((text.replace(b"e", b"a", 1), "were edited, or"), (b"\xff", "cannot be read")):
+        french.write_bytes(content)
+        launch(run, config)
+        assert named in capsys.readouterr().err and not run.digests.exists()
+    french.write_bytes(text + b"Une ligne de plus.\n")
+    with pytest.raises(CorpusError, match="mono.fr had 300 lines, not 301"):
+        launch(run, config)
+    french.write_bytes(text)
+    launch(run, config)
+    assert run.digests.exists() and run.validation.read_bytes() == validation
 
 
 def test_held_out_monolingual_lines_are_not_trained_on_through_the_pairs(prepared):
@@ -118,11 +186,10 @@ def test_more_budget_brings_dropout_in_unless_it_is_set(run, config):
     assert launch(run, config, "train.steps=9999", "model.dropout=0").model.dropout == 0
 
 
-def test_a_released_run_takes_dropout_only_with_more_budget(release):
+def test_a_released_run_takes_dropout_with_more_budget(release):
     run, config = release
-    save_config(run, load_config(run.config, ["model.dropout=0"]))
-    assert launch(run, config, "model.dropout=").model.dropout == 0
-    assert launch(run, config, "model.dropout=", "train.steps=9000").model.dropout == 0.1
+    run.config.write_text(run.config.read_text().replace("dropout: 0.1", "dropout: 0.0"))
+    assert launch(run, config, "train.steps=9000").model.dropout == 0.1
 
 
 @pytest.mark.parametrize(
@@ -140,7 +207,7 @@ def test_the_default_batch_follows_the_replicas(
 def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):
     old = load_config(run.config).model.model_dump(mode="json")
     old |= {"max_length": 1025, "linformer": {"k": 128, "places": ["encoder", "cross", "decoder"]}}
-    save_config(run, load_config(run.config, [f"model={json.dumps(old)}"]))
+    write_config(run, load_config(run.config, [f"model={json.dumps(old)}"]))
     assert load_config(config, ["recipe=documents"]).model.linformer.places == ("encoder",)
     resumed, _ = accept(run, load_config(config, ["recipe=documents"]))
     assert resumed.model.linformer.places == ("encoder", "cross", "decoder")

@@ -9,17 +9,16 @@ import numpy as np
 
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError, MumtError
-from tf_mumt.files.atomic import atomic_file, write_json
+from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.checkpoints import best_checkpoint, chosen_checkpoint, write_checkpoint
 from tf_mumt.runs.events import EvaluationEvent, EventReader, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked
+from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory, remember
 from tf_mumt.training.batches.prepared import is_whole
 from tf_mumt.training.improving.corrections import read_corrections
 from tf_mumt.training.improving.record import Record
-from tf_mumt.training.preparing.setup import save_config
-from tf_mumt.training.preparing.sizing import trained_config
 from tf_mumt.translation.engines import has_checkpoint
 from tf_mumt.translation.model_folder import find_model
 
@@ -50,7 +49,7 @@ class Plan(NamedTuple):
                 file=old.path,
             )
         TranslationMemory.read(old.translation_memory)
-        config = trained_config(old)
+        config = read_config(old)
         train = config.train.model_copy(update={"minutes": minutes, "steps": None, "start_from": None})
         plan = cls(
             old, config.model_copy(update={"train": train}), read_corrections(sheet, old, config.languages)
@@ -98,9 +97,8 @@ class Plan(NamedTuple):
             if isinstance(event, EvaluationEvent) and event.step in steps:
                 append_event(run, event)
         remember(run, self.corrections)
-        write_json(run.marker, run.read_json(run.marker) | {"format": old.format})
         self.record.write(run)
-        save_config(run, self.config)
+        write_config(run, self.config)
 
 
 def _copy(source: Path, target: Path) -> None:

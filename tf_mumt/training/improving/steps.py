@@ -2,9 +2,9 @@
 
 import time
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.status import PREPARING, STARTING
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.tensorflow_startup import import_quietly
@@ -13,7 +13,6 @@ from tf_mumt.training.distribute.interruptions import Interruptions
 from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.phrases import adapt_phrases
 from tf_mumt.training.improving.record import Record
-from tf_mumt.training.preparing.setup import save_config
 from tf_mumt.training.preparing.sizing import budget_minutes
 from tf_mumt.training.reporting.journal import Journal, clock
 from tf_mumt.translation.engines import has_checkpoint
@@ -23,7 +22,7 @@ def learn_corrections(
     run: RunFolder, asked: Config, journal: Journal, interruptions: Interruptions, started: float
 ) -> None:
     """Of `asked`, only the budget counts."""
-    record, config, minutes = Record.read(run), load_config(run.config), budget_minutes(asked.train)
+    record, config, minutes = Record.read(run), read_config(run), budget_minutes(asked.train)
     if record.finished and minutes <= budget_minutes(config.train):
         journal.update(state="finished", stage="tuning", progress=1.0)
         journal.inform("This run has learnt its corrections. Give it more minutes to go on tuning.")
@@ -31,7 +30,7 @@ def learn_corrections(
     record.finished = False
     record.write(run)
     config = config.model_copy(update={"train": config.train.model_copy(update={"minutes": minutes})})
-    save_config(run, config)
+    write_config(run, config)
     journal.update(stage=PREPARING, languages=config.languages)
     corrections, data = TranslationMemory.read(run.translation_memory).corrections, open_prepared(run)
     pairs = sentence_pairs(corrections)

@@ -62,7 +62,7 @@ class HeldOut:
         )
 
     def with_lines(self, lines: dict[str, list[str]]) -> "HeldOut":
-        """With the lines that a stored run is scored on, whichever release chose them."""
+        """With the lines that a stored run is scored on."""
         more = {
             tag: {*self.excluded.get(tag, ()), *lines[tag]} for tag in lines if tag not in self.trained_on
         }

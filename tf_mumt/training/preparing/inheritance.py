@@ -6,8 +6,9 @@ from tf_mumt.config.model import LinformerConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
-from tf_mumt.training.preparing.sizing import differences, refuse_differences, trained_config
+from tf_mumt.training.preparing.sizing import differences, refuse_differences
 
 # Only the projections depend on these, so a network for sentences can start one for documents.
 MAY_DIFFER = ("model.max_length", "model.attention", "model.linformer.k")
@@ -26,7 +27,7 @@ class Parent:
     def __init__(self, run: RunFolder) -> None:
         self._run = run
         self._arrays = chosen_checkpoint(run).arrays
-        self._config = trained_config(run)
+        self._config = read_config(run)
         self._vocabulary = Vocabulary.load(run.vocabulary)
 
     def fitted(self, config: Config) -> Config:

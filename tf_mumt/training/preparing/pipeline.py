@@ -1,9 +1,7 @@
 """From checked corpora to a vocabulary, a phrase-based translator and the network's encoded data."""
 
 import json
-import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -28,15 +26,6 @@ from tf_mumt.training.reporting.journal import Journal
 
 CHUNK_ROWS = 20_000
 ALIGNED_PIECES = 4_000_000  # read for the embeddings, over all corpora
-
-
-def fingerprints(inspection: Inspection) -> dict[str, dict[str, Any]]:
-    return {
-        corpus.name: {"hash": corpus.fingerprint, "lines": corpus.kept} for corpus in inspection.corpora
-    } | {
-        f"the {a}→{b} word list": {"hash": zlib.crc32(json.dumps(rows).encode()), "lines": len(rows)}
-        for (a, b), rows in inspection.dictionaries.items()
-    }
 
 
 def prepare(
@@ -106,7 +95,6 @@ def prepare(
         ):
             shortlist.save(run.shortlist)
     manifest = {
-        "fingerprints": fingerprints(inspection),
         "corpora": encoder.corpora,
         "writable": [np.flatnonzero(mask).tolist() for mask in encoder.vocabulary_mask],
     }

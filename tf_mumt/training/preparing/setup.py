@@ -1,13 +1,11 @@
 """The chief's work before the first update: check the corpora, then prepare a run or pick one up."""
 
 import shutil
-from typing import Any
 
-from tf_mumt.config.loading import dump_config, load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.data.inspection import Inspection, inspect_corpora
-from tf_mumt.errors import ConfigError, CorpusError, ModelError
-from tf_mumt.files.atomic import PARTIAL, write_json, write_text
+from tf_mumt.errors import ConfigError, ModelError
+from tf_mumt.files.atomic import PARTIAL, write_json
 from tf_mumt.runs.checkpoints import (
     DamagedCheckpoint,
     best_checkpoint,
@@ -15,48 +13,56 @@ from tf_mumt.runs.checkpoints import (
     newest_first,
     read_checkpoint,
 )
-from tf_mumt.runs.folder import RUN_FORMAT, RunFolder
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.training.batches.prepared import is_whole, manifest_path
-from tf_mumt.training.preparing.inheritance import Parent, with_model_of
-from tf_mumt.training.preparing.pipeline import fingerprints, prepare
+from tf_mumt.training.batches.prepared import is_whole
+from tf_mumt.training.preparing.digests import (
+    Digests,
+    changed_files,
+    digest_corpora,
+    read_digests,
+    write_digests,
+)
+from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.preparing.pipeline import prepare
+from tf_mumt.training.preparing.resuming import NEW_RUN, CheckedText, check_resuming
 from tf_mumt.training.preparing.sizing import (
     FIXED_FOR_A_RUN,
-    as_launched,
     differences,
-    refuse_differences,
-    trained_config,
+    with_sizes_of,
 )
 from tf_mumt.training.reporting.journal import Journal
-
-NEW_RUN = "Start a new run with another --run; train.start_from lets it begin from this one's weights."
 
 
 def has_trained(run: RunFolder) -> bool:
     return any(run.checkpoints.glob("*.npz"))
 
 
-def accept(run: RunFolder, config: Config) -> tuple[Config, Inspection]:
+def accept(run: RunFolder, config: Config) -> tuple[Config, CheckedText]:
     """Refuses whatever does not fit, and changes nothing in the run."""
-    resuming = has_trained(run)
-    if resuming:
-        stored = trained_config(run)
-        config = as_launched(with_model_of(config, stored) if config.train.start_from else config, stored)
-        refuse_differences(
-            differences(config, stored, FIXED_FOR_A_RUN), f"{run.path} as it was started", NEW_RUN
-        )
-    elif config.train.start_from:
+    if has_trained(run):
+        return check_resuming(run, config)
+    if config.train.start_from:
         config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
-    inspection = inspect_corpora(config, run.format if resuming else RUN_FORMAT)
+    digests = digest_corpora(config)
+    if _is_prepared_for(run, config, digests):
+        return config, CheckedText(digests)
+    inspection = inspect_corpora(config)
     _refuse_stages_with_no_data(config, inspection)
-    if resuming:
-        _refuse_changed_corpora(run, inspection)
-    return config, inspection
+    return config, CheckedText(digests, inspection)
 
 
-def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
+def set_up(run: RunFolder, config: Config, text: CheckedText, journal: Journal) -> None:
     for leftover in [*run.path.glob(f".*{PARTIAL}"), *run.path.glob(f"*/.*{PARTIAL}")]:
         leftover.unlink(missing_ok=True)
+    if text.warning:
+        journal.warn(text.warning)
+    _set_damaged_checkpoints_aside(run, journal)
+    if (inspection := text.inspection) is None:
+        return
+    if not has_trained(run):  # first, so that no new config ever describes old arrays
+        shutil.rmtree(run.encoded, ignore_errors=True)
     journal.show(inspection.describe())
     for warning in inspection.warnings:
         journal.log("warning", warning)
@@ -64,29 +70,24 @@ def set_up(run: RunFolder, config: Config, inspection: Inspection, journal: Jour
     write_json(
         run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}
     )
-    if has_trained(run):
-        _set_damaged_checkpoints_aside(run, journal)
-        if not is_whole(run):
-            _encode_again(run, config, inspection, journal)
-    elif not _is_prepared_for(run, config, inspection):
-        shutil.rmtree(
-            run.encoded, ignore_errors=True
-        )  # first, so that no new config ever describes old arrays
-        for outdated in (run.phrases, run.engines, run.held_out, run.lexicon):
-            outdated.unlink(missing_ok=True)
-        run.mark_current_format()
-        save_config(run, config)
-        parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
-        if config.train.start_from and RunFolder(config.train.start_from).phrases.exists():
-            journal.warn(
-                "train.start_from passes on the network alone. The phrases are learnt from this config's text, so "
-                "keep the earlier corpora in it."
-            )
-        prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
+    write_digests(run, text.digests)
+    write_config(run, config)
+    if not has_trained(run):
+        _prepare_afresh(run, config, inspection, journal)
+    elif not is_whole(run):
+        _encode_again(run, config, inspection, journal)
 
 
-def save_config(run: RunFolder, config: Config) -> None:
-    write_text(run.config, dump_config(config))
+def _prepare_afresh(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
+    for outdated in (run.phrases, run.engines, run.held_out, run.lexicon):
+        outdated.unlink(missing_ok=True)
+    parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
+    if config.train.start_from and RunFolder(config.train.start_from).phrases.exists():
+        journal.warn(
+            "train.start_from passes on the network alone. The phrases are learnt from this config's text, so "
+            "keep the earlier corpora in it."
+        )
+    prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
 
 
 def _encode_again(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
@@ -99,20 +100,26 @@ def _encode_again(run: RunFolder, config: Config, inspection: Inspection, journa
     prepare(run, config, inspection, journal, vocabulary, mask)
 
 
-def _is_prepared_for(run: RunFolder, config: Config, inspection: Inspection) -> bool:
-    if not is_whole(run) or run.format != RUN_FORMAT:
+def _is_prepared_for(run: RunFolder, config: Config, digests: Digests) -> bool:
+    then = read_digests(run)
+    if (
+        then is None
+        or then.keys() != digests.keys()
+        or any(changed_files(then, digests))
+        or not is_whole(run)
+    ):
         return False
-    stored = load_config(run.config)
-    same_text = run.read_json(manifest_path(run))["fingerprints"] == fingerprints(inspection)
+    stored = read_config(run)
     fixed = (
         *FIXED_FOR_A_RUN,
+        "data.",
         "directions",
         "train.start_from",
         "train.aligned_embeddings",
         "train.mining_rounds",
         "train.phrase_words",
     )
-    return same_text and not differences(as_launched(config, stored), stored, fixed)
+    return not differences(with_sizes_of(config, stored), stored, fixed)
 
 
 def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
@@ -130,39 +137,6 @@ def _refuse_stages_with_no_data(config: Config, inspection: Inspection) -> None:
                 "data.parallel, cross_translation needs real pairs and a third language, and the rest need real text.",
                 "train.stages",
             )
-
-
-def _refuse_changed_corpora(run: RunFolder, inspection: Inspection) -> None:
-    try:
-        old, new = run.read_json(manifest_path(run))["fingerprints"], fingerprints(inspection)
-    except ModelError:  # the last launch's report knows the corpora too, though not the word lists
-        old, new = map(_reported_fingerprints, (run.read_json(run.report), inspection.to_json()))
-    files = {corpus.name: ", ".join(map(str, corpus.files[:4])) for corpus in inspection.corpora}
-    changes = [
-        f"{name} is gone from the config"
-        if name not in new
-        else f"{name} ({files.get(name, 'data.dictionaries')}) had "
-        f"{old.get(name, {'lines': 0})['lines']:,} usable lines and now has "
-        + (
-            "other ones"
-            if old.get(name, {}).get("lines") == new[name]["lines"]
-            else f"{new[name]['lines']:,}"
-        )
-        for name in sorted(old.keys() | new.keys())
-        if old.get(name) != new.get(name)
-    ]
-    if changes:
-        raise CorpusError(
-            f"The text has changed since {run.path} was started: {'; '.join(changes)}. {NEW_RUN}"
-        )
-
-
-def _reported_fingerprints(report: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return {
-        name: {"hash": corpus["fingerprint"], "lines": corpus["kept"]}
-        for kind in ("monolingual", "parallel", "synthetic")
-        for name, corpus in report.get(kind, {}).items()
-    }
 
 
 def _set_damaged_checkpoints_aside(run: RunFolder, journal: Journal) -> None:

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from tf_mumt.config.loading import load_config
+from tf_mumt.config.data import DataConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
-from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 
 # What the weights, the encoded corpora or the schedule depend on.
-FIXED_FOR_A_RUN = ("languages", "seed", "vocabulary.", "model.", "train.stages")
+TRAINING_TEXT = tuple(f"data.{name}" for name in DataConfig.model_fields if name != "validation")
+FIXED_FOR_A_RUN = ("languages", "seed", *TRAINING_TEXT, "vocabulary.", "model.", "train.stages")
 FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
 FEW_PASSES = 4  # over the text; until then dropout only slows learning
 CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
@@ -35,21 +35,22 @@ SIZED = (
     "train.learning_rate",
     "distribute.replicas",
 )
-# What a run that was stored before these settings existed has in their place.
-BEFORE_THEY_EXISTED = {"model.convolution": False, "train.softmax_samples": 0}
 SOFTMAX_SAMPLES = 4096  # 1,024 saved a seventh of a step, but cost over 1 BLEU at equal updates
 
 
 def flat(config: Config) -> dict[str, Any]:
-    """Every setting but the data's, by dotted name."""
+    """Every setting, by dotted name. The data's entries are numbered, as in data.parallel.0.path."""
 
-    def walk(node: dict[str, Any], prefix: str) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for name, value in node.items():
-            found |= walk(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
-        return found
+    def walk(node: Any, name: str) -> dict[str, Any]:
+        if isinstance(node, list) and name.startswith("data."):
+            node = dict(enumerate(node))
+        if not isinstance(node, dict):
+            return {name[:-1]: node}
+        return {
+            key: value for part, each in node.items() for key, value in walk(each, f"{name}{part}.").items()
+        }
 
-    return walk(config.model_dump(mode="json", exclude={"data"}), "")
+    return walk(config.model_dump(mode="json"), "")
 
 
 def filled(config: Config, values: dict[str, Any]) -> Config:
@@ -123,35 +124,33 @@ def _passes(config: Config, data: PreparedData, batch_tokens: int, gpus: int) ->
     return tokens / data.pieces
 
 
-def trained_config(run: RunFolder) -> Config:
-    return filled(load_config(run.config), BEFORE_THEY_EXISTED)
-
-
-def as_launched(config: Config, stored: Config) -> Config:
+def with_sizes_of(config: Config, stored: Config) -> Config:
     """`config` with the sizes that the run was first given."""
     values = flat(stored)
     sizes = {key: values[key] for key in SIZED}
     if config.train.minutes is None and config.train.steps is None:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
-    elif budget_minutes(config.train) > budget_minutes(stored.train):
-        sizes["model.dropout"] = stored.model.dropout or None  # the first release stored 0 for none
-    if "places" not in config.model.linformer.model_fields_set:  # `recipe: documents` once set them
-        linformer = config.model.linformer.model_copy(update={"places": stored.model.linformer.places})
-        config = config.model_copy(update={"model": config.model.model_copy(update={"linformer": linformer})})
     return filled(config, sizes)
 
 
-def differences(config: Config, stored: Config, prefixes: tuple[str, ...]) -> dict[str, tuple[Any, Any]]:
-    """The old and the new value of each setting under `prefixes` that has changed."""
+def differences(config: Config, stored: Config, prefixes: tuple[str, ...]) -> dict[str, str]:
+    """How each setting under `prefixes` has changed. Files may move, so a path counts only as given or not."""
     old, new = flat(stored), flat(config)
-    keys = [key for key in new if key.startswith(prefixes) and key not in FREE_IN_A_MODEL]
-    return {key: (old[key], new[key]) for key in keys if old[key] != new[key]}
+    keys = [key for key in old | new if key.startswith(prefixes) and key not in FREE_IN_A_MODEL]
+    paths = [key for key in keys if key.endswith(".path")]
+    if entries := [key for key in paths if (key in old) != (key in new)]:
+        return {
+            key.removesuffix(".path"): "is gone from the config" if key in old else "is new"
+            for key in entries
+        }
+    return {
+        key: "differs" if key == "train.stages" else f"is {new.get(key)}, not {old.get(key)}"
+        for key in keys
+        if key not in paths and old.get(key) != new.get(key)
+    }
 
 
-def refuse_differences(changed: dict[str, tuple[Any, Any]], whose: str, way_out: str) -> None:
+def refuse_differences(changed: dict[str, str], whose: str, way_out: str) -> None:
     if changed:
-        listed = "; ".join(
-            f"{key} differs" if key == "train.stages" else f"{key} is {new}, not {old}"
-            for key, (old, new) in changed.items()
-        )
+        listed = "; ".join(f"{key} {change}" for key, change in changed.items())
         raise ConfigError(f"These settings do not fit {whose}: {listed}. {way_out}", next(iter(changed)))
