@@ -1,6 +1,6 @@
 """How well confidence and the bare score rank translations by sentence chrF, and what each warning catches.
 
-With --fit, it prints the constants of tf_mumt/translation/quality/confidence.py instead.
+With --fit, it prints the constants of tf_mumt/review/quality/confidence.py instead.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from task_runs import run_folder
 from tasks import TASKS, Direction
 
 from tf_mumt import Translator
-from tf_mumt.results import Hypothesis
+from tf_mumt.results import Hypothesis, Identification, Result
 from tf_mumt.review.quality.confidence import WEIGHTS, features
 from tf_mumt.review.quality.drafts import draft_of, read_pairs
 from tf_mumt.review.quality.listed_lexicon import ListedLexicon
@@ -78,9 +78,8 @@ def measure(task: str) -> list[Measured]:
             chrf = [
                 metric.sentence_score(text, [each]).score for text, each in zip(texts, wanted, strict=True)
             ]
-            pairs = [
-                list(read_pairs(lexicon, sources, texts, direction[1], direction[0])) for lexicon in lexicons
-            ]
+            results = [Result([each], engine, Identification(direction[0], 1.0)) for each in found]
+            pairs = [list(read_pairs(lexicon, sources, results, direction[1])) for lexicon in lexicons]
             result.append(Measured(f"{task} {'→'.join(direction)}", engine, found, np.array(chrf), pairs))
     return result
 
@@ -93,7 +92,7 @@ def report(measured: list[Measured]) -> None:
     fired = defaultdict(list)
     for name, engine, found, chrf, readings in measured:
         drafts = [
-            [draft_of(pair, [each], engine) for pair, each in zip(pairs, found, strict=True)]
+            [draft_of(pair, Result([each], engine)) for pair, each in zip(pairs, found, strict=True)]
             for pairs in readings
         ]
         columns = [[each.score for each in found], *([draft.confidence for draft in each] for each in drafts)]

@@ -31,6 +31,7 @@ from tf_mumt.smt.decoder.tokenizer import to_codes, to_text, tokenize, word_ids
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.word_splitting import split_words
 from tf_mumt.translation.terms.glossary import TermList
+from tf_mumt.translation.terms.placing import unplaced
 
 COMMON_WORDS = 100
 
@@ -111,10 +112,8 @@ def main() -> None:
         drafts = translator.translate(
             texts, direction[1], engine=engine, source=direction[0], terms=listed if given else None
         )
-        wanted = sum(map(len, map(TermList(listed.items()).find, texts)))
-        lacking = sum(
-            map(len, translator.unplaced_terms(texts, drafts, direction[1], listed, source=direction[0]))
-        )
+        found = list(map(TermList(listed.items()).find, texts))
+        wanted, lacking = sum(map(len, found)), sum(map(len, map(unplaced, found, drafts)))
         bleu = sacrebleu.corpus_bleu(replaced(drafts, back), [references]).score
         print(f"| {name} | {wanted - lacking:,} of {wanted:,} | {bleu:.1f} |", flush=True)
 

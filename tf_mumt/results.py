@@ -1,6 +1,6 @@
 """The engines' names, and what they give."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 AUTO, PHRASES, NETWORK, BOTH = ENGINES = ("auto", "phrases", "network", "both")
@@ -32,3 +32,19 @@ class Alignment(NamedTuple):
 class Identification(NamedTuple):
     language: str
     confidence: float  # from 0 to 1, given that the text is in one of the model's languages
+
+
+class Result(NamedTuple):
+    """What a back end gives for one text, with what it knows of it."""
+
+    hypotheses: list[Hypothesis]  # best first
+    engine: str  # AUTO where only an export's graph knows
+    source: Identification | None = None  # the text's language, if the back end was told it or found it
+    # Between the words of the text and of its best hypothesis. Few callers need them, so they are made on demand.
+    links: Callable[[], Alignment | None] = lambda: None
+
+    def with_hypotheses(self, hypotheses: list[Hypothesis]) -> "Result":
+        """The links hold only while the best stays."""
+        if hypotheses[0] == self.hypotheses[0]:
+            return self._replace(hypotheses=hypotheses)
+        return Result(hypotheses, self.engine, self.source)

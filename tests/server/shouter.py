@@ -3,7 +3,7 @@
 import re
 import threading
 
-from tf_mumt.results import Hypothesis, Identification
+from tf_mumt.results import Hypothesis, Identification, Result
 
 
 def shouted(text):
@@ -37,4 +37,7 @@ class Shouter:
             if "hold" in text:
                 self.holding.set()
                 assert self.release.wait(60)
-        return [[Hypothesis(shouted(text) + "!" * rank, -rank) for rank in range(search.n)] for text in texts]
+        return [
+            Result([Hypothesis(shouted(text) + "!" * rank, -rank) for rank in range(search.n)], "phrases")
+            for text in texts
+        ]

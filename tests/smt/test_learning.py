@@ -106,7 +106,9 @@ def test_a_language_with_no_pairs_learns_from_its_relatives(read, pairs, script)
     assert bleu(translate(learnt, read("val.en"), "en", "xx"), spelt("val.fr")) > 85
     assert bleu(translate(learnt, spelt("val.fr"), "xx", "en"), read("val.en")) > 85
     for tag, lines in (("xx", spelt("val.fr")), ("fr", read("val.fr"))):
-        found = learnt.translator.identify(learnt.translator.language_scores(lines), "en")
+        found = [
+            each.language for each in learnt.translator.identifier.identify([[line] for line in lines], "en")
+        ]
         assert found.count(tag) > 0.95 * len(lines)
 
 

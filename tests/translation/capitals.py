@@ -1,7 +1,7 @@
 """A model that needs no training: it writes in capitals, with Ö for O, and a mark for each later rank."""
 
 from tf_mumt import Translator
-from tf_mumt.results import Hypothesis
+from tf_mumt.results import Hypothesis, Result
 
 
 class Capitals:
@@ -13,10 +13,13 @@ class Capitals:
     def search(self, texts, search):
         """The longer a text, the lower its score."""
         return [
-            [
-                Hypothesis(text.upper().replace("O", "Ö") + "!" * rank, -len(text) / 20 - rank)
-                for rank in range(search.n)
-            ]
+            Result(
+                [
+                    Hypothesis(text.upper().replace("O", "Ö") + "!" * rank, -len(text) / 20 - rank)
+                    for rank in range(search.n)
+                ],
+                "network",
+            )
             for text in texts
         ]
 

@@ -9,7 +9,7 @@ from tf_mumt.cli import translate as command
 from tf_mumt.cli import translate_documents
 from tf_mumt.cli.main import main
 from tf_mumt.errors import MumtError
-from tf_mumt.results import Hypothesis
+from tf_mumt.results import Hypothesis, Result
 from tf_mumt.translation.translator import Translator
 
 PAGE = "# A dog\n\nIt *runs* to `home`.\n"
@@ -18,7 +18,7 @@ SHOUTED = "# A DOG\n\nIT *RUNS* TO `home`.\n"
 
 def stub(translate):
     model = SimpleNamespace(
-        search=lambda texts, search: [[Hypothesis(translate(text), 0.0)] for text in texts]
+        search=lambda texts, search: [Result([Hypothesis(translate(text), 0.0)], "network") for text in texts]
     )
     return Translator(model, ["en", "de"])
 

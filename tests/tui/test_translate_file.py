@@ -6,7 +6,7 @@ import pytest
 
 from tests.tui.conftest import LANGUAGES, SENTENCES, translated
 from tf_mumt import Translator, worker
-from tf_mumt.results import PHRASES, Hypothesis
+from tf_mumt.results import PHRASES, Hypothesis, Result
 from tf_mumt.runs.answers import request_for
 
 
@@ -15,13 +15,16 @@ def model(monkeypatch, make_run):
     """A scripted model behind the real worker, in this process."""
 
     def search(texts, search):
-        return [[Hypothesis(translated(text, LANGUAGES[search.language]), -1.0)] for text in texts]
+        return [
+            Result([Hypothesis(translated(text, LANGUAGES[search.language]), -1.0)], PHRASES)
+            for text in texts
+        ]
 
     async def run_child(job, progress, **arguments):
         return worker.do(request_for(job, **arguments), progress)
 
     make_run("one")
-    model = Mock(search=Mock(side_effect=search), choose=lambda texts, *_: [PHRASES] * len(texts))
+    model = Mock(search=Mock(side_effect=search))
     monkeypatch.setattr(Translator, "load", lambda *_, **__: Translator(model, LANGUAGES))
     monkeypatch.setattr("tui.screens.translate_file.run_child", run_child)
     return model
@@ -93,7 +96,7 @@ def test_a_folder_keeps_its_markup_and_gets_the_corrections_of_its_review(script
 def test_a_term_that_finds_no_place_is_reported(scripted_app, model, drive):
     Path("terms.csv").write_text("en,fr\ndog,toutou\n")
     Path("in.txt").write_text("A dog.\n")
-    model.search.side_effect = lambda texts, _: [[Hypothesis("", -1.0)] for _ in texts]
+    model.search.side_effect = lambda texts, _: [Result([Hypothesis("", -1.0)], PHRASES) for _ in texts]
 
     async def script(user):
         await open_screen(user)

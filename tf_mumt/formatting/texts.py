@@ -39,7 +39,15 @@ def put_back(
     candidates: Sequence[Candidate],
 ) -> list[str]:
     """`candidates` has one for each segment."""
-    numbers = {row: number for number, row in enumerate(marked.rows)}
+    sources, targets = (TEXT.strings([side[row] for row in marked.rows]) for side in (plain, translations))
+    origins = origins_of(segments, candidates, marked.rows)
+    done = placement.put_back(TEXT, marked.markup, sources, targets, origins)
+    return _replaced(translations, marked.rows, done)
+
+
+def origins_of(segments: Sequence[Segment], candidates: Sequence[Candidate], rows: Sequence[int]) -> Flat:
+    """`character_origins`, for the texts in `rows`."""
+    numbers = {row: number for number, row in enumerate(rows)}
     own = [each for each in zip(segments, candidates, strict=True) if each[0].row in numbers]
     spans = [(span, index) for index, (segment, _) in enumerate(own) for span in segment.spans]
     translated = Translated(
@@ -50,9 +58,7 @@ def put_back(
         TEXT.integers([segment.case for segment, _ in own]),
         TEXT.integers([numbers[segment.row] for segment, _ in own]),
     )
-    sources, targets = (TEXT.strings([side[row] for row in marked.rows]) for side in (plain, translations))
-    done = placement.put_back(TEXT, marked.markup, sources, targets, character_origins(TEXT, translated))
-    return _replaced(translations, marked.rows, done)
+    return character_origins(TEXT, translated)
 
 
 def to_plain_case(vocabulary: Vocabulary, sentences: Sequence[str]) -> tuple[list[str], list[int]]:

@@ -16,7 +16,6 @@ from tf_mumt.files.archive import write_arrays
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.languages import Direction
 from tf_mumt.smt.batches import (
-    BLOCK_LINES,
     links_of,
     texts_of,
     through,
@@ -24,12 +23,11 @@ from tf_mumt.smt.batches import (
     translate_lines,
 )
 from tf_mumt.smt.decoder.constraints import Constraint
-from tf_mumt.smt.decoder.identification import language_scores, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.phrase_model import PhraseModel, translate
+from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.search import Beam, beam_of_width
 from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import to_codes
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.smt.storage import OnDemand, Store, refusing_damage
 
 PHRASES_FORMAT = 1
@@ -63,22 +61,9 @@ class PhraseTranslator:
         sides = self.vocabularies[source], self.vocabularies[target]
         return PhraseModel(self.letters, *sides, self.models[target], self.tables[source, target])
 
-    def language_scores(self, lines: Sequence[str]) -> np.ndarray:
-        """[lines, languages]. Those of a text's lines or sentences add up."""
-        blocks = (
-            to_codes(lines[start : start + BLOCK_LINES])
-            for start in range(0, max(len(lines), 1), BLOCK_LINES)
-        )
-        return np.concatenate(
-            [language_scores(NUMPY, self.letters, self.likelihoods, codes) for codes in blocks]
-        )
-
-    def identify(self, scores: np.ndarray, target: str) -> list[str]:
-        """Each row's language, for translating it into `target`."""
-        targets = np.full(len(scores), self.languages.index(target))
-        return [
-            self.languages[index] for index in source_languages(NUMPY, scores, targets, len(self.languages))
-        ]
+    @property
+    def identifier(self) -> Identifier:
+        return Identifier(self.languages, self.letters, self.likelihoods)
 
     def translate(self, lines: Sequence[str], source: str, target: str, stack_beam: Beam) -> list[str]:
         for direction in pairwise(self.routes[source, target]):
@@ -116,22 +101,6 @@ class PhraseTranslator:
                     texts[row], earlier = written[own], links[row]
                     links[row] = [through(earlier[0], hop) for hop in linked[own]] if earlier else linked[own]
         return Scored(texts, totals / SCORE_STEPS, lengths, links)
-
-    def origins(self, line: str, source: str, target: str, beam: int, n: int) -> list[tuple[str, np.ndarray]]:
-        """The n best translations, each with the place in `line` that each of its characters comes from."""
-        found = [(line, np.arange(len(line)))]
-        for direction in pairwise(self.routes[source, target]):
-            text, places = found[0]
-            codes = to_codes([text])
-            result = translate(NUMPY, self.phrase_model(*direction), codes, beam_of_width(beam), n)
-            tokens = np.searchsorted(result.starts, np.arange(len(result.codes)), "right") - 1
-            origins = np.append(places, 0)[result.places[tokens] - 1]
-            edges = np.flatnonzero(result.codes == ord("\n"))
-            found = [
-                (text, origins[a + 1 : b])
-                for text, (a, b) in zip(texts_of(result), pairwise(edges), strict=True)
-            ]
-        return found
 
     def arrays(self) -> dict[str, np.ndarray]:
         parts: dict[str, Any] = {"letters": self.letters}

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
 from tf_mumt.languages import find_language
-from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification
-from tf_mumt.review.quality.drafts import Draft, draft_of, read_pairs
+from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification, Result
+from tf_mumt.review.quality.drafts import Draft, drafts_of
 from tf_mumt.review.quality.lexicon import Lexicon
 from tf_mumt.review.quality.listed_lexicon import ListedLexicon
 from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
@@ -34,8 +34,8 @@ from tf_mumt.translation.limits import (
 from tf_mumt.translation.model_folder import ModelFolder, find_model
 from tf_mumt.translation.pipeline import Pipeline
 from tf_mumt.translation.remembering import Part, around_memory, joined, joined_draft, split_by_memory
-from tf_mumt.translation.terms.glossary import Glossary, Term, Terms
-from tf_mumt.translation.terms.placing import Report, TermPlacer, describe_unplaced, unplaced
+from tf_mumt.translation.terms.glossary import Glossary, Terms
+from tf_mumt.translation.terms.placing import Report, TermPlacer, describe_unplaced
 from tf_mumt.translation.terms.warnings import with_term_warnings
 
 if TYPE_CHECKING:
@@ -176,15 +176,13 @@ class Translator:
         terms: Terms | None = None,
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
-        if terms is not None:
-            own = self.with_terms(terms, to, source)
-            return own.alternatives(texts, to, n, beam, batch_size, engine=engine, source=source)
-        search = partial(
-            self._search, to=to, n=n, beam=beam, batch_size=batch_size, engine=engine, source=source
-        )
-        if not self.memory:
-            return search(checked_texts(texts))
-        return around_memory(self._parts(texts, to, source), search, joined)
+        own = self if terms is None else self.with_terms(terms, to, source)
+        search = self._checked_search(to, n, beam, batch_size, engine, source)
+
+        def ranked(texts: list[str]) -> list[list[Hypothesis]]:
+            return [result.hypotheses for result in own._search(texts, search, n)]
+
+        return around_memory(self._parts(texts, to, source), ranked, joined)
 
     def drafts(
         self,
@@ -199,15 +197,13 @@ class Translator:
         terms: Terms | None = None,
     ) -> list[Draft]:
         """The translations, each with a confidence, warnings of what is probably wrong, and `n` alternatives."""
-        if terms is not None:
-            own = self.with_terms(terms, to, source)
-            return own.drafts(texts, to, beam, batch_size, n=n, engine=engine, source=source)
+        own = self if terms is None else self.with_terms(terms, to, source)
+        search = self._checked_search(to, n, beam, batch_size, engine, source)
 
-        def draft(texts: list[str]) -> list[Draft]:
-            found = self._search(texts, to, n, beam, batch_size, engine, source)
-            return self.as_drafts(texts, found, to, engine=engine, source=source)
+        def drafted(texts: list[str]) -> list[Draft]:
+            return own._drafts(texts, own._search(texts, search, n), to, source)
 
-        return around_memory(self._parts(texts, to, source), draft, joined_draft)
+        return around_memory(self._parts(texts, to, source), drafted, joined_draft)
 
     def as_drafts(
         self,
@@ -215,19 +211,11 @@ class Translator:
         found: Sequence[Sequence[Hypothesis]],
         to: str,
         *,
-        engine: str = AUTO,
+        engine: str,
         source: str | None = None,
     ) -> list[Draft]:
         """Of hypotheses that `engine` has already given, such as samples. Each text's first is judged."""
-        engines = self.chosen_engines(texts, to, engine=engine, source=source)
-        terms = self._terms_in(texts, to, source) if self._terms else None
-        to, source = self._tags(to, source)
-        lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
-        if lexicon is None and source is None and len(others) == 1:
-            source = others[0]
-        pairs = read_pairs(lexicon, texts, [each[0].text for each in found], to, source)
-        drafts = [draft_of(*each) for each in zip(pairs, found, engines, strict=True)]
-        return drafts if terms is None else list(map(with_term_warnings, drafts, terms))
+        return self._drafts(texts, [Result(list(each), engine) for each in found], to, source)
 
     def with_terms(
         self, terms: Terms, to: str | None = None, source: str | None = None, report: Report | None = None
@@ -251,19 +239,6 @@ class Translator:
         own = copy.copy(self)
         own.memory = TranslationMemory([*self.memory.corrections, *corrections])
         return own
-
-    def unplaced_terms(
-        self,
-        texts: Iterable[str],
-        translations: Iterable[str],
-        to: str,
-        terms: Terms,
-        *,
-        source: str | None = None,
-    ) -> list[list[Term]]:
-        """The terms of each text that its translation lacks, whoever made it."""
-        sources, targets = checked_pairs(texts, translations)
-        return list(map(unplaced, self.with_terms(terms, to, source)._terms_in(sources, to, source), targets))
 
     def sample(
         self,
@@ -310,20 +285,32 @@ class Translator:
             source, translation, self._language(to), *self._choice(engine, source_language)
         )
 
-    def _search(
-        self, texts: list[str], to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
-    ) -> list[list[Hypothesis]]:
+    def _checked_search(
+        self, to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
+    ) -> Search:
         width = max(checked_count("n", n, WIDEST_BEAM), checked_count("beam", beam, WIDEST_BEAM))
         ranks = 1 if n == 1 else width  # later ones take the place of repeats
-        search = Search(
+        return Search(
             self._language(to), ranks, width, checked_batch_size(batch_size), *self._choice(engine, source)
         )
-        rows = (self._terms or self._model).search(texts, search)
-        return rows if n == 1 else [_distinct(row)[:n] for row in rows]
 
-    def _terms_in(self, texts: Sequence[str], to: str, source: str | None) -> list[list[Term]]:
-        assert self._terms is not None
-        return self._terms.terms_in(texts, self._language(to), self._choice(AUTO, source)[1])
+    def _search(self, texts: list[str], search: Search, n: int) -> list[Result]:
+        results = (self._terms or self._model).search(texts, search)
+        return [result.with_hypotheses(_distinct(result.hypotheses)[:n]) for result in results]
+
+    def _drafts(
+        self, texts: Sequence[str], results: list[Result], to: str, source: str | None
+    ) -> list[Draft]:
+        to, source = self._tags(to, source)
+        lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
+        if lexicon is None and source is None and len(others) == 1:
+            source = others[0]
+        if source:  # an export does not repeat what it was told
+            results = [result._replace(source=Identification(source, 1.0)) for result in results]
+        drafts = drafts_of(lexicon, texts, results, to)
+        if self._terms is None:
+            return drafts
+        return list(map(with_term_warnings, drafts, self._terms.terms_in(texts, results, to)))
 
     def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
         tags = self._tags(to, source)

@@ -83,7 +83,9 @@ def test_the_decoder_gives_equal_results_on_any_text(contents, decode, lines, ta
     assert [text.decode() for text in texts.numpy()] == texts_of(expected)
     for ours, its in zip(tf.nest.flatten(expected), tf.nest.flatten(found), strict=True):
         np.testing.assert_array_equal(its, ours)
-    np.testing.assert_array_equal(scores, phrases.language_scores(lines))
+    np.testing.assert_array_equal(
+        scores, language_scores(NUMPY, phrases.letters, phrases.likelihoods, tokenizer.to_codes(lines))
+    )
 
 
 def test_tables_are_read_without_a_copy(contents):

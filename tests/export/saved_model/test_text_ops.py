@@ -7,8 +7,8 @@ import pytest
 import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from tests.translation.formatting.test_names import NAMED, known
 
+from tests.formatting.test_names import NAMED, known
 from tests.text.samples import FRAGMENTS, MARKED, MARKUP, PARAGRAPHS, SPANS
 from tests.translation.copier import LANGUAGES, Copier, config, copier, vocabulary
 from tf_mumt.export.contents import Contents

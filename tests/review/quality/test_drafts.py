@@ -9,8 +9,8 @@ import pytest
 
 from tests.smt.tables import phrase_model
 from tf_mumt import MumtError, Translator
-from tf_mumt.results import Hypothesis
-from tf_mumt.review.quality.drafts import draft_of, read_pairs
+from tf_mumt.results import Hypothesis, Identification, Result
+from tf_mumt.review.quality.drafts import drafts_of
 from tf_mumt.review.quality.listed_lexicon import ListedLexicon
 from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.review.quality.warnings import DraftWarning, Kind
@@ -42,8 +42,8 @@ def lexicon():
 
 
 def judged(lexicon, text, translation, score=-1.0, engine="network", to="de", source="en"):
-    (pair,) = read_pairs(lexicon, [text], [translation], to, source)
-    return draft_of(pair, [Hypothesis(translation, score)], engine)
+    result = Result([Hypothesis(translation, score)], engine, source and Identification(source, 1.0))
+    return drafts_of(lexicon, [text], [result], to)[0]
 
 
 @pytest.mark.parametrize(

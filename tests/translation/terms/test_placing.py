@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.smt.tables import direction, translator
+from tests.smt.tables import phrase_model, translator
 from tf_mumt import Translator
 from tf_mumt.cli import translate
 from tf_mumt.cli.main import main
 from tf_mumt.config.loading import parse_config
-from tf_mumt.results import Hypothesis
+from tf_mumt.results import Hypothesis, Result
 from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.review.quality.warnings import DraftWarning, Kind
 from tf_mumt.text.vocabulary import learn_vocabulary
@@ -33,13 +33,10 @@ class WordForWord:
         "I": "我",
     }
 
-    def choose(self, texts, language, engine, source):
-        return ["network"] * len(texts)
-
     def search(self, texts, search):
         texts = (re.sub(r"drop (\{\w+\})(.*)", r"drop\2 \1", text) for text in texts)
         texts = (re.sub(r"\w+", lambda word: self.words.get(word[0], word[0]), text) for text in texts)
-        return [[Hypothesis(" ".join(text.split()), -1.0)] * search.n for text in texts]
+        return [Result([Hypothesis(" ".join(text.split()), -1.0)] * search.n, "network") for text in texts]
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +60,7 @@ def outside():
 )
 def test_a_model_that_knows_no_terms_gets_them_from_outside(outside, text, terms, wanted):
     assert outside.translate(["", text, "cow"], "de", terms=terms) == ["", wanted, "cow"]
-    assert outside.unplaced_terms([text], [wanted], "de", terms) == [[]]
+    assert Kind.TERM not in [each.kind for each in outside.drafts([text], "de", terms=terms)[0].warnings]
 
 
 def test_a_term_with_no_place_is_reported_and_not_tacked_on(outside, tmp_path, monkeypatch, capfd):
@@ -90,7 +87,7 @@ def test_phrases_force_a_term_through_markup_and_capitals():
     entries = [("the", "der"), ("the", "die"), ("dog", "Hund"), ("runs", "rennt"), ("here", "hier")]
     text = ["Hier rennt der Hund", "Der Hund rennt", "Hier rennt die Dogge", "Die Dogge rennt"] * 20
     vocabulary = learn_vocabulary([["The dog runs here, and the dog runs"] * 9], None)
-    phrases = translator(direction(entries, text, as_phrases=True), ("en", "de"))
+    phrases = translator(phrase_model(entries, text, as_phrases=True), ("en", "de"))
     model = Translator.from_phrases(phrases, vocabulary, parse_config({"languages": ["en", "de"]}, Path()))
     texts = ["The <b>dog</b> runs.", "THE DOG RUNS", "Zebus runs.", "The dog"]
     terms = {"dog": "Dogge", "zebus": "zebu rind"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tf_mumt.formatting.texts import take_out
-from tf_mumt.results import Hypothesis
+from tf_mumt.results import Hypothesis, Result
 from tf_mumt.review.quality.confidence import confidence, features
 from tf_mumt.review.quality.lexicon import Lexicon, bare_words
 from tf_mumt.review.quality.pairs import Pair
@@ -24,22 +24,33 @@ class Draft(NamedTuple):
     source_language: str | None = None  # if it was given, or the model can tell
 
 
-def draft_of(pair: Pair | None, found: Sequence[Hypothesis], engine: str) -> Draft:
-    text, score = found[0]
+def drafts_of(
+    lexicon: Lexicon | None, texts: Sequence[str], results: Sequence[Result], to: str
+) -> list[Draft]:
+    """Each text's first hypothesis is judged."""
+    return list(map(draft_of, read_pairs(lexicon, texts, results, to), results))
+
+
+def draft_of(pair: Pair | None, result: Result) -> Draft:
+    text, score = result.hypotheses[0]
     if pair is None or (score == 0 and pair.source == pair.translation):  # nothing needed translating
-        return Draft(text, score, 1.0, [], list(found))
-    sureness = confidence(features(pair, score, engine))
-    return Draft(text, score, sureness, find_warnings(pair), list(found), pair.source_language)
+        return Draft(text, score, 1.0, [], result.hypotheses)
+    sureness = confidence(features(pair, score, result.engine))
+    return Draft(text, score, sureness, find_warnings(pair), result.hypotheses, pair.source_language)
 
 
 def read_pairs(
-    lexicon: Lexicon | None, texts: Sequence[str], translations: Sequence[str], to: str, source: str | None
+    lexicon: Lexicon | None, texts: Sequence[str], results: Sequence[Result], to: str
 ) -> Iterator[Pair | None]:
     """None for a text with no words, and for one that was in `to` and stayed as it was."""
     for start in range(0, len(texts), BLOCK_TEXTS):
-        plain = [_plain(side[start : start + BLOCK_TEXTS]) for side in (texts, translations)]
+        block = results[start : start + BLOCK_TEXTS]
+        plain = (
+            _plain(texts[start : start + BLOCK_TEXTS]),
+            _plain([each.hypotheses[0].text for each in block]),
+        )
         x, y = ([mask_spans(text)[0] for text in side] for side in plain)
-        languages = lexicon.identify(x, to) if lexicon and source is None else [source] * len(x)
+        languages = _languages(lexicon, x, block, to)
         rows_of = defaultdict(list)
         for row, language in enumerate(languages):
             if not (language == to and x[row] == y[row]):
@@ -55,6 +66,18 @@ def read_pairs(
                 if source_words:
                     pairs[row] = Pair.of(language, plain[0][row], plain[1][row], source_words, target_words)
         yield from pairs
+
+
+def _languages(
+    lexicon: Lexicon | None, texts: Sequence[str], results: Sequence[Result], to: str
+) -> list[str | None]:
+    """A network needs no source language, so its results may lack one."""
+    sources = {row: result.source for row, result in enumerate(results)}
+    if (rows := [row for row, source in sources.items() if not source]) and lexicon and lexicon.identifier:
+        sources.update(
+            zip(rows, lexicon.identifier.identify([[texts[row]] for row in rows], to), strict=True)
+        )
+    return [source.language if source else None for source in sources.values()]
 
 
 def _plain(texts: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.text.word_splitting import fold, is_letter, split_words
 
 STEM = 5  # letters; words that start with the same ones count as forms of one word
@@ -24,8 +25,9 @@ class Word(NamedTuple):
 class Lexicon(Protocol):
     """Its texts are single lines with no markup, and placeholders for their spans. Threads may share one."""
 
-    def identify(self, texts: Sequence[str], target: str) -> Sequence[str | None]:
-        """Each text's language, if it can be told."""
+    @property
+    def identifier(self) -> Identifier | None:
+        """For texts whose language the back end did not tell."""
 
     def words(self, texts: Sequence[str], language: str, other: str) -> list[list[Word]]:
         """With their translations into `other`."""

@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from tf_mumt.errors import ModelError
 from tf_mumt.files.lines import read_lines
 from tf_mumt.review.quality.lexicon import NOTHING, Word, bare_words, stem
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.text.word_splitting import fold, split_words
 
 
 class ListedLexicon:
     def __init__(self, path: Path) -> None:
         self._entries: dict[tuple[str, str], dict[str, dict[str, float]]] = defaultdict(dict)
-        self._words: dict[str, set[str]] = defaultdict(set)
+        self._words: dict[str, list[str]] = defaultdict(list)
         for number, line in enumerate(read_lines(path), 1):
             if number == 1 or not line.strip():
                 continue
@@ -29,10 +31,11 @@ class ListedLexicon:
                 ) from None
             stems = dict.fromkeys(map(stem, split_words(translation)), probability)
             self._entries[source, target].setdefault(fold(word), stems | {NOTHING: 1 - probability})
-            self._words[source].add(fold(word))
+            self._words[source].append(word)
 
-    def identify(self, texts: Sequence[str], target: str) -> list[str | None]:
-        return [self._language_of([fold(word.text) for word in bare_words(text)], target) for text in texts]
+    @cached_property
+    def identifier(self) -> Identifier | None:
+        return Identifier.learn(self._words) if self._words else None
 
     def words(self, texts: Sequence[str], language: str, other: str) -> list[list[Word]]:
         entries = self._entries.get((language, other), {})
@@ -40,9 +43,3 @@ class ListedLexicon:
             [word._replace(translations=entries.get(fold(word.text), {})) for word in bare_words(text)]
             for text in texts
         ]
-
-    def _language_of(self, words: list[str], target: str) -> str | None:
-        listed = {tag: sum(word in known for word in words) for tag, known in self._words.items()}
-        return max(
-            (tag for tag in listed if listed[tag]), key=lambda tag: (listed[tag], tag != target), default=None
-        )

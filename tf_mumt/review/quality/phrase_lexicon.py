@@ -34,16 +34,13 @@ class Entry(NamedTuple):
 
 class PhraseLexicon:
     def __init__(self, phrases: PhraseTranslator) -> None:
-        self._phrases = phrases
+        self._phrases, self.identifier = phrases, phrases.identifier
         self._translations = lru_cache(CACHED_WORDS)(self._find_translations)
         self._in_phrase = lru_cache(CACHED_WORDS)(self._find_in_phrase)
         self._stem = lru_cache(CACHED_WORDS)(self._find_stem)
         self._best_score = lru_cache(CACHED_WORDS)(self._find_best_score)
         self._least_sure = cache(self._find_least_sure)
         self._number_words = cache(self._find_number_words)
-
-    def identify(self, texts: Sequence[str], target: str) -> list[str]:
-        return self._phrases.identify(self._phrases.language_scores(texts), target)
 
     def words(self, texts: Sequence[str], language: str, other: str) -> list[list[Word]]:
         route = tuple(self._phrases.routes[language, other])

@@ -1,18 +1,47 @@
-"""The n-gram likelihoods by which the decoder tells languages apart."""
+"""Tells which language a text is in, and learns the n-gram likelihoods for that."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from tf_mumt.results import Identification
 from tf_mumt.smt.batches import BLOCK_LINES
-from tf_mumt.smt.decoder.identification import ngram_buckets
+from tf_mumt.smt.decoder.identification import SIZES, language_scores, ngram_buckets, source_languages
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tables import LOG_STEPS
+from tf_mumt.smt.decoder.tables import LOG_STEPS, Alphabet
 from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes
 
 MOST_LINES = 40_000  # of each language
 MOST_BUCKETS = 2**20
 SHARED = 0.02  # of each language's probability is the mean of all, so that one foreign name decides nothing
+
+
+class Identifier(NamedTuple):
+    languages: Sequence[str]
+    letters: Alphabet
+    likelihoods: np.ndarray  # [n-gram buckets, languages]
+
+    @classmethod
+    def learn(cls, lines: Mapping[str, Sequence[str]]) -> "Identifier":
+        """From each language's own."""
+        return cls(tuple(lines), alphabet(), language_likelihoods(list(lines.values())))
+
+    def identify(self, texts: Sequence[Sequence[str]], target: str | None = None) -> list[Identification]:
+        """Each text is given as its lines or sentences. It is in `target` only on clear evidence."""
+        lines = [line for text in texts for line in text]
+        rows = NUMPY.owners(NUMPY.integers([len(text) for text in texts]))
+        scores = np.zeros((len(texts), len(self.languages)), np.int64)
+        for start in range(0, len(lines), BLOCK_LINES):
+            block = slice(start, start + BLOCK_LINES)
+            codes = to_codes(lines[block])
+            np.add.at(scores, rows[block], language_scores(NUMPY, self.letters, self.likelihoods, codes))
+        targets = np.full(len(texts), self.languages.index(target) if target in self.languages else -1)
+        chosen = source_languages(NUMPY, scores, targets, len(self.languages)).tolist()
+        # Naive Bayes counts each character once for every n-gram that it stands in.
+        odds = np.exp((scores - scores.max(1, keepdims=True)) / (LOG_STEPS * sum(SIZES)))
+        shares = (odds / odds.sum(1, keepdims=True)).tolist()
+        return [Identification(self.languages[best], shares[row][best]) for row, best in enumerate(chosen)]
 
 
 def language_likelihoods(texts: Sequence[Sequence[str]]) -> np.ndarray:

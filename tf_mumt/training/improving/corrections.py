@@ -16,10 +16,7 @@ from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
 from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
-from tf_mumt.smt.decoder.identification import language_scores
-from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes
-from tf_mumt.smt.monolingual.identifier import language_likelihoods
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.text.sentences import split_sentences
 from tf_mumt.translation.limits import TEXT_BYTES
 
@@ -81,9 +78,9 @@ def _of_sheet(sheet: Sheet, path: Path, run: RunFolder, languages: Sequence[str]
 def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -> str:
     """By the run's samples, since a run with no phrases has no other way to tell."""
     samples = run.read_json(run.samples)
-    likelihoods = language_likelihoods([samples[tag] for tag in languages])
+    identifier = Identifier.learn({tag: samples[tag] for tag in languages})
     lines = [" ".join(text[:LONGEST_SENTENCE].split()) for text in texts[:IDENTIFYING_LINES]]
-    return languages[language_scores(NUMPY, alphabet(), likelihoods, to_codes(lines)).sum(axis=0).argmax()]
+    return identifier.identify([lines])[0].language
 
 
 def sentence_pairs(corrections: Sequence[Correction]) -> dict[Direction, list[tuple[str, str]]]:

@@ -7,7 +7,7 @@ from 0 in order. It has a letter, and may have white space at its ends. A langua
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from tf_mumt.results import AUTO, NETWORK, Alignment, Candidate, Hypothesis, Identification
+from tf_mumt.results import AUTO, NETWORK, Alignment, Candidate, Hypothesis, Identification, Result
 from tf_mumt.smt.decoder.constraints import Constraint
 
 EXPORT_FORMAT = 2
@@ -41,8 +41,8 @@ class Search(NamedTuple):
     batch_size: int
     engine: str = AUTO
     source: int | None = None  # the texts' language, where it is known
-    # What a segment's translation must hold, for an engine that can force it.
-    constraints: Callable[[str], Sequence[Constraint]] | None = None
+    # What a segment's translation must hold, given its text's language, for an engine that can force it.
+    constraints: Callable[[str, Identification | None], Sequence[Constraint]] | None = None
 
 
 class ExportRecord(NamedTuple):
@@ -64,7 +64,7 @@ class TextModel(Protocol):
 
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]: ...
 
-    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]: ...
+    def search(self, texts: Sequence[str], search: Search) -> list[Result]: ...
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int

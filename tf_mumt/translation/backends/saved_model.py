@@ -8,7 +8,7 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
-from tf_mumt.results import AUTO, NETWORK, Hypothesis
+from tf_mumt.results import AUTO, NETWORK, Hypothesis, Result
 from tf_mumt.translation.backends.protocol import ExportRecord, Search
 from tf_mumt.translation.threads import in_requests
 
@@ -48,7 +48,7 @@ class ExportedModel:
     def identify(self, texts: Sequence[str], language: int | None) -> NoReturn:
         raise ModelError("A SavedModel does not say what language a text is in. Use its run.")
 
-    def search(self, texts: Sequence[str], search: Search) -> list[list[Hypothesis]]:
+    def search(self, texts: Sequence[str], search: Search) -> list[Result]:
         self._require(search.engine)
 
         def answer(texts: Sequence[str]) -> list[list[Hypothesis]]:
@@ -65,7 +65,7 @@ class ExportedModel:
         rows = (
             search.batch_size if self._record.engine == NETWORK else max(search.batch_size, PHRASE_BATCH_SIZE)
         )
-        return in_requests(answer, [texts], rows)
+        return [Result(found, self._record.engine) for found in in_requests(answer, [texts], rows)]
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int

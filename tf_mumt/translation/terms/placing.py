@@ -11,9 +11,8 @@ from functools import partial
 
 import regex
 
-from tf_mumt.errors import ModelError
 from tf_mumt.formatting.texts import take_out
-from tf_mumt.results import PHRASES, Hypothesis
+from tf_mumt.results import Hypothesis, Identification, Result
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.text.spans import find_spans
 from tf_mumt.text.word_splitting import fold, is_letter
@@ -23,6 +22,7 @@ from tf_mumt.translation.terms.glossary import Glossary, Term, TermList, has_cap
 SURE_LANGUAGE = 0.9  # a text that is identified less surely gets the terms of every language
 OWN_WORDS = 4  # translations of a term by itself that are looked for in a sentence's
 SHOWN_CHARACTERS = 60
+_NO_TERMS = TermList([])
 _SENTENCE_START = regex.compile(r"(?r)(?:^|\n|\p{L}{4}\p{Sentence_Terminal}\s)(?:<[^<>]*>|[^\p{L}\p{N}])*\Z")
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\W*\Z")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff65]").match
@@ -37,55 +37,45 @@ class TermPlacer:
     ) -> None:
         self._model, self._languages, self._glossary, self._report = model, languages, glossary, report
 
-    def search(self, texts: Sequence[str], search: Search) -> list[Ranked]:
-        found: dict[int, Ranked] = {}
-        for (source, terms), rows in self._groups(texts, search.language, search.source).items():
-            own = [texts[row] for row in rows]
-            ranked = self._search(own, search, terms, source) if terms else self._model.search(own, search)
-            found.update(zip(rows, ranked, strict=True))
-        return [found[row] for row in range(len(texts))]
+    def search(self, texts: Sequence[str], search: Search) -> list[Result]:
+        target = self._languages[search.language]
+        given = None if search.source is None else self._languages[search.source]
 
-    def terms_in(self, texts: Sequence[str], language: int, source: int | None) -> list[list[Term]]:
-        plain, found = take_out(texts)[0], dict[int, list[Term]]()
-        for (_, terms), rows in self._groups(texts, language, source).items():
-            found.update((row, terms.find(plain[row]) if terms else []) for row in rows)
-        return [found[row] for row in range(len(texts))]
-
-    def _groups(
-        self, texts: Sequence[str], language: int, source: int | None
-    ) -> dict[tuple[int | None, TermList | None], list[int]]:
-        """Rows by their language, where that is sure, and its terms. A text in the target language has none."""
-        sources = [source] * len(texts)
-        if source is None and PHRASES in self._model.engines:
-            try:
-                found = self._model.identify(texts, language)
-            except ModelError:  # an export tells no one what it finds
-                found = [None] * len(texts)
-            sources = [
-                self._languages.index(each.language) if each and each.confidence >= SURE_LANGUAGE else None
-                for each in found
-            ]
-        groups = defaultdict(list)
-        for row, own in enumerate(sources):
-            tag = None if own is None else self._languages[own]
-            terms = None if own == language else self._glossary.terms(tag, self._languages[language])
-            groups[own, terms].append(row)
-        return groups
-
-    def _search(self, texts: list[str], search: Search, terms: TermList, source: int | None) -> list[Ranked]:
-        def constraints(segment: str) -> list[Constraint]:
-            return [Constraint(start, end, targets) for start, end, _, targets in terms.find(segment)]
+        def constraints(segment: str, source: Identification | None) -> list[Constraint]:
+            terms = self._terms(given or _sure(source), target).find(segment)
+            return [Constraint(start, end, targets) for start, end, _, targets in terms]
 
         forced = search._replace(constraints=constraints)
+        results, rows_of = self._model.search(texts, forced), defaultdict(list)
+        for row, result in enumerate(results):
+            rows_of[given or _sure(result.source)].append(row)
+        for tag, rows in rows_of.items():
+            again = forced._replace(source=None if tag is None else self._languages.index(tag))
+            found = [results[row].hypotheses for row in rows]
+            placed = self._place([texts[row] for row in rows], found, again, self._terms(tag, target))
+            for row, ranked in zip(rows, placed, strict=True):
+                results[row] = results[row].with_hypotheses(ranked)
+        return results
+
+    def terms_in(self, texts: Sequence[str], results: Sequence[Result], target: str) -> list[list[Term]]:
+        return [
+            self._terms(_sure(result.source), target).find(text)
+            for text, result in zip(take_out(texts)[0], results, strict=True)
+        ]
+
+    def _terms(self, source: str | None, target: str) -> TermList:
+        """A text in the target language has none."""
+        return _NO_TERMS if source == target else self._glossary.terms(source, target)
+
+    def _place(self, texts: list[str], found: list[Ranked], search: Search, terms: TermList) -> list[Ranked]:
+        """Puts in what the translations lack. Alternatives that lack more than the best are left out."""
         wanted = [terms.find(text) for text in take_out(texts)[0]]
-        found = self._model.search(texts, forced)
         lacking = [unplaced(own, ranked[0].text) for own, ranked in zip(wanted, found, strict=True)]
-        again = forced if source is None else forced._replace(source=source)
         for attempt in (self._replace_own_words, self._carry_over, partial(self._carry_over, every=True)):
             if not (rows := [row for row, own in enumerate(lacking) if own]):
                 break
             cases = [(texts[row], found[row], lacking[row]) for row in rows]
-            for row, ranked in zip(rows, attempt(cases, again, terms), strict=True):
+            for row, ranked in zip(rows, attempt(cases, search, terms), strict=True):
                 if len(left := unplaced(wanted[row], ranked[0].text)) < len(lacking[row]):
                     found[row], lacking[row] = ranked, left
         for text, own in zip(texts, lacking, strict=True):
@@ -106,8 +96,8 @@ class TermPlacer:
         sources = list({term.source: None for _, _, lacking in cases for term in lacking})
         alone = self._model.search(sources, search._replace(n=OWN_WORDS, beam=OWN_WORDS, constraints=None))
         own_words = {
-            source: [word for each in ranked if (word := each.text.strip(" .。"))]
-            for source, ranked in zip(sources, alone, strict=True)
+            source: [word for each in result.hypotheses if (word := each.text.strip(" .。"))]
+            for source, result in zip(sources, alone, strict=True)
         }
 
         def mended(text: str, translation: str, lacking: list[Term]) -> str:
@@ -141,13 +131,17 @@ class TermPlacer:
                 _as_fields(text, [term for term in terms.find(text) if every or term.source in sources])
             )
         found = self._model.search([text for text, _ in masked], search)
-        for (text, _, _), (asked, fields), ranked in zip(cases, masked, found, strict=True):
-            yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in ranked]
+        for (text, _, _), (asked, fields), result in zip(cases, masked, found, strict=True):
+            yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in result.hypotheses]
 
 
 def describe_unplaced(text: str, terms: Sequence[Term]) -> str:
     opening = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
     return f"no place was found for {', '.join(map(str, terms))} in {opening!r}"
+
+
+def _sure(source: Identification | None) -> str | None:
+    return source.language if source and source.confidence >= SURE_LANGUAGE else None
 
 
 def _as_fields(text: str, terms: Sequence[Term]) -> tuple[str, dict[str, Term]]:
