@@ -107,8 +107,8 @@ XLIFF = "<xliff><file><trans-unit><source>{}</source></trans-unit></file></xliff
 @pytest.mark.parametrize(
     ("kind", "content", "message"),
     [
-        ("markdown", b"ok\ncaf\xe9", "line 2: this is not UTF-8"),
-        ("markdown", "a\n".encode("utf-16-le"), "null bytes"),
+        ("markdown", b"ok\ncaf\xe9", "line 2 is not UTF-8"),
+        ("markdown", "a\n".encode("utf-16-le"), "line 1 is not UTF-8"),
         ("markdown", ">" * 200 + " a", "deeper than the limit of 100"),
         ("html", '<meta charset="rot13">', "unknown encoding 'rot13'"),
         ("html", "<b>a" * 200, "deeper than the limit of 100"),

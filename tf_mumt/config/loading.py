@@ -15,6 +15,7 @@ from tf_mumt.config.mistakes import explain, setting_keys
 from tf_mumt.config.settings import Config
 from tf_mumt.config.yaml_text import line_of, parse_yaml
 from tf_mumt.errors import ConfigError
+from tf_mumt.files.decoding import NotTextError, decode
 from tf_mumt.languages import canonical
 
 LARGEST_CONFIG = 256 * 1024  # bytes
@@ -90,12 +91,9 @@ def _read(path: Path) -> str:
                 f"{path} is over {LARGEST_CONFIG // 1024} KiB, the limit for a config. Is it a corpus?",
                 file=path,
             )
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ConfigError(
-            f"{path}, line {line} is not UTF-8. Save the config in the UTF-8 encoding.", file=path, line=line
-        ) from None
+        return "".join(decode([content], path))
+    except NotTextError as error:
+        raise ConfigError(str(error), file=path, line=error.line) from None
     except OSError as error:
         raise ConfigError(f"{path} cannot be read: {error.strerror}.", file=path) from None
 

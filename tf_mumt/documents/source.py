@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from tf_mumt.errors import DocumentError
+from tf_mumt.files.decoding import declared_encoding, decode, file_of, marked_encoding
 
 LARGEST_TEXT = 64_000_000  # bytes of a text or XML file, and of all the XML that is read from an archive
 LARGEST_ARCHIVE = 512_000_000  # bytes, packed or unpacked
-DEEPEST = 100  # levels of XML elements or of inline codes
-
-# UTF-32's mark starts with UTF-16's, so it comes first.
-_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+DEEPEST = 100  # levels of elements or of inline codes
 
 
 @dataclass(frozen=True)
@@ -48,36 +46,16 @@ class Source:
 
     def refuse(self, problem: str, line: int | None = None) -> NoReturn:
         place = f"{self.name}, line {line}" if line else self.name
-        file = self.name if isinstance(self.name, Path) else None
-        raise DocumentError(f"{place}: {problem}.", file=file, line=line) from None
+        raise DocumentError(f"{place}: {problem}.", file=file_of(self.name), line=line) from None
 
     def decode(self, declared: str | None = None) -> Text:
         """By the byte-order mark, or else as the file declares, or else as UTF-8."""
         marked = marked_encoding(self.data)
         named = marked or self.encoding or declared or "utf-8"
-        try:
-            encoding = codecs.lookup(named).name
-            text = self.data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = self.data[: error.start].decode(named, "replace").count("\n") + 1
-            self.refuse(f"this is not {named.upper()} text. Save the file as UTF-8", line)
-        except (LookupError, ValueError):
-            self.refuse(
-                f"it declares the unknown encoding {named[:40]!r}. Save it as UTF-8, and declare that"
-            )
-        if "\0" in text:
-            self.refuse("it holds null bytes, so it is damaged or not text. Save it as UTF-8")
+        text = "".join(decode([self.data], self.name, named))
         ends = {"\n": text.count("\n"), "\r\n": 2 * text.count("\r\n"), "\r": text.count("\r")}
-        mark = "\ufeff" if marked else ""
-        return Text(
-            re.sub(r"\r+\n|\r", "\n", text[len(mark) :]), encoding, mark, max(ends, key=ends.__getitem__)
-        )
+        line_end, mark = max(ends, key=ends.__getitem__), "\ufeff" if marked else ""
+        return Text(re.sub(r"\r+\n|\r", "\n", text), codecs.lookup(named).name, mark, line_end)
 
     def declaration(self, pattern: bytes) -> str | None:
-        """The first group of a pattern that is looked for before the encoding is known."""
-        found = re.search(pattern, self.data[:65_536], re.IGNORECASE)
-        return found[1].decode("latin-1") if found else None
-
-
-def marked_encoding(data: bytes) -> str | None:
-    return next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), None)
+        return declared_encoding(self.data, pattern)

@@ -38,25 +38,34 @@ def test_a_compressed_file_is_read_whole_or_refused(tmp_path, suffix, module):
         list(read_lines(path))
 
 
+@pytest.mark.parametrize("stream", [io.BytesIO, Trickle])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_declares_the_encoding(english, stream, encoding):
+    content = "\ufeffA café.\r\n".encode(encoding)
+    assert list(arriving_lines(stream(content), "stdin")) == [["A café."]]
+    assert english({"a": content}, {"path": "a", "encoding": "cp1252"}).sample == [("A café.",)]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
 @pytest.mark.parametrize(
-    ("encoding", "line"), [("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2), ("utf-16-be", 2), ("utf-32", 1)]
+    ("text", "encoding", "line"), [("Tea.\n\nCafé.", "latin-1", 3), ("Tea.\n\nCake.", "utf-16-le", 1)]
 )
-def test_another_encoding_is_refused_with_the_setting_that_reads_it(english, encoding, line):
-    files = {"a.txt": "Some tea.\nA café.\n".encode(encoding)}
-    with pytest.raises(CorpusError, match=f"a.txt, line {line} .*`encoding: {encoding}`"):
-        english(files, "a.txt")
-    assert english(files, {"path": "a.txt", "encoding": encoding}).sample == [("Some tea.",), ("A café.",)]
+def test_another_encoding_is_refused_with_the_setting_that_reads_it(english, name, text, encoding, line):
+    files = {name: text.encode(encoding)}
+    with pytest.raises(CorpusError, match=f"{name}, line {line} is not UTF-8 text.*`encoding: NAME`.$"):
+        english(files, name)
+    assert english(files, {"path": name, "encoding": encoding}).kept == 2
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"one\rtwo\r", r"\(CR\) alone"),
-        (gzip.compress(b"one"), "end its name in .gz"),
-        ("plain words\n".encode("utf-16-le"), "utf-16-le"),
+        (gzip.compress(b"one"), "line 1 is not UTF-8 text"),
+        (b"one\nt\0wo\n", "line 2 is not UTF-8 text. Save it as plain text in UTF-8.$"),
         (b"short\n" + b"x" * (LONGEST_LINE + 1), "line 2 is longer than the limit"),
     ],
-    ids=["CR", "gzip", "wide", "long"],
+    ids=["CR", "gzip", "NUL", "long"],
 )
 def test_what_is_not_lines_of_text_is_named(tmp_path, content, message):
     (tmp_path / "a").write_bytes(content)

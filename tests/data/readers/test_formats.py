@@ -113,7 +113,7 @@ def test_a_memory_gives_every_pair_that_it_holds(inspect):
 def test_xml_opens_no_other_file(inspect, tmp_path):
     files = {"a.dtd": '<!ENTITY e "outside">', "other.txt": "outside"}
     for doctype in (f'SYSTEM "{tmp_path}/a.dtd"', f'[<!ENTITY e SYSTEM "{tmp_path}/other.txt">]'):
-        with pytest.raises(CorpusError, match="entity 'e'"):
+        with pytest.raises(CorpusError, match="entities are not supported"):
             inspect(
                 files | {"a.tmx": tmx([{"en": "&e;", "fr": "x"}], f"<!DOCTYPE tmx {doctype}>")},
                 parallel="a.tmx",
@@ -129,9 +129,9 @@ REFUSALS = {
     "'en' holds a list": ("a.jsonl", '{"en": ["a"], "fr": "b"}'),
     "nested deeper": ("a.jsonl", "[" * 100_000),
     "elements are nested deeper": ("a.tmx", "<tmx>" * 1000),
-    "unit is larger": ("a.tmx", "<tmx><!--" + "x" * 5_000_000),
+    "<tu> is larger": ("a.tmx", "<tmx><!--" + "x" * 5_000_000),
     "it has 'de', 'en'": ("a.tmx", tmx([{"en": "a", "de": "b"}])),
-    "entity 'a'": ("a.tmx", tmx([], '<!DOCTYPE tmx [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>')),
+    "entities are not supported": ("a.tmx", tmx([], '<!DOCTYPE tmx [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>')),
 }
 
 

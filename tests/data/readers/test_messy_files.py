@@ -46,9 +46,8 @@ REFUSALS = {
     "line 3 repeats the header in another order": ("a.csv", "en,fr\nCat,Chat\nfr,en\nChien,Dog\n", {}),
     "commas split only some": ("a.tsv", "Yes, please.\nNo, thanks.\nHello.\n", IN_ORDER),
     "en: 1, fr: 4": ("a.txt", "Cat ||| Chat\n", IN_ORDER),
-    "encoding: utf-8": ("a.csv", "\ufeffen,fr\nCat,Chat\n", {"encoding": "cp1252"}),
-    "empty or cut short": ("a.tmx", "", {}),
-    "character that XML forbids": ("a.tmx", UNIT.format("&#x1E;"), {}),
+    "cut short": ("a.tmx", "", {}),
+    "invalid xmlChar value 30": ("a.tmx", UNIT.format("&#x1E;"), {}),
     "starts with '```json'": ("a.jsonl", "```json\n{}\n```", {}),
 }
 

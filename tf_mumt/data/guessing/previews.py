@@ -11,16 +11,17 @@ from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, format_of
 from tf_mumt.data.readers.json_lines import json_objects, translations_in
 from tf_mumt.data.readers.labels import NUMBERING, Labels, fold
-from tf_mumt.data.readers.lexicons.lift import Entries, senses_of
+from tf_mumt.data.readers.lexicons.lift import read_entries, senses_of
 from tf_mumt.data.readers.lexicons.toolbox import read_fields
 from tf_mumt.data.readers.localisation.catalogues import SIDES, codes_of, finished_messages
-from tf_mumt.data.readers.localisation.tmx import Memory
+from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.sources import read_monolingual
 from tf_mumt.data.readers.tables.cells import NumberedCells
 from tf_mumt.data.readers.tables.delimited import delimited_tops
 from tf_mumt.data.readers.tables.layout import likeliest_rows
 from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.decoding import NotTextError
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.text.language_names import tags_named
 
@@ -71,6 +72,8 @@ def preview(path: Path, languages: Sequence[str] = (), encoding: str | None = No
             return Preview(file.format, choices, too_large=True, problem="It is too large to show here.")
         return _preview(file, languages)
     except (CorpusError, OSError) as error:
+        if isinstance(error, NotTextError):
+            error.name_the_setting()
         return Preview(file.format, problem=str(error))
 
 
@@ -108,9 +111,9 @@ def _preview(file: CorpusFile, languages: Sequence[str]) -> Preview:
                 return Preview(file.format, (), [(row[at],) for row in found.rows])
             return found
         case "tmx":
-            return _of_records(file.format, (unit for _, unit in Memory(file).units()), languages)
+            return _of_records(file.format, (unit for _, unit in read_units(file)), languages)
         case "lift":
-            senses = (sense for _, entry in Entries(file).units() for sense in senses_of(entry))
+            senses = (sense for entry in read_entries(file) for sense in senses_of(entry))
             return _of_records(file.format, senses, languages)
         case "toolbox":
             return _toolbox(file)

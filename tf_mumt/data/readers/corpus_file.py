@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
+from tf_mumt.documents.source import LARGEST_ARCHIVE, LARGEST_TEXT, Source
 from tf_mumt.errors import CorpusError
-from tf_mumt.files.lines import decode, read_blocks, split_lines
+from tf_mumt.files.blocks import read_blocks
+from tf_mumt.files.decoding import declared_encoding, decode
+from tf_mumt.files.lines import split_lines
+from tf_mumt.files.xml import DECLARATION, Element, stream_xml
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +42,21 @@ class CorpusFile:
                 )
         return bytes(content)
 
-    def texts(self) -> Iterator[str]:
-        return decode(self.blocks(), self.path, self.encoding)
+    def document(self) -> Source:
+        """For the parsers of tf_mumt.documents, which take a file whole."""
+        limit = LARGEST_ARCHIVE if self.format == "docx" else LARGEST_TEXT
+        return Source(self.path, self.content(limit), self.encoding)
+
+    def elements(self, unit: str) -> Iterator[Element]:
+        """Those of one name, in an XML format that is named after its root."""
+        encoding = self.encoding or declared_encoding(next(self.blocks(), b""), DECLARATION)
+        return stream_xml(decode(self.blocks(), self.path, encoding), self.path, self.format, unit)
 
     def chunks(self) -> Iterator[list[str]]:
-        return islice(split_lines(self.texts(), self.path), 1 if self.head_only else None)
+        return islice(
+            split_lines(decode(self.blocks(), self.path, self.encoding), self.path),
+            1 if self.head_only else None,
+        )
 
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self.chunks())

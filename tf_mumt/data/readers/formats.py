@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tf_mumt.errors import CorpusError
-from tf_mumt.files.lines import COMPRESSED, read_blocks
+from tf_mumt.files.blocks import COMPRESSED, read_blocks
 
 TITLES = {
     "text": "plain text",

@@ -26,6 +26,7 @@ from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
 from tf_mumt.data.readers.tables.spreadsheets import read_spreadsheet
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.decoding import NotTextError
 from tf_mumt.text.markup import ANSI
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
@@ -104,6 +105,8 @@ def errors_of(setting: str) -> Iterator[None]:
     try:
         yield
     except CorpusError as error:
+        if setting and not error.setting and isinstance(error, NotTextError):
+            error.name_the_setting()
         error.setting = error.setting or setting
         raise
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tf_mumt.documents.inline import Code, Content, Role, TooDeep
 from tf_mumt.documents.source import DEEPEST
-from tf_mumt.documents.xml import XML, Element, name_of
+from tf_mumt.files.xml import XML, Element, name_of
 
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
 _PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr")

@@ -11,7 +11,8 @@ from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plai
 from tf_mumt.documents.messages import Message, MessageReader, Pair
 from tf_mumt.documents.segments import Document, Restored
 from tf_mumt.documents.source import Source
-from tf_mumt.documents.xml import XML, Element, XmlFile, name_of
+from tf_mumt.documents.xml import XmlFile
+from tf_mumt.files.xml import XML, Element, name_of
 from tf_mumt.text.language_names import same_language
 
 NEEDS_REVIEW = "mumt:needs-review"  # XLIFF 2 has no such state, and leaves it to a tool's subState

@@ -106,7 +106,7 @@ REFUSALS = {
     "it has 'qaa', 'en'": ("a.lift", LIFT.replace('"fr', '"qaa'), {}),
     "move it to data.dictionaries": ("a.lift", "<lift/>", {}),
     "cut short": ("a.lift", LIFT[:-10], {}),
-    "entity 'a'": ("a.lift", '<!DOCTYPE lift [<!ENTITY a "x">]><lift/>', {}),
+    "entities are not supported": ("a.lift", '<!DOCTYPE lift [<!ENTITY a "x">]><lift/>', {}),
 }
 
 

@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from xml.etree.ElementTree import Element, TreeBuilder
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, listed
 from tf_mumt.data.readers.lexicons.glosses import as_senses, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.xml_stream import XmlStream
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.xml import Element
 
 
 def read_lift(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Record]:
@@ -17,18 +16,18 @@ def read_lift(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Record]
     seen: dict[str, None] = {}
     entries = affixes = examples = 0
     paired = False
-    for line, entry in Entries(file).units():
+    for entry in read_entries(file):
         entries += 1
         affixes += not _headwords(entry)
         sentences = list(examples_of(entry))
         examples += len(sentences)
         for texts in senses_of(entry) if words else sentences:
             codes = tuple(texts)
-            positions = labels.positions(codes, file.path, line)
+            positions = labels.positions(codes, file.path, entry.sourceline)
             paired |= len(positions) > 1
             seen |= dict.fromkeys(codes if len(seen) < 100 else ())
             if positions:
-                yield line, {tag: texts[codes[at]] for tag, at in positions.items()}
+                yield entry.sourceline, {tag: texts[codes[at]] for tag, at in positions.items()}
     note_contents(file, entries, affixes, examples)
     if not words and not examples:
         raise CorpusError(
@@ -42,6 +41,10 @@ def read_lift(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Record]
             "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path.",
             file=file.path,
         )
+
+
+def read_entries(file: CorpusFile) -> Iterator[Element]:
+    return (entry for entry in file.elements("entry") if "dateDeleted" not in entry.attrib)
 
 
 def senses_of(entry: Element) -> Iterator[dict[str, str]]:
@@ -81,34 +84,3 @@ def _forms(forms: Iterable[Element]) -> dict[str, list[str]]:
         if text and not code.lower().endswith("-audio"):  # such a form is the name of a recording
             found[code].append(text)
     return dict(found)
-
-
-class Entries(XmlStream[tuple[int, Element]]):
-    """Each entry that has not been deleted, with its line."""
-
-    root, unit_name = "lift", "an entry"
-
-    def __init__(self, file: CorpusFile) -> None:
-        super().__init__(file)
-        self._builder: TreeBuilder | None = None  # inside an entry
-        self._entry_line = 0
-
-    def start(self, name: str, attributes: dict[str, str]) -> None:
-        if name == "entry":
-            if self._builder:
-                self.refuse("an <entry> starts inside another. Export it again")
-            self._builder, self._entry_line = TreeBuilder(), self.line
-        if self._builder:
-            self._builder.start(name, attributes)
-
-    def characters(self, text: str) -> None:
-        if self._builder:
-            self._builder.data(text)
-
-    def end(self, name: str) -> None:
-        if self._builder:
-            element = self._builder.end(name)
-            if name == "entry":
-                self._builder = None
-                if "dateDeleted" not in element.attrib:
-                    self.finished.append((self._entry_line, element))

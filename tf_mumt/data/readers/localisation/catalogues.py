@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.whole_files import as_document
 from tf_mumt.documents.messages import Pair
 from tf_mumt.errors import CorpusError
 
@@ -37,19 +36,17 @@ def read_catalogue(file: CorpusFile, labels: Labels) -> Iterator[Record]:
 
 
 def finished_messages(file: CorpusFile) -> list[Pair]:
-    with as_document(file) as source:
-        if file.format == "po":
-            from tf_mumt.documents.formats.po import read_pairs
-        else:
-            from tf_mumt.documents.formats.xliff import read_pairs
-        return read_pairs(source)
+    if file.format == "po":
+        from tf_mumt.documents.formats.po import read_pairs
+    else:
+        from tf_mumt.documents.formats.xliff import read_pairs
+    return read_pairs(file.document())
 
 
 def codes_of(message: Pair) -> tuple[str, str]:
     """gettext's messages are English by convention, and its sr_RS@latin is a kind of sr-RS."""
-    return message.source_language or "en", (message.target_language or "").partition("@")[0].partition(".")[
-        0
-    ]
+    target = (message.target_language or "").partition("@")[0].partition(".")[0]
+    return message.source_language or "en", target
 
 
 def _sides(file: CorpusFile, labels: Labels, codes: tuple[str, str]) -> dict[str, int]:

@@ -8,7 +8,6 @@ from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import head_of
 from tf_mumt.data.readers.prose.documents import read_paragraphs
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.whole_files import as_document
 from tf_mumt.documents.formats.usfm import Verse, read_verses
 from tf_mumt.errors import CorpusError
 
@@ -17,7 +16,7 @@ _BOOK = re.compile(r"\\id +(\w{3})\b")
 
 def read_book(file: CorpusFile, language: str) -> Iterator[Record]:
     """Its verses, without notes or headings. A glossary or a preface has none, and gives its paragraphs."""
-    if not (verses := _verses(file)):
+    if not (verses := read_verses(file.document())):
         return read_paragraphs(file, language)
     return ((verse.line, {language: verse.text}) for verse in verses)
 
@@ -46,7 +45,7 @@ def read_verse_pairs(files: Mapping[str, CorpusFile]) -> Iterator[Record]:
     if len(files) == 1:
         next(iter(files.values())).note("no other language has this book, so it is left out")
         return
-    verses = {language: _verses(file) for language, file in files.items()}
+    verses = {language: read_verses(file.document()) for language, file in files.items()}
     missing = defaultdict(list)
     for group in _overlapping(verses):
         first = min(verse.first for side in group.values() for verse in side)
@@ -61,11 +60,6 @@ def read_verse_pairs(files: Mapping[str, CorpusFile]) -> Iterator[Record]:
         files[language].note(
             f"{len(places):,} verses or ranges are missing, and give no pair; the first is {places[0]}"
         )
-
-
-def _verses(file: CorpusFile) -> list[Verse]:
-    with as_document(file) as source:
-        return read_verses(source)
 
 
 def _overlapping(verses: Mapping[str, Sequence[Verse]]) -> Iterator[dict[str, list[Verse]]]:
