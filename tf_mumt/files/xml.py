@@ -31,32 +31,32 @@ def parse_xml(text: str, name: Path | str) -> Element:
 
 def stream_xml(texts: Iterable[str], name: Path | str, kind: str, unit: str) -> Iterator[Element]:
     """Each `unit` of a file whose root is `kind`. Those already given are dropped from the tree."""
-    parser = etree.XMLPullParser(("start", "end"), remove_comments=True, remove_pis=True, **_SAFE)
+    tags = (f"{{*}}{kind}", f"{{*}}{unit}")
+    parser = etree.XMLPullParser(("start", "end"), tag=tags, remove_comments=True, remove_pis=True, **_SAFE)
+    other_kind = f"this is not {kind.upper()}: it does not start with <{kind}>. Export it as {kind.upper()}"
     root, unfinished = None, 0
     for block in (text.encode(errors="replace") for text in texts):
         with _well_formed(name):
             parser.feed(block)
-        units = []
-        for event, element in parser.read_events():
-            root = element if root is None else root
-            if event == "end":
-                if "}" in (tag := element.tag):
-                    element.tag = tag = name_of(element)
-                if tag == unit:
-                    units.append(element)
-        if root is not None:
-            if name_of(root) != kind:
-                problem = f"it starts with <{name_of(root)[:40]}>, not <{kind}>. Export it as {kind.upper()}"
-                refuse_xml(name, root.sourceline, problem)
-            _refuse_unsafe(root, name)
+        events = list(parser.read_events())
+        root = events[0][1].getroottree().getroot() if events else root
+        units = [element for event, element in events if event == "end" and name_of(element) == unit]
         unfinished = 0 if units else unfinished + len(block)
         if unfinished > LARGEST_UNIT:
-            refuse_xml(name, None, f"a <{unit}> is larger than the limit of {LARGEST_UNIT:,} bytes")
-        for element in units:
-            yield element
-            del element.getparent()[: element.getparent().index(element)]
+            too_large = f"a <{unit}> is larger than the limit of {LARGEST_UNIT:,} bytes"
+            refuse_xml(name, None, other_kind if root is None else too_large)
+        if units:
+            if name_of(root) != kind:
+                refuse_xml(name, None, other_kind)
+            _refuse_unsafe(root, name)
+            yield from map(_without_namespaces, units)
+            parent = units[-1].getparent()
+            del events, units, parent[:-1]  # the last may still be open
     with _well_formed(name):
-        parser.close()
+        root = parser.close()
+    if name_of(root) != kind:
+        refuse_xml(name, None, other_kind)
+    _refuse_unsafe(root, name)
 
 
 def prolog_of(text: str) -> str:
@@ -72,6 +72,12 @@ def name_of(element: Element) -> str:
 def refuse_xml(name: Path | str, line: int | None, problem: str) -> NoReturn:
     place = f"{name}, line {line}" if line else name
     raise DocumentError(f"{place}: {problem}.", file=file_of(name), line=line or None) from None
+
+
+def _without_namespaces(unit: Element) -> Element:
+    for element in unit.iter(etree.Element) if "}" in unit.tag else ():
+        element.tag = name_of(element)
+    return unit
 
 
 def _refuse_unsafe(root: Element, name: Path | str) -> None:

@@ -66,6 +66,13 @@ FORMS = {
         .replace("<seg>", "\n    <seg>"),
         {},
     ),
+    "tmx in a namespace and a declared encoding, with comments": (
+        "a.tmx",
+        tmx({"en": f"<!-- checked -->{en}", "fr": fr} for en, fr in PAIRS)
+        .replace('"?><tmx>', '" encoding="ISO-8859-1"?><tmx xmlns="http://www.lisa.org/tmx14">')
+        .encode("latin-1"),
+        {},
+    ),
     "text in two of many columns": (
         "a.csv",
         "id,from,to,note,sourceString,targetString\n"
@@ -110,6 +117,12 @@ def test_a_memory_gives_every_pair_that_it_holds(inspect):
     assert any("first at line 3" in warning for warning in found.warnings)
 
 
+def test_a_memory_of_many_blocks_gives_every_unit(inspect):
+    units = [{"en": f"Dog {number}", "fr": f"Chien {number}"} for number in range(9000)]
+    corpus = inspect({"a.tmx": tmx(units)}, parallel="a.tmx").parallel["en", "fr"]
+    assert corpus.sample == [tuple(unit.values()) for unit in units]
+
+
 def test_xml_opens_no_other_file(inspect, tmp_path):
     files = {"a.dtd": '<!ENTITY e "outside">', "other.txt": "outside"}
     for doctype in (f'SYSTEM "{tmp_path}/a.dtd"', f'[<!ENTITY e SYSTEM "{tmp_path}/other.txt">]'):
@@ -130,6 +143,7 @@ REFUSALS = {
     "nested deeper": ("a.jsonl", "[" * 100_000),
     "elements are nested deeper": ("a.tmx", "<tmx>" * 1000),
     "<tu> is larger": ("a.tmx", "<tmx><!--" + "x" * 5_000_000),
+    "this is not TMX": ("a.tmx", "<notes><note>A dog.</note></notes>"),
     "it has 'de', 'en'": ("a.tmx", tmx([{"en": "a", "de": "b"}])),
     "entities are not supported": ("a.tmx", tmx([], '<!DOCTYPE tmx [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>')),
 }

@@ -45,4 +45,7 @@ def read_units(file: CorpusFile) -> Iterator[Record]:
 def _text(element: Element) -> str:
     if element.tag in _INLINE_CODES:  # one for spacing may be all that parts two words
         return " " if element.get("type", "").lower() in _SPACING_CODES else ""
-    return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
+    text = element.text or ""
+    for child in element:
+        text += _text(child) + (child.tail or "")
+    return text
