@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import portalocker
+
 from tf_mumt.errors import MumtError
 from tf_mumt.files.atomic import PARTIAL
 from tf_mumt.runs.folder import RunFolder
@@ -28,12 +30,10 @@ def export_folder(run: RunFolder, out: Path | None) -> Path:
 @contextmanager
 def next_version(export: Path) -> Iterator[tuple[Path, Path]]:
     """A folder to fill, and the path that it takes if the block ends well."""
-    import fcntl  # not above: the app imports this module on Windows too
-
     export.mkdir(parents=True, exist_ok=True)
     staging = export / f".version{PARTIAL}"
     with _opened(export) as folder:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # exports to one folder take turns
+        portalocker.lock(folder, portalocker.LockFlags.EXCLUSIVE)  # exports to one folder take turns
         version = export / str(max(versions(export), default=0) + 1)
         shutil.rmtree(staging, ignore_errors=True)  # left by one that was killed
         try:
