@@ -7,13 +7,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
 from tf_mumt.config.mistakes import explain, setting_keys
 from tf_mumt.config.settings import Config
-from tf_mumt.config.yaml_text import line_of, parse_yaml
+from tf_mumt.config.yaml_text import dump_yaml, line_of, parse_yaml
 from tf_mumt.errors import ConfigError
 from tf_mumt.files.decoding import NotTextError, decode
 from tf_mumt.languages import canonical
@@ -57,10 +56,7 @@ def parse_config(mapping: Mapping[str, Any], base: Path, overrides: Sequence[str
 
 
 def dump_config(config: Config) -> str:
-    settings = config.model_dump(mode="json", exclude_none=True)
-    return yaml.safe_dump(
-        settings, sort_keys=False, allow_unicode=True, default_flow_style=False, width=10_000
-    )
+    return dump_yaml(config.model_dump(mode="json", exclude_none=True))
 
 
 @contextmanager

@@ -3,10 +3,13 @@
 So `no` is Norwegian, `1:30` is not ninety, and `010` is not eight.
 """
 
+import io
 import re
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLError
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError
 
 from tf_mumt.errors import ConfigError
 from tf_mumt.languages import canonical
@@ -20,11 +23,11 @@ _PASTED_SPACING = re.compile(r"(?:^|(?<=[:,])|(?<=[ \xa0\n]-))[ \xa0]+", re.MULT
 
 def parse_yaml(text: str, place: str) -> Any:
     """Dicts, lists, strings and None."""
-    text = _with_plain_spaces(text)
     try:
-        _check_size(text, place)
-        node = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
+        node = _compose(text)
+    except MaxDepthExceededError:
+        raise _too_deep(place) from None
+    except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         place += f", line {line}" if line else ""
         cause = " ".join(filter(None, (error.context, error.problem)))
@@ -32,27 +35,27 @@ def parse_yaml(text: str, place: str) -> Any:
             cause = "YAML is indented and spaced with spaces, not tabs"
         elif "double-quoted" in cause and "escape" in cause:
             cause = "a backslash between double quotation marks starts an escape. Write paths with /"
-        elif "scanning an alias" in cause:
-            cause = 'a value that starts with * needs quotation marks, as in "*.txt"'
+        elif "alias" in cause:
+            cause += '; a value that starts with * needs quotation marks, as in "*.txt"'
         elif "'`'" in cause:
             cause = "it has a backtick. Remove the ``` lines that came with the copied text"
         raise ConfigError(f"{place} is not valid YAML: {cause}.", line=line) from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         raise ConfigError(f"{place} is not valid YAML: {str(error).splitlines()[0]}.") from None
-    return None if node is None else _value(node, place, ())
+    return None if node is None else _value(node, place, (), [0])
 
 
 def line_of(setting: str, text: str) -> int | None:
     """Where valid YAML gives a dotted setting, or else the nearest section that holds it."""
-    node, line = yaml.compose(_with_plain_spaces(text), yaml.BaseLoader), None
+    node, line = _compose(text), None
     names = setting.split(".")
     for depth, name in enumerate(names):
         children = {}
-        if isinstance(node, yaml.SequenceNode):
+        if isinstance(node, SequenceNode):
             children = {str(index): (item, item) for index, item in enumerate(node.value)}
         elif name == "0":  # a list of one needs no dash
             continue
-        elif isinstance(node, yaml.MappingNode):
+        elif isinstance(node, MappingNode):
             children = {canonical(key.value): (key, item) for key, item in node.value}
         found = children.get(canonical(".".join(names[depth:]))) or children.get(canonical(name))
         if found is None:
@@ -61,52 +64,43 @@ def line_of(setting: str, text: str) -> int | None:
     return line
 
 
-def _with_plain_spaces(text: str) -> str:
-    return _PASTED_SPACING.sub(lambda found: " " * len(found[0]), text)
+def dump_yaml(settings: Any, flow: bool = False) -> str:
+    """In their own order, with no line folded."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width, yaml.sort_base_mapping_type_on_output = flow, 10_000, False
+    yaml.dump(settings, text)
+    return text.getvalue()
 
 
-def _check_size(text: str, place: str) -> None:
-    """Counts values as if aliases were written out, without writing them out."""
-    count = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    for event in yaml.parse(text, yaml.BaseLoader):
-        if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, count))
-            count += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            sizes[anchor] = count - start
-        elif isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = 1 + len(event.value) // 100
-            count += sizes[event.anchor]
-        elif isinstance(event, yaml.AliasEvent):
-            count += sizes.get(event.anchor, 1)
-        if len(opened) > DEEPEST:
-            raise _too_deep(place)
-        if count > MOST_VALUES:
-            raise ConfigError(
-                f"{place} holds more than {MOST_VALUES:,} values, counting those that aliases repeat. "
-                "Name many files with a glob or a folder."
-            )
+def _compose(text: str) -> Node | None:
+    yaml = YAML(typ="base", pure=True)
+    yaml.max_depth = DEEPEST
+    return yaml.compose(_PASTED_SPACING.sub(lambda found: " " * len(found[0]), text))
 
 
 def _too_deep(place: str) -> ConfigError:
     return ConfigError(f"{place} is nested more than {DEEPEST} levels deep, which no setting needs.")
 
 
-def _value(node: yaml.Node, place: str, keys: tuple[str, ...]) -> Any:
+def _value(node: Node, place: str, keys: tuple[str, ...], size: list[int]) -> Any:
+    """Aliases are written out, so depth and size are bounded here too."""
     if len(keys) > DEEPEST:
         raise _too_deep(place)
-    if isinstance(node, yaml.ScalarNode):
+    size[0] += 1 + len(node.value) // 100
+    if size[0] > MOST_VALUES:
+        raise ConfigError(
+            f"{place} holds more than {MOST_VALUES:,} values, counting those that aliases repeat. "
+            "Name many files with a glob or a folder."
+        )
+    if isinstance(node, ScalarNode):
         return None if node.style is None and node.value in _NULLS else node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [_value(item, place, (*keys, str(index))) for index, item in enumerate(node.value)]
+    if isinstance(node, SequenceNode):
+        return [_value(item, place, (*keys, str(index)), size) for index, item in enumerate(node.value)]
     inherited: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key, item in node.value:
         line = key.start_mark.line + 1
-        if not isinstance(key, yaml.ScalarNode):
+        if not isinstance(key, ScalarNode):
             raise ConfigError(
                 f"{place}, line {line}: a key must be a name, not a list or a mapping.",
                 setting=".".join(keys) or None,
@@ -118,7 +112,7 @@ def _value(node: yaml.Node, place: str, keys: tuple[str, ...]) -> Any:
                 setting=".".join((*keys, key.value)),
                 line=line,
             )
-        value = _value(item, place, (*keys, key.value))
+        value = _value(item, place, (*keys, key.value), size)
         parents = value if isinstance(value, list) else [value]
         if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
             for parent in reversed(parents):

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from tf_mumt.config.data import FILE_OPTIONS, MonolingualFiles, MultilingualFiles
@@ -12,7 +11,7 @@ from tf_mumt.config.loading import load_config, parse_config
 from tf_mumt.config.mistakes import explain
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES
-from tf_mumt.config.yaml_text import parse_yaml
+from tf_mumt.config.yaml_text import dump_yaml, parse_yaml
 from tf_mumt.errors import ConfigError
 
 Settings = dict[str, Any]
@@ -64,7 +63,7 @@ def file_options(typed: str) -> Settings:
 
 
 def options_text(options: Settings) -> str:
-    return yaml.safe_dump(options, default_flow_style=True, allow_unicode=True, width=10_000).strip()[1:-1]
+    return dump_yaml(options, flow=True).strip()[1:-1]
 
 
 def config_yaml(settings: Mapping[str, Any], overrides: Sequence[str]) -> str:
@@ -75,7 +74,7 @@ def config_yaml(settings: Mapping[str, Any], overrides: Sequence[str]) -> str:
             config = parse_config(_stated(config), Path.cwd(), overrides)
         except ConfigError as error:
             raise ConfigError(str(error), "overrides") from None
-    return yaml.safe_dump(_stated(config), sort_keys=False, allow_unicode=True, width=10_000)
+    return dump_yaml(_stated(config))
 
 
 def _stated(config: Config) -> Settings:
