@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable, Iterator
 
-from tf_mumt.documents.xml import Element, name_of
+from tf_mumt.files.xml import Element, name_of
 
 _BILINGUAL = ("source", "seg-source", "target", "originalData", "segment", "ignorable")
 _REMARKS = ("note", "alt-trans")
