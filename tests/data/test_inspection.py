@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tf_mumt.config.loading import parse_config
-from tf_mumt.data.inspection import inspect_corpora
 from tf_mumt.errors import CorpusError
 
 THREE = {"a.en": "One.", "a.fr": "Un.", "a.de": "Eins."}
@@ -40,14 +38,6 @@ def test_the_plan_follows_the_pairs_and_the_stages(inspect):
 def test_a_language_without_text_is_refused(inspect, german, message):
     with pytest.raises(CorpusError, match=message):
         inspect(THREE | {"blank": "\n \n"}, ["en", "fr", "de"], **THREE_DATA | {"monolingual": german})
-
-
-def test_a_run_of_format_1_splits_paragraphs_as_it_did(tmp_path):
-    (tmp_path / "a").write_text("Ja. Ich komme.")
-    text = {"de": {"path": "a", "split_sentences": True}, "en": "a"}
-    config = parse_config({"languages": ["de", "en"], "data": {"monolingual": text}}, tmp_path)
-    assert list(inspect_corpora(config).monolingual["de"].chunks()) == [[("Ja.",), ("Ich komme.",)]]
-    assert list(inspect_corpora(config, run_format=1).monolingual["de"].chunks()) == [[("Ja. Ich komme.",)]]
 
 
 FAULTY = {

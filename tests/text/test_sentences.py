@@ -5,7 +5,6 @@ from tests.translation.copier import vocabulary
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.segments import cut_into_segments
 from tf_mumt.text.sentences import split_sentences
-from tf_mumt.text.sentences_format_1 import split_sentences_format_1
 
 
 @pytest.mark.parametrize("marked", PARAGRAPHS)
@@ -23,10 +22,3 @@ def test_how_a_paragraph_was_saved_does_not_move_its_splits():
         "in 2 \ufffd",
     ]
     assert split_sentences(" ") == [""]
-
-
-def test_runs_of_format_1_keep_the_splits_that_they_were_trained_on():
-    assert split_sentences_format_1("Ja. Ich sehe Mme. Dupont. a dog") == [
-        "Ja. Ich sehe Mme.",
-        "Dupont. a dog",
-    ]

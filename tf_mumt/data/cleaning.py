@@ -42,8 +42,7 @@ def longest_kept(config: Config) -> int:
 class ValidationText:
     """One language's, to be kept out of training even where it was lower-cased or tokenised."""
 
-    def __init__(self, texts: Iterable[str] = (), exact: bool = False) -> None:
-        self._exact = exact  # as a run of format 1 compares
+    def __init__(self, texts: Iterable[str] = ()) -> None:
         self._keys = set(self._keys_of(list(texts)))
 
     def found_in(self, texts: list[str]) -> np.ndarray | None:
@@ -52,7 +51,7 @@ class ValidationText:
 
     def _keys_of(self, texts: list[str]) -> list[str]:
         """Their letters and digits, in one case. Moses writes &apos; for an apostrophe."""
-        if self._exact or not texts:
+        if not texts:
             return texts
         whole = "\n".join(_ENTITY.sub("", text) if "&" in text else text for text in texts)
         whole = whole.casefold().encode().translate(None, _ASCII_MARKS).decode()

@@ -7,7 +7,6 @@ from itertools import chain, islice, permutations, product
 from pathlib import Path
 
 from tf_mumt.config.data import MultilingualFiles, ParallelEntry
-from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import TABLES
@@ -39,10 +38,6 @@ _BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
 Pair = tuple[str, str]
 Dictionaries = dict[Pair, list[Pair]]  # by source and target language
 _Row = tuple[Pair, Sequence[str]]
-
-
-def read_dictionaries(config: Config, run_format: int = 2) -> Dictionaries:
-    return read_word_lists(config.data.entries("dictionaries"), Reading.of(config, run_format))[0]
 
 
 def read_word_lists(

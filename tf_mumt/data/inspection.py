@@ -79,10 +79,9 @@ class Inspection:
         return describe(self.to_json())
 
 
-def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
-    """A run that resumes gives its own format, so that it reads its files as it did when it began."""
+def inspect_corpora(config: Config) -> Inspection:
     # Every file is found before any is read, so that a wrong path is reported at once.
-    data, reading = config.data, Reading.of(config, run_format)
+    data, reading = config.data, Reading(config.languages, config.data.encoding)
     single = {tag: monolingual_sources(tag, entries, reading) for tag, entries in data.monolingual.items()}
     paired = parallel_sources(data.entries("parallel"), reading)
     held = parallel_sources(data.entries("validation"), reading)
@@ -98,7 +97,7 @@ def inspect_corpora(config: Config, run_format: int = 2) -> Inspection:
     for pair, rows in validation.items():
         for language, side in zip(pair, zip(*rows, strict=True), strict=True):
             held_lines[language] += side
-    held_out = {tag: ValidationText(lines, exact=reading.format_1) for tag, lines in held_lines.items()}
+    held_out = {tag: ValidationText(lines) for tag, lines in held_lines.items()}
 
     of_pairs = _read_parallel(paired, config, held_out, profiles)
     parallel = {_pair(corpus): corpus for corpus in of_pairs if not corpus.synthetic}

@@ -15,13 +15,9 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {".bz2": bz2.BZ2Decompressor, ".x
 COMPRESSED = (".gz", *_DECOMPRESSORS)
 
 
-def read_blocks(path: Path, every_stream: bool = True) -> Iterator[bytes]:
+def read_blocks(path: Path) -> Iterator[bytes]:
     suffix = path.suffix.lower()
     try:
-        if not every_stream and suffix in _DECOMPRESSORS:
-            with {".bz2": bz2, ".xz": lzma}[suffix].open(path) as first:
-                yield from iter(lambda: first.read(BLOCK), b"")
-            return
         with path.open("rb") as file:
             if suffix in _DECOMPRESSORS:
                 yield from _unpack_streams(file, _DECOMPRESSORS[suffix])

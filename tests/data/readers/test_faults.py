@@ -1,4 +1,4 @@
-"""Corpora with a fault, which must not be trained on in silence; and runs of format 1, which were."""
+"""Corpora with a fault, which must not be trained on in silence."""
 
 import bz2
 import lzma
@@ -6,9 +6,7 @@ import textwrap
 
 import pytest
 
-from tf_mumt.config.loading import parse_config
 from tf_mumt.data.checks.wrapping import wrapping_width
-from tf_mumt.data.inspection import inspect_corpora
 from tf_mumt.errors import CorpusError
 
 ROWS = [f"Line {number},Ligne {number}" for number in range(80)]
@@ -117,36 +115,3 @@ def test_validation_text_is_found_lower_cased_or_tokenised(english):
     files = {"a": "\n".join(lines), "v.tsv": "en\tfr\nIt’s “Élan”, 2 dogs.\tOui.\n...\tNon."}
     corpus = english(files, "a", validation="v.tsv")
     assert (corpus.sample, corpus.dropped["validation_overlap"].count) == ([(lines[2],), ("?!",)], 2)
-
-
-FILES_OF_FORMAT_1 = {
-    "a.csv": stray_quote(ROWS, 'A screen of 15",Un écran'),
-    "names.csv": "en,fr,German\nCat,Chat,Katze\nDog,#N/A,Hund\n",
-    "cues.txt": SUBTITLES,
-    "page.md": "# Title\n\nOne. Two.\n",
-    "rich.txt": r"{\rtf1 A dog.}",
-    "a.bz2": damaged_after_one_stream(bz2),
-    "lower": "held out .\nAnother.\n",
-    "v.tsv": "en\tfr\nHeld out.\tMis de côté.",
-    "b": "Un.",
-}
-
-
-@pytest.mark.parametrize(
-    ("data", "fingerprints"),
-    [
-        ({"parallel": {"path": "a.csv"}, "cleaning": {"length_ratio": False}}, {"en:fr": "fb097d81"}),
-        ({"parallel": "names.csv"}, {"en:fr": "73d63204"}),
-        ({"monolingual": {"en": ["cues.txt", "page.md", "rich.txt", "a.bz2"]}}, {"en": "21294826"}),
-        ({"monolingual": {"en": "lower"}, "validation": "v.tsv"}, {"en": "fb6a9c00"}),
-    ],
-)
-def test_a_run_of_format_1_reads_these_files_as_the_release_did(tmp_path, data, fingerprints):
-    """The fingerprints were made by the release, 9060eaf."""
-    for name, content in FILES_OF_FORMAT_1.items():
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    data = data | {"monolingual": {"fr": "b", "de": "b"} | data.get("monolingual", {})}
-    found = inspect_corpora(parse_config({"languages": ["en", "fr", "de"], "data": data}, tmp_path), 1)
-    assert {
-        each.name: each.fingerprint[:8] for each in found.corpora if "en" in each.languages
-    } == fingerprints

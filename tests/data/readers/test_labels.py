@@ -34,11 +34,11 @@ def test_a_label_counts_for_the_language_that_it_narrows(languages, labels, posi
     assert Labels(languages.split(), None).positions(tuple(labels.split()), Path("a"), 1) == positions
 
 
-def test_variants_count_in_a_new_run_but_not_in_one_of_format_1(tmp_path):
+def test_a_memory_s_variants_count_for_their_language(tmp_path):
     unit = (
         '<tu><tuv xml:lang="ca"><seg>{0} gats</seg></tuv><tuv xml:lang="{1}"><seg>{0} Katzen</seg></tuv></tu>'
     )
     units = (unit.format(*each) for each in enumerate(["de-AT", "de-1996", "de-x-formal"]))
     (tmp_path / "a.tmx").write_text(f"<tmx>{''.join(units)}</tmx>")
     config = parse_config({"languages": ["ca", "de"], "data": {"parallel": "a.tmx"}}, tmp_path)
-    assert [inspect_corpora(config, version).parallel["ca", "de"].kept for version in (1, 2)] == [1, 3]
+    assert inspect_corpora(config).parallel["ca", "de"].kept == 3

@@ -79,7 +79,7 @@ def preview(path: Path, languages: Sequence[str] = (), encoding: str | None = No
 
 def language_of(label: str, languages: Sequence[str]) -> str | None:
     """One of `languages`, or else the shortest code with no region or script."""
-    if languages and (found := Labels(languages, None).positions((label,), Path(), 0)):
+    if languages and (found := Labels(languages).positions((label,), Path(), 0)):
         return next(iter(found))
     tags = tags_named(label)
     return tags[0].partition("-")[0] if tags and is_tag(tags[0]) else None

@@ -19,7 +19,6 @@ class CorpusFile:
     path: Path
     format: str  # a key of formats.TITLES
     encoding: str | None = None  # None: the one that the file declares, or UTF-8
-    format_1: bool = False  # read as a run of format 1 read it, so that the run can resume
     head_only: bool = False  # for a preview: the first block alone
     notes: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # what else it holds
@@ -28,12 +27,9 @@ class CorpusFile:
         if remark not in self.notes:
             self.notes.append(remark)
 
-    def blocks(self) -> Iterator[bytes]:
-        return read_blocks(self.path, every_stream=not self.format_1)
-
     def content(self, limit: int) -> bytes:
         content = bytearray()
-        for block in self.blocks():
+        for block in read_blocks(self.path):
             content += block
             if len(content) > limit:
                 raise CorpusError(
@@ -49,14 +45,12 @@ class CorpusFile:
 
     def elements(self, unit: str) -> Iterator[Element]:
         """Those of one name, in an XML format that is named after its root."""
-        encoding = self.encoding or declared_encoding(next(self.blocks(), b""), DECLARATION)
-        return stream_xml(decode(self.blocks(), self.path, encoding), self.path, self.format, unit)
+        encoding = self.encoding or declared_encoding(next(read_blocks(self.path), b""), DECLARATION)
+        return stream_xml(decode(read_blocks(self.path), self.path, encoding), self.path, self.format, unit)
 
     def chunks(self) -> Iterator[list[str]]:
-        return islice(
-            split_lines(decode(self.blocks(), self.path, self.encoding), self.path),
-            1 if self.head_only else None,
-        )
+        texts = decode(read_blocks(self.path), self.path, self.encoding)
+        return islice(split_lines(texts, self.path), 1 if self.head_only else None)
 
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self.chunks())

@@ -33,13 +33,11 @@ LEXICONS = ("lift", "toolbox")
 CATALOGUES = ("po", "xliff")
 DOCUMENTS = ("srt", "vtt", "docx", "markdown", "html")
 
-_SUFFIXES_OF_FORMAT_1 = {
+_SUFFIXES = {
     ".csv": "csv",
     ".tsv": "tsv",
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".tmx", ".xml"), "tmx"),
-}
-_SUFFIXES = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "spreadsheet"),
     **dict.fromkeys((".po", ".pot"), "po"),
     **dict.fromkeys((".xliff", ".xlf"), "xliff"),
@@ -69,12 +67,10 @@ _SIGNS = {
 }
 
 
-def format_of(path: Path, languages: Collection[str] = (), format_1: bool = False) -> str | None:
+def format_of(path: Path, languages: Collection[str] = ()) -> str | None:
     """None where nothing marks it. A suffix that is one of the `languages`, as .pot can be, says nothing."""
     suffix = plain_name(path).suffix.lower()
-    if format_1:
-        return _SUFFIXES_OF_FORMAT_1.get(suffix)
-    named = _SUFFIXES_OF_FORMAT_1.get(suffix) or (None if suffix[1:] in languages else _SUFFIXES.get(suffix))
+    named = None if suffix[1:] in languages else _SUFFIXES.get(suffix)
     if named and suffix not in (".xml", ".sfm", ".usfm"):
         return named
     head = head_of(path)

@@ -28,12 +28,9 @@ def listed(labels: Iterable[str]) -> str:
 
 
 class Labels:
-    def __init__(
-        self, languages: Sequence[str], columns: Mapping[str, str] | None, format_1: bool = False
-    ) -> None:
+    def __init__(self, languages: Sequence[str], columns: Mapping[str, str] | None = None) -> None:
         self.languages = tuple(columns or languages)
         self.columns = columns
-        self.format_1 = format_1  # such a run takes neither de-1996, deu nor German for de
         self._matches = lru_cache(maxsize=256)(self._find_matches)
 
     @property
@@ -64,7 +61,7 @@ class Labels:
     def _find_matches(self, labels: tuple[str, ...]) -> dict[str, list[int]]:
         folded = [fold(label) for label in labels]
         matches = self._by_tag(folded)
-        if self.columns or self.format_1:
+        if self.columns:
             return matches
         claimed = {index for found in matches.values() for index in found}
         others = {index: label for index, label in enumerate(labels) if index not in claimed}
@@ -87,16 +84,12 @@ class Labels:
             return None
         standard = {(tags_named(language) or (language,))[0]: language for language in self.languages}
         for rank, tag in enumerate(tags):
-            if claim := _language_of(tag, list(standard), variants=True):
+            if claim := _language_of(tag, list(standard)):
                 return standard[claim[0]], 2 * rank + (tag != claim[0])
         return None
 
     def _by_tag(self, folded: Sequence[str]) -> dict[str, list[int]]:
-        meant = (
-            []
-            if self.columns
-            else [_language_of(label, self.languages, not self.format_1) for label in folded]
-        )
+        meant = [] if self.columns else [_language_of(label, self.languages) for label in folded]
         matches = {}
         for language in self.languages:
             name = (fold(self.columns[language]) if self.columns else language).replace("-", "")
@@ -110,9 +103,9 @@ class Labels:
         return matches
 
 
-def _language_of(tag: str, languages: Sequence[str], variants: bool) -> tuple[str, _Narrows] | None:
+def _language_of(tag: str, languages: Sequence[str]) -> tuple[str, _Narrows] | None:
     """en-US is en; pt is pt-br, if the run has no other Portuguese."""
-    for narrows in (_adds_script_or_region, _adds_variant) if variants else (_adds_script_or_region,):
+    for narrows in (_adds_script_or_region, _adds_variant):
         if broader := [language for language in languages if tag == language or narrows(tag, language)]:
             return max(broader, key=len), narrows
         if narrower := [language for language in languages if narrows(language, tag)]:

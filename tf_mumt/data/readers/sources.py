@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_mumt.config.data import AlignedFiles, Files, MonolingualFiles, MultilingualFiles, ParallelEntry
-from tf_mumt.config.settings import Config
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, TABLES, TITLES, format_of
 from tf_mumt.data.readers.json_lines import read_json_field, read_json_translations
@@ -30,7 +29,6 @@ from tf_mumt.files.decoding import NotTextError
 from tf_mumt.text.markup import ANSI
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
-from tf_mumt.text.sentences_format_1 import split_sentences_format_1
 
 PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
 # Their lines may be matched one by one, markup and all.
@@ -42,19 +40,14 @@ class Reading(NamedTuple):
 
     languages: Sequence[str]
     encoding: str | None = None  # None where the user has no setting for it
-    format_1: bool = False
-
-    @classmethod
-    def of(cls, config: Config, run_format: int) -> "Reading":
-        return cls(config.languages, config.data.encoding, run_format == 1)
 
     def file(self, path: Path, entry: Files, unmarked: str) -> CorpusFile:
         """`unmarked` is its format if neither the entry nor the file tells."""
-        kind = getattr(entry, "format", None) or format_of(path, self.languages, self.format_1) or unmarked
+        kind = getattr(entry, "format", None) or format_of(path, self.languages) or unmarked
         always_declares = kind in ("tmx", "lift", *CATALOGUES)
         may_declare = kind in ("usfm", *DOCUMENTS) and self.encoding == "utf-8"  # a mere default gives way
         encoding = entry.encoding or (None if always_declares or may_declare else self.encoding)
-        return CorpusFile(path, kind, encoding, self.format_1)
+        return CorpusFile(path, kind, encoding)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +136,7 @@ def multilingual_source(
 ) -> Source:
     """`words` takes a dictionary's headwords and glosses, and not its example sentences."""
     file = reading.file(path, entry, "tsv")
-    labels = Labels(reading.languages, entry.columns, reading.format_1)
+    labels = Labels(reading.languages, entry.columns)
     paths = dict.fromkeys(entry.languages or reading.languages, path)
     return Source(
         paths,
@@ -223,8 +216,7 @@ def read_monolingual(file: CorpusFile, entry: MonolingualFiles, language: str) -
     else:
         raise _misplaced(file, "If it holds translations, move it to data.parallel or data.dictionaries")
     if splits:
-        split = split_sentences_format_1 if file.format_1 else _sentences
-        records = ((line, {language: text}) for line, row in records for text in split(row[language]))
+        records = ((line, {language: text}) for line, row in records for text in _sentences(row[language]))
     return in_chunks(records)
 
 

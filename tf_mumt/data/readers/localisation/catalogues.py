@@ -21,7 +21,7 @@ def read_catalogue(file: CorpusFile, labels: Labels) -> Iterator[Record]:
     for codes, positions in sides.items():
         if len(positions) == 2:
             source, target = sorted(positions, key=positions.__getitem__)
-            overruled = codes[1] and not Labels([target], None).count(codes[1:])
+            overruled = codes[1] and not Labels([target]).count(codes[1:])
             file.note(
                 f"from {source} into {target}" + (f", though it says {codes[1]!r}" if overruled else "")
             )
@@ -61,7 +61,7 @@ def _sides(file: CorpusFile, labels: Labels, codes: tuple[str, str]) -> dict[str
     if sorted(sides.values()) != [0, 1]:
         return {}
     source, target = sorted(sides, key=sides.__getitem__)
-    if Labels([source, target], None).count(codes[1:]) and not Labels([target], None).count(codes[1:]):
+    if Labels([source, target]).count(codes[1:]) and not Labels([target]).count(codes[1:]):
         raise CorpusError(
             f"{file.path} says that its translations are into {codes[1]}, but `columns` makes that the source. "
             f"Give the source first, as in `columns: [{target}, {source}]`.",

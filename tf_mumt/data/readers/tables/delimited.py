@@ -25,7 +25,7 @@ def read_delimited(file: CorpusFile, entry: MultilingualFiles, labels: Labels) -
     quoted = layout.delimiter != "\t" or quotes_its_cells(file.lines(), file.path)
     # A title is not CSV, and may hold a stray quotation mark.
     lines = (text if line > layout.header[0] else "" for line, text in enumerate(file.lines(), 1))
-    rows = split_cells(lines, layout.delimiter, quoted, file.path, None if file.format_1 else layout.width)
+    rows = split_cells(lines, layout.delimiter, quoted, file.path, layout.width)
     yield from table_records(file, rows, layout)
 
 

@@ -68,9 +68,7 @@ def table_records(file: CorpusFile, rows: Iterable[NumberedCells], layout: Layou
                 line=line,
             )
         texts = {tag: cells[at] if at < len(cells) else "" for tag, at in layout.positions.items()}
-        if not file.format_1 and any(map(_FORMULA_ERROR.fullmatch, texts.values())):
-            texts = {tag: "" if _FORMULA_ERROR.fullmatch(text) else text for tag, text in texts.items()}
-        yield line, texts
+        yield line, {tag: "" if _FORMULA_ERROR.fullmatch(text) else text for tag, text in texts.items()}
 
 
 def numbered_columns(labels: Labels) -> dict[str, int]:
@@ -90,7 +88,7 @@ def likeliest_rows(tops: Tops) -> list[NumberedCells]:
 
 def find_layout(path: Path, tops: Tops, entry: MultilingualFiles, labels: Labels) -> Layout:
     if positions := numbered_columns(labels):
-        layout = _numbered_layout(path, tops, positions, entry.header, labels.format_1)
+        layout = _numbered_layout(path, tops, positions, entry.header)
         _refuse_doubtful_separator(path, tops[layout.delimiter], layout, entry)
         return layout
     if found := _find_header(tops, labels, len(labels.columns or labels.languages[:2])):
@@ -145,8 +143,7 @@ def _find_header(tops: Tops, labels: Labels, needed: int) -> tuple[str, Numbered
         (delimiter, row)
         for delimiter, top in tops.items()
         for row in top
-        if labels.count(tuple(row[1])) >= needed
-        and (labels.format_1 or labels.count(_without_recurring(row[1], top)) >= needed)
+        if labels.count(tuple(row[1])) >= needed and labels.count(_without_recurring(row[1], top)) >= needed
     ]
     # A title such as "en, fr" can pass for a header, but the rows below it are not split its way.
     return min(found, key=lambda one: (not _splits_evenly(tops[one[0]], one[1]), one[1][0]), default=None)
@@ -173,13 +170,7 @@ def _usual_width(top: list[NumberedCells]) -> tuple[int, float]:
     return width, widths[width] / max(1, len(top))
 
 
-def _numbered_layout(
-    path: Path,
-    tops: Tops,
-    positions: dict[str, int],
-    has_header: bool | None,
-    format_1: bool,
-) -> Layout:
+def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_header: bool | None) -> Layout:
     needed = max(positions.values()) + 1
     fits = {
         delimiter: share
@@ -208,7 +199,7 @@ def _numbered_layout(
     header: NumberedCells = (0, [])
     first = next((row for row in top if sum(bool(cell.strip()) for cell in row[1]) > 1), None)
     if first and has_header is not False:
-        labels, cells = Labels(list(positions), None, format_1), tuple(first[1])
+        labels, cells = Labels(list(positions)), tuple(first[1])
         # "German, Deutsch" names one language twice, and is a row of a word list.
         named = labels.positions(cells, path, first[0]) if labels.count(cells) == len(positions) else {}
         if has_header is None and len(named) == len(positions) and named != positions:
