@@ -66,7 +66,8 @@ def line_of(setting: str, text: str) -> int | None:
 
 def dump_yaml(settings: Any, flow: bool = False) -> str:
     """In their own order, with no line folded."""
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml: Any = YAML(typ="safe", pure=True)
+    text = io.StringIO()
     yaml.default_flow_style, yaml.width, yaml.sort_base_mapping_type_on_output = flow, 10_000, False
     yaml.dump(settings, text)
     return text.getvalue()

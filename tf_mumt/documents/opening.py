@@ -12,7 +12,7 @@ from tf_mumt.documents.inline import TooDeep
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
 from tf_mumt.errors import DocumentError
-from tf_mumt.files.lines import COMPRESSED
+from tf_mumt.files.blocks import COMPRESSED
 from tf_mumt.text.language_names import same_language
 
 FORMATS = {
