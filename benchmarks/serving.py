@@ -1,47 +1,57 @@
-"""Does `mumt serve` give the console's text to 16 clients, how fast, and in how much memory?
+"""Does `mumt serve` give the console's text to 16 clients, how fast, beside a long text, and in how much memory?
 
 python benchmarks/serving.py MODEL FILE --from LANG --to LANG [--requests 100000]
 
 Bulk speed is that of `Translator`, loaded and warm, on the console's chunks of FILE. Each client has one
 connection, and sends its next request when it has the answer. The clients share the machine with the server.
+
+Beside a text of 64 kB, one more client asks for FILE's first line again and again. Its longest wait in a round,
+as a share of that text's time, must be under a tenth in the median round.
 """
 
 import argparse
+import html
 import http.client
 import json
+import re
+import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from tf_mumt import Translator
+from tf_mumt.documents.opening import html_document
 from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
+from tf_mumt.translation.limits import TEXT_BYTES
 from tf_mumt.translation.line_input import CHUNK_LINES
 
 CLIENTS = 16
 LINES_A_REQUEST = (1, 4, 20)  # Weblate's automatic translation sends 20
+ROUNDS = 5
+LONGEST_WAIT = 0.1
 MEMORY_READINGS = 10
 MEMORY_WORDS = 3  # of each line, so that many requests take little time
+
+Translate = Callable[[Sequence[str]], list[str]]
 
 
 def groups(lines: Sequence[str], size: int) -> list[Sequence[str]]:
     return [lines[start : start + size] for start in range(0, len(lines), size)]
 
 
-def in_bulk(lines: Sequence[str], arguments: argparse.Namespace) -> tuple[list[str], float]:
-    translator = Translator.load(arguments.model, keep_ops_whole=True)
+def in_bulk(lines: Sequence[str], translate: Translate) -> tuple[list[str], float]:
     for _ in range(2):  # the first pass warms it
         started, translations = time.perf_counter(), []
         for chunk in groups(lines, CHUNK_LINES):
-            translations += translator.translate(
-                chunk, arguments.to, engine=arguments.engine, source=arguments.source
-            )
+            translations += translate(chunk)
     return translations, time.perf_counter() - started
 
 
@@ -60,19 +70,87 @@ def server(arguments: argparse.Namespace) -> Iterator[tuple[str, psutil.Process]
             child.terminate()
 
 
+def ask(
+    connection: http.client.HTTPConnection,
+    texts: Sequence[str],
+    arguments: argparse.Namespace,
+    kind: str = "text",
+) -> list[str]:
+    body = json.dumps({"q": texts, "source": arguments.source, "target": arguments.to, "format": kind})
+    connection.request("POST", "/translate", body.encode(), {"Content-Type": "application/json"})
+    return json.load(connection.getresponse())["translatedText"]
+
+
 def served(address: str, requests: Sequence[Sequence[str]], arguments: argparse.Namespace) -> list[str]:
     waiting, answers = iter(list(enumerate(requests))), {}
 
     def client(_: int) -> None:
         with closing(http.client.HTTPConnection(address)) as connection:
             for index, texts in waiting:
-                body = json.dumps({"q": texts, "source": arguments.source, "target": arguments.to}).encode()
-                connection.request("POST", "/translate", body, {"Content-Type": "application/json"})
-                answers[index] = json.load(connection.getresponse())["translatedText"]
+                answers[index] = ask(connection, texts, arguments)
 
     with ThreadPoolExecutor(CLIENTS) as clients:
         list(clients.map(client, range(CLIENTS)))
     return [text for index in range(len(requests)) for text in answers[index]]
+
+
+def long_texts(lines: Sequence[str], translate: Translate) -> Iterator[tuple[str, str, str, str]]:
+    """Each one's name, format, text and translation by the console."""
+
+    def filled(text: str) -> str:
+        return (text * (TEXT_BYTES // len(text) + 1)).encode()[:TEXT_BYTES].decode(errors="ignore")
+
+    prose = "".join(f"{line} " for line in lines)
+    for name, text in [("sentences", filled(prose)), ("no sentence end", filled(re.sub(r"\W+", " ", prose)))]:
+        yield name, "text", text, translate([text])[0]
+    page = html_document(text := filled("".join(f"<p>{html.escape(line)}</p>" for line in lines)))
+    yield "HTML", "html", text, page.write(translate([segment.text for segment in page.segments])).decode()
+
+
+def beside(
+    address: str, long: str, kind: str, short: str, arguments: argparse.Namespace
+) -> tuple[str, float, float]:
+    """The long text's translation and seconds, and the short one's longest wait meanwhile."""
+    one, other = (http.client.HTTPConnection(address) for _ in range(2))
+    with closing(one), closing(other), ThreadPoolExecutor(1) as client:
+        started, waits = time.perf_counter(), []
+        answer = client.submit(lambda: (ask(one, [long], arguments, kind)[0], time.perf_counter() - started))
+        while not waits or not answer.done():
+            asked = time.perf_counter()
+            ask(other, [short], arguments)
+            waits.append(time.perf_counter() - asked)
+        return *answer.result(), max(waits)
+
+
+def report_waits(
+    address: str, lines: Sequence[str], translate: Translate, arguments: argparse.Namespace
+) -> bool:
+    print("| 64 kB of | seconds | longest wait | share | equal |\n| --- | --- | --- | --- | --- |")
+    met = True
+    for name, kind, text, wanted in long_texts(lines, translate):
+        rounds = [beside(address, text, kind, lines[0], arguments) for _ in range(arguments.rounds)]
+        share, seconds, wait = statistics.median_high(
+            (wait / total, total, wait) for _, total, wait in rounds
+        )
+        equal = all(found == wanted for found, _, _ in rounds)
+        print(f"| {name} | {seconds:.2f} | {wait:.3f} | {share:.1%} | {equal} |", flush=True)
+        met &= equal and share < LONGEST_WAIT
+    return met
+
+
+def report_speed(
+    address: str, lines: Sequence[str], translate: Translate, arguments: argparse.Namespace
+) -> None:
+    wanted, bulk_seconds = in_bulk(lines, translate)
+    print(f"\nIn bulk: {len(lines) / bulk_seconds:,.0f} lines a second.\n")
+    served(address, groups(lines, max(LINES_A_REQUEST)), arguments)
+    print("| lines a request | lines a second | of bulk speed | equal lines |\n| --- | --- | --- | --- |")
+    for size in LINES_A_REQUEST:
+        started = time.perf_counter()
+        found = served(address, groups(lines, size), arguments)
+        seconds, equal = time.perf_counter() - started, sum(map(str.__eq__, found, wanted))
+        speed = f"{len(lines) / seconds:,.0f} | {bulk_seconds / seconds:.0%}"
+        print(f"| {size} | {speed} | {equal:,} of {len(lines):,} |", flush=True)
 
 
 def main() -> None:
@@ -87,20 +165,17 @@ def main() -> None:
     parser.add_argument(
         "--requests", type=int, default=100_000, help="of a few words each, for the memory; 0 skips it"
     )
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="beside each long text")
     arguments = parser.parse_args()
 
     lines = list(read_lines(arguments.file))
-    wanted, bulk_seconds = in_bulk(lines, arguments)
-    print(f"In bulk: {len(lines) / bulk_seconds:,.0f} lines a second.\n")
+    translator = Translator.load(arguments.model, keep_ops_whole=True)
+    translate = partial(
+        translator.translate, to=arguments.to, engine=arguments.engine, source=arguments.source
+    )
     with server(arguments) as (address, process):
-        served(address, groups(lines, max(LINES_A_REQUEST)), arguments)
-        print("| lines a request | lines a second | of bulk speed | equal lines |\n| --- | --- | --- | --- |")
-        for size in LINES_A_REQUEST:
-            started = time.perf_counter()
-            found = served(address, groups(lines, size), arguments)
-            seconds, equal = time.perf_counter() - started, sum(map(str.__eq__, found, wanted))
-            speed = f"{len(lines) / seconds:,.0f} | {bulk_seconds / seconds:.0%}"
-            print(f"| {size} | {speed} | {equal:,} of {len(lines):,} |", flush=True)
+        met = report_waits(address, lines, translate, arguments)
+        report_speed(address, lines, translate, arguments)
         print("\n| requests | resident MB |\n| --- | --- |")
         openings = [" ".join(line.split()[:MEMORY_WORDS]) for line in lines]
         step = max(arguments.requests // MEMORY_READINGS, 1)
@@ -110,6 +185,8 @@ def main() -> None:
                 address, [[f"{openings[at % len(lines)]} {at}"] for at in range(done, done + step)], arguments
             )
             print(f"| {done + step:,} | {process.memory_info().rss / 1e6:,.0f} |", flush=True)
+    if not met:
+        sys.exit("A short request waited too long, or a long text's translation was not the console's.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import json
+import select
 import socket
 import urllib.error
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ import pytest
 import requests
 from libretranslatepy import LibreTranslateAPI
 
-from tests.server.shouter import Shouter
+from tests.server.shouter import Shouter, shouted
 from tf_mumt.errors import ModelError
 from tf_mumt.server import app, fields, listening, service
 from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
@@ -140,6 +141,40 @@ def test_a_body_that_does_not_come_is_not_awaited(client, monkeypatch, length, s
     with socket.create_connection(client.address, 60) as connection:
         connection.sendall(HEADERS % length)
         assert connection.recv(100).split()[1] == status
+
+
+@pytest.mark.parametrize("before", [b"", b"GET /languages HTTP/1.1\r\nHost: a\r\n\r\n"], ids=["new", "kept"])
+@pytest.mark.parametrize("drip", [b"", b"a"], ids=["silent", "slow"])
+def test_headers_that_do_not_end_lose_their_connection(client, monkeypatch, before, drip):
+    monkeypatch.setattr(listening, "PATIENCE_SECONDS", 0.1)
+    with socket.create_connection(client.address, 60) as connection, pytest.raises(ConnectionError):
+        connection.sendall(before)
+        assert not before or connection.recv(12).endswith(b"200")
+        connection.sendall(b"GET /" if before else b"")
+        for _ in range(1_000):
+            connection.sendall(drip)
+            if select.select([connection], [], [], 0.02)[0] and not connection.recv(4_096):
+                raise ConnectionError
+
+
+@pytest.mark.parametrize(
+    ("long", "kind"),
+    [("hold" + " a" * 30_000, "text"), ("<p>hold" + "<p>a b" * 9_000 + "c" * 3_000, "html")],
+    ids=["text", "html"],
+)
+def test_a_long_text_holds_up_no_short_one_and_keeps_its_connection(serve, monkeypatch, long, kind):
+    monkeypatch.setattr(listening, "PATIENCE_SECONDS", 0.5)
+    client = serve(model := Shouter())
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(client.translate, long, format=kind)
+        try:
+            assert model.holding.wait(60)
+            assert client.translate("a") == (200, {"translatedText": "A"})
+            with socket.create_connection(client.address, 60) as idle:
+                assert not idle.recv(1)  # so the held request has outlasted the patience too
+        finally:
+            model.release.set()
+    assert held.result() == (200, {"translatedText": shouted(long)})
 
 
 @pytest.mark.parametrize("limit", [(app, "OPEN_REQUESTS", 1), (service, "BACKLOG_CHARACTERS", 5)])

@@ -39,12 +39,11 @@ def test_requests_share_a_batch_only_with_the_same_work():
     assert (one.batches, other.batches) == ([["a", "b", "d"]], [["c"]])
 
 
-def test_a_large_request_lets_a_small_one_pass():
-    large = Doubler()
-    texts = list(map(str, range(3 * PART_TEXTS)))
-    found, _ = answers(asking(large, *texts), asking(Doubler(large.batches), "small"))
+def test_long_lists_take_turns():
+    one, texts = Doubler(), [f"{number:40}" for number in range(2 * PART_TEXTS)]
+    found, _ = answers(asking(one, *texts), asking(Doubler(one.batches), *texts[::-1]))
     assert found == [text * 2 for text in texts]
-    assert large.batches[1] == ["small"]
+    assert [int(batch[0]) for batch in one.batches] == [0, 2 * PART_TEXTS - 1, PART_TEXTS, PART_TEXTS - 1]
 
 
 def test_a_fault_fails_its_own_request_alone():

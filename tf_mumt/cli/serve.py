@@ -12,6 +12,10 @@ from tf_mumt.server.app import make_app
 from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
 from tf_mumt.server.service import Service
 
+# NumPy gives up the interpreter's lock at each small op. To get it back from a thread that is busy with a long
+# text, a short request would wait Python's default of 5 ms each time.
+SWITCH_SECONDS = 1e-5
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a model's file")
@@ -42,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         if key is None and not is_loopback(listener):
             print("Warning: whoever can reach this port can use the model. Add --key-file.", file=sys.stderr)
         print(f"Serving {arguments.model} at {address_of(listener)}", flush=True)
+        sys.setswitchinterval(SWITCH_SECONDS)
         make_server(make_app(service, key)).run([listener])
 
 

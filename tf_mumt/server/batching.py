@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +12,9 @@ Answer = TypeVar("Answer")
 # Gives one answer for each text. Texts share a batch if their works are equal.
 Work = Callable[[list[str]], Sequence[Answer]]
 
+# Requests of up to so many characters have a lane of their own, and so have the rest. A text is never cut to
+# take turns: its tags, its terms and its language belong to the whole, and a SavedModel takes it in one call.
+LANE_CHARACTERS = (2_048, 16_384)
 # A large request goes through the queue a part at a time, so that it holds up the others only briefly.
 PART_TEXTS, PART_CHARACTERS = 256, 16_384
 BATCH_TEXTS, BATCH_CHARACTERS = 4 * PART_TEXTS, 4 * PART_CHARACTERS
@@ -25,14 +29,27 @@ class _Part(NamedTuple):
 
 
 class Batcher:
-    """Runs one batch at a time, in a thread of its own. `run` must be running on the callers' event loop."""
+    """A request waits only for those of about its size. `run` must be running on the callers' event loop."""
+
+    def __init__(self) -> None:
+        self._lanes = [_Lane() for _ in range(len(LANE_CHARACTERS) + 1)]
+
+    async def answer(self, work: Work[Answer], texts: Sequence[str]) -> list[Answer]:
+        """If this is cancelled, the texts that are still waiting are dropped."""
+        return await self._lanes[bisect_left(LANE_CHARACTERS, sum(map(len, texts)))].answer(work, texts)
+
+    async def run(self) -> None:
+        await asyncio.gather(*(lane.run() for lane in self._lanes))
+
+
+class _Lane:
+    """Runs one batch at a time, in a thread of its own."""
 
     def __init__(self) -> None:
         self._waiting: list[_Part] = []
         self._arrival = asyncio.Event()
 
     async def answer(self, work: Work[Answer], texts: Sequence[str]) -> list[Answer]:
-        """If this is cancelled, the texts that are still waiting are dropped."""
         answers: list[Answer] = []
         for some in _in_parts(texts):
             part = _Part(work, some, asyncio.get_running_loop().create_future())

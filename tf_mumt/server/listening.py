@@ -1,5 +1,6 @@
 """The socket, and uvicorn on it."""
 
+import asyncio
 import ipaddress
 import logging
 import os
@@ -7,10 +8,37 @@ import socket
 
 import uvicorn
 from starlette.applications import Starlette
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tf_mumt.errors import MumtError
 
 CLOSING_SECONDS = 30  # for the open requests, once the server is told to stop
+PATIENCE_SECONDS = 10  # for a request's headers, and for a client to take more of its answer
+
+
+class _Connection(H11Protocol):
+    """uvicorn's own timer starts only after a first answer, and any byte that arrives stops it."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(PATIENCE_SECONDS, self._drop_if_stalled, 0)
+
+    def on_response_complete(self) -> None:
+        self._timer.cancel()
+        self._timer = self.loop.call_later(PATIENCE_SECONDS, self._drop_if_stalled, 0)
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def _drop_if_stalled(self, unsent_before: int) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        is_answering = self.cycle is not None and not self.cycle.response_complete
+        if unsent != unsent_before if unsent else is_answering:
+            self._timer = self.loop.call_later(PATIENCE_SECONDS, self._drop_if_stalled, unsent)
+        else:
+            self.transport.abort()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,6 +70,7 @@ def make_server(app: Starlette) -> uvicorn.Server:
         app,
         access_log=False,
         log_level="error",
+        http=_Connection,
         ws="none",
         server_header=False,
         timeout_graceful_shutdown=CLOSING_SECONDS,
