@@ -83,6 +83,15 @@ class OutOfMemory(MumtError):
     exit_code = 1
 
 
+def refuse_later_format(stored: Path | str, found: int, latest: int) -> None:
+    """`stored` is a file, or words for a thing whose file is not known."""
+    if found > latest:
+        raise ModelError(
+            f"{stored} has format {found}, from a later tf-mumt. Upgrade to open it.",
+            file=None if isinstance(stored, str) else stored,
+        )
+
+
 def is_out_of_memory(error: BaseException | None) -> bool:
     """Also when a library has wrapped it in an error of its own. It needs no TensorFlow."""
     # TensorFlow raises the same error for a full disk.

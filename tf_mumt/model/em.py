@@ -12,7 +12,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import refuse_later_format
 from tf_mumt.layers.dropout import Dropout, no_dropout, seeded_dropout
 from tf_mumt.layers.linear import quick_gradients
 from tf_mumt.model.batch import STEP_SPEC, Batch, StepInput, trimmed
@@ -92,8 +92,7 @@ class EMModel(EncoderDecoder):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         config = dict(config)
-        if (version := config.pop("format")) > KERAS_FORMAT:
-            raise ModelError(f"The model has format {version}, from a later tf-mumt. Upgrade to open it.")
+        refuse_later_format("The model", config.pop("format"), KERAS_FORMAT)
         return cls(
             Config.model_validate(config.pop("settings")),
             base64.b64decode(config.pop("vocabulary")),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, MumtWarning
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, MumtWarning, refuse_later_format
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.folder import RunFolder
 
@@ -58,10 +58,7 @@ def read_checkpoint(path: Path, prefixes: tuple[str, ...] = ("",)) -> Checkpoint
                 return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
             record = json.loads(array("record").tobytes())
-            if record["format"] > CHECKPOINT_FORMAT:
-                raise ModelError(
-                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it."
-                )
+            refuse_later_format(path, record["format"], CHECKPOINT_FORMAT)
             names = [name.removesuffix(".npy") for name in archive.namelist() if name != "record.npy"]
             return Checkpoint(
                 {name: array(name) for name in names if name.startswith(prefixes)}, record["state"]

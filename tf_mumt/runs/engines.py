@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import Any, Literal, NamedTuple
 
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.atomic import write_json
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
@@ -61,11 +61,7 @@ def read_engines(run: RunFolder) -> EngineChoice:
         return EngineChoice()
     record = run.read_json(run.engines)
     try:
-        if record["format"] > ENGINES_FORMAT:
-            raise ModelError(
-                f"{run.engines} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
-                file=run.engines,
-            )
+        refuse_later_format(run.engines, record["format"], ENGINES_FORMAT)
         tuned = {
             _direction(key.split(":")): RescoringWeights(**each)
             for key, each in record.get("weights", {}).items()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.atomic import PARTIAL, write_json
 
 RUN_FORMAT = 3
@@ -26,10 +26,7 @@ class RunFolder:
         version = run.read_json(run.marker).get("format")
         if not isinstance(version, int):
             raise ModelError(f"{run.marker} is damaged: it gives no format version.", file=run.marker)
-        if version > RUN_FORMAT:
-            raise ModelError(
-                f"{run.path} has format {version}, from a later tf-mumt. Upgrade to open it.", file=run.path
-            )
+        refuse_later_format(run.path, version, RUN_FORMAT)
         return run
 
     @classmethod

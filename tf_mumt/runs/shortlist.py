@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
 from tf_mumt.files.atomic import atomic_file
 
 SHORTLIST_FORMAT = 1
@@ -31,10 +31,7 @@ class Shortlist(NamedTuple):
             return None
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()), allow_pickle=False) as stored:
-                if (version := int(stored["format"])) > SHORTLIST_FORMAT:
-                    raise ModelError(
-                        f"{path} has format {version}, from a later tf-mumt. Upgrade to open it.", file=path
-                    )
+                refuse_later_format(path, int(stored["format"]), SHORTLIST_FORMAT)
                 shortlist = cls(stored["common"], stored["likely"])
             if shortlist.likely.shape[:2] != vocabulary_mask.shape:
                 raise ValueError("it does not fit the network's languages or vocabulary")

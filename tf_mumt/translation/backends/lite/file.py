@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from tf_mumt.config.settings import Config
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.archive import MappedArchive
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist
@@ -35,11 +35,7 @@ class LiteFile:
         with refusing_damage(path):
             members = zipfile.ZipFile(self.path)
             record = json.loads(members.read(RECORD))
-            if record["format"] > LITE_FORMAT:
-                raise ModelError(
-                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
-                    file=path,
-                )
+            refuse_later_format(path, record["format"], LITE_FORMAT)
             for name in record["files"]:  # their own readers do not expect a checksum to fail
                 members.read(RUN + name)
             self.run = RunFolder(cast(Path, zipfile.Path(members, RUN)))
