@@ -7,6 +7,8 @@ from tf_mumt.data.cleaning import REASONS
 from tf_mumt.data.duplicates import SeenHashes
 from tf_mumt.data.sampling import Sampler
 from tf_mumt.errors import CorpusError
+from tf_mumt.runs.translation_memory import memory_key
+from tf_mumt.text.sentences import split_sentences
 
 GOOD = [(f"Sentence {number}.", f"Phrase n° {number}.") for number in range(5)]
 BAD = {
@@ -44,6 +46,20 @@ def test_each_rule_can_be_switched_off(inspect, reason):
     corpus = clean(inspect, **{reason: False}).parallel["en", "fr"]
     assert corpus.kept == len(GOOD) + 1
     assert set(corpus.dropped) == set(REASONS) - {reason}
+
+
+@pytest.mark.parametrize(
+    ("typeset", "plain"),
+    [
+        ("Zwei Hun\xadde \ufb01nden e\u200d\u0301in \u200fBoot.", "Zwei Hunde finden \xe9in Boot."),
+        ("Un\xa0chien\u202f! \u2060 Deux.", "Un chien ! Deux."),
+        ("Les\xa0chiens: 1\xa0000.", "Les chiens: 1\xa0000."),
+    ],
+)
+def test_typeset_text_is_learnt_as_it_will_be_translated(english, typeset, plain):
+    assert english({"a": typeset}, "a").sample == [(plain,)]
+    assert " ".join(split_sentences(typeset)) == plain
+    assert memory_key(typeset) == memory_key(plain)
 
 
 def test_joiners_stay(english):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +9,11 @@ from typing import NamedTuple
 from tf_mumt.errors import ModelError
 from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.text.normalizing import normalize_spelling
 
 MEMORY_FORMAT = 1
 EXPORTED_MEMORY = Path("assets.extra/translation_memory.json")  # within a version of a SavedModel
-IGNORED = "[\ufeff\xad\u200b\u200e\u200f\u2060]"
+ZERO_WIDTH_SPACE = "\u200b"
 _BREAKS = re.compile(r" *[\t\r\v\f\x1c-\x1e\x85\u2028\u2029]+ *")
 
 
@@ -87,8 +87,8 @@ def remember(run: RunFolder, corrections: Iterable[Correction]) -> TranslationMe
 
 
 def memory_key(text: str) -> str:
-    """Spacing, invisible marks and the spelling of accents do not tell two texts apart."""
-    lines = unicodedata.normalize("NFC", re.sub(IGNORED, "", text)).strip().split("\n")
+    """Spacing, invisible marks, ligatures and the spelling of accents do not tell two texts apart."""
+    lines = normalize_spelling([text.replace(ZERO_WIDTH_SPACE, "")])[0].strip().split("\n")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 

@@ -8,7 +8,8 @@ import tensorflow_text
 
 from tf_mumt.export.saved_model.requests import admit
 from tf_mumt.export.saved_model.text_ops.strings import join, rewrite, split
-from tf_mumt.runs.translation_memory import IGNORED, TranslationMemory
+from tf_mumt.runs.translation_memory import ZERO_WIDTH_SPACE, TranslationMemory
+from tf_mumt.text.normalizing import SPELLING_RULES
 from tf_mumt.text.rewriting import APART, BREAK
 from tf_mumt.text.segments import UNSPACED
 from tf_mumt.text.sentences import SENTENCE_RULES
@@ -16,13 +17,13 @@ from tf_mumt.text.sentences import SENTENCE_RULES
 Search = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]  # a translation and a score a row
 
 _SPACE = r"\t\v\f\r\x1c-\x1f\x85\pZ"
-# `memory_key`, but for NFC. A pile of marks, which would make that slow, is broken up.
+# `memory_key`, but for NFC.
 _KEY_RULES = (
-    (IGNORED, ""),
+    (ZERO_WIDTH_SPACE, ""),
+    *SPELLING_RULES,
     (rf"\A[{_SPACE}\n]+|[{_SPACE}\n]+\z", ""),
     (f"[{_SPACE}]+", " "),
     (" ?\n ?", "\n"),
-    (r"\pM{30}", "\\0\u034f"),
 )
 # Around a remembered sentence stands BREAK, which becomes a space where the line and the script need one.
 _JOINING_RULES = (
