@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tf_mumt.translation.translator import Translator
 
 STARTED = time.monotonic()  # a budget in minutes counts from here
+TEXTS_A_STEP = 256  # of a progress bar
 
 
 def check(config: str) -> dict[str, Any]:
@@ -56,10 +57,33 @@ def probe() -> dict[str, Any]:
     return probe_tensorflow()
 
 
-def translate_file(progress: Progress, **arguments: Any) -> dict[str, Any]:
-    from tf_mumt.translation.file_worker import translate
+def translate_file(progress: Progress, model: str, **options: Any) -> dict[str, Any]:
+    """`options` are the fields of a `FileRequest`."""
+    from tf_mumt.translation.drafter import FileRequest
+    from tf_mumt.translation.file_job import FileJob
+    from tf_mumt.translation.model_folder import find_model
 
-    return translate(progress, **arguments)
+    paths = {
+        key: Path(options[key]) for key in ("path", "output", "corrections", "sheet") if options.get(key)
+    }
+    options.update(paths)
+    request, folder = FileRequest(**options), find_model(model)
+    notices, unplaced, done = list[str](), list[str](), 0
+    job = FileJob(request, folder.languages, folder.files(), notices.append)
+    drafter = _translator(model).for_request(request, notices.append, unplaced.append).drafter(job)
+
+    def in_steps(texts: list[str]) -> list[str]:
+        nonlocal done
+        translations = []
+        for start in range(0, len(texts), TEXTS_A_STEP):
+            translations += drafter.translate(step := texts[start : start + TEXTS_A_STEP])
+            progress(done := done + len(step), job.total or 0)
+        return translations
+
+    progress(0, job.total or 0)
+    rows = job.run(drafter, answer=in_steps).rows
+    counts = {"texts": done, "rows": len(rows), "doubtful": sum(row.marked for row in rows)}
+    return counts | {"notices": notices, "unplaced": unplaced}
 
 
 @lru_cache(maxsize=1)

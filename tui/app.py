@@ -16,7 +16,7 @@ from tui.backend import Launch
 from tui.children import TranslationProcess
 from tui.dialogs import AskFile, Help, described_bindings
 from tui.labels import SYNTHETIC
-from tui.notices import refuses_training, reporting_errors
+from tui.notices import refuses_training, reporting_errors, say
 from tui.page import Page
 from tui.screens.run import Run
 from tui.screens.runs import Runs
@@ -57,7 +57,8 @@ class MumtApp(App[None]):
     def change(self, request: messages.ChangeRun) -> None:
         async def see_through() -> None:
             with reporting_errors(self):
-                await request.job()
+                if notice := await request.job():
+                    say(self, notice, seconds=12)
             self.workspace.changing.pop(request.run, None)
             self._poll()
 
@@ -112,7 +113,7 @@ class MumtApp(App[None]):
             if path:
                 with reporting_errors(self):
                     sheet = await asyncio.to_thread(OpenSheet, Path(path))
-                    self.push_screen(Review(sheet, request.model, request.is_fresh))
+                    self.push_screen(Review(sheet, request.model))
 
         if request.sheet:
             self.call_next(show, request.sheet)

@@ -55,7 +55,6 @@ class OpenFileTranslator(Message):
 class OpenReview(Message):
     sheet: Path | None  # None asks which
     model: Path | None  # that is likely to have made the drafts
-    is_fresh: bool = False  # the app has just written the sheet
 
 
 @dataclass
@@ -82,7 +81,7 @@ class ChangeRun(Message):
 
     run: Path
     state: str
-    job: Callable[[], Awaitable[None]]
+    job: Callable[[], Awaitable[str | None]]  # may give a notice
 
 
 @dataclass

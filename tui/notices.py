@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from textual.app import App
+from textual.notifications import SeverityLevel
 
-from tui.backend import MumtError, can_train, error_text, printable
+from tui.backend import MumtError, can_train, error_text, printable_lines
 from tui.labels import NO_TRAINING
 
 
-def say(app: App[Any], message: str, error: bool = False) -> None:
-    text = "\n".join(map(printable, message.split("\n")))
-    app.notify(text, severity="error" if error else "information", timeout=12 if error else 4, markup=False)
+def say(app: App[Any], message: str, error: bool = False, seconds: float = 4) -> None:
+    severity: SeverityLevel = "error" if error else "information"
+    app.notify(printable_lines(message), severity=severity, timeout=12 if error else seconds, markup=False)
 
 
 def refuses_training(app: App[Any]) -> bool:

@@ -117,7 +117,12 @@ class RunPage(Page):
             backend.check_deletable(run.path)
             warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
             text = stacked(
-                [warning, plain("Exports and corpora stay."), Content(), shell_equal("delete", run.path)]
+                [
+                    warning,
+                    plain("Exports, corpora and your own files in it stay."),
+                    Content(),
+                    shell_equal("delete", run.path),
+                ]
             )
             self.app.push_screen(Confirm("Delete this run?", text, "Delete", "Keep", dangerous=True), delete)
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -101,6 +102,25 @@ def test_delete_takes_only_a_resting_run_that_was_confirmed(capsys):
     assert run.exists() and Path("other/run.json").exists()
     assert main(["delete", "runs/one", "--yes"]) == 0
     assert not run.path.exists()
+
+
+def test_delete_leaves_and_names_what_the_run_did_not_write(capsys):
+    released = Path(__file__).parents[1] / "released" / "629816c"
+    for name in ("run", "improved"):
+        shutil.copytree(released / name, name)
+    mine = ["run/checkpoints/step-mine.npz", "run/corpus/config.yaml", "run/notes.txt"]
+    Path("run/corpus").mkdir()
+    for name in [*mine, "run/.status.json.7.partial"]:
+        Path(name).touch()
+    assert main(["delete", "run", "--yes"]) == main(["delete", "improved", "--yes"]) == 0
+    assert "stay in run: notes.txt, checkpoints/step-mine.npz, corpus/config.yaml." in capsys.readouterr().out
+    assert sorted(map(str, Path().rglob("*"))) == sorted([*mine, "run", "run/checkpoints", "run/corpus"])
+
+
+def test_delete_takes_the_demos_corpus_with_its_run(demo_corpus):
+    run = make_run("demo")
+    shutil.copytree(demo_corpus, run.path / "corpus")
+    assert main(["delete", "runs/demo", "--yes"]) == 0 and not run.path.exists()
 
 
 def test_deleting_a_link_spares_its_run():

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import select
-import signal
 import subprocess
 import sys
 from functools import partialmethod
@@ -116,19 +115,6 @@ def test_an_output_file_keeps_its_permissions(mumt, tmp_path):
     (tmp_path / "out").touch(0o600)
     assert mumt("--to", "de", "-o", "out", stdin=b"42\n")[0] == 0
     assert ((tmp_path / "out").read_text(), (tmp_path / "out").stat().st_mode & 0o777) == ("42\n", 0o600)
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_leaves_no_part_of_the_output(trained_run, tmp_path, number):
-    code = (
-        "import signal, sys; from tf_mumt.cli import main, translate\n"
-        f"signal.signal({number}, signal.SIG_DFL)\n"
-        f"translate.load_translator = lambda path: signal.raise_signal({number})\n"
-        "main.main(sys.argv[1:])"
-    )
-    words = [sys.executable, "-c", code, "translate", trained_run, "--to", "de", "-o", tmp_path / "out"]
-    assert subprocess.run(words, input=b"").returncode == -number
-    assert not list(tmp_path.iterdir())
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_name(capsys):

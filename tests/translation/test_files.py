@@ -6,10 +6,10 @@ import pytest
 
 from tests.documents.translators import shout
 from tf_mumt.cli import translate as command
-from tf_mumt.cli import translate_documents
 from tf_mumt.cli.main import main
 from tf_mumt.errors import MumtError
 from tf_mumt.results import Hypothesis, Result
+from tf_mumt.translation.model_folder import ModelFolder
 from tf_mumt.translation.translator import Translator
 
 PAGE = "# A dog\n\nIt *runs* to `home`.\n"
@@ -25,9 +25,8 @@ def stub(translate):
 
 @pytest.fixture
 def mumt(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(command, "find_model", lambda path: SimpleNamespace(languages=("en", "de")))
-    for module in (command, translate_documents):
-        monkeypatch.setattr(module, "load_translator", lambda path: stub(shout))
+    monkeypatch.setattr(command, "find_model", lambda path: ModelFolder(path, ("en", "de")))
+    monkeypatch.setattr(command, "load_translator", lambda path: stub(shout))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "page.MD").write_text(PAGE)
     return lambda *words: (main(["translate", "model", "--to", "de", *words]), *capsys.readouterr())
@@ -57,7 +56,7 @@ def test_a_file_that_cannot_be_read_leaves_no_output(mumt, tmp_path, name, messa
 
 @pytest.mark.parametrize(
     ("output", "message"),
-    [("./page.MD", "is the original"), ("page.docx", "keeps its format"), ("page.pdf", "keeps its format")],
+    [("./page.MD", "is an input too"), ("page.docx", "keeps its format"), ("page.pdf", "keeps its format")],
 )
 def test_an_output_that_would_lose_the_original_or_not_open_is_refused(mumt, tmp_path, output, message):
     code, _, error = mumt("page.MD", "-o", output)
@@ -96,6 +95,24 @@ def test_a_folder_translates_to_a_folder(mumt, tmp_path):
         }
 
 
+def test_a_folders_files_for_programs_are_copied_and_what_is_left_out_is_named(mumt, tmp_path):
+    copied = [
+        "requirements.txt",
+        "requirements/dev.txt",
+        "a/robots.txt",
+        ".htaccess",
+        ".well-known/a.txt",
+        "a.json",
+    ]
+    for name in [*copied, ".git/notes.txt", "~$page.docx"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("a dog\n")
+    (tmp_path / "linked").symlink_to("a")
+    code, _, error = mumt(".", "-o", "de")
+    assert code == 0 and "left out, as hidden folders, links or locks: .git, linked, ~$page.docx" in error
+    assert tree(tmp_path / "de") == {"page.MD": SHOUTED} | dict.fromkeys(copied, "a dog\n")
+
+
 def test_a_folder_is_checked_before_anything_is_written(mumt, tmp_path):
     for words, message in [
         ((), "Name one"),
@@ -111,6 +128,7 @@ def test_translate_file_reports_codes_that_were_placed_by_guess(tmp_path):
     (page := tmp_path / "page.md").write_text(PAGE)
     assert stub(shout).translate_file(str(page), out := tmp_path / "out.md", to="DE", beam=1) == []
     assert out.read_text() == SHOUTED
+    out.unlink()
     (notice,) = stub(lambda _: "Er rennt schnell heim").translate_file(page, out, to="de")
     assert "1 of 2 segments" in notice and "It runs to home." in notice and "`home`" in out.read_text()
 

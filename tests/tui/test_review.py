@@ -29,19 +29,32 @@ def test_doubtful_lines_are_corrected_saved_and_taken_up_again(scripted_app, she
         await user.sees("Doubtful lines: 1 of 2")
         assert " 0.28" in user.screen and "! A number may have changed" in user.screen
         await user.press("down", "down", "enter", "ctrl+s")
-        await user.sees("written anew")  # a spreadsheet may have added to it
-        await user.press("enter", "escape")
+        await user.press("escape")
         assert corrections(sheet) == {2: "Fünf Kinder spielen am Fluss."}
 
         await open_sheet(user, sheet)
         await user.sees("Doubtful lines: 2 of 2")
-        await user.press("!", "up", "down", "ctrl+l", "pageup", "enter", "ctrl+s", "enter")
+        await user.press("!", "up", "down", "ctrl+l", "pageup", "enter", "ctrl+s")
         await user.sees("All lines: 4 of 4")
 
     drive(scripted_app, script)
     done = {2: "Fünf Kinder spielen am Fluss.", 3: "Der Markt öffnet früh.", 4: "Sie verkauft Fisch.!"}
     assert read_sheet(sheet).rows == [row._replace(correction=done.get(row.line, "")) for row in before.rows]
-    assert not list(Path().glob(".*unsaved*"))
+    assert not [*Path().glob(".*unsaved*"), *Path().glob("*backup*")]
+
+
+def test_a_reviewers_own_columns_outlast_saving(scripted_app, drive):
+    Path("a.csv").write_text(
+        annotated := "source (en),draft (de),correction (de),notes\nYes,Ja,,too formal?\n"
+    )
+
+    async def script(user):
+        await open_sheet(user, "a.csv")
+        await user.press("!", "ctrl+s")
+        await user.is_told("kept as a.backup-1.csv")
+
+    drive(scripted_app, script)
+    assert corrections("a.csv") == {None: "Ja!"} and Path("a.backup-1.csv").read_text() == annotated
 
 
 def test_neither_going_back_nor_quitting_drops_a_correction_unasked(scripted_app, sheet, drive):
@@ -89,7 +102,7 @@ def test_any_text_is_shown_as_text_and_kept_in_its_own_spelling(scripted_app, dr
         await user.is_told("cannot be a review sheet")
         await open_sheet(user, "[b].csv")
         await user.until(lambda: user.screen.count(SHOWN) >= 6)
-        await user.press("down", "enter", "ctrl+s", "enter")
+        await user.press("down", "enter", "ctrl+s")
 
     drive(scripted_app, script, (140, 40))
     assert corrections("[b].csv") == {1: row.alternatives[0]}
@@ -108,7 +121,7 @@ def test_saved_corrections_improve_a_run(scripted_app, sheet, make_run, drive, m
 
     async def script(user):
         await open_sheet(user, sheet)
-        await user.press("enter", "ctrl+t", "enter")
+        await user.press("enter", "ctrl+t")
         await user.sees("Improve a run")
         for values, complaint in [
             ({"Run": "a.en"}, "not a run"),

@@ -93,6 +93,8 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
     async def go_there(pilot):
         user = as_user(pilot)
         await user.sees("Network at step 600" if (screen, size) == ("runs", LARGE) else "best network 49.0")
+        if kind == "SaveAs":
+            monkeypatch.setattr("tui.screens.review.open_sheet.OpenSheet.changed_elsewhere", True)
         for keys, text in steps:
             await (user.paste(keys[1:-1]) if keys.startswith("'") else user.press(*keys.split()))
             await user.sees(text)

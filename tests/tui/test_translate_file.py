@@ -24,7 +24,8 @@ def model(monkeypatch, make_run):
         return worker.do(request_for(job, **arguments), progress)
 
     make_run("one")
-    model = Mock(search=Mock(side_effect=search))
+    worker._translator.cache_clear()
+    model = Mock(search=Mock(side_effect=search), engines=("network",))
     monkeypatch.setattr(Translator, "load", lambda *_, **__: Translator(model, LANGUAGES))
     monkeypatch.setattr("tui.screens.translate_file.run_child", run_child)
     return model
@@ -36,35 +37,24 @@ async def open_screen(user):
     await user.press("ctrl+o")
 
 
-def test_a_file_is_translated_line_for_line_and_nothing_is_overwritten(scripted_app, model, drive):
+def test_a_file_is_translated_line_for_line_and_nothing_is_lost(scripted_app, model, drive):
     Path("in").write_bytes(b"A small dog runs across the bridge.\r\n\r\n" * 150)
-    search = model.search.side_effect
-
-    def meanwhile(*arguments):
-        Path("in.fr").write_text("mine")
-        return search(*arguments)
 
     async def script(user):
         await open_screen(user)
         await user.fill(Translate="in", Review_sheet="")
         await user.press("enter")
         await user.sees("Wrote in.fr: 300 segments")
+        Path("in.fr").write_text("mine")
         await user.press("enter")
-        await user.sees("in.fr exists")
-
-        Path("in.fr").rename("first")
-        model.search.side_effect = meanwhile
-        await user.press("enter")
-        await user.sees("has appeared meanwhile")
-
-        Path("in.fr").rename("second")
+        await user.sees("in.backup-1.fr")
         Path("in").write_text("a\n" * 200 + "a" * 70_000)
         await user.press("enter")
         await user.sees("line 201 has 70,000 bytes")
 
     drive(scripted_app, script)
-    assert Path("first").read_text() == "Un petit chien traverse le pont.\n\n" * 150
-    assert Path("second").read_text() == "mine" and not list(Path().glob("*in.fr*"))
+    assert Path("in.fr").read_text() == "Un petit chien traverse le pont.\n\n" * 150
+    assert Path("in.backup-1.fr").read_text() == "mine"
 
 
 def test_a_folder_keeps_its_markup_and_gets_the_corrections_of_its_review(scripted_app, model, drive):
@@ -78,8 +68,6 @@ def test_a_folder_keeps_its_markup_and_gets_the_corrections_of_its_review(script
         await user.press("enter")
         await user.sees("Wrote site.de.review.xlsx")
         assert "logo.png" in user.screen
-        await user.press("ctrl+s")
-        await user.sees("sheet as Corrections")
         await user.press("enter")
         await user.sees(SENTENCES["de"])
         await user.press("!", "enter", "ctrl+s")

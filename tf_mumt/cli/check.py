@@ -2,8 +2,8 @@
 
 import argparse
 import json
-import sys
 
+from tf_mumt.cli.terminal import show
 from tf_mumt.config.loading import load_config
 from tf_mumt.data.inspection import inspect_corpora
 
@@ -17,5 +17,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     inspection = inspect_corpora(load_config(arguments.config, arguments.set))
     report = json.dumps(inspection.to_json(), indent=1) if arguments.json else inspection.describe()
-    encoding = sys.stdout.encoding or "utf-8"  # a file's name may not be writable in the terminal's
-    print(report.encode(encoding, "backslashreplace").decode(encoding))
+    show(report)

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.errors import MumtError
-from tf_mumt.printable import printable
 from tf_mumt.runs.deleting import check_deletable, delete_run
 
 
@@ -16,14 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     check_deletable(arguments.run)
-    name = printable(str(arguments.run))
+    name = arguments.run
     if not arguments.yes:
         if not sys.stdin.isatty():
             raise MumtError(f"There is no terminal to ask on. Add --yes to delete {name}.")
-        print(f"Delete {name} and its checkpoints? [y/N] ", end="", file=sys.stderr, flush=True)
+        tell(f"Delete {name} and its checkpoints? [y/N] ", end="")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            print(f"Kept {name}.")
+            show(f"Kept {name}.")
             return 1
-    delete_run(arguments.run)
-    print(f"Deleted {name}.")
+    left = delete_run(arguments.run)
+    show(f"Deleted {name}. {left}".strip())
     return 0

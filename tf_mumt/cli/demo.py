@@ -7,6 +7,7 @@ import time
 from itertools import permutations
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.config.loading import load_config
 from tf_mumt.demo.practice import write_practice
 from tf_mumt.demo.sample import write_demo
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.files:
         write_practice(arguments.files)
         config_name = shlex.quote(str(arguments.files / "ours.yaml"))
-        print(f"Wrote synthetic files to {arguments.files}. Train on them with:\n  mumt train {config_name}")
+        show(f"Wrote synthetic files to {arguments.files}. Train on them with:\n  mumt train {config_name}")
         return
     started = time.monotonic()
     if sys.stdin.isatty() and sys.stdout.isatty() and not arguments.no_ui:
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     from tf_mumt.training.session import train
 
-    print(INTRODUCTION, file=sys.stderr)
+    tell(INTRODUCTION)
     folder = RunFolder.create(arguments.run)
     config_path = write_demo(folder.path / "corpus")
     config = load_config(config_path)
@@ -61,7 +62,7 @@ def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -
     from tf_mumt.translation.limits import DEFAULT_BEAM
     from tf_mumt.translation.translator import Translator
 
-    print("Exporting, then scoring the export on held-out sentences…", file=sys.stderr)
+    tell("Exporting, then scoring the export on held-out sentences…")
     export = export_run(folder)
     translator = Translator.load(export.path)
     test = {language: list(read_lines(corpus / f"test.{language}")) for language in languages}
@@ -70,11 +71,11 @@ def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -
         score_direction(EvaluationSet(a, b, test[a], test[b]), [lines], [""])
         for (a, b), lines in outputs.items()
     ]
-    print("\nHeld-out synthetic sentences. Real text is much harder.\n")
-    print(describe(str(export.path), DEFAULT_BEAM, results))
+    show("\nHeld-out synthetic sentences. Real text is much harder.\n")
+    show(describe(str(export.path), DEFAULT_BEAM, results))
     for source, target in (("en", "de"), ("de", "en")):
         for index in range(SAMPLES):
             row = index + SAMPLES * (source == "de")
-            print(f"\n{source:>9}  {test[source][row]}\n{'→ ' + target:>9}  {outputs[source, target][row]}")
-            print(f"reference  {test[target][row]}")
-    print(f"\nExported {export.path}. Try it: mumt translate {shlex.quote(str(folder.path))} --to de")
+            show(f"\n{source:>9}  {test[source][row]}\n{'→ ' + target:>9}  {outputs[source, target][row]}")
+            show(f"reference  {test[target][row]}")
+    show(f"\nExported {export.path}. Try it: mumt translate {shlex.quote(str(folder.path))} --to de")

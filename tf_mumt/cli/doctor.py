@@ -10,6 +10,7 @@ from typing import Any
 
 from packaging.requirements import Requirement
 
+from tf_mumt.cli.terminal import show
 from tf_mumt.errors import MumtError
 from tf_mumt.runs.answers import TRAINING_LIBRARIES, WORKER, request_for, result_of, silent_end
 from tf_mumt.tensorflow_startup import cores
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     report = examine()
-    print(json.dumps(report) if arguments.json else _as_text(report))
+    show(json.dumps(report) if arguments.json else _as_text(report))
 
 
 def examine() -> Report:

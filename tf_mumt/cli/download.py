@@ -2,9 +2,9 @@
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.data.downloads.multi30k import MULTI30K
 from tf_mumt.data.downloads.sorbian import SORBIAN
 
@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     corpus = CORPORA[arguments.corpus]
-    print(corpus.terms, flush=True)
-    config = corpus.download(arguments.out, arguments.mirror, lambda line: print(line, file=sys.stderr))
-    print(
+    show(corpus.terms)
+    config = corpus.download(arguments.out, arguments.mirror, tell)
+    show(
         f"Wrote {corpus.title} to {arguments.out}. Train on it with:\n  mumt train {shlex.quote(str(config))}"
     )

@@ -6,6 +6,7 @@ import statistics
 from pathlib import Path
 
 from tf_mumt.cli.score_tables import describe
+from tf_mumt.cli.terminal import show
 from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.evaluation.grid import (
@@ -88,16 +89,16 @@ def run(arguments: argparse.Namespace) -> None:
         for direction, output in zip(directions, outputs, strict=True)
     ]
     if not arguments.json:
-        print(describe(names[0], beam, results))
+        show(describe(names[0], beam, results))
     elif arguments.source:
-        print(json.dumps({"model": names[0], "beam": beam, **results[0]}, indent=1))
+        show(json.dumps({"model": names[0], "beam": beam, **results[0]}, indent=1))
     else:
         means = {
             metric: statistics.fmean(result[metric] for result in results) for metric in ("bleu", "chrf")
         }
         signature = "; ".join(dict.fromkeys(result["signature"] for result in results))
         summary = {"model": names[0], "beam": beam, **means, "signature": signature, "directions": results}
-        print(json.dumps(summary, indent=1))
+        show(json.dumps(summary, indent=1))
 
 
 def _from_files(arguments: argparse.Namespace, source: str | None) -> EvaluationSet:

@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.export import formats
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.folder import RunFolder
@@ -38,17 +39,13 @@ def run(arguments: argparse.Namespace) -> None:
     folder = RunFolder.open(arguments.run)
     kind = arguments.format or formats.format_of(arguments.out)
     if sys.stderr.isatty():
-        print(
-            f"Writing the {'lite file' if kind == formats.LITE else 'SavedModel'}, then checking it...",
-            file=sys.stderr,
-        )
+        tell(f"Writing the {'lite file' if kind == formats.LITE else 'SavedModel'}, then checking it...")
     export = formats.export(folder, arguments.out, arguments.engine, kind, arguments.with_corrections)
     if arguments.json:
-        print(json.dumps({**export._asdict(), "path": str(export.path)}))
+        show(json.dumps({**export._asdict(), "path": str(export.path)}))
         return
     for warning in export.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(f"Exported {export.path}", *export.checks, sep="\n  ")
-    print(
-        "\nTo use it:" if kind == formats.LITE else "\nTo serve it and call it:", *export.commands, sep="\n  "
-    )
+        tell(f"Warning: {warning}")
+    show("\n  ".join([f"Exported {export.path}", *export.checks]))
+    heading = "To use it:" if kind == formats.LITE else "To serve it and call it:"
+    show("\n  ".join([f"\n{heading}", *export.commands]))

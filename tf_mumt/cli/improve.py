@@ -1,9 +1,9 @@
 import argparse
 import shlex
-import sys
 import time
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.config.train import IMPROVING_MINUTES
 
 
@@ -35,5 +35,5 @@ def run(arguments: argparse.Namespace) -> None:
     status = improve(arguments.old, arguments.sheet, arguments.run, arguments.minutes, started)
     if status.state == "finished":
         quoted = shlex.quote(str(arguments.run))
-        print(f"Try it: mumt translate {quoted} --to {status.languages[-1]}", file=sys.stderr)
-    print(arguments.run)
+        tell(f"Try it: mumt translate {quoted} --to {status.languages[-1]}")
+    show(arguments.run)

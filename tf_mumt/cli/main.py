@@ -8,7 +8,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
+from tf_mumt.cli.terminal import notify, tell
+from tf_mumt.printable import printable
 from tf_mumt.runs.answers import explained
 
 COMMANDS = {
@@ -30,8 +33,13 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="mumt", description="Translation with little or no parallel text.")
+    parser = _Parser(prog="mumt", description="Translation with little or no parallel text.")
     parser.add_argument("--version", action="version", version=f"tf-mumt {version('tf-mumt')}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
@@ -45,7 +53,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    tell(f"Warning: {message}")
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -65,7 +73,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except Exception as caught:
         if (error := explained(caught)) is None:
             raise
-        print(f"mumt: {error}", file=sys.stderr)
+        notify(error)
         return error.exit_code
     except KeyboardInterrupt:
         return 130

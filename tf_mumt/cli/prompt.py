@@ -5,6 +5,7 @@ import re
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import NestedCompleter
 
+from tf_mumt.cli.terminal import show
 from tf_mumt.errors import MumtError
 from tf_mumt.languages import find_language
 from tf_mumt.results import AUTO
@@ -54,14 +55,14 @@ class Prompt:
         )
         self._translate("Hello")  # loads the engine, so that the first real line does not wait for that
         self._last = ""
-        print(f"Languages: {', '.join(self._translator.languages)}. /help lists the commands; Ctrl-D leaves.")
+        show(f"Languages: {', '.join(self._translator.languages)}. /help lists the commands; Ctrl-D leaves.")
         while True:
             try:
                 line = session.prompt(f"→ {self._to}> ")
                 if line.strip().lower() in ("/quit", "/exit"):
                     return
                 if line.strip():
-                    print(self.answer(line))
+                    show(self.answer(line))
             except KeyboardInterrupt:
                 continue
             except EOFError:

@@ -2,11 +2,11 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.printable import printable
 from tf_mumt.runs.folder import DEFAULT_RUNS
 from tf_mumt.runs.listing import RunListing, RunSummary
@@ -22,14 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     runs = RunListing(arguments.runs).refresh()
     if arguments.json:
-        print(json.dumps([summary.to_json() for summary in runs], indent=1))
+        show(json.dumps([summary.to_json() for summary in runs], indent=1))
     elif not runs:
-        print(f"No runs in {arguments.runs}. Start one with `mumt train` or `mumt demo`.", file=sys.stderr)
+        tell(f"No runs in {arguments.runs}. Start one with `mumt train` or `mumt demo`.")
     else:
         rows = [HEADINGS, *([printable(cell) for cell in _cells(summary)] for summary in runs)]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
-            print("  ".join(map(set_cell_size, row, widths)).rstrip())
+            show("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
 def _cells(summary: RunSummary) -> list[str]:

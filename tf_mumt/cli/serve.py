@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sized
 from pathlib import Path
 
+from tf_mumt.cli.terminal import notify, show, tell
 from tf_mumt.cli.translating import add_terms_argument, load_translator, number_in
 from tf_mumt.errors import MumtError
 from tf_mumt.results import AUTO, ENGINES
@@ -44,15 +45,15 @@ def run(arguments: argparse.Namespace) -> None:
             translator = translator.with_terms(arguments.terms, report=_count_unplaced)
         service = Service(translator, arguments.engine)
         if key is None and not is_loopback(listener):
-            print("Warning: whoever can reach this port can use the model. Add --key-file.", file=sys.stderr)
-        print(f"Serving {arguments.model} at {address_of(listener)}", flush=True)
+            tell("Warning: whoever can reach this port can use the model. Add --key-file.")
+        show(f"Serving {arguments.model} at {address_of(listener)}")
         sys.setswitchinterval(SWITCH_SECONDS)
         make_server(make_app(service, key)).run([listener])
 
 
 def _count_unplaced(_: str, terms: Sized) -> None:
     """The server logs no text, and the terms would tell of it."""
-    print(f"mumt: no place was found for {len(terms)} of a text's terms", file=sys.stderr)
+    notify(f"no place was found for {len(terms)} of a text's terms")
 
 
 def _read_key(path: Path) -> str:

@@ -2,10 +2,9 @@
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
 
-from tf_mumt.printable import printable
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
 from tf_mumt.runs.stopping import request_stop, stop_run
@@ -17,14 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     folder = RunFolder.open(arguments.run)
-    name = printable(str(folder.path))
+    name = folder.path
     if not request_stop(folder):
-        print(f"{name} is not being trained: it is {read_status(folder).state}.")
+        show(f"{name} is not being trained: it is {read_status(folder).state}.")
         return
-    print(f"Waiting for {name} to save…", file=sys.stderr)
+    tell(f"Waiting for {name} to save…")
     stop_run(folder)
     status = read_status(folder)
-    print(f"{name} is {status.state} at step {status.step:,}.")
+    show(f"{name} is {status.state} at step {status.step:,}.")
     if status.state == "stopped" and folder.config.exists():
         resume = shlex.join(["mumt", "train", str(folder.config), "--run", str(folder.path)])
-        print(f"Resume it with: {printable(resume)}")
+        show(f"Resume it with: {resume}")

@@ -1,9 +1,9 @@
 import argparse
 import shlex
-import sys
 import time
 from pathlib import Path
 
+from tf_mumt.cli.terminal import show, tell
 from tf_mumt.config.loading import load_config
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
 from tf_mumt.runs.launch import POLL_SECONDS, launch_detached
@@ -36,10 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
         launch = launch_detached(arguments.config, path, arguments.set)
         while launch.is_checking():  # so that a refusal reaches the user, and not only a log
             time.sleep(POLL_SECONDS)
-        print(
-            f"Training in the background. Watch it with `mumt`; end it with `mumt stop {quoted}`.",
-            file=sys.stderr,
-        )
+        tell(f"Training in the background. Watch it with `mumt`; end it with `mumt stop {quoted}`.")
     else:
         from tf_mumt.training.session import train
 
@@ -48,8 +45,8 @@ def run(arguments: argparse.Namespace) -> None:
             verdict = (
                 "It has learnt little where the warnings say. To see" if status.shortcomings else "Try it"
             )
-            print(f"{verdict}: mumt translate {quoted} --to {config.languages[-1]}", file=sys.stderr)
-    print(path)
+            tell(f"{verdict}: mumt translate {quoted} --to {config.languages[-1]}")
+    show(path)
 
 
 def _default_folder(config: Path) -> Path:

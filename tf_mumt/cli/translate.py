@@ -2,37 +2,36 @@
 
 import argparse
 import json
-import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from tf_mumt.cli import translate_documents
-from tf_mumt.cli.reviewing import Review
+from tf_mumt.cli.terminal import notify
 from tf_mumt.cli.translating import (
     add_search_arguments,
     add_terms_argument,
     load_translator,
     number_in,
     progress_bar,
-    with_terms_and_corrections,
 )
 from tf_mumt.errors import MumtError
-from tf_mumt.files.atomic import atomic_file
+from tf_mumt.files.outputs import Outputs, file_mode_from
 from tf_mumt.languages import find_language
 from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.tensorflow_startup import keep_memory_flat
+from tf_mumt.translation.drafter import Drafter, FileRequest
+from tf_mumt.translation.file_job import STDIN, FileJob, destination
 from tf_mumt.translation.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
-from tf_mumt.translation.line_input import LineInput, open_lines, read_pairs
-from tf_mumt.translation.model_folder import find_model
+from tf_mumt.translation.line_input import read_pairs
+from tf_mumt.translation.model_folder import ModelFolder, find_model
 from tf_mumt.translation.translator import Translator
 
 Record = dict[str, Any]
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}  # to some readers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         metavar="OUT",
         type=Path,
-        help="a file or a folder; each file is written whole, or not at all",
+        help="a file or a folder; one that is there and differs is kept as a numbered backup",
     )
     parser.add_argument(
         "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
@@ -87,46 +86,94 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _refuse_contradictions(arguments)
-    languages = find_model(arguments.model).languages
-    if arguments.to is not None:
-        arguments.to = languages[find_language(arguments.to, languages)]
-    if arguments.source_language is not None:
-        find_language(arguments.source_language, languages)
+    model = find_model(arguments.model)
+    to, source = (
+        tag and model.languages[find_language(tag, model.languages)]
+        for tag in (arguments.to, arguments.source_language)
+    )
+    request = FileRequest(
+        path=None if str(arguments.file) == "-" else arguments.file,
+        output=None if str(arguments.output) in ("-", "/dev/stdout") else arguments.output,
+        to=to or model.languages[-1],
+        source=source,
+        engine=arguments.engine,
+        beam=arguments.beam or DEFAULT_BEAM,
+        batch_size=arguments.batch_size,
+        n_best=arguments.n_best,
+        as_lines=arguments.format == "text" or bool(_options_of_lines(arguments)),
+        terms=arguments.terms,
+        corrections=arguments.corrections,
+        sheet=arguments.review,
+    )
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt
 
-        translator = with_terms_and_corrections(load_translator(arguments.model), arguments)
-        to, beam = arguments.to or languages[-1], arguments.beam or DEFAULT_BEAM
-        Prompt(translator, to, beam, arguments.engine, arguments.source_language).run()
-        return
-    if arguments.to is None:
-        raise MumtError(f"Name the target language with --to. This model has: {', '.join(languages)}.")
-    review = Review(arguments) if arguments.review else None
-    if translate_documents.applies(arguments):
-        translate_documents.run(arguments, languages, _destination, review)
-        return
+        translator = load_translator(arguments.model).for_request(request, notify, notify)
+        Prompt(translator, request.to, request.beam, request.engine, source).run()
+    elif not to:
+        raise MumtError(f"Name the target language with --to. This model has: {', '.join(model.languages)}.")
+    elif arguments.score:
+        _score(model, request, arguments)
+    else:
+        _translate(model, request, arguments)
 
-    lines: LineInput = (
-        read_pairs(arguments.file, arguments.score) if arguments.score else open_lines(arguments.file)
-    )
-    if lines.total is None:
+
+def _translate(model: ModelFolder, request: FileRequest, arguments: argparse.Namespace) -> None:
+    notices: list[str] = []  # held back, so that none falls into the progress bar
+    job = FileJob(request, model.languages, model.files(), notices.append)
+    if job.total is None:
         keep_memory_flat()
-    with _destination(arguments.output) as output:
-        translator = with_terms_and_corrections(load_translator(arguments.model), arguments)
-        answer = _scores if arguments.score else partial(_translations, review=review)
-        show = _format(arguments)
-        # A bar would fall among the translations if they went to the same terminal.
-        with progress_bar(None if output.isatty() else lines.total) as advance:
-            for chunk in lines.chunks:
-                records = answer(translator, chunk, arguments)
-                output.write("".join(f"{show(record)}\n" for record in records).encode())
+    try:
+        translator = load_translator(arguments.model).for_request(request, notify, notify)
+        drafter = translator.drafter(job)
+
+        def answer(lines: list[str]) -> list[str]:
+            return [_line_of(record, arguments) for record in _records(translator, drafter, lines, arguments)]
+
+        with _progress(job.total, request.output) as advance:
+            job.run(drafter, advance, answer if _options_of_lines(arguments) else None)
+    finally:
+        for notice in notices:
+            notify(notice)
+
+
+def _score(model: ModelFolder, request: FileRequest, arguments: argparse.Namespace) -> None:
+    pairs, sources = read_pairs(request.path, arguments.score), [request.path or STDIN, arguments.score]
+    if pairs.total is None:
+        keep_memory_flat()
+    outputs = Outputs([*sources, *model.files()], notify)
+    with destination(outputs, request.output, file_mode_from(sources)) as output:
+        translator = load_translator(arguments.model)
+        with _progress(pairs.total, request.output) as advance:
+            for chunk in pairs.chunks:
+                texts, translations = zip(*chunk, strict=True)
+                scores = translator.score(texts, translations, request.to, request.batch_size)
+                for text, translation, score in zip(texts, translations, scores, strict=True):
+                    record = {"text": text, "translation": translation, "score": round(score, 6)}
+                    output.write(f"{_line_of(record, arguments)}\n".encode())
                 output.flush()
                 advance(len(chunk))
-        if review:
-            review.write()
+
+
+def _progress(total: int | None, output: Path | None) -> AbstractContextManager[Callable[[int], None]]:
+    """A bar would fall among the translations if they went to the same terminal."""
+    return progress_bar(None if output is None and sys.stdout.isatty() else total)
+
+
+def _options_of_lines(arguments: argparse.Namespace) -> list[str]:
+    """These answer line by line, so they read any file as lines."""
+    return [
+        f"--{name}"
+        for name in ("json", "n-best", "sample", "score")
+        if vars(arguments)[name.replace("-", "_")]
+    ]
 
 
 def _refuse_contradictions(arguments: argparse.Namespace) -> None:
+    if arguments.file and arguments.file.is_dir() and (options := _options_of_lines(arguments)):
+        raise MumtError(
+            f"{arguments.file} is a folder, and {options[0]} takes one file of lines. Name that file."
+        )
     if not arguments.sample and (arguments.temperature, arguments.seed) != (None, None):
         raise MumtError("--temperature and --seed are settings of --sample. Add that, or leave them out.")
     if arguments.sample and arguments.beam:
@@ -151,58 +198,25 @@ def _wants_the_prompt(arguments: argparse.Namespace) -> bool:
     )
 
 
-def _destination(path: Path | None) -> AbstractContextManager[BinaryIO]:
-    if path is None or str(path) in ("-", "/dev/stdout"):
-        return nullcontext(sys.stdout.buffer)
-    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-        return path.open("wb")
-    if not path.parent.is_dir():
-        raise MumtError(f"{path} cannot be written: there is no folder {path.parent}.")
-    return _whole_file(path.resolve())
-
-
-@contextmanager
-def _whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Not even SIGTERM or SIGHUP leaves a part behind."""
-
-    def end(number: int, _: object) -> None:  # raises nothing: TensorFlow's import could swallow it
-        Path(file.name).unlink(missing_ok=True)
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    # Under nohup, SIGHUP stays ignored. Windows has none.
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    fatal = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
-    with atomic_file(path) as file:
-        for number in fatal:
-            signal.signal(number, end)
-        try:
-            yield file
-        finally:
-            for number in fatal:
-                signal.signal(number, signal.SIG_DFL)
-
-
-def _translations(
-    translator: Translator, lines: list[str], arguments: argparse.Namespace, review: Review | None
+def _records(
+    translator: Translator, drafter: Drafter, lines: list[str], arguments: argparse.Namespace
 ) -> Iterable[Record]:
-    to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
-    beam, source = arguments.beam or DEFAULT_BEAM, arguments.source_language
+    to, n, batch_size, source = (
+        arguments.to,
+        arguments.n_best or 1,
+        arguments.batch_size,
+        arguments.source_language,
+    )
     drafts: list[Draft] = []
     if arguments.sample:
         found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
         if arguments.json:
             drafts = translator.as_drafts(lines, found, to, engine=NETWORK, source=source)
-    elif review:
-        drafts = review.drafts(translator, lines)
-        found = [draft.alternatives for draft in drafts]
     elif arguments.json:
-        drafts = translator.drafts(lines, to, beam, batch_size, n=n, engine=arguments.engine, source=source)
+        drafts = drafter.drafts(lines)
         found = [draft.alternatives for draft in drafts]
     else:
-        found = translator.alternatives(
-            lines, to, n, beam, batch_size, engine=arguments.engine, source=source
-        )
+        found = drafter.alternatives(lines)
     for line, hypotheses, draft in zip_longest(lines, found, drafts):
         ranked = [{"translation": text, "score": round(score, 6)} for text, score in hypotheses[:n]]
         record: Record = {"text": line, **ranked[0]}
@@ -212,18 +226,7 @@ def _translations(
         yield record | ({"alternatives": ranked} if arguments.n_best else {})
 
 
-def _scores(
-    translator: Translator, pairs: list[tuple[str, str]], arguments: argparse.Namespace
-) -> Iterable[Record]:
-    texts, translations = zip(*pairs, strict=True)
-    scores = translator.score(texts, translations, arguments.to, arguments.batch_size)
-    for (text, translation), score in zip(pairs, scores, strict=True):
-        yield {"text": text, "translation": translation, "score": round(score, 6)}
-
-
-def _format(arguments: argparse.Namespace) -> Callable[[Record], str]:
+def _line_of(record: Record, arguments: argparse.Namespace) -> str:
     if arguments.json or arguments.n_best:
-        # Some readers end a line at these characters too.
-        escapes = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
-        return lambda record: json.dumps(record, ensure_ascii=False).translate(escapes)
-    return lambda record: f"{record['score']:.6f}" if arguments.score else record["translation"]
+        return json.dumps(record, ensure_ascii=False).translate(_LINE_ENDS)
+    return f"{record['score']:.6f}" if arguments.score else record["translation"]

@@ -8,11 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tf_mumt.results import AUTO, ENGINES
-from tf_mumt.review.sheets.corrections import notices_about
-from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
-from tf_mumt.translation.terms.glossary import Term
-from tf_mumt.translation.terms.placing import describe_unplaced
 from tf_mumt.translation.translator import Translator
 
 Number = TypeVar("Number", int, float)
@@ -60,25 +56,8 @@ def add_terms_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--terms", metavar="FILE", type=Path, help="a word list that must be followed")
 
 
-def with_terms_and_corrections(translator: Translator, arguments: argparse.Namespace) -> Translator:
-    """For `mumt translate`. A term that finds no place is reported on stderr."""
-
-    def report(text: str, terms: list[Term]) -> None:
-        print(f"mumt: {describe_unplaced(text, terms)}", file=sys.stderr)
-
-    if arguments.corrections:
-        translator = translator.with_corrections(
-            arguments.corrections, arguments.to, arguments.source_language
-        )
-        for notice in notices_about(read_sheet(arguments.corrections), arguments.corrections):
-            print(f"mumt: {notice}", file=sys.stderr)
-    if arguments.terms is None:
-        return translator
-    return translator.with_terms(arguments.terms, arguments.to, arguments.source_language, report)
-
-
 @contextmanager
-def progress_bar(lines: int | None, unit: str = "lines") -> Iterator[Callable[[int], None]]:
+def progress_bar(lines: int | None) -> Iterator[Callable[[int], None]]:
     """A function to call with each number of lines done. It draws only on a terminal, given a total."""
     if not lines or not sys.stderr.isatty():
         yield lambda done: None
@@ -86,7 +65,7 @@ def progress_bar(lines: int | None, unit: str = "lines") -> Iterator[Callable[[i
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = ("Translating", BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn())
+    columns = ("Translating", BarColumn(), MofNCompleteColumn(), "lines", TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True) as progress:
         task = progress.add_task("", total=lines)
         yield lambda done: progress.advance(task, done)

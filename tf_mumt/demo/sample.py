@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tf_mumt.demo.grammar import english, french, german
 from tf_mumt.demo.meanings import Sentence, World
-from tf_mumt.files.atomic import write_text
+from tf_mumt.files.outputs import Outputs
 
 SEED = 1
 GRAMMARS = {"en": english, "fr": french, "de": german}
@@ -42,9 +42,19 @@ def write_demo(folder: Path) -> Path:
     random.Random(SEED).shuffle(sentences)  # or the first part would get all the likeliest ones
 
     folder.mkdir(parents=True, exist_ok=True)
+    texts = {"config.yaml": CONFIG}
     for name, languages, size in PARTS:
         part, sentences = sentences[:size], sentences[size:]
-        for language in languages:
-            write_text(folder / f"{name}.{language}", "".join(f"{GRAMMARS[language](s)}\n" for s in part))
-    write_text(folder / "config.yaml", CONFIG)
+        texts |= {f"{name}.{tag}": "".join(f"{GRAMMARS[tag](s)}\n" for s in part) for tag in languages}
+    for name, text in texts.items():
+        with Outputs().open(folder / name) as file:
+            file.write(text.encode())
     return folder / "config.yaml"
+
+
+def demo_files(folder: Path) -> list[Path]:
+    """What `write_demo` wrote there; nothing, if the config is not the demo's as it wrote it."""
+    config = folder / "config.yaml"
+    if folder.is_symlink() or not config.is_file() or config.read_bytes() != CONFIG.encode():
+        return []
+    return [config, *(folder / f"{name}.{tag}" for name, languages, _ in PARTS for tag in languages)]

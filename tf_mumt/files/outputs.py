@@ -86,6 +86,12 @@ def file_mode_from(sources: Iterable[Input]) -> int:
     return mode_from(sources) & 0o666
 
 
+def restrict(folder: Path, sources: Iterable[Input]) -> None:
+    """Closes a folder that is about to hold these sources' text to those who may not read them."""
+    with suppress(OSError):  # a disk without permissions
+        folder.chmod(folder.stat().st_mode & (mode_from(sources) | ~0o777))
+
+
 def _statuses(inputs: Iterable[Input]) -> Iterator[os.stat_result]:
     for each in inputs:
         with suppress(OSError):  # whoever reads it will say what is wrong

@@ -29,7 +29,7 @@ class TranslationMemory:
 
     def __init__(self, corrections: Iterable[Correction] = ()) -> None:
         self._found: dict[tuple[str, str], dict[str, Correction]] = {}  # the inner key is the source language
-        for each in map(_tidied, corrections):
+        for each in map(tidied, corrections):
             if each.source and each.translation:
                 rivals = self._found.setdefault((each.target_language, each.source), {})
                 rivals.pop(each.source_language, None)
@@ -92,7 +92,7 @@ def memory_key(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in lines)
 
 
-def _tidied(correction: Correction) -> Correction:
+def tidied(correction: Correction) -> Correction:
     """A source of one line gets a translation of one line."""
     source, translation = (text.encode(errors="replace").decode() for text in correction[2:])
     source, translation = memory_key(source), translation.strip().replace("\r\n", "\n")

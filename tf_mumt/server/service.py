@@ -54,7 +54,8 @@ class Service:
 
     def __init__(self, translator: Translator, engine: str) -> None:
         self.batcher = Batcher()
-        self._translator = translator
+        self._checking = translator
+        self._translator = translator.checked_for([], translator.languages[0], None)  # a batch joins requests
         self._engine = engine
         self._backlog = 0
         self._codes = {tag: _code(tag) for tag in translator.languages}
@@ -72,6 +73,10 @@ class Service:
         source = None if canonical(asked.source) == "auto" else self._tag(asked.source)
         target, texts = self._tag(asked.target), asked.texts
         with self._admitted(texts):
+            try:
+                await asyncio.to_thread(self._checking.checked_for, texts, target, source)
+            except MumtError as error:
+                raise HTTPException(400, str(error)) from None
             work = _Translate(self._translator, self._engine, source, target, 1 + asked.alternatives)
             if asked.format == "html":
                 found, texts = await self._translate_html(replace(work, n=1), texts)

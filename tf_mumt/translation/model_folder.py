@@ -10,6 +10,7 @@ from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.results import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.own_files import own_files
 from tf_mumt.translation.backends.protocol import EXPORT_FORMAT, ExportRecord
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ class ModelFolder(NamedTuple):
     run: RunFolder | None = None
     export: ExportRecord | None = None
     lite: "LiteFile | None" = None
+
+    def files(self) -> list[Path]:
+        return own_files(self.run) if self.run else [self.path, *self.path.rglob("*")]
 
 
 def find_model(path: Path | str) -> ModelFolder:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from tf_mumt.errors import MumtError
 from tf_mumt.results import PHRASES, Identification
+from tf_mumt.runs.translation_memory import Correction
 
 # Texts are judged in passages, since a heading or an entry of a word list is too short to tell.
 PASSAGES, TEXTS_A_PASSAGE, CHARACTERS_A_TEXT = 8, 16, 200
@@ -14,6 +15,8 @@ PLAIN_SHARE = 0.8  # of the passages
 
 
 class Identifier(Protocol):
+    languages: tuple[str, ...]
+
     @property
     def engines(self) -> tuple[str, ...]: ...
 
@@ -38,6 +41,16 @@ def refuse_swapped(
         "Swap the two languages, or leave out the source's.",
         file=file,
     )
+
+
+def refuse_swapped_corrections(translator: Identifier, corrections: Sequence[Correction], file: Path) -> None:
+    """A sheet that does not name its sources' language is judged by the others of the model."""
+    for source, target in dict.fromkeys(each[:2] for each in corrections):
+        texts, translations = zip(
+            *(each[2:] for each in corrections if each[:2] == (source, target)), strict=True
+        )
+        for tag in [source] if source else set(translator.languages) - {target}:
+            refuse_swapped(translator, {(tag, target): texts, (target, tag): translations}, file)
 
 
 def is_plainly_in(translator: Identifier, texts: Sequence[str], language: str) -> bool:

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
+from tf_mumt.files.outputs import Notify
 from tf_mumt.languages import find_language
+from tf_mumt.printable import printable
 from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification, Result
 from tf_mumt.review.quality.drafts import Draft, drafts_of
 from tf_mumt.review.quality.lexicon import Lexicon
 from tf_mumt.review.quality.listed_lexicon import ListedLexicon
 from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.review.sheets.corrections import corrections_of
+from tf_mumt.review.sheets.reading import read_sheet
+from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
 from tf_mumt.smt.threads import share_one_heap
 from tf_mumt.tensorflow_startup import import_quietly
@@ -22,8 +26,9 @@ from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation import threads
 from tf_mumt.translation.arguments import checked_batch_size, checked_count, checked_pairs, checked_texts
 from tf_mumt.translation.backends.protocol import Search, TextModel
+from tf_mumt.translation.drafter import Drafter, FileRequest
 from tf_mumt.translation.engines import Engines, keras_network
-from tf_mumt.translation.files import translate_path
+from tf_mumt.translation.file_job import FileJob
 from tf_mumt.translation.limits import (
     COLDEST,
     DEFAULT_BATCH_SIZE,
@@ -34,6 +39,7 @@ from tf_mumt.translation.limits import (
 from tf_mumt.translation.model_folder import ModelFolder, find_model
 from tf_mumt.translation.pipeline import Pipeline
 from tf_mumt.translation.remembering import Part, around_memory, joined, joined_draft, split_by_memory
+from tf_mumt.translation.swaps import refuse_swapped, refuse_swapped_corrections
 from tf_mumt.translation.terms.glossary import Glossary, Terms
 from tf_mumt.translation.terms.placing import Report, TermPlacer, describe_unplaced
 from tf_mumt.translation.terms.warnings import with_term_warnings
@@ -51,6 +57,9 @@ class Translator:
         self._model = model
         self._terms: TermPlacer | None = None
         self._load_lexicon: Callable[[], Lexicon | None] = lambda: None
+        self._corrected: Sheet | None = None
+        self._files: Callable[[], list[Path]] = list
+        self._checks_source = False
         self.memory = TranslationMemory()
         self.languages = tuple(languages)
 
@@ -68,6 +77,7 @@ class Translator:
         memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
         translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)
         translator.memory = memory or translator.memory
+        translator._files, translator._checks_source = folder.files().copy, True
         if run and PHRASES not in translator.engines and run.lexicon.is_file():
             listed = run.lexicon if folder.lite else run.lexicon.absolute()
             translator._load_lexicon = cache(partial(ListedLexicon, listed))
@@ -148,20 +158,52 @@ class Translator:
         """A document, a file of lines or a folder, with `translate`'s options. Returns notices for the user."""
         if format not in (None, "text"):
             raise MumtError(f'Unknown format {format!r}. Give "text", or leave it to the file\'s extension.')
-        tag = self.languages[self._language(to)]
-        own, lacking = self, list[str]()
-        if (terms := options.pop("terms", None)) is not None:
-            own = self.with_terms(
-                terms,
-                to,
-                options.get("source"),
-                lambda *found: lacking.append(f"{path}: {describe_unplaced(*found)}."),
+        to, source = self._tags(to, options.pop("source", None))
+        request = FileRequest(Path(path), Path(output), to, source, as_lines=format == "text", **options)
+        notices: list[str] = []
+        job = FileJob(request, self.languages, self._files(), notices.append)
+        own = self.for_request(request, notices.append, lambda notice: notices.append(f"{path}: {notice}."))
+        job.run(own.drafter(job))
+        return list(map(printable, notices))
+
+    def for_request(self, request: FileRequest, notify: Notify, unplaced: Notify) -> "Translator":
+        """With its corrections and terms. `unplaced` hears of each term that finds no place."""
+        own, to, source = self, request.to, request.source
+        if request.corrections:
+            own = own.with_corrections(request.corrections, to, source)
+            if not (
+                own._corrected and own._corrected.corrections
+            ):  # the reviewer may have typed over the drafts
+                notify(
+                    f"{request.corrections} has nothing in its column `correction`, so no draft was replaced."
+                )
+        if request.terms is not None:
+            own = own.with_terms(
+                request.terms, to, source, lambda *found: unplaced(describe_unplaced(*found))
             )
-        translate = partial(own.translate, to=tag, **options)
-        return (
-            translate_path(Path(path), Path(output), tag, self.languages, translate, format == "text")
-            + lacking
-        )
+        return own
+
+    def drafter(self, job: FileJob) -> Drafter:
+        request = job.request
+        own = self.checked_for(job.opening(), request.to, request.source, request.path)
+
+        def is_corrected(text: str) -> bool:
+            return any(
+                part.language for part in split_by_memory(self.memory, text, request.to, request.source)
+            )
+
+        return Drafter(request, own.alternatives, own.drafts, self._corrected, is_corrected)
+
+    def checked_for(
+        self, texts: Sequence[str], to: str, source: str | None, file: Path | None = None
+    ) -> "Translator":
+        """Refuses texts that are plainly in `to`, not in `source`. What it gives trusts the rest of their job."""
+        to, source = self._tags(to, source)
+        if self._checks_source and source not in (None, to):
+            refuse_swapped(self, {(str(source), to): texts}, file)
+        own = copy.copy(self)
+        own._checks_source = False
+        return own
 
     def alternatives(
         self,
@@ -232,11 +274,11 @@ class Translator:
         self, sheet: Path | str, to: str | None = None, source: str | None = None
     ) -> "Translator":
         """One that shares this model, and gives back what a review sheet has corrected. It must be into `to`."""
-        from tf_mumt.review.sheets.reading import read_sheet
-
         tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
-        corrections = corrections_of(read_sheet(sheet), Path(sheet), self.languages, *tags)
         own = copy.copy(self)
+        own._corrected = read_sheet(sheet)
+        corrections = corrections_of(own._corrected, Path(sheet), self.languages, *tags)
+        refuse_swapped_corrections(self, corrections, Path(sheet))
         own.memory = TranslationMemory([*self.memory.corrections, *corrections])
         return own
 
@@ -313,8 +355,9 @@ class Translator:
         return list(map(with_term_warnings, drafts, self._terms.terms_in(texts, results, to)))
 
     def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
-        tags = self._tags(to, source)
-        return [split_by_memory(self.memory, text, *tags) for text in checked_texts(texts)]
+        texts, tags = checked_texts(texts), self._tags(to, source)
+        self.checked_for(texts, to, source)
+        return [split_by_memory(self.memory, text, *tags) for text in texts]
 
     def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
         """As the model spells them."""

@@ -13,12 +13,13 @@ from tf_mumt.documents.opening import FORMATS
 from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.files.atomic import write_text
+from tf_mumt.files.outputs import Outputs, file_mode_from
 from tf_mumt.languages import canonical, is_tag
-from tf_mumt.printable import printable
+from tf_mumt.printable import printable, printable_lines
 from tf_mumt.results import ENGINES
 from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import Row
-from tf_mumt.review.sheets.writing import write_sheet
+from tf_mumt.review.sheets.writing import sheet_bytes, write_sheet
 from tf_mumt.runs.answers import WORKER, Progress, as_mumt_error, refusal, request_for, result_of, silent_end
 from tf_mumt.runs.deleting import check_deletable, delete_run
 from tf_mumt.runs.events import (
@@ -88,6 +89,7 @@ __all__ = [
     "LexiconEntry",
     "LogEvent",
     "MumtError",
+    "Outputs",
     "Progress",
     "ProgressEvent",
     "Row",
@@ -111,6 +113,7 @@ __all__ = [
     "duration",
     "entries",
     "exports",
+    "file_mode_from",
     "file_options",
     "find_model",
     "guess_file",
@@ -124,6 +127,7 @@ __all__ = [
     "lexicon_of",
     "options_text",
     "printable",
+    "printable_lines",
     "read_sheet",
     "recipe_names",
     "recipe_settings",
@@ -133,6 +137,7 @@ __all__ = [
     "result_of",
     "samples_of",
     "settings_of",
+    "sheet_bytes",
     "silent_end",
     "summarize",
     "write_sheet",

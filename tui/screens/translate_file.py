@@ -33,7 +33,7 @@ from tui.page import BACK, Page
 from tui.widgets.field import Field, Hint
 from tui.widgets.text_entry import PathInput
 
-FORMATS = "Word, Markdown, HTML, PO, XLIFF, USFM, SRT, WebVTT or plain text."
+FORMATS = "Word, Markdown, HTML, PO, XLIFF, JSON, USFM, subtitles or plain text."
 SHEETS = [("as a workbook (.xlsx)", ".xlsx"), ("as .csv", ".csv"), ("none", "")]
 READINGS = [("what its extension says", ""), ("plain lines", "text")]
 MOST_UNPLACED_SHOWN = 200
@@ -42,7 +42,7 @@ MOST_UNPLACED_SHOWN = 200
 class TranslateFile(Page):
     ABOUT = (
         "Only the text changes: markup, timings and verse numbers stay. A folder translates to a folder. "
-        "Nothing is overwritten, and each file appears whole or not at all."
+        "A file that is there and differs is kept as a numbered backup, and a catalogue keeps its translations."
     )
     HELP_KEY = "f1"
     AUTO_FOCUS = "Input"
@@ -66,7 +66,7 @@ class TranslateFile(Page):
         self._from = Field("From", choice(sources, source or ANY_LANGUAGE), hint="Name it if you know it.")
         self._to = Field("Into", choice(language_options(request.languages), request.to))
         self._output_path = PathInput()
-        self._output = Field("Write to", self._output_path, hint="A name that does not exist yet.")
+        self._output = Field("Write to", self._output_path, hint="A file that is there is kept as a backup.")
         self._terms = Field("Terms", PathInput(self._options["terms"] or "", "optional"), hint=TERMS)
         self._corrections_path = PathInput("", "optional")
         hint = "A corrected review sheet. Its lines take the place of the drafts."
@@ -120,10 +120,6 @@ class TranslateFile(Page):
         source, output = self._source.path, Path(self._output.path or self._suggested_output())
         if not os.path.lexists(source):
             self._source.complain(f"{source} does not exist." if source else "Name the file to translate.")
-        elif os.path.lexists(output):
-            is_first_draft = not (self._output.path or self._corrections.path)
-            way_out = ", or give its corrected sheet as Corrections" * is_first_draft
-            self._output.complain(f"{output} exists. Choose another name{way_out}.")
         elif self._from.value == self._to.value:
             self._to.complain("Choose another language than that of From.")
         else:
@@ -186,7 +182,7 @@ class TranslateFile(Page):
         """Back from the review, translating again puts its corrections into the document."""
         assert self._written_sheet is not None
         self._corrections_path.value = short_path(self._written_sheet)
-        self.post_message(OpenReview(self._written_sheet, self._model, is_fresh=True))
+        self.post_message(OpenReview(self._written_sheet, self._model))
 
     def leave(self, then: Callable[[], object]) -> None:
         def decide(confirmed: bool | None) -> None:

@@ -9,7 +9,7 @@ import pytest
 
 from tests.translation.capitals import capitals
 from tf_mumt import MumtError
-from tf_mumt.cli import translate, translate_documents
+from tf_mumt.cli import translate
 from tf_mumt.cli.main import main
 from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import Row, Sheet
@@ -43,8 +43,7 @@ both_formats = pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.CSV"])
 @pytest.fixture
 def mumt(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(translate, "find_model", lambda path: ModelFolder(path, ("en", "de")))
-    for module in (translate, translate_documents):
-        monkeypatch.setattr(module, "load_translator", lambda path: capitals())
+    monkeypatch.setattr(translate, "load_translator", lambda path: capitals())
     monkeypatch.chdir(tmp_path)
     Path("book.en").write_text("\n".join(LINES))
     return lambda *words: (main(["translate", "model", *words, "--to", "DE"]), *capsys.readouterr())
@@ -102,7 +101,7 @@ def test_a_document_gets_a_row_for_each_segment(mumt):
     [
         (["book.en", "--review", "a.ods"], "must end in .xlsx or .csv"),
         (["book.en", "--review", "no/a.csv"], "no folder"),
-        (["book.en", "--review", "out.csv"], "input or the output"),
+        (["book.en", "--review", "out.csv"], "is the output too"),
         (["book.en", "--review", "a.csv", "--sample"], "no --sample"),
         (["book.en", "--review", "done.xlsx"], "holds corrections"),
         (["long.en", "--review", "a.xlsx"], "cannot hold line 1"),

@@ -14,10 +14,11 @@ from tf_mumt.export.contents import Contents
 from tf_mumt.export.lite.network import TrainedNetwork, in_int8
 from tf_mumt.export.result import Export, FailedCheck
 from tf_mumt.files.archive import write_arrays
-from tf_mumt.files.atomic import atomic_file
+from tf_mumt.files.outputs import Outputs, file_mode_from
 from tf_mumt.results import AUTO
 from tf_mumt.runs.engines import engines_record
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.own_files import own_files
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 from tf_mumt.translation.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
@@ -49,7 +50,8 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
     }
 
     out.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_file(out) as file:
+    backups: list[str] = []
+    with Outputs(own_files(run), backups.append).open(out, file_mode_from([run.path])) as file:
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(RECORD, json.dumps(record))
             archive.writestr("model_card.json", json.dumps(card, indent=1))
@@ -65,7 +67,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
         checks, warnings = [f"It has {file.tell() / 1e6:,.1f} MB."], card_warnings(card)
         checks += contents.about_corrections()
         if contents.model and lines:
-            change = _change_in_scores(LiteFile(Path(file.name)), contents, lines)
+            change = _change_in_scores(LiteFile(Path(f"/dev/fd/{file.fileno()}")), contents, lines)
             report = f"int8 changes the network's log-probability of a piece by {change:.3f}"
             if not change <= INTOLERABLE_CHANGE:
                 raise FailedCheck(report)
@@ -76,7 +78,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
                 )
     path = shlex.quote(str(out))
     commands = [f"mumt translate {path} --to {languages[-1]}", f"mumt serve {path}"]
-    return Export(out, checks, warnings, commands, contents.engine)
+    return Export(out, checks, warnings + backups, commands, contents.engine)
 
 
 def _sample_lines(run: RunFolder) -> list[str]:

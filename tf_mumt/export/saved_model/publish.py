@@ -17,6 +17,7 @@ from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
 from tf_mumt.files.atomic import write_text
+from tf_mumt.files.outputs import mode_from
 from tf_mumt.results import AUTO
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
@@ -37,7 +38,7 @@ def export_run(
     memory, console = contents.memory, contents.translator()
     trials = requests_for(_trial_texts(run, languages, memory), languages, scoring)
 
-    with next_version(out) as (staging, version):
+    with next_version(out, mode_from([run.path])) as (staging, version):
         try:
             save_graph(build_graph(contents), staging, MemoryGraph(memory, languages) if memory else None)
             (staging / WARMUP).parent.mkdir()

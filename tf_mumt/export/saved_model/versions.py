@@ -9,7 +9,7 @@ from pathlib import Path
 import portalocker
 
 from tf_mumt.errors import MumtError
-from tf_mumt.files.atomic import PARTIAL
+from tf_mumt.files.atomic import PARTIAL, scratch
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.translation.model_folder import versions
 
@@ -28,7 +28,7 @@ def export_folder(run: RunFolder, out: Path | None) -> Path:
 
 
 @contextmanager
-def next_version(export: Path) -> Iterator[tuple[Path, Path]]:
+def next_version(export: Path, mode: int = 0o777) -> Iterator[tuple[Path, Path]]:
     """A folder to fill, and the path that it takes if the block ends well."""
     export.mkdir(parents=True, exist_ok=True)
     staging = export / f".version{PARTIAL}"
@@ -36,15 +36,13 @@ def next_version(export: Path) -> Iterator[tuple[Path, Path]]:
         portalocker.lock(folder, portalocker.LockFlags.EXCLUSIVE)  # exports to one folder take turns
         version = export / str(max(versions(export), default=0) + 1)
         shutil.rmtree(staging, ignore_errors=True)  # left by one that was killed
-        try:
-            staging.mkdir()
+        with scratch(staging):
+            staging.mkdir(mode)
             yield staging, version
             for path in [*staging.rglob("*"), staging]:
                 with _opened(path) as file:
                     os.fsync(file)
             staging.rename(version)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextmanager

@@ -1,12 +1,46 @@
 """A sheet's corrections, for a model to give back without being trained."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.languages import find_language
-from tf_mumt.review.sheets.sheet import Sheet
-from tf_mumt.runs.translation_memory import Correction
+from tf_mumt.review.sheets.sheet import Row, Sheet
+from tf_mumt.runs.translation_memory import Correction, memory_key, tidied
+
+
+class LineCorrections:
+    """A sheet's corrections for the texts that it was made of, where equal texts may have different ones."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        for row in sorted(rows, key=lambda row: row.line or 0):
+            self._rows[memory_key(row.source)].append(row)
+        self._numbered = {row.line: row for row in rows}
+        self._last = {memory_key(row.source): row.correction for row in rows if row.correction}
+        self._seen: Counter[str] = Counter()
+        self._line, self._lines_agree = 0, True
+
+    def of_next(self, text: str) -> str:
+        """Its own row's correction, or else the last that an equal text has; empty if there is none.
+
+        The row is that of its line. Once the texts have moved against the sheet, equal ones go by their order.
+        """
+        if not self._last:
+            return ""
+        key, self._line = memory_key(text), self._line + 1
+        row = self._numbered.get(self._line)
+        self._lines_agree &= row is None or memory_key(row.source) == key
+        if key not in self._last:
+            return ""
+        rows, place = self._rows[key], self._seen[key]
+        self._seen[key] += 1
+        if not (self._lines_agree and all(each.line for each in rows[:1])):
+            row = rows[place] if place < len(rows) else None
+        own = (row and row.correction) or self._last[key]
+        margin = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
+        return tidied(Correction("", "", text, own)).translation.join(margin)
 
 
 def languages_of(sheet: Sheet, path: Path, languages: Sequence[str]) -> tuple[str | None, str]:
@@ -21,13 +55,6 @@ def languages_of(sheet: Sheet, path: Path, languages: Sequence[str]) -> tuple[st
             f"{path} names {target} for its sources and its corrections. Mend its header.", file=path
         )
     return source, target
-
-
-def notices_about(sheet: Sheet, path: Path) -> list[str]:
-    """A reviewer may have typed over the drafts instead."""
-    if sheet.corrections:
-        return []
-    return [f"{path} has nothing in its column `correction`, so no draft was replaced."]
 
 
 def corrections_of(

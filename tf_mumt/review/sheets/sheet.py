@@ -36,38 +36,28 @@ class Sheet(NamedTuple):
     rows: list[Row]
 
     @classmethod
-    def of(cls, texts: Sequence[str], drafts: Sequence[Draft], to: str) -> "Sheet":
-        """Blank texts get no row. The source language is that of most texts."""
-        numbered = [
-            (line, text, draft)
-            for line, (text, draft) in enumerate(zip(texts, drafts, strict=True), 1)
-            if text.strip()
-        ]
-        unsure = sorted((draft.confidence, line) for line, _, draft in numbered if draft.confidence < 1)
+    def of(cls, drafted: Sequence[tuple[str, Draft, str]], to: str) -> "Sheet":
+        """From texts, their drafts and corrections. Blank texts get no row. The source language is that of most."""
+        numbered = [(line, *each) for line, each in enumerate(drafted, 1) if each[0].strip()]
+        unsure = sorted((draft.confidence, line) for line, _, draft, _ in numbered if draft.confidence < 1)
         marked = {line for _, line in unsure[: math.ceil(MARKED_SHARE * len(unsure))]}
         rows = [
             Row(
                 line,
                 text,
                 draft.text,
+                correction,
                 alternatives=tuple(each.text for each in draft.alternatives[1:]),
                 confidence=round(draft.confidence, 2),
                 warnings=tuple(map(str, draft.warnings)),
                 marked=line in marked or any(each.kind in ALWAYS_MARKED for each in draft.warnings),
             )
-            for line, text, draft in numbered
+            for line, text, draft, correction in numbered
         ]
         sources = Counter(
-            draft.source_language for draft in drafts if draft.source_language not in (None, to)
+            draft.source_language for _, draft, _ in drafted if draft.source_language not in (None, to)
         )
         return cls(max(sources, key=sources.__getitem__, default=None), to, rows)
-
-    def keeping(self, earlier: "Sheet") -> "Sheet":
-        """With the corrections that `earlier` has for its rows, so that this one can take its place."""
-        corrected = dict(earlier.corrections)
-        return self._replace(
-            rows=[row._replace(correction=corrected.get(row.source, "")) for row in self.rows]
-        )
 
     @property
     def header(self) -> list[str]:

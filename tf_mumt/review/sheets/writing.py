@@ -2,12 +2,15 @@
 
 import csv
 import io
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from tf_mumt.errors import MumtError
+from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
+from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet
 
 # Excel's limits
@@ -17,14 +20,29 @@ WIDTHS = dict(zip(COLUMNS, (7, 8, 50, 50, 50, 50, 12, 45), strict=True))
 MARKED_COLOUR = "#FFE9A8"
 
 
-def write_sheet(path: Path | str, sheet: Sheet) -> None:
-    """The extension chooses the format. The file appears whole or not at all."""
-    path = Path(path)
-    is_workbook = sheet_format(path) == XLSX
+def sheet_bytes(path: Path, sheet: Sheet) -> bytes:
+    """The extension chooses the format. The same sheet gives the same bytes."""
     for count, row in enumerate(sheet.rows, 1):
         refuse_oversize(path, count, row.line or count, max(row.source, row.draft, row.correction, key=len))
-    with atomic_file(path) as file:
-        (_write_xlsx if is_workbook else _write_csv)(file, sheet)
+    content = io.BytesIO()
+    (_write_xlsx if sheet_format(path) == XLSX else _write_csv)(content, sheet)
+    return content.getvalue()
+
+
+def write_sheet(path: Path | str, sheet: Sheet, mode: int = 0o666) -> None:
+    """Over whatever is there."""
+    with atomic_file(Path(path), mode) as file:
+        file.write(sheet_bytes(Path(path), sheet))
+
+
+def refuse_unfit_sheet(path: Path, output: Path | None) -> None:
+    """For one that is to be written beside `output`. Corrections are yet to be used, so their sheet stays in place."""
+    sheet_format(path)
+    if output and path.resolve() == output.resolve():
+        raise MumtError(f"{path} is the output too. Give the review sheet another name.", file=path)
+    with suppress(CorpusError):  # any other file is kept as a backup
+        if path.is_file() and read_sheet(path).corrections:
+            raise MumtError(f"{path} holds corrections. Give the new review sheet another name.", file=path)
 
 
 def refuse_oversize(path: Path, rows: int, line: int, text: str) -> None:
@@ -53,8 +71,8 @@ def _write_csv(file: BinaryIO, sheet: Sheet) -> None:
 def _write_xlsx(file: BinaryIO, sheet: Sheet) -> None:
     from xlsxwriter import Workbook
 
-    content = io.BytesIO()  # so that a full disk is a plain OSError
-    with Workbook(content, {"in_memory": True}) as book:
+    with Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})
         page = book.add_worksheet("Review")
         # In a cell of format @, what the reviewer types stays text too.
         numbers = {"line": "0", "confidence": "0.00"}
@@ -77,7 +95,6 @@ def _write_xlsx(file: BinaryIO, sheet: Sheet) -> None:
                     page.write_rich_string(number, column, cell[0], cell[1], cell[2:], style)
                 else:
                     page.write_string(number, column, cell, style)
-    file.write(content.getbuffer())
 
 
 def _fitted(row: Row) -> Row:

@@ -10,6 +10,7 @@ import numpy as np
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.files.atomic import atomic_file
+from tf_mumt.files.outputs import restrict
 from tf_mumt.runs.checkpoints import best_checkpoint, chosen_checkpoint, write_checkpoint
 from tf_mumt.runs.events import EvaluationEvent, EventReader, append_event
 from tf_mumt.runs.folder import RunFolder
@@ -21,12 +22,15 @@ from tf_mumt.training.improving.corrections import read_corrections
 from tf_mumt.training.improving.record import Record
 from tf_mumt.translation.engines import has_checkpoint
 from tf_mumt.translation.model_folder import find_model
+from tf_mumt.translation.swaps import refuse_swapped_corrections
+from tf_mumt.translation.translator import Translator
 
 
 class Plan(NamedTuple):
     old: RunFolder
     config: Config
     corrections: Sequence[Correction]
+    sheet: Path
 
     @classmethod
     def checked(cls, path: Path, sheet: Path, new: Path, minutes: float) -> "Plan":
@@ -51,9 +55,10 @@ class Plan(NamedTuple):
         TranslationMemory.read(old.translation_memory)
         config = read_config(old)
         train = config.train.model_copy(update={"minutes": minutes, "steps": None, "start_from": None})
-        plan = cls(
-            old, config.model_copy(update={"train": train}), read_corrections(sheet, old, config.languages)
-        )
+        corrections = read_corrections(sheet, old, config.languages)
+        if old.phrases.exists():
+            refuse_swapped_corrections(Translator.load(old.path), corrections, sheet)
+        plan = cls(old, config.model_copy(update={"train": train}), corrections, sheet)
         run = RunFolder(new)
         resumes = run.improvement.exists() and Record.read(run).fingerprint == plan.record.fingerprint
         if run.exists() and run.config.exists() and not resumes:
@@ -70,6 +75,7 @@ class Plan(NamedTuple):
     def branch(self, run: RunFolder) -> None:
         """The config is written last: where it exists, the copy is whole."""
         old = self.old
+        restrict(run.path, [old.path, self.sheet])
         for leftover in (run.encoded, run.checkpoints):
             shutil.rmtree(leftover, ignore_errors=True)
         run.encoded.mkdir()

@@ -1,11 +1,13 @@
 """The chief's work before the first update: check the corpora, then prepare a run or pick one up."""
 
 import shutil
+from pathlib import Path
 
 from tf_mumt.config.settings import Config
 from tf_mumt.data.inspection import Inspection, inspect_corpora
 from tf_mumt.errors import ConfigError, ModelError
 from tf_mumt.files.atomic import PARTIAL, write_json
+from tf_mumt.files.outputs import restrict
 from tf_mumt.runs.checkpoints import (
     DamagedCheckpoint,
     best_checkpoint,
@@ -63,6 +65,7 @@ def set_up(run: RunFolder, config: Config, text: CheckedText, journal: Journal) 
         return
     if not has_trained(run):  # first, so that no new config ever describes old arrays
         shutil.rmtree(run.encoded, ignore_errors=True)
+    restrict(run.path, [Path(each.file) for files in text.digests.values() for each in files])
     journal.show(inspection.describe())
     for warning in inspection.warnings:
         journal.log("warning", warning)

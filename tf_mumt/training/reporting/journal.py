@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from tf_mumt.printable import printable
+from tf_mumt.printable import printable, printable_lines
 from tf_mumt.runs.events import Event, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status, write_status
@@ -120,7 +120,7 @@ class Journal:
 
     def show(self, message: str) -> None:
         with self._lock, suppress(OSError):  # a lost terminal must not cost the run its last checkpoint
-            print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+            print(printable_lines(message), file=sys.stderr, flush=True)
 
     def show_progress(self, losses: dict[str, float], tokens_per_second: float) -> None:
         if not self._has_trained:  # the first losses are shown at once

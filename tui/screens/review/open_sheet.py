@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from tui.backend import MumtError, Row, read_sheet, write_sheet
+from tui.backend import MumtError, Outputs, Row, file_mode_from, read_sheet, sheet_bytes, write_sheet
 
 
 class OpenSheet:
@@ -15,6 +15,7 @@ class OpenSheet:
         self.source_language, self.target_language = self._saved[:2]
         self.rows = list(self._saved.rows)
         self.unsaved: set[int] = set()  # indices of rows
+        self.backup_notice = ""  # of the last saving
         self._mirrored: list[Row] = []
         self._recover()
 
@@ -27,8 +28,14 @@ class OpenSheet:
         (self.unsaved.discard if row == self._saved.rows[index] else self.unsaved.add)(index)
 
     def save(self, path: Path) -> None:
-        sheet = self._saved._replace(rows=list(self.rows))
-        write_sheet(path, sheet)
+        """A file that holds more than the review's own columns, such as notes or formatting, is kept as a backup."""
+        sheet, notices = self._saved._replace(rows=list(self.rows)), list[str]()
+        is_plain = path.is_file() and path.read_bytes() == sheet_bytes(path, self._saved)
+        with Outputs(notify=notices.append).open(
+            path, file_mode_from([self.path]), in_place=is_plain
+        ) as file:
+            file.write(sheet_bytes(path, sheet))
+        self.backup_notice = " ".join(notices)
         self.forget_unsaved()
         self.path, self._stamp, self._saved = path, _stamp(path), sheet
 
@@ -41,7 +48,9 @@ class OpenSheet:
         if rows != self._mirrored:
             with suppress(OSError):  # saving will say what is wrong with the folder
                 if rows:
-                    write_sheet(self._mirror_path, self._saved._replace(rows=rows))
+                    write_sheet(
+                        self._mirror_path, self._saved._replace(rows=rows), file_mode_from([self.path])
+                    )
                 else:
                     self._mirror_path.unlink(missing_ok=True)
                 self._mirrored = rows

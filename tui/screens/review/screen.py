@@ -34,11 +34,6 @@ from tui.screens.review.open_sheet import OpenSheet
 from tui.screens.review.saving import SaveAs, Unsaved
 from tui.widgets.text_entry import SentenceArea, one_line
 
-REWRITTEN = (
-    "The sheet is written anew, with the review's own columns alone. "
-    "If columns, notes or other sheets were added in a spreadsheet, choose another name."
-)
-
 
 class Review(Page):
     ABOUT = (
@@ -60,10 +55,9 @@ class Review(Page):
         Binding("ctrl+t", "improve", "Improve", tooltip="Save, and teach a run $ mumt improve RUN SHEET"),
     ]
 
-    def __init__(self, sheet: OpenSheet, model: Path | None, is_fresh: bool) -> None:
-        """A sheet that the app has just written holds nothing that saving could lose."""
+    def __init__(self, sheet: OpenSheet, model: Path | None) -> None:
         super().__init__()
-        self._sheet, self._model, self._may_overwrite = sheet, model, is_fresh
+        self._sheet, self._model = sheet, model
         self._doubtful = [index for index, row in enumerate(sheet.rows) if row.marked]
         self._indices: Sequence[int] = self._doubtful or range(len(sheet.rows))
         undone = (place for place, index in enumerate(self._indices) if not sheet.rows[index].correction)
@@ -220,15 +214,15 @@ class Review(Page):
     def _save(self, then: Callable[[], object]) -> None:
         def go_on(saved: bool | None) -> None:
             if saved:
-                self._may_overwrite = True
                 self.retitle()
                 self._show_state()
-                say(self.app, f"Saved {short_path(sheet.path)}.")
+                notice = f"Saved {short_path(sheet.path)}. {sheet.backup_notice}".strip()
+                say(self.app, notice, seconds=12 if sheet.backup_notice else 4)
                 then()
 
         self.take_edit()
         sheet, path = self._sheet, self._sheet.path
-        why = "" if self._may_overwrite else REWRITTEN
+        why = ""
         if sheet.changed_elsewhere:
             why = f"Another program has changed {path.name} since it was opened. Keep both, under a new name."
             path = free_path(path.parent, path.stem, path.suffix)

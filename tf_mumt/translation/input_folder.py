@@ -1,0 +1,95 @@
+"""A folder's files: those to translate, those to copy so that a site still works, and those to leave out."""
+
+import os
+from collections.abc import Collection
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from tf_mumt.documents.opening import UNSUPPORTED, is_for_readers
+from tf_mumt.errors import MumtError
+from tf_mumt.languages import canonical
+from tf_mumt.printable import listed
+
+# Programs read these, though they are named as text is.
+FOR_PROGRAMS = (
+    "*requirements*.txt",
+    "*constraints*.txt",
+    "*/requirements/*.txt",
+    "*/robots.txt",
+    "*/ads.txt",
+    "*/app-ads.txt",
+    "*/security.txt",
+    "*/runtime.txt",
+    "*/cmake*.txt",
+    "*/conanfile.txt",
+    "*/.*",
+)
+PUBLISHED = ".well-known"  # the one hidden folder that belongs to a site, and not to a tool
+
+
+class InputFolder(NamedTuple):
+    """Paths are relative to the folder."""
+
+    translated: list[Path]
+    copied: list[Path]
+    left_out: list[Path]
+
+    @classmethod
+    def read(cls, path: Path, output: Path, languages: Collection[str], as_lines: bool) -> "InputFolder":
+        """Plain text ends in .txt, or in one of `languages`, as book.en does."""
+        if output.exists() and not output.is_dir():
+            raise MumtError(
+                f"{path} is a folder, but {output} is a file. Name a folder for the translations."
+            )
+        if path.resolve().is_relative_to(output.resolve()):
+            raise MumtError(
+                f"Translations in {output} could replace the files of {path}. Name another folder."
+            )
+        found = cls([], [], [])
+        for parent, folders, names in os.walk(path, onerror=_refuse):
+            within = [
+                Path(parent, name) for name in folders if Path(parent, name).resolve() != output.resolve()
+            ]
+            folders[:] = [each.name for each in within if _is_entered(each)]
+            found.left_out.extend(each.relative_to(path) for each in within if not _is_entered(each))
+            for file in (Path(parent, name) for name in names):
+                relative = file.relative_to(path)
+                if not file.is_file() or file.name.startswith(("~$", ".~lock.")):  # an open document's lock
+                    found.left_out.append(relative)
+                elif _is_text(file, languages, as_lines) and not _is_for_programs(relative):
+                    found.translated.append(relative)
+                else:
+                    found.copied.append(relative)
+        if not found.translated:
+            raise MumtError(
+                f"{path} holds no document and no .txt file. `--format text` reads every file as lines."
+            )
+        return cls(*map(sorted, found))
+
+    def notices(self) -> list[str]:
+        """Of the copies, those that a user may have expected to be translated come first."""
+        copied = sorted(
+            self.copied, key=lambda file: file.suffix.lower() not in (".txt", ".json", *UNSUPPORTED)
+        )
+        kinds = {
+            "copied without translation": copied,
+            "left out, as hidden folders, links or locks": self.left_out,
+        }
+        return [f"{what}: {listed(files)}" for what, files in kinds.items() if files]
+
+
+def _is_text(file: Path, languages: Collection[str], as_lines: bool) -> bool:
+    return as_lines or is_for_readers(file, languages) or canonical(file.suffix[1:]) in ("txt", *languages)
+
+
+def _is_for_programs(relative: Path) -> bool:
+    return any(fnmatch(f"/{relative.as_posix().lower()}", pattern) for pattern in FOR_PROGRAMS)
+
+
+def _is_entered(folder: Path) -> bool:
+    return not folder.is_symlink() and (folder.name == PUBLISHED or not folder.name.startswith("."))
+
+
+def _refuse(error: OSError) -> None:
+    raise error
