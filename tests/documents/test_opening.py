@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.documents.translators import SAMPLES, document, mangler, mirror, same, shout, translated
-from tf_mumt.documents import source
+from tf_mumt.documents import limits, source
 from tf_mumt.documents.opening import (
     format_of,
     html_document,
@@ -136,6 +136,19 @@ XLIFF = "<xliff><file><trans-unit><source>{}</source></trans-unit></file></xliff
 def test_a_damaged_document_gets_a_message(kind, content, message):
     with pytest.raises(DocumentError, match=message):
         document(kind, content)
+
+
+@pytest.mark.parametrize("name", PROSE + CATALOGUES)
+@pytest.mark.parametrize(("limit", "parts"), [("MOST_SEGMENTS", "paragraphs"), ("MOST_MARKS", "lines, tags")])
+def test_a_document_of_too_many_parts_is_refused(name, limit, parts, monkeypatch):
+    monkeypatch.setattr(limits, limit, 1)
+    with pytest.raises(DocumentError, match=f"{name}: it has more than the limit of 1 {parts}"):
+        open_document(SAMPLES / name, "de")
+
+
+def test_the_limit_is_for_each_document(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SEGMENTS", 2)
+    assert [len(document("json", '["a", "b"]').segments) for _ in range(2)] == [2, 2]
 
 
 def test_a_file_past_the_limit_is_not_read(monkeypatch):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.source import DEEPEST
 
 
@@ -46,11 +47,6 @@ class Spelling(NamedTuple):
 
 
 VERBATIM = Spelling()
-
-
-class TooDeep(ValueError):
-    def __init__(self, limit: int = DEEPEST) -> None:
-        super().__init__(f"its markup is nested deeper than the limit of {limit} levels")
 
 
 class Builder:

@@ -70,6 +70,8 @@ class Pair(NamedTuple):
 class Message(Passage):
     """A label is translated without its access key's sign, which then goes before that letter, or the first."""
 
+    __slots__ = ("_key", "_source")
+
     def __init__(self, content: Content, line: int, spelling: Spelling = VERBATIM) -> None:
         self._source = content
         keys = [

@@ -8,7 +8,7 @@ from pathlib import Path
 from tf_mumt.documents.catalogues import Earlier
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.plurals import plural_forms_of
-from tf_mumt.documents.inline import TooDeep
+from tf_mumt.documents.limits import count_marks, within_limits
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
 from tf_mumt.errors import DocumentError
@@ -132,6 +132,8 @@ def open_document(
     source = Source.read(path)
     is_catalogue = earlier and name in CATALOGUES and format_of(earlier) == name and earlier.is_file()
     if earlier and is_catalogue and (old := Source.read(earlier)).data not in (b"", source.data):
+        with within_limits(old):
+            count_marks(old.data, times=3)  # translations add their own
         return read_document(source, name, to, Earlier(old, is_corrected))
     return read_document(source, name, to)
 
@@ -142,18 +144,15 @@ def html_document(html: str) -> Document:
 
 
 def read_document(source: Source, format_name: str, to: str = "", *earlier: Earlier) -> Document:
-    try:
+    with within_limits(source):
+        if format_name != "docx":  # which counts what it unpacks
+            count_marks(source.data)
         return importlib.import_module(f"tf_mumt.documents.formats.{format_name}").read(source, to, *earlier)
-    except TooDeep as error:
-        source.refuse(str(error))
 
 
 def read_finished(path: Path) -> list[Finished]:
     """The translated messages of a PO or XLIFF file. No other file has any."""
     if (name := format_of(path)) not in CATALOGUES or not path.is_file():
         return []
-    source = Source.read(path)
-    try:
+    with within_limits(source := Source.read(path)):
         return list(importlib.import_module(f"tf_mumt.documents.formats.{name}").read_finished(source))
-    except TooDeep as error:
-        source.refuse(str(error))

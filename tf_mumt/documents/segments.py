@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from tf_mumt.documents.inline import PAIRED, SPACING, VERBATIM, Code, Content, Role, Spelling, plain_text
+from tf_mumt.documents.limits import count_segment
 from tf_mumt.documents.tags import TAG, Tags, number_of, tidy
 from tf_mumt.text.sentences import STOPS, UNSPACED_STOPS
 
@@ -24,7 +25,10 @@ _SPACED_CODE = regex.compile(r" (<x[0-9]+/>) ?(?=([\w<\p{Ps}\p{Pi}])?)")
 class Segment:
     """A sentence or a paragraph. `text` is for the translator; `plain` is without codes."""
 
+    __slots__ = ("_margins", "_spelling", "codes", "content", "line", "plain", "text")
+
     def __init__(self, content: Content, line: int, spelling: Spelling) -> None:
+        count_segment("segment")
         self.content = content
         self.line = line  # where its block starts; in a Word file, the number of its paragraph
         self.plain = plain_text(content, spelling)
@@ -114,7 +118,10 @@ Restored = Mapping[Segment, Content]  # only the segments that changed
 class Passage:
     """Content cut into segments. Space and codes at a segment's edges stay out of it."""
 
+    __slots__ = ("_line", "_spelling", "_template", "segments")
+
     def __init__(self, content: Content, line: int = 1, spelling: Spelling = VERBATIM) -> None:
+        count_segment("passage")
         self._line, self._spelling = line, spelling
         self._template = self._cut(content)
         self.segments = list(_segments_in(self._template))
@@ -193,6 +200,8 @@ class Document:
     passages: Sequence[Passage]
     writer: Callable[[Restored], bytes]
     notices: Sequence[str] = ()  # what its user should know
+    # The #fragments that its links name. Until it is written, those of its folder's other files may be added.
+    linked: set[str] = field(default_factory=set)
     segments: list[Segment] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:

@@ -108,3 +108,10 @@ def test_an_archive_past_the_limit_is_not_unpacked(sample, monkeypatch):
     monkeypatch.setattr(reader, "LARGEST_TEXT", 1_000)
     with pytest.raises(DocumentError, match="1,000 of them XML"):
         document("docx", sample)
+
+
+def test_a_chart_that_stays_untranslated_is_named(sample):
+    with zipfile.ZipFile(charted := io.BytesIO(sample), "a") as archive:
+        archive.writestr("word/charts/chart1.xml", "<chartSpace/>")
+    assert not document("docx", sample).notices
+    assert "charts and diagrams is not translated" in document("docx", charted.getvalue()).notices[0]

@@ -3,7 +3,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.documents.translators import SAMPLES, mangler, mirror, shout, texts, translated
+from tests.documents.translators import SAMPLES, document, mangler, mirror, shout, texts, translated
 
 PAGE = (SAMPLES / "page.md").read_text()
 
@@ -59,3 +59,17 @@ def test_a_translation_stays_text(draft):
 
 def test_emphasis_that_markdown_cannot_spell_is_written_in_html():
     assert translated("markdown", "A _big_ dog", lambda _: "一只<g1>大</g1>狗") == "一只<em>大</em>狗"
+
+
+def test_a_link_to_a_heading_still_finds_it():
+    page = (
+        "[a](#the-big-café) [b](b.md#own) [c][1]\n\n# The `big` café!\n\n## Use\n\nUse\n---\n\n[1]: #use-1\n"
+    )
+    assert re.findall("<h[12]>(.*)</h", rendered(translated("markdown", page, shout))) == [
+        '<a id="the-big-café"></a>THE <code>big</code> CAFÉ!',
+        "USE",
+        '<a id="use-1"></a>USE',
+    ]
+    other = document("markdown", "# Own")
+    other.linked.update(document("markdown", page).linked)
+    assert other.write(["Eigen"]) == b'# <a id="own"></a>Eigen'

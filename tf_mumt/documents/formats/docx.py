@@ -5,6 +5,7 @@ import re
 import zipfile
 
 from tf_mumt.documents.formats.docx_paragraphs import Paragraph
+from tf_mumt.documents.limits import count_marks
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import LARGEST_ARCHIVE, LARGEST_TEXT, Source
 from tf_mumt.documents.xml import XmlFile
@@ -13,15 +14,15 @@ from tf_mumt.errors import ARCHIVE_ERRORS
 MOST_PARTS = 10_000
 
 _TEXT_PART = re.compile(r".*\.wordprocessingml\.(document\.main|header|footer|footnotes|endnotes)\+xml")
+_DRAWING_PART = re.compile(r"word/(?:charts/chart|diagrams/data)\w*\.xml")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read(source: Source, to: str) -> Document:
     parts = _unpack(source)
-    files = {
-        name: XmlFile(Source(f"{source.name} ({name})", parts[name][1]))
-        for name in _text_parts(parts, source)
-    }
+    names = _text_parts(parts, source)
+    count_marks(b"".join(parts[name][1] for name in names))
+    files = {name: XmlFile(Source(f"{source.name} ({name})", parts[name][1])) for name in names}
     paragraphs = [
         (name, Paragraph(element))
         for name, file in files.items()
@@ -43,7 +44,9 @@ def read(source: Source, to: str) -> Document:
                 )
         return output.getvalue()
 
-    return Document(passages, write)
+    drawings = sum(1 for name in parts if _DRAWING_PART.fullmatch(name))
+    notice = f"the text of charts and diagrams is not translated, and it has {drawings:,}. Edit them in Word"
+    return Document(passages, write, [notice] * bool(drawings))
 
 
 def _unpack(source: Source) -> dict[str, tuple[zipfile.ZipInfo, bytes]]:

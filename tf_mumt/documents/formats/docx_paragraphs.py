@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Code, Content, Role, TooDeep
+from tf_mumt.documents.inline import Code, Content, Role
+from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.source import DEEPEST
 from tf_mumt.files.xml import XML, Element, name_of
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Builder, Code, Role, Spelling, TooDeep, spell
+from tf_mumt.documents.inline import Builder, Code, Role, Spelling, spell
+from tf_mumt.documents.limits import TooDeep, count_segment
 from tf_mumt.documents.segments import Document, Passage
 from tf_mumt.documents.source import DEEPEST, Source
 
@@ -60,7 +61,7 @@ def spelling_of(page: str) -> Spelling:
 class _Token(NamedTuple):
     kind: str  # start, empty, end, text or other
     name: str
-    attributes: dict[str, str | None]
+    translate: str  # what its attributes ask: yes, no or nothing
     line: int
     column: int
 
@@ -71,19 +72,25 @@ class _Tokenizer(HTMLParser):
         self.tokens: list[_Token] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.tokens.append(_Token("empty" if tag in _VOID else "start", tag, dict(attrs), *self.getpos()))
+        if tag not in _INLINE:
+            count_segment(f"<{tag}>")
+        attributes = {name: value or "" for name, value in attrs}
+        wish = attributes.get("translate", "").lower()
+        if wish != "yes" and "notranslate" in attributes.get("class", "").split():
+            wish = "no"
+        self.tokens.append(_Token("empty" if tag in _VOID else "start", tag, wish, *self.getpos()))
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.tokens.append(_Token("empty", tag, {}, *self.getpos()))
+        self.tokens.append(_Token("empty", tag, "", *self.getpos()))
 
     def handle_endtag(self, tag: str) -> None:
-        self.tokens.append(_Token("end", tag, {}, *self.getpos()))
+        self.tokens.append(_Token("end", tag, "", *self.getpos()))
 
     def handle_data(self, data: str) -> None:
-        self.tokens.append(_Token("text", "", {}, *self.getpos()))
+        self.tokens.append(_Token("text", "", "", *self.getpos()))
 
     def handle_comment(self, data: str) -> None:
-        self.tokens.append(_Token("other", "", {}, *self.getpos()))
+        self.tokens.append(_Token("other", "", "", *self.getpos()))
 
     def handle_decl(self, decl: str) -> None:
         self.handle_comment(decl)
@@ -153,7 +160,7 @@ class HtmlReader:
                 "a section that starts with <![ cannot be read. Remove it", tokenizer.getpos()[0]
             )
         lines = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
-        tokens = [_Token("other", "", {}, 1, 0), *tokenizer.tokens]  # for what the parser passes over
+        tokens = [_Token("other", "", "", 1, 0), *tokenizer.tokens]  # for what the parser passes over
         starts = [lines[token.line - 1] + token.column for token in tokens]
         for token, start, end in zip(tokens, starts, [*starts[1:], len(text)], strict=True):
             if start < end:
@@ -175,10 +182,8 @@ class HtmlReader:
         if token.kind == "start":
             if len(self._open) == DEEPEST_HTML:
                 raise TooDeep(DEEPEST_HTML)
-            wish = (token.attributes.get("translate") or "").lower()
-            marked = "notranslate" in (token.attributes.get("class") or "").split()
-            kept = wish == "no" or marked or token.name in _KEPT or not self.translating
-            self._open.append((token.name, wish == "yes" or not kept))
+            kept = token.translate == "no" or token.name in _KEPT or not self.translating
+            self._open.append((token.name, token.translate == "yes" or not kept))
         elif token.kind == "end":
             found = (at for at in reversed(range(len(self._open))) if self._open[at][0] == token.name)
             del self._open[next(found, len(self._open)) :]

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Builder, TooDeep, spell
+from tf_mumt.documents.inline import Builder, spell
+from tf_mumt.documents.limits import TooDeep, count_segment
 from tf_mumt.documents.messages import Message, MessageReader, locale_name
 from tf_mumt.documents.segments import Document, Restored
 from tf_mumt.documents.source import DEEPEST, Source
@@ -32,7 +33,7 @@ class _Value(NamedTuple):
 def read(source: Source, to: str) -> Document:
     file = source.decode()
     try:
-        json.loads(file.text, parse_int=str)
+        json.loads(file.text, parse_int=bool, parse_float=bool)  # only checked, so numbers need no room
     except RecursionError:
         raise TooDeep from None
     except json.JSONDecodeError as error:
@@ -80,6 +81,7 @@ def _values(text: str) -> Iterator[_Value]:
         if token[2]:
             keys[-1] = json.loads(token[1])
         elif token[1]:
+            count_segment("value")
             line, counted = line + text.count("\n", counted, token.start()), token.start()
             yield _Value(tuple(keys), token.span(), line, json.loads(token[1]))
         elif token[0] in "]}":

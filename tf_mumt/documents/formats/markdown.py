@@ -2,14 +2,18 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
+import regex
 from markdown_it.token import Token
 
 from tf_mumt.documents.formats.html import HtmlReader, spelling_of
 from tf_mumt.documents.formats.markdown_inline import SPACE, InlineReader, markdown_parser, spelling
-from tf_mumt.documents.inline import Builder, TooDeep, spell
+from tf_mumt.documents.inline import Builder, plain_text, spell
+from tf_mumt.documents.limits import TooDeep, count_segment
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import DEEPEST, Source
 
@@ -18,6 +22,7 @@ NARROWEST = 60  # columns to wrap at; a short paragraph's lines say little about
 _FRONT_MATTER = re.compile(
     r"\A(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.M
 )
+_FRAGMENT = re.compile(r"""(?:\]\(|\]:[ \t]*|href=["']?)(?!<?\w+://)[^\s#()"'\]]{0,300}#([^\s()"'>]+)""")
 # At the start of a line, these would open another block.
 _OPENS_BLOCK = re.compile(r"(?:#+|[-+*]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:")
 
@@ -31,14 +36,27 @@ class _Block(NamedTuple):
     line: int
 
 
+class _Tokens(list[Token]):
+    """Counted as the parser finds them. Those that close a block are not needed, and share one."""
+
+    _CLOSING = Token("close", "", -1)
+
+    def append(self, token: Token) -> None:
+        if token.type != "inline" and token.nesting >= 0:
+            count_segment(token.type)
+        super().append(token if token.nesting >= 0 else self._CLOSING)
+
+
 def read(source: Source, to: str) -> Document:
     file = source.decode()
     parser, html = markdown_parser(), HtmlReader(source)
     environment: dict[str, Any] = {}
     body = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), file.text)
-    blocks = list(_blocks(parser.parse(body, environment), file.text))
+    parser.block.parse(body, parser, environment, tokens := _Tokens())
+    blocks = list(_blocks(tokens, file.text))
+    tokens.clear()
     inline = InlineReader(parser, environment, html)
-    passages = []
+    passages, anchors, repeats = [], {}, Counter[str]()
     for block in blocks:
         builder = Builder()
         if block.kind == "html_block":
@@ -48,6 +66,11 @@ def read(source: Source, to: str) -> Document:
             inline.read(block.text, builder)
             passages.append(Passage(builder.finish(), block.line, spelling(block.text)))
         html.end_block()
+        if block.kind == "heading_open" and "{#" not in block.text:
+            name = _anchor(plain_text(builder.finish(), spelling(block.text)))
+            anchors[block] = f"{name}-{repeats[name]}" if repeats[name] else name
+            repeats[name] += 1
+    linked = {unquote(fragment).lower() for fragment in _FRAGMENT.findall(file.text)}
 
     def write(restored: Restored) -> bytes:
         pieces, done = [], 0
@@ -57,11 +80,18 @@ def read(source: Source, to: str) -> Document:
                 text = (
                     spell(content) if block.kind == "html_block" else _laid_out(inline.spell(content), block)
                 )
+                if anchors.get(block) in linked:  # its new words give it another
+                    text = f'<a id="{anchors[block]}"></a>{text}'
                 pieces += [file.text[done : block.start], text.replace("\n", "\n" + block.prefix)]
                 done = block.end
         return file.encode("".join(pieces) + file.text[done:])
 
-    return Document(passages, write)
+    return Document(passages, write, linked=linked)
+
+
+def _anchor(heading: str) -> str:
+    """The one that GitHub and most site generators give it."""
+    return regex.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _blocks(tokens: list[Token], text: str) -> Iterator[_Block]:

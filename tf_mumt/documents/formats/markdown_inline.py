@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import regex
@@ -38,11 +39,10 @@ _SPECIAL = (
 
 
 def markdown_parser() -> MarkdownIt:
-    """`parse` gives the blocks alone. Inline tokens get their place in the text as meta["span"]."""
+    """Inline tokens get their place in the text as meta["span"]."""
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    parser.core.ruler.enableOnly(["normalize", "block"])
     rules = parser.inline.ruler
     for name, rule in zip(rules.get_active_rules(), rules.getRules(""), strict=True):
         if name in (*_WHOLE_RULES, "link", "emphasis", "strikethrough"):
@@ -78,13 +78,14 @@ def _with_spans(name: str, rule: Rule) -> Rule:
 
 def spelling(source: str) -> Spelling:
     """A translation gets the escapes that keep it text, and no others."""
-    special = re.compile(
-        _SPECIAL + (r"|[\[\]]" if "\\[" in source else "") + (r"|\$" if "\\$" in source else "")
-    )
+    return _spelling(_SPECIAL + (r"|[\[\]]" if "\\[" in source else "") + (r"|\$" if "\\$" in source else ""))
 
+
+@cache
+def _spelling(special: str) -> Spelling:
     def escape(text: str) -> str:
-        pattern = special if text.count("[") == text.count("]") else re.compile(special.pattern + r"|[\[\]]")
-        return pattern.sub(r"\\\g<0>", text).replace(" ", SPACE)
+        pattern = special if text.count("[") == text.count("]") else special + r"|[\[\]]"
+        return re.sub(pattern, r"\\\g<0>", text).replace(" ", SPACE)
 
     return Spelling(unescapeAll, escape)
 

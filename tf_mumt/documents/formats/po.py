@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import polib
@@ -20,6 +21,7 @@ from tf_mumt.documents.formats.po_lines import (
 )
 from tf_mumt.documents.formats.po_merging import merge, read_revived
 from tf_mumt.documents.inline import Builder, Content, Spelling, spell
+from tf_mumt.documents.limits import count_segment
 from tf_mumt.documents.messages import Message, MessageReader, Pair, has_printf_fields, locale_name
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import Source
@@ -35,7 +37,9 @@ class _Entry(NamedTuple):
 
 
 def read(source: Source, to: str, earlier: Earlier | None = None) -> Document:
-    catalogue = Catalogue(source, decode(source))
+    file = decode(source)
+    count_segment("entry", file.text.count("\nmsgid "))
+    catalogue = Catalogue(source, file)
     notices = _check_language(source, catalogue, to)
     if earlier:
         old = read_revived(earlier.source)
@@ -108,17 +112,20 @@ def _content(entry: polib.POEntry, text: str) -> Content:
     return builder.finish()
 
 
+@cache
+def _doubling(signs: str) -> Spelling:
+    return Spelling(escape=lambda translation: translation.translate({ord(sign): 2 * sign for sign in signs}))
+
+
 def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
     formats = _formats(entry)
     # A sign that a translation brings in must not start a field.
     signs = "%" * has_printf_fields(formats) + "{}" * bool(
         {"python-brace", "csharp", "c++", "rust"} & set(formats)
     )
-    doubled = {ord(sign): 2 * sign for sign in signs}
 
     def passage(text: str) -> Passage:
-        spelling = Spelling(escape=lambda translation: translation.translate(doubled))
-        return Message(_content(entry, text), first_line(entry) + 1, spelling)
+        return Message(_content(entry, text), first_line(entry) + 1, _doubling(signs))
 
     if not (entry.msgid_plural and forms):
         return [passage(entry.msgid)]

@@ -9,6 +9,7 @@ import regex
 
 from tf_mumt.documents.formats.html import spelling_of
 from tf_mumt.documents.inline import VERBATIM, Builder, Code, Content, Role, Spelling, plain_text, spell
+from tf_mumt.documents.limits import count_segment
 from tf_mumt.documents.segments import Document, Passage, Restored, ends_sentence
 from tf_mumt.documents.sharing import share_out, width_of
 from tf_mumt.documents.source import Source
@@ -32,7 +33,7 @@ _SPEAKER = regex.compile(
 _SOUND = re.compile(r"[\[(♪♫].*[\])♪♫]")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Turn:
     """The lines of one cue that one speaker says."""
 
@@ -121,6 +122,7 @@ def _turns(lines: list[str], cue: slice, start: float, end: float, spelling: Spe
 
 
 def _turn(text: str, lines: slice, start: float, end: float, spelling: Spelling) -> _Turn:
+    count_segment("turn")
     text = re.sub(r"</([biu])> <\1>", " ", text)  # a style that each line repeats
     speaker = opening = found[0] if (found := _SPEAKER.match(text)) else ""
     builder, done = Builder(), len(opening)

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, TooDeep, plain_text, spell
+from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, plain_text, spell
+from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import Source, Text
 

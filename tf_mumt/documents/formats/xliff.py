@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tf_mumt.documents.catalogues import Earlier, check_language, kept_notice
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.xliff_merging import matches, take_remarks, take_translation
-from tf_mumt.documents.inline import Builder, Code, Content, Role, TooDeep, plain_text
+from tf_mumt.documents.inline import Builder, Code, Content, Role, plain_text
+from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.messages import Message, MessageReader, Pair
 from tf_mumt.documents.segments import Document, Restored
 from tf_mumt.documents.source import Source
