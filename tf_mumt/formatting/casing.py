@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from tf_mumt.formatting.operations import Flat, TextOperations
-from tf_mumt.formatting.words import cut_at_words
+from tf_mumt.formatting.operations import Ragged, Runs, TextOperations
+from tf_mumt.formatting.words import is_letter, runs_of
 from tf_mumt.smt.decoder.operations import Array
-from tf_mumt.smt.decoder.tokenizer import LETTER, MARK, characters, kinds_of
+from tf_mumt.smt.decoder.tokenizer import characters
 from tf_mumt.text.segments import CAPITALS, EVERY_WORD, LONG_WORDS, PLAIN
 
-Encode = Callable[[Array], Flat]  # strings to their pieces
+Encode = Callable[[Array], Ragged]  # strings to their pieces
 LONGEST_MINOR_WORD = 4  # letters; Title Case may leave such a word small
 
 _IN_CAPITALS = r"(?:[^\p{Ll}\p{Lo}]|[ßªº])*\p{Lu}{2}(?:[^\p{Ll}\p{Lo}]|[ßªº])*"
@@ -24,62 +24,83 @@ def to_plain_case(ops: TextOperations, sentences: Array, encode: Encode) -> tupl
     """The sentences as they would usually be written, and each one's case. All are MAYBE_CASED.
 
     A word's usual form is the one that the vocabulary spells in the fewest pieces.
+
+    >>> encode = lambda words: Ragged.of([[0] * (1 if word in ("Berlin", "is") else 3) for word in words])
+    >>> plain, cases = to_plain_case(ops, ops.strings(["IT IS BERLIN", "It Is Berlin"]), encode)
+    >>> list(plain), cases.tolist() == [CAPITALS, EVERY_WORD]
+    (['It is Berlin', 'It is Berlin'], True)
     """
-    count = ops.size(sentences)
-    shouts = ops.matches(sentences, _IN_CAPITALS)
-    (parts, rows), is_word = cut_at_words(ops, sentences)
-    dotted = ops.gather(ops.matches(sentences, _DOTTED), rows)
-    codes, part = ops.codes(parts)
-    lower = characters(ops, ops.letters.lower, codes)
-    lower = ops.where(ops.gather(dotted, part) & (codes == ord("I")), lower * 0 + ord("ı"), lower)
-    small, capital = (
-        ops.rewrite(ops.spell(each, part, ops.size(parts)), (r"(?m)(\pL)σ$", r"\1ς"))
-        for each in (lower, ops.where(ops.opens(part), codes, lower))
+    count, (codes, code_rows) = ops.size(sentences), ops.to_codes(sentences)
+    runs = runs_of(ops, is_letter(ops, codes), code_rows)
+    parts, rows = ops.from_codes(codes, runs.ids, ops.size(runs.firsts)), ops.take(code_rows, runs.firsts)
+    is_word = is_letter(ops, ops.take(codes, runs.firsts))
+    is_first_word = ops.running_sum(is_word, rows) == 1
+    small, capital = _small_and_capital(
+        ops, codes, runs, ops.gather(ops.matches(sentences, _DOTTED), code_rows)
     )
+    in_capitals = ops.matches(sentences, _IN_CAPITALS)
+    part_in_capitals = ops.gather(in_capitals, rows)
 
     def pieces(words: Array) -> Array:
-        found = encode(words).rows
-        return ops.sums(found >= 0, found, ops.size(parts))
+        return ops.count_by(encode(words).rows, ops.size(parts))
 
-    is_first = ops.so_far(is_word, rows) == 1
-    in_capitals = ops.gather(shouts, rows)
-    best, fewest = ops.where(is_first, capital, small), None
-    for form in (best, capital, *(ops.rewrite(each, ("ss", "ß")) for each in (best, capital))):
+    usual = ops.where(is_first_word, capital, small)
+    fewest = pieces(usual)
+    for form in (capital, *(ops.rewrite(each, ("ss", "ß")) for each in (usual, capital))):
         size = pieces(form)
-        better = size >= 0 if fewest is None else (size < fewest) & (in_capitals | (form == capital))
-        best, fewest = (
-            ops.where(better, form, best),
-            size if fewest is None else ops.where(better, size, fewest),
-        )
-    changed = is_word & (in_capitals | ((parts == capital) & (best != parts)))
+        is_better = (size < fewest) & (part_in_capitals | (form == capital))
+        usual, fewest = ops.where(is_better, form, usual), ops.where(is_better, size, fewest)
+    changes = is_word & (part_in_capitals | ((parts == capital) & (usual != parts)))
 
-    # German has sentences that look like titles, but few of their capitals are unusual.
-    after_sign = ops.matches(ops.before(parts), "['’-]") & ~ops.opens(rows)
-    later = is_word & ~is_first & ~after_sign
-    minor = ops.sums(later & (parts == small), rows, count)
-    lowered, words = ops.sums(changed, rows, count), ops.sums(later, rows, count)
-    surely = ops.sums(changed & (pieces(parts) > fewest), rows, count)
-    is_sure = (surely > 0) | ((minor == 0) & (words > 2))
-    is_title = is_sure & (3 * lowered > words - minor) & (2 * minor <= words + 1)
-    is_title = is_title & ((minor == 0) | (surely > 1) | (lowered == words - minor))
-    title = ops.where(minor > 0, minor * 0 + LONG_WORDS, minor * 0 + EVERY_WORD)
-    cases = ops.where(shouts, minor * 0 + CAPITALS, title * ops.integers(is_title))
-    plain = ops.join(ops.where(changed, best, parts), rows, count)
+    is_ending = ops.matches(ops.before(parts), "['’-]") & ~ops.is_first(rows)  # as in "Dog's"
+    is_later = is_word & ~is_first_word & ~is_ending
+    flags = is_later, is_later & (parts == small), changes, changes & (pieces(parts) > fewest)
+    cases = ops.where(
+        in_capitals, CAPITALS, _title_case(ops, *(ops.sum_by(each, rows, count) for each in flags))
+    )
+    plain = ops.join(ops.where(changes, usual, parts), rows, count)
     return ops.where(cases == PLAIN, sentences, plain), cases
 
 
+def _small_and_capital(ops: TextOperations, codes: Array, runs: Runs, is_dotted: Array) -> list[Array]:
+    """Each run in small letters, and so but for its first: ΟΔΟΣ gives οδος and Οδος."""
+    lower = ops.where(is_dotted & (codes == ord("I")), ord("ı"), ops.lower(codes))
+    return [
+        ops.rewrite(ops.from_codes(each, runs.ids, ops.size(runs.firsts)), (r"(?m)(\pL)σ$", r"\1ς"))
+        for each in (lower, ops.where(runs.is_first, codes, lower))
+    ]
+
+
+def _title_case(ops: TextOperations, words: Array, small: Array, lowered: Array, unusual: Array) -> Array:
+    """Which Title Case each sentence is in, or PLAIN. German looks like it, but few of its capitals are unusual.
+
+    The counts are of its words after the first, those of them that are small, those that would lose their capital,
+    and those whose capital costs pieces. "Dogs See the Train" has 3, 1, 2 and 2; "Der Hund im Park" 3, 1, 0 and 0.
+    """
+    capitals = words - small
+    is_sure = (unusual > 0) | ((small == 0) & (words > 2))
+    is_title = is_sure & (3 * lowered > capitals) & (2 * small <= words + 1)
+    is_title = is_title & ((small == 0) | (unusual > 1) | (lowered == capitals))
+    return ops.where(is_title, ops.where(small > 0, LONG_WORDS, EVERY_WORD), PLAIN)
+
+
 def to_case(ops: TextOperations, translations: Array, cases: Array) -> Array:
-    """Spans are still placeholders, so they keep their own."""
-    sharp = ops.rewrite(translations, ("ß", "ss"))
-    codes, rows = ops.codes(ops.where(cases == CAPITALS, sharp, translations))
-    is_letter = ops.is_one_of(kinds_of(ops, ops.letters, codes), (LETTER, MARK))
-    in_word = is_letter | (ops.before(is_letter) & ((codes == ord("'")) | (codes == ord("’"))))
-    opens = ops.opens(2 * rows + ops.integers(in_word))
-    word = ops.cumsum(ops.integers(opens), 0) - 1
-    is_long = ops.take(ops.sums(is_letter, word, ops.size(word)), word) >= LONGEST_MINOR_WORD
+    """Spans are still placeholders, so they keep their own.
+
+    >>> list(to_case(ops, ops.strings(["die Straße hier"] * 3), ops.integers([CAPITALS, EVERY_WORD, LONG_WORDS])))
+    ['DIE STRASSE HIER', 'Die Straße Hier', 'die Straße Hier']
+    """
+    codes, rows = ops.to_codes(
+        ops.where(cases == CAPITALS, ops.rewrite(translations, ("ß", "ss")), translations)
+    )
+    letters = is_letter(ops, codes)
+    is_apostrophe = ops.before(letters) & ((codes == ord("'")) | (codes == ord("’")))
+    words = runs_of(ops, letters | is_apostrophe, rows)
+    is_long = (
+        ops.take(ops.sum_by(letters, words.ids, ops.size(words.firsts)), words.ids) >= LONGEST_MINOR_WORD
+    )
     case = ops.take(cases, rows)
-    raised = (case == CAPITALS) | (opens & ((case == EVERY_WORD) | ((case == LONG_WORDS) & is_long)))
-    upper = characters(ops, ops.letters.upper, codes)
-    dotted = ops.gather(ops.matches(translations, _DOTTED), rows) & (codes == ord("i"))
-    upper = ops.where(dotted, upper * 0 + ord("İ"), upper)
-    return ops.spell(ops.where(raised, upper, codes), rows, ops.size(translations))
+    raised = (case == CAPITALS) | (words.is_first & ((case == EVERY_WORD) | ((case == LONG_WORDS) & is_long)))
+    is_dotted = ops.gather(ops.matches(translations, _DOTTED), rows) & (codes == ord("i"))
+    upper = ops.where(is_dotted, ord("İ"), characters(ops, ops.letters.upper, codes))
+    return ops.from_codes(ops.where(raised, upper, codes), rows, ops.size(translations))

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.formatting.operations import TEXT, Flat, TextOperations
+from tf_mumt.formatting.operations import TEXT, Ragged, Runs, TextOperations
+from tf_mumt.formatting.words import is_letter, places_within, runs_of
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tables import MULTIPLIER
-from tf_mumt.smt.decoder.tokenizer import LETTER, MARK, PLACEHOLDER, UNSPACED, characters, kinds_of
+from tf_mumt.smt.decoder.tokenizer import LETTER, MARK, PLACEHOLDER, UNSPACED
 from tf_mumt.text.pieces import PLACEHOLDERS
-from tf_mumt.text.rewriting import APART
+from tf_mumt.text.rewriting import APART, FENCE
 from tf_mumt.text.sentences import STOPS, UNSPACED_STOPS
 from tf_mumt.text.vocabulary import Vocabulary
 
@@ -51,7 +52,7 @@ class NameScreen:
 
     def __init__(self, known: Known) -> None:
         self.known, codes = known, known.letters[:-1].astype(np.int64)
-        kinds, lower = kinds_of(TEXT, TEXT.letters, codes), characters(TEXT, TEXT.letters.lower, codes)
+        kinds, lower = TEXT.kinds(codes), TEXT.lower(codes)
         self._lower = dict(zip(map(chr, codes.tolist()), lower.tolist(), strict=True))
         self._seen, self._weights = {" ", *self._lower}, _WEIGHTS.tolist()
         self._keys = None if known.words is None else set(known.words.tolist())
@@ -82,83 +83,89 @@ class Names(NamedTuple):
     slots: Array  # ascending: its segment times the number of placeholders, plus its placeholder's number
 
 
-class _Words(NamedTuple):
-    """Runs of letters, and the stretches between them."""
-
-    of_character: Array
-    starts: Array
-    keys: Array
-
-
-def word_keys(texts: Array) -> Flat:
+def word_keys(texts: Array) -> Ragged:
     """Of the words in scripts with spaces."""
-    codes, rows = TEXT.codes(texts)
-    is_letter = TEXT.is_one_of(kinds_of(TEXT, TEXT.letters, codes), (LETTER, MARK))
-    _, starts, keys = _words(TEXT, codes, rows, is_letter)
-    return Flat(keys[is_letter[starts]], rows[starts][is_letter[starts]])
+    codes, rows = TEXT.to_codes(texts)
+    runs = runs_of(TEXT, is_letter(TEXT, codes), rows)
+    is_word = is_letter(TEXT, codes[runs.firsts])
+    return Ragged(_keys(TEXT, codes, runs)[is_word], rows[runs.firsts][is_word])
 
 
 def mask_names(ops: TextOperations, segments: Array, known: Known) -> tuple[Array, Names]:
-    """Neighbouring names share a placeholder. They take those that the segment's spans left free."""
-    count, (codes, rows) = ops.size(segments), ops.codes(segments)
-    kinds = kinds_of(ops, ops.letters, codes)
-    unseen = ~_among(ops, known.letters, codes)
-    is_base = (kinds != MARK) | ops.opens(rows)
-    is_letter = (kinds == LETTER) | ((kinds == UNSPACED) & unseen)
-    is_letter = ops.latest(ops.integers(is_letter), is_base) == 1
-    word, starts, keys = _words(ops, codes, rows, is_letter)
-    strange, sizes = (ops.sums(each, word, ops.size(starts)) for each in (unseen, word >= 0))
-    if known.words is None:
-        is_name = 2 * strange > sizes
-    else:
-        initials = ops.take(codes, starts)
-        is_capital = characters(ops, ops.letters.lower, initials) != initials
-        is_name = (is_capital | (strange > 0)) & ~_among(ops, known.words, keys)
-    inside = is_letter & ops.gather(is_name, word)
-    # A segment neither starts nor ends with a space.
-    inside = inside | ((codes == ord(" ")) & ops.before(inside) & ops.after(inside))
+    r"""Neighbouring names share a placeholder. They take those that the segment's spans left free.
 
-    opens = inside & ops.opens(2 * rows + ops.integers(inside))
-    spans = ops.sums(kinds == PLACEHOLDER, rows, count)
-    number = ops.take(spans, rows) + ops.so_far(opens, rows) - 1
-    inside, opens = inside & (number < _SLOTS), opens & (number < _SLOTS)
-    kept, own, firsts = ops.nonzero(opens | ~inside), ops.nonzero(inside), ops.nonzero(opens)
-    masked = ops.spell(ops.take(ops.where(opens, number + _FIRST, codes), kept), ops.take(rows, kept), count)
-    name = ops.cumsum(ops.integers(opens), 0) - 1
-    texts = ops.spell(ops.take(codes, own), ops.take(name, own), ops.size(firsts))
-    return masked, Names(texts, ops.take(rows * _SLOTS + number, firsts))
+    >>> known = Known(np.append(np.arange(128), _END), np.array([_END]))
+    >>> masked, names = mask_names(ops, ops.strings(["ask Ana Okot or Ben"]), known)
+    >>> masked[0], list(names.texts)
+    ('ask \ue000 or \ue001', ['Ana Okot', 'Ben'])
+    """
+    count, (codes, rows) = ops.size(segments), ops.to_codes(segments)
+    in_name = _is_in_name(ops, codes, rows, known)
+    # A segment neither starts nor ends with a space.
+    in_name = in_name | ((codes == ord(" ")) & ops.before(in_name) & ops.after(in_name))
+    opens_name = in_name & runs_of(ops, in_name, rows).is_first
+    spans = ops.sum_by(ops.kinds(codes) == PLACEHOLDER, rows, count)
+    number = ops.take(spans, rows) + ops.running_sum(opens_name, rows) - 1
+    in_name, names = in_name & (number < _SLOTS), ops.runs(opens_name & (number < _SLOTS))
+
+    kept, hidden = ops.nonzero(names.is_first | ~in_name), ops.nonzero(in_name)
+    masked = ops.take(ops.where(names.is_first, _FIRST + number, codes), kept)
+    texts = ops.from_codes(ops.take(codes, hidden), ops.take(names.ids, hidden), ops.size(names.firsts))
+    slots = ops.take(rows * _SLOTS + number, names.firsts)
+    return ops.from_codes(masked, ops.take(rows, kept), count), Names(texts, slots)
+
+
+def _is_in_name(ops: TextOperations, codes: Array, rows: Array, known: Known) -> Array:
+    """A name is an unknown word with a capital or an unseen letter. With no known words, one of mostly unseen."""
+    kinds, is_unseen = ops.kinds(codes), ~_among(ops, known.letters, codes)
+    letters = ops.integers((kinds == LETTER) | ((kinds == UNSPACED) & is_unseen))
+    in_word = ops.latest(letters, (kinds != MARK) | ops.is_first(rows)) == 1  # a mark goes with its letter
+    words = runs_of(ops, in_word, rows)
+    unseen = ops.sum_by(is_unseen, words.ids, ops.size(words.firsts))
+    if known.words is None:
+        is_name = 2 * unseen > ops.count_by(words.ids, ops.size(words.firsts))
+    else:
+        initials = ops.take(codes, words.firsts)
+        is_known = _among(ops, known.words, _keys(ops, codes, words))
+        is_name = ((ops.lower(initials) != initials) | (unseen > 0)) & ~is_known
+    return in_word & ops.gather(is_name, words.ids)
 
 
 def restore_names(ops: TextOperations, translations: Array, segments: Array, names: Names) -> Array:
-    """`segments` has each translation's segment. A name that one dropped goes before its last stop."""
-    count, (codes, rows) = ops.size(translations), ops.codes(translations)
+    r"""`segments` has each translation's segment. A name that one dropped goes before its last stop.
+
+    >>> names = Names(ops.strings(["Ana", "Ben"]), ops.integers([0, 1]))
+    >>> restore_names(ops, ops.strings(["frag \ue001 oder."]), ops.integers([0]), names)[0]
+    'frag Ben oder Ana.'
+    """
+    count, (codes, rows) = ops.size(translations), ops.to_codes(translations)
     slots = ops.concat([names.slots, ops.integers([_END])], 0)
     texts = ops.concat([names.texts, ops.strings([""])], 0)
     is_placeholder = (codes >= _FIRST) & (codes < _FIRST + _SLOTS)
-    slot = ops.take(segments, rows) * _SLOTS + (codes - _FIRST) * ops.integers(is_placeholder)
+    number = ops.where(is_placeholder, codes - _FIRST, 0)
+    slot = ops.take(segments, rows) * _SLOTS + number
     is_name = is_placeholder & _among(ops, slots, slot)
-    opens = is_name | ops.before(is_name) | ops.opens(rows)
-    starts = ops.nonzero(opens)
-    parts = ops.spell(codes, ops.cumsum(ops.integers(opens), 0) - 1, ops.size(starts))
-    own = APART + ops.gather(texts, ops.search(slots, ops.take(slot, starts))) + APART
-    filled = ops.join(ops.where(ops.gather(is_name, starts), own, parts), ops.take(rows, starts), count)
+    _, part, firsts = ops.runs(is_name | ops.before(is_name) | ops.is_first(rows))
+    written = APART + ops.gather(texts, ops.search(slots, ops.take(slot, firsts))) + APART
+    parts = ops.where(ops.gather(is_name, firsts), written, ops.from_codes(codes, part, ops.size(firsts)))
+    filled = ops.join(parts, ops.take(rows, firsts), count)
 
-    firsts = ops.search(slots, segments * _SLOTS)
-    row, place = ops.spread(ops.search(slots, (segments + 1) * _SLOTS) - firsts)
-    name = ops.take(firsts, row) + place
-    used = ops.sums(is_name, rows * _SLOTS + slot % _SLOTS, count * _SLOTS)
-    dropped = ops.nonzero(ops.take(used, row * _SLOTS + ops.take(slots, name) % _SLOTS) == 0)
+    first_names = ops.search(slots, segments * _SLOTS)
+    row, place = ops.spread(ops.search(slots, (segments + 1) * _SLOTS) - first_names)
+    name = ops.take(first_names, row) + place  # every name that each translation should have
+    uses = ops.sum_by(is_name, rows * _SLOTS + number, count * _SLOTS)
+    dropped = ops.nonzero(ops.take(uses, row * _SLOTS + ops.take(slots, name) % _SLOTS) == 0)
     late = ops.join(" " + ops.gather(texts, ops.take(name, dropped)), ops.take(row, dropped), count)
-    before_stop = (f"(?m)( ?[{STOPS}{UNSPACED_STOPS}]*)\x01(.*)$", r"\2\1")
-    return ops.rewrite(filled + "\x01" + late, before_stop, *_RESTORING_RULES, ("(?m)^ ", ""))
+    before_stop = (f"(?m)( ?[{STOPS}{UNSPACED_STOPS}]*){FENCE}(.*)$", r"\2\1")
+    return ops.rewrite(filled + FENCE + late, before_stop, *_RESTORING_RULES, ("(?m)^ ", ""))
 
 
-def _words(ops: TextOperations, codes: Array, rows: Array, is_letter: Array) -> _Words:
-    opens = ops.opens(2 * rows + ops.integers(is_letter))
-    word, starts = ops.cumsum(ops.integers(opens), 0) - 1, ops.nonzero(opens)
-    place = ops.minimum(ops.range(ops.size(codes)) - ops.take(starts, word), KEY_LETTERS)
-    terms = characters(ops, ops.letters.lower, codes) * ops.take(ops.integers(_WEIGHTS), place)
-    return _Words(word, starts, ops.shift_right(ops.sums(terms, word, ops.size(starts)), _KEY_SHIFT))
+def _keys(ops: TextOperations, codes: Array, words: Runs) -> Array:
+    """A hash of each word's first letters, in any case."""
+    weights = ops.take(ops.integers(_WEIGHTS), ops.minimum(places_within(ops, words), KEY_LETTERS))
+    return ops.shift_right(
+        ops.sum_by(ops.lower(codes) * weights, words.ids, ops.size(words.firsts)), _KEY_SHIFT
+    )
 
 
 def _among(ops: TextOperations, ascending: Array, values: Array) -> Array:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from tf_mumt.formatting.operations import Flat, TextOperations
-from tf_mumt.formatting.words import Characters, characters_of, sizes_of
+from tf_mumt.formatting.operations import Ragged, TextOperations
+from tf_mumt.formatting.words import Characters, characters_of, lengths_of, places_within
 from tf_mumt.smt.decoder.operations import Array
-from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, WORDS, characters
+from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, WORDS
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 from tf_mumt.text.segments import CAPITALS
 
@@ -21,68 +21,92 @@ class Translated(NamedTuple):
 
     sources: Array
     translations: Array
-    links: Flat  # for each word of a translation, one of its source; none where the engine cannot tell
-    spans: Flat
+    links: Ragged  # for each word of a translation, one of its source; none where the engine cannot tell
+    spans: Ragged
     cases: Array
     rows: Array  # the text that each is from
 
 
-def character_origins(ops: TextOperations, segments: Translated) -> Flat:
-    """By text, with the spans restored. White space is not counted on either side."""
-    count = ops.size(segments.sources)
-    source, target = (characters_of(ops, ops.codes(each)) for each in segments[:2])
-    span_sizes, span_bounds = sizes_of(ops, segments.spans.values), ops.bounds(segments.spans.rows, count)
+def character_origins(ops: TextOperations, segments: Translated) -> Ragged:
+    r"""By text, with the spans restored. White space is not counted on either side.
 
-    def spans_of(side: Characters) -> Array:
-        """-1 for a character that stands for none."""
-        span = ops.take(span_bounds, side.rows) + side.codes - ord(PLACEHOLDERS[0])
-        exists = (side.kinds == PLACEHOLDER) & (span < ops.take(span_bounds, side.rows + 1))
-        return ops.where(exists, span, span * 0 - 1)
+    Below, "big" comes from "gros" at 6, and "12" from the span at 0.
 
-    def sizes(side: Characters, spans: Array) -> Array:
-        doubled = (side.codes == ord("ß")) & (ops.take(segments.cases, side.rows) == CAPITALS)
-        stays = (side.kinds != PLACEHOLDER) & ((side.codes < min(_MARKS)) | (side.codes > max(_MARKS)))
-        own = (1 + ops.integers(doubled)) * ops.integers(stays)
-        return own + ops.take_or(span_sizes, spans, 0)
-
-    source_spans, target_spans = spans_of(source), spans_of(target)
-    source_sizes = sizes(source, source_spans)
-    offsets = ops.so_far(source_sizes, ops.take(segments.rows, source.rows)) - source_sizes
+    >>> texts, zero = (ops.strings([each]) for each in ("\ue000 ours gros", "big \ue000")), ops.integers([0])
+    >>> segments = Translated(*texts, Ragged.of([[2, 0]]), Ragged(ops.strings(["12"]), zero), zero, zero)
+    >>> character_origins(ops, segments).values
+    array([6, 7, 8, 0, 1])
+    """
+    source, target = (characters_of(ops, ops.to_codes(each)) for each in segments[:2])
+    span_lengths = lengths_of(ops, segments.spans.values)
+    source_spans, source_lengths = _restored(ops, source, segments, span_lengths)
+    target_spans, target_lengths = _restored(ops, target, segments, span_lengths)
+    offsets = ops.running_sum(source_lengths, ops.take(segments.rows, source.rows)) - source_lengths
     span_offsets = ops.take(offsets, ops.nonzero(source_spans >= 0))
-
-    # A word's letters are spread over those of its source, so that a copy is linked letter for letter.
-    word = ops.take(_links(ops, source, target, segments.links, count), target.words)
-    within = ops.range(ops.size(target.codes)) - ops.take(target.starts, target.words)
-    last = ops.take_or(source.starts, word + 1, -1)
-    last = ops.where(last < 0, last * 0 + ops.size(source.codes), last) - 1
-    starts = ops.take_or(offsets, ops.minimum(ops.take_or(source.starts, word, -1) + within, last), 0)
-    starts = ops.where(target_spans >= 0, ops.take_or(span_offsets, target_spans, 0), starts)
-
-    # Spans that a translation dropped follow it.
-    used = ops.sums(target_spans >= 0, target_spans + 1, ops.size(span_sizes) + 1)[1:]
-    segment = ops.concat([target.rows, segments.spans.rows], 0)
-    order = ops.order(segment)
-    lengths = ops.concat([sizes(target, target_spans), span_sizes * ops.integers(used == 0)], 0)
-    item, step = ops.spread(ops.take(lengths, order))
-    item = ops.take(order, item)
-    is_span = ops.integers(ops.concat([target_spans >= 0, span_sizes >= 0], 0))
-    origins = ops.take(ops.concat([starts, span_offsets], 0), item) + step * ops.take(is_span, item)
-    return Flat(origins, ops.take(segments.rows, ops.take(segment, item)))
-
-
-def _links(ops: TextOperations, source: Characters, target: Characters, given: Flat, count: Array) -> Array:
-    """Each target word's source word. Failing the engine's, it is one as far along, or a like one near that."""
-    segment = ops.take(target.rows, target.starts)
-    source_bounds, target_bounds, given_bounds = (
-        ops.bounds(rows, count) for rows in (ops.take(source.rows, source.starts), segment, given.rows)
+    linked = _linked_characters(ops, source, target, _word_links(ops, source, target, segments))
+    starts = ops.where(
+        target_spans >= 0, ops.take_or(span_offsets, target_spans, 0), ops.take_or(offsets, linked, 0)
     )
-    first, stop = ops.take(source_bounds, segment), ops.take(source_bounds, segment + 1)
-    place = ops.range(ops.size(segment)) - ops.take(target_bounds, segment)
-    words = ops.take(target_bounds[1:] - target_bounds[:-1], segment)
 
-    diagonal = first + (2 * place + 1) * (stop - first) // (2 * words)
+    # What is written is each segment's characters, and then the spans that it dropped.
+    is_dropped = ops.count_by(target_spans + 1, ops.size(span_lengths) + 1)[1:] == 0
+    of_characters = target.rows, starts, target_lengths, target_spans >= 0
+    of_spans = segments.spans.rows, span_offsets, ops.where(is_dropped, span_lengths, 0), is_dropped
+    segment, starts, lengths, is_span = (
+        ops.concat(list(each), 0) for each in zip(of_characters, of_spans, strict=True)
+    )
+    order = ops.argsort(segment)
+    item, within = ops.spread(ops.take(lengths, order))
+    item = ops.take(order, item)
+    origins = ops.take(starts, item) + ops.where(ops.gather(is_span, item), within, 0)
+    return Ragged(origins, ops.take(segments.rows, ops.take(segment, item)))
+
+
+def _restored(
+    ops: TextOperations, side: Characters, segments: Translated, span_lengths: Array
+) -> tuple[Array, Array]:
+    """The span that each character stands for, or -1, and how many it becomes: a number's mark 0, a capital ß 2."""
+    first_spans = ops.row_splits(segments.spans.rows, ops.size(segments.sources))
+    span = ops.take(first_spans, side.rows) + side.codes - ord(PLACEHOLDERS[0])
+    is_placeholder = side.kinds == PLACEHOLDER
+    span = ops.where(is_placeholder & (span < ops.take(first_spans, side.rows + 1)), span, -1)
+    is_mark = (side.codes >= min(_MARKS)) & (side.codes <= max(_MARKS))
+    is_doubled = (side.codes == ord("ß")) & (ops.take(segments.cases, side.rows) == CAPITALS)
+    return span, ops.where(
+        is_placeholder | is_mark, ops.take_or(span_lengths, span, 0), ops.where(is_doubled, 2, 1)
+    )
+
+
+def _linked_characters(ops: TextOperations, source: Characters, target: Characters, links: Array) -> Array:
+    """A word's nth letter comes from the nth of its source word, or the last. So a copy matches letter for letter."""
+    word = ops.take(links, target.words.ids)
+    splits = ops.row_splits(source.words.ids, ops.size(source.words.firsts))
+    first, last = ops.take_or(splits, word, -1), ops.take(splits, word + 1) - 1
+    return ops.minimum(first + places_within(ops, target.words), last)
+
+
+def _word_links(ops: TextOperations, source: Characters, target: Characters, segments: Translated) -> Array:
+    """Each target word's source word: the engine's, or else one as far along its segment, or a like one near that.
+
+    >>> texts = ops.strings(["we saw Berlin today"]), ops.strings(["Berlin sahen wir heute"])
+    >>> sides = (characters_of(ops, ops.to_codes(each)) for each in texts)
+    >>> _word_links(ops, *sides, Translated(*texts, Ragged.of([[]]), None, None, None))
+    array([2, 1, 2, 3])
+    """
+    segment = ops.take(target.rows, target.words.firsts)
+
+    def extent(rows: Array) -> tuple[Array, Array]:
+        """For each target word, where its segment starts in `rows`, and how many it has there."""
+        splits = ops.row_splits(rows, ops.size(segments.sources))
+        return ops.take(splits, segment), ops.take(splits[1:] - splits[:-1], segment)
+
+    first, source_words = extent(ops.take(source.rows, source.words.firsts))
+    (first_own, words), (first_link, links) = extent(segment), extent(segments.links.rows)
+    place, last = ops.range(ops.size(segment)) - first_own, first + source_words - 1
+
+    diagonal = first + (2 * place + 1) * source_words // (2 * words)
     near = ops.clip(
-        diagonal[:, None] + ops.range(2 * REACH + 1)[None, :] - REACH, first[:, None], stop[:, None] - 1
+        diagonal[:, None] + ops.range(2 * REACH + 1)[None, :] - REACH, first[:, None], last[:, None]
     )
     (source_stems, source_kinds), (stems, kinds) = _stems(ops, source), _stems(ops, target)
     merit = (
@@ -90,17 +114,15 @@ def _links(ops: TextOperations, source: Characters, target: Characters, given: F
         + SAME_KIND * ops.integers(ops.take_or(source_kinds, near, -1) == kinds[:, None])
         - abs(near - diagonal[:, None])
     )
-    guessed = ops.clip(diagonal + ops.argmax(merit, 1) - REACH, first, stop - 1)
-    is_given = ops.take(given_bounds[1:] - given_bounds[:-1], segment) == words
-    own = ops.take_or(given.values, (ops.take(given_bounds, segment) + place) * ops.integers(is_given), 0)
-    return ops.minimum(ops.where(is_given, first + own, guessed), stop - 1)
+    guessed = ops.clip(diagonal + ops.argmax(merit, 1) - REACH, first, last)
+    # A last mark that the engine dropped has been put back, with no link.
+    given = first + ops.take_or(segments.links.values, first_link + ops.minimum(place, links), 0)
+    return ops.minimum(ops.where(links == 0, guessed, ops.where(place < links, given, last)), last)
 
 
 def _stems(ops: TextOperations, side: Characters) -> tuple[Array, Array]:
     """A number for each word's first letters, and whether it is a word rather than a sign."""
-    within = ops.range(ops.size(side.codes)) - ops.take(side.starts, side.words)
-    weights = ops.take(ops.integers([*(8191**place for place in range(STEM)), 0]), ops.minimum(within, STEM))
-    stems = ops.sums(
-        characters(ops, ops.letters.lower, side.codes) * weights, side.words, ops.size(side.starts)
-    )
-    return stems, ops.integers(ops.is_one_of(ops.take(side.kinds, side.starts), WORDS))
+    words, weights = side.words, ops.integers([*(8191**place for place in range(STEM)), 0])
+    terms = ops.lower(side.codes) * ops.take(weights, ops.minimum(places_within(ops, words), STEM))
+    is_word = ops.is_one_of(ops.take(side.kinds, words.firsts), WORDS)
+    return ops.sum_by(terms, words.ids, ops.size(words.firsts)), ops.integers(is_word)

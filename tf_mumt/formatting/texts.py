@@ -7,7 +7,7 @@ import numpy as np
 
 from tf_mumt.formatting import casing, extraction, placement
 from tf_mumt.formatting.names import NameScreen, mask_names, restore_names
-from tf_mumt.formatting.operations import TEXT, Flat
+from tf_mumt.formatting.operations import TEXT, Ragged
 from tf_mumt.formatting.origins import Translated, character_origins
 from tf_mumt.results import Candidate
 from tf_mumt.text.markup import SIGN_OF_MARKUP
@@ -45,7 +45,7 @@ def put_back(
     return _replaced(translations, marked.rows, done)
 
 
-def origins_of(segments: Sequence[Segment], candidates: Sequence[Candidate], rows: Sequence[int]) -> Flat:
+def origins_of(segments: Sequence[Segment], candidates: Sequence[Candidate], rows: Sequence[int]) -> Ragged:
     """`character_origins`, for the texts in `rows`."""
     numbers = {row: number for number, row in enumerate(rows)}
     own = [each for each in zip(segments, candidates, strict=True) if each[0].row in numbers]
@@ -53,8 +53,8 @@ def origins_of(segments: Sequence[Segment], candidates: Sequence[Candidate], row
     translated = Translated(
         TEXT.strings([segment.text for segment, _ in own]),
         TEXT.strings([candidate.text for _, candidate in own]),
-        Flat.of([candidate.links for _, candidate in own]),
-        Flat(TEXT.strings([span for span, _ in spans]), TEXT.integers([index for _, index in spans])),
+        Ragged.of([candidate.links for _, candidate in own]),
+        Ragged(TEXT.strings([span for span, _ in spans]), TEXT.integers([index for _, index in spans])),
         TEXT.integers([segment.case for segment, _ in own]),
         TEXT.integers([numbers[segment.row] for segment, _ in own]),
     )
@@ -67,7 +67,7 @@ def to_plain_case(vocabulary: Vocabulary, sentences: Sequence[str]) -> tuple[lis
         return list(sentences), [PLAIN] * len(sentences)
     cases = np.full(len(sentences), PLAIN)
     chosen = TEXT.strings([sentences[row] for row in rows])
-    plain, cases[rows] = casing.to_plain_case(TEXT, chosen, lambda words: Flat.of(vocabulary.encode(words)))
+    plain, cases[rows] = casing.to_plain_case(TEXT, chosen, lambda words: Ragged.of(vocabulary.encode(words)))
     return _replaced(sentences, rows, plain), cases.tolist()
 
 
@@ -101,7 +101,7 @@ def around_network(
         texts = TEXT.strings([found[row][rank].text for _, row, rank in places])
         texts = restore_names(TEXT, texts, TEXT.integers(places)[:, 0], names)
         for (_, row, rank), text in zip(places, texts, strict=True):
-            found[row][rank] = found[row][rank]._replace(text=text)
+            found[row][rank] = found[row][rank]._replace(text=text, links=())
     return found
 
 

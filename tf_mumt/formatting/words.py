@@ -1,46 +1,56 @@
-"""Words as links count them: a run of letters, or any other character but a space, each with its marks."""
+"""Two views of texts as words: as links count them, and as runs of letters."""
 
 from typing import NamedTuple
 
-from tf_mumt.formatting.operations import Flat, TextOperations
+from tf_mumt.formatting.operations import Ragged, Runs, TextOperations
 from tf_mumt.smt.decoder.operations import Array
-from tf_mumt.smt.decoder.tokenizer import LETTER, LINE_FEED, MARK, SPACE, kinds_of, word_starts
+from tf_mumt.smt.decoder.tokenizer import LETTER, LINE_FEED, MARK, SPACE, word_starts
 
 
 class Characters(NamedTuple):
-    """Those of some texts, less white space."""
+    """Those of some texts, less white space, which translating and joining change."""
 
     codes: Array
     rows: Array
     kinds: Array
     places: Array  # among all the characters, white space included
-    words: Array  # the word that each is in, counted over all the texts
-    starts: Array  # [words]: its first character
+    words: Runs  # as links count them: a run of letters, or any other character, each with its marks
 
 
-def is_space(ops: TextOperations, kinds: Array) -> Array:
-    return ops.is_one_of(kinds, (SPACE, LINE_FEED))
-
-
-def characters_of(ops: TextOperations, text: Flat) -> Characters:
-    kinds = kinds_of(ops, ops.letters, text.values)
-    places = ops.nonzero(~is_space(ops, kinds))
-    opens = ops.gather(word_starts(ops, kinds) | ops.opens(text.rows), places)
+def characters_of(ops: TextOperations, text: Ragged) -> Characters:
+    """
+    >>> found = characters_of(ops, ops.to_codes(ops.strings(["a cat."])))
+    >>> found.places, found.words.ids
+    (array([0, 2, 3, 4, 5]), array([0, 1, 1, 1, 2]))
+    """
+    kinds = ops.kinds(text.values)
+    places = ops.nonzero(~ops.is_one_of(kinds, (SPACE, LINE_FEED)))
+    words = ops.runs(ops.gather(word_starts(ops, kinds) | ops.is_first(text.rows), places))
     codes, rows, kinds = (ops.take(each, places) for each in (*text, kinds))
-    return Characters(codes, rows, kinds, places, ops.cumsum(ops.integers(opens), 0) - 1, ops.nonzero(opens))
+    return Characters(codes, rows, kinds, places, words)
 
 
-def sizes_of(ops: TextOperations, texts: Array) -> Array:
+def places_within(ops: TextOperations, runs: Runs) -> Array:
+    """Each item's place in its run, from 0."""
+    return ops.range(ops.size(runs.ids)) - ops.take(runs.firsts, runs.ids)
+
+
+def lengths_of(ops: TextOperations, texts: Array) -> Array:
     """In characters, less white space."""
-    codes, rows = ops.codes(texts)
-    return ops.sums(~is_space(ops, kinds_of(ops, ops.letters, codes)), rows, ops.size(texts))
+    codes, rows = ops.to_codes(texts)
+    return ops.sum_by(~ops.is_one_of(ops.kinds(codes), (SPACE, LINE_FEED)), rows, ops.size(texts))
 
 
-def cut_at_words(ops: TextOperations, texts: Array) -> tuple[Flat, Array]:
-    """Each run of letters and each stretch between two, and which are the former."""
-    codes, rows = ops.codes(texts)
-    is_letter = ops.is_one_of(kinds_of(ops, ops.letters, codes), (LETTER, MARK))
-    opens = ops.opens(2 * rows + ops.integers(is_letter))
-    starts = ops.nonzero(opens)
-    parts = ops.spell(codes, ops.cumsum(ops.integers(opens), 0) - 1, ops.size(starts))
-    return Flat(parts, ops.take(rows, starts)), ops.gather(is_letter, starts)
+def is_letter(ops: TextOperations, codes: Array) -> Array:
+    """Or a mark, in a script with spaces."""
+    return ops.is_one_of(ops.kinds(codes), (LETTER, MARK))
+
+
+def runs_of(ops: TextOperations, flags: Array, rows: Array) -> Runs:
+    """The flagged stretches of each row, and those between them.
+
+    >>> codes, rows = ops.to_codes(ops.strings(["Oh, no", "so"]))
+    >>> runs_of(ops, is_letter(ops, codes), rows).ids
+    array([0, 0, 1, 1, 2, 2, 3, 3])
+    """
+    return ops.runs(ops.is_first(rows) | (flags != ops.before(flags)))

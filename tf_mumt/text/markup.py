@@ -1,10 +1,9 @@
 """What in a text is not language: tags, indents, list markers and enclosing marks. Patterns for RE2."""
 
-from tf_mumt.text.rewriting import Rule
+from tf_mumt.text.rewriting import FENCE, Rule
 from tf_mumt.text.sentences import STOPS, UNSPACED_STOPS
 
 # A piece of markup is set between fences, and opens with its kind. A tag's own text is kept aside meanwhile.
-FENCE = "\x01"
 TAG, OPENER, CLOSER, ALONE = "\x04\x05\x06\x07"
 OWN_MARKS = r"[\x01-\x07]"
 SPACE = r"[\t\p{Zs}]"

@@ -11,6 +11,7 @@ import re2
 Rule = tuple[str, str]  # a pattern, and its replacement with \0 to \9 for groups
 
 # Normalised text has no control character but LF, so the others are free to mark places in it.
+FENCE = "\x01"  # on both sides of a span, or of a piece of markup
 BREAK = "\x02"  # between segments
 APART = "\x03"  # between characters that a later rule must not take as neighbours
 SHORT_BYTES = 1_000  # in so little text, calling a rule costs more than its search, and seldom finds a match

@@ -1,4 +1,4 @@
-"""`inference.backends.phrases`, as ops."""
+"""`translation.backends.phrases`, as ops."""
 
 import tensorflow as tf
 
@@ -117,11 +117,11 @@ class PhraseGraph:
     ) -> tf.Tensor:
         """As strings. After the first hop, they lead through each line's `earlier` ones."""
         ops, n = self._ops, tf.cast(n, tf.int64)
-        first, lines = ops.codes(earlier), ops.size(earlier)
-        bounds = ops.bounds(first.rows, lines)
+        first, lines = ops.to_codes(earlier), ops.size(earlier)
+        bounds = ops.row_splits(first.rows, lines)
         places = ops.take(bounds, rows // n) + links
         through = ops.take_or(first.values, tf.where(places < ops.take(bounds, rows // n + 1), places, -1), 0)
-        return ops.spell(tf.minimum(tf.where(hop > 0, through, links), LAST_LINK), rows, lines * n)
+        return ops.from_codes(tf.minimum(tf.where(hop > 0, through, links), LAST_LINK), rows, lines * n)
 
 
 def to_codes(lines: tf.Tensor) -> tf.Tensor:

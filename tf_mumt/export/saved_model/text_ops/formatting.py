@@ -1,7 +1,6 @@
-"""`inference.formatting`, applied to a whole request. Each step is skipped where no text needs it."""
+"""`tf_mumt.formatting`, applied to a whole request. Each step is skipped where no text needs it."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow as tf
 
@@ -10,7 +9,7 @@ from tf_mumt.export.saved_model.text_ops.segments import Segments
 from tf_mumt.export.saved_model.text_ops.strings import normalize_lines
 from tf_mumt.formatting.casing import MAYBE_CASED, to_case, to_plain_case
 from tf_mumt.formatting.extraction import Markup, take_out
-from tf_mumt.formatting.operations import Flat
+from tf_mumt.formatting.operations import Ragged
 from tf_mumt.formatting.origins import Translated, character_origins
 from tf_mumt.formatting.placement import put_back
 from tf_mumt.text.markup import SIGN_OF_MARKUP
@@ -42,8 +41,8 @@ class Formatting:
             tf.zeros_like(sentences, tf.int64), chosen, cases
         )
 
-    def encode(self, texts: tf.Tensor) -> Flat:
-        return Flat(*map(self.ops.integers, self._tokenizer.encode(texts)))
+    def encode(self, texts: tf.Tensor) -> Ragged:
+        return Ragged(*map(self.ops.integers, self._tokenizer.encode(texts)))
 
     def to_case(self, translations: tf.Tensor, cases: tf.Tensor) -> tf.Tensor:
         """`translations` is [segments, n]."""
@@ -67,10 +66,10 @@ class Formatting:
 
         def one_rank(columns: tuple[tf.Tensor, ...]) -> tf.Tensor:
             texts, own, linked = columns
-            spans = Flat(segments.spans.texts, ops.owners(ops.integers(segments.span_counts)))
+            spans = Ragged(segments.spans.texts, ops.owners(ops.integers(segments.span_counts)))
             rows = ops.integers(segments.rows)
             origins = character_origins(
-                ops, Translated(segments.texts, own, ops.codes(linked), spans, segments.cases, rows)
+                ops, Translated(segments.texts, own, ops.to_codes(linked), spans, segments.cases, rows)
             )
             sides = (tf.where(marked.rows, each, "") for each in (plain, texts))
             return tf.where(
@@ -83,8 +82,5 @@ class Formatting:
                 tf.map_fn(one_rank, columns, fn_output_signature=tf.string, parallel_iterations=1)
             )
 
-        return _if(tf.size(marked.markup.texts) > 0, every_rank, translations)
-
-
-def _if(needed: tf.Tensor, work: Callable[[], Any], otherwise: tf.Tensor) -> tf.Tensor:
-    return tf.ensure_shape(tf.cond(needed, work, lambda: otherwise), otherwise.shape)
+        found = tf.cond(tf.size(marked.markup.texts) > 0, every_rank, lambda: translations)
+        return tf.ensure_shape(found, translations.shape)

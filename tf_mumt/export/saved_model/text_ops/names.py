@@ -1,4 +1,4 @@
-"""`inference.formatting.texts.around_network`, as ops."""
+"""`formatting.texts.around_network`, as ops."""
 
 from collections.abc import Callable
 

@@ -3,8 +3,9 @@
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.segments import fence_spans
-from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, rewrite, split
+from tf_mumt.export.saved_model.text_ops.strings import join, rewrite, split
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
+from tf_mumt.text.rewriting import FENCE
 from tf_mumt.text.spans import PLACEHOLDER
 
 

@@ -3,10 +3,10 @@
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.segments import Segments
-from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, split
+from tf_mumt.export.saved_model.text_ops.strings import join, previous, rewrite, split
 from tf_mumt.text.pieces import NUMBER_MARK, PLACEHOLDERS
 from tf_mumt.text.restoring import ADDRESS, RESTORING_RULES
-from tf_mumt.text.rewriting import APART
+from tf_mumt.text.rewriting import APART, FENCE
 from tf_mumt.text.spans import PLACEHOLDER
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.export.saved_model.text_ops.strings import FENCE, join, previous, rewrite, select, split
+from tf_mumt.export.saved_model.text_ops.strings import join, previous, rewrite, select, split
 from tf_mumt.text.cutting import INSIDE_CHARACTER, OFF_CENTRE_PENALTY, TIE_BREAK, Cutter
 from tf_mumt.text.normalizing import SPACE_RULES
 from tf_mumt.text.pieces import FIRST_PLACEHOLDER, NUMBER_MARK, PLACEHOLDERS
-from tf_mumt.text.rewriting import BREAK
+from tf_mumt.text.rewriting import BREAK, FENCE
 from tf_mumt.text.segments import JOINING_RULES, LETTER, MID_WORD
 from tf_mumt.text.sentences import SENTENCE_RULES
 from tf_mumt.text.spans import ANY_SPAN, KINDS, MARKING_RULES, SPAN

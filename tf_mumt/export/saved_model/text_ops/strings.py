@@ -8,8 +8,6 @@ import tensorflow_text
 from tf_mumt.text.normalizing import NORMALIZING_RULES
 from tf_mumt.text.rewriting import Rule
 
-FENCE = "\x01"  # on both sides of a span
-
 
 class Parts(NamedTuple):
     texts: tf.Tensor
