@@ -19,17 +19,40 @@ def read(inspect):
     ("name", "content"),
     [
         ("words.tsv", "en\tfr\ndog\tchien (m.), toutou\ncat\t\n"),
-        ("words.csv", '\ufeffMy words\r\n\r\nFR;EN\r\n"chien; toutou";dog\r\nchien;dog\r\n'),
-        ("words.jsonl", '{"en": "dog", "fr": "toutou / chien"}\n'),
+        ("words.csv", '\ufeffMy words\r\n\r\nFR;EN\r\n"chien, toutou";dog\r\nchien;dog\r\n'),
+        ("words.jsonl", '{"en": "dog", "fr": "chien, toutou"}\n'),
     ],
 )
-def test_a_word_list_holds_both_ways_with_each_sense_apart(read, name, content):
+def test_a_word_list_holds_both_ways_with_each_choice_apart(read, name, content):
     found = read(content, name)
     assert found.dictionaries == {
         ("en", "fr"): [("dog", "chien"), ("dog", "toutou")],
-        ("fr", "en"): [("chien", "dog"), ("toutou", "dog")],
+        ("fr", "en"): [("chien, toutou", "dog"), ("chien", "dog"), ("toutou", "dog")],
     }
     assert "en→fr: 2 entries" in found.describe()
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "entries"),
+    [
+        ("1,000 people", "1 000 personnes", None),
+        ("May 1, 2024", "1er mai 2024", None),
+        ("and/or", "et/ou", None),
+        ("Yes/No", "Oui, non", None),
+        ("1/2 cup", "demi-tasse; 1/2 tasse", [("1/2 cup", "demi-tasse"), ("1/2 cup", "1/2 tasse")]),
+        ("dog (n.)", "toutou [m./fam.] | chien", [("dog", "toutou"), ("dog", "chien")]),
+        ("dog, hound", "chien", [("dog, hound", "chien"), ("dog", "chien"), ("hound", "chien")]),
+        ("a", ";".join("zyxwvutsrqp"), [("a", letter) for letter in "zyxwvutsrqp"]),
+        ("long " * 150 + "one", "long", None),
+    ],
+)
+def test_a_cell_is_one_entry_unless_it_alone_lists_choices(read, source, target, entries):
+    assert read(f"en\tfr\n{source}\t{target}\n").dictionaries["en", "fr"] == (entries or [(source, target)])
+
+
+def test_choices_that_repeat_a_long_cell_past_the_limit_are_refused(read):
+    with pytest.raises(CorpusError, match="200,000,000 characters in all"):
+        read(f"en\tfr\n{'a' * 900_000}\t{','.join('b' * 300)}\n")
 
 
 @pytest.mark.parametrize("separator", ["\t", ";", ","])

@@ -7,7 +7,7 @@ from tf_mumt.data.single_file import read_pairs, read_word_list
 from tf_mumt.errors import CorpusError
 
 
-def test_a_file_gives_whole_pairs_or_single_senses(tmp_path):
+def test_a_file_gives_whole_pairs_or_single_choices(tmp_path):
     (path := tmp_path / "a.csv").write_text('French,English\n"chien (m.), toutou",dog\nchat,\n')
     assert read_pairs(path, ["EN", "fr", "de"]) == {
         ("en", "fr"): [("dog", "chien (m.), toutou")],

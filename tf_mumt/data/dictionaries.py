@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, permutations, product
 from pathlib import Path
 
@@ -28,47 +28,60 @@ from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.word_splitting import fold, split_words
 
 LEXICON_COLUMNS = ("source_language", "target_language", "source", "target")
-MOST_ENTRIES = 2_000_000
-MOST_SENSES = 8
-LONGEST_CELL = 500
+MOST_ENTRIES, MOST_CHARACTERS = 2_000_000, 200_000_000
 FEW_USABLE = 0.1
-_NOTE = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
-_BETWEEN_SENSES = re.compile(r"[,;/|、，；،؛]")
+_NOTE = re.compile(r" ?(?:\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|（[^（）]*）)")
+_MARK = "[,;/|、，；،؛]"
+_BETWEEN_CHOICES = re.compile(rf"(?<!\d)(?<!\d ){_MARK}|{_MARK}(?! ?\d)")
 
 Pair = tuple[str, str]
 Dictionaries = dict[Pair, list[Pair]]  # by source and target language
 _Row = tuple[Pair, Sequence[str]]
 
 
-def read_word_lists(
-    entries: Mapping[str, ParallelEntry], reading: Reading
-) -> tuple[Dictionaries, list[Source]]:
+def read_word_lists(entries: Mapping[str, ParallelEntry], reading: Reading) -> dict[Source, Dictionaries]:
     """`entries` are keyed by their settings."""
-    found: defaultdict[Pair, set[Pair]] = defaultdict(set)
-    sources, total = [], 0
+    lists: dict[Source, Dictionaries] = {}
+    count = characters = 0
     for setting, entry in entries.items():
         with errors_of(setting):
             for source, rows in _lists(setting, entry, reading):
-                sources.append(source)
-                before, file = total, source.files()[0]
-                for languages, cells in rows:
-                    pairs = list(product(_senses(cells[0]), _senses(cells[1])))
-                    found[languages].update(pairs)
-                    total += len(pairs)
-                    if total > MOST_ENTRIES:
-                        raise CorpusError(
-                            f"{source.name()}: word lists may have {MOST_ENTRIES:,} entries in all.",
-                            file=file,
+                found = lists[source] = {}
+                for direction, cells in rows:
+                    for pair in entries_of(*cells):
+                        found.setdefault(direction, []).append(pair)
+                        count, characters = count + 1, characters + len(pair[0]) + len(pair[1])
+                    if count > MOST_ENTRIES or characters > MOST_CHARACTERS:
+                        raise source.error(
+                            f"word lists may have {MOST_ENTRIES:,} entries and {MOST_CHARACTERS:,} characters in all."
                         )
-                if total == before and source.may_be_empty:
-                    raise source.no_pairs()
-                if total == before:
-                    raise CorpusError(
-                        f"{source.name()}: no row has words in two of the run's languages "
-                        f"({', '.join(reading.languages)}). Fill it, or leave it out.",
-                        file=file,
+                if not found:
+                    raise source.no_pairs(
+                        f"words in two of the run's languages ({', '.join(reading.languages)})"
                     )
-    return {languages: sorted(pairs) for languages, pairs in sorted(found.items()) if pairs}, sources
+    return lists
+
+
+def merged(lists: Collection[Dictionaries]) -> Dictionaries:
+    """Each entry once, in the order of the files and their rows."""
+    return {
+        direction: list(dict.fromkeys(pair for each in lists for pair in each.get(direction, ())))
+        for direction in sorted({direction for each in lists for direction in each})
+    }
+
+
+def entries_of(source: str, target: str) -> list[Pair]:
+    """A row's, without notes in brackets. A cell lists choices only if the other has no mark that parts them.
+
+    dog | Hund (m.), Köter  ->  dog: Hund, dog: Köter
+    Yes/No | Ja/Nein        ->  Yes/No: Ja/Nein
+    """
+    source, target = (_NOTE.sub("", cell).strip() for cell in (source, target))
+    sources, targets = (_BETWEEN_CHOICES.split(cell) for cell in (source, target))
+    if len(sources) > 1 and len(targets) > 1:
+        return [(source, target)]
+    pairs = product(dict.fromkeys([source, *map(str.strip, sources)]), map(str.strip, targets))
+    return [pair for pair in pairs if all(pair)]
 
 
 def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -> Iterator[str]:
@@ -97,12 +110,6 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
                     else "Are its languages and its spelling those of the text?"
                 )
             )
-
-
-def _senses(cell: str) -> list[str]:
-    """`Hund (m.), Köter` -> [Hund, Köter]"""
-    senses = _BETWEEN_SENSES.split(_NOTE.sub(" ", cell)) if len(cell) <= LONGEST_CELL else []
-    return [" ".join(sense.split()) for sense in senses if sense.strip()][:MOST_SENSES]
 
 
 def _lists(setting: str, entry: ParallelEntry, reading: Reading) -> Iterator[tuple[Source, Iterator[_Row]]]:

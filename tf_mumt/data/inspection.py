@@ -17,9 +17,10 @@ from tf_mumt.data.checks.corpus_warnings import corpus_warnings, misalignment_wa
 from tf_mumt.data.checks.plan import UNTRAINED, DirectionPlan, plan_directions
 from tf_mumt.data.checks.profiles import Profile
 from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, file_summaries
+from tf_mumt.data.checks.swaps import SwapDetector
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
 from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
-from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, read_word_lists
+from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, merged, read_word_lists
 from tf_mumt.data.readers.prose.plain import UnequalLinesError
 from tf_mumt.data.readers.rows import lengths_of
 from tf_mumt.data.readers.sources import Reading, Source, monolingual_sources, normalized, parallel_sources
@@ -87,7 +88,8 @@ def inspect_corpora(config: Config) -> Inspection:
     held = parallel_sources(data.entries("validation"), reading)
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])
 
-    dictionaries, word_lists = read_word_lists(data.entries("dictionaries"), reading)
+    word_lists = read_word_lists(data.entries("dictionaries"), reading)
+    dictionaries = merged(word_lists.values())
 
     profiles: list[Profile] = []
     as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
@@ -110,6 +112,7 @@ def inspect_corpora(config: Config) -> Inspection:
         monolingual[language] = _not_empty(builder.finish(), config)
     corpora = [*monolingual.values(), *of_pairs]
     _require_text(config, [language for corpus in corpora for language in corpus.languages])
+    _refuse_swaps(corpora, profiles, word_lists)
 
     plan = plan_directions(config, parallel, synthetic)
     warnings = [
@@ -147,6 +150,25 @@ def _require_text(config: Config, languages_with_text: Sequence[str]) -> None:
             "or take the language out of `languages`.",
             setting=f"data.monolingual.{missing[0]}",
         )
+
+
+def _refuse_swaps(
+    corpora: Sequence[Corpus], profiles: Sequence[Profile], word_lists: Mapping[Source, Dictionaries]
+) -> None:
+    """Monolingual text is believed, then parallel files from the largest down."""
+    detector = SwapDetector()
+    samples = {profile.source: profile.samples for profile in profiles}
+    sizes = {source: part.read for corpus in corpora for source, part in corpus.contributions.items()}
+    for corpus in (corpus for corpus in corpora if len(corpus.languages) == 1):
+        detector.learn(corpus.files[0].name, corpus.languages, corpus.sample)
+    for source in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        detector.refuse_swapped(source, samples[source])
+        for pair, rows in samples.pop(source).items():
+            detector.learn(" and ".join(path.name for path in source.files(pair)), pair, rows)
+    for corpus in (corpus for corpus in corpora if len(corpus.languages) == 2):  # single words need more text
+        detector.learn(corpus.files[0].name, corpus.languages, corpus.sample)
+    for source, pairs in {**samples, **word_lists}.items():
+        detector.refuse_swapped(source, pairs)
 
 
 def _read_parallel(

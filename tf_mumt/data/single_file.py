@@ -6,7 +6,7 @@ from itertools import permutations
 from pathlib import Path
 
 from tf_mumt.config.data import MultilingualFiles
-from tf_mumt.data.dictionaries import Pair, read_word_lists
+from tf_mumt.data.dictionaries import Pair, merged, read_word_lists
 from tf_mumt.data.readers.sources import Reading, parallel_sources
 from tf_mumt.data.readers.tables.layout import NoColumnsError
 from tf_mumt.errors import CorpusError
@@ -25,8 +25,12 @@ def read_pairs(path: Path, languages: Sequence[str], columns: Columns | None = N
 
 
 def read_word_list(path: Path, languages: Sequence[str], columns: Columns | None = None) -> ByDirection:
-    """As data.dictionaries reads it: sorted, with each sense apart and no notes in brackets."""
-    return _read(lambda entry, reading: read_word_lists({"": entry}, reading)[0], path, languages, columns)
+    """As data.dictionaries reads it: in the file's order, with each choice apart and no notes in brackets."""
+    return _read(_words, path, languages, columns)
+
+
+def _words(entry: MultilingualFiles, reading: Reading) -> ByDirection:
+    return merged(read_word_lists({"": entry}, reading).values())
 
 
 def _pairs(entry: MultilingualFiles, reading: Reading) -> ByDirection:

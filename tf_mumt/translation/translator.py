@@ -264,10 +264,9 @@ class Translator:
     ) -> "Translator":
         """One that shares this model, and always uses the terms. A file must have some for `to` and `source`."""
         tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
-        own = copy.copy(self)
-        own._terms = TermPlacer(
-            self._model, self.languages, Glossary.of(terms, self.languages, *tags), report
-        )
+        own, glossary = copy.copy(self), Glossary.of(terms, self.languages, *tags)
+        glossary.refuse_swapped(self)
+        own._terms = TermPlacer(self._model, self.languages, glossary, report)
         return own
 
     def with_corrections(

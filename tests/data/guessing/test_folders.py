@@ -74,7 +74,7 @@ def test_the_guesses_make_a_config_that_reads(guesses, inspect):
     assert found.parallel["en", "fr"].kept == 40 + 1 + 2 + 1 + 1
     assert [corpus.kept for corpus in found.monolingual.values()] == [40, 40]
     assert found.validation == {("en", "fr"): [("Held out.", "Mis de côté.")]}
-    assert found.dictionaries["en", "fr"] == [("cat", "chat"), ("cow", "vache"), ("dog", "chien")]
+    assert found.dictionaries["en", "fr"] == [("cat", "chat"), ("dog", "chien"), ("cow", "vache")]
 
 
 def test_only_the_head_of_a_file_is_read(tmp_path):

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from tests.smt.tables import direction, translator
+from tests.smt.tables import phrase_model, translator
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.training.preparing.unused_entries import report_unused_entries
 
@@ -10,8 +10,9 @@ SENSES = [("set", f"satz{letter}") for letter in "abcdefghijklm"]
 
 def test_each_entry_that_the_table_lacks_is_listed_under_its_reason(tmp_path):
     path, dozen = tmp_path / "unused.txt", (f"{PLACEHOLDERS[0]} dogs", "dutzend")
-    phrases = translator(direction([*USED, *SENSES, dozen], as_phrases=True))
-    assert report_unused_entries(path, {("a", "b"): USED}, phrases) == [] and not path.exists()
+    phrases = translator(phrase_model([*USED, *SENSES, dozen], as_phrases=True))
+    choices = ("dog, a, b, c, d", "hund")
+    assert report_unused_entries(path, {("a", "b"): [*USED, choices]}, phrases) == [] and not path.exists()
 
     listed = {("a", "b"): [*USED, *SENSES, dozen, ("a b c d e f", "hund")]}
     long, numbers, outranked = report_unused_entries(path, listed, phrases)

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
-from tf_mumt import MumtError
+from tf_mumt import MumtError, Translator
 from tf_mumt.translation.terms.glossary import Glossary, TermList
 
+RELEASED = Path(__file__).parents[2] / "released" / "629816c"
 LANGUAGES = ("en", "fr", "de")
 
 
@@ -43,6 +46,37 @@ def test_a_file_gives_each_direction_its_terms_and_is_read_again_once_it_changes
     assert found("en", "de") == ["dog → Dogge"]
     with pytest.raises(MumtError, match="first row names the languages"):
         found(None, "de")
+
+
+def test_a_whole_cell_is_a_term_and_its_targets_keep_their_order(tmp_path):
+    rows = [
+        "en\tde",
+        "1,000 people\t1.000 Leute",
+        "and/or\tund/oder",
+        "Yes/No\tJa/Nein",
+        "dog\tKöter, Hund",
+        "dog\tDogge",
+    ]
+    (path := tmp_path / "terms.tsv").write_text("\n".join(rows), encoding="utf-8")
+    terms = Glossary.of(path, LANGUAGES).terms("en", "de")
+    assert list(map(str, terms.find("Yes, 1,000 people and 1 dog and/or Yes/No."))) == [
+        "1,000 people → 1.000 Leute",
+        "dog → Köter or Hund or Dogge",
+        "and/or → und/oder",
+        "Yes/No → Ja/Nein",
+    ]
+
+
+def test_a_list_with_its_columns_swapped_is_refused(tmp_path):
+    translator = Translator.load(RELEASED / "lite.mumt")
+    rows = "a man\tein Mann\nthe woman\tdie Frau\nthe dog\tder Hund\nthe children\tdie Kinder\nwith\tmit\n"
+    (path := tmp_path / "terms.tsv").write_text(f"en\tde\n{rows}", encoding="utf-8")
+    translator.with_terms(path)
+    (path := tmp_path / "swapped.tsv").write_text(f"de\ten\n{rows}", encoding="utf-8")
+    with pytest.raises(
+        MumtError, match="swapped.tsv has its languages swapped: what it gives as de is in en"
+    ):
+        translator.translate(["A dog runs."], to="de", terms=path)
 
 
 def test_terms_that_could_never_apply_are_refused(tmp_path):

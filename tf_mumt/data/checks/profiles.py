@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from tf_mumt.data.checks.misalignment import MisalignmentDetector
+from tf_mumt.data.checks.swaps import SAMPLE_CHARACTERS, SAMPLE_ROWS, Pair, spread
 from tf_mumt.data.checks.wrapping import wrapping_width
 from tf_mumt.data.readers.rows import Rows, lengths_of
 from tf_mumt.data.readers.sources import Source
@@ -57,7 +58,8 @@ class Profile:
     def __init__(self, source: Source, pairs: Sequence[tuple[str, ...]]) -> None:
         self.source = source
         self.sides: defaultdict[str, Side] = defaultdict(Side)
-        self.detectors = {pair: MisalignmentDetector() for pair in pairs if len(pair) == 2}
+        self.detectors = {(pair[0], pair[1]): MisalignmentDetector() for pair in pairs if len(pair) == 2}
+        self.samples: dict[Pair, list[Pair]] = {}  # each from its first chunk
         self.unpaired = 0  # units with fewer than two of the run's languages
         self.first_unpaired = 0
 
@@ -67,6 +69,9 @@ class Profile:
         for pair, detector in self.detectors.items():
             lines, sides = rows.select(pair)
             detector.add(lines, *map(lengths_of, sides))
+            if not self.samples.get(pair):
+                sample = spread([row for row in zip(*sides, strict=True) if all(row)], SAMPLE_ROWS)
+                self.samples[pair] = [(x[:SAMPLE_CHARACTERS], y[:SAMPLE_CHARACTERS]) for x, y in sample]
         if self.detectors:
             counts = sum(rows.present.values()) if rows.present else len(rows.texts)
             unpaired = rows.lines[np.broadcast_to(counts, rows.lines.shape) < 2]

@@ -72,14 +72,12 @@ class Source:
     def rows(self) -> Iterator[Rows]:
         return map(normalized, self.raw_rows())
 
-    def no_pairs(self) -> CorpusError:
+    def error(self, problem: str) -> CorpusError:
+        return CorpusError(f"{self.name()}: {problem}", setting=self.setting, file=self.files()[0])
+
+    def no_pairs(self, wanted: str = "text in two languages") -> CorpusError:
         notes = [note for file in self.inputs for note in file.notes if self.may_be_empty]
-        return CorpusError(
-            f"{self.name()}: "
-            + (f"{notes[-1]}." if notes else "no row has text in two languages. Fill it, or leave it out."),
-            setting=self.setting,
-            file=self.files()[0],
-        )
+        return self.error(f"{notes[-1]}." if notes else f"no row has {wanted}. Fill it, or leave it out.")
 
     def files(self, languages: Sequence[str] = ()) -> list[Path]:
         return list(dict.fromkeys(self.paths[language] for language in languages or self.paths))

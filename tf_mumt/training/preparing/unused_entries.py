@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tf_mumt.data.dictionaries import entries_of
 from tf_mumt.files.atomic import write_text
 from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -44,6 +45,9 @@ def unused_entries(dictionaries: Mapping[Direction, Rows], phrases: PhraseTransl
             )
             yield Unused(direction, reason, rows)
             continue
+        rows = [
+            row for row in rows if len(entries_of(*row)) < 2
+        ]  # a cell of choices serves through each of them
         reasons = [
             reason
             for start in range(0, len(rows), BLOCK_ENTRIES)

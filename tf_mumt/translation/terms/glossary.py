@@ -11,6 +11,7 @@ from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.spans import find_spans
 from tf_mumt.text.word_splitting import find_words, fold, split_words
+from tf_mumt.translation.swaps import Identifier, refuse_swapped
 
 Direction = tuple[str | None, str | None]  # None stands for any language
 Terms = Path | str | Mapping[str, str | Sequence[str]]
@@ -79,8 +80,10 @@ def _targets(spellings: Mapping[str, Iterable[str]], written: str) -> tuple[str,
 
 
 class Glossary:
-    def __init__(self, pairs: Mapping[Direction, Sequence[tuple[str, str]]]) -> None:
-        self._pairs = pairs
+    def __init__(
+        self, pairs: Mapping[Direction, Sequence[tuple[str, str]]], path: Path | None = None
+    ) -> None:
+        self._pairs, self._path = pairs, path
         self._lists: dict[Direction, TermList] = {}
 
     @classmethod
@@ -105,6 +108,12 @@ class Glossary:
             )
         return glossary
 
+    def refuse_swapped(self, translator: Identifier) -> None:
+        for (source, to), pairs in self._pairs.items():
+            if source and to:
+                sources, targets = zip(*pairs, strict=True)
+                refuse_swapped(translator, {(source, to): sources, (to, source): targets}, self._path)
+
     def terms(self, source: str | None, to: str) -> TermList:
         """With no `source`, those of every language."""
         if (source, to) not in self._lists:
@@ -125,7 +134,9 @@ def _read(path: Path, stamp: object, languages: tuple[str, ...], columns: tuple[
     """Again only when the file's `stamp` has changed."""
     from tf_mumt.data.single_file import read_word_list
 
-    return Glossary({(a, b): pairs for (a, b), pairs in read_word_list(path, languages, columns).items()})
+    return Glossary(
+        {(a, b): pairs for (a, b), pairs in read_word_list(path, languages, columns).items()}, path
+    )
 
 
 def _pairs_of(terms: Mapping[str, str | Sequence[str]]) -> list[tuple[str, str]]:

@@ -79,7 +79,7 @@ def test_a_dictionary_gives_its_words_and_its_examples(inspect, name):
     name, content, options = FORMS[name]
     entry = {"path": name, **options}
     found = inspect({name: content}, parallel=entry, dictionaries=entry)
-    assert found.dictionaries["fr", "en"] == [
+    assert sorted(found.dictionaries["fr", "en"]) == [
         ("chien", "dog"),
         ("chien", "gun hammer"),
         ("chien", "hound"),

@@ -1,7 +1,8 @@
 """Makes words of headwords and glosses, which follow the conventions of interlinear text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 
@@ -15,12 +16,18 @@ def is_word(headword: str) -> bool:
     return bool(headword) and not _AFFIX.fullmatch(headword)
 
 
-def as_senses(glosses: Iterable[str]) -> str:
-    """One cell of a word list, without the glosses that only name a grammatical category."""
-    senses = (sense.strip() for gloss in glosses for sense in gloss.split(";"))
-    return "; ".join(
-        _JOINED_WORDS.sub(" ", sense) for sense in senses if sense and not _CATEGORY.fullmatch(sense)
-    )
+def gloss_rows(
+    headwords: Mapping[str, str], glosses: Mapping[str, Iterable[str]]
+) -> Iterator[dict[str, str]]:
+    """One sense as rows of a word list, with one gloss of each language in a row. Both are keyed by language."""
+    words = (_words(texts) or [""] for texts in glosses.values())
+    return (dict(zip(glosses, row, strict=True)) | dict(headwords) for row in product(*words))
+
+
+def _words(glosses: Iterable[str]) -> list[str]:
+    """Without those that only name a grammatical category."""
+    parts = (part.strip() for gloss in glosses for part in gloss.split(";"))
+    return [_JOINED_WORDS.sub(" ", part) for part in parts if part and not _CATEGORY.fullmatch(part)]
 
 
 def note_contents(file: CorpusFile, entries: int, affixes: int, examples: int) -> None:

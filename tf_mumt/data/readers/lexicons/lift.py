@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, listed
-from tf_mumt.data.readers.lexicons.glosses import as_senses, is_word, note_contents
+from tf_mumt.data.readers.lexicons.glosses import gloss_rows, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.xml import Element
@@ -52,8 +52,9 @@ def senses_of(entry: Element) -> Iterator[dict[str, str]]:
     if headwords := _headwords(entry):
         for sense in (*entry.iter("sense"), *entry.iter("subsense")):
             glosses = _forms(sense.iterfind("definition/form")) | _forms(sense.iterfind("gloss"))
-            cells = {code: as_senses(texts) for code, texts in glosses.items() if code not in headwords}
-            yield headwords | cells
+            yield from gloss_rows(
+                headwords, {code: glosses[code] for code in glosses if code not in headwords}
+            )
 
 
 def examples_of(entry: Element) -> Iterator[dict[str, str]]:

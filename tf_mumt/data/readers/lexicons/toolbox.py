@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels
-from tf_mumt.data.readers.lexicons.glosses import as_senses, is_word, note_contents
+from tf_mumt.data.readers.lexicons.glosses import gloss_rows, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.data.readers.tables.layout import NoColumnsError
 from tf_mumt.errors import CorpusError
@@ -92,8 +92,8 @@ def _senses(fields: Iterable[Field], languages: Mapping[str, str]) -> Iterator[R
 
     def sense() -> Iterator[Record]:
         if glosses and is_word(headword.text):
-            row = {tag: as_senses(texts) for tag, texts in glosses.items()}
-            yield headword.line, row | ({languages["lx"]: headword.text} if "lx" in languages else {})
+            headwords = {languages["lx"]: headword.text} if "lx" in languages else {}
+            yield from ((headword.line, row) for row in gloss_rows(headwords, glosses))
 
     for field in fields:
         if field.marker in _NEW_SENSE:
