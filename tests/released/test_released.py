@@ -26,18 +26,30 @@ def moved(commit, tmp_path):
     return shutil.copytree(HERE / commit, tmp_path / "moved")
 
 
+def contents(folder):
+    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
 def assert_translates_as_released(model, commit, name, engines=None):
     translator, texts = Translator.load(model), OUTPUTS[commit]["texts"]
+    # The first release cut a sentence only past max_length. These leave a translation too little room.
+    cut = {0, 4, 8, 13} if (commit, name) == ("9060eaf", "run") else ()
     for engine, by_language in OUTPUTS[commit]["models"][name].items():
         for to, stored in by_language.items() if engine in (engines or [engine]) else ():
-            assert translator.translate(texts, to, engine=engine) == stored["beam"]
-            assert translator.translate(texts, to, beam=1, engine=engine) == stored["greedy"]
+            for search, options in (("beam", {}), ("greedy", {"beam": 1})):
+                found = translator.translate(texts, to, engine=engine, **options)
+                assert all(found[row] for row in cut)
+                assert found == [
+                    found[row] if row in cut else text for row, text in enumerate(stored[search])
+                ]
             assert translator.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
 
 
 @pytest.mark.parametrize(("commit", "name"), MODELS)
-def test_a_released_model_translates_as_it_did(commit, name, tmp_path):
-    assert_translates_as_released(moved(commit, tmp_path) / name, commit, name)
+def test_a_released_model_translates_as_it_did_and_is_only_read(commit, name, tmp_path):
+    release = moved(commit, tmp_path)
+    assert_translates_as_released(release / name, commit, name)
+    assert contents(release) == contents(HERE / commit)
 
 
 @pytest.mark.parametrize("commit", OUTPUTS)
@@ -47,6 +59,7 @@ def test_a_released_run_exports(commit, tmp_path, monkeypatch):
     release = moved(commit, tmp_path)
     assert main(["export", str(release / "run"), "--out", str(release / "new")]) == 0
     assert_translates_as_released(release / "new", commit, "run", ["auto"])
+    assert contents(release / "run") == contents(HERE / commit / "run")
 
 
 @pytest.mark.parametrize("commit", OUTPUTS)

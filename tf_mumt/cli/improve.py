@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=IMPROVING_MINUTES,
         metavar="N",
-        help="the budget (default: %(default)g)",
+        help="a limit, not a budget: after it, only the gentlest change to the phrases is still tried "
+        "(default: %(default)g)",
     )
 
 

@@ -64,7 +64,7 @@ class TrainConfig(Section):
     start_from: Path | None = None
 
     @property
-    def uses_lexicon(self) -> bool:
+    def uses_synthetic_pairs(self) -> bool:
         return any(stage.objectives.get("lexicon") for stage in self.stages)
 
     @model_validator(mode="after")

@@ -120,7 +120,7 @@ def inspect_corpora(config: Config) -> Inspection:
         *corpus_warnings(corpora, config.languages),
         *dictionary_warnings(dictionaries, corpora),
     ]
-    if dictionaries and not config.train.uses_lexicon:
+    if dictionaries and not config.train.uses_synthetic_pairs:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
     if untrained := [
         f"{direction.source}→{direction.target}" for direction in plan if direction.method == UNTRAINED

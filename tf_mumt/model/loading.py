@@ -13,7 +13,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
-from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
+from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.shortlist import Shortlist
@@ -31,7 +31,7 @@ def load_model(run: RunFolder) -> TrainedModel:
     checkpoint = chosen_checkpoint(run)
     vocabulary = Vocabulary.load(run.vocabulary)
     config = read_config(run)
-    vocabulary_mask = checkpoint.arrays["writable"]
+    vocabulary_mask = checkpoint.arrays[VOCABULARY_MASK]
     if vocabulary_mask.shape != (len(config.languages), vocabulary.size):
         raise ModelError(f"{run.path} is damaged: its languages or vocabulary do not fit its checkpoint.")
     model = EncoderDecoder(config.model, vocabulary_mask)

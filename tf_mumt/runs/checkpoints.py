@@ -16,6 +16,7 @@ from tf_mumt.runs.folder import RunFolder
 
 CHECKPOINT_FORMAT = 1
 AVERAGE = "average/"  # starts the name of each weight that translation uses
+VOCABULARY_MASK = "writable"  # the stored name of the target vocabulary mask, bool [languages, pieces]
 
 
 class DamagedCheckpoint(ModelError):
@@ -72,7 +73,7 @@ def chosen_checkpoint(run: RunFolder) -> Checkpoint:
     damaged: list[DamagedCheckpoint] = []
     for path in filter(Path.exists, [best_checkpoint(run), *newest_first(run)]):
         try:
-            checkpoint = read_checkpoint(path, (AVERAGE, "writable"))
+            checkpoint = read_checkpoint(path, (AVERAGE, VOCABULARY_MASK))
         except DamagedCheckpoint as error:
             damaged.append(error)
             continue

@@ -117,7 +117,7 @@ class RunFolder:
 
     @property
     def improvement(self) -> Path:
-        """{"format": 1, "fingerprint": ..., ...}, in a run that `mumt improve` made."""
+        """Only in a run that `mumt improve` made."""
         return self.path / "improvement.json"
 
     @property

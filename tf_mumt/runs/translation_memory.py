@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.normalizing import normalize_spelling
@@ -58,11 +58,7 @@ class TranslationMemory:
         """`path` is for messages."""
         try:
             record = json.loads(content)
-            if record["format"] > MEMORY_FORMAT:
-                raise ModelError(
-                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
-                    file=path,
-                )
+            refuse_later_format(path, record["format"], MEMORY_FORMAT)
             rows = record["corrections"]
             if not all(isinstance(row, list) and all(isinstance(cell, str) for cell in row) for row in rows):
                 raise TypeError

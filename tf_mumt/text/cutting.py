@@ -23,8 +23,7 @@ TIE_BREAK = 0.25  # pieces; no two places are then equally far from the middle
 class Cutter:
     def __init__(self, vocabulary: Vocabulary, max_length: int) -> None:
         self.vocabulary = vocabulary
-        # The first release's runs cut as they did, and leave a place only for END.
-        self.room = int(max_length / GROWTH) if vocabulary.marks_numbers else max_length - 1
+        self.room = int(max_length / GROWTH)
 
     @cached_property
     def opens(self) -> np.ndarray:

@@ -9,6 +9,6 @@ FIRST_PLACEHOLDER = 4
 PLACEHOLDERS = tuple(chr(0xE000 + index) for index in range(16))
 RESERVED = FIRST_PLACEHOLDER + len(PLACEHOLDERS)
 # After the placeholder of a 1, 2, 3 or 4, so that words can agree with it. They are variation selectors, which
-# make one token with what they follow. A vocabulary of the first release has none, and its text gets none.
+# make one token with what they follow. Text for a vocabulary that lacks them gets none.
 NUMBER_MARKS = {str(number): chr(0xFE09 + number) for number in range(1, 5)}
 NUMBER_MARK = f"[{''.join(NUMBER_MARKS.values())}]"

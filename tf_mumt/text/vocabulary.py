@@ -53,7 +53,7 @@ class Vocabulary:
 
     @cached_property
     def known_words(self) -> np.ndarray | None:
-        """The keys of the words that training showed often enough to learn. The first release kept none."""
+        """The keys of the words that training showed often enough to learn. None if it has no list."""
         if not self.proto.endswith(_KEYS_FORMAT):
             return None
         end = len(self.proto) - len(_KEYS_FORMAT) - 4

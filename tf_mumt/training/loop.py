@@ -1,8 +1,10 @@
-"""The training loop. Every worker updates; the chief alone reads the clock, evaluates and writes."""
+"""The training loop. Every worker updates; the chief alone reads the clock and has callbacks."""
 
 import signal
 import textwrap
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +12,16 @@ import tensorflow as tf
 
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError, is_out_of_memory
+from tf_mumt.runs.events import EventReader, ProgressEvent
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.status import STARTING
 from tf_mumt.training.batches.prepared import PreparedData, open_prepared
-from tf_mumt.training.chief import Chief
+from tf_mumt.training.callbacks.callback import Callback, Update
+from tf_mumt.training.callbacks.evaluating import Evaluating
+from tf_mumt.training.callbacks.reporting import Reporting
+from tf_mumt.training.callbacks.saving import Saving
+from tf_mumt.training.callbacks.timing import Timing
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.gpus import why_no_gpu
 from tf_mumt.training.distribute.interruptions import STOP_FILE_SIGNAL, Interruptions, Watchdog
@@ -23,6 +30,7 @@ from tf_mumt.training.distribute.strategy import default_replicas, gpu_count, ma
 from tf_mumt.training.initial_model import initial_model
 from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.training.reporting.summaries import Summaries
 from tf_mumt.training.trainer import Trainer
 
 MOST_SKIPPED_IN_A_ROW = 25  # float16 may need 15 to find its loss scale
@@ -53,8 +61,17 @@ def run_updates(
     watchdog = Watchdog(config.distribute.timeout_seconds if cluster.workers > 1 else None, give_up)
     try:
         with watchdog.waiting(START_GRACE_SECONDS):
-            trainer, chief = _start(run, config, cluster, journal, interruptions, started)
-        _Loop(trainer, chief, cluster, interruptions, watchdog).run()
+            trainer, data = _start(run, config, cluster, journal, interruptions)
+        if not _take_budget(trainer):
+            _report_spent_budget(run, trainer, journal)
+            return
+        timing, callbacks = None, []
+        if cluster.is_chief:
+            timing, summaries = Timing(trainer.state, journal, started), Summaries(run)
+            evaluating = Evaluating(run, trainer, data, journal, summaries, timing)
+            reporting = Reporting(trainer, data, journal, summaries)
+            callbacks = [timing, reporting, evaluating, Saving(run, trainer, timing)]
+        _Loop(trainer, timing, callbacks, cluster, interruptions, watchdog).run()
     except tf.errors.OpError as error:
         if cluster.workers == 1 or is_out_of_memory(error):
             raise
@@ -76,8 +93,7 @@ def _start(
     cluster: Cluster,
     journal: Journal,
     interruptions: Interruptions,
-    started: float,
-) -> tuple[Trainer, Chief | None]:
+) -> tuple[Trainer, PreparedData]:
     if not gpu_count() and (cause := why_no_gpu(tf.test.is_built_with_cuda())):
         journal.warn(f"The network trains on the CPU. {cause}")
     if cluster.is_chief:
@@ -95,66 +111,68 @@ def _start(
     config, data = read_config(run), open_prepared(run)
     with strategy.scope():
         model, checkpoint = initial_model(run, config, data)
-    trainer = Trainer(model, data, cluster, checkpoint)
-    return trainer, Chief(run, trainer, data, journal, started) if cluster.is_chief else None
+    return Trainer(model, data, cluster, checkpoint), data
 
 
+def _take_budget(trainer: Trainer) -> bool:
+    """Whether there is any left. A finished run goes on if this launch gives it more."""
+    state = trainer.state
+    reached = 0.0 if state.rushed else state.progress
+    budget = trainer.schedule.continued(state.budget, state.step, state.seconds, reached)
+    if budget != state.budget and budget.spent(state.step, state.seconds) < budget.total:
+        state.finished, state.rushed, state.evaluations_without_gain = False, False, 0
+        state.progress = budget.start_progress
+        state.evaluations = int(state.progress * trainer.config.train.evaluations)
+    state.budget = budget
+    return not state.finished
+
+
+def _report_spent_budget(run: RunFolder, trainer: Trainer, journal: Journal) -> None:
+    stages = [each.stage for each in EventReader(run).new_events() if isinstance(each, ProgressEvent)]
+    stage = stages[-1] if stages else trainer.stage.name
+    journal.update(state="finished", stage=stage, seconds_left=None, **trainer.state.for_status())
+    journal.inform("This run has spent its budget. Raise train.minutes or train.steps to go on.")
+
+
+@dataclass
 class _Loop:
-    def __init__(
-        self,
-        trainer: Trainer,
-        chief: Chief | None,
-        cluster: Cluster,
-        interruptions: Interruptions,
-        watchdog: Watchdog,
-    ) -> None:
-        self._trainer = trainer
-        self._chief = chief
-        self._alone = cluster.workers == 1
-        self._interruptions = interruptions
-        self._watchdog = watchdog
+    trainer: Trainer
+    timing: Timing | None
+    callbacks: Sequence[Callback]
+    cluster: Cluster
+    interruptions: Interruptions
+    watchdog: Watchdog
 
     def run(self) -> None:
-        state, chief = self._trainer.state, self._chief
-        reached = 0.0 if state.rushed else state.progress
-        budget = self._trainer.schedule.continued(state.budget, state.step, state.seconds, reached)
-        if budget != state.budget and budget.spent(state.step, state.seconds) < budget.total:
-            state.finished, state.rushed, state.evaluations_without_gain = False, False, 0
-            state.progress = budget.start_progress
-            state.evaluations = int(state.progress * self._trainer.config.train.evaluations)
-        elif state.finished:
-            if chief:
-                chief.already_finished()
-            return
-        state.budget = budget
-
+        state, interruptions = self.trainer.state, self.interruptions
         grace, flags = START_GRACE_SECONDS, SyncFlags()
-        while not (self._alone and self._interruptions.signal):
-            with self._watchdog.waiting(grace):
-                flags = self._update()
-            grace = 0
+        while not (self.cluster.workers == 1 and interruptions.signal):
+            with self.watchdog.waiting(grace):
+                update, flags = self._update()
+            grace, state.progress = 0, flags.progress
             state.finished = state.progress >= 1 or bool(flags.out_of_patience)
-            if chief:
-                chief.evaluate_and_save_if_due()
+            for callback in self.callbacks:
+                callback.after_update(update)
             if state.finished or flags.asked_to_stop:
                 break
         if state.finished:
-            self._interruptions.signal = 0
+            interruptions.signal = 0
         elif flags.signalled:
-            self._interruptions.signal = self._interruptions.signal or signal.SIGTERM
-        if chief:
-            chief.end()
+            interruptions.signal = interruptions.signal or signal.SIGTERM
+        for callback in reversed(self.callbacks):
+            callback.at_end()
 
-    def _update(self) -> SyncFlags:
-        state, chief, received = self._trainer.state, self._chief, self._interruptions.signal
+    def _update(self) -> tuple[Update, SyncFlags]:
+        trainer, state, received = self.trainer, self.trainer.state, self.interruptions.signal
+        patience = trainer.config.train.patience or np.inf
         mine = SyncFlags(
-            progress=chief.progress_after_next_step() if chief else 0.0,
-            out_of_patience=bool(chief and chief.out_of_patience),
+            progress=self.timing.progress_after_next_step() if self.timing else 0.0,
+            out_of_patience=self.cluster.is_chief and state.evaluations_without_gain >= patience,
             asked_to_stop=bool(received),
             signalled=received not in (0, STOP_FILE_SIGNAL),
         )
-        began = time.monotonic()
-        result, pieces, summed = self._trainer.update(np.array(mine, np.float64))
+        began, stage = time.monotonic(), trainer.schedule.stage_index(state.progress)
+        result, pieces, summed = trainer.update(np.array(mine, np.float64))
         state.skipped_in_a_row = 0 if result.applied else state.skipped_in_a_row + 1
         if state.skipped_in_a_row >= MOST_SKIPPED_IN_A_ROW:
             raise TrainingError(
@@ -162,8 +180,4 @@ class _Loop:
                 f"{state.step:,}. None of them changed the weights. Lower train.learning_rate, or set "
                 "train.precision to float32."
             )
-        if chief:
-            chief.note_step(result, pieces, time.monotonic() - began)
-        flags = SyncFlags(*summed.tolist())
-        state.progress = flags.progress
-        return flags
+        return Update(result, pieces, time.monotonic() - began, stage), SyncFlags(*summed.tolist())

@@ -36,7 +36,7 @@ def train(config: Config, path: Path, started: float) -> Status:
     def work(run: RunFolder, journal: Journal, interruptions: Interruptions) -> None:
         if run.improvement.exists():
             _refuse_other_settings(run, config)
-            learn_corrections(run, config, journal, interruptions, started)
+            learn_corrections(run, config, journal, started)
             return
         accepted, text = accept(run, config)
         journal.update(stage=PREPARING, languages=accepted.languages)
@@ -56,7 +56,7 @@ def improve(old: Path, sheet: Path, path: Path, minutes: float, started: float) 
             journal.update(stage=PREPARING, languages=plan.config.languages)
             journal.begin("copying the old run")
             plan.branch(run)
-        learn_corrections(run, plan.config, journal, interruptions, started)
+        learn_corrections(run, plan.config, journal, started)
 
     return _ended(path, lambda: _lead(path, work))
 

@@ -1,13 +1,15 @@
 """Everything that a run needs in order to go on exactly where it was."""
 
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import keras
 import numpy as np
 
 from tf_mumt.config.settings import Config
+from tf_mumt.errors import TrainingError
 from tf_mumt.model.em import EMModel
-from tf_mumt.runs.checkpoints import AVERAGE, Checkpoint
+from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, Checkpoint
 from tf_mumt.training.schedule import Budget
 
 WEIGHT = "weight/"
@@ -34,6 +36,10 @@ class State:
     finished: bool = False
     rushed: bool = False  # preparing took most of the budget, so more budget begins the stages again
 
+    def for_status(self) -> dict[str, Any]:
+        fields = ("step", "progress", "seconds", "best_score", "best_step", "metric")
+        return {name: getattr(self, name) for name in fields}
+
 
 def optimizer_variables(model: EMModel) -> dict[str, keras.Variable]:
     """Under the names that checkpoints store them by."""
@@ -56,7 +62,7 @@ def averaged_weights(model: EMModel) -> dict[str, np.ndarray]:
 
 
 def for_translating(model: EMModel, state: State) -> Checkpoint:
-    return Checkpoint({"writable": model.vocabulary_mask, **averaged_weights(model)}, asdict(state))
+    return _checkpoint(model, averaged_weights(model), state)
 
 
 def for_resuming(model: EMModel, state: State) -> Checkpoint:
@@ -65,7 +71,13 @@ def for_resuming(model: EMModel, state: State) -> Checkpoint:
         AVERAGE + name: weight for name, weight in model.named_weights().items() if not weight.trainable
     }
     arrays = {name: variable.numpy() for name, variable in (variables | optimizer_variables(model)).items()}
-    return Checkpoint({"writable": model.vocabulary_mask, **arrays}, asdict(state))
+    return _checkpoint(model, arrays, state)
+
+
+def _checkpoint(model: EMModel, arrays: dict[str, np.ndarray], state: State) -> Checkpoint:
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise TrainingError("The weights have overflowed, so they were not saved. Lower train.learning_rate.")
+    return Checkpoint({VOCABULARY_MASK: model.vocabulary_mask, **arrays}, asdict(state))
 
 
 def restore_optimizer(model: EMModel, checkpoint: Checkpoint) -> None:

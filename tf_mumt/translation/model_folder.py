@@ -6,11 +6,11 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tf_mumt.config.loading import load_config
-from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
+from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
 from tf_mumt.results import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.own_files import own_files
+from tf_mumt.runs.settings import read_config
 from tf_mumt.translation.backends.protocol import EXPORT_FORMAT, ExportRecord
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def find_model(path: Path | str) -> ModelFolder:
             raise ModelError(
                 f"{run.config} is missing: the run is damaged, or has not got that far.", file=run.config
             )
-        return ModelFolder(path, load_config(run.config).languages, run)
+        return ModelFolder(path, read_config(run).languages, run)
     if path.suffix == ".keras" and path.is_file():
         return ModelFolder(path, _keras_languages(path))
     if path.suffix.lower() == LITE_SUFFIX and path.is_file():
@@ -87,11 +87,7 @@ def _keras_languages(path: Path) -> tuple[str, ...]:
 def _exported(version: Path) -> ModelFolder:
     try:
         card = json.loads((version / CARD).read_bytes())
-        if card["format"] > EXPORT_FORMAT:
-            raise ModelError(
-                f"{version} has format {card['format']}, from a later tf-mumt. Upgrade to open it.",
-                file=version,
-            )
+        refuse_later_format(version, card["format"], EXPORT_FORMAT)
         record = ExportRecord(card["format"], card.get("engine", NETWORK))
         if record.engine not in ENGINES:
             raise ValueError

@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Notify
 from tf_mumt.languages import find_language
@@ -19,6 +18,7 @@ from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.review.sheets.corrections import corrections_of
 from tf_mumt.review.sheets.reading import read_sheet
 from tf_mumt.review.sheets.sheet import Sheet
+from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
 from tf_mumt.smt.threads import share_one_heap
 from tf_mumt.tensorflow_startup import import_quietly
@@ -89,7 +89,7 @@ class Translator:
             return cls.from_engines(Engines.of_lite_file(lite), lite.vocabulary, lite.config)
         if (run := folder.run) and run.phrases.exists():
             engines = Engines.of_run(run, start_tensorflow)
-            return cls.from_engines(engines, Vocabulary.load(run.vocabulary), load_config(run.config))
+            return cls.from_engines(engines, Vocabulary.load(run.vocabulary), read_config(run))
         start_tensorflow()
         if folder.export:
             from tf_mumt.translation.backends.saved_model import ExportedModel

@@ -21,8 +21,8 @@ from tui.widgets.text_entry import LineInput, PathInput
 from tui.workspace import Workspace
 
 ABOUT = (
-    "The new run gives the corrected sentences exactly as you wrote them, and learns from them for others. "
-    "The old run stays as it is."
+    "The new run gives the corrected sentences exactly as you wrote them, and its phrase tables learn from them "
+    "for others. The network and the old run stay as they are."
 )
 NEEDS_A_RUN = "An export or a lite file cannot learn: name the run that it was made from."
 
@@ -41,7 +41,9 @@ class Improve(ModalScreen[Path]):
         self._sheet = Field("Corrections", PathInput(short_path(sheet) if sheet else "", kinds))
         self._new_name = LineInput()
         self._new = Field("New name", self._new_name)
-        self._minutes = Field("Minutes", LineInput("", f"{IMPROVING_MINUTES:g}"))
+        self._minutes = Field(
+            "Minutes", LineInput("", f"{IMPROVING_MINUTES:g}; it ends as soon as it is done")
+        )
         self._state = Static(plain("$ mumt improve RUN SHEET --run NEW --minutes N", MUTED), classes="state")
 
     def compose(self) -> ComposeResult:

@@ -8,7 +8,6 @@ from libretranslatepy import LibreTranslateAPI
 
 from tf_mumt.cli.main import main
 from tf_mumt.review.sheets.reading import read_sheet
-from tf_mumt.training.improving import steps
 
 PAGE = Path(__file__).parents[2] / "documents" / "samples" / "page.md"
 
@@ -19,7 +18,6 @@ def test_an_improved_runs_export_does_a_translators_daily_work(
     trained_run, tmp_path, monkeypatch, capsys, name
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(steps, "has_checkpoint", lambda run: False)  # no tuning
     Path("pairs.tsv").write_text("en\tde\nA child runs.\tDa rennt ein Knirps!\n")
     Path("terms.tsv").write_text("en\tde\nwoman\tDame\n")
     assert main(["improve", str(trained_run), "pairs.tsv", "--run=new"]) == 0

@@ -1,19 +1,25 @@
 import csv
-import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 import tf_mumt
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
-from tf_mumt.runs.checkpoints import chosen_checkpoint, newest_first
+from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.listing import summarize
 from tf_mumt.runs.stopping import request_stop
-from tf_mumt.training.improving import steps
+from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.training.improving import phrases, steps
+from tf_mumt.training.improving.guard import Guard
+from tf_mumt.training.improving.phrases import ATTEMPTS
 
-RELEASED = Path(__file__).parents[2] / "released" / "9060eaf" / "run"
+RELEASED = Path(__file__).parents[2] / "released"
+OLD = RELEASED / "629816c" / "run"
 # The demo's corpus has no wombat.
 CORRECTED = {
     "A wombat sleeps.": "Ein Plumpbeutler schläft.",
@@ -32,37 +38,33 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def improve(old, sheet, new):
-    return main(["improve", str(old), str(sheet), f"--run={new}", "--minutes=0.01"])
+def improve(old, sheet, new, *options):
+    return main(["improve", str(old), str(sheet), f"--run={new}", *options])
 
 
 @pytest.fixture(scope="module")
-def improved(trained_run, tmp_path_factory):
-    folder, before = tmp_path_factory.mktemp("improved"), contents(trained_run)
+def improved(tmp_path_factory):
+    folder, before = tmp_path_factory.mktemp("improved"), contents(OLD)
     sheet = write_sheet(folder / "sheet.csv", CORRECTED.items())
-    new = tf_mumt.improve(trained_run, sheet, run=folder / "new", minutes=0.01)
-    assert contents(trained_run) == before
+    new = tf_mumt.improve(OLD, sheet, run=folder / "new")
+    assert contents(OLD) == before
     return new
 
 
-@pytest.fixture
-def without_tuning(monkeypatch):
-    monkeypatch.setattr(steps, "has_checkpoint", lambda run: False)
-
-
-def test_corrected_sentences_come_back_and_their_words_carry_over(improved, trained_run):
+def test_corrected_sentences_come_back_and_their_words_carry_over(improved):
     translator = Translator.load(improved)
     assert translator.translate(CORRECTED, to="de") == list(CORRECTED.values())
-    assert translator.languages == Translator.load(trained_run).languages
+    assert translator.languages == Translator.load(OLD).languages
     assert "Plumpbeutler" in translator.translate(["The cat sees a wombat."], "de", engine="phrases")[0]
     assert (
         "wombat" in translator.translate(["Die Katze sieht einen Plumpbeutler."], "en", engine="phrases")[0]
     )
-    assert summarize(improved).state == "finished"
-    assert newest_first(RunFolder(improved))
+    assert (summarize(improved).state, summarize(improved).status.best_step) == ("finished", 500)
+    before, after = (chosen_checkpoint(RunFolder(each)).arrays for each in (OLD, improved))
+    np.testing.assert_equal(after, before)
 
 
-def test_improving_again_keeps_the_earlier_corrections(improved, tmp_path, without_tuning):
+def test_improving_again_keeps_the_earlier_corrections(improved, tmp_path):
     pairs = tmp_path / "pairs.tsv"
     pairs.write_text(
         "en\tde\nA wombat sleeps.\tEs schläft ein Plumpbeutler.\nA quoll runs.\tEin Beutelmarder läuft.\n"
@@ -77,7 +79,7 @@ def test_improving_again_keeps_the_earlier_corrections(improved, tmp_path, witho
     assert "Plumpbeutler" in both and "Beutelmarder" in both
 
 
-def test_a_stopped_improvement_remembers_and_resumes(trained_run, tmp_path, monkeypatch, without_tuning):
+def test_a_stopped_improvement_remembers_and_resumes(tmp_path, monkeypatch):
     french = {"Un wombat dort.": "Ein Plumpbeutler schläft."}  # the phrases go by way of English
     sheet, new = write_sheet(tmp_path / "sheet.csv", french.items(), "source (fr)"), tmp_path / "new"
     with monkeypatch.context() as patch:
@@ -87,7 +89,7 @@ def test_a_stopped_improvement_remembers_and_resumes(trained_run, tmp_path, monk
                 pass
 
         patch.setattr(steps, "adapt_phrases", wait_to_be_stopped)
-        assert improve(trained_run, sheet, new) == 0
+        assert improve(OLD, sheet, new) == 0
     assert summarize(new).state == "stopped"
     assert Translator.load(new).translate(french, to="de") == list(french.values())
     sheet.unlink()
@@ -99,14 +101,34 @@ def test_a_stopped_improvement_remembers_and_resumes(trained_run, tmp_path, monk
     )
 
 
-def test_a_released_run_is_improved_with_its_corpora_gone(trained_run, tmp_path):
-    old = shutil.copytree(RELEASED, tmp_path / "old")
+def test_a_run_without_phrases_remembers_and_says_that_it_learns_no_more(tmp_path, capsys):
     sheet = write_sheet(tmp_path / "sheet.csv", CORRECTED.items(), source="source")
-    assert improve(old, sheet, tmp_path / "new") == 0
-    translator = Translator.load(tmp_path / "new")
-    assert translator.translate(CORRECTED, to="de", source="en") == list(CORRECTED.values())
-    assert translator.engines == ("network",)
-    assert chosen_checkpoint(RunFolder(tmp_path / "new")).state["step"] >= 500
+    assert improve(RELEASED / "9060eaf" / "run", sheet, tmp_path / "new") == 0
+    assert "has no phrase tables" in capsys.readouterr().err
+    memory = TranslationMemory.read(RunFolder(tmp_path / "new").translation_memory)
+    assert {each.source: each.translation for each in memory.corrections} == CORRECTED
+    assert {each.source_language for each in memory.corrections} == {"en"}
+
+
+@pytest.mark.parametrize(("minutes", "tried"), [(60, ATTEMPTS), (1e-9, (ATTEMPTS[0], ATTEMPTS[-1]))])
+def test_harmful_corrections_leave_the_phrases_alone_and_the_minutes_limit_the_attempts(
+    tmp_path, monkeypatch, capsys, minutes, tried
+):
+    monkeypatch.setattr(phrases, "Adaptation", adaptation := Mock())
+    monkeypatch.setattr(phrases, "Guard", guard := Mock())
+    adaptation().translator.return_value = PhraseTranslator.load(RunFolder(OLD).phrases)
+    guard().changes.return_value, guard().holds.return_value = {("en", "de"): -5.0}, False
+    sheet = write_sheet(tmp_path / "sheet.csv", CORRECTED.items())
+    assert improve(OLD, sheet, tmp_path / "new", f"--minutes={minutes}") == 0
+    assert tuple(each.args for each in adaptation().translator.call_args_list) == tried
+    assert "stays as it was" in capsys.readouterr().err
+    assert RunFolder(tmp_path / "new").phrases.read_bytes() == RunFolder(OLD).phrases.read_bytes()
+
+
+def test_the_guard_allows_a_small_loss_and_more_where_its_lines_favour_the_old_tables():
+    copying = Mock(languages=("en", "fr", "de"), translate=lambda texts, *_, **__: texts)
+    guard = Guard(RunFolder(OLD), copying)  # which has too few validation pairs
+    assert guard.holds({("en", "de"): -0.89}) and not guard.holds({("en", "de"): -0.91})
 
 
 @pytest.mark.parametrize(
@@ -117,15 +139,15 @@ def test_a_released_run_is_improved_with_its_corpora_gone(trained_run, tmp_path)
         (CORRECTED.items(), "source (de)", "Mend its header"),
     ],
 )
-def test_an_unfit_sheet_is_refused_and_leaves_no_run(trained_run, tmp_path, capsys, rows, header, message):
-    assert improve(trained_run, write_sheet(tmp_path / "sheet.csv", rows, header), tmp_path / "new") == 2
+def test_an_unfit_sheet_is_refused_and_leaves_no_run(tmp_path, capsys, rows, header, message):
+    assert improve(OLD, write_sheet(tmp_path / "sheet.csv", rows, header), tmp_path / "new") == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "new").exists()
 
 
-def test_no_other_run_is_written_over(trained_run, improved, tmp_path, capsys):
+def test_no_other_run_is_written_over(improved, tmp_path, capsys):
     sheet, before = write_sheet(tmp_path / "sheet.csv", [("A dog.", "Ein Hund.")]), contents(improved)
-    for old, new in ((improved, improved), (improved, improved / "inner"), (trained_run, improved)):
+    for old, new in ((improved, improved), (improved, improved / "inner"), (OLD, improved)):
         assert improve(old, sheet, new) == 2
         assert "--run" in capsys.readouterr().err
     assert contents(improved) == before

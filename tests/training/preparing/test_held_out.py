@@ -11,13 +11,17 @@ from tf_mumt.training.reporting.journal import Journal
 PAIRS = {"en": "pairs.en", "fr": "pairs.fr"}
 
 
+def nothing_seen(tag, line):
+    return False
+
+
 def prepared(folder, data, **train):
     config = parse_config({"languages": ["en", "fr"], "data": data, "train": train}, folder)
     inspection = inspect_corpora(config)
     samples = {
         tag: [row[side] for row in inspection.corpora[-1].sample] for side, tag in enumerate(("en", "fr"))
     }
-    held_out = HeldOut.of(inspection, samples, True, 1)
+    held_out = HeldOut.of(inspection, samples, True, 1, nothing_seen)
     return held_out, read_corpora(config, inspection, held_out, Journal(None, Status()))
 
 
@@ -51,7 +55,7 @@ def test_a_table_of_three_languages_gives_up_the_same_rows_for_each_pair(demo_co
     config = parse_config(
         {"languages": tags, "data": {"parallel": [{tag: f"test.{tag}" for tag in tags}]}}, demo_corpus
     )
-    held_out = HeldOut.of(inspect_corpora(config), dict.fromkeys(tags, ["x"]), True, 1)
+    held_out = HeldOut.of(inspect_corpora(config), dict.fromkeys(tags, ["x"]), True, 1, nothing_seen)
     assert [len(held_out.excluded[tag]) for tag in tags] == [50, 50, 50]
 
 

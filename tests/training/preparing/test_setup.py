@@ -7,7 +7,7 @@ import pytest
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ConfigError, CorpusError
-from tf_mumt.runs.checkpoints import Checkpoint, checkpoint_at, write_checkpoint
+from tf_mumt.runs.checkpoints import VOCABULARY_MASK, Checkpoint, checkpoint_at, write_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import write_config
 from tf_mumt.runs.status import Status
@@ -56,7 +56,9 @@ def config(tmp_path_factory):
 def prepared(config):
     run = RunFolder.create(config.with_name("run"))
     launch(run, config)
-    write_checkpoint(checkpoint_at(run, 2), Checkpoint({"writable": open_prepared(run).vocabulary_mask}, {}))
+    write_checkpoint(
+        checkpoint_at(run, 2), Checkpoint({VOCABULARY_MASK: open_prepared(run).vocabulary_mask}, {})
+    )
     return run
 
 

@@ -11,7 +11,7 @@ from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
 from tf_mumt.smt.settings import SETTINGS
-from tf_mumt.training.batches.prepared import PreparedData
+from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, PreparedData
 from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
 
@@ -149,7 +149,7 @@ def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Str
     with_text = {corpus.languages[0] for corpus in data.corpora if corpus.kind == "monolingual"}
     for corpus in data.corpora:
         index = LengthIndex(corpus, limits)
-        uses: list[tuple[Objective, int, int]] = [("lexicon", 0, 1)] if corpus.kind == "first" else []
+        uses: list[tuple[Objective, int, int]] = [("lexicon", 0, 1)] if corpus.kind == OWN_SYNTHETIC else []
         for side, language in enumerate(corpus.languages):
             if corpus.kind == "monolingual" or (corpus.kind == "parallel" and language not in with_text):
                 uses += [("back_translation", side, side), ("mass", side, side)]

@@ -8,13 +8,15 @@ import numpy as np
 
 from tf_mumt.data.encoded import EncodedCorpus
 from tf_mumt.errors import ModelError
+from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.vocabulary import Vocabulary
 
-# The last two are (translation, real sentence): the user's own, and the phrase-based translator's.
-# Stored runs spell the kinds so.
+# Synthetic pairs are (translation, real sentence). The user's have the kind "synthetic", and those that the run's
+# own phrase-based translator made are stored as "first".
 Kind = Literal["monolingual", "parallel", "synthetic", "first"]
+OWN_SYNTHETIC: Kind = "first"
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,13 @@ class PreparedData:
     shortlist: Shortlist | None = None
 
     @property
+    def given(self) -> list[PreparedCorpus]:
+        """The user's text."""
+        return [corpus for corpus in self.corpora if corpus.kind != OWN_SYNTHETIC]
+
+    @property
     def pieces(self) -> int:
-        """Of the user's text."""
-        return sum(int(corpus.text.lengths().sum()) for corpus in self.corpora if corpus.kind != "first")
+        return sum(int(corpus.text.lengths().sum()) for corpus in self.given)
 
 
 def manifest_path(run: RunFolder) -> Path:
@@ -59,8 +65,8 @@ def is_whole(run: RunFolder) -> bool:
 def open_prepared(run: RunFolder) -> PreparedData:
     manifest = run.read_json(manifest_path(run))
     vocabulary = Vocabulary.load(run.vocabulary)
-    vocabulary_mask = np.zeros((len(manifest["writable"]), vocabulary.size), bool)
-    for language, pieces in enumerate(manifest["writable"]):
+    vocabulary_mask = np.zeros((len(manifest[VOCABULARY_MASK]), vocabulary.size), bool)
+    for language, pieces in enumerate(manifest[VOCABULARY_MASK]):
         vocabulary_mask[language, pieces] = True
     shortlist = Shortlist.load(run.shortlist, vocabulary_mask)
     return PreparedData(open_corpora(run, manifest["corpora"]), vocabulary_mask, vocabulary, shortlist)

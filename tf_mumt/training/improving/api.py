@@ -20,7 +20,7 @@ def improve(old: Path | str, sheet: Path | str, run: Path | str, minutes: float 
         try:
             answer = child.communicate()[0]
         except BaseException:
-            child.send_signal(signal.SIGTERM)  # it saves first
+            child.send_signal(signal.SIGTERM)
             child.wait()
             raise
     if not answer.endswith(b"\n"):

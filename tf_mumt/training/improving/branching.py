@@ -47,9 +47,13 @@ class Plan(NamedTuple):
         if is_locked(old):
             raise MumtError(f"{old.path} is being trained. Let it finish, or end that with `mumt stop`.")
         if not is_whole(old) or not (old.phrases.exists() or has_checkpoint(old)):
+            way_out = (
+                "Improve the run that it was made from, with all the corrections."
+                if old.improvement.exists()
+                else f"`mumt train {old.config} --run {old.path}` makes that again."
+            )
             raise ModelError(
-                f"{old.path} has not got far enough, or has lost the text in {old.encoded}. "
-                f"`mumt train {old.config} --run {old.path}` makes that again.",
+                f"{old.path} has not got far enough, or has lost the text in {old.encoded}. {way_out}",
                 file=old.path,
             )
         TranslationMemory.read(old.translation_memory)
@@ -98,7 +102,7 @@ class Plan(NamedTuple):
             checkpoint = chosen_checkpoint(old)
             write_checkpoint(best_checkpoint(run), checkpoint)
             steps.add(checkpoint.state["step"])
-        # The model card takes its scores from these, until there are new ones.
+        # The model card takes its scores from these.
         for event in EventReader(old).new_events():
             if isinstance(event, EvaluationEvent) and event.step in steps:
                 append_event(run, event)

@@ -1,10 +1,10 @@
-"""Whether an engine still translates the old domain as well as it did."""
+"""Whether the phrases still translate the old domain as well as they did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from tf_mumt.evaluation.engines import DECISIVE_LINES, stride
+from tf_mumt.evaluation.engines import BEAM, DECISIVE_LINES, stride
 from tf_mumt.evaluation.grid import validation_directions
 from tf_mumt.evaluation.scores import score
 from tf_mumt.languages import Direction
@@ -12,6 +12,9 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.translation.translator import Translator
 
 MOST_LOSS = 0.3  # BLEU, in any direction
+# Without validation pairs, the guard has only pairs that the tables have learnt, and their own back-translations.
+# Both favour the tables as they were: a change that costs nothing on unseen pairs loses up to this much more there.
+SELF_PREFERENCE = 0.6
 CHARACTERS = 300_000  # over all directions
 
 
@@ -22,22 +25,10 @@ class _Trial(NamedTuple):
 
 
 class Guard:
-    """On validation pairs, else on held-out ones, else on held-out lines that the engine has back-translated."""
+    """On validation pairs, else on held-out ones, else on held-out lines that the phrases have back-translated."""
 
-    def __init__(
-        self,
-        run: RunFolder,
-        before: Translator,
-        beam: int,
-        allowance: float = 0.0,
-        spent: Mapping[Direction, float] | None = None,
-    ) -> None:
-        """`allowance` is a further loss, for the directions that have no validation pairs.
-
-        `spent` is what the other engine has already lost, in the directions that use both.
-        """
-        self._beam, spent = beam, spent or {}
-        held_out = run.read_json(run.held_out)["pairs"] if run.held_out.exists() else {}
+    def __init__(self, run: RunFolder, before: Translator) -> None:
+        held_out = run.read_json(run.held_out)["pairs"]
         real = {
             tuple(key.split(":")): (each["sources"], each["references"]) for key, each in held_out.items()
         }
@@ -52,9 +43,9 @@ class Guard:
             is_validated = len(validation.get((source, target), [()])[0]) >= DECISIVE_LINES
             rows = slice(None, None, stride(references, CHARACTERS // len(directions)))
             self._trials[source, target] = _Trial(
-                sources[rows] if sources else before.translate(references[rows], source, beam, source=target),
+                sources[rows] if sources else before.translate(references[rows], source, BEAM, source=target),
                 references[rows],
-                MOST_LOSS + allowance * (not is_validated) - spent.get((source, target), 0),
+                MOST_LOSS + SELF_PREFERENCE * (not is_validated),
             )
         self._before = {direction: self._bleu(before, direction) for direction in directions}
 
@@ -70,17 +61,10 @@ class Guard:
     def holds(self, changes: dict[Direction, float]) -> bool:
         return all(change >= -self._trials[direction].most_loss for direction, change in changes.items())
 
-    def losses(self, changes: dict[Direction, float]) -> dict[Direction, float]:
-        """How much of MOST_LOSS each direction has used up."""
-        return {
-            direction: max(MOST_LOSS - self._trials[direction].most_loss - change, 0)
-            for direction, change in changes.items()
-        }
-
     def _bleu(self, translator: Translator, direction: Direction) -> float:
         sources, references, _ = self._trials[direction]
         return score(
-            translator.translate(sources, direction[1], self._beam, source=direction[0]),
+            translator.translate(sources, direction[1], BEAM, source=direction[0]),
             references,
             direction[1],
         ).bleu

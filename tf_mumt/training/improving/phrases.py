@@ -1,9 +1,10 @@
 """The corrections enter the phrase-based translator, as strongly as the old domain can bear."""
 
+import time
 from collections.abc import Mapping
 
 from tf_mumt.config.settings import Config
-from tf_mumt.evaluation.engines import BEAM, EngineComparison
+from tf_mumt.evaluation.engines import EngineComparison
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.adaptation.mixing import Adaptation
@@ -19,15 +20,17 @@ from tf_mumt.translation.translator import Translator
 
 # In turn: the old sightings of a phrase that a corrected one counts as, and whether the n-grams are renewed.
 ATTEMPTS = ((50.0, True), (5.0, True), (5.0, False), (0.1, False))
-# Without validation pairs, the guard has only pairs that the tables have learnt, and their own back-translations.
-# Both favour the tables as they were: a change that costs nothing on unseen pairs loses up to this much more there.
-SELF_PREFERENCE = 0.6
 
 
 def adapt_phrases(
-    run: RunFolder, config: Config, data: PreparedData, pairs: Mapping[Direction, Rows], journal: Journal
-) -> dict[Direction, float]:
-    """Gives the BLEU that each direction has lost on the old text."""
+    run: RunFolder,
+    config: Config,
+    data: PreparedData,
+    pairs: Mapping[Direction, Rows],
+    journal: Journal,
+    deadline: float,
+) -> None:
+    """Past the `deadline`, by the monotonic clock, a first attempt that fails is followed only by the gentlest."""
 
     def translator(phrases: PhraseTranslator) -> Translator:
         return Translator.from_phrases(phrases, data.vocabulary, config)
@@ -37,7 +40,7 @@ def adapt_phrases(
 
     scoring, counting, weighing = Progress(journal.preparing).split(1, 4, 3)
     scoring.doing("scoring the phrases on the old text")
-    guard = Guard(run, translator(PhraseTranslator.load(run.phrases)), BEAM, SELF_PREFERENCE)
+    guard = Guard(run, translator(PhraseTranslator.load(run.phrases)))
     old = OldText(data, config.languages)
     both_ways = {
         direction: [(protected(x), protected(y)) for x, y in between(pairs, *direction)]
@@ -49,6 +52,8 @@ def adapt_phrases(
     )
     weighing = weighing.doing("weighing the new phrases against the old")
     for number, attempt in enumerate(ATTEMPTS, 1):
+        if 1 < number < len(ATTEMPTS) and time.monotonic() > deadline:
+            continue
         phrases = adaptation.translator(*attempt)
         changes = guard.changes(translator(phrases))
         weighing(number / len(ATTEMPTS))
@@ -57,9 +62,8 @@ def adapt_phrases(
             comparison = EngineComparison(run, config, data.vocabulary, phrases)
             journal.record(comparison.of_phrases().to_event(0, best=False))
             journal.inform(f"The phrase-based translator has learnt the corrections. {describe(changes)}")
-            return guard.losses(changes)
+            return
     journal.warn(
         f"The phrase-based translator stays as it was, since the corrections harm it. {describe(changes)} "
         "Check that they are translations of their sources. The corrected sentences still come back."
     )
-    return {}

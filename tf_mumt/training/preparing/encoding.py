@@ -12,7 +12,7 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.pieces import RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.training.batches.prepared import Kind
+from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind
 from tf_mumt.training.reporting.journal import Journal
 
 
@@ -34,9 +34,11 @@ class Encoder:
         )
         if used.any():
             self.corpora[name] = {"kind": kind, "languages": languages}
-        real = slice(1 if kind == "first" else 0, None)  # a table copies the words that it does not know
+        real = slice(
+            1 if kind == OWN_SYNTHETIC else 0, None
+        )  # a table copies the words that it does not know
         self.vocabulary_mask[languages[real]] |= used[real]
-        if too_long and kind != "first":
+        if too_long and kind != OWN_SYNTHETIC:
             self._journal.warn(
                 f"Lines longer than model.max_length ({max_length} pieces) are left out of the network's training: "
                 f"{too_long:,} of the {kind} text of {':'.join(tags)}."

@@ -1,18 +1,20 @@
 """Text that is kept from training, to tune the phrase-based translator and to compare the engines."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.languages import Direction
+from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS, Rows
 
 MOST_LINES = 200  # of a language's monolingual text, and never more than one in fifty
 LEAST_PAIRS, MOST_PAIRS = 20, 1000  # and never more than one in ten
 REPEATED_WORDS = 4
+Seen = Callable[[str, str], bool]  # of a language and a line
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,12 @@ class HeldOut:
 
     @classmethod
     def of(
-        cls, inspection: Inspection, samples: dict[str, list[str]], with_pairs: bool, seed: int
+        cls, inspection: Inspection, samples: dict[str, list[str]], with_pairs: bool, seed: int, seen: Seen
     ) -> "HeldOut":
-        """Pairs are held out only where the user gave too few for validation, and never machine-made ones."""
+        """Pairs are held out only where the user gave too few for validation, and never machine-made ones.
+
+        Nor is text that the network has `seen` in a run that it starts from.
+        """
         rng, excluded = np.random.default_rng(seed), defaultdict[str, set[str]](set)
         lines: dict[str, list[str]] = {}
         pairs: dict[Direction, Rows] = {}
@@ -37,12 +42,15 @@ class HeldOut:
                 and count >= LEAST_PAIRS
                 and len(inspection.validation.get(direction, ())) < LEAST_TUNING_PAIRS
             ):
-                rows = [(x, y) for x, y in corpus.sample]
+                rows = _unseen([(x, y) for x, y in corpus.sample], direction, seen)
+                if len(rows) < LEAST_PAIRS:
+                    continue
                 # A table of many languages gives up the same rows for each pair of them.
                 gone = [(x, y) for x, y in rows if x in excluded[direction[0]] or y in excluded[direction[1]]]
                 pairs[direction] = gone[:count] if 2 * len(gone) >= count else _unrepeated(rows, count, rng)
                 for tag, side in zip(direction, zip(*pairs[direction], strict=True), strict=True):
-                    lines[tag] = list(side[:MOST_LINES])
+                    if fresh := [line for line in side if not seen(tag, line)]:
+                        lines[tag] = fresh[:MOST_LINES]
                     excluded[tag].update(side)
         for tag, sample in samples.items():
             own = inspection.monolingual.get(tag)
@@ -50,7 +58,9 @@ class HeldOut:
             size = (
                 own.kept if own else len(sample) if with_pairs and has_real_pairs and tag not in lines else 0
             )
-            if spread := _spread(sample, min(MOST_LINES, size // 50)):
+            if spread := _spread(
+                [line for line in sample if not seen(tag, line)], min(MOST_LINES, size // 50)
+            ):
                 lines[tag] = spread
                 excluded[tag].update(spread)
         trained_on = [tag for tag in samples if tag not in lines]
@@ -61,12 +71,12 @@ class HeldOut:
             trained_on,
         )
 
-    def with_lines(self, lines: dict[str, list[str]]) -> "HeldOut":
-        """With the lines that a stored run is scored on."""
-        more = {
-            tag: {*self.excluded.get(tag, ()), *lines[tag]} for tag in lines if tag not in self.trained_on
-        }
-        return replace(self, lines=lines, excluded=self.excluded | more)
+    def with_stored(self, run: RunFolder) -> "HeldOut":
+        """Text that is encoded again must also lack all that the run is scored on."""
+        stored = stored_lines(run)
+        if not run.held_out.exists():  # nothing else says which languages had no lines to spare
+            stored |= {tag: set() for tag in self.trained_on}
+        return replace(self, excluded={tag: {*self.excluded.get(tag, ()), *stored[tag]} for tag in stored})
 
     def without(self, languages: Sequence[str], rows: Sequence[tuple[str, ...]]) -> Sequence[tuple[str, ...]]:
         """The rows that have no held-out line on any side."""
@@ -74,6 +84,23 @@ class HeldOut:
             excluded = self.excluded.get(tag, ())
             rows = [row for row in rows if row[side] not in excluded]
         return rows
+
+
+def stored_lines(run: RunFolder) -> dict[str, set[str]]:
+    """Each language's held-out lines that the run is scored on."""
+    stored = run.read_json(run.held_out) if run.held_out.exists() else {}
+    samples, trained_on = run.read_json(run.samples), stored.get("trained_on", ())
+    lines = {tag: set(() if tag in trained_on else each) for tag, each in samples.items()}
+    for direction, trial in stored.get("pairs", {}).items():
+        lines[direction.partition(":")[0]].update(trial["sources"])
+    return lines
+
+
+def _unseen(rows: Rows, direction: Direction, seen: Seen) -> Rows:
+    """Those that are new on both sides; if they are too few, as with a further language of one book, on one."""
+    sides = [sum(map(seen, direction, row)) for row in rows]
+    most = 0 if sides.count(0) >= LEAST_PAIRS else 1
+    return [row for row, count in zip(rows, sides, strict=True) if count <= most]
 
 
 def _spread(lines: Sequence[str], count: int) -> list[str]:

@@ -9,15 +9,22 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.files.atomic import atomic_file, write_json, write_text
+from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.progress import Progress
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
-from tf_mumt.training.batches.prepared import Kind, embeddings_path, manifest_path, open_corpora
+from tf_mumt.training.batches.prepared import (
+    OWN_SYNTHETIC,
+    Kind,
+    embeddings_path,
+    manifest_path,
+    open_corpora,
+)
 from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
-from tf_mumt.training.preparing.held_out import HeldOut
+from tf_mumt.training.preparing.held_out import HeldOut, Seen
 from tf_mumt.training.preparing.known_words import known_words
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.shortlist import learn_shortlist
@@ -32,6 +39,7 @@ def prepare(
     run: RunFolder,
     config: Config,
     inspection: Inspection,
+    seen: Seen,
     journal: Journal,
     vocabulary: Vocabulary | None,
     trained_mask: np.ndarray | None = None,
@@ -40,18 +48,18 @@ def prepare(
     run.encoded.mkdir()
     is_new = trained_mask is None
     counts, aligns = (
-        config.train.uses_lexicon,
+        config.train.uses_synthetic_pairs,
         config.train.aligned_embeddings and not config.train.start_from,
     )
     pieces, encoding, reading, phrases, translating, embedding = Progress(journal.preparing).split(
         4, 5, 2 * counts, 75 * counts, 10 * counts, 4 * aligns
     )
     samples = {language: _sample(inspection, language) for language in config.languages}
-    held_out = HeldOut.of(inspection, samples, counts, config.seed)
+    held_out = HeldOut.of(inspection, samples, counts, config.seed, seen)
     if is_new:
         write_json(run.samples, held_out.lines)
     else:
-        held_out = held_out.with_lines(run.read_json(run.samples))
+        held_out = held_out.with_stored(run)
     if vocabulary is None:
         pieces.doing("learning the vocabulary")
         vocabulary = _learn_vocabulary(config, list(samples.values()), journal)
@@ -80,7 +88,7 @@ def prepare(
         translating = translating.doing("back-translating for the network")
         for direction, rows in synthetic_pairs(learnt, corpora, config, encoder.rng, translating):
             encoder.write(
-                "first",
+                OWN_SYNTHETIC,
                 direction,
                 (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)),
             )
@@ -96,7 +104,7 @@ def prepare(
             shortlist.save(run.shortlist)
     manifest = {
         "corpora": encoder.corpora,
-        "writable": [np.flatnonzero(mask).tolist() for mask in encoder.vocabulary_mask],
+        VOCABULARY_MASK: [np.flatnonzero(mask).tolist() for mask in encoder.vocabulary_mask],
     }
     write_text(manifest_path(run), json.dumps(manifest))
 

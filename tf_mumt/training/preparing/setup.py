@@ -1,6 +1,7 @@
 """The chief's work before the first update: check the corpora, then prepare a run or pick one up."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from tf_mumt.config.settings import Config
@@ -9,6 +10,7 @@ from tf_mumt.errors import ConfigError, ModelError
 from tf_mumt.files.atomic import PARTIAL, write_json
 from tf_mumt.files.outputs import restrict
 from tf_mumt.runs.checkpoints import (
+    VOCABULARY_MASK,
     DamagedCheckpoint,
     best_checkpoint,
     chosen_checkpoint,
@@ -26,9 +28,11 @@ from tf_mumt.training.preparing.digests import (
     read_digests,
     write_digests,
 )
+from tf_mumt.training.preparing.held_out import Seen
 from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.pipeline import prepare
 from tf_mumt.training.preparing.resuming import NEW_RUN, CheckedText, check_resuming
+from tf_mumt.training.preparing.seen import seen_before
 from tf_mumt.training.preparing.sizing import (
     FIXED_FOR_A_RUN,
     differences,
@@ -70,18 +74,35 @@ def set_up(run: RunFolder, config: Config, text: CheckedText, journal: Journal) 
     for warning in inspection.warnings:
         journal.log("warning", warning)
     write_json(run.report, inspection.to_json())
+    seen = seen_before(config)
+    inspection = _without_seen_validation(inspection, seen, journal)
     write_json(
         run.validation, {":".join(languages): rows for languages, rows in inspection.validation.items()}
     )
     write_digests(run, text.digests)
     write_config(run, config)
     if not has_trained(run):
-        _prepare_afresh(run, config, inspection, journal)
+        _prepare_afresh(run, config, inspection, seen, journal)
     elif not is_whole(run):
-        _encode_again(run, config, inspection, journal)
+        _encode_again(run, config, inspection, seen, journal)
 
 
-def _prepare_afresh(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
+def _without_seen_validation(inspection: Inspection, seen: Seen, journal: Journal) -> Inspection:
+    validation = {}
+    for direction, rows in inspection.validation.items():
+        if fresh := [row for row in rows if not all(map(seen, direction, row))]:
+            validation[direction] = fresh
+        if len(fresh) < len(rows):
+            journal.warn(
+                f"{len(rows) - len(fresh):,} of the {len(rows):,} validation pairs of {':'.join(direction)} are "
+                "left out, since the run in train.start_from has trained on them."
+            )
+    return replace(inspection, validation=validation)
+
+
+def _prepare_afresh(
+    run: RunFolder, config: Config, inspection: Inspection, seen: Seen, journal: Journal
+) -> None:
     for outdated in (run.phrases, run.engines, run.held_out, run.lexicon):
         outdated.unlink(missing_ok=True)
     parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
@@ -90,17 +111,19 @@ def _prepare_afresh(run: RunFolder, config: Config, inspection: Inspection, jour
             "train.start_from passes on the network alone. The phrases are learnt from this config's text, so "
             "keep the earlier corpora in it."
         )
-    prepare(run, config, inspection, journal, parent.vocabulary_for(config) if parent else None)
+    prepare(run, config, inspection, seen, journal, parent.vocabulary_for(config) if parent else None)
 
 
-def _encode_again(run: RunFolder, config: Config, inspection: Inspection, journal: Journal) -> None:
-    vocabulary, mask = Vocabulary.load(run.vocabulary), chosen_checkpoint(run).arrays["writable"]
+def _encode_again(
+    run: RunFolder, config: Config, inspection: Inspection, seen: Seen, journal: Journal
+) -> None:
+    vocabulary, mask = Vocabulary.load(run.vocabulary), chosen_checkpoint(run).arrays[VOCABULARY_MASK]
     journal.warn(
         f"{run.encoded} is missing or damaged, so it is made again, which takes as long as preparing did. "
         "The weights, the vocabulary and the phrase tables stay as they are."
     )
     shutil.rmtree(run.encoded, ignore_errors=True)
-    prepare(run, config, inspection, journal, vocabulary, mask)
+    prepare(run, config, inspection, seen, journal, vocabulary, mask)
 
 
 def _is_prepared_for(run: RunFolder, config: Config, digests: Digests) -> bool:

@@ -71,7 +71,7 @@ def filled(config: Config, values: dict[str, Any]) -> Config:
 
 def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
     model = config.model
-    lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.corpora if corpus.kind != "first"]
+    lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.given]
     shallowness = min(4 / (model.encoder_layers + model.decoder_layers), 1.0) ** 0.5
     typical = int(np.median(np.concatenate(lengths)))
     batch_tokens = config.train.batch_tokens or (

@@ -1,4 +1,4 @@
-"""Synthetic parallel data for the network's `lexicon` objective: real lines beside their phrase-based translations."""
+"""Synthetic pairs for the network: real lines beside their phrase-based translations."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
@@ -30,7 +30,7 @@ def synthetic_pairs(
         characters = int(synthetic_characters(config.train) * share / sum(shares))
         rows, real = list(learnt.synthetic.get(direction, ())), corpora.texts[direction[1]]
         if not real:  # the table knows its own pairs by heart, so they would come back as they are
-            rows = rows or _first(between(corpora.pairs, *direction), characters)
+            rows = rows or _up_to(between(corpora.pairs, *direction), characters)
             real = [
                 row[key.index(direction[1])]
                 for key, each in corpora.pairs.items()
@@ -41,7 +41,7 @@ def synthetic_pairs(
             {line for _, line in rows},
             characters - sum(len(line) for _, line in rows),
         )
-        fresh = _first(
+        fresh = _up_to(
             [("", real[row]) for row in rng.permutation(len(real)).tolist() if real[row] not in done], lacking
         )
         made = lines = [line for _, line in fresh]
@@ -58,6 +58,6 @@ def synthetic_pairs(
         part(1)
 
 
-def _first(rows: Sequence[tuple[str, str]], characters: int) -> list[tuple[str, str]]:
+def _up_to(rows: Sequence[tuple[str, str]], characters: int) -> list[tuple[str, str]]:
     sizes = np.array([len(line) for _, line in rows])
     return list(rows[: int(np.searchsorted(np.cumsum(sizes) - sizes, characters))])

@@ -1,4 +1,4 @@
-"""An export, which handles text by the rules of the release that wrote it. Needs TensorFlow."""
+"""An export, which handles text with its own graph. Needs TensorFlow."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +9,7 @@ import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
 from tf_mumt.results import AUTO, NETWORK, Hypothesis, Result
+from tf_mumt.runs.migrate.saved_model import upgraded_graph
 from tf_mumt.translation.backends.protocol import ExportRecord, Search
 from tf_mumt.translation.threads import in_requests
 
@@ -17,15 +18,12 @@ PHRASE_BATCH_SIZE = 256
 
 
 class ExportedModel:
-    """`graph` has the functions `greedy`, `beam`, `sample` and `score`, as every release's exports have.
-
-    Since format 2, the first two take the source language too, and an export of phrases alone lacks the others.
-    """
+    """`graph` has the functions `greedy` and `beam`, and with a network `sample` and `score`."""
 
     def __init__(self, graph: Any, languages: Sequence[str], record: ExportRecord | None = None) -> None:
-        self._graph = graph
-        self._languages = languages
         self._record = record or ExportRecord()
+        self._graph = upgraded_graph(graph, self._record.format)
+        self._languages = languages
 
     @classmethod
     def load(
@@ -53,13 +51,9 @@ class ExportedModel:
 
         def answer(texts: Sequence[str]) -> list[list[Hypothesis]]:
             request = self._request(texts, search.language, search.batch_size)
-            greedy = search.beam == 1
-            arguments = [] if greedy else [search.beam]
-            if self._record.format > 1:
-                arguments += [source] if greedy else [search.n, source]
-            return _hypotheses(
-                (self._graph.greedy if greedy else self._graph.beam)(*request, *arguments), search.n
-            )
+            if search.beam == 1:
+                return _hypotheses(self._graph.greedy(*request, source), search.n)
+            return _hypotheses(self._graph.beam(*request, search.beam, search.n, source), search.n)
 
         source = IDENTIFY if search.source is None else search.source
         rows = (

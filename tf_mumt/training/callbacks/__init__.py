@@ -1,0 +1,1 @@
+"""The jobs between updates. In a cluster, the chief alone does them."""
