@@ -5,6 +5,7 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Self
 
 from tf_mumt.printable import printable_lines
 
@@ -57,6 +58,13 @@ class ConfigError(MumtError):
 
 class CorpusError(MumtError):
     """A text file that cannot be read as it is."""
+
+    @classmethod
+    def at(cls, name: Path | str, problem: str, line: int | None = None) -> Self:
+        """`problem` goes on from the place: with a verb, or a colon. A stream has a name, but is no file."""
+        place = f"{name}, line {line}" if line else name
+        message = f"{place}{'' if problem.startswith(':') else ' '}{problem}"
+        return cls(message, file=name if isinstance(name, Path) else None, line=line or None)
 
 
 class DocumentError(CorpusError):

@@ -13,7 +13,6 @@ KINDS = {
 PARTS = {"monolingual": "text", "parallel": "pairs", "dictionaries": "words", "validation": "validation"}
 _PART = rf"data\.({'|'.join(PARTS)})\b(?!\.\w)"
 _REWORDINGS = (
-    (r"In a config, you", "You"),
     (r"beside (its|the file's|a monolingual file's) path( in the config)?", r"in \1 Settings"),
     (r"Beside (its|the file's) path", r"In \1 Settings"),
     (r"Give a file as data\.monolingual\.([\w-]+)", r"Add a file of text in \1"),

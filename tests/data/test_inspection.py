@@ -86,7 +86,7 @@ def test_a_file_that_changes_after_inspection_is_named_with_its_setting(inspect,
 
 def test_a_file_s_name_cannot_steer_the_terminal(inspect):
     found = inspect({"\x1b[2J": "One.", "b": "Un."}, monolingual={"en": "\x1b[2J", "fr": "b"})
-    assert r"en: 1 read, 1 kept, from \x1b[2J" in found.describe()
+    assert "en: 1 read, 1 kept, from ␛[2J" in found.describe()
 
 
 def test_check_prints_json_without_tensorflow(tmp_path):

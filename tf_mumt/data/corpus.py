@@ -69,6 +69,10 @@ class Corpus:
         return sum(part.kept for part in self.contributions.values())
 
     @property
+    def characters(self) -> int:
+        return sum(size * count for side in self.lengths.values() for size, count in side.counts.items())
+
+    @property
     def files(self) -> list[Path]:
         return list(
             dict.fromkeys(path for source in self.contributions for path in source.files(self.languages))

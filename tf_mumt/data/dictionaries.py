@@ -146,10 +146,6 @@ def _lexicon_rows(path: Path, records: Iterable[Record], languages: Sequence[str
     for line, row in records:
         a, b, *cells = normalize([row[name] for name in LEXICON_COLUMNS])
         if not (a and b) or canonical(a) == canonical(b):
-            raise CorpusError(
-                f"{path}, line {line} needs two languages, as source_language and target_language.",
-                file=path,
-                line=line,
-            )
+            raise CorpusError.at(path, "needs two languages, as source_language and target_language.", line)
         if canonical(a) in languages and canonical(b) in languages:
             yield (canonical(a), canonical(b)), cells

@@ -52,7 +52,7 @@ def _read(
 ) -> ByDirection:
     reading = Reading([canonical(tag) for tag in languages])
     if not path.exists():
-        raise CorpusError(f"{path} does not exist.", file=path)
+        raise CorpusError.at(path, "does not exist.")
     try:
         try:
             return read(MultilingualFiles(path=path), reading)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tf_mumt.errors import DocumentError
-from tf_mumt.files.decoding import declared_encoding, decode, file_of, marked_encoding
+from tf_mumt.files.decoding import declared_encoding, decode, marked_encoding
 
 LARGEST_TEXT = 64_000_000  # bytes of a text or XML file, and of all the XML that is read from an archive
 LARGEST_ARCHIVE = 512_000_000  # bytes, packed or unpacked
@@ -45,8 +45,7 @@ class Source:
             raise DocumentError(f"{path} does not exist.", file=path) from None
 
     def refuse(self, problem: str, line: int | None = None) -> NoReturn:
-        place = f"{self.name}, line {line}" if line else self.name
-        raise DocumentError(f"{place}: {problem}.", file=file_of(self.name), line=line) from None
+        raise DocumentError.at(self.name, f": {problem}.", line) from None
 
     def decode(self, declared: str | None = None) -> Text:
         """By the byte-order mark, or else as the file declares, or else as UTF-8."""

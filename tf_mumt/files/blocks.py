@@ -26,11 +26,11 @@ def read_blocks(path: Path) -> Iterator[bytes]:
                 yield from iter(lambda: unpacked.read(BLOCK), b"")
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise CorpusError(f"{path} cannot be read: {error.strerror}.", file=path) from None
-        raise CorpusError(
-            f"{path} is damaged, cut short or not really a {path.suffix} file ({error}). "
+            raise CorpusError.at(path, f"cannot be read: {error.strerror}.") from None
+        raise CorpusError.at(
+            path,
+            f"is damaged, cut short or not really a {path.suffix} file ({error}). "
             "Copy it again, or correct its name.",
-            file=path,
         ) from None
 
 

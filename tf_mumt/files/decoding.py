@@ -34,7 +34,7 @@ def decode(blocks: Iterable[bytes], name: Path | str, encoding: str | None = Non
         "\n".encode(encoding)  # fails for a codec that is not for text
     except (LookupError, ValueError):
         problem = f"declares the unknown encoding {encoding[:40]!r}. Save it as UTF-8, and declare that."
-        raise NotTextError(f"{name} {problem}", file=file_of(name)) from None
+        raise NotTextError.at(name, problem) from None
     try:
         for text in codecs.iterdecode(chain([head], blocks), encoding):
             before, nul, _ = text.partition("\0")
@@ -45,11 +45,7 @@ def decode(blocks: Iterable[bytes], name: Path | str, encoding: str | None = Non
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
-        raise NotTextError(
-            f"{name}, line {line} is not {encoding.upper()} text. Save it as plain text in UTF-8.",
-            file=file_of(name),
-            line=line,
-        ) from None
+        raise NotTextError.at(name, f"is not {encoding.upper()} text. Save it as UTF-8 text.", line) from None
 
 
 def marked_encoding(head: bytes) -> str | None:
@@ -60,8 +56,3 @@ def declared_encoding(head: bytes, pattern: bytes) -> str | None:
     """The first group of a format's declaration, which is in ASCII."""
     found = re.search(pattern, head[:65_536], re.IGNORECASE)
     return found[1].decode("latin-1") if found else None
-
-
-def file_of(name: Path | str) -> Path | None:
-    """A stream has only a name."""
-    return name if isinstance(name, Path) else None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.blocks import BLOCK, read_blocks
-from tf_mumt.files.decoding import decode, file_of
+from tf_mumt.files.decoding import decode
 
 LONGEST_LINE = 4_000_000  # characters
 
@@ -37,11 +37,11 @@ def split_lines(texts: Iterable[str], name: Path | str) -> Iterator[list[str]]:
         # Only the first can be longer than a block.
         if len(lines[0]) > LONGEST_LINE:
             refuse_bare_returns(lines[0], name)
-            raise LongLineError(
-                f"{name}, line {count + 1} is longer than the limit of {LONGEST_LINE:,} characters. "
+            raise LongLineError.at(
+                name,
+                f"is longer than the limit of {LONGEST_LINE:,} characters. "
                 "Put one sentence or paragraph on a line.",
-                file=file_of(name),
-                line=count + 1,
+                count + 1,
             )
         rest = lines.pop()
         count += len(lines)
@@ -55,8 +55,8 @@ def split_lines(texts: Iterable[str], name: Path | str) -> Iterator[list[str]]:
 
 def refuse_bare_returns(line: str, name: Path | str) -> None:
     if "\r" in line.rstrip("\r"):
-        raise CorpusError(
-            f"{name} ends its lines with a carriage return (CR) alone, as old Macs did. "
+        raise CorpusError.at(
+            name,
+            "ends its lines with a carriage return (CR) alone, as old Macs did. "
             "Save it with LF or CRLF line ends, or convert it with `tr '\\r' '\\n'`.",
-            file=file_of(name),
         )

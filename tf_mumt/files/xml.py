@@ -9,7 +9,6 @@ from typing import NoReturn, TypeAlias
 from lxml import etree
 
 from tf_mumt.errors import DocumentError
-from tf_mumt.files.decoding import file_of
 
 Element: TypeAlias = etree._Element
 XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -70,8 +69,7 @@ def name_of(element: Element) -> str:
 
 
 def refuse_xml(name: Path | str, line: int | None, problem: str) -> NoReturn:
-    place = f"{name}, line {line}" if line else name
-    raise DocumentError(f"{place}: {problem}.", file=file_of(name), line=line or None) from None
+    raise DocumentError.at(name, f": {problem}.", line) from None
 
 
 def _without_namespaces(unit: Element) -> Element:

@@ -62,7 +62,7 @@ def test_another_encoding_is_refused_with_the_setting_that_reads_it(english, nam
     [
         (b"one\rtwo\r", r"\(CR\) alone"),
         (gzip.compress(b"one"), "line 1 is not UTF-8 text"),
-        (b"one\nt\0wo\n", "line 2 is not UTF-8 text. Save it as plain text in UTF-8.$"),
+        (b"one\nt\0wo\n", "line 2 is not UTF-8 text. Save it as UTF-8 text.$"),
         (b"short\n" + b"x" * (LONGEST_LINE + 1), "line 2 is longer than the limit"),
     ],
     ids=["CR", "gzip", "NUL", "long"],

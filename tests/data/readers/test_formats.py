@@ -144,7 +144,7 @@ REFUSALS = {
     "elements are nested deeper": ("a.tmx", "<tmx>" * 1000),
     "<tu> is larger": ("a.tmx", "<tmx><!--" + "x" * 5_000_000),
     "this is not TMX": ("a.tmx", "<notes><note>A dog.</note></notes>"),
-    "it has 'de', 'en'": ("a.tmx", tmx([{"en": "a", "de": "b"}])),
+    "it has 'en', 'de'": ("a.tmx", tmx([{"en": "a", "de": "b"}])),
     "entities are not supported": ("a.tmx", tmx([], '<!DOCTYPE tmx [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>')),
 }
 

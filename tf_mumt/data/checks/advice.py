@@ -5,6 +5,7 @@ languages, and promise nothing.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
+from operator import attrgetter
 from statistics import median
 
 from tf_mumt.data.corpus import Corpus
@@ -40,7 +41,9 @@ def advise(
     real = [corpus for corpus in corpora if len(corpus.languages) == 2 and not corpus.synthetic]
     sentences = [corpus for corpus in real if not _is_word_list(corpus)]
     best = {
-        tag: max((each for each in sentences if tag in each.languages), key=_characters, default=None)
+        tag: max(
+            (each for each in sentences if tag in each.languages), key=attrgetter("characters"), default=None
+        )
         for tag in languages
     }
     yield from _unused_halves(sources)
@@ -55,7 +58,7 @@ def advise(
         yield from _narrow_subject(corpus)
     directions = [*word_lists, *(corpus.languages for corpus in real if corpus not in sentences)]
     listed = {tag for direction in directions for tag in direction}
-    scarce = [tag for tag, corpus in best.items() if not corpus or _characters(corpus) < AMPLE_CHARACTERS]
+    scarce = [tag for tag, corpus in best.items() if not corpus or corpus.characters < AMPLE_CHARACTERS]
     if unlisted := [tag for tag in scarce if tag not in listed]:
         yield (
             f"There is no word list for {', '.join(unlisted)}. With few pairs or none, colours, numbers and other "
@@ -107,7 +110,7 @@ def _more_pairs(corpora: Sequence[Corpus]) -> Iterator[str]:
     if few := [corpus for corpus in corpora if corpus.kept < _MANY_PAIRS]:
         sizes = ", ".join(f"{corpus.name} has {corpus.kept:,}" for corpus in few)
         yield f"More pairs are likely to help most ({sizes}): {_FEW_PAIRS_GAVE}; {_MANY_PAIRS_GAVE}."
-    if scarce := [corpus.name for corpus in few if _characters(corpus) < AMPLE_CHARACTERS]:
+    if scarce := [corpus.name for corpus in few if corpus.characters < AMPLE_CHARACTERS]:
         yield (
             f"The pairs of {', '.join(scarce)} are under {AMPLE_CHARACTERS:,} characters. If a close relative has "
             f"several times as many, add it to `languages`: {_RELATIVE_GAVE}."
@@ -125,11 +128,6 @@ def _narrow_subject(corpus: Corpus) -> Iterator[str]:
             )
 
 
-def _characters(corpus: Corpus) -> int:
-    return sum(size * count for side in corpus.lengths.values() for size, count in side.counts.items())
-
-
 def _is_word_list(corpus: Corpus) -> bool:
-    return median(max(len(text.split()) for text in row) for row in corpus.sample[:2000]) < 2 and (
-        _characters(corpus) < 30 * corpus.kept
-    )
+    words = median(max(len(text.split()) for text in row) for row in corpus.sample[:2000])
+    return words < 2 and corpus.characters < 30 * corpus.kept

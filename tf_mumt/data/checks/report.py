@@ -8,6 +8,7 @@ from typing import Any
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.formats import TITLES
 from tf_mumt.data.readers.sources import Source
+from tf_mumt.printable import printable
 
 REPORT_FORMAT = 1
 _FILES_SHOWN = 4
@@ -62,7 +63,7 @@ def describe(report: dict[str, Any]) -> str:
         "Advice": [f"- {advice}" for advice in report["advice"]],
     }
     return "\n\n".join(
-        "\n  ".join([title, *map(_printable, lines)]) for title, lines in sections.items() if lines
+        "\n  ".join([title, *map(printable, lines)]) for title, lines in sections.items() if lines
     )
 
 
@@ -102,8 +103,3 @@ def _plan_lines(plan: list[dict[str, Any]]) -> Iterator[str]:
         groups[direction["method"]].append(f"{direction['source']}→{direction['target']}")
     for method, directions in groups.items():
         yield f"{method}: {', '.join(directions)}"
-
-
-def _printable(line: str) -> str:
-    """A file's name may hold terminal escapes."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)

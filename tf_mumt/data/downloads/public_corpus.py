@@ -34,9 +34,8 @@ class PublicCorpus:
         contents["TERMS.txt"] = self.terms.encode()
         for name, content in contents.items():
             if (out / name).exists() and _unzipped(out / name) != content:
-                raise CorpusError(
-                    f"{out / name} exists and holds something else. Move it, or give another --out.",
-                    file=out / name,
+                raise CorpusError.at(
+                    out / name, "exists and holds something else. Move it, or give another --out."
                 )
         if not (out / "config.yaml").exists():  # the user may have edited it
             contents["config.yaml"] = self.config.encode()

@@ -25,43 +25,24 @@ _VALIDATION = {"val", "valid", "validation", "dev", "devel"}
 _TEST = {"test", "devtest"}
 _WORDS = {"dict", "dictionary", "lexicon", "glossary", "terms", "vocab", "vocabulary", "words", "wordlist"}
 # Each is some language's code too.
-_NOT_CODES = {
-    *_VALIDATION,
-    *(
-        "all",
-        "bak",
-        "big",
-        "lib",
-        "log",
-        "mono",
-        "new",
-        "old",
-        "raw",
-        "ref",
-        "set",
-        "src",
-        "tgt",
-        "tok",
-        "trg",
-    ),
-    *(
-        "csv",
-        "doc",
-        "htm",
-        "ods",
-        "pdf",
-        "pot",
-        "sfm",
-        "srt",
-        "tab",
-        "tmx",
-        "tsv",
-        "txt",
-        "xls",
-        "xml",
-        "zip",
-    ),
+_FILE_TYPES = {
+    "csv",
+    "doc",
+    "htm",
+    "ods",
+    "pdf",
+    "pot",
+    "sfm",
+    "srt",
+    "tab",
+    "tmx",
+    "tsv",
+    "txt",
+    "xls",
+    "xml",
 }
+_ROLES = {"all", "big", "lib", "log", "mono", "new", "old", "raw", "ref", "set", "src", "tgt", "tok", "trg"}
+_NOT_CODES = {*_VALIDATION, *_FILE_TYPES, *_ROLES, "bak", "zip"}
 _NOT_CORPORA = re.compile(
     r"(readme|licen[cs]e|copying)\b.*|terms\.txt|.*\.(ya?ml|toml|py|sh|bak|lift-ranges)", re.I
 )
@@ -91,7 +72,7 @@ class Guess:
 def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
     """For its first MOST_FILES files, in order of name. `languages` are any that the user has given already."""
     if not folder.is_dir():
-        raise CorpusError(f"{folder} is not a folder.", file=folder)
+        raise CorpusError.at(folder, "is not a folder.")
     guesses, alike = {}, defaultdict(list)
     for path, first in islice(_files(folder, _DEEPEST), MOST_FILES):
         words = _words_of(path, folder)

@@ -32,9 +32,8 @@ class CorpusFile:
         for block in read_blocks(self.path):
             content += block
             if len(content) > limit:
-                raise CorpusError(
-                    f"{self.path} is larger than the limit of {limit:,} bytes. Split it into parts.",
-                    file=self.path,
+                raise CorpusError.at(
+                    self.path, f"is larger than the limit of {limit:,} bytes. Split it into parts."
                 )
         return bytes(content)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,33 +22,19 @@ def read_json_field(file: CorpusFile, language: str, field: str) -> Iterator[Rec
     for line, record in json_objects(file):
         key = field if field in record else next((key for key in record if fold(key) == fold(field)), None)
         if key is None:
-            raise CorpusError(
-                f"{path}, line {line} has no {field!r} field, only {listed(record)}. "
+            raise CorpusError.at(
+                path,
+                f"has no {field!r} field, only {listed(record)}. "
                 "Name the one that holds the text with `field: NAME` beside the file's path.",
-                file=path,
-                line=line,
+                line,
             )
         yield line, {language: _text(record, key, path, line)}
 
 
 def read_json_translations(file: CorpusFile, labels: Labels) -> Iterator[Record]:
-    path = file.path
-    keys: tuple[str, ...] = ()
-    positions: dict[str, int] = {}
-    paired = False
-    for line, record in json_objects(file):
-        record = translations_in(record)
-        if tuple(record) != keys:
-            keys = tuple(record)
-            positions = labels.positions(keys, path, line)
-            paired |= len(positions) > 1
-        yield line, {language: _text(record, keys[at], path, line) for language, at in positions.items()}
-    if keys and not paired:
-        raise CorpusError(
-            f"{path} has no object with {labels.wanted}; the last has {listed(keys)}. "
-            "Name each language's key with `columns: {LANGUAGE: KEY, ...}` beside the file's path.",
-            file=path,
-        )
+    objects = ((line, translations_in(record)) for line, record in json_objects(file))
+    for line, values in labels.by_language(objects, file.path, "object", "KEY"):
+        yield line, {language: _text(values, language, file.path, line) for language in values}
 
 
 def translations_in(record: dict[str, Any]) -> dict[str, Any]:
@@ -62,11 +48,7 @@ def json_objects(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
         if not (text := text.strip().removeprefix("\ufeff")):
             continue
         if text.count("[") + text.count("{") > DEEPEST_JSON and _too_deep(text):
-            raise CorpusError(
-                f"{path}, line {line} is nested deeper than the limit of {DEEPEST_JSON} levels.",
-                file=path,
-                line=line,
-            )
+            raise CorpusError.at(path, f"is nested deeper than the limit of {DEEPEST_JSON} levels.", line)
         try:
             record = _DECODER.decode(text)
             problem = None if isinstance(record, dict) else "is not a JSON object"
@@ -75,11 +57,11 @@ def json_objects(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
             if not text.startswith("{"):
                 problem = f"is not a JSON object: it starts with {text[:20]!r}"
         if problem:
-            raise CorpusError(
-                f"{path}, line {line} {problem}. JSON Lines has one whole object on each line; "
+            raise CorpusError.at(
+                path,
+                f"{problem}. JSON Lines has one whole object on each line; "
                 "`jq -c '.[]'` makes that of a JSON array.",
-                file=path,
-                line=line,
+                line,
             )
         yield line, record
 
@@ -93,13 +75,11 @@ def _too_deep(text: str) -> bool:
     return False
 
 
-def _text(record: dict[str, Any], key: str, path: Path, line: int) -> str:
+def _text(record: Mapping[str, Any], key: str, path: Path, line: int) -> str:
     value = record[key]
     if value is None or isinstance(value, str):
         return value or ""
     kind = (
         "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "true or false"
     )
-    raise CorpusError(
-        f"{path}, line {line}: {key!r} holds {kind}, where a string of text should be.", file=path, line=line
-    )
+    raise CorpusError.at(path, f": {key!r} holds {kind}, where a string of text should be.", line)

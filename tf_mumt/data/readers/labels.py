@@ -2,9 +2,10 @@
 
 import reprlib
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from langcodes import Language, LanguageTagError
 
@@ -12,6 +13,7 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 from tf_mumt.text.language_names import tags_named
 
+Unit = tuple[int, Mapping[str, Any]]  # its line, and its values by label or by language
 # Whether a tag is a special case of a broader one.
 _Narrows = Callable[[str, str], bool]
 # Indonesian and Norwegian, but more often the heading of row numbers.
@@ -46,14 +48,31 @@ class Labels:
         matches = self._matches(labels)
         for language, found in matches.items():
             if len(found) > 1:
-                raise CorpusError(
-                    f"{path}, line {line}: {listed(labels[index] for index in found)} could each be {language}. "
+                raise CorpusError.at(
+                    path,
+                    f": {listed(labels[index] for index in found)} could each be {language}. "
                     f"Rename all but one, or choose with `columns: {{{language}: NAME, ...}}` "
                     "beside the file's path.",
-                    file=path,
-                    line=line,
+                    line,
                 )
         return {language: found[0] for language, found in matches.items()}
+
+    def by_language(self, units: Iterable[Unit], path: Path, unit: str, label: str) -> Iterator[Unit]:
+        """For a file whose every unit labels its own texts. `unit` and `label` are what its format calls them."""
+        seen: dict[str, None] = {}
+        paired = False
+        for line, texts in units:
+            names = tuple(texts)
+            positions = self.positions(names, path, line)
+            paired |= len(positions) > 1
+            seen |= dict.fromkeys(names if not paired and len(seen) < 100 else ())
+            yield line, {language: texts[names[at]] for language, at in positions.items()}
+        if not paired:
+            raise CorpusError.at(
+                path,
+                f"has no {unit} with {self.wanted}; it has {listed(seen)}. Correct `languages`, or match them "
+                f"with `columns: {{LANGUAGE: {label}, ...}}` beside the file's path.",
+            )
 
     def count(self, labels: tuple[str, ...]) -> int:
         return len(self._matches(labels))

@@ -20,10 +20,10 @@ def find_files(path: Path) -> list[Path]:
     matches = [match for match in matches if match == path or not _is_junk(match, path)]
     if not matches:
         problem = "matches no file" if glob.escape(pattern) != pattern else "does not exist"
-        raise CorpusError(f"{path} {problem}. {_path_advice(pattern)}", file=path)
+        raise CorpusError.at(path, f"{problem}. {_path_advice(pattern)}")
     files = sorted({file for match in matches for file in _files_in(match)})
     if not files:
-        raise CorpusError(f"{path} holds no files.", file=path)
+        raise CorpusError.at(path, "holds no files.")
     return files
 
 
@@ -53,9 +53,8 @@ def _files_in(path: Path) -> Iterator[Path]:
             if not child.name.startswith(JUNK_FILES) and not leads_back:
                 yield from _files_in(child)
     else:
-        raise CorpusError(
-            f"{path} is a pipe, a device or a broken link. A corpus must be a file, to be read again.",
-            file=path,
+        raise CorpusError.at(
+            path, "is a pipe, a device or a broken link. A corpus must be a file, to be read again."
         )
 
 

@@ -39,15 +39,14 @@ class Reading(NamedTuple):
     """What holds for all the files of a run."""
 
     languages: Sequence[str]
-    encoding: str | None = None  # None where the user has no setting for it
+    encoding: str = "utf-8"
 
     def file(self, path: Path, entry: Files, unmarked: str) -> CorpusFile:
         """`unmarked` is its format if neither the entry nor the file tells."""
         kind = getattr(entry, "format", None) or format_of(path, self.languages) or unmarked
-        always_declares = kind in ("tmx", "lift", *CATALOGUES)
-        may_declare = kind in ("usfm", *DOCUMENTS) and self.encoding == "utf-8"  # a mere default gives way
-        encoding = entry.encoding or (None if always_declares or may_declare else self.encoding)
-        return CorpusFile(path, kind, encoding)
+        # The run's encoding gives way in formats that always declare theirs, and everywhere if it is the default.
+        gives_way = kind in ("tmx", "lift", *CATALOGUES) or self.encoding == "utf-8"
+        return CorpusFile(path, kind, entry.encoding or (None if gives_way else self.encoding))
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,22 +172,22 @@ def _verse_rows(book: Mapping[str, CorpusFile]) -> Iterator[Rows]:
 
 def _require_lines(file: CorpusFile) -> None:
     if file.format == "usfm":
-        raise CorpusError(
-            f"{file.path} is a USFM book, but another language of its entry has none. For pairs by verse, give "
+        raise CorpusError.at(
+            file.path,
+            "is a USFM book, but another language of its entry has none. For pairs by verse, give "
             "each language its books.",
-            file=file.path,
         )
     if file.format in ("srt", "vtt", "docx", "rtf"):
-        raise CorpusError(
-            f"{file.path} is {TITLES[file.format]}, but aligned files are plain lines. Two such files are seldom "
+        raise CorpusError.at(
+            file.path,
+            f"is {TITLES[file.format]}, but aligned files are plain lines. Two such files are seldom "
             "cut alike, so list each under data.monolingual, or align them and save them as text.",
-            file=file.path,
         )
     if file.format not in _ALIGNABLE:
-        raise CorpusError(
-            f"{file.path} is named like {TITLES[file.format]}, or starts like one, but aligned files are plain lines. "
+        raise CorpusError.at(
+            file.path,
+            f"is named like {TITLES[file.format]}, or starts like one, but aligned files are plain lines. "
             "If it holds both languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt.",
-            file=file.path,
         )
 
 
@@ -252,8 +251,8 @@ def read_multilingual(
 def _misplaced(file: CorpusFile, way_out: str) -> CorpusError:
     if file.format == "rtf":
         way_out = "Save it as .docx, or as plain text in UTF-8"
-    return CorpusError(
-        f"{file.path} seems to be {TITLES[file.format]}, which cannot be read here. {way_out}. "
+    return CorpusError.at(
+        file.path,
+        f"seems to be {TITLES[file.format]}, which cannot be read here. {way_out}. "
         "If it is something else, set `format` beside its path.",
-        file=file.path,
     )

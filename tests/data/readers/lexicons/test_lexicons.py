@@ -116,6 +116,15 @@ def test_a_refusal_names_the_cause(refused, message):
     assert message in refused(name, content, **options)
 
 
+def test_each_gloss_of_one_language_translates_each_of_another_and_an_acronym_keeps_its_own(tmp_path):
+    (path := tmp_path / "a.sfm").write_text(
+        "\\lx mbwa\n\\ge dog; hound\n\\gn chien; toutou\n\\lx UKIMWI\n\\ge AIDS\n"
+    )
+    found = read_word_list(path, ["sw", "en", "fr"], {"sw": "lx", "en": "ge", "fr": "gn"})
+    assert found["sw", "en"] == [("mbwa", "dog"), ("mbwa", "hound"), ("UKIMWI", "AIDS")]
+    assert found["en", "fr"] == [(en, fr) for en in ("dog", "hound") for fr in ("chien", "toutou")]
+
+
 def test_a_dictionary_is_not_taken_for_text(english):
     with pytest.raises(CorpusError, match="Toolbox dictionary.*data.dictionaries"):
         english({"a.sfm": TOOLBOX}, "a.sfm")

@@ -20,14 +20,15 @@ def gloss_rows(
     headwords: Mapping[str, str], glosses: Mapping[str, Iterable[str]]
 ) -> Iterator[dict[str, str]]:
     """One sense as rows of a word list, with one gloss of each language in a row. Both are keyed by language."""
-    words = (_words(texts) or [""] for texts in glosses.values())
+    is_acronym = any(map(str.isupper, headwords.values()))
+    words = (_words(texts, is_acronym) or [""] for texts in glosses.values())
     return (dict(zip(glosses, row, strict=True)) | dict(headwords) for row in product(*words))
 
 
-def _words(glosses: Iterable[str]) -> list[str]:
-    """Without those that only name a grammatical category."""
+def _words(glosses: Iterable[str], is_acronym: bool) -> list[str]:
+    """Without those that only name a grammatical category, as capitals do unless the headword has them."""
     parts = (part.strip() for gloss in glosses for part in gloss.split(";"))
-    return [_JOINED_WORDS.sub(" ", part) for part in parts if part and not _CATEGORY.fullmatch(part)]
+    return [_JOINED_WORDS.sub(" ", part) for part in parts if is_acronym or not _CATEGORY.fullmatch(part)]
 
 
 def note_contents(file: CorpusFile, entries: int, affixes: int, examples: int) -> None:

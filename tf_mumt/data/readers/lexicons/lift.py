@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.labels import Labels, listed
+from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.glosses import gloss_rows, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.errors import CorpusError
@@ -13,33 +13,24 @@ from tf_mumt.files.xml import Element
 
 def read_lift(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Record]:
     """Each sense's headword and glosses if `words`, or else each example with its translations."""
-    seen: dict[str, None] = {}
+    records = labels.by_language(_units(file, words), file.path, "sense" if words else "example", "CODE")
+    return (record for record in records if record[1])
+
+
+def _units(file: CorpusFile, words: bool) -> Iterator[Record]:
     entries = affixes = examples = 0
-    paired = False
     for entry in read_entries(file):
         entries += 1
         affixes += not _headwords(entry)
         sentences = list(examples_of(entry))
         examples += len(sentences)
-        for texts in senses_of(entry) if words else sentences:
-            codes = tuple(texts)
-            positions = labels.positions(codes, file.path, entry.sourceline)
-            paired |= len(positions) > 1
-            seen |= dict.fromkeys(codes if len(seen) < 100 else ())
-            if positions:
-                yield entry.sourceline, {tag: texts[codes[at]] for tag, at in positions.items()}
+        yield from ((entry.sourceline, texts) for texts in (senses_of(entry) if words else sentences))
     note_contents(file, entries, affixes, examples)
     if not words and not examples:
-        raise CorpusError(
-            f"{file.path} is a LIFT dictionary with no translated example sentences. "
+        raise CorpusError.at(
+            file.path,
+            "is a LIFT dictionary with no translated example sentences. "
             "For its headwords and glosses, move it to data.dictionaries.",
-            file=file.path,
-        )
-    if not paired:
-        raise CorpusError(
-            f"{file.path} has no {'sense' if words else 'example'} with {labels.wanted}; it has {listed(seen)}. "
-            "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path.",
-            file=file.path,
         )
 
 

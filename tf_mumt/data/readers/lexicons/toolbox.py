@@ -41,7 +41,7 @@ def read_toolbox(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Reco
     given = {tag: name.strip().lstrip("\\") for tag, name in labels.columns.items()}
     markers = {tag: (_WORDS if words else _EXAMPLES).get(name, name) for tag, name in given.items()}
     if len(set(markers.values())) < len(markers):
-        raise CorpusError(f"{file.path}: `columns` gives two languages the same marker.", file=file.path)
+        raise CorpusError.at(file.path, ": `columns` gives two languages the same marker.")
     counts: Counter[str] = Counter()
     affixes = 0
 
@@ -60,10 +60,10 @@ def read_toolbox(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Reco
     if len(markers) - len(missing) < 2 or set(missing) & set(given.values()):
         found = " ".join(f"\\{name[:20]}" for name, _ in counts.most_common(15)) or "none"
         no_examples = not words and missing[0] in _WORDS
-        raise CorpusError(
-            f"{file.path} has no \\{missing[0]} field; its markers are {found}. Correct `columns`"
+        raise CorpusError.at(
+            file.path,
+            f"has no \\{missing[0]} field; its markers are {found}. Correct `columns`"
             + (", or move it to data.dictionaries if it has no example sentences." if no_examples else "."),
-            file=file.path,
         )
 
 

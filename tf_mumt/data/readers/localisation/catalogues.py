@@ -62,9 +62,9 @@ def _sides(file: CorpusFile, labels: Labels, codes: tuple[str, str]) -> dict[str
         return {}
     source, target = sorted(sides, key=sides.__getitem__)
     if Labels([source, target]).count(codes[1:]) and not Labels([target]).count(codes[1:]):
-        raise CorpusError(
-            f"{file.path} says that its translations are into {codes[1]}, but `columns` makes that the source. "
+        raise CorpusError.at(
+            file.path,
+            f"says that its translations are into {codes[1]}, but `columns` makes that the source. "
             f"Give the source first, as in `columns: [{target}, {source}]`.",
-            file=file.path,
         )
     return sides

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.labels import Labels, fold, listed
+from tf_mumt.data.readers.labels import Labels, fold
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.errors import CorpusError
 from tf_mumt.files.xml import XML, Element, refuse_xml
 
 _INLINE_CODES = {"bpt", "ept", "it", "ph", "ut"}
@@ -13,21 +12,7 @@ _SPACING_CODES = {"lb", "x-lb", "tab", "x-tab"}
 
 
 def read_tmx(file: CorpusFile, labels: Labels) -> Iterator[Record]:
-    path, paired = file.path, False
-    seen: set[str] = set()
-    for line, segments in read_units(file):
-        codes = tuple(segments)
-        positions = labels.positions(codes, path, line)
-        paired |= len(positions) > 1
-        if len(seen) < 100:
-            seen.update(codes)
-        yield line, {tag: segments[codes[at]] for tag, at in positions.items()}
-    if not paired:
-        raise CorpusError(
-            f"{path} has no translation unit with {labels.wanted}; it has {listed(sorted(seen))}. "
-            "Correct `languages`, or match them with `columns: {LANGUAGE: CODE, ...}` beside the file's path.",
-            file=path,
-        )
+    return labels.by_language(read_units(file), file.path, "translation unit", "CODE")
 
 
 def read_units(file: CorpusFile) -> Iterator[Record]:

@@ -41,10 +41,10 @@ def read_plain(files: Mapping[str, CorpusFile]) -> Iterator[Rows]:
                 longer = language
     if longer:
         shorter = min(totals, key=totals.__getitem__)
-        raise UnequalLinesError(
-            f"{files[longer].path} has {totals[longer]:,} lines but {files[shorter].path} has {totals[shorter]:,}. "
+        raise UnequalLinesError.at(
+            files[longer].path,
+            f"has {totals[longer]:,} lines but {files[shorter].path} has {totals[shorter]:,}. "
             "Parallel files need one translation a line.",
-            file=files[longer].path,
         )
 
 

@@ -35,12 +35,12 @@ def _without_stray_quotes(
     for line, cells, raw in rows:
         if width and raw.count("\n") > 1 and _swallows_rows(cells, raw, delimiter, width):
             last = line + raw.count("\n") - 1
-            raise CorpusError(
-                f"{path}, line {line}: a quotation mark opens a cell that runs on to line {last}, over what look "
+            raise CorpusError.at(
+                path,
+                f": a quotation mark opens a cell that runs on to line {last}, over what look "
                 f"like {last - line + 1:,} rows. If the mark is part of the text, put the whole cell in quotation "
                 'marks and write that one twice (""). If it is all one cell, take out its line breaks.',
-                file=path,
-                line=line,
+                line,
             )
         yield line, cells
 
@@ -101,9 +101,9 @@ def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[t
             raw.clear()
             size = 0
     except csv.Error as error:
-        raise CorpusError(
-            f"{path}, line {start}: a cell that opens with a quotation mark is not closed properly ({error}). "
+        raise CorpusError.at(
+            path,
+            f": a cell that opens with a quotation mark is not closed properly ({error}). "
             'Put the whole cell in quotation marks, and write each one inside it twice ("").',
-            file=path,
-            line=start,
+            start,
         ) from None

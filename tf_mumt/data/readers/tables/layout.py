@@ -51,21 +51,21 @@ def table_records(file: CorpusFile, rows: Iterable[NumberedCells], layout: Layou
     path, titles = file.path, _titles(layout.header[1])
     for line, cells in rows:
         if any(map(str.strip, cells[layout.width :])):
-            raise CorpusError(
-                f"{path}, line {line} has {len(cells)} cells where the table has {layout.width} columns. "
+            raise CorpusError.at(
+                path,
+                f"has {len(cells)} cells where the table has {layout.width} columns. "
                 f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks.",
-                file=path,
-                line=line,
+                line,
             )
         # Joined files repeat the header.
         if titles and _titles(cells[:1])[0] in titles and sorted(again := _titles(cells)) == sorted(titles):
             if again == titles:
                 continue
-            raise CorpusError(
-                f"{path}, line {line} repeats the header in another order ({listed(cells)}). "
+            raise CorpusError.at(
+                path,
+                f"repeats the header in another order ({listed(cells)}). "
                 "Put the rows from there on in a file of their own.",
-                file=path,
-                line=line,
+                line,
             )
         texts = {tag: cells[at] if at < len(cells) else "" for tag, at in layout.positions.items()}
         yield line, {tag: "" if _FORMULA_ERROR.fullmatch(text) else text for tag, text in texts.items()}
@@ -124,17 +124,17 @@ def _refuse_doubtful_separator(
         and all(row[1:3] == ["", ""] for _, row in top)
     ):
         first, second, *_ = layout.positions
-        raise CorpusError(
-            f"{path} is separated by |||, which counts as three bars. "
+        raise CorpusError.at(
+            path,
+            f"is separated by |||, which counts as three bars. "
             f"Set `columns: {{{first}: 1, {second}: 4}}` beside its path.",
-            file=path,
         )
     vouched_for = entry.delimiter or layout.header[0] or entry.format == "csv" or ".csv" in path.name.lower()
     if layout.delimiter != "\t" and not vouched_for and _usual_width(top)[1] < _EVEN_SHARE:
-        raise CorpusError(
-            f"{path} has no tabs between its columns, and {DELIMITERS[layout.delimiter]} split only some of its "
+        raise CorpusError.at(
+            path,
+            f"has no tabs between its columns, and {DELIMITERS[layout.delimiter]} split only some of its "
             f'lines evenly. If they do separate the columns, set `delimiter: "{layout.delimiter}"` beside its path.',
-            file=path,
         )
 
 
@@ -179,20 +179,20 @@ def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_head
         if width >= needed
     }
     if not fits or min(positions.values()) < 0:
-        raise CorpusError(
-            f"{path} does not have the columns {', '.join(str(at + 1) for at in positions.values())}. They count "
+        raise CorpusError.at(
+            path,
+            f"does not have the columns {', '.join(str(at + 1) for at in positions.values())}. They count "
             "from 1. If tabs, commas, semicolons or bars do not separate them, set `delimiter` beside its path.",
-            file=path,
         )
     # Text is full of commas, and has no tabs.
     best = (
         ["\t"] if "\t" in fits else [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
     )
     if len(best) > 1:
-        raise CorpusError(
-            f"{path} could be separated by {' or '.join(DELIMITERS[delimiter] for delimiter in best)}. "
+        raise CorpusError.at(
+            path,
+            f"could be separated by {' or '.join(DELIMITERS[delimiter] for delimiter in best)}. "
             f'Say which beside its path, as in `delimiter: "{best[-1]}"`.',
-            file=path,
         )
     top = tops[best[0]]
     width = _usual_width(top)[0]
@@ -203,11 +203,11 @@ def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_head
         # "German, Deutsch" names one language twice, and is a row of a word list.
         named = labels.positions(cells, path, first[0]) if labels.count(cells) == len(positions) else {}
         if has_header is None and len(named) == len(positions) and named != positions:
-            raise CorpusError(
-                f"{path}, line {first[0]} has the header {listed(first[1])}, but `columns` gives another order. "
+            raise CorpusError.at(
+                path,
+                f"has the header {listed(first[1])}, but `columns` gives another order. "
                 "Remove `columns`, or set `header: true` to overrule the header.",
-                file=path,
-                line=first[0],
+                first[0],
             )
         if has_header or named == positions or _reads_as_header(first[1], positions):
             header, width = first, max(width, len(first[1]))

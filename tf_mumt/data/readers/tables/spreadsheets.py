@@ -56,9 +56,8 @@ def sheets(file: CorpusFile, chosen: str | None = None) -> Iterator[tuple[str, l
         book = calamine.CalamineWorkbook.from_filelike(_within_limits(file))
     with book:
         if chosen and fold(chosen) not in map(fold, book.sheet_names):
-            raise CorpusError(
-                f"{file.path} has no sheet {chosen!r}, only {listed(book.sheet_names)}. Correct `sheet`.",
-                file=file.path,
+            raise CorpusError.at(
+                file.path, f"has no sheet {chosen!r}, only {listed(book.sheet_names)}. Correct `sheet`."
             )
         for sheet in book.sheets_metadata:
             if sheet.typ != calamine.SheetTypeEnum.WorkSheet or (chosen and fold(chosen) != fold(sheet.name)):
@@ -104,9 +103,9 @@ def _within_limits(file: CorpusFile) -> io.BytesIO:
     if zipfile.is_zipfile(content):
         with zipfile.ZipFile(content) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_WORKBOOK:
-                raise CorpusError(
-                    f"{file.path} unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV.",
-                    file=file.path,
+                raise CorpusError.at(
+                    file.path,
+                    f"unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV.",
                 )
             for name in archive.namelist():
                 if name.startswith("xl/worksheets/") and name.endswith(".xml"):
@@ -124,10 +123,10 @@ def _refuse_far_cells(file: CorpusFile, archive: zipfile.ZipFile, name: str) -> 
         for cell in _FILLED_CELL.finditer(head + member.read()):
             column, row = max(column, cell[1], key=lambda name: (len(name), name)), max(row, int(cell[2]))
     if _area(column, row) > MOST_CELLS:
-        raise CorpusError(
-            f"{file.path} has a sheet that reaches column {column.decode()} and row {row:,}, past the limit of "
+        raise CorpusError.at(
+            file.path,
+            f"has a sheet that reaches column {column.decode()} and row {row:,}, past the limit of "
             f"{MOST_CELLS:,} cells. Delete the stray cells out there, or save the sheet as UTF-8 CSV.",
-            file=file.path,
         )
 
 
@@ -142,10 +141,10 @@ def _damage_of(file: CorpusFile) -> Iterator[None]:
     except (CorpusError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the library's Rust is no Exception
-        raise CorpusError(
-            f"{file.path} is damaged, locked with a password or not really a spreadsheet ({str(error)[:100]}). "
+        raise CorpusError.at(
+            file.path,
+            f"is damaged, locked with a password or not really a spreadsheet ({str(error)[:100]}). "
             "Open it, and save it again as .xlsx with no password.",
-            file=file.path,
         ) from None
 
 
