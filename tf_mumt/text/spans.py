@@ -31,11 +31,16 @@ _OTHER_HOST = rf"(?:(?:[A-Za-z0-9-]+\.)?(?:{_OTHER_WORD}\.)*{_OTHER_WORD})?"
 _HOST = r"\b(?:[A-Za-z0-9][A-Za-z0-9ß-ÿ-]{0,30}\.){1,4}"
 _PORT = "(?::[0-9]+)?"
 # Not it, in, at, es, no and the like: a word that follows a full stop with no space would pass for one.
-_COUNTRIES = "au|br|ca|ch|cn|cz|de|dk|eu|fi|fr|gr|hu|jp|kr|mx|nl|nz|pl|pt|ro|ru|tr|tw|ua|uk|za"
+# So they are the countries with no vowel, a few more, and any after a second level such as co or ac.
+_COUNTRIES = (
+    "b[bdfghjmnrstwz]|c[cdfghklmnrvwxz]|d[jkmz]|f[jkmr]|g[dfghlmnpqrstw]|h[knrt]|j[mp]|k[ghmnprwz]|l[bckrstv]"
+    "|m[cdghklmnpqrstvwxz]|n[cfglprz]|p[fghklmnrstw]|r[sw]|s[bcdghklmnrstvxz]|t[cdfghjklmnrtvwz]|v[cgn]|w[fs]|z[mw]"
+    r"|au|ca|de|eu|fi|hu|ro|ru|ua|uk|za|(?:ac|co|go|gob|gouv|gv|ne|or)\.[a-z]{2}"
+)
 _WEB = (
     rf"(?:(?:\b[A-Za-z]{{2,8}}://|\b(?i:www)\.){_OTHER_HOST}|\bmailto:){_PATH}"
     rf"|(?:{_HOST}[a-z]{{2,6}}|\blocalhost|\b[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}}){_PORT}/(?:{_PATH})?"
-    rf"|{_HOST}(?:(?:com|org|net|edu|gov|info|io)\b(?:\.[a-z]{{2}}\b)?|(?:co\.[a-z]{{2}}|{_COUNTRIES})\b){_PORT}"
+    rf"|{_HOST}(?:(?:com|org|net|edu|gov|info|io)\b(?:\.[a-z]{{2}}\b)?|(?:{_COUNTRIES})\b){_PORT}"
     r"|\blocalhost:[0-9]+"
 )
 _MAIL = rf"[{_LETTERS}0-9_][{_LETTERS}0-9_.+'-]{{0,63}}@[{_LETTERS}0-9-]+(?:\.[{_LETTERS}0-9-]+)+"
