@@ -118,6 +118,10 @@ def test_tags_follow_their_words(text, wanted):
     assert translate(text, reversed) == wanted
 
 
+def test_tags_follow_their_words_where_a_last_mark_is_put_back():
+    assert translate("<b>Two</b> dogs see?", reversed, GERMAN | {"?": ""}) == "sehen Hunde <b>Zwei</b>?"
+
+
 def element(children):
     return st.lists(children, max_size=4).map(lambda parts: f"<g>{' '.join(parts)}</g>")
 

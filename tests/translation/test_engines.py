@@ -13,6 +13,7 @@ import pytest
 from tests.translation.loading import load_once, with_both_engines
 from tf_mumt import MumtError, Translator
 from tf_mumt.cli.main import main
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.smt.translator import PhraseTranslator, Scored
 
 RELEASED = Path(__file__).parents[1] / "released" / "9060eaf"
@@ -99,6 +100,19 @@ def test_an_alignment_follows_the_phrases_across_sentences_and_spans(phrases):
     links = {target: sources[np.argmax(row)] for target, row in zip(targets, weights, strict=True)}
     assert (links["femme"], links["12"], links["www.example.org"]) == ("woman", "12", "www.example.org")
     assert phrases.alignment(text, "Tout autre chose.", "fr") is None
+
+
+def test_drafts_with_terms_identify_each_text_once(phrases, english, german, monkeypatch):
+    identified, identify = [], Identifier.identify
+
+    def counted(self, texts, target):
+        identified.extend(texts)
+        return identify(self, texts, target)
+
+    monkeypatch.setattr(Identifier, "identify", counted)
+    drafts = phrases.drafts([english[0], german[0]], "fr", terms={"the": "ZZ"})
+    assert [draft.source_language for draft in drafts] == ["en", "de"]
+    assert len(identified) == 2
 
 
 def test_threads_load_an_engine_once(early_run, english, monkeypatch):

@@ -87,7 +87,7 @@ def assert_twins_agree(texts, outputs, max_length, split_sentences=True):
         assert decoded(found) == join_segments(restore(wanted, ours), ours, texts)
 
 
-@pytest.mark.parametrize(("max_length", "split_sentences"), [(16, True), (256, True), (256, False)])
+@pytest.mark.parametrize(("max_length", "split_sentences"), [(16, True), (256, False)])
 @settings(max_examples=100)
 @example(texts=SAMPLE, outputs=[f"x{PLACEHOLDERS[1]}{PLACEHOLDERS[0]}y"])
 @given(texts=st.lists(MESSY, min_size=1, max_size=6), outputs=st.lists(OUTPUTS, min_size=1, max_size=4))

@@ -1,4 +1,4 @@
-"""`inference.rescoring`, as ops."""
+"""`translation.rescoring`, as ops."""
 
 import tensorflow as tf
 
