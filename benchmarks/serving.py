@@ -18,6 +18,7 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -125,6 +126,9 @@ def beside(
 def report_waits(
     address: str, lines: Sequence[str], translate: Translate, arguments: argparse.Namespace
 ) -> bool:
+    with closing(http.client.HTTPConnection(address)) as connection:
+        alone = timeit.repeat(lambda: ask(connection, lines[:1], arguments), number=1, repeat=9)
+    print(f"Alone, the short request takes {statistics.median(alone):.3f} seconds.\n")
     print("| 64 kB of | seconds | longest wait | share | equal |\n| --- | --- | --- | --- | --- |")
     met = True
     for name, kind, text, wanted in long_texts(lines, translate):

@@ -1,6 +1,7 @@
 """`mumt serve`: LibreTranslate's API over HTTP, until it is interrupted."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sized
 from pathlib import Path
@@ -12,10 +13,13 @@ from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.server.app import make_app
 from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
 from tf_mumt.server.service import Service
+from tf_mumt.tensorflow_startup import cores
 
 # NumPy gives up the interpreter's lock at each small op. To get it back from a thread that is busy with a long
 # text, a short request would wait Python's default of 5 ms each time.
 SWITCH_SECONDS = 1e-5
+# A long search keeps the threads of TensorFlow that it gets until it ends, and by default there is one a core.
+SPARE_THREADS = 16
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     key = _read_key(arguments.key_file) if arguments.key_file else None
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str(cores() + SPARE_THREADS))
     with listen(arguments.host, arguments.port) as listener:  # first, since a model may be slow to load
         translator = load_translator(arguments.model)
         if arguments.terms:
