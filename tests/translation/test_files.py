@@ -95,6 +95,14 @@ def test_a_folder_translates_to_a_folder(mumt, tmp_path):
         }
 
 
+def test_a_heading_that_another_file_links_to_keeps_its_anchor(mumt, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/a.md").write_text("# Use\n")
+    (tmp_path / "site/b.md").write_text("[See](a.md#use)\n")
+    assert mumt("site", "-o", "out")[0] == 0
+    assert (tmp_path / "out/a.md").read_text() == '# <a id="use"></a>USE\n'
+
+
 def test_a_folders_files_for_programs_are_copied_and_what_is_left_out_is_named(mumt, tmp_path):
     copied = [
         "requirements.txt",

@@ -38,6 +38,7 @@ class FileJob:
         lists = [Path(request.terms)] if isinstance(request.terms, Path | str) else []
         self._folder, self._file, self._opening = None, None, list[str]()
         self._is_corrected: Callable[[str], bool] = lambda text: False
+        self._linked: set[str] = set()  # the #fragments that a folder's documents link to
         members = []
         if path and path.is_dir():
             if output is None:
@@ -100,7 +101,11 @@ class FileJob:
 
     def _open(self, path: Path | None, output: Path | None) -> InputFile:
         request = self.request
-        return InputFile(path, output, request.to, self._languages, request.as_lines, self._is_corrected)
+        file = InputFile(path, output, request.to, self._languages, request.as_lines, self._is_corrected)
+        if file.document and file.kind == "markdown":
+            self._linked |= file.document.linked
+            file.document.linked.update(self._linked)
+        return file
 
     def _check_folder(self, folder: InputFolder) -> int:
         for member in (*folder.translated, *folder.copied):
