@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,17 +10,22 @@ import pytest
 import yaml
 
 from tf_mumt.cli.main import main
+from tf_mumt.config.loading import load_config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.events import EventReader
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import write_config
+from tf_mumt.runs.status import Status
+from tf_mumt.training.preparing.setup import accept, set_up
+from tf_mumt.training.reporting.journal import Journal
 
 
 class Workbench:
     """A tiny corpus and model, and the ways of training them."""
 
-    def __init__(self, folder, demo_corpus):
-        self.folder = folder
+    def __init__(self, folder, demo_corpus, made_once):
+        self.folder, self._made_once = folder, made_once
         self.processes = []
         for name in ("mono.en", "mono.fr", "mono.de", "pairs.en", "pairs.fr"):
             lines = (demo_corpus / name).read_text().splitlines(keepends=True)
@@ -62,6 +68,16 @@ class Workbench:
 
     def run(self, name):
         return RunFolder(self.folder / name)
+
+    def prepare(self, name, *settings):
+        """A run that is ready for its first update. The settings must not alter what preparing makes."""
+
+        def make(folder):
+            run = RunFolder.create(folder)
+            set_up(run, *accept(run, load_config(self.config)), Journal(run, Status()))
+
+        shutil.copytree(self._made_once("workbench", make), self.folder / name)
+        write_config(self.run(name), load_config(self.config, settings))
 
     def train(self, name, *settings):
         """In this process; returns the exit code."""
@@ -112,25 +128,27 @@ class Workbench:
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory, demo_corpus):
-    workbench = Workbench(tmp_path_factory.mktemp("bench"), demo_corpus)
+def bench(tmp_path_factory, demo_corpus, made_once):
+    workbench = Workbench(tmp_path_factory.mktemp("bench"), demo_corpus, made_once)
     yield workbench
     for process in workbench.processes:
         process.kill()
         process.communicate()
 
 
-@pytest.fixture
-def copying_monitor(monkeypatch):
-    """Evaluations in this process take the source for the network's translation, which saves a trace."""
-    monkeypatch.setattr(
-        "tf_mumt.training.reporting.monitor.Monitor._translate", lambda _, lines, target: list(lines)
-    )
+@pytest.fixture(scope="module")
+def copying_monitor():
+    """Evaluations in this process take the source for the network's translation, and compare no engines."""
+    with pytest.MonkeyPatch.context() as patch:
+        monitor = "tf_mumt.training.reporting.monitor"
+        patch.setattr(f"{monitor}.Monitor._translate", lambda _, lines, target: list(lines))
+        patch.setattr(f"{monitor}.EngineComparison", lambda *_: None)
+        yield
 
 
 @pytest.fixture
-def idle_network(monkeypatch, copying_monitor):
-    """Nor does a step change the weights, so nothing is traced. For tests of what goes on around the steps."""
+def idle_network(monkeypatch):
+    """A step changes no weight, and is not traced. For tests of what goes on around the steps."""
     import tensorflow as tf
 
     result = tf.ones([]), tf.ones([len(OBJECTIVES)]), tf.constant(True)

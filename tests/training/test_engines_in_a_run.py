@@ -5,6 +5,7 @@ from tf_mumt.errors import MumtError
 from tf_mumt.runs.status import read_status
 from tf_mumt.training import session
 from tf_mumt.training.distribute.interruptions import Stopped
+from tf_mumt.training.reporting.monitor import Monitor
 
 
 def test_a_run_translates_before_its_first_update_and_owns_up_to_learning_little(
@@ -13,6 +14,8 @@ def test_a_run_translates_before_its_first_update_and_owns_up_to_learning_little
     """One language's only text is machine-made, and the other has too little to match."""
     synthetic = f"data.parallel=[{{en: {bench.folder}/pairs.en, fr: {bench.folder}/pairs.fr, synthetic: fr}}]"
     settings = synthetic, f"data.monolingual={{en: {bench.folder}/mono.en, de: {bench.folder}/mono.de}}"
+
+    monkeypatch.setattr(Monitor, "_translate", lambda _, lines, target: list(lines))
 
     def stop(*_):
         raise Stopped

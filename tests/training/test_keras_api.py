@@ -27,6 +27,8 @@ def config(bench):
     settings = yaml.safe_load(bench.config.read_text())
     objectives = {"back_translation": 1, "cross_translation": 1, "lexicon": 0.7, "supervised": 0.4}
     settings["train"] |= {"steps": STEPS, "stages": [{"name": "EM", "objectives": objectives}]}
+    bench.prepare("own", f"train={json.dumps(settings['train'])}")
+    bench.run("own").status.unlink()
     bench.config.write_text(yaml.safe_dump(settings))
     return bench.config
 

@@ -6,7 +6,8 @@ from itertools import count
 import pytest
 
 from tf_mumt.runs.status import read_status
-from tf_mumt.training.preparing import setup
+from tf_mumt.training import session
+from tf_mumt.training.preparing.setup import has_trained
 from tf_mumt.training.reporting.monitor import Monitor
 from tf_mumt.training.trainer import Trainer
 
@@ -14,7 +15,7 @@ PREPARING, UPDATE, EVALUATION = 80, 4, 8
 
 
 @pytest.fixture
-def stages(monkeypatch, idle_network):
+def stages(bench, monkeypatch, idle_network, copying_monitor):
     """The stage of each update so far."""
     now, seen = time.monotonic(), []
 
@@ -30,9 +31,13 @@ def stages(monkeypatch, idle_network):
         seen.append(trainer.stage.name)
         return real(trainer, flags)
 
+    def taking_once(*arguments, real=session.set_up):
+        taking(0 if has_trained(arguments[0]) else PREPARING, real)(*arguments)
+
+    bench.prepare("timed", "train.minutes=1")
     ticks = count(step=1e-6)  # a thread pool would wait for ever on a clock that stands still
     monkeypatch.setattr(time, "monotonic", lambda: now + next(ticks))
-    monkeypatch.setattr(setup, "prepare", taking(PREPARING, setup.prepare))
+    monkeypatch.setattr(session, "set_up", taking_once)
     monkeypatch.setattr(Trainer, "update", taking(UPDATE, update))
     monkeypatch.setattr(Monitor, "evaluate", taking(EVALUATION, Monitor.evaluate))
     return seen

@@ -20,13 +20,15 @@ from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.trainer import Trainer
 
-TWENTY = ("train.steps=20", "train.evaluations=4", "train.checkpoint_minutes=0.000001", "train.patience=9")
+TWENTY = ("train.steps=20", "train.evaluations=4", "train.patience=9")
+EACH_STEP = "train.checkpoint_minutes=0.000001"
 ENDLESS = ("train.steps=1000000", "train.checkpoint_minutes=0.002")
 
 
 @pytest.fixture(scope="module")
-def unbroken(bench):
-    assert bench.train("unbroken", *TWENTY) == 0
+def unbroken(bench, copying_monitor):
+    bench.prepare("unbroken")
+    assert bench.train("unbroken", *TWENTY, EACH_STEP) == 0
     return bench.last("unbroken")
 
 
@@ -56,30 +58,36 @@ def test_a_run_describes_itself(bench, unbroken):
     assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["tensors"]
 
 
-def test_a_run_that_is_stopped_twice_and_loses_two_checkpoints_ends_bit_for_bit_the_same(
-    bench, unbroken, monkeypatch, capsys
-):
-    update, signals = Trainer.update, {6: signal.SIGTERM, 13: signal.SIGINT}  # one in each stage
-
-    def update_then_signal(trainer, flags):
+def signal_after(step, number, monkeypatch):
+    def update_then_signal(trainer, flags, update=Trainer.update):
         result = update(trainer, flags)
-        if number := signals.pop(trainer.state.step, None):
+        if trainer.state.step == step:
             signal.raise_signal(number)
         return result
 
-    def take_sigterm(*arguments):  # as TensorFlow does when there are several workers
+    monkeypatch.setattr(Trainer, "update", update_then_signal)
+
+
+def test_sigterm_saves_at_once_even_if_tensorflow_has_taken_it(bench, copy, idle_network, monkeypatch):
+    def take_sigterm(*arguments):  # as it does when there are several workers
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         return make_strategy(*arguments)
 
-    monkeypatch.setattr(Trainer, "update", update_then_signal)
     monkeypatch.setattr("tf_mumt.training.loop.make_strategy", take_sigterm)
-    for step, code, minutes in ((6, 143, 60), (13, 130, 0.000001)):
-        with pytest.raises(SystemExit, match=str(code)):
-            bench.train("broken", *TWENTY, f"train.checkpoint_minutes={minutes}")
-        assert (read_status(bench.run("broken")).state, bench.last("broken").state["step"]) == (
-            "stopped",
-            step,
-        )
+    signal_after(23, signal.SIGTERM, monkeypatch)
+    with pytest.raises(SystemExit, match="143"):
+        bench.train(copy, *TWENTY, "train.steps=40")
+    assert (read_status(bench.run(copy)).state, bench.last(copy).state["step"]) == ("stopped", 23)
+
+
+def test_a_run_that_is_stopped_and_loses_two_checkpoints_ends_bit_for_bit_the_same(
+    bench, unbroken, monkeypatch, capsys
+):
+    bench.prepare("broken")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="130"):
+        signal_after(13, signal.SIGINT, patch)  # in the second stage
+        bench.train("broken", *TWENTY, EACH_STEP)
+    assert (read_status(bench.run("broken")).state, bench.last("broken").state["step"]) == ("stopped", 13)
 
     newest, second, _ = newest_first(bench.run("broken"))
     newest.write_bytes(newest.read_bytes()[:5000])
@@ -103,8 +111,8 @@ def test_a_run_with_no_whole_checkpoint_is_not_started_afresh(bench, copy, capsy
 def test_a_finished_run_takes_more_budget_and_stays_in_its_last_stage(bench, copy, idle_network, capsys):
     assert bench.train(copy, *TWENTY) == 0
     assert "has spent its budget" in capsys.readouterr().err
-    assert bench.train(copy, *TWENTY, "train.steps=80", "train.evaluations=1") == 0
-    assert bench.last(copy).state["step"] == 80
+    assert bench.train(copy, *TWENTY, "train.steps=60", "train.evaluations=1") == 0
+    assert bench.last(copy).state["step"] == 60
     assert {event["stage"] for event in bench.events(copy, "progress") if event["step"] > 20} == {"EM"}
 
 
@@ -156,7 +164,8 @@ def test_other_validation_text_gets_a_best_checkpoint_of_its_own(
 
 def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken, idle_network):
     (bench.folder / "mono.xx").write_text((bench.folder / "mono.de").read_text()[::-1])
-    added = ("languages=[xx, en, fr, de]", f"data.monolingual.xx={bench.folder}/mono.xx")
+    no_phrases = "train.stages=[{name: only, objectives: {mass: 1}}]"
+    added = ("languages=[xx, en, fr, de]", f"data.monolingual.xx={bench.folder}/mono.xx", no_phrases)
     assert bench.train("child", *added, "train.steps=1", f"train.start_from={bench.folder / 'unbroken'}") == 0
     old, new = (chosen_checkpoint(bench.run(name)).arrays for name in ("unbroken", "child"))
     old_pieces, new_pieces = (
@@ -171,9 +180,7 @@ def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken, i
         np.testing.assert_allclose(new[AVERAGE + name][after], old[AVERAGE + name][before], atol=1e-6)
 
 
-def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(
-    bench, copy, copying_monitor, capsys
-):
+def test_losses_that_stay_not_finite_end_the_run_and_reach_no_checkpoint(bench, copy, capsys):
     assert (
         bench.train(copy, *TWENTY, "train.steps=500", "train.evaluations=1", "train.learning_rate=1e30") == 1
     )

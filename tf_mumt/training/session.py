@@ -51,7 +51,7 @@ def improve(old: Path, sheet: Path, path: Path, minutes: float, started: float) 
     """As `train`, for a run that is made of an `old` one and the corrections in `sheet`."""
     plan = Plan.checked(old, sheet, path, minutes)
 
-    def work(run: RunFolder, journal: Journal, interruptions: Interruptions) -> None:
+    def work(run: RunFolder, journal: Journal, _: Interruptions) -> None:
         if not run.config.exists():
             journal.update(stage=PREPARING, languages=plan.config.languages)
             journal.begin("copying the old run")

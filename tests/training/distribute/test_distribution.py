@@ -1,4 +1,3 @@
-import shutil
 import signal
 
 import numpy as np
@@ -27,16 +26,16 @@ ENDLESS = ("train.steps=1000000", "train.checkpoint_minutes=0.002", "distribute.
 
 
 @pytest.fixture(scope="module")
-def one_device(bench):
+def one_device(bench, copying_monitor):
+    bench.prepare("one", *SAME)
     assert bench.train("one", *SAME) == 0
     return bench.last("one")
 
 
 @pytest.fixture
-def prepared(bench, one_device, request):
-    """The name of a run that has the first one's prepared data, and has not trained."""
-    of_training = shutil.ignore_patterns("step-*", "best.npz", "status.json", "engines.json", "events.*")
-    shutil.copytree(bench.folder / "one", bench.folder / request.node.name, ignore=of_training)
+def prepared(bench, request):
+    """The name of a run that has not trained."""
+    bench.prepare(request.node.name, *SAME)
     return request.node.name
 
 
@@ -67,6 +66,7 @@ def test_two_replicas_that_accumulate_match_one_device(bench, one_device, prepar
 
 @pytest.mark.slow
 def test_two_workers_match_one_device(bench, one_device):
+    bench.prepare("workers", *SAME)
     chief, other = bench.start_workers("workers", *SAME)
     assert "2 replicas" in bench.finish(other, chief)
     assert_matches(bench.last("workers"), one_device)
@@ -101,7 +101,7 @@ def test_sigterm_to_any_worker_saves_and_stops_all(bench, prepared, signalled):
 
 
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
-def test_mixed_precision_follows_float32(bench, one_device, prepared, copying_monitor, precision):
+def test_mixed_precision_follows_float32(bench, one_device, prepared, precision):
     assert bench.train(prepared, *SAME, f"train.precision={precision}") == 0
     arrays = bench.last(prepared).arrays
     assert arrays["updates"] >= 7 and (arrays["loss_scale"] > 1) == (precision == "float16")
