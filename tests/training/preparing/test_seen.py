@@ -11,6 +11,7 @@ from tf_mumt.data.inspection import inspect_corpora
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import write_config
 from tf_mumt.runs.status import Status
+from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.preparing import setup
 from tf_mumt.training.preparing.held_out import HeldOut, stored_lines
@@ -53,7 +54,9 @@ def test_of_the_same_text_only_what_the_parent_has_not_trained_on_is_held_out(pa
     assert len(found.pairs["en", "fr"]) == 30 and not found.trained_on
     assert {x for x, _ in found.pairs["en", "fr"]} <= untrained(parent)
     encode = Vocabulary.load(parent.vocabulary).encode_one
-    assert all(line in spared["de"] or len(encode(line)) >= 48 for line in found.lines["de"])
+    german = (RELEASED / "corpus" / "mono.de").read_text().splitlines()  # with soft hyphens
+    too_long = normalize([line for line in german if len(encode(line)) >= 48])
+    assert set(found.lines["de"]) <= {*spared["de"], *too_long}
 
 
 def test_new_pairs_are_held_out_too(parent):

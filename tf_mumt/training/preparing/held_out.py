@@ -10,6 +10,7 @@ from tf_mumt.data.inspection import Inspection
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS, Rows
+from tf_mumt.text.normalizing import normalize
 
 MOST_LINES = 200  # of a language's monolingual text, and never more than one in fifty
 LEAST_PAIRS, MOST_PAIRS = 20, 1000  # and never more than one in ten
@@ -87,12 +88,12 @@ class HeldOut:
 
 
 def stored_lines(run: RunFolder) -> dict[str, set[str]]:
-    """Each language's held-out lines that the run is scored on."""
+    """Each language's held-out lines that the run is scored on, spelt as a corpus is read."""
     stored = run.read_json(run.held_out) if run.held_out.exists() else {}
     samples, trained_on = run.read_json(run.samples), stored.get("trained_on", ())
-    lines = {tag: set(() if tag in trained_on else each) for tag, each in samples.items()}
+    lines = {tag: set(normalize([] if tag in trained_on else each)) for tag, each in samples.items()}
     for direction, trial in stored.get("pairs", {}).items():
-        lines[direction.partition(":")[0]].update(trial["sources"])
+        lines[direction.partition(":")[0]].update(normalize(trial["sources"]))
     return lines
 
 
