@@ -1,4 +1,4 @@
-"""How often `mumt check` takes pairs for swapped: as they are, and with their sides swapped.
+"""How often `mumt check` and `--terms` take pairs for swapped: as they are, and with their sides swapped.
 
     python benchmarks/swapped_corpora.py DATA
 
@@ -10,13 +10,17 @@ import argparse
 import csv
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from pathlib import Path
 
 from tf_mumt.data.checks.swaps import SwapDetector
+from tf_mumt.errors import MumtError
 from tf_mumt.files.lines import read_lines
+from tf_mumt.results import PHRASES, Identification
+from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.text.normalizing import normalize
+from tf_mumt.translation.terms.glossary import Glossary
 
 SIZES, KNOWN_LINES, DRAWS = (3, 10, 30, 300), (30, 3000), 5
 # The pairs, then the other text of each language.
@@ -73,6 +77,25 @@ def word_list(rows: list[Pair]) -> list[Pair]:
     return list(dict(sorted(dice, key=dice.__getitem__)).items())
 
 
+class Model:
+    """As much of a model as `--terms` asks."""
+
+    engines = (PHRASES,)
+
+    def __init__(self, lines: dict[str, list[str]]) -> None:
+        self._identifier = Identifier.learn(lines)
+
+    def identify(self, texts: Sequence[str], to: str | None = None) -> list[Identification]:
+        return self._identifier.identify([[text] for text in texts], to)
+
+    def refuses(self, languages: Pair, rows: list[Pair]) -> bool:
+        try:
+            Glossary({languages: rows}).refuse_swapped(self)
+        except MumtError:
+            return True
+        return False
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -92,6 +115,12 @@ def main() -> None:
                 false, true = (detector.is_swapped(order, drawn) for order in (("a", "b"), ("b", "a")))
                 totals[kind, lines, len(known), size].update(files=1, false=false, true=true)
                 own.update(files=1, false=false, large=size >= 30, true=true and size >= 30)
+        model = Model(dict(zip("ab", others, strict=True)))
+        for size, _ in product(SIZES, range(4 * DRAWS)):
+            drawn = rng.sample(kinds["words"], min(size, len(kinds["words"])))
+            false, true = (model.refuses(order, drawn) for order in (("a", "b"), ("b", "a")))
+            totals["--terms", "all", 2, size].update(files=1, false=false, true=true)
+            own.update(files=1, false=false, large=size >= 30, true=true and size >= 30)
         print(f"{name}\t{own['false']} of {own['files']}\t{own['true']} of {own['large']}")
     print("\nrows of\tother lines\tlanguages with them\trows\tstraight refused\tswapped refused")
     for key, each in sorted(totals.items()):

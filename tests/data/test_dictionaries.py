@@ -37,6 +37,7 @@ def test_a_word_list_holds_both_ways_with_each_choice_apart(read, name, content)
     [
         ("1,000 people", "1 000 personnes", None),
         ("May 1, 2024", "1er mai 2024", None),
+        ("our site", "<b>https://example.org/fr</b>", None),
         ("and/or", "et/ou", None),
         ("Yes/No", "Oui, non", None),
         ("1/2 cup", "demi-tasse; 1/2 tasse", [("1/2 cup", "demi-tasse"), ("1/2 cup", "1/2 tasse")]),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, permutations, product
+from itertools import chain, islice, pairwise, permutations, product
 from pathlib import Path
 
 from tf_mumt.config.data import MultilingualFiles, ParallelEntry
@@ -25,6 +25,7 @@ from tf_mumt.data.readers.tables.layout import NoColumnsError
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize
+from tf_mumt.text.spans import find_spans
 from tf_mumt.text.word_splitting import fold, split_words
 
 LEXICON_COLUMNS = ("source_language", "target_language", "source", "target")
@@ -77,10 +78,10 @@ def entries_of(source: str, target: str) -> list[Pair]:
     Yes/No | Ja/Nein        ->  Yes/No: Ja/Nein
     """
     source, target = (_NOTE.sub("", cell).strip() for cell in (source, target))
-    sources, targets = (_BETWEEN_CHOICES.split(cell) for cell in (source, target))
+    sources, targets = _choices(source), _choices(target)
     if len(sources) > 1 and len(targets) > 1:
         return [(source, target)]
-    pairs = product(dict.fromkeys([source, *map(str.strip, sources)]), map(str.strip, targets))
+    pairs = product(dict.fromkeys([source, *sources]), targets)
     return [pair for pair in pairs if all(pair)]
 
 
@@ -110,6 +111,15 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
                     else "Are its languages and its spelling those of the text?"
                 )
             )
+
+
+def _choices(cell: str) -> list[str]:
+    """A mark within an address, a tag or the like parts nothing."""
+    if not (marks := [mark.start() for mark in _BETWEEN_CHOICES.finditer(cell)]):
+        return [cell]
+    inside = {place for span in find_spans(cell) for place in range(*span.span())}
+    cuts = [-1, *(mark for mark in marks if mark not in inside), len(cell)]
+    return [cell[start + 1 : end].strip() for start, end in pairwise(cuts)]
 
 
 def _lists(setting: str, entry: ParallelEntry, reading: Reading) -> Iterator[tuple[Source, Iterator[_Row]]]:
