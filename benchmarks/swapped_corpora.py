@@ -108,7 +108,7 @@ def main() -> None:
             for tag, texts in zip("ab", others, strict=True):
                 if tag in known:
                     detector.learn(
-                        tag, [tag], [(text,) for text in rng.sample(texts, min(lines, len(texts)))]
+                        tag, {(tag,): [(text,) for text in rng.sample(texts, min(lines, len(texts)))]}
                     )
             for kind, size, _ in product(kinds, SIZES, range(DRAWS)):
                 drawn = rng.sample(kinds[kind], min(size, len(kinds[kind])))

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -16,7 +16,7 @@ from tf_mumt.data.checks.advice import advise
 from tf_mumt.data.checks.corpus_warnings import corpus_warnings, misalignment_warnings, source_warnings
 from tf_mumt.data.checks.plan import UNTRAINED, DirectionPlan, plan_directions
 from tf_mumt.data.checks.profiles import Profile
-from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, file_summaries
+from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, file_summaries, some_names
 from tf_mumt.data.checks.swaps import SwapDetector
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
 from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
@@ -159,14 +159,14 @@ def _refuse_swaps(
     detector = SwapDetector()
     samples = {profile.source: profile.samples for profile in profiles}
     sizes = {source: part.read for corpus in corpora for source, part in corpus.contributions.items()}
-    for corpus in (corpus for corpus in corpora if len(corpus.languages) == 1):
-        detector.learn(corpus.files[0].name, corpus.languages, corpus.sample)
+    for corpus in corpora:
+        if len(corpus.languages) == 1:
+            detector.learn(corpus.files[0].name, {corpus.languages: corpus.sample})
     for source in sorted(sizes, key=sizes.__getitem__, reverse=True):
         detector.refuse_swapped(source, samples[source])
-        for pair, rows in samples.pop(source).items():
-            detector.learn(" and ".join(path.name for path in source.files(pair)), pair, rows)
-    for corpus in (corpus for corpus in corpora if len(corpus.languages) == 2):  # single words need more text
-        detector.learn(corpus.files[0].name, corpus.languages, corpus.sample)
+        detector.learn(some_names(source.files()), samples.pop(source))
+    if word_lists:  # single words need more text to be judged by
+        detector.learn("the training text", {corpus.languages: corpus.sample for corpus in corpora})
     for source, pairs in {**samples, **word_lists}.items():
         detector.refuse_swapped(source, pairs)
 
@@ -265,7 +265,7 @@ def _read(source: Source, builders: Mapping[CorpusKey, CorpusBuilder]) -> Profil
 def _not_empty(corpus: Corpus, config: Config) -> Corpus:
     if any(lengths.quantile(1) for lengths in corpus.lengths.values()):
         return corpus
-    files = _some(map(str, corpus.files))
+    files = some_names(corpus.files)
     if corpus.dropped.keys() <= {"empty"} or corpus.kept:
         raise corpus.error(f"The {corpus.name} corpus is empty: there is no text in {files}.")
     losses = ", ".join(f"{dropped.count:,} for {reason}" for reason, dropped in corpus.dropped.items())
@@ -281,10 +281,9 @@ def _not_empty(corpus: Corpus, config: Config) -> Corpus:
 
 
 def _validation_rows(corpus: Corpus) -> list[Pair]:
-    characters = sum(size * count for side in corpus.lengths.values() for size, count in side.counts.items())
-    if corpus.kept > MOST_VALIDATION_ROWS or characters > MOST_VALIDATION_CHARACTERS:
+    if corpus.kept > MOST_VALIDATION_ROWS or corpus.characters > MOST_VALIDATION_CHARACTERS:
         raise corpus.error(
-            f"The {corpus.name} validation text ({_some(map(str, corpus.files))}) is over the limit of "
+            f"The {corpus.name} validation text ({some_names(corpus.files)}) is over the limit of "
             f"{MOST_VALIDATION_ROWS:,} pairs or {MOST_VALIDATION_CHARACTERS:,} characters. "
             "A thousand pairs are enough; move the rest to data.parallel."
         )
@@ -296,8 +295,3 @@ def _pair(corpus: Corpus) -> Pair:
     """In alphabetical order, but with a machine-made language first."""
     first, second = corpus.languages
     return (second, first) if corpus.synthetic == second else (first, second)
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    return ", ".join(listed[:3]) + (f" and {len(listed) - 3:,} more" if len(listed) > 3 else "")

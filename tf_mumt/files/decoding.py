@@ -19,7 +19,7 @@ class NotTextError(DocumentError):
 
     def name_the_setting(self) -> None:
         """For a caller whose user has one."""
-        self.args = (f"{self} Or name its encoding beside its path, as `encoding: NAME`.",)
+        self.args = (f"{self} Or name its encoding beside its path, as in `encoding: cp1252`.",)
 
 
 def decode(blocks: Iterable[bytes], name: Path | str, encoding: str | None = None) -> Iterator[str]:

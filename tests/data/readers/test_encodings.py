@@ -52,7 +52,7 @@ def test_a_byte_order_mark_declares_the_encoding(english, stream, encoding):
 )
 def test_another_encoding_is_refused_with_the_setting_that_reads_it(english, name, text, encoding, line):
     files = {name: text.encode(encoding)}
-    with pytest.raises(CorpusError, match=f"{name}, line {line} is not UTF-8 text.*`encoding: NAME`.$"):
+    with pytest.raises(CorpusError, match=f"{name}, line {line} is not UTF-8 text.*`encoding: cp1252`.$"):
         english(files, name)
     assert english(files, {"path": name, "encoding": encoding}).kept == 2
 

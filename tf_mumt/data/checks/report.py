@@ -72,7 +72,7 @@ def _file_lines(files: list[dict[str, Any]]) -> Iterator[str]:
     for file in files:
         groups[file["setting"], TITLES[file["format"]]].append(file)
     for (setting, title), group in groups.items():
-        yield f"{setting}: {_names(file['file'] for file in group)}, read as {title}"
+        yield f"{setting}: {some_names(file['file'] for file in group)}, read as {title}"
         notes = [(Path(file["file"]).name, note) for file in group for note in file["notes"]]
         yield from (
             f"  {name}: {note}" if len(group) > 1 else f"  {note}" for name, note in notes[:_NOTES_SHOWN]
@@ -81,14 +81,14 @@ def _file_lines(files: list[dict[str, Any]]) -> Iterator[str]:
             yield f"  {len(notes) - _NOTES_SHOWN:,} more notes are in --json"
 
 
-def _names(paths: Iterable[str]) -> str:
+def some_names(paths: Iterable[Path | str]) -> str:
     names = [Path(path).name for path in paths]
     more = f" and {len(names) - _FILES_SHOWN:,} more" if len(names) > _FILES_SHOWN else ""
     return ", ".join(names[:_FILES_SHOWN]) + more
 
 
 def _corpus_lines(name: str, summary: dict[str, Any]) -> Iterator[str]:
-    yield f"{name}: {summary['read']:,} read, {summary['kept']:,} kept, from {_names(summary['files'])}"
+    yield f"{name}: {summary['read']:,} read, {summary['kept']:,} kept, from {some_names(summary['files'])}"
     for reason, count in summary["dropped"].items():
         examples = (f"{Path(found['file']).name}:{found['line']}" for found in summary["examples"][reason])
         yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"

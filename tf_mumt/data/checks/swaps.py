@@ -1,7 +1,7 @@
 """Finds pairs whose sides are swapped, by the character n-grams of the other text of their languages."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import regex
@@ -15,7 +15,9 @@ _NGRAM, _BUCKETS = 4, 2**20
 _HASH = np.random.default_rng(0).integers(2**64, size=_NGRAM, dtype=np.uint64)  # a bucket is the top 20 bits
 # Rows vote. The lead for a swap must be this many standard errors, which takes nine rows, and this many to one.
 _STANDARD_ERRORS, _MAJORITY = 3, 4
-_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\n]+")
+_ONE = np.int32(1)  # of the counts' own type, or np.add.at is slow
+_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\n]{2,}|[^\p{L}\p{M}\n ]")
+_DIGITS = regex.compile(r"\d+")
 
 Pair = tuple[str, str]
 Item = TypeVar("Item")
@@ -32,10 +34,18 @@ class SwapDetector:
         self._counts: dict[str, np.ndarray] = {}  # by language, [buckets]
         self._first_source: dict[str, str] = {}
 
-    def learn(self, name: str, languages: Sequence[str], rows: Sequence[tuple[str, ...]]) -> None:
-        for language, side in zip(languages, zip(*spread(rows, _KNOWN_ROWS), strict=True), strict=False):
+    def learn(self, name: str, samples: Mapping[Any, Sequence[tuple[str, ...]]]) -> None:
+        """`samples` are keyed by the languages of their rows. One that is in several is learnt from the longest."""
+        sides = {
+            language: [row[side] for row in spread(rows, _KNOWN_ROWS)]
+            for languages, rows in sorted(samples.items(), key=lambda sample: len(sample[1]))
+            for side, language in enumerate(languages)
+        }
+        for language, texts in sides.items():
             self._first_source.setdefault(language, name)
-            np.add.at(self._counts.setdefault(language, np.zeros(_BUCKETS, np.int32)), _ngrams(side)[0], 1)
+            np.add.at(
+                self._counts.setdefault(language, np.zeros(_BUCKETS, np.int32)), _ngrams(texts)[0], _ONE
+            )
 
     def refuse_swapped(self, source: Source, pairs: Mapping[Pair, Sequence[Pair]]) -> None:
         for (first, second), rows in pairs.items():
@@ -49,7 +59,7 @@ class SwapDetector:
     def is_swapped(self, languages: Pair, rows: Sequence[Pair]) -> bool:
         """Comparing the two sides of a row cancels its names, its subject and what the languages share."""
         # Rows that differ only in their numbers have one vote.
-        rows = list({_NOT_LETTERS.sub("", x + y): (x, y) for x, y in spread(rows, SAMPLE_ROWS)}.values())
+        rows = list({_DIGITS.sub("", x + y): (x, y) for x, y in spread(rows, SAMPLE_ROWS)}.values())
         sides = [_ngrams(side) for side in zip(*rows, strict=True)]
         lead, is_familiar = np.zeros(len(rows)), np.zeros(len(rows), bool)
         for language, own, other in zip(languages, sides, sides[::-1], strict=False):

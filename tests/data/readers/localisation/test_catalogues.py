@@ -74,7 +74,7 @@ REFUSALS = {
     "its languages ('en', 'unnamed')": ("a.po", PO.replace("fr_FR", ""), {}),
     "Give the source first": ("a.po", PO, {"columns": ["fr", "en"]}),
     "not valid PO": ("a.po", PO.replace('"Close"', '"Close'), {}),
-    "`encoding: NAME`": ("a.po", PO.encode("latin-1"), {}),
+    "`encoding: cp1252`": ("a.po", PO.encode("latin-1"), {}),
 }
 
 
