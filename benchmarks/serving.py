@@ -23,6 +23,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -99,8 +100,10 @@ def long_texts(lines: Sequence[str], translate: Translate) -> Iterator[tuple[str
     """Each one's name, format, text and translation by the console."""
 
     def filled(text: str) -> str:
-        return (text * (TEXT_BYTES // len(text) + 1)).encode()[:TEXT_BYTES].decode(errors="ignore")
+        return text.encode()[:TEXT_BYTES].decode(errors="ignore")
 
+    # Each is numbered, since a repeat is translated only once.
+    lines = [f"{number} {line}" for number, line in zip(range(TEXT_BYTES // 4), cycle(lines), strict=False)]
     prose = "".join(f"{line} " for line in lines)
     for name, text in [("sentences", filled(prose)), ("no sentence end", filled(re.sub(r"\W+", " ", prose)))]:
         yield name, "text", text, translate([text])[0]

@@ -1,6 +1,7 @@
 """`mumt serve`: LibreTranslate's API over HTTP, until it is interrupted."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sized
@@ -52,6 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
         if key is None and not is_loopback(listener):
             tell("Warning: whoever can reach this port can use the model. Add --key-file.")
         show(f"Serving {arguments.model} at {address_of(listener)}")
+        gc.freeze()  # a full collection would walk all of TensorFlow's objects, and stop every request meanwhile
         sys.setswitchinterval(SWITCH_SECONDS)
         make_server(make_app(service, key)).run([listener])
 
