@@ -3,7 +3,6 @@
 from itertools import permutations
 from typing import NamedTuple
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -11,6 +10,7 @@ from tf_mumt.model.loading import load_model
 from tf_mumt.results import AUTO, BOTH, NETWORK, PHRASES
 from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
@@ -43,7 +43,7 @@ class Contents(NamedTuple):
             raise ModelError(NO_PHRASES)
         phrases = PhraseTranslator.load(run.phrases)
         if engine != BOTH and not has_checkpoint(run):
-            return cls(None, Vocabulary.load(run.vocabulary), load_config(run.config), 0, phrases)
+            return cls(None, Vocabulary.load(run.vocabulary), read_config(run), 0, phrases)
         network = load_model(run)
         return cls(*network, phrases, read_engines(run).fixed(engine, network.config.languages))
 

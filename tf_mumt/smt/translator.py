@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tf_mumt.errors import ModelError
+from tf_mumt.errors import refuse_later_format
 from tf_mumt.files.archive import write_arrays
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.languages import Direction
@@ -140,11 +140,7 @@ class PhraseTranslator:
         with refusing_damage(path):
             store = Store(path, resident_bytes)
             record = json.loads(store.archive.copied(f"{prefix}record").tobytes())
-            if record["format"] > PHRASES_FORMAT:
-                raise ModelError(
-                    f"{path} has format {record['format']}, from a later tf-mumt. Upgrade to open it.",
-                    file=path,
-                )
+            refuse_later_format(path, record["format"], PHRASES_FORMAT)
             tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
             directions = [direction for direction, route in routes.items() if len(route) == 2]
             return cls(
