@@ -42,6 +42,13 @@ class MumtError(Exception):
         self.file = None if file is None else Path(str(file))  # an archive's member is no PathLike
         self.line = line
 
+    @classmethod
+    def at(cls, name: Path | str, problem: str, line: int | None = None) -> Self:
+        """`problem` goes on from the place: with a verb, or a colon. A stream has a name, but is no file."""
+        place = f"{name}, line {line}" if line else name
+        message = f"{place}{'' if problem.startswith(':') else ' '}{problem}"
+        return cls(message, file=name if isinstance(name, Path) else None, line=line or None)
+
 
 class ConfigError(MumtError):
     """A bad setting."""
@@ -58,13 +65,6 @@ class ConfigError(MumtError):
 
 class CorpusError(MumtError):
     """A text file that cannot be read as it is."""
-
-    @classmethod
-    def at(cls, name: Path | str, problem: str, line: int | None = None) -> Self:
-        """`problem` goes on from the place: with a verb, or a colon. A stream has a name, but is no file."""
-        place = f"{name}, line {line}" if line else name
-        message = f"{place}{'' if problem.startswith(':') else ' '}{problem}"
-        return cls(message, file=name if isinstance(name, Path) else None, line=line or None)
 
 
 class DocumentError(CorpusError):
