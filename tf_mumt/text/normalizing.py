@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from tf_mumt.text.pieces import NUMBER_MARK
-from tf_mumt.text.rewriting import rewrite
+from tf_mumt.text.rewriting import compiled, rewrite
 from tf_mumt.text.spans import mask_spans, replace_placeholders
 
 _SPACING = re.compile(r"[ \t\n\u2028\u2029]+")
@@ -23,6 +23,7 @@ SPELLING_RULES = (
     *((ligature, unicodedata.normalize("NFKC", ligature)) for ligature in "ﬀﬁﬂﬃﬄ"),  # as copied from a PDF
     (r"\pM{30}", "\\0\u034f"),  # Unicode's stream-safe form, since NFC takes quadratic time in a run of marks
 )
+_MISSPELT = "|".join(f"(?:{pattern})" for pattern, _ in SPELLING_RULES)
 # For text with its spans masked: within a number, such a space stays as it is.
 SPACE_RULES = (
     (r" *[\x{a0}\x{2000}-\x{200a}\x{202f}\x{205f}][\x{a0}\x{2000}-\x{200a}\x{202f}\x{205f} ]*", " "),
@@ -37,14 +38,16 @@ NORMALIZING_RULES = (*SPELLING_RULES, *_LINE_RULES)
 
 def normalize_spelling(texts: Sequence[str]) -> list[str]:
     """NFC, with no ligature and nothing invisible. All text gets this, to train on or to translate."""
-    whole = "".join(texts)
+    whole = "\n".join(texts)
     if whole.isascii():
         return list(texts)
     try:
-        whole.encode()
+        encoded = whole.encode()
     except UnicodeEncodeError:  # JSON can spell half an emoji
-        texts = [_SURROGATE.sub("\ufffd", text) for text in texts]
-    return [unicodedata.normalize("NFC", text) for text in rewrite(texts, *SPELLING_RULES)]
+        return normalize_spelling([_SURROGATE.sub("\ufffd", text) for text in texts])
+    if compiled(_MISSPELT).search(encoded):  # one pass, where the rules take one each
+        texts = rewrite(texts, *SPELLING_RULES)
+    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 def normalize_lines(texts: Sequence[str]) -> list[str]:

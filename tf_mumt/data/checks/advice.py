@@ -40,12 +40,8 @@ def advise(
     """The likeliest gain first."""
     real = [corpus for corpus in corpora if len(corpus.languages) == 2 and not corpus.synthetic]
     sentences = [corpus for corpus in real if not _is_word_list(corpus)]
-    best = {
-        tag: max(
-            (each for each in sentences if tag in each.languages), key=attrgetter("characters"), default=None
-        )
-        for tag in languages
-    }
+    by_size = sorted(sentences, key=attrgetter("characters"), reverse=True)
+    best = {tag: next((each for each in by_size if tag in each.languages), None) for tag in languages}
     yield from _unused_halves(sources)
     for corpus in real:
         if corpus not in sentences and corpus.languages not in word_lists:
@@ -79,9 +75,7 @@ def advise(
 
 def _unused_halves(sources: Sequence[Source]) -> Iterator[str]:
     """A dictionary gives words or sentences, by where the config names it."""
-    files = [
-        (source.setting, file) for source in sources for file in source.inputs if file.format in LEXICONS
-    ]
+    files = [(each.setting, file) for each in sources for file in each.inputs if file.format in LEXICONS]
     as_words = {file.path for setting, file in files if setting.startswith("data.dictionaries")}
     as_pairs = {file.path for setting, file in files if not setting.startswith("data.dictionaries")}
     for file in {file.path: file for _, file in files}.values():
@@ -129,5 +123,5 @@ def _narrow_subject(corpus: Corpus) -> Iterator[str]:
 
 
 def _is_word_list(corpus: Corpus) -> bool:
-    words = median(max(len(text.split()) for text in row) for row in corpus.sample[:2000])
-    return words < 2 and corpus.characters < 30 * corpus.kept
+    words = (max(len(text.split()) for text in row) for row in corpus.sample[:2000])
+    return corpus.characters < 30 * corpus.kept and median(words) < 2

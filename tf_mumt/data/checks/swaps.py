@@ -1,5 +1,6 @@
 """Finds pairs whose sides are swapped, by the character n-grams of the other text of their languages."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ _HASH = np.random.default_rng(0).integers(2**64, size=_NGRAM, dtype=np.uint64)  
 _STANDARD_ERRORS, _MAJORITY = 3, 4
 _ONE = np.int32(1)  # of the counts' own type, or np.add.at is slow
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\n]{2,}|[^\p{L}\p{M}\n ]")
-_DIGITS = regex.compile(r"\d+")
+_DIGITS = re.compile(r"\d+")
 
 Pair = tuple[str, str]
 Item = TypeVar("Item")
@@ -43,9 +44,8 @@ class SwapDetector:
         }
         for language, texts in sides.items():
             self._first_source.setdefault(language, name)
-            np.add.at(
-                self._counts.setdefault(language, np.zeros(_BUCKETS, np.int32)), _ngrams(texts)[0], _ONE
-            )
+            counts = self._counts.setdefault(language, np.zeros(_BUCKETS, np.int32))
+            np.add.at(counts, _ngrams(texts)[0], _ONE)
 
     def refuse_swapped(self, source: Source, pairs: Mapping[Pair, Sequence[Pair]]) -> None:
         for (first, second), rows in pairs.items():
