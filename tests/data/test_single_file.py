@@ -22,7 +22,8 @@ def test_a_file_gives_whole_pairs_or_single_choices(tmp_path):
 @pytest.mark.parametrize("read", [read_pairs, read_word_list])
 def test_a_table_with_no_header_needs_its_order(tmp_path, read):
     (path := tmp_path / "a.tsv").write_text("German\tDeutsch\ndog\tHund\n")
-    assert read(path, ["de", "en"], ["en", "de"])["en", "de"] == [("German", "Deutsch"), ("dog", "Hund")]
+    found = read_word_list(path, ["de", "en"], ["en", "de"])
+    assert found["en", "de"] == [("German", "Deutsch"), ("dog", "Hund")]
     with pytest.raises(CorpusError, match="first row names the languages, such as de and en.$"):
         read(path, ["de", "en"])
 

@@ -118,7 +118,7 @@ def test_every_setting_of_a_file_can_be_typed_and_shown_again():
         "field: body, split_sentences: true, synthetic: de"
     )
     options = backend.file_options(typed)
-    assert tuple(options) == FILE_OPTIONS and options["columns"] == {"en": "1", "de": "2"}
+    assert set(options) == set(FILE_OPTIONS) and options["columns"] == {"en": "1", "de": "2"}
     assert backend.file_options(backend.options_text(options)) == options
     for mistake in ("cp1252", "encoding: x", "columns: [en", "path: x", "header:"):
         with pytest.raises(ConfigError):

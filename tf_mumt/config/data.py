@@ -20,18 +20,6 @@ from tf_mumt.config.section import Section
 from tf_mumt.languages import LONGEST_TAG, canonical, is_tag
 
 TEXT_PARTS = ("monolingual", "parallel", "dictionaries", "validation")
-# Settings that stand beside paths, and so can be neither a path nor a language.
-FILE_OPTIONS = (
-    "encoding",
-    "format",
-    "columns",
-    "header",
-    "delimiter",
-    "sheet",
-    "field",
-    "split_sentences",
-    "synthetic",
-)
 TextFormat = Literal[
     "text", "wrapped", "jsonl", "tsv", "csv", "spreadsheet", "usfm", "srt", "vtt", "docx", "markdown", "html"
 ]
@@ -110,6 +98,7 @@ def _kind_of_entry(value: Any) -> str:
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Column = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Columns = Annotated[dict[Language, Column], Field(min_length=2), BeforeValidator(_number_columns)]
 
 
 class Files(Section):
@@ -130,9 +119,7 @@ class MultilingualFiles(Files):
     """Files that each hold several languages: tables, memories, catalogues and dictionaries."""
 
     format: Annotated[PairFormat | None, BeforeValidator(_lower_case)] = None
-    columns: (
-        Annotated[dict[Language, Column], Field(min_length=2), BeforeValidator(_number_columns)] | None
-    ) = None
+    columns: Columns | None = None
     header: bool | None = None
     delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]$'), BeforeValidator(_spelt_tab)] | None = None
     sheet: Column | None = None
@@ -142,6 +129,12 @@ class MultilingualFiles(Files):
     def languages(self) -> tuple[str, ...]:
         """Empty where only the files can tell."""
         return tuple(self.columns or ())
+
+
+# Settings that stand beside paths, and so can be neither a path nor a language.
+FILE_OPTIONS = tuple(
+    key for key in MultilingualFiles.model_fields | MonolingualFiles.model_fields if key != "path"
+)
 
 
 class AlignedFiles(Section):

@@ -35,15 +35,17 @@ def load_config(path_or_recipe_name: str | Path, overrides: Sequence[str] = ()) 
     if path.exists() and not path.is_dir():
         text = _read(path)
         with _errors_in(path, text):
-            settings = _anchor(_parse_file(text, path), (), path.absolute().parent)
+            settings = parse_yaml(text, str(path))
+            if not isinstance(settings, dict):
+                raise ConfigError.at(
+                    path, "holds no settings. A config starts with a line such as `languages: [en, de]`."
+                )
+            settings = _anchor(settings, (), path.absolute().parent)
     elif recipe in recipe_names():
         text, settings = None, {"recipe": recipe}
     else:
-        raise ConfigError(
-            f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. "
-            f"Give a YAML file, or the name of a recipe ({', '.join(recipe_names())}).",
-            file=path,
-        )
+        problem, recipes = "is a folder" if path.is_dir() else "does not exist", ", ".join(recipe_names())
+        raise ConfigError.at(path, f"{problem}. Give a YAML file, or the name of a recipe ({recipes}).")
     changes = [_parse_override(override) for override in overrides]
     with nullcontext() if text is None else _errors_in(path, text, [key for key, _ in changes]):
         return _validate(_overridden(settings, changes), str(path) + " with --set" * bool(overrides))
@@ -83,24 +85,13 @@ def _read(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(LARGEST_CONFIG + 1)
         if len(content) > LARGEST_CONFIG:
-            raise ConfigError(
-                f"{path} is over {LARGEST_CONFIG // 1024} KiB, the limit for a config. Is it a corpus?",
-                file=path,
-            )
+            limit = f"{LARGEST_CONFIG // 1024} KiB, the limit for a config"
+            raise ConfigError.at(path, f"is over {limit}. Is it a corpus?")
         return "".join(decode([content], path))
     except NotTextError as error:
         raise ConfigError(str(error), file=path, line=error.line) from None
     except OSError as error:
-        raise ConfigError(f"{path} cannot be read: {error.strerror}.", file=path) from None
-
-
-def _parse_file(text: str, path: Path) -> dict[str, Any]:
-    settings = parse_yaml(text, str(path))
-    if not isinstance(settings, dict):
-        raise ConfigError(
-            f"{path} holds no settings. A config starts with a line such as `languages: [en, de]`."
-        )
-    return settings
+        raise ConfigError.at(path, f"cannot be read: {error.strerror}.") from None
 
 
 def _overridden(settings: dict[str, Any], changes: Sequence[tuple[Key, Any]]) -> dict[str, Any]:

@@ -84,12 +84,7 @@ def _nearest(key: str) -> str:
     *parents, name = key.lower().split(".")
     if ":" in name or "=" in name:
         return "Write a setting as `key: value`, with a space after the colon."
-    section = re.sub(r"(\.\*)+", ".*", ".".join(parents))
-    section = re.sub(
-        r"(?<=monolingual)\..*|(?<=parallel)\..*|(?<=dictionaries)\..*|(?<=validation)\..*|(?<=stages)\..*",
-        ".*",
-        section,
-    )
+    section = re.sub(r"(monolingual|parallel|dictionaries|validation|stages)\..*", r"\1.*", ".".join(parents))
 
     def likeness(known: str) -> float:
         known_section, _, known_name = re.sub(r"(\.\*)+", ".*", known).rpartition(".")

@@ -58,7 +58,9 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _data_is_in_these_languages(self) -> Self:
-        for key, tag in self._languages_of_the_data():
+        named = [(f"data.monolingual.{tag}", tag) for tag in self.data.monolingual]
+        named += [(key, tag) for key, entry in self._parallel_entries() for tag in entry.languages]
+        for key, tag in named:
             if tag not in self.languages:
                 raise ValueError(
                     f"{key} names {tag!r}, which is not among the languages ({', '.join(self.languages)}). "
@@ -85,13 +87,6 @@ class Config(Section):
                     f"Name the side that a machine made: one of {', '.join(languages)}"
                 )
         return self
-
-    def _languages_of_the_data(self) -> Iterator[tuple[str, str]]:
-        for tag in self.data.monolingual:
-            yield f"data.monolingual.{tag}", tag
-        for key, entry in self._parallel_entries():
-            for tag in entry.languages:
-                yield key, tag
 
     def _parallel_entries(self) -> Iterator[tuple[str, ParallelEntry]]:
         for part in TEXT_PARTS[1:]:

@@ -102,17 +102,11 @@ def _value(node: Node, place: str, keys: tuple[str, ...], size: list[int]) -> An
     for key, item in node.value:
         line = key.start_mark.line + 1
         if not isinstance(key, ScalarNode):
-            raise ConfigError(
-                f"{place}, line {line}: a key must be a name, not a list or a mapping.",
-                setting=".".join(keys) or None,
-                line=line,
-            )
+            problem = "a key must be a name, not a list or a mapping"
+            raise ConfigError(f"{place}, line {line}: {problem}.", ".".join(keys) or None, line=line)
         if key.value in own:
-            raise ConfigError(
-                f"{place}, line {line}: {key.value!r} is given twice. Keep one, or join the two.",
-                setting=".".join((*keys, key.value)),
-                line=line,
-            )
+            problem = f"{key.value!r} is given twice. Keep one, or join the two"
+            raise ConfigError(f"{place}, line {line}: {problem}.", ".".join((*keys, key.value)), line=line)
         value = _value(item, place, (*keys, key.value), size)
         parents = value if isinstance(value, list) else [value]
         if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):

@@ -10,19 +10,11 @@ from itertools import compress
 import numpy as np
 import regex
 
+from tf_mumt.config.data import CleaningConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.data.duplicates import SeenHashes, hash_texts
 
-# Each has a switch of the same name in data.cleaning.
-REASONS = (
-    "empty",
-    "too_long",
-    "control_characters",
-    "equal_sides",
-    "length_ratio",
-    "validation_overlap",
-    "duplicates",
-)
+REASONS = tuple(name for name, field in CleaningConfig.model_fields.items() if field.annotation is bool)
 KEPT = -1
 # Well above what a piece averages, so a row this long could not fit the model in any language.
 _CHARACTERS_A_PIECE = 10

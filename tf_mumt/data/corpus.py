@@ -49,12 +49,12 @@ class Contribution:
 @dataclass(frozen=True)
 class Corpus:
     languages: tuple[str, ...]
+    synthetic: str | None  # the side that a machine made
     fingerprint: str  # of the kept text and its order, whatever files it came from
     sample: list[tuple[str, ...]] = field(repr=False)
     dropped: dict[str, Dropped]
     lengths: dict[str, Histogram]  # of the kept text, in characters
     contributions: dict[Source, Contribution] = field(repr=False)
-    synthetic: str | None = None  # the side that a machine made
 
     @property
     def name(self) -> str:
@@ -74,9 +74,8 @@ class Corpus:
 
     @property
     def files(self) -> list[Path]:
-        return list(
-            dict.fromkeys(path for source in self.contributions for path in source.files(self.languages))
-        )
+        paths = (path for source in self.contributions for path in source.files(self.languages))
+        return list(dict.fromkeys(paths))
 
     def error(self, message: str) -> CorpusError:
         """A fault of the whole corpus, placed at its first file."""
@@ -105,8 +104,7 @@ class Corpus:
 
 class CorpusBuilder:
     def __init__(self, key: CorpusKey, cleaner: Cleaner, sampler: Sampler) -> None:
-        self._languages, self._synthetic = key
-        self._cleaner, self._sampler = cleaner, sampler
+        self._key, self._cleaner, self._sampler = key, cleaner, sampler
         self._digest = hashlib.sha256()
         self._dropped = {reason: Dropped() for reason in REASONS}
         self._lengths = {language: Histogram() for language in key.languages}
@@ -116,7 +114,7 @@ class CorpusBuilder:
         self._contributions[source] = Contribution()
 
     def add(self, source: Source, rows: Rows) -> None:
-        lines, sides = rows.select(self._languages)
+        lines, sides = rows.select(self._key.languages)
         if not len(lines):
             return
         lengths = np.stack([lengths_of(side) for side in sides])
@@ -126,7 +124,7 @@ class CorpusBuilder:
             dropped, dropped_lines = self._dropped[REASONS[verdict]], lines[verdicts == verdict]
             dropped.count += len(dropped_lines)
             wanted = dropped_lines[: EXAMPLES - len(dropped.examples)].tolist()
-            dropped.examples += [(str(source.paths[self._languages[0]]), line) for line in wanted]
+            dropped.examples += [(str(source.paths[self._key.languages[0]]), line) for line in wanted]
         part = self._contributions[source]
         part.read += len(lines)
         part.kept += len(hashes)
@@ -139,16 +137,8 @@ class CorpusBuilder:
 
     def finish(self) -> Corpus:
         dropped = {reason: found for reason, found in self._dropped.items() if found.count}
-        fingerprint = self._digest.hexdigest()[:32]
-        return Corpus(
-            self._languages,
-            fingerprint,
-            self._sampler.rows(),
-            dropped,
-            self._lengths,
-            self._contributions,
-            self._synthetic,
-        )
+        fingerprint, sample = self._digest.hexdigest()[:32], self._sampler.rows()
+        return Corpus(*self._key, fingerprint, sample, dropped, self._lengths, self._contributions)
 
 
 def _checksum(sides: Sequence[list[str]]) -> int:

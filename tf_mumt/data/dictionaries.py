@@ -11,16 +11,8 @@ from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.formats import TABLES
 from tf_mumt.data.readers.labels import Labels
-from tf_mumt.data.readers.paths import find_files
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.sources import (
-    Reading,
-    Source,
-    errors_of,
-    multilingual_source,
-    parallel_sources,
-    read_multilingual,
-)
+from tf_mumt.data.readers.sources import Reading, Source, errors_of, parallel_sources, read_multilingual
 from tf_mumt.data.readers.tables.layout import NoColumnsError
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
@@ -57,9 +49,7 @@ def read_word_lists(entries: Mapping[str, ParallelEntry], reading: Reading) -> d
                             f"word lists may have {MOST_ENTRIES:,} entries and {MOST_CHARACTERS:,} characters in all."
                         )
                 if not found:
-                    raise source.no_pairs(
-                        f"words in two of the run's languages ({', '.join(reading.languages)})"
-                    )
+                    raise source.no_pairs(f"words in {Labels(reading.languages).wanted}")
     return lists
 
 
@@ -101,15 +91,14 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
             sum(usable(x, first) and usable(y, second) for x, y in entries)
             for first, second in ((a, b), (b, a))
         )
-        if fitting <= FEW_USABLE * len(entries) or swapped > 2 * fitting:
+        is_swapped = swapped > 2 * fitting
+        if is_swapped or fitting <= FEW_USABLE * len(entries):
+            doubt = (
+                "the columns swapped" if is_swapped else "its languages and its spelling those of the text"
+            )
             yield (
                 f"Only {fitting:,} of the {len(entries):,} {a}→{b} entries of data.dictionaries have words "
-                "that the text has. "
-                + (
-                    "Are the columns swapped?"
-                    if swapped > 2 * fitting
-                    else "Are its languages and its spelling those of the text?"
-                )
+                f"that the text has. Are {doubt}?"
             )
 
 
@@ -123,28 +112,24 @@ def _choices(cell: str) -> list[str]:
 
 
 def _lists(setting: str, entry: ParallelEntry, reading: Reading) -> Iterator[tuple[Source, Iterator[_Row]]]:
-    if not isinstance(entry, MultilingualFiles):
-        yield from ((source, _both_ways(source)) for source in parallel_sources({setting: entry}, reading))
-        return
-    for path in find_files(entry.path):
-        source = multilingual_source(setting, path, entry, reading, words=True)
-        printed = _printed_lexicon(source.inputs[0], entry)
-        yield source, _lexicon_rows(path, printed, reading.languages) if printed else _both_ways(source)
+    for source in parallel_sources({setting: entry}, reading, words=True):
+        file = source.inputs[0]
+        printed = _printed_lexicon(file, entry)
+        yield source, _lexicon_rows(file.path, printed, reading.languages) if printed else both_ways(source)
 
 
-def _both_ways(source: Source) -> Iterator[_Row]:
+def both_ways(source: Source) -> Iterator[_Row]:
     for rows in source.rows():
         for a, b in permutations(rows.texts, 2):
             yield from (((a, b), cells) for cells in zip(rows.texts[a], rows.texts[b], strict=True))
 
 
-def _printed_lexicon(file: CorpusFile, entry: MultilingualFiles) -> Iterator[Record] | None:
+def _printed_lexicon(file: CorpusFile, entry: ParallelEntry) -> Iterator[Record] | None:
     """Its rows, if it has the columns of `mumt lexicon`."""
-    if file.format not in TABLES or entry.columns:
+    if not isinstance(entry, MultilingualFiles) or file.format not in TABLES or entry.columns:
         return None
-    records = read_multilingual(
-        file, entry, Labels(LEXICON_COLUMNS, {name: name for name in LEXICON_COLUMNS})
-    )
+    labels = Labels(LEXICON_COLUMNS, {name: name for name in LEXICON_COLUMNS})
+    records = read_multilingual(file, entry, labels)
     try:
         return chain(list(islice(records, 1)), records)
     except NoColumnsError:

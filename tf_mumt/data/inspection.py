@@ -64,13 +64,9 @@ class Inspection:
                 corpus.name: corpus_summary(corpus) | {"synthetic": corpus.synthetic}
                 for corpus in self.synthetic.values()
             },
-            "dictionaries": {
-                ":".join(direction): {"kept": len(rows)} for direction, rows in self.dictionaries.items()
-            },
+            "dictionaries": {":".join(pair): {"kept": len(rows)} for pair, rows in self.dictionaries.items()},
             "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
-            "plan": [
-                direction._asdict() | {"objectives": list(direction.objectives)} for direction in self.plan
-            ],
+            "plan": [each._asdict() | {"objectives": list(each.objectives)} for each in self.plan],
             "warnings": self.warnings,
             "files": file_summaries(self.sources),
             "advice": self.advice,
@@ -122,12 +118,8 @@ def inspect_corpora(config: Config) -> Inspection:
     ]
     if dictionaries and not config.train.uses_synthetic_pairs:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
-    if untrained := [
-        f"{direction.source}→{direction.target}" for direction in plan if direction.method == UNTRAINED
-    ]:
-        warnings.append(
-            f"No stage teaches {', '.join(untrained)}. Add back_translation to a stage's objectives."
-        )
+    if untrained := ", ".join(f"{each.source}→{each.target}" for each in plan if each.method == UNTRAINED):
+        warnings.append(f"No stage teaches {untrained}. Add back_translation to a stage's objectives.")
     sources = [*(source for each in single.values() for source in each), *paired, *word_lists, *held]
     return Inspection(
         monolingual,
@@ -214,9 +206,8 @@ def _survey(source: Source, ratios: defaultdict[CorpusKey, LengthRatios]) -> Ite
         for first, second in combinations(sorted(lengths), 2):
             if np.any(lengths[first] * lengths[second]):
                 # Among three or more languages, the pairs without the machine-made one are real.
-                key = CorpusKey(
-                    (first, second), source.synthetic if source.synthetic in (first, second) else None
-                )
+                synthetic = source.synthetic if source.synthetic in (first, second) else None
+                key = CorpusKey((first, second), synthetic)
                 ratios[key].add_pairs(lengths[first], lengths[second])
                 yield key
 
@@ -242,9 +233,7 @@ def _require_synthetic_sides(pairs_of: Mapping[Source, Sequence[CorpusKey]]) -> 
 def _builder(
     key: CorpusKey, config: Config, held_out: Mapping[str, ValidationText], median_ratio: float, corpora: int
 ) -> CorpusBuilder:
-    cleaner = Cleaner(
-        config, [held_out.get(language, ValidationText()) for language in key.languages], median_ratio
-    )
+    cleaner = Cleaner(config, [held_out.get(tag, ValidationText()) for tag in key.languages], median_ratio)
     rng = np.random.default_rng([config.seed, zlib.crc32(key.name.encode())])
     sampler = Sampler(rng, SAMPLE_ROWS, min(SAMPLE_CHARACTERS, ALL_SAMPLES_CHARACTERS // corpora))
     return CorpusBuilder(key, cleaner, sampler)

@@ -55,9 +55,8 @@ class MappedArchive:
             self._bytes.madvise(mmap.MADV_DONTNEED, start * mmap.PAGESIZE, before + member.compress_size)
 
     def copied(self, name: str) -> np.ndarray:
-        content = self._members.read(
-            f"{name}.npy"
-        )  # whole, so the CRC is checked before the header is believed
+        # Read whole, so the CRC is checked before the header is believed.
+        content = self._members.read(f"{name}.npy")
         return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
     def mapped(self, name: str) -> np.ndarray:

@@ -74,11 +74,9 @@ def mode_from(sources: Iterable[Input]) -> int:
     mode = 0o777
     for each in _statuses(sources):
         if stat.S_ISREG(each.st_mode) or stat.S_ISDIR(each.st_mode):
-            mode &= (
-                0o700
-                | (0o070 if each.st_mode & stat.S_IRGRP else 0)
-                | (0o007 if each.st_mode & stat.S_IROTH else 0)
-            )
+            group = stat.S_IRWXG if each.st_mode & stat.S_IRGRP else 0
+            others = stat.S_IRWXO if each.st_mode & stat.S_IROTH else 0
+            mode &= stat.S_IRWXU | group | others
     return mode
 
 

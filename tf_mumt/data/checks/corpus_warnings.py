@@ -69,25 +69,22 @@ def _noise(profiles: Sequence[Profile]) -> Iterator[str]:
                 f"{source.name()}: {profile.unpaired:,} of its units have fewer than two of the run's languages "
                 f"and are left out, the first at line {profile.first_unpaired}."
             )
+        unwrap = "Put a whole text on each" if profile.detectors else "Set `format: wrapped` beside its path"
         for language, side in profile.sides.items():
+            path = source.paths[language]
             if profile.detectors and side.alike > max(2, side.sampled / 2):
                 yield (
-                    f"{source.paths[language]}: most of its {language} lines start with the same words, as credits "
+                    f"{path}: most of its {language} lines start with the same words, as credits "
                     "or labels do. Check that `columns` points at the text."
                 )
             if source.inputs[0].format == "text" and side.wrapped_at:
                 yield (
-                    f"{source.paths[language]} looks hard-wrapped at about {side.wrapped_at} columns, so its lines "
-                    "are pieces of sentences. "
-                    + (
-                        "Put a whole text on each."
-                        if profile.detectors
-                        else "Set `format: wrapped` beside its path."
-                    )
+                    f"{path} looks hard-wrapped at about {side.wrapped_at} columns, so its lines "
+                    f"are pieces of sentences. {unwrap}."
                 )
             for name, count in side.noise.items():
                 if count > NOISE_PATTERNS[name][1] * side.sampled:
-                    yield f"{source.paths[language]} {_NOISE_ADVICE[name].format(language=language)}."
+                    yield f"{path} {_NOISE_ADVICE[name].format(language=language)}."
 
 
 def misalignment_warnings(profiles: Sequence[Profile]) -> Iterator[str]:
@@ -120,9 +117,7 @@ def _same_text_twice(profiles: Sequence[Profile]) -> Iterator[str]:
 
 def _script_mismatches(profiles: Sequence[Profile]) -> Iterator[str]:
     rows_by_script: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
-    sides = [
-        (profile.source.paths[tag], tag, side) for profile in profiles for tag, side in profile.sides.items()
-    ]
+    sides = [(each.source.paths[tag], tag, side) for each in profiles for tag, side in each.sides.items()]
     for _, language, side in sides:
         for script, count in side.scripts.items():
             rows_by_script[language][script] += side.rows * count / side.sampled

@@ -62,9 +62,8 @@ class MisalignmentDetector:
         spread = squares[window:] - squares[:-window] - (sums[window:] - sums[:-window]) ** 2 / window
         fits = np.correlate(others, lengths) / np.sqrt(spread.clip(0) + 1e-3)  # [shifts]
         shifts = np.arange(-FARTHEST, FARTHEST + 1)
-        best = (
-            fits - 1e-5 * np.abs(shifts - self._shift)
-        ).argmax()  # in text that repeats itself, the nearest
+        distances = np.abs(shifts - self._shift)
+        best = (fits - 1e-5 * distances).argmax()  # in text that repeats itself, the nearest
         shift, candidate = int(shifts[best]), self._candidate
         self._candidate = shift if fits[best] > max(_FAIR, fit + _MARGIN) else None
         striking = fits[best] > _STRIKING and abs(shift - self._shift) <= _NEAR

@@ -22,14 +22,12 @@ def plan_directions(
     weighted = {name for stage in config.train.stages for name, weight in stage.objectives.items() if weight}
     plan = []
     for source, target in permutations(config.languages, 2):
+        is_paired = any({source, target} == set(pair) for pair in [*pairs, *synthetic])
+        # A real pair (x, y) teaches z→x and z→y for each third language z.
+        is_crossed = any(target in pair and source not in pair for pair in pairs)
         signals = (
-            ("supervised", "supervised", any({source, target} == set(pair) for pair in [*pairs, *synthetic])),
-            # A real pair (x, y) teaches z→x and z→y for each third language z.
-            (
-                "cross_translation",
-                "cross-translated",
-                any(target in pair and source not in pair for pair in pairs),
-            ),
+            ("supervised", "supervised", is_paired),
+            ("cross_translation", "cross-translated", is_crossed),
             ("back_translation", "back-translated", True),
             ("lexicon", "word by word", True),
         )

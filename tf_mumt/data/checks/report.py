@@ -8,11 +8,12 @@ from typing import Any
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.formats import TITLES
 from tf_mumt.data.readers.sources import Source
-from tf_mumt.printable import printable
+from tf_mumt.printable import listed, printable
 
 REPORT_FORMAT = 1
 _FILES_SHOWN = 4
 _NOTES_SHOWN = 8
+_QUANTILES = {"median": 0.5, "p95": 0.95, "max": 1}
 
 
 def corpus_summary(corpus: Corpus) -> dict[str, Any]:
@@ -25,11 +26,7 @@ def corpus_summary(corpus: Corpus) -> dict[str, Any]:
             for reason, dropped in corpus.dropped.items()
         },
         "characters": {
-            language: {
-                "median": lengths.quantile(0.5),
-                "p95": lengths.quantile(0.95),
-                "max": lengths.quantile(1),
-            }
+            language: {name: lengths.quantile(share) for name, share in _QUANTILES.items()}
             for language, lengths in corpus.lengths.items()
         },
         "files": [str(path) for path in corpus.files],
@@ -48,16 +45,14 @@ def file_summaries(sources: Iterable[Source]) -> list[dict[str, Any]]:
 def describe(report: dict[str, Any]) -> str:
     sections = {
         "Files": list(_file_lines(report["files"])),
-        "Monolingual text": [line for item in report["monolingual"].items() for line in _corpus_lines(*item)],
-        "Parallel text": [line for item in report["parallel"].items() for line in _corpus_lines(*item)],
-        "Synthetic parallel data": [
-            line for item in report["synthetic"].items() for line in _corpus_lines(*item)
-        ],
+        "Monolingual text": list(_corpus_lines(report["monolingual"])),
+        "Parallel text": list(_corpus_lines(report["parallel"])),
+        "Synthetic parallel data": list(_corpus_lines(report["synthetic"])),
         "Word lists": [
             f"{direction.replace(':', '→')}: {found['kept']:,} entries"
             for direction, found in report["dictionaries"].items()
         ],
-        "Validation text": [line for item in report["validation"].items() for line in _corpus_lines(*item)],
+        "Validation text": list(_corpus_lines(report["validation"])),
         "Plan": list(_plan_lines(report["plan"])),
         "Warnings": [f"- {warning}" for warning in report["warnings"]],
         "Advice": [f"- {advice}" for advice in report["advice"]],
@@ -74,27 +69,25 @@ def _file_lines(files: list[dict[str, Any]]) -> Iterator[str]:
     for (setting, title), group in groups.items():
         yield f"{setting}: {some_names(file['file'] for file in group)}, read as {title}"
         notes = [(Path(file["file"]).name, note) for file in group for note in file["notes"]]
-        yield from (
-            f"  {name}: {note}" if len(group) > 1 else f"  {note}" for name, note in notes[:_NOTES_SHOWN]
-        )
+        for name, note in notes[:_NOTES_SHOWN]:
+            yield f"  {name}: {note}" if len(group) > 1 else f"  {note}"
         if len(notes) > _NOTES_SHOWN:
             yield f"  {len(notes) - _NOTES_SHOWN:,} more notes are in --json"
 
 
 def some_names(paths: Iterable[Path | str]) -> str:
-    names = [Path(path).name for path in paths]
-    more = f" and {len(names) - _FILES_SHOWN:,} more" if len(names) > _FILES_SHOWN else ""
-    return ", ".join(names[:_FILES_SHOWN]) + more
+    return listed([Path(path).name for path in paths], _FILES_SHOWN)
 
 
-def _corpus_lines(name: str, summary: dict[str, Any]) -> Iterator[str]:
-    yield f"{name}: {summary['read']:,} read, {summary['kept']:,} kept, from {some_names(summary['files'])}"
-    for reason, count in summary["dropped"].items():
-        examples = (f"{Path(found['file']).name}:{found['line']}" for found in summary["examples"][reason])
-        yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"
-    for language, lengths in summary["characters"].items():
-        figures = "median {median:,}, 95% within {p95:,}, longest {max:,}".format_map(lengths)
-        yield f"  {language} characters a line: {figures}"
+def _corpus_lines(summaries: dict[str, Any]) -> Iterator[str]:
+    for name, corpus in summaries.items():
+        yield f"{name}: {corpus['read']:,} read, {corpus['kept']:,} kept, from {some_names(corpus['files'])}"
+        for reason, count in corpus["dropped"].items():
+            examples = (f"{Path(found['file']).name}:{found['line']}" for found in corpus["examples"][reason])
+            yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"
+        for language, lengths in corpus["characters"].items():
+            figures = "median {median:,}, 95% within {p95:,}, longest {max:,}".format_map(lengths)
+            yield f"  {language} characters a line: {figures}"
 
 
 def _plan_lines(plan: list[dict[str, Any]]) -> Iterator[str]:

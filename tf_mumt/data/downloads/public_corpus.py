@@ -21,15 +21,12 @@ class PublicCorpus:
     config: str
     split: Callable[[Mapping[str, bytes]], dict[str, list[str]]]  # the repository's files to our files' lines
 
-    @property
-    def address(self) -> str:
-        return f"https://{self.repository.replace('github.com', 'raw.githubusercontent.com')}/{self.commit}"
-
     def download(self, out: Path, mirror: str | None, report: Callable[[str], None]) -> Path:
         """Writes the corpus into `out` and returns its config. Nothing is written until every hash is right."""
-        files = self.split(
-            fetch(self.address if mirror is None else mirror, self.hashes, self.repository, report)
+        address = (
+            f"https://{self.repository.replace('github.com', 'raw.githubusercontent.com')}/{self.commit}"
         )
+        files = self.split(fetch(address if mirror is None else mirror, self.hashes, self.repository, report))
         contents = {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in files.items()}
         contents["TERMS.txt"] = self.terms.encode()
         for name, content in contents.items():

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tf_mumt.data.guessing.previews import SIDE_HEADERS, Preview, language_of, preview
-from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, format_of, plain_name
+from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, SUFFIXES, format_of, plain_name
 from tf_mumt.data.readers.paths import JUNK_FILES, find_files
 from tf_mumt.data.readers.sources import PARATEXT_SETTINGS
 from tf_mumt.errors import CorpusError
@@ -25,22 +25,7 @@ _VALIDATION = {"val", "valid", "validation", "dev", "devel"}
 _TEST = {"test", "devtest"}
 _WORDS = {"dict", "dictionary", "lexicon", "glossary", "terms", "vocab", "vocabulary", "words", "wordlist"}
 # Each is some language's code too.
-_FILE_TYPES = {
-    "csv",
-    "doc",
-    "htm",
-    "ods",
-    "pdf",
-    "pot",
-    "sfm",
-    "srt",
-    "tab",
-    "tmx",
-    "tsv",
-    "txt",
-    "xls",
-    "xml",
-}
+_FILE_TYPES = {"doc", "pdf", "tab", "txt", *(suffix[1:] for suffix in SUFFIXES if len(suffix) == 4)}
 _ROLES = {"all", "big", "lib", "log", "mono", "new", "old", "raw", "ref", "set", "src", "tgt", "tok", "trg"}
 _NOT_CODES = {*_VALIDATION, *_FILE_TYPES, *_ROLES, "bak", "zip"}
 _NOT_CORPORA = re.compile(
@@ -93,12 +78,10 @@ def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
             guesses[guess.path] = replace(guess, partners=partners, kind=kind)
     # Text in one language cannot be validated on, and must not be trained on.
     alone = "It is named like validation text, but no file seems to translate it line by line."
-    return [
-        replace(guess, kind=None, problem=alone)
-        if guess.kind == "validation" and not (guess.choices or guess.partners)
-        else guess
-        for guess in guesses.values()
-    ]
+    for path, guess in guesses.items():
+        if guess.kind == "validation" and not (guess.choices or guess.partners):
+            guesses[path] = replace(guess, kind=None, problem=alone)
+    return list(guesses.values())
 
 
 def guess_file(path: Path, languages: Sequence[str] = (), encoding: str | None = None) -> Guess:
@@ -132,9 +115,8 @@ def _guess(path: Path, found: Preview, words: Sequence[str], languages: Sequence
     kind: Kind | None = "pairs" if found.choices and not found.is_text else "text"
     if found.choices and not (columns or found.languages):
         columns = _by_file_name(found, words, languages)
-    if kind == "pairs" and (
-        found.format in LEXICONS or found.languages or _WORDS & set(words) or _single_words(found)
-    ):
+    is_listing = found.format in LEXICONS or found.languages or _WORDS & set(words)
+    if kind == "pairs" and (is_listing or _single_words(found)):
         kind = "words"
     elif _VALIDATION & set(words):
         kind = "validation"

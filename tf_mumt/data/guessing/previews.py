@@ -33,21 +33,8 @@ _LONGEST_CELL = 500
 SIDE_HEADERS = ("source", "src", "original"), ("target", "tgt", "translation")
 _MARKERS = ("lx", "ge", "gn", "gr", "de", "dn")
 # Headers that are some language's code too.
-_NOT_LANGUAGES = (
-    *NUMBERING,
-    "to",
-    "key",
-    "num",
-    "pos",
-    "ref",
-    "row",
-    "src",
-    "tag",
-    "tgt",
-    "trg",
-    "url",
-    "ipa",
-)
+_NOT_LANGUAGES = ("to", "key", "num", "pos", "ref", "row", "src", "tag", "tgt", "trg", "url", "ipa")
+_EMPTY = "It is empty."
 
 
 @dataclass(frozen=True)
@@ -92,16 +79,12 @@ def _preview(file: CorpusFile, languages: Sequence[str]) -> Preview:
             if sum("\t" in line.strip() for line in lines) > 0.8 * len(lines):
                 return _table("tsv", delimited_tops(file, "\t")["\t"], languages)
             rows = [(line[:_LONGEST_CELL],) for line in lines]
-            return Preview(
-                "text", (), rows, whole=len(rows) <= ROWS, problem=None if rows else "It is empty."
-            )
+            return Preview("text", (), rows, whole=len(rows) <= ROWS, problem=None if rows else _EMPTY)
         case "csv" | "tsv":
             return _table(file.format, likeliest_rows(delimited_tops(file)), languages)
         case "spreadsheet":
             tables = [_table(file.format, rows[:ROWS], languages) for _, rows in sheets(file)]
-            return max(
-                tables or [Preview(file.format, problem="It is empty.")], key=lambda one: len(one.columns)
-            )
+            return max(tables or [Preview(file.format, problem=_EMPTY)], key=lambda one: len(one.columns))
         case "jsonl":
             records = (translations_in(record) for _, record in json_objects(file))
             texts = ({key: text for key, text in each.items() if isinstance(text, str)} for each in records)
@@ -127,9 +110,7 @@ def _of_records(kind: str, records: Iterable[Mapping[str, str]], languages: Sequ
     head = list(islice(records, ROWS))
     choices = tuple(dict.fromkeys(key for record in head for key in record))[:_MOST_CHOICES]
     rows = [tuple(record.get(key, "")[:_LONGEST_CELL] for key in choices) for record in head]
-    return Preview(
-        kind, choices, rows, _named(choices, rows, languages), problem=None if rows else "It is empty."
-    )
+    return Preview(kind, choices, rows, _named(choices, rows, languages), problem=None if rows else _EMPTY)
 
 
 def _named(choices: Sequence[str], rows: Sequence[Sequence[str]], languages: Sequence[str]) -> dict[str, str]:
@@ -137,7 +118,7 @@ def _named(choices: Sequence[str], rows: Sequence[Sequence[str]], languages: Seq
     for at, name in enumerate(choices):
         # Indonesian has spaces in it; an id has none.
         is_prose = any(" " in row[at].strip() for row in rows if at < len(row))
-        doubtful = fold(name) in _NOT_LANGUAGES and not (fold(name) in NUMBERING and is_prose)
+        doubtful = fold(name) in _NOT_LANGUAGES or (fold(name) in NUMBERING and not is_prose)
         if not doubtful and (language := language_of(name, languages)):
             columns.setdefault(language, name)
     return columns
@@ -146,18 +127,15 @@ def _named(choices: Sequence[str], rows: Sequence[Sequence[str]], languages: Seq
 def _table(kind: str, top: Sequence[NumberedCells], languages: Sequence[str]) -> Preview:
     rows = [[cell.strip()[:_LONGEST_CELL] for cell in cells[:_MOST_CHOICES]] for _, cells in top]
     if not rows:
-        return Preview(kind, problem="It is empty.")
+        return Preview(kind, problem=_EMPTY)
     filled = max(sum(map(bool, row)) for row in rows)
     # The header is the first row that is no title.
     start = next(at for at, row in enumerate(rows) if sum(map(bool, row)) >= min(2, filled))
     header, body = rows[start], rows[start + 1 :]
     columns = _named(header, body, languages)
     if set(LEXICON_COLUMNS) <= set(header):
-        printed = [
-            tuple(row[header.index(name)] for name in LEXICON_COLUMNS)
-            for row in body
-            if len(row) >= len(header)
-        ]
+        places = [header.index(name) for name in LEXICON_COLUMNS]
+        printed = [tuple(row[at] for at in places) for row in body if len(row) >= len(header)]
         tags = dict.fromkeys(canonical(tag) for row in printed for tag in row[:2] if is_tag(tag))
         return Preview(kind, LEXICON_COLUMNS, printed, languages=tuple(tags))
     has_header = len(columns) >= min(2, filled) or _looks_like_header(header, body)
@@ -167,9 +145,7 @@ def _table(kind: str, top: Sequence[NumberedCells], languages: Sequence[str]) ->
     cells = [tuple(row[at] if at < len(row) else "" for at in used) for row in body]
     choices = tuple(header[at] for at in used)
     columns = {tag: name for tag, name in columns.items() if name in choices}
-    return Preview(
-        kind, choices, cells, columns, is_text=filled == 1, problem=None if used else "It is empty."
-    )
+    return Preview(kind, choices, cells, columns, is_text=filled == 1, problem=None if used else _EMPTY)
 
 
 def _looks_like_header(cells: Sequence[str], body: Sequence[Sequence[str]]) -> bool:

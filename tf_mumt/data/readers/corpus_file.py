@@ -27,14 +27,15 @@ class CorpusFile:
         if remark not in self.notes:
             self.notes.append(remark)
 
+    def error(self, problem: str, line: int | None = None) -> CorpusError:
+        return CorpusError.at(self.path, problem, line)
+
     def content(self, limit: int) -> bytes:
         content = bytearray()
         for block in read_blocks(self.path):
             content += block
             if len(content) > limit:
-                raise CorpusError.at(
-                    self.path, f"is larger than the limit of {limit:,} bytes. Split it into parts."
-                )
+                raise self.error(f"is larger than the limit of {limit:,} bytes. Split it into parts.")
         return bytes(content)
 
     def document(self) -> Source:

@@ -33,7 +33,7 @@ LEXICONS = ("lift", "toolbox")
 CATALOGUES = ("po", "xliff")
 DOCUMENTS = ("srt", "vtt", "docx", "markdown", "html")
 
-_SUFFIXES = {
+SUFFIXES = {
     ".csv": "csv",
     ".tsv": "tsv",
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -70,7 +70,7 @@ _SIGNS = {
 def format_of(path: Path, languages: Collection[str] = ()) -> str | None:
     """None where nothing marks it. A suffix that is one of the `languages`, as .pot can be, says nothing."""
     suffix = plain_name(path).suffix.lower()
-    named = None if suffix[1:] in languages else _SUFFIXES.get(suffix)
+    named = None if suffix[1:] in languages else SUFFIXES.get(suffix)
     if named and suffix not in (".xml", ".sfm", ".usfm"):
         return named
     head = head_of(path)

@@ -3,13 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.errors import CorpusError
 
 DEEPEST_JSON = 100
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]')
@@ -18,23 +16,21 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 
 def read_json_field(file: CorpusFile, language: str, field: str) -> Iterator[Record]:
-    path = file.path
     for line, record in json_objects(file):
         key = field if field in record else next((key for key in record if fold(key) == fold(field)), None)
         if key is None:
-            raise CorpusError.at(
-                path,
+            raise file.error(
                 f"has no {field!r} field, only {listed(record)}. "
                 "Name the one that holds the text with `field: NAME` beside the file's path.",
                 line,
             )
-        yield line, {language: _text(record, key, path, line)}
+        yield line, {language: _text(record, key, file, line)}
 
 
 def read_json_translations(file: CorpusFile, labels: Labels) -> Iterator[Record]:
     objects = ((line, translations_in(record)) for line, record in json_objects(file))
     for line, values in labels.by_language(objects, file.path, "object", "KEY"):
-        yield line, {language: _text(values, language, file.path, line) for language in values}
+        yield line, {language: _text(values, language, file, line) for language in values}
 
 
 def translations_in(record: dict[str, Any]) -> dict[str, Any]:
@@ -43,12 +39,11 @@ def translations_in(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def json_objects(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    path = file.path
     for line, text in enumerate(file.lines(), 1):
         if not (text := text.strip().removeprefix("\ufeff")):
             continue
         if text.count("[") + text.count("{") > DEEPEST_JSON and _too_deep(text):
-            raise CorpusError.at(path, f"is nested deeper than the limit of {DEEPEST_JSON} levels.", line)
+            raise file.error(f"is nested deeper than the limit of {DEEPEST_JSON} levels.", line)
         try:
             record = _DECODER.decode(text)
             problem = None if isinstance(record, dict) else "is not a JSON object"
@@ -57,8 +52,7 @@ def json_objects(file: CorpusFile) -> Iterator[tuple[int, dict[str, Any]]]:
             if not text.startswith("{"):
                 problem = f"is not a JSON object: it starts with {text[:20]!r}"
         if problem:
-            raise CorpusError.at(
-                path,
+            raise file.error(
                 f"{problem}. JSON Lines has one whole object on each line; "
                 "`jq -c '.[]'` makes that of a JSON array.",
                 line,
@@ -75,11 +69,9 @@ def _too_deep(text: str) -> bool:
     return False
 
 
-def _text(record: Mapping[str, Any], key: str, path: Path, line: int) -> str:
+def _text(record: Mapping[str, Any], key: str, file: CorpusFile, line: int) -> str:
     value = record[key]
     if value is None or isinstance(value, str):
         return value or ""
-    kind = (
-        "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "true or false"
-    )
-    raise CorpusError.at(path, f": {key!r} holds {kind}, where a string of text should be.", line)
+    kind = {list: "a list", dict: "an object", bool: "true or false"}[type(value)]
+    raise file.error(f": {key!r} holds {kind}, where a string of text should be.", line)

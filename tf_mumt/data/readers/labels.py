@@ -85,10 +85,8 @@ class Labels:
         claimed = {index for found in matches.values() for index in found}
         others = {index: label for index, label in enumerate(labels) if index not in claimed}
         for language in self.languages:
-            found = matches.get(language, [])
-            if all(folded[index] in NUMBERING for index in found) and (
-                named := self._by_name(language, others)
-            ):
+            is_open = all(folded[index] in NUMBERING for index in matches.get(language, []))
+            if is_open and (named := self._by_name(language, others)):
                 matches[language] = named
         return {language: matches[language] for language in self.languages if language in matches}
 

@@ -16,7 +16,7 @@ from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.lift import read_lift
 from tf_mumt.data.readers.lexicons.toolbox import read_toolbox
 from tf_mumt.data.readers.localisation.catalogues import read_catalogue
-from tf_mumt.data.readers.localisation.tmx import read_tmx
+from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.paths import find_files, matched_files
 from tf_mumt.data.readers.prose.documents import read_paragraphs
 from tf_mumt.data.readers.prose.plain import read_plain, read_wrapped
@@ -114,34 +114,22 @@ def monolingual_sources(language: str, entries: Sequence[MonolingualFiles], read
     return sources
 
 
-def parallel_sources(entries: Mapping[str, ParallelEntry], reading: Reading) -> list[Source]:
-    """`entries` are keyed by their settings."""
-    sources = []
+def parallel_sources(
+    entries: Mapping[str, ParallelEntry], reading: Reading, words: bool = False
+) -> list[Source]:
+    """`entries` are keyed by their settings. `words` takes a dictionary's glosses, and not its example sentences."""
+    sources: list[Source] = []
     for setting, entry in entries.items():
         with errors_of(setting):
-            if isinstance(entry, MultilingualFiles):
-                sources += [
-                    multilingual_source(setting, path, entry, reading) for path in find_files(entry.path)
-                ]
-            else:
+            if isinstance(entry, AlignedFiles):
                 sources += _aligned_sources(setting, entry, reading)
+                continue
+            labels = Labels(reading.languages, entry.columns)
+            for path in find_files(entry.path):
+                file, paths = reading.file(path, entry, "tsv"), dict.fromkeys(labels.languages, path)
+                reader = _chunked(read_multilingual, file, entry, labels, words)
+                sources.append(Source(paths, reader, setting, [file], entry.synthetic))
     return sources
-
-
-def multilingual_source(
-    setting: str, path: Path, entry: MultilingualFiles, reading: Reading, words: bool = False
-) -> Source:
-    """`words` takes a dictionary's headwords and glosses, and not its example sentences."""
-    file = reading.file(path, entry, "tsv")
-    labels = Labels(reading.languages, entry.columns)
-    paths = dict.fromkeys(entry.languages or reading.languages, path)
-    return Source(
-        paths,
-        lambda: in_chunks(read_multilingual(file, entry, labels, words)),
-        setting,
-        [file],
-        entry.synthetic,
-    )
 
 
 def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Iterator[Source]:
@@ -151,8 +139,8 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
     books = {tag: _books(side.values()) for tag, side in files.items()}
     if all(books.values()):
         for book in matched_books(books):
-            paths = {tag: file.path for tag, file in book.items()}
-            yield Source(paths, partial(_verse_rows, book), setting, list(book.values()), entry.synthetic)
+            paths, reader = {tag: file.path for tag, file in book.items()}, _chunked(read_verse_pairs, book)
+            yield Source(paths, reader, setting, list(book.values()), entry.synthetic)
         return
     for side in files.values():
         for file in side.values():
@@ -166,28 +154,25 @@ def _books(files: Iterable[CorpusFile]) -> list[CorpusFile]:
     return [file for file in files if file.format == "usfm" and file.path.suffix.lower() != ".bak"]
 
 
-def _verse_rows(book: Mapping[str, CorpusFile]) -> Iterator[Rows]:
-    return in_chunks(read_verse_pairs(book))
+def _chunked(read: Callable[..., Iterator[Record]], *arguments: object) -> Callable[[], Iterator[Rows]]:
+    return lambda: in_chunks(read(*arguments))
 
 
 def _require_lines(file: CorpusFile) -> None:
     if file.format == "usfm":
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             "is a USFM book, but another language of its entry has none. For pairs by verse, give "
-            "each language its books.",
+            "each language its books."
         )
     if file.format in ("srt", "vtt", "docx", "rtf"):
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"is {TITLES[file.format]}, but aligned files are plain lines. Two such files are seldom "
-            "cut alike, so list each under data.monolingual, or align them and save them as text.",
+            "cut alike, so list each under data.monolingual, or align them and save them as text."
         )
     if file.format not in _ALIGNABLE:
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"is named like {TITLES[file.format]}, or starts like one, but aligned files are plain lines. "
-            "If it holds both languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt.",
+            "If it holds both languages, list it alone, as `- FILE`; if it is plain lines, end its name in .txt."
         )
 
 
@@ -233,26 +218,23 @@ def read_multilingual(
         case "jsonl":
             return read_json_translations(file, labels)
         case "tmx":
-            return read_tmx(file, labels)
+            return labels.by_language(read_units(file), file.path, "translation unit", "CODE")
         case "po" | "xliff":
             return read_catalogue(file, labels)
         case "lift":
             return read_lift(file, labels, words)
         case "toolbox":
             return read_toolbox(file, labels, words)
-    raise _misplaced(
-        file,
-        "For pairs by verse, give each language its folder, as in `- {en: english/, fr: french/}`"
-        if file.format == "usfm"
-        else "It holds one language, so move it to data.monolingual",
-    )
+        case "usfm":
+            example = "`- {en: english/, fr: french/}`"
+            raise _misplaced(file, f"For pairs by verse, give each language its folder, as in {example}")
+    raise _misplaced(file, "It holds one language, so move it to data.monolingual")
 
 
 def _misplaced(file: CorpusFile, way_out: str) -> CorpusError:
     if file.format == "rtf":
         way_out = "Save it as .docx, or as plain text in UTF-8"
-    return CorpusError.at(
-        file.path,
+    return file.error(
         f"seems to be {TITLES[file.format]}, which cannot be read here. {way_out}. "
-        "If it is something else, set `format` beside its path.",
+        "If it is something else, set `format` beside its path."
     )

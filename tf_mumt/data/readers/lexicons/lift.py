@@ -7,7 +7,6 @@ from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.glosses import gloss_rows, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.errors import CorpusError
 from tf_mumt.files.xml import Element
 
 
@@ -27,10 +26,9 @@ def _units(file: CorpusFile, words: bool) -> Iterator[Record]:
         yield from ((entry.sourceline, texts) for texts in (senses_of(entry) if words else sentences))
     note_contents(file, entries, affixes, examples)
     if not words and not examples:
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             "is a LIFT dictionary with no translated example sentences. "
-            "For its headwords and glosses, move it to data.dictionaries.",
+            "For its headwords and glosses, move it to data.dictionaries."
         )
 
 
@@ -43,9 +41,8 @@ def senses_of(entry: Element) -> Iterator[dict[str, str]]:
     if headwords := _headwords(entry):
         for sense in (*entry.iter("sense"), *entry.iter("subsense")):
             glosses = _forms(sense.iterfind("definition/form")) | _forms(sense.iterfind("gloss"))
-            yield from gloss_rows(
-                headwords, {code: glosses[code] for code in glosses if code not in headwords}
-            )
+            others = {code: texts for code, texts in glosses.items() if code not in headwords}
+            yield from gloss_rows(headwords, others)
 
 
 def examples_of(entry: Element) -> Iterator[dict[str, str]]:

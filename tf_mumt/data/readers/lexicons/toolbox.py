@@ -10,7 +10,6 @@ from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.glosses import gloss_rows, is_word, note_contents
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.data.readers.tables.layout import NoColumnsError
-from tf_mumt.errors import CorpusError
 
 # The vernacular, English, the national and the regional language. Either marker of one names both.
 _EXAMPLES = {"lx": "xv", "ge": "xe", "gn": "xn", "gr": "xr"}
@@ -41,7 +40,7 @@ def read_toolbox(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Reco
     given = {tag: name.strip().lstrip("\\") for tag, name in labels.columns.items()}
     markers = {tag: (_WORDS if words else _EXAMPLES).get(name, name) for tag, name in given.items()}
     if len(set(markers.values())) < len(markers):
-        raise CorpusError.at(file.path, ": `columns` gives two languages the same marker.")
+        raise file.error(": `columns` gives two languages the same marker.")
     counts: Counter[str] = Counter()
     affixes = 0
 
@@ -60,10 +59,9 @@ def read_toolbox(file: CorpusFile, labels: Labels, words: bool) -> Iterator[Reco
     if len(markers) - len(missing) < 2 or set(missing) & set(given.values()):
         found = " ".join(f"\\{name[:20]}" for name, _ in counts.most_common(15)) or "none"
         no_examples = not words and missing[0] in _WORDS
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"has no \\{missing[0]} field; its markers are {found}. Correct `columns`"
-            + (", or move it to data.dictionaries if it has no example sentences." if no_examples else "."),
+            + (", or move it to data.dictionaries if it has no example sentences." if no_examples else ".")
         )
 
 

@@ -6,7 +6,6 @@ from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.documents.messages import Pair
-from tf_mumt.errors import CorpusError
 
 SIDES = ("source", "target")
 _SIDE_OF = {"source": 0, "msgid": 0, "1": 0, "target": 1, "msgstr": 1, "2": 1}
@@ -22,9 +21,8 @@ def read_catalogue(file: CorpusFile, labels: Labels) -> Iterator[Record]:
         if len(positions) == 2:
             source, target = sorted(positions, key=positions.__getitem__)
             overruled = codes[1] and not Labels([target]).count(codes[1:])
-            file.note(
-                f"from {source} into {target}" + (f", though it says {codes[1]!r}" if overruled else "")
-            )
+            aside = f", though it says {codes[1]!r}" if overruled else ""
+            file.note(f"from {source} into {target}{aside}")
         else:
             file.note(
                 f"its languages ({listed(code or 'unnamed' for code in codes)}) are not {labels.wanted}. To say "
@@ -62,9 +60,8 @@ def _sides(file: CorpusFile, labels: Labels, codes: tuple[str, str]) -> dict[str
         return {}
     source, target = sorted(sides, key=sides.__getitem__)
     if Labels([source, target]).count(codes[1:]) and not Labels([target]).count(codes[1:]):
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"says that its translations are into {codes[1]}, but `columns` makes that the source. "
-            f"Give the source first, as in `columns: [{target}, {source}]`.",
+            f"Give the source first, as in `columns: [{target}, {source}]`."
         )
     return sides

@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.labels import Labels, fold
+from tf_mumt.data.readers.labels import fold
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.files.xml import XML, Element, refuse_xml
 
 _INLINE_CODES = {"bpt", "ept", "it", "ph", "ut"}
 _SPACING_CODES = {"lb", "x-lb", "tab", "x-tab"}
-
-
-def read_tmx(file: CorpusFile, labels: Labels) -> Iterator[Record]:
-    return labels.by_language(read_units(file), file.path, "translation unit", "CODE")
 
 
 def read_units(file: CorpusFile) -> Iterator[Record]:

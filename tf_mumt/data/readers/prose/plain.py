@@ -26,9 +26,8 @@ def read_plain(files: Mapping[str, CorpusFile]) -> Iterator[Rows]:
         count = min(map(len, waiting.values()))
         if not count:
             break
-        yield Rows(
-            np.arange(done + 1, done + count + 1), {tag: lines[:count] for tag, lines in waiting.items()}
-        )
+        numbers = np.arange(done + 1, done + count + 1)
+        yield Rows(numbers, {language: lines[:count] for language, lines in waiting.items()})
         waiting = {language: lines[count:] for language, lines in waiting.items()}
         done += count
 

@@ -27,9 +27,8 @@ def matched_books(files: Mapping[str, Sequence[CorpusFile]]) -> list[dict[str, C
     for language, side in files.items():
         for file in side:
             if not (found := _BOOK.search(head_of(file.path))):
-                raise CorpusError.at(
-                    file.path,
-                    "has no \\id line to say which book it is. Start it with one, such as \\id ROM.",
+                raise file.error(
+                    "has no \\id line to say which book it is. Start it with one, such as \\id ROM."
                 )
             if (other := books[found[1].upper()].setdefault(language, file)) is not file:
                 raise CorpusError(

@@ -21,17 +21,10 @@ def split_cells(
 
     Given the table's `width`, a cell that has swallowed other rows is refused.
     """
-    rows: Iterator[NumberedCells]
     if quoted:
-        rows = _without_stray_quotes(_quoted_rows(lines, delimiter, path), delimiter, width, path)
+        rows = _quoted_rows(lines, delimiter, path)
     else:
-        rows = ((line, text.split(delimiter)) for line, text in enumerate(lines, 1))
-    return (row for row in rows if any(map(str.strip, row[1])))
-
-
-def _without_stray_quotes(
-    rows: Iterable[tuple[int, list[str], str]], delimiter: str, width: int | None, path: Path
-) -> Iterator[NumberedCells]:
+        rows = ((line, text.split(delimiter), "") for line, text in enumerate(lines, 1))
     for line, cells, raw in rows:
         if width and raw.count("\n") > 1 and _swallows_rows(cells, raw, delimiter, width):
             last = line + raw.count("\n") - 1
@@ -42,7 +35,8 @@ def _without_stray_quotes(
                 'marks and write that one twice (""). If it is all one cell, take out its line breaks.',
                 line,
             )
-        yield line, cells
+        if any(map(str.strip, cells)):
+            yield line, cells
 
 
 def _swallows_rows(cells: list[str], raw: str, delimiter: str, width: int) -> bool:

@@ -18,7 +18,7 @@ HEADER_WITHIN = 50  # rows that are not blank
 _EVEN_SHARE = 0.8
 # What a spreadsheet shows where a formula failed, in English and in its commonest translations.
 _FORMULA_ERROR = re.compile(
-    r"\s*(#(N/A|N/D|N/B|NV|Н/Д)|#[¡¿]?([A-ZА-Я]{3,12}[!?]|DIV/0!|ДЕЛ/0!)|Err:5\d\d)\s*",
+    r"\s*(#(N/A|N/D|N/B|NV|Н/Д)|#[¡¿]?([A-ZА-Я]{3,12}[!?]|DIV/0!|ДЕЛ/0!)|Err:5\d\d)\s*"
 )
 
 Tops = dict[str, list[NumberedCells]]  # a table's first rows, as each delimiter splits them
@@ -48,11 +48,10 @@ class Layout(NamedTuple):
 
 def table_records(file: CorpusFile, rows: Iterable[NumberedCells], layout: Layout) -> Iterator[Record]:
     """`rows` are those below the header."""
-    path, titles = file.path, _titles(layout.header[1])
+    titles = _titles(layout.header[1])
     for line, cells in rows:
         if any(map(str.strip, cells[layout.width :])):
-            raise CorpusError.at(
-                path,
+            raise file.error(
                 f"has {len(cells)} cells where the table has {layout.width} columns. "
                 f"If a text holds {DELIMITERS.get(layout.delimiter, 'the delimiter')}, put it in quotation marks.",
                 line,
@@ -61,8 +60,7 @@ def table_records(file: CorpusFile, rows: Iterable[NumberedCells], layout: Layou
         if titles and _titles(cells[:1])[0] in titles and sorted(again := _titles(cells)) == sorted(titles):
             if again == titles:
                 continue
-            raise CorpusError.at(
-                path,
+            raise file.error(
                 f"repeats the header in another order ({listed(cells)}). "
                 "Put the rows from there on in a file of their own.",
                 line,
@@ -81,9 +79,12 @@ def numbered_columns(labels: Labels) -> dict[str, int]:
 
 def likeliest_rows(tops: Tops) -> list[NumberedCells]:
     """As split by the delimiter that gives the evenest table."""
-    return max(
-        tops.values(), key=lambda rows: _usual_width(rows)[::-1] if _usual_width(rows)[0] > 1 else (0, 0)
-    )
+
+    def evenness(rows: list[NumberedCells]) -> tuple[float, int]:
+        width, share = _usual_width(rows)
+        return (share, width) if width > 1 else (0, 0)
+
+    return max(tops.values(), key=evenness)
 
 
 def find_layout(path: Path, tops: Tops, entry: MultilingualFiles, labels: Labels) -> Layout:
@@ -117,12 +118,8 @@ def _refuse_doubtful_separator(
     path: Path, top: list[NumberedCells], layout: Layout, entry: MultilingualFiles
 ) -> None:
     """With no header to bear it out, a mark on some of the lines may be only their punctuation."""
-    if (
-        layout.delimiter == "|"
-        and len(layout.positions) > 1
-        and 1 in layout.positions.values()
-        and all(row[1:3] == ["", ""] for _, row in top)
-    ):
+    takes_second = len(layout.positions) > 1 and 1 in layout.positions.values()
+    if layout.delimiter == "|" and takes_second and all(row[1:3] == ["", ""] for _, row in top):
         first, second, *_ = layout.positions
         raise CorpusError.at(
             path,
@@ -172,12 +169,8 @@ def _usual_width(top: list[NumberedCells]) -> tuple[int, float]:
 
 def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_header: bool | None) -> Layout:
     needed = max(positions.values()) + 1
-    fits = {
-        delimiter: share
-        for delimiter, top in tops.items()
-        for width, share in [_usual_width(top)]
-        if width >= needed
-    }
+    widths = {delimiter: _usual_width(top) for delimiter, top in tops.items()}
+    fits = {delimiter: share for delimiter, (width, share) in widths.items() if width >= needed}
     if not fits or min(positions.values()) < 0:
         raise CorpusError.at(
             path,
@@ -185,17 +178,14 @@ def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_head
             "from 1. If tabs, commas, semicolons or bars do not separate them, set `delimiter` beside its path.",
         )
     # Text is full of commas, and has no tabs.
-    best = (
-        ["\t"] if "\t" in fits else [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
-    )
+    best = ["\t"] if "\t" in fits else [each for each, share in fits.items() if share == max(fits.values())]
     if len(best) > 1:
         raise CorpusError.at(
             path,
             f"could be separated by {' or '.join(DELIMITERS[delimiter] for delimiter in best)}. "
             f'Say which beside its path, as in `delimiter: "{best[-1]}"`.',
         )
-    top = tops[best[0]]
-    width = _usual_width(top)[0]
+    top, width = tops[best[0]], widths[best[0]][0]
     header: NumberedCells = (0, [])
     first = next((row for row in top if sum(bool(cell.strip()) for cell in row[1]) > 1), None)
     if first and has_header is not False:
@@ -209,16 +199,10 @@ def _numbered_layout(path: Path, tops: Tops, positions: dict[str, int], has_head
                 "Remove `columns`, or set `header: true` to overrule the header.",
                 first[0],
             )
-        if has_header or named == positions or _reads_as_header(first[1], positions):
+        titles = {fold(cells[at]) for at in positions.values() if at < len(cells)}
+        if has_header or named == positions or titles in ({"source", "target"}, {"src", "tgt"}):
             header, width = first, max(width, len(first[1]))
     return Layout(best[0], header, positions, width)
-
-
-def _reads_as_header(cells: list[str], positions: dict[str, int]) -> bool:
-    return {fold(cells[at]) for at in positions.values() if at < len(cells)} in (
-        {"source", "target"},
-        {"src", "tgt"},
-    )
 
 
 def _titles(cells: list[str]) -> list[str]:

@@ -36,14 +36,12 @@ def read_spreadsheet(file: CorpusFile, entry: MultilingualFiles, labels: Labels)
         try:
             with _in_sheet(name, file):
                 layout = _layout(file, rows, entry, labels)
+                found = True
+                file.note(f"sheet {name!r}: {layout.describe()}")
+                yield from table_records(file, (row for row in rows if row[0] > layout.header[0]), layout)
         except NoColumnsError as error:
             file.note(f"sheet {name!r} lacks the columns, and is left out")
             missed.append(error)
-            continue
-        found = True
-        file.note(f"sheet {name!r}: {layout.describe()}")
-        with _in_sheet(name, file):
-            yield from table_records(file, (row for row in rows if row[0] > layout.header[0]), layout)
     if missed and not found:
         raise missed[0]
 
@@ -56,9 +54,7 @@ def sheets(file: CorpusFile, chosen: str | None = None) -> Iterator[tuple[str, l
         book = calamine.CalamineWorkbook.from_filelike(_within_limits(file))
     with book:
         if chosen and fold(chosen) not in map(fold, book.sheet_names):
-            raise CorpusError.at(
-                file.path, f"has no sheet {chosen!r}, only {listed(book.sheet_names)}. Correct `sheet`."
-            )
+            raise file.error(f"has no sheet {chosen!r}, only {listed(book.sheet_names)}. Correct `sheet`.")
         for sheet in book.sheets_metadata:
             if sheet.typ != calamine.SheetTypeEnum.WorkSheet or (chosen and fold(chosen) != fold(sheet.name)):
                 continue
@@ -103,9 +99,8 @@ def _within_limits(file: CorpusFile) -> io.BytesIO:
     if zipfile.is_zipfile(content):
         with zipfile.ZipFile(content) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_WORKBOOK:
-                raise CorpusError.at(
-                    file.path,
-                    f"unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV.",
+                raise file.error(
+                    f"unpacks to more than the limit of {LARGEST_WORKBOOK:,} bytes. Save it as UTF-8 CSV."
                 )
             for name in archive.namelist():
                 if name.startswith("xl/worksheets/") and name.endswith(".xml"):
@@ -123,10 +118,9 @@ def _refuse_far_cells(file: CorpusFile, archive: zipfile.ZipFile, name: str) -> 
         for cell in _FILLED_CELL.finditer(head + member.read()):
             column, row = max(column, cell[1], key=lambda name: (len(name), name)), max(row, int(cell[2]))
     if _area(column, row) > MOST_CELLS:
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"has a sheet that reaches column {column.decode()} and row {row:,}, past the limit of "
-            f"{MOST_CELLS:,} cells. Delete the stray cells out there, or save the sheet as UTF-8 CSV.",
+            f"{MOST_CELLS:,} cells. Delete the stray cells out there, or save the sheet as UTF-8 CSV."
         )
 
 
@@ -141,10 +135,9 @@ def _damage_of(file: CorpusFile) -> Iterator[None]:
     except (CorpusError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the library's Rust is no Exception
-        raise CorpusError.at(
-            file.path,
+        raise file.error(
             f"is damaged, locked with a password or not really a spreadsheet ({str(error)[:100]}). "
-            "Open it, and save it again as .xlsx with no password.",
+            "Open it, and save it again as .xlsx with no password."
         ) from None
 
 
