@@ -20,7 +20,7 @@ class Shouter:
         self.batches = []
         self.holding, self.release = threading.Event(), threading.Event()
 
-    def choose(self, texts, language, engine, source):
+    def choose(self, texts, search):
         return ["phrases"] * len(texts)
 
     def identify(self, texts, language):

@@ -7,7 +7,7 @@ from tf_mumt.results import Hypothesis, Result
 class Capitals:
     engines = ("network",)
 
-    def choose(self, texts, language, engine, source):
+    def choose(self, texts, search):
         return ["network"] * len(texts)
 
     def search(self, texts, search):

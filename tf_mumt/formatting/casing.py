@@ -35,9 +35,8 @@ def to_plain_case(ops: TextOperations, sentences: Array, encode: Encode) -> tupl
     parts, rows = ops.from_codes(codes, runs.ids, ops.size(runs.firsts)), ops.take(code_rows, runs.firsts)
     is_word = is_letter(ops, ops.take(codes, runs.firsts))
     is_first_word = ops.running_sum(is_word, rows) == 1
-    small, capital = _small_and_capital(
-        ops, codes, runs, ops.gather(ops.matches(sentences, _DOTTED), code_rows)
-    )
+    is_dotted = ops.gather(ops.matches(sentences, _DOTTED), code_rows)
+    small, capital = _small_and_capital(ops, codes, runs, is_dotted)
     in_capitals = ops.matches(sentences, _IN_CAPITALS)
     part_in_capitals = ops.gather(in_capitals, rows)
 
@@ -55,9 +54,8 @@ def to_plain_case(ops: TextOperations, sentences: Array, encode: Encode) -> tupl
     is_ending = ops.matches(ops.before(parts), "['’-]") & ~ops.is_first(rows)  # as in "Dog's"
     is_later = is_word & ~is_first_word & ~is_ending
     flags = is_later, is_later & (parts == small), changes, changes & (pieces(parts) > fewest)
-    cases = ops.where(
-        in_capitals, CAPITALS, _title_case(ops, *(ops.sum_by(each, rows, count) for each in flags))
-    )
+    counts = [ops.sum_by(each, rows, count) for each in flags]
+    cases = ops.where(in_capitals, CAPITALS, _title_case(ops, *counts))
     plain = ops.join(ops.where(changes, usual, parts), rows, count)
     return ops.where(cases == PLAIN, sentences, plain), cases
 
@@ -90,15 +88,13 @@ def to_case(ops: TextOperations, translations: Array, cases: Array) -> Array:
     >>> list(to_case(ops, ops.strings(["die Straße hier"] * 3), ops.integers([CAPITALS, EVERY_WORD, LONG_WORDS])))
     ['DIE STRASSE HIER', 'Die Straße Hier', 'die Straße Hier']
     """
-    codes, rows = ops.to_codes(
-        ops.where(cases == CAPITALS, ops.rewrite(translations, ("ß", "ss")), translations)
-    )
+    spelt = ops.where(cases == CAPITALS, ops.rewrite(translations, ("ß", "ss")), translations)
+    codes, rows = ops.to_codes(spelt)
     letters = is_letter(ops, codes)
     is_apostrophe = ops.before(letters) & ((codes == ord("'")) | (codes == ord("’")))
     words = runs_of(ops, letters | is_apostrophe, rows)
-    is_long = (
-        ops.take(ops.sum_by(letters, words.ids, ops.size(words.firsts)), words.ids) >= LONGEST_MINOR_WORD
-    )
+    lengths = ops.sum_by(letters, words.ids, ops.size(words.firsts))
+    is_long = ops.take(lengths, words.ids) >= LONGEST_MINOR_WORD
     case = ops.take(cases, rows)
     raised = (case == CAPITALS) | (words.is_first & ((case == EVERY_WORD) | ((case == LONG_WORDS) & is_long)))
     is_dotted = ops.gather(ops.matches(translations, _DOTTED), rows) & (codes == ord("i"))

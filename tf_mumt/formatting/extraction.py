@@ -106,9 +106,8 @@ def _read_pieces(ops: TextOperations, fenced: Array, tags: _Tags) -> tuple[Array
     texts = ops.scatter(ops.rewrite(fenced, (f"[{OPENER}{CLOSER}{ALONE}]", "")), places, tags.texts)
     # All that are not tags share one name: the rules that found them have paired them already.
     names = ops.scatter(ops.where(is_tag, fenced, FENCE), places, ops.rewrite(tags.texts, *NAME_RULES))
-    steps = ops.where(
-        ops.matches(fenced, f"{CLOSER}.*"), -1, ops.integers(ops.matches(fenced, f"{OPENER}.*"))
-    )
+    opens, closes = ops.matches(fenced, f"{OPENER}.*"), ops.matches(fenced, f"{CLOSER}.*")
+    steps = ops.where(closes, -1, ops.integers(opens))
     separates = ops.scatter(is_tag, places, tags.separates)
     return texts, ops.unique_ids(names), ops.scatter(steps, places, tags.steps), separates
 

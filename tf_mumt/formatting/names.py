@@ -24,14 +24,9 @@ _WEIGHTS = np.append(np.cumprod(np.full(KEY_LETTERS, MULTIPLIER)), 0)
 _KEY_SHIFT = 33  # leaves a key that fits in int32
 _FIRST, _SLOTS = ord(PLACEHOLDERS[0]), len(PLACEHOLDERS)
 _END = np.iinfo(np.int32).max
+_CASED = r"([\p{Lu}\p{Ll}])"
 # For text with APART before and after each name.
-_RESTORING_RULES = (
-    (
-        rf"([\p{{Lu}}\p{{Ll}}]){APART}{{2}}([\p{{Lu}}\p{{Ll}}])|([\p{{Lu}}\p{{Ll}}]){APART}(\p{{Lu}})",
-        r"\1\3 \2\4",
-    ),
-    (APART, ""),
-)
+_RESTORING_RULES = ((rf"{_CASED}{APART}{{2}}{_CASED}|{_CASED}{APART}(\p{{Lu}})", r"\1\3 \2\4"), (APART, ""))
 
 
 class Known(NamedTuple):
@@ -56,22 +51,16 @@ class NameScreen:
         self._lower = dict(zip(map(chr, codes.tolist()), lower.tolist(), strict=True))
         self._seen, self._weights = {" ", *self._lower}, _WEIGHTS.tolist()
         self._keys = None if known.words is None else set(known.words.tolist())
-        letter, capital, within = (
-            f"[\\n{re.escape(''.join(map(chr, codes[chosen].tolist())))}]"  # no class may be empty
-            for chosen in (
-                kinds == LETTER,
-                (kinds == LETTER) & (lower != codes),
-                np.isin(kinds, (LETTER, MARK)),
-            )
-        )
+        classes = kinds == LETTER, (kinds == LETTER) & (lower != codes), np.isin(kinds, (LETTER, MARK))
+        members = ("".join(map(chr, codes[chosen].tolist())) for chosen in classes)
+        letter, capital, within = (f"[\\n{re.escape(each)}]" for each in members)  # no class may be empty
         self._capitalised = re.compile(f"(?<!{letter}){capital}{within}{{0,{KEY_LETTERS - 1}}}").findall
 
     def may_have_names(self, segment: str) -> bool:
         if not self._seen.issuperset(segment):
             return True
-        return self._keys is not None and not self._keys.issuperset(
-            map(self._key, self._capitalised(segment))
-        )
+        keys = self._keys
+        return keys is not None and not keys.issuperset(map(self._key, self._capitalised(segment)))
 
     def _key(self, word: str) -> int:
         total = sum(map(mul, map(self._lower.__getitem__, word), self._weights))
@@ -163,9 +152,8 @@ def restore_names(ops: TextOperations, translations: Array, segments: Array, nam
 def _keys(ops: TextOperations, codes: Array, words: Runs) -> Array:
     """A hash of each word's first letters, in any case."""
     weights = ops.take(ops.integers(_WEIGHTS), ops.minimum(places_within(ops, words), KEY_LETTERS))
-    return ops.shift_right(
-        ops.sum_by(ops.lower(codes) * weights, words.ids, ops.size(words.firsts)), _KEY_SHIFT
-    )
+    totals = ops.sum_by(ops.lower(codes) * weights, words.ids, ops.size(words.firsts))
+    return ops.shift_right(totals, _KEY_SHIFT)
 
 
 def _among(ops: TextOperations, ascending: Array, values: Array) -> Array:

@@ -111,9 +111,8 @@ class TextOperations(Operations):
     def from_codes(self, codes: Array, rows: Array, count: Array) -> Array:
         """[97, 98, 99], [0, 0, 1], 2 -> ["ab", "c"]"""
         text = codes.astype("<i4").tobytes().decode("utf-32-le")
-        return self.strings(
-            [text[start:end] for start, end in pairwise(self.row_splits(rows, count).tolist())]
-        )
+        splits = self.row_splits(rows, count).tolist()
+        return self.strings([text[start:end] for start, end in pairwise(splits)])
 
     # The rest is built on the above.
 
@@ -170,6 +169,5 @@ TEXT = TextOperations()
 
 
 def _rows(lists: Sequence[Sequence]) -> np.ndarray:
-    return np.repeat(
-        np.arange(len(lists), dtype=np.int64), np.fromiter(map(len, lists), np.int64, len(lists))
-    )
+    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    return np.repeat(np.arange(len(lists), dtype=np.int64), lengths)

@@ -44,9 +44,8 @@ def character_origins(ops: TextOperations, segments: Translated) -> Ragged:
     offsets = ops.running_sum(source_lengths, ops.take(segments.rows, source.rows)) - source_lengths
     span_offsets = ops.take(offsets, ops.nonzero(source_spans >= 0))
     linked = _linked_characters(ops, source, target, _word_links(ops, source, target, segments))
-    starts = ops.where(
-        target_spans >= 0, ops.take_or(span_offsets, target_spans, 0), ops.take_or(offsets, linked, 0)
-    )
+    linked_starts = ops.take_or(offsets, linked, 0)
+    starts = ops.where(target_spans >= 0, ops.take_or(span_offsets, target_spans, 0), linked_starts)
 
     # What is written is each segment's characters, and then the spans that it dropped.
     is_dropped = ops.count_by(target_spans + 1, ops.size(span_lengths) + 1)[1:] == 0
@@ -72,9 +71,8 @@ def _restored(
     span = ops.where(is_placeholder & (span < ops.take(first_spans, side.rows + 1)), span, -1)
     is_mark = (side.codes >= min(_MARKS)) & (side.codes <= max(_MARKS))
     is_doubled = (side.codes == ord("ß")) & (ops.take(segments.cases, side.rows) == CAPITALS)
-    return span, ops.where(
-        is_placeholder | is_mark, ops.take_or(span_lengths, span, 0), ops.where(is_doubled, 2, 1)
-    )
+    sizes = ops.where(is_doubled, 2, 1)
+    return span, ops.where(is_placeholder | is_mark, ops.take_or(span_lengths, span, 0), sizes)
 
 
 def _linked_characters(ops: TextOperations, source: Characters, target: Characters, links: Array) -> Array:
@@ -105,9 +103,8 @@ def _word_links(ops: TextOperations, source: Characters, target: Characters, seg
     place, last = ops.range(ops.size(segment)) - first_own, first + source_words - 1
 
     diagonal = first + (2 * place + 1) * source_words // (2 * words)
-    near = ops.clip(
-        diagonal[:, None] + ops.range(2 * REACH + 1)[None, :] - REACH, first[:, None], last[:, None]
-    )
+    near = diagonal[:, None] + ops.range(2 * REACH + 1)[None, :] - REACH
+    near = ops.clip(near, first[:, None], last[:, None])
     (source_stems, source_kinds), (stems, kinds) = _stems(ops, source), _stems(ops, target)
     merit = (
         SAME_STEM * ops.integers(ops.take_or(source_stems, near, -1) == stems[:, None])

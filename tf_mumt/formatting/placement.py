@@ -49,18 +49,13 @@ def put_back(
     """
     lines, line_rows = ops.split(translations, "\n")
     text = ops.to_codes(lines)
-    source, target = (
-        _Side(side, ops.row_splits(side.rows, ops.size(lines)))
-        for side in (
-            characters_of(ops, ops.to_codes(ops.split(plain, "\n").values)),
-            characters_of(ops, text),
-        )
-    )
+    source_text = ops.to_codes(ops.split(plain, "\n").values)
+    sides = [characters_of(ops, each) for each in (source_text, text)]
+    source, target = (_Side(side, ops.row_splits(side.rows, ops.size(lines))) for side in sides)
     tree, (line_starts, line_ends) = nest(ops, markup), source.around(ops, markup.lines)
     source_gaps = ops.minimum(line_starts + markup.offsets, line_ends)
-    source_depths = ops.take_or(
-        tree.depths, ops.last_up_to(source_gaps, ops.range(source.line_starts[-1])), 0
-    )
+    piece_before = ops.last_up_to(source_gaps, ops.range(source.line_starts[-1]))  # by source character
+    source_depths = ops.take_or(tree.depths, piece_before, 0)
     sources = _source_characters(ops, source, target, origins, line_rows, ops.size(plain))
     sources = _by_whole_words(ops, sources, source.characters, target.characters, source_depths)
     gaps, ranks = _place(ops, markup, tree, source_gaps, sources, source, target)
@@ -78,9 +73,8 @@ def _source_characters(
     within_text = ops.range(ops.size(lines)) - ops.take(target.line_starts, first_line)
     index = ops.minimum(ops.take(first_origins, row) + within_text, ops.take(first_origins, row + 1) - 1)
     start, end = source.around(ops, lines)
-    return ops.clip(
-        ops.take(source.line_starts, first_line) + ops.take_or(origins.values, index, 0), start, end - 1
-    )
+    sources = ops.take(source.line_starts, first_line) + ops.take_or(origins.values, index, 0)
+    return ops.clip(sources, start, end - 1)
 
 
 def _by_whole_words(
@@ -91,15 +85,11 @@ def _by_whole_words(
     So "d<b>og</b>s" gives "<b>Hunde</b>". A copied word keeps its own, and a tag within it stays there.
     """
     words, size = target.words, ops.size(depths) + 1
-    changes = ops.sum_by(
-        ops.take_or(source.codes, sources, -1) != target.codes, words.ids, ops.size(words.firsts)
-    )
+    differs = ops.take_or(source.codes, sources, -1) != target.codes
+    changes = ops.sum_by(differs, words.ids, ops.size(words.firsts))
     from_end = size - 1 - ops.range(size - 1)  # so that of equal depths, the first is the greatest
-    deepest = (
-        size
-        - 1
-        - ops.max_by(depths * size + from_end, source.words.ids, ops.size(source.words.firsts)) % size
-    )
+    greatest = ops.max_by(depths * size + from_end, source.words.ids, ops.size(source.words.firsts))
+    deepest = size - 1 - greatest % size
     source_word = ops.take_or(source.words.ids, ops.take(sources, ops.take(words.firsts, words.ids)), -1)
     return ops.where(ops.take(changes, words.ids) == 0, sources, ops.take_or(deepest, source_word, 0))
 
@@ -126,9 +116,8 @@ def _place(
     # What stood at an edge of its parent, as a bullet does, stays at that edge.
     (source_start, source_end), (start, end) = (side.around(ops, markup.lines) for side in (source, target))
     alone = ops.clip(_gaps_by_neighbours(ops, source_gaps, markup.goes_with_next, sources), start, end)
-    alone = ops.where(
-        source_gaps == of_parent(ops.max_by(source_gaps, openers, count), source_end), end, alone
-    )
+    is_last = source_gaps == of_parent(ops.max_by(source_gaps, openers, count), source_end)
+    alone = ops.where(is_last, end, alone)
     alone = ops.where(source_gaps == of_parent(source_gaps, source_start), start, alone)
     # Those whose partners are in other lines keep their order.
     loose = ops.nonzero((markup.steps != 0) & (tree.steps == 0))

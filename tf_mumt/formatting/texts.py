@@ -13,7 +13,7 @@ from tf_mumt.results import Candidate
 from tf_mumt.text.markup import SIGN_OF_MARKUP
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.rewriting import compiled
-from tf_mumt.text.segments import PLAIN, SAYS_SOMETHING, Segment, has_ascii_letter
+from tf_mumt.text.segments import PLAIN, SAYS_SOMETHING, Segment, has_letter
 from tf_mumt.text.vocabulary import Vocabulary
 
 
@@ -92,12 +92,8 @@ def around_network(
         [each if _says_something(each.text) else each._replace(text=line, links=()) for each in own]
         for line, own in zip(masked, search(masked), strict=True)
     ]
-    if places := [
-        (number, row, rank)
-        for number, row in enumerate(rows)
-        if masked[row] != segments[row]
-        for rank in range(len(found[row]))
-    ]:
+    named = [(number, row) for number, row in enumerate(rows) if masked[row] != segments[row]]
+    if places := [(number, row, rank) for number, row in named for rank in range(len(found[row]))]:
         texts = TEXT.strings([found[row][rank].text for _, row, rank in places])
         texts = restore_names(TEXT, texts, TEXT.integers(places)[:, 0], names)
         for (_, row, rank), text in zip(places, texts, strict=True):
@@ -106,7 +102,7 @@ def around_network(
 
 
 def _says_something(text: str) -> bool:
-    return bool(has_ascii_letter(text) or compiled(SAYS_SOMETHING).fullmatch(text.encode()))
+    return has_letter(text) or bool(compiled(SAYS_SOMETHING).fullmatch(text.encode()))
 
 
 def _replaced(texts: Sequence[str], rows: Sequence[int], updates: Sequence[str]) -> list[str]:

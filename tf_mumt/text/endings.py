@@ -10,10 +10,7 @@ _MARKS = "?!？！؟…"
 ENDING_RULES = (
     (rf"(?m){BREAK}(?:.*?([{_MARKS}]+|\.\.\.)|.*)$", rf"{BREAK}\1"),
     *((rf"({BREAK}.*){mark}", rf"\1{plain}") for mark, plain in ("？?", "！!", "؟?")),
-    (
-        rf"(?m)^((?:[^{_MARKS};՞՜\n]*)(?:[\p{{Lu}}\p{{Ll}}]|{PLACEHOLDER})) ?\.?{BREAK}(.+)$",
-        r"\1\2",
-    ),
+    (rf"(?m)^((?:[^{_MARKS};՞՜\n]*)(?:[\p{{Lu}}\p{{Ll}}]|{PLACEHOLDER})) ?\.?{BREAK}(.+)$", r"\1\2"),
     (f"{BREAK}.*", ""),
 )
 

@@ -44,10 +44,7 @@ CLOSING_TAG = r"[<\[]/.*|\x1b\[(?:0*|2[2-9]|39|49)m(?:\x1b\[0*K)?|[\x{202c}\x{20
 LONE_TAG = r"<.*/>|<[!?].*|<.*</.*|\x1b.*[^m]|[{\]].*"
 EMPTY_ELEMENT = r"<[^<]*/>"
 # They leave what the two tags of a pair share.
-NAME_RULES: tuple[Rule, ...] = (
-    (r"(?m)^(?:[^<\n]|<$).*", ""),
-    (r"(?m)^</?([^ />\n]*).*", r"\1"),
-)
+NAME_RULES: tuple[Rule, ...] = ((r"(?m)^(?:[^<\n]|<$).*", ""), (r"(?m)^</?([^ />\n]*).*", r"\1"))
 
 _PIECE = rf"{FENCE}[^{FENCE}\n]*{FENCE}"
 _INVISIBLE = r"[\x{200b}\x{200e}\x{200f}\x{2060}\x{61c}]"
@@ -76,6 +73,7 @@ def _fenced(kind: str, group: int) -> str:
     return rf"{FENCE}{kind}\{group}{FENCE}"
 
 
+_AS_LONE = rf"\1{_fenced(ALONE, 2)}\3"
 _AS_PAIR = rf"\1{_fenced(OPENER, 2)}\3{_fenced(CLOSER, 4)}\5"
 
 
@@ -103,36 +101,27 @@ def _enclosures(openers: str, closers: str, also_inside: str = "") -> list[Rule]
     return [(line, _AS_PAIR), *[(sentences, _AS_PAIR)] * 2]  # one match takes the start of the next
 
 
-_MARKERS = (
-    rf"(?m)^({_EDGE})((?:{_MARKER})(?:{SPACE}+(?:{_MARKER}))*)({TAG}*{SPACE})",
-    rf"\1{_fenced(ALONE, 2)}\3",
-)
+_MARKERS = (rf"(?m)^({_EDGE})((?:{_MARKER})(?:{SPACE}+(?:{_MARKER}))*)({TAG}*{SPACE})", _AS_LONE)
 _BRACKETS = _enclosures(r"(\[（【《〈", r")\]）】》〉")
 # For lines with TAG in the place of each tag.
 FRAME_RULES: tuple[Rule, ...] = (
-    (
-        rf"(?m)^((?:{SPACE}|{_INVISIBLE})+)([^\s\p{{Zs}}])",
-        rf"{_fenced(ALONE, 1)}\2",
-    ),
+    (rf"(?m)^((?:{SPACE}|{_INVISIBLE})+)([^\s\p{{Zs}}])", rf"{_fenced(ALONE, 1)}\2"),
     (
         rf"(?m)^({_EDGE})({_ORNAMENT} ?)(\p{{Lu}}\pL* [^|~*<>{{}}{FENCE}\n]*{_STOP})( ?{_ORNAMENT})({_EDGE})$",
         _AS_PAIR,
     ),
     _MARKERS,
-    (
-        rf"(?m)^({_EDGE})(\p{{Nd}}{{1,2}}(?:[.)]|[:/–-] | [-–] ))([\p{{Lu}}\p{{Lo}}][\pL\pM ])",
-        rf"\1{_fenced(ALONE, 2)}\3",
-    ),
+    (rf"(?m)^({_EDGE})(\p{{Nd}}{{1,2}}(?:[.)]|[:/–-] | [-–] ))([\p{{Lu}}\p{{Lo}}][\pL\pM ])", _AS_LONE),
     (rf"(?m)^({_EDGE})({_UNSPACED_MARKER})", rf"\1{_fenced(ALONE, 2)}"),
     (
         rf"(?m)^({_EDGE})(\p{{Nd}}{{1,2}}(?:\.\p{{Nd}}{{1,2}})+)({SPACE}+\p{{Lu}}\pL*(?: \pL+){{0,4}}$)",
-        rf"\1{_fenced(ALONE, 2)}\3",
+        _AS_LONE,
     ),
     (rf"(?m)([^\s{FENCE}]{SPACE}*)({_INVISIBLE}+| #{{1,6}}| ={{2,6}})$", rf"\1{_fenced(ALONE, 2)}"),
     (rf"(?m)(^|[^\n{OPENER}{ALONE}])(!?\[)([^\[\]{FENCE}\n]+)(\]\([^()\s{FENCE}{TAG}]+\))()", _AS_PAIR),
     *(_emphasis(*each) for each in (("*", 3), ("*", 2), ("_", 2), ("~", 2), ("*", 1), ("_", 1))),
-    (rf"(?m)(\pL{_STOP})({_TRAILER})( |{_EDGE}$)", rf"\1{_fenced(ALONE, 2)}\3"),
-    (rf"(?m)([\pL\pM,{_DOUBLE}]|{_STOP})({_REFERENCES})([.,;]?(?: |{_EDGE}$))", rf"\1{_fenced(ALONE, 2)}\3"),
+    (rf"(?m)(\pL{_STOP})({_TRAILER})( |{_EDGE}$)", _AS_LONE),
+    (rf"(?m)([\pL\pM,{_DOUBLE}]|{_STOP})({_REFERENCES})([.,;]?(?: |{_EDGE}$))", _AS_LONE),
     *_BRACKETS,
     *_enclosures(_DOUBLE, _DOUBLE),
     _enclosures("'‘‚‹›", "'’‘‹›", r"|\pL['’]\pL")[0],

@@ -30,13 +30,13 @@ def restore(translations: Sequence[str], segments: Sequence[Segment]) -> list[st
     return [text.strip(" " + MID_WORD) for text in rewrite(filled, *RESTORING_RULES)]
 
 
+def _set_apart(span: str) -> str:
+    is_address = not span.isdigit() and compiled(ADDRESS).fullmatch(span.encode())
+    return APART + span + APART if is_address else span
+
+
 def _fill(translation: str, segment: Segment) -> str:
-    spans = {
-        mark: APART + span + APART
-        if not span.isdigit() and compiled(ADDRESS).fullmatch(span.encode())
-        else span
-        for mark, span in zip(PLACEHOLDERS, segment.spans, strict=False)
-    }
+    spans = dict(zip(PLACEHOLDERS, map(_set_apart, segment.spans), strict=False))
 
     def span_of(match: re.Match[str]) -> str:
         if match[0] not in spans:

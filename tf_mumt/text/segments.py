@@ -28,11 +28,10 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ff65}]
 JOINING_RULES = ((f"({UNSPACED}){BREAK}+", r"\1"), (f"[ {BREAK}]{{2,}}|{BREAK}", " "), ("(?m)^ | $", ""))
 # How a sentence is cased. The last two are Title Case.
 PLAIN, CAPITALS, EVERY_WORD, LONG_WORDS = range(4)
-Recase = Callable[
-    [Sequence[str]], tuple[list[str], list[int]]
-]  # sentences in plain case, and the case of each
+# Gives the sentences in plain case, and the case of each.
+Recase = Callable[[Sequence[str]], tuple[list[str], list[int]]]
 
-has_ascii_letter = re.compile("[A-Za-z]").search
+_ASCII_LETTER = re.compile("[A-Za-z]")
 
 
 class Segment(NamedTuple):
@@ -54,6 +53,10 @@ class _Sentence(NamedTuple):
     spaced: bool  # whether a space goes before it
     row: int
     line: int
+
+
+def has_letter(text: str) -> bool:
+    return bool(_ASCII_LETTER.search(text) or compiled(LETTER).search(text.encode()))
 
 
 def cut_into_segments(
@@ -79,7 +82,7 @@ def cut_into_segments(
         if opens := not segments or segments[-1].row != row:
             spans, used, last_line = masked[row][1], 0, 0
         for place, part in enumerate(cutter.cut(sentence, count_placeholders(sentence) if spans else 0)):
-            worded = bool(has_ascii_letter(part) or compiled(LETTER).search(part.encode()))
+            worded = has_letter(part)
             if line > last_line or opens:
                 joiner = "\n" * (line - last_line)
             elif worded and segments[-1].worded:

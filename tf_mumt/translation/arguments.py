@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable
 
 from tf_mumt.errors import MumtError
-from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
+from tf_mumt.translation.backends.protocol import Search
+from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES, WIDEST_BEAM
 
 
 def checked_batch_size(size: int) -> int:
@@ -34,8 +35,7 @@ def checked_texts(texts: Iterable[str]) -> list[str]:
     return [text.decode() for text in encoded]
 
 
-def checked_pairs(texts: Iterable[str], translations: Iterable[str]) -> tuple[list[str], list[str]]:
-    sources, targets = checked_texts(texts), checked_texts(translations)
-    if len(sources) != len(targets):
-        raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
-    return sources, targets
+def sized(search: Search, n: int, beam: int, batch_size: int) -> Search:
+    width = max(checked_count("n", n, WIDEST_BEAM), checked_count("beam", beam, WIDEST_BEAM))
+    ranks = 1 if n == 1 else width  # later ones take the place of repeats
+    return search._replace(n=ranks, beam=width, batch_size=checked_batch_size(batch_size))

@@ -1,6 +1,7 @@
 """Drafts for the texts of a file or a folder, in their order, and the review sheet that lists them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,10 +41,9 @@ class Drafter:
         is_corrected: Callable[[str], bool],
     ) -> None:
         self.is_corrected = is_corrected  # by the sheet, or in the model's memory
-        self._request, self._alternatives, self._drafts = request, alternatives, drafts
-        self._options = {
-            key: getattr(request, key) for key in ("to", "beam", "batch_size", "engine", "source")
-        }
+        self._request = request
+        options = {key: getattr(request, key) for key in ("to", "beam", "batch_size", "engine", "source")}
+        self._alternatives, self._drafts = partial(alternatives, **options), partial(drafts, **options)
         self._corrections = LineCorrections(corrected.rows if corrected else [])
         self._reviewed: list[tuple[str, Draft, str]] = []  # text, draft, correction
 
@@ -54,13 +54,9 @@ class Drafter:
         if self._request.sheet:
             return [draft.alternatives for draft in self.drafts(texts)]
         distinct = list(dict.fromkeys(texts))
-        answers = self._alternatives(distinct, n=self._request.n_best or 1, **self._options)
-        found = dict(zip(distinct, answers, strict=True))
-        corrections = map(self._corrections.of_next, texts)
-        return [
-            [Hypothesis(own, 0.0)] if own else found[text]
-            for text, own in zip(texts, corrections, strict=True)
-        ]
+        found = dict(zip(distinct, self._alternatives(distinct, n=self._request.n_best or 1), strict=True))
+        corrected = [(text, self._corrections.of_next(text)) for text in texts]
+        return [[Hypothesis(own, 0.0)] if own else found[text] for text, own in corrected]
 
     def drafts(self, texts: list[str]) -> list[Draft]:
         sheet, distinct = self._request.sheet, list(dict.fromkeys(texts))
@@ -69,7 +65,7 @@ class Drafter:
                 refuse_oversize(sheet, line, line, text)
         # A sheet gets no more alternatives than the beam gives: a wider one could change the translation.
         n = self._request.n_best or (min(self._request.beam, DEFAULT_BEAM) if sheet else 1)
-        found = dict(zip(distinct, self._drafts(distinct, n=n, **self._options), strict=True))
+        found = dict(zip(distinct, self._drafts(distinct, n=n), strict=True))
         drafts = []
         for text in texts:
             draft = found[text]

@@ -44,7 +44,7 @@ class FileJob:
             if output is None:
                 raise MumtError(f"{path} is a folder. Name one for the translations with -o.")
             self._folder = InputFolder.read(path, output, languages, request.as_lines)
-            members = [path / each for each in (*self._folder.translated, *self._folder.copied)]
+            members = [path / each for each in self._folder.members]
         self._outputs = Outputs([*self._sources, *members, *lists, *model_files], notify)
         if request.sheet:
             self._outputs.check(request.sheet)
@@ -108,7 +108,7 @@ class FileJob:
         return file
 
     def _check_folder(self, folder: InputFolder) -> int:
-        for member in (*folder.translated, *folder.copied):
+        for member in folder.members:
             if (target := self._ends(member)[1]).exists():
                 self._outputs.check(target)
         total = 0
@@ -120,18 +120,14 @@ class FileJob:
         return total
 
     def _write_folder(self, folder: InputFolder, translate: Translate) -> None:
-        for parent in sorted(
-            {each for member in (*folder.translated, *folder.copied) for each in member.parents}
-        ):
+        for parent in sorted({each for member in folder.members for each in member.parents}):
             source, target = self._ends(parent)
             target.mkdir(mode_from([source]), parents=True, exist_ok=True)
         for source, target in map(self._ends, folder.translated):  # read anew, so that only one is in memory
             self._write(self._open(source, target), target, translate)
         for source, target in map(self._ends, folder.copied):
-            with (
-                source.open("rb") as original,
-                self._outputs.open(target, source.stat().st_mode & 0o777) as copy,
-            ):
+            mode = source.stat().st_mode & 0o777
+            with source.open("rb") as original, self._outputs.open(target, mode) as copy:
                 shutil.copyfileobj(original, copy)
         for notice in folder.notices():
             self._notify(f"{self.request.path}: {notice}.")

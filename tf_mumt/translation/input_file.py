@@ -62,13 +62,11 @@ class InputFile:
             return []
         drafts = [draft for chunk in self._chunks for draft in translate(chunk)]
         segments, notices = self.document.segments, list(self.document.notices)
-        if doubtful := [
-            each for each, draft in zip(segments, drafts, strict=True) if not each.accepts(draft)
-        ]:
-            openings = listed([repr(each.plain[:30]) for each in doubtful])
+        drafted = zip(segments, drafts, strict=True)
+        if doubtful := [repr(each.plain[:30]) for each, draft in drafted if not each.accepts(draft)]:
             notices.append(
                 f"{len(doubtful):,} of {len(segments):,} segments came back empty or with their codes out of place, "
-                f"and were mended by guess. Check those that start {openings}"
+                f"and were mended by guess. Check those that start {listed(doubtful)}"
             )
         output.write(self.document.write(drafts))
         return [f"{self.path}: {notice}." for notice in notices]
@@ -83,9 +81,8 @@ class InputFile:
                     file=self.path,
                 )
         texts = [segment.text for segment in self.document.segments]
-        return LineInput(
-            (texts[at : at + CHUNK_LINES] for at in range(0, len(texts), CHUNK_LINES)), len(texts)
-        )
+        starts = range(0, len(texts), CHUNK_LINES)
+        return LineInput((texts[at : at + CHUNK_LINES] for at in starts), len(texts))
 
 
 def _is_same(path: Path | None, output: Path | None) -> bool:

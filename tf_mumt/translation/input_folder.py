@@ -35,6 +35,10 @@ class InputFolder(NamedTuple):
     copied: list[Path]
     left_out: list[Path]
 
+    @property
+    def members(self) -> list[Path]:
+        return [*self.translated, *self.copied]
+
     @classmethod
     def read(cls, path: Path, output: Path, languages: Collection[str], as_lines: bool) -> "InputFolder":
         """Plain text ends in .txt, or in one of `languages`, as book.en does."""
@@ -48,9 +52,8 @@ class InputFolder(NamedTuple):
             )
         found = cls([], [], [])
         for parent, folders, names in os.walk(path, onerror=_refuse):
-            within = [
-                Path(parent, name) for name in folders if Path(parent, name).resolve() != output.resolve()
-            ]
+            within = [Path(parent, name) for name in folders]
+            within = [each for each in within if each.resolve() != output.resolve()]
             folders[:] = [each.name for each in within if _is_entered(each)]
             found.left_out.extend(each.relative_to(path) for each in within if not _is_entered(each))
             for file in (Path(parent, name) for name in names):
@@ -69,9 +72,8 @@ class InputFolder(NamedTuple):
 
     def notices(self) -> list[str]:
         """Of the copies, those that a user may have expected to be translated come first."""
-        copied = sorted(
-            self.copied, key=lambda file: file.suffix.lower() not in (".txt", ".json", *UNSUPPORTED)
-        )
+        like_text = (".txt", ".json", *UNSUPPORTED)
+        copied = sorted(self.copied, key=lambda file: file.suffix.lower() not in like_text)
         kinds = {
             "copied without translation": copied,
             "left out, as hidden folders, links or locks": self.left_out,

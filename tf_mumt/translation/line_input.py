@@ -26,12 +26,8 @@ def open_lines(path: Path | None) -> LineInput:
         return LineInput(_checked(arriving_lines(cast(BufferedIOBase, sys.stdin.buffer), name), name), None)
     if path.is_fifo() or path.is_char_device():  # can be read only once
         return LineInput(_checked(arriving_lines(path.open("rb"), name), name), None)
-    return LineInput(_checked(line_chunks(path), name), count_lines(path))
-
-
-def count_lines(path: Path) -> int:
-    """Refuses a file with any line that cannot be translated."""
-    return sum(map(len, _checked(line_chunks(path), str(path))))
+    total = sum(map(len, _checked(line_chunks(path), name)))
+    return LineInput(_checked(line_chunks(path), name), total)
 
 
 def read_pairs(first: Path | None, second: Path) -> LineInput:
@@ -66,12 +62,8 @@ def _name(path: Path | None) -> str:
 
 def _checked(chunks: Iterable[list[str]], name: str) -> Iterator[list[str]]:
     def too_long(number: int | None, size: str) -> CorpusError:
-        return CorpusError(
-            f"{name}, line {number} has {size} bytes; the limit is {TEXT_BYTES:,}. "
-            "Put one sentence or paragraph on a line.",
-            file=None if name == STDIN else name,
-            line=number,
-        )
+        problem = f"has {size} bytes; the limit is {TEXT_BYTES:,}. Put one sentence or paragraph on a line."
+        return CorpusError.at(name if name == STDIN else Path(name), problem, number)
 
     done = 0
     try:

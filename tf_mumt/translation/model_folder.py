@@ -39,9 +39,7 @@ def find_model(path: Path | str) -> ModelFolder:
     if RunFolder(path).exists():
         run = RunFolder.open(path)
         if not run.config.is_file():
-            raise ModelError(
-                f"{run.config} is missing: the run is damaged, or has not got that far.", file=run.config
-            )
+            raise ModelError.at(run.config, "is missing: the run is damaged, or has not got that far.")
         return ModelFolder(path, read_config(run).languages, run)
     if path.suffix == ".keras" and path.is_file():
         return ModelFolder(path, _keras_languages(path))
@@ -52,17 +50,13 @@ def find_model(path: Path | str) -> ModelFolder:
         return ModelFolder(path, lite.config.languages, lite=lite)
     if not path.is_dir():
         reason = "it is a file" if path.exists() else "there is no such folder or file"
-        raise ModelError(
-            f"{path} is not a model: {reason}. Give the folder of a run or an export, or a .keras or .mumt file.",
-            file=path,
-        )
+        way_out = "Give the folder of a run or an export, or a .keras or .mumt file"
+        raise ModelError.at(path, f"is not a model: {reason}. {way_out}.")
     if numbered := versions(path):
         path = numbered[max(numbered)]
     elif not (path / "saved_model.pb").exists() and not (path / CARD).exists():
-        raise ModelError(
-            f"{path} is not a model: it has neither a run's run.json nor an export's saved_model.pb.",
-            file=path,
-        )
+        reason = "it has neither a run's run.json nor an export's saved_model.pb"
+        raise ModelError.at(path, f"is not a model: {reason}.")
     return _exported(path)
 
 

@@ -7,11 +7,7 @@ from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
 from tf_mumt.formatting.names import Known, NameScreen
-from tf_mumt.formatting.texts import (
-    around_network,
-    take_out,
-    to_plain_case,
-)
+from tf_mumt.formatting.texts import around_network, take_out, to_plain_case
 from tf_mumt.results import (
     AUTO,
     BOTH,
@@ -33,7 +29,7 @@ from tf_mumt.translation.assembly import Assembly, Reading, finished
 from tf_mumt.translation.backends import phrases
 from tf_mumt.translation.backends.protocol import Search
 from tf_mumt.translation.engines import Engines
-from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.translation.limits import DEFAULT_BEAM, WIDEST_BEAM
 from tf_mumt.translation.rescoring import CANDIDATES, Rescorer
 from tf_mumt.translation.threads import in_requests
 from tf_mumt.translation.word_links import choices_that_spell
@@ -66,15 +62,12 @@ class Pipeline:
     def engines(self) -> tuple[str, ...]:
         return self._engines.names
 
-    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
-        search = Search(language, 1, DEFAULT_BEAM, DEFAULT_BATCH_SIZE, engine, source)
+    def choose(self, texts: Sequence[str], search: Search) -> list[str]:
         return [route.engine for route in self._routes(self._read(texts), search)]
 
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]:
-        sentences, target = (
-            self._read(texts).sentences(),
-            None if language is None else self._languages[language],
-        )
+        sentences = self._read(texts).sentences()
+        target = None if language is None else self._languages[language]
         found = self._engines.phrases().identifier.identify(sentences, target)
         return [each if own else None for each, own in zip(found, sentences, strict=True)]
 
@@ -88,19 +81,16 @@ class Pipeline:
         network, reading = self._engines.network(), self._read(texts)
 
         def request(lines: Sequence[str], keys: Sequence[str]) -> list[list[Candidate]]:
-            return around_network(
-                self._name_screen,
-                lines,
-                lambda own: network.sample(own, language, keys, temperature, batch_size),
-            )
+            def draw(masked: list[str]) -> list[list[Candidate]]:
+                return network.sample(masked, language, keys, temperature, batch_size)
+
+            return around_network(self._name_screen, lines, draw)
 
         worded = reading.worded()
         lines = [segment.text for segment in worded.values()]
         keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
-        drawn = in_requests(request, [lines, keys], batch_size)
-        return Assembly(
-            reading, {index: own[0] for index, own in zip(worded, drawn, strict=True)}
-        ).hypotheses()
+        drawn = [own[0] for own in in_requests(request, [lines, keys], batch_size)]
+        return Assembly(reading, dict(zip(worded, drawn, strict=True))).hypotheses()
 
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
@@ -115,16 +105,11 @@ class Pipeline:
 
         return in_requests(request, [texts, translations], batch_size)
 
-    def align(
-        self, text: str, translation: str, language: int, engine: str, source: int | None
-    ) -> Alignment | None:
-        reading, search = (
-            self._read([text]),
-            Search(language, 1, DEFAULT_BEAM, DEFAULT_BATCH_SIZE, engine, source),
-        )
+    def align(self, text: str, translation: str, search: Search) -> Alignment | None:
+        reading = self._read([text])
         (route,) = self._routes(reading, search)
         if route.engine == NETWORK:
-            return self._engines.network().align(text, translation, language)
+            return self._engines.network().align(text, translation, search.language)
         routes = [route._replace(engine=PHRASES)]  # `both` only picks among theirs
         (result,) = self._results(reading, routes, search)
         if result.hypotheses[0].text == translation:
@@ -193,12 +178,9 @@ class Pipeline:
             if tag is None:
                 lists = self._search_network(lines, search)
             else:
-                constrain = search.constraints
-                forced = (
-                    [constrain(each.text, routes[each.row].source) for each in share.values()]
-                    if constrain
-                    else []
-                )
+                forced = []
+                if constrain := search.constraints:
+                    forced = [constrain(each.text, routes[each.row].source) for each in share.values()]
                 lists = self._search_phrases(lines, tag, forced, search._replace(engine=engine))
             found.update(zip(share, lists, strict=True))
         return found
@@ -227,12 +209,10 @@ class Pipeline:
         def find(lines: Sequence[str]) -> list[list[Candidate]]:
             return network.search(lines, search.language, search.n, search.beam, search.batch_size)
 
-        return in_requests(
-            partial(around_network, self._name_screen, search=find), [lines], search.batch_size
-        )
+        request = partial(around_network, self._name_screen, search=find)
+        return in_requests(request, [lines], search.batch_size)
 
     def _read(self, texts: Sequence[str]) -> Reading:
         plain, marked = take_out(texts)
-        return Reading(
-            plain, cut_into_segments(plain, self._cutter, self._split_sentences, self._recase), marked
-        )
+        segments = cut_into_segments(plain, self._cutter, self._split_sentences, self._recase)
+        return Reading(plain, segments, marked)

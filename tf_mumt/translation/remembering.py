@@ -52,12 +52,8 @@ def joined(parts: Sequence[Part], found: Sequence[Sequence[Hypothesis]]) -> list
         waiting, text, after_words = iter(chosen), "", False
         for part in parts:
             # Sentences that had no space between them may need one in the target's script.
-            needs_space = (
-                after_words
-                and part.source
-                and unicodedata.east_asian_width(text[-1:] or "。") not in ("W", "F")
-            )
-            text += part.gap or (" " if needs_space else "")
+            is_wide = unicodedata.east_asian_width(text[-1:] or "。") in ("W", "F")
+            text += part.gap or (" " if after_words and part.source and not is_wide else "")
             text += next(waiting).text if part.translation is None else part.translation
             after_words = bool(part.source)
         score = sum(each.score * size for each, size in zip(chosen, sizes, strict=True)) / max(sum(sizes), 1)
@@ -72,13 +68,10 @@ def joined_draft(parts: Sequence[Part], drafts: Sequence[Draft]) -> Draft:
     found = joined(parts, [draft.alternatives for draft in drafts])
     sizes = [len(part.source) for part in parts if part.translation is None]
     doubt = sum((1 - draft.confidence) * size for draft, size in zip(drafts, sizes, strict=True))
-    return Draft(
-        *found[0],
-        1 - doubt / sum(len(part.source) for part in parts),
-        [warning for draft in drafts for warning in draft.warnings],
-        found,
-        next((part.language for part in parts if part.language), None),
-    )
+    confidence = 1 - doubt / sum(len(part.source) for part in parts)
+    warnings = [warning for draft in drafts for warning in draft.warnings]
+    language = next((part.language for part in parts if part.language), None)
+    return Draft(*found[0], confidence, warnings, found, language)
 
 
 def around_memory(
@@ -109,12 +102,8 @@ def _matches(memory: TranslationMemory, text: str, to: str, source: str | None) 
         if not (correction := memory.find(stretch, to, source)):
             return None
         first, last = outer or (start, end)
-        return Match(
-            first,
-            last,
-            text[first:start] + correction.translation + text[end:last],
-            correction.source_language,
-        )
+        translation = text[first:start] + correction.translation + text[end:last]
+        return Match(first, last, translation, correction.source_language)
 
     if "\n" in text and (whole := find(0, len(text))):
         yield whole
@@ -135,8 +124,7 @@ def _matches(memory: TranslationMemory, text: str, to: str, source: str | None) 
         for number, sentence in enumerate(sentences, 1):
             if (start := spaced.find(_SPACE.sub(" ", sentence), done, last)) >= 0:
                 done = start + len(sentence)
-                outer = (
-                    line.start() if number == 1 else start,
-                    line.end() if number == len(sentences) else done,
-                )
-                yield from filter(None, [find(start, done, outer)])
+                left = line.start() if number == 1 else start
+                right = line.end() if number == len(sentences) else done
+                if match := find(start, done, (left, right)):
+                    yield match

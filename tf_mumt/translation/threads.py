@@ -11,7 +11,6 @@ from typing import TypeVar
 from tf_mumt.tensorflow_startup import cores, import_quietly
 from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
 
-Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 
 MOST_THREADS = 8  # each holds a batch in memory
@@ -37,7 +36,11 @@ def in_requests(
 
     sizes = [max(len(text.encode()) for text in row) for row in zip(*columns, strict=True)]
     requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
-    answers = dict(chain.from_iterable(_answer_all(answer, requests)))
+    if (threads := min(_free_cores(), len(requests), MOST_THREADS)) > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            answers = dict(chain.from_iterable(pool.map(answer, requests)))
+    else:
+        answers = dict(chain.from_iterable(map(answer, requests)))
     return [answers[row] for row in range(len(sizes))]
 
 
@@ -53,15 +56,6 @@ def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
         total += sizes[row]
     if rows:
         yield rows
-
-
-def _answer_all(answer: Callable[[Request], Answer], requests: Sequence[Request]) -> list[Answer]:
-    """Side by side, where there are cores for it."""
-    threads = min(_free_cores(), len(requests), MOST_THREADS)
-    if threads <= 1:
-        return list(map(answer, requests))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(answer, requests))
 
 
 def _free_cores() -> int:

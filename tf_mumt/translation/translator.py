@@ -24,18 +24,12 @@ from tf_mumt.smt.threads import share_one_heap
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation import threads
-from tf_mumt.translation.arguments import checked_batch_size, checked_count, checked_pairs, checked_texts
+from tf_mumt.translation.arguments import checked_batch_size, checked_count, checked_texts, sized
 from tf_mumt.translation.backends.protocol import Search, TextModel
 from tf_mumt.translation.drafter import Drafter, FileRequest
 from tf_mumt.translation.engines import Engines, keras_network
 from tf_mumt.translation.file_job import FileJob
-from tf_mumt.translation.limits import (
-    COLDEST,
-    DEFAULT_BATCH_SIZE,
-    DEFAULT_BEAM,
-    HOTTEST,
-    WIDEST_BEAM,
-)
+from tf_mumt.translation.limits import COLDEST, DEFAULT_BATCH_SIZE, DEFAULT_BEAM, HOTTEST
 from tf_mumt.translation.model_folder import ModelFolder, find_model
 from tf_mumt.translation.pipeline import Pipeline
 from tf_mumt.translation.remembering import Part, around_memory, joined, joined_draft, split_by_memory
@@ -128,7 +122,7 @@ class Translator:
         self, texts: Iterable[str], to: str, *, engine: str = AUTO, source: str | None = None
     ) -> list[str]:
         """The one that translates each text. An export that has both says only "auto"."""
-        return self._model.choose(checked_texts(texts), self._language(to), *self._choice(engine, source))
+        return self._model.choose(checked_texts(texts), self._checked_search(to, engine, source))
 
     def identify(self, texts: Iterable[str], to: str | None = None) -> list[Identification | None]:
         """Which of `languages` each text is in; None for one with no word. It takes a model with phrases.
@@ -169,18 +163,12 @@ class Translator:
     def for_request(self, request: FileRequest, notify: Notify, unplaced: Notify) -> "Translator":
         """With its corrections and terms. `unplaced` hears of each term that finds no place."""
         own, to, source = self, request.to, request.source
-        if request.corrections:
-            own = own.with_corrections(request.corrections, to, source)
-            if not (
-                own._corrected and own._corrected.corrections
-            ):  # the reviewer may have typed over the drafts
-                notify(
-                    f"{request.corrections} has nothing in its column `correction`, so no draft was replaced."
-                )
-        if request.terms is not None:
-            own = own.with_terms(
-                request.terms, to, source, lambda *found: unplaced(describe_unplaced(*found))
-            )
+        if sheet := request.corrections:
+            own = own.with_corrections(sheet, to, source)
+            if not (own._corrected and own._corrected.corrections):  # the reviewer may have typed over drafts
+                notify(f"{sheet} has nothing in its column `correction`, so no draft was replaced.")
+        if (terms := request.terms) is not None:
+            own = own.with_terms(terms, to, source, lambda *found: unplaced(describe_unplaced(*found)))
         return own
 
     def drafter(self, job: FileJob) -> Drafter:
@@ -188,9 +176,8 @@ class Translator:
         own = self.checked_for(job.opening(), request.to, request.source, request.path)
 
         def is_corrected(text: str) -> bool:
-            return any(
-                part.language for part in split_by_memory(self.memory, text, request.to, request.source)
-            )
+            parts = split_by_memory(self.memory, text, request.to, request.source)
+            return any(part.language for part in parts)
 
         return Drafter(request, own.alternatives, own.drafts, self._corrected, is_corrected)
 
@@ -219,7 +206,7 @@ class Translator:
     ) -> list[list[Hypothesis]]:
         """Up to `n` different translations of each text, best first, from a beam at least `n` wide."""
         own = self if terms is None else self.with_terms(terms, to, source)
-        search = self._checked_search(to, n, beam, batch_size, engine, source)
+        search = sized(self._checked_search(to, engine, source), n, beam, batch_size)
 
         def ranked(texts: list[str]) -> list[list[Hypothesis]]:
             return [result.hypotheses for result in own._search(texts, search, n)]
@@ -240,7 +227,7 @@ class Translator:
     ) -> list[Draft]:
         """The translations, each with a confidence, warnings of what is probably wrong, and `n` alternatives."""
         own = self if terms is None else self.with_terms(terms, to, source)
-        search = self._checked_search(to, n, beam, batch_size, engine, source)
+        search = sized(self._checked_search(to, engine, source), n, beam, batch_size)
 
         def drafted(texts: list[str]) -> list[Draft]:
             return own._drafts(texts, own._search(texts, search, n), to, source)
@@ -305,7 +292,9 @@ class Translator:
         self, texts: Iterable[str], translations: Iterable[str], to: str, batch_size: int = DEFAULT_BATCH_SIZE
     ) -> list[float]:
         """The mean log-probability of a piece of each translation, given its text, by the network."""
-        sources, targets = checked_pairs(texts, translations)
+        sources, targets = checked_texts(texts), checked_texts(translations)
+        if len(sources) != len(targets):
+            raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
         return self._model.score(sources, targets, self._language(to), checked_batch_size(batch_size))
 
     def alignment(
@@ -322,18 +311,13 @@ class Translator:
         None for an export, projected cross-attention, an over-long pair, or a translation that the phrases
         would not give.
         """
-        return self._model.align(
-            source, translation, self._language(to), *self._choice(engine, source_language)
-        )
+        return self._model.align(source, translation, self._checked_search(to, engine, source_language))
 
-    def _checked_search(
-        self, to: str, n: int, beam: int, batch_size: int, engine: str, source: str | None
-    ) -> Search:
-        width = max(checked_count("n", n, WIDEST_BEAM), checked_count("beam", beam, WIDEST_BEAM))
-        ranks = 1 if n == 1 else width  # later ones take the place of repeats
-        return Search(
-            self._language(to), ranks, width, checked_batch_size(batch_size), *self._choice(engine, source)
-        )
+    def _checked_search(self, to: str, engine: str, source: str | None) -> Search:
+        language = self._language(to)
+        if engine not in ENGINES:
+            raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
+        return Search(language, engine, None if source is None else self._language(source))
 
     def _search(self, texts: list[str], search: Search, n: int) -> list[Result]:
         results = (self._terms or self._model).search(texts, search)
@@ -364,11 +348,6 @@ class Translator:
 
     def _language(self, tag: str) -> int:
         return find_language(tag, self.languages)
-
-    def _choice(self, engine: str, source: str | None) -> tuple[str, int | None]:
-        if engine not in ENGINES:
-            raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
-        return engine, None if source is None else self._language(source)
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

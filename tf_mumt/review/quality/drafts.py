@@ -45,10 +45,8 @@ def read_pairs(
     """None for a text with no words, and for one that was in `to` and stayed as it was."""
     for start in range(0, len(texts), BLOCK_TEXTS):
         block = results[start : start + BLOCK_TEXTS]
-        plain = (
-            _plain(texts[start : start + BLOCK_TEXTS]),
-            _plain([each.hypotheses[0].text for each in block]),
-        )
+        translations = [each.hypotheses[0].text for each in block]
+        plain = _plain(texts[start : start + BLOCK_TEXTS]), _plain(translations)
         x, y = ([mask_spans(text)[0] for text in side] for side in plain)
         languages = _languages(lexicon, x, block, to)
         rows_of = defaultdict(list)
@@ -74,9 +72,8 @@ def _languages(
     """A network needs no source language, so its results may lack one."""
     sources = {row: result.source for row, result in enumerate(results)}
     if (rows := [row for row, source in sources.items() if not source]) and lexicon and lexicon.identifier:
-        sources.update(
-            zip(rows, lexicon.identifier.identify([[texts[row]] for row in rows], to), strict=True)
-        )
+        found = lexicon.identifier.identify([[texts[row]] for row in rows], to)
+        sources.update(zip(rows, found, strict=True))
     return [source.language if source else None for source in sources.values()]
 
 

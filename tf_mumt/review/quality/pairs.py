@@ -43,9 +43,8 @@ class Pair(NamedTuple):
 
 def _links(words: Sequence[Word], others: Sequence[Word]) -> list[Link]:
     stems = {other.stem for other in others}
-    givers: dict[str, dict[str, float]] = defaultdict(
-        dict
-    )  # a stem -> the others' stems that translate to it
+    # For each stem, the others' stems that translate to it.
+    givers: dict[str, dict[str, float]] = defaultdict(dict)
     for other in others:
         for stem, probability in other.translations.items():
             givers[stem][other.stem] = max(probability, givers[stem].get(other.stem, 0))
@@ -54,9 +53,7 @@ def _links(words: Sequence[Word], others: Sequence[Word]) -> list[Link]:
     for word in words:
         forward = {stem: probability for stem, probability in word.translations.items() if stem in stems}
         backward = givers[word.stem]
-        mutual = max(
-            (probability * backward.get(stem, 0) for stem, probability in forward.items()), default=0
-        )
+        mutual = max((forward[stem] * backward.get(stem, 0) for stem in forward), default=0)
         best = max(forward.values(), default=0.0), max(backward.values(), default=0.0)
         in_phrase = word.stem in phrased or not word.in_phrases.isdisjoint(stems)
         links.append(Link(word, *best, math.sqrt(mutual), word.stem in stems, in_phrase))

@@ -137,17 +137,13 @@ def _is_doubtful(link: Link, others: Sequence[Link]) -> bool:
 
 def _changed_numbers(pair: Pair) -> tuple[list[str], list[str]]:
     x, y = (Counter(_FIGURES.findall(text)) for text in (pair.source, pair.translation))
-    lost, new = (
-        [
-            link.word.text
-            for link in links
-            if link.word.is_number
-            and not link.copied
-            and max(link.forward, link.backward) < LEAST_NUMBER_LINK
-        ]
-        for links in (pair.source_links, pair.target_links)
-    )
+    lost, new = _unlinked_numbers(pair.source_links), _unlinked_numbers(pair.target_links)
     return ([*(x - y), *lost], [*(y - x), *new]) if lost and new else (list(x - y), list(y - x))
+
+
+def _unlinked_numbers(links: Sequence[Link]) -> list[str]:
+    numbers = [link for link in links if link.word.is_number and not link.copied]
+    return [link.word.text for link in numbers if max(link.forward, link.backward) < LEAST_NUMBER_LINK]
 
 
 def _repeats(pair: Pair) -> list[str]:

@@ -51,9 +51,7 @@ def languages_of(sheet: Sheet, path: Path, languages: Sequence[str]) -> tuple[st
     except MumtError as error:
         raise CorpusError(f"{path} does not fit this model. {error}", file=path) from None
     if source == target:
-        raise CorpusError(
-            f"{path} names {target} for its sources and its corrections. Mend its header.", file=path
-        )
+        raise CorpusError.at(path, f"names {target} for its sources and its corrections. Mend its header.")
     return source, target
 
 
@@ -63,8 +61,6 @@ def corrections_of(
     """A given `source` overrules the header's, which may be a guess."""
     named, target = languages_of(sheet, path, languages)
     if to and to != target:
-        raise CorpusError(
-            f"{path} has corrections into {target}, not {to}. Name another sheet, or translate without it.",
-            file=path,
-        )
+        problem = f"has corrections into {target}, not {to}. Name another sheet, or translate without it."
+        raise CorpusError.at(path, problem)
     return [Correction(source or named or "", target, *row) for row in sheet.corrections]

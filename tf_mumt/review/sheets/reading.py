@@ -13,8 +13,7 @@ from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.lines import read_lines
 from tf_mumt.languages import canonical
-from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
-from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet
+from tf_mumt.review.sheets.sheet import COLUMNS, FORMULA_START, XLSX, Row, Sheet, sheet_format
 
 _TITLE = re.compile(rf"""[\s"]*({"|".join(COLUMNS)})\s*(?:\(\s*([\w-]+)\s*\))?[\s"]*""", re.IGNORECASE)
 
@@ -25,11 +24,7 @@ class NotASheetError(CorpusError):
 
 def read_sheet(path: Path | str) -> Sheet:
     path = Path(path)
-    is_workbook = sheet_format(path) == XLSX
-    tables = (
-        (rows for _, rows in sheets(CorpusFile(path, "spreadsheet"))) if is_workbook else _csv_tables(path)
-    )
-    for table in tables:
+    for table in _tables(path):
         for start, (line, cells) in enumerate(table[:HEADER_WITHIN], 1):
             if _is_header(cells):
                 return _sheet(path, (line, cells), table[start:])
@@ -40,8 +35,11 @@ def read_sheet(path: Path | str) -> Sheet:
     )
 
 
-def _csv_tables(path: Path) -> Iterator[list[NumberedCells]]:
-    """The separator is the one that splits the header. What stands above that need not be CSV."""
+def _tables(path: Path) -> Iterator[list[NumberedCells]]:
+    if sheet_format(path) == XLSX:
+        yield from (rows for _, rows in sheets(CorpusFile(path, "spreadsheet")))
+        return
+    # The separator is the one that splits the header. What stands above that need not be CSV.
     for first, text in enumerate(islice(read_lines(path), HEADER_WITHIN), 1):
         for delimiter in ",;\t|":
             if _is_header(text.split(delimiter)):
@@ -69,28 +67,26 @@ def _sheet(path: Path, header: NumberedCells, table: list[NumberedCells]) -> She
     titles = _titles(header[1])
     places, tags = {name: at for name, at, _ in titles}, {name: tag for name, _, tag in titles}
 
-    def refusal(line: int, problem: str) -> CorpusError:
-        return CorpusError(f"{path}, line {line} {problem}", file=path, line=line)
-
     if len(places) < len(titles):
-        raise refusal(header[0], "has two columns of one name. Rename or delete one of them.")
+        raise CorpusError.at(path, "has two columns of one name. Rename or delete one of them.", header[0])
     if not (target := tags["correction"] or tags.get("draft")):
-        raise refusal(header[0], "does not name the corrections' language. Write it as in `correction (de)`.")
+        problem = "does not name the corrections' language. Write it as in `correction (de)`."
+        raise CorpusError.at(path, problem, header[0])
     rows = []
     for line, cells in table:
+        row = _row({name: cells[at] for name, at in places.items() if at < len(cells)})
         if _is_header(cells):  # joined files repeat it
             if _titles(cells) != titles:
-                raise refusal(
-                    line, "starts a sheet of other columns or languages. Give it a file of its own."
-                )
+                problem = "starts a sheet of other columns or languages. Give it a file of its own."
+                raise CorpusError.at(path, problem, line)
         elif any(map(str.strip, cells[len(header[1]) :])):
-            raise refusal(line, "has more cells than the header. Put each text in quotation marks.")
-        elif (
-            row := _row({name: cells[at] for name, at in places.items() if at < len(cells)})
-        ).source.strip():
+            problem = "has more cells than the header. Put each text in quotation marks."
+            raise CorpusError.at(path, problem, line)
+        elif row.source.strip():
             rows.append(row)
         elif row.correction:
-            raise refusal(line, "has a correction but no source. Move it to its row, or delete it.")
+            problem = "has a correction but no source. Move it to its row, or delete it."
+            raise CorpusError.at(path, problem, line)
     return Sheet(tags["source"], target, rows)
 
 

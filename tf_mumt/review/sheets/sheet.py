@@ -1,10 +1,13 @@
 """What a review sheet holds, in either format."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from tf_mumt.errors import MumtError
 from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.review.quality.warnings import Kind
 
@@ -12,6 +15,15 @@ MARKED_SHARE = 0.2
 ALWAYS_MARKED = (Kind.NUMBER, Kind.UNTRANSLATED)
 COLUMNS = ("line", "check", "source", "draft", "correction", "alternatives", "confidence", "warnings")
 MARK = "check"
+XLSX, CSV = ".xlsx", ".csv"
+# A CSV cell like this gets an apostrophe before it. So does one that already looks escaped.
+FORMULA_START = re.compile(r"'*(?:[\t\r]|\s*[=+@＝＋－＠-])")
+
+
+def sheet_format(path: Path) -> str:
+    if path.suffix.lower() not in (XLSX, CSV):
+        raise MumtError.at(path, f"cannot be a review sheet: its name must end in {XLSX} or {CSV}.")
+    return path.suffix.lower()
 
 
 class Row(NamedTuple):
@@ -54,18 +66,13 @@ class Sheet(NamedTuple):
             )
             for line, text, draft, correction in numbered
         ]
-        sources = Counter(
-            draft.source_language for _, draft, _ in drafted if draft.source_language not in (None, to)
-        )
+        sources = Counter(each.source_language for _, each, _ in drafted)
+        del sources[None], sources[to]
         return cls(max(sources, key=sources.__getitem__, default=None), to, rows)
 
     @property
     def header(self) -> list[str]:
-        tags = {
-            "source": self.source_language,
-            "draft": self.target_language,
-            "correction": self.target_language,
-        }
+        tags = {"source": self.source_language} | dict.fromkeys(("draft", "correction"), self.target_language)
         return [f"{name} ({tags[name]})" if tags.get(name) else name for name in COLUMNS]
 
     @property

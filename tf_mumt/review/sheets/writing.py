@@ -9,9 +9,8 @@ from typing import BinaryIO
 
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.files.atomic import atomic_file
-from tf_mumt.review.sheets.formats import FORMULA_START, XLSX, sheet_format
 from tf_mumt.review.sheets.reading import read_sheet
-from tf_mumt.review.sheets.sheet import COLUMNS, Row, Sheet
+from tf_mumt.review.sheets.sheet import COLUMNS, FORMULA_START, XLSX, Row, Sheet, sheet_format
 
 # Excel's limits
 MOST_ROWS = 1_048_575  # below the header

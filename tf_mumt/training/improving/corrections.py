@@ -11,9 +11,8 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.formatting.texts import take_out
 from tf_mumt.languages import Direction, find_language
 from tf_mumt.review.sheets.corrections import languages_of
-from tf_mumt.review.sheets.formats import CSV, XLSX
 from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
-from tf_mumt.review.sheets.sheet import Sheet
+from tf_mumt.review.sheets.sheet import CSV, XLSX, Sheet
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
 from tf_mumt.smt.monolingual.identifier import Identifier

@@ -7,8 +7,7 @@ import numpy as np
 from tf_mumt.results import Candidate
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.translator import PhraseTranslator
-from tf_mumt.text.rewriting import compiled
-from tf_mumt.text.segments import LETTER
+from tf_mumt.text.segments import has_letter
 
 
 def search(
@@ -30,13 +29,9 @@ def search(
     return [
         [
             Candidate(text[k], total[k], length[k], link[k])
-            if _has_letter(text[k])
+            if has_letter(text[k])
             else Candidate(segment, total[k], length[k])
             for k in rank
         ]
         for segment, text, total, length, link, rank in rows
     ]
-
-
-def _has_letter(text: str) -> bool:
-    return compiled(LETTER).search(text.encode()) is not None

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from tf_mumt.results import AUTO, NETWORK, Alignment, Candidate, Hypothesis, Identification, Result
 from tf_mumt.smt.decoder.constraints import Constraint
+from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 
 EXPORT_FORMAT = 2
 
@@ -36,11 +37,11 @@ class Network(Protocol):
 
 class Search(NamedTuple):
     language: int
-    n: int
-    beam: int
-    batch_size: int
     engine: str = AUTO
     source: int | None = None  # the texts' language, where it is known
+    n: int = 1
+    beam: int = DEFAULT_BEAM
+    batch_size: int = DEFAULT_BATCH_SIZE
     # What a segment's translation must hold, given its text's language, for an engine that can force it.
     constraints: Callable[[str, Identification | None], Sequence[Constraint]] | None = None
 
@@ -59,7 +60,7 @@ class TextModel(Protocol):
     def engines(self) -> tuple[str, ...]:
         """Those that can be asked for by name."""
 
-    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
+    def choose(self, texts: Sequence[str], search: Search) -> list[str]:
         """The engine that translates each text; AUTO where only an export's graph knows."""
 
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]: ...
@@ -74,6 +75,4 @@ class TextModel(Protocol):
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
     ) -> list[float]: ...
 
-    def align(
-        self, text: str, translation: str, language: int, engine: str, source: int | None
-    ) -> Alignment | None: ...
+    def align(self, text: str, translation: str, search: Search) -> Alignment | None: ...

@@ -39,8 +39,8 @@ class ExportedModel:
     def engines(self) -> tuple[str, ...]:
         return () if self._record.engine == AUTO else (self._record.engine,)
 
-    def choose(self, texts: Sequence[str], language: int, engine: str, source: int | None) -> list[str]:
-        self._require(engine)
+    def choose(self, texts: Sequence[str], search: Search) -> list[str]:
+        self._require(search.engine)
         return [self._record.engine] * len(texts)
 
     def identify(self, texts: Sequence[str], language: int | None) -> NoReturn:
@@ -56,9 +56,7 @@ class ExportedModel:
             return _hypotheses(self._graph.beam(*request, search.beam, search.n, source), search.n)
 
         source = IDENTIFY if search.source is None else search.source
-        rows = (
-            search.batch_size if self._record.engine == NETWORK else max(search.batch_size, PHRASE_BATCH_SIZE)
-        )
+        rows = max(search.batch_size, 1 if self._record.engine == NETWORK else PHRASE_BATCH_SIZE)
         return [Result(found, self._record.engine) for found in in_requests(answer, [texts], rows)]
 
     def sample(
@@ -84,9 +82,9 @@ class ExportedModel:
 
         return in_requests(answer, [texts, translations], batch_size)
 
-    def align(self, text: str, translation: str, language: int, engine: str, source: int | None) -> None:
+    def align(self, text: str, translation: str, search: Search) -> None:
         """An export gives no alignments."""
-        self._require(engine)
+        self._require(search.engine)
 
     def _require(self, engine: str) -> None:
         if engine not in (AUTO, self._record.engine):

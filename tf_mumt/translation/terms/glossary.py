@@ -134,9 +134,8 @@ def _read(path: Path, stamp: object, languages: tuple[str, ...], columns: tuple[
     """Again only when the file's `stamp` has changed."""
     from tf_mumt.data.single_file import read_word_list
 
-    return Glossary(
-        {(a, b): pairs for (a, b), pairs in read_word_list(path, languages, columns).items()}, path
-    )
+    pairs = read_word_list(path, languages, columns)
+    return Glossary({(a, b): pairs[a, b] for a, b in pairs}, path)
 
 
 def _pairs_of(terms: Mapping[str, str | Sequence[str]]) -> list[tuple[str, str]]:

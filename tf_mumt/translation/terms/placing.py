@@ -78,17 +78,13 @@ class TermPlacer:
             for row, ranked in zip(rows, attempt(cases, search, terms), strict=True):
                 if len(left := unplaced(wanted[row], ranked[0].text)) < len(lacking[row]):
                     found[row], lacking[row] = ranked, left
-        for text, own in zip(texts, lacking, strict=True):
-            if own and self._report:
-                self._report(text, own)
-        return [
-            [
-                _respelt(each, own)
-                for each in ranked
-                if each is ranked[0] or len(unplaced(own, each.text)) <= len(left)
-            ]
-            for ranked, own, left in zip(found, wanted, lacking, strict=True)
-        ]
+        placed = []
+        for text, (best, *others), own, left in zip(texts, found, wanted, lacking, strict=True):
+            if left and self._report:
+                self._report(text, left)
+            others = [each for each in others if len(unplaced(own, each.text)) <= len(left)]
+            placed.append([_respelt(each, own) for each in (best, *others)])
+        return placed
 
     def _replace_own_words(
         self, cases: Sequence[tuple[str, Ranked, list[Term]]], search: Search, _: TermList
@@ -123,13 +119,10 @@ class TermPlacer:
         """With the terms that are lacking as fields, or with `every` term."""
         masked = []
         for text, _, lacking in cases:
-            text, sources = (
-                unicodedata.normalize("NFC", text.replace("\xad", "")),
-                {each.source for each in lacking},
-            )
-            masked.append(
-                _as_fields(text, [term for term in terms.find(text) if every or term.source in sources])
-            )
+            text = unicodedata.normalize("NFC", text.replace("\xad", ""))
+            sources = {each.source for each in lacking}
+            chosen = [term for term in terms.find(text) if every or term.source in sources]
+            masked.append(_as_fields(text, chosen))
         found = self._model.search([text for text, _ in masked], search)
         for (text, _, _), (asked, fields), result in zip(cases, masked, found, strict=True):
             yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in result.hypotheses]

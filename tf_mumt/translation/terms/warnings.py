@@ -22,13 +22,11 @@ def with_term_warnings(draft: Draft, terms: Sequence[Term]) -> Draft:
     if lacking:
         sides = tuple(term.source for term in lacking), tuple(term.targets[0] for term in lacking)
         warnings.append(DraftWarning(Kind.TERM, *sides))
-    for kind, source_words, target_words in draft.warnings:
-        left = (
-            tuple(word for word in source_words if fold(word) not in sources),
-            tuple(word for word in target_words if fold(word) not in targets),
-        )
-        if kind not in _OF_THE_LEXICON:
-            warnings.append(DraftWarning(kind, source_words, target_words))
-        elif any(left):
-            warnings.append(DraftWarning(kind, *left))
+    for warning in draft.warnings:
+        source_words = tuple(word for word in warning.source_words if fold(word) not in sources)
+        target_words = tuple(word for word in warning.target_words if fold(word) not in targets)
+        if warning.kind not in _OF_THE_LEXICON:
+            warnings.append(warning)
+        elif source_words or target_words:
+            warnings.append(DraftWarning(warning.kind, source_words, target_words))
     return draft._replace(warnings=warnings)

@@ -37,9 +37,8 @@ class Formatting:
         ops = self.ops
         chosen = ops.nonzero(ops.matches(sentences, MAYBE_CASED))
         plain, cases = to_plain_case(ops, ops.gather(sentences, chosen), self.encode)
-        return ops.scatter(sentences, chosen, plain), ops.scatter(
-            tf.zeros_like(sentences, tf.int64), chosen, cases
-        )
+        cases = ops.scatter(tf.zeros_like(sentences, tf.int64), chosen, cases)
+        return ops.scatter(sentences, chosen, plain), cases
 
     def encode(self, texts: tf.Tensor) -> Ragged:
         return Ragged(*map(self.ops.integers, self._tokenizer.encode(texts)))
@@ -68,19 +67,15 @@ class Formatting:
             texts, own, linked = columns
             spans = Ragged(segments.spans.texts, ops.owners(ops.integers(segments.span_counts)))
             rows = ops.integers(segments.rows)
-            origins = character_origins(
-                ops, Translated(segments.texts, own, ops.to_codes(linked), spans, segments.cases, rows)
-            )
-            sides = (tf.where(marked.rows, each, "") for each in (plain, texts))
-            return tf.where(
-                marked.rows, put_back(ops, marked.markup, next(sides), next(sides), origins), texts
-            )
+            translated = Translated(segments.texts, own, ops.to_codes(linked), spans, segments.cases, rows)
+            sources, targets = (tf.where(marked.rows, each, "") for each in (plain, texts))
+            done = put_back(ops, marked.markup, sources, targets, character_origins(ops, translated))
+            return tf.where(marked.rows, done, texts)
 
         def every_rank() -> tf.Tensor:
             columns = tuple(map(tf.transpose, (translations, written, links)))
-            return tf.transpose(
-                tf.map_fn(one_rank, columns, fn_output_signature=tf.string, parallel_iterations=1)
-            )
+            ranks = tf.map_fn(one_rank, columns, fn_output_signature=tf.string, parallel_iterations=1)
+            return tf.transpose(ranks)
 
         found = tf.cond(tf.size(marked.markup.texts) > 0, every_rank, lambda: translations)
         return tf.ensure_shape(found, translations.shape)

@@ -54,9 +54,8 @@ def cut_into_segments(
     marked = rewrite(masked, *SPACE_RULES, *(SENTENCE_RULES if split_sentences else ()))
     sentences = split(rewrite(marked, (f"([^\n{BREAK}])\n", f"\\1{BREAK}\n")), BREAK)
     plain, cases = recase(tf.strings.strip(sentences.texts))
-    ids, sentence = tokenizer.encode(
-        rewrite(plain, *(MARKING_RULES if cutter.vocabulary.marks_numbers else ()))
-    )
+    marking = MARKING_RULES if cutter.vocabulary.marks_numbers else ()
+    ids, sentence = tokenizer.encode(rewrite(plain, *marking))
     opens_sentence = tf.not_equal(sentence, previous(sentence, -1))
     marks = tf.cast(is_placeholder(ids), tf.int32)
     opens = _halve_until_all_fit(opens_sentence, _seams(ids, cutter), marks, cutter.room)
@@ -65,9 +64,8 @@ def cut_into_segments(
     count = tf.size(starts)
     span = tf.cumsum(marks, exclusive=True)
     first_spans = tf.gather(span, starts)
-    spelt = tokenizer.spell(
-        tf.where(marks > 0, FIRST_PLACEHOLDER + span - tf.gather(first_spans, segment), ids)
-    )
+    numbered = tf.where(marks > 0, FIRST_PLACEHOLDER + span - tf.gather(first_spans, segment), ids)
+    spelt = tokenizer.spell(numbered)
     spaced = join(spelt, segment, count)
     worded = tf.strings.regex_full_match(spaced, f".*{LETTER}.*")
     restored = tf.where(marks > 0, tf.gather(tf.concat([spans.texts, [""]], 0), span), spelt)
