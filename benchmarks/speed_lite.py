@@ -11,7 +11,6 @@ from speed_job import LENGTH, SOURCE, TARGET, Job
 from tf_mumt.config.settings import Config
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.lite.backend import LiteNetwork
-from tf_mumt.translation.backends.lite.model import LiteModel
 from tf_mumt.translation.backends.lite.runtime import Runtime
 from tf_mumt.translation.engines import Engines
 from tf_mumt.translation.translator import Translator
@@ -22,7 +21,7 @@ Work = Callable[[], int]
 def random_network(job: Job, beam: int, batch: int, convolution: bool) -> Work:
     arrays = dict(np.load(job.lite_arrays(convolution)))
     config, vocabulary = Config.model_validate_json(arrays["config"].item()), Vocabulary(job.vocabulary)
-    network = LiteNetwork(LiteModel(Runtime(arrays.__getitem__), config.model, job.shortlist), vocabulary)
+    network = LiteNetwork(Runtime(arrays.__getitem__).graph, config.model, vocabulary)
     translator = Translator.from_engines(Engines(load_network=lambda: network), vocabulary, config)
     requests = job.requests(batch)
     return lambda: len(translator.translate(next(requests), TARGET, beam, batch)) * LENGTH

@@ -60,14 +60,14 @@ def export(job: Job, run: RunFolder, wanted: list[str]) -> None:
 def _export(job: Job, run: RunFolder | None, random: bool) -> None:
     import speed_ours
 
-    from tf_mumt.export.lite.network import TrainedNetwork, in_int8
+    from tf_mumt.export.lite.network import in_int8
     from tf_mumt.export.lite.publish import export_lite
 
     if run:
         export_lite(run, job.lite_file)
     for convolution in (False, True) if random else ():
         model, vocabulary, config = speed_ours.random_model(job, convolution)
-        arrays = in_int8(TrainedNetwork.of(model), vocabulary, job.lines[:16])
+        arrays = in_int8(model, vocabulary, job.lines[:16])
         np.savez(
             job.lite_arrays(convolution),
             config=config.model_dump_json(include={"languages", "model"}),

@@ -14,6 +14,7 @@ MODULES = {
     "FeedForward": "tf_mumt.layers.blocks",
     "FullAttention": "tf_mumt.layers",
     "LinformerAttention": "tf_mumt.layers",
+    "RMSNorm": "tf_mumt.layers.norm",
     "SequenceProjection": "tf_mumt.layers",
 }
 

@@ -27,7 +27,7 @@ INPUTS = [
 
 def toy(biases):
     def step(tokens, position, context, cache):
-        cache = tf.concat([cache, tf.gather(TABLE, tokens)[:, :, None]], axis=2)
+        cache = tf.concat([cache, tf.gather(TABLE[PIECES], tokens)[:, :, None]], axis=2)
         fading = 0.7 ** tf.cast(position - tf.range(position + 1), tf.float32)
         return context[:, None] + tf.reduce_sum(cache * fading[:, None], axis=2), cache
 
@@ -69,9 +69,11 @@ def keys(count):
 
 SEARCHES = {
     "greedy": run_greedy,
-    "guarded greedy": lambda *batch: run_scored(*batch)[0],
+    "guarded greedy": lambda *batch: run_scored(*batch).ids[:, 0],
     "beam": lambda *batch: run_beam(*batch, 3).ids[:, 0],
-    "sampling": lambda *batch: run_sample(*batch, tf.constant(["key"] * len(batch[0]), tf.string), 1.0)[0],
+    "sampling": lambda *batch: run_sample(*batch, tf.constant(["key"] * len(batch[0]), tf.string), 1.0).ids[
+        :, 0
+    ],
 }
 every_search = pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
 
@@ -130,18 +132,21 @@ def test_an_empty_batch_gives_no_rows(search):
 def test_search_scores_equal_forced_scores():
     batch = problem()
     for ids, totals in (run_scored(*batch), run_sample(*batch, keys(24), 0.7)):
-        forced = [forced_total(bias, row) for bias, row in zip(batch[0], unpadded(ids), strict=True)]
-        np.testing.assert_allclose(totals, forced, atol=1e-4)
+        forced = [forced_total(bias, row) for bias, row in zip(batch[0], unpadded(ids[:, 0]), strict=True)]
+        np.testing.assert_allclose(totals[:, 0], forced, atol=1e-4)
     for bias, ids, scores in zip(batch[0], *(part.numpy() for part in run_beam(*batch, 4)), strict=True):
         found = unpadded(ids[scores > BANNED])
         assert len(set(map(tuple, found))) == len(found) > 0
-        means = [forced_total(bias, row) / len(row) for row in found]
-        np.testing.assert_allclose(scores[: len(found)], sorted(means, reverse=True), atol=1e-4)
+        forced = [
+            forced_total(bias, row)
+            for row in sorted(found, key=lambda row: -forced_total(bias, row) / len(row))
+        ]
+        np.testing.assert_allclose(scores[: len(found)], forced, atol=1e-4)
 
 
 def test_a_beam_of_one_is_greedy_search():
     batch = problem()
-    assert unpadded(run_beam(*batch, 1).ids[:, 0]) == unpadded(run_scored(*batch)[0])
+    assert unpadded(run_beam(*batch, 1).ids[:, 0]) == unpadded(run_scored(*batch).ids[:, 0])
 
 
 def test_a_beam_with_room_for_everything_ranks_everything_by_its_mean():
@@ -176,7 +181,7 @@ def test_samples_follow_the_tempered_distribution(temperature):
     expected = softmax(
         next_log_probabilities(bias[0], [])[[PIECES.index(piece) for piece in allowed]] / temperature
     )
-    np.testing.assert_allclose([np.mean(ids[:, 0] == piece) for piece in allowed], expected, atol=0.02)
+    np.testing.assert_allclose([np.mean(ids[:, 0, 0] == piece) for piece in allowed], expected, atol=0.02)
 
 
 def test_a_source_sets_its_own_limit_and_placeholders():

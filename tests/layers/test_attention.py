@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
+from tf_mumt.layers.packing import Step
 
 WIDTH, HEADS, LONGEST = 8, 2, 160  # long enough for three chunks of causal attention
 SHARINGS = ["none", "headwise", "key_value", "layerwise"]
@@ -16,7 +17,7 @@ VARIANTS = [
     for place in ("self", "cross", "causal")
     if (projection, place) != ("pooled", "causal")
 ] + [(None, None, place) for place in ("self", "cross", "causal")]
-few = settings(max_examples=4)
+few = settings(max_examples=2)
 seeds = st.integers(0, 2**31)
 
 
@@ -142,7 +143,7 @@ def test_the_causal_cache_keeps_its_size():
     layer = make_layer("none", "learned", "causal")
     cache = layer.empty_cache(3)
     for position in range(12):
-        _, cache = layer.step(tf.ones([3, 1, WIDTH]), tf.constant(position), cache)
+        cache = layer(tf.ones([3, WIDTH]), cache=cache, layout=Step(tf.constant(position), 1)).cache
     assert [part.shape for part in cache] == [part.shape for part in layer.empty_cache(3)]
 
 

@@ -14,4 +14,4 @@ def test_a_position_takes_its_neighbours_from_its_own_row_alone(causal, offsets,
     x *= packing.mask.numpy()[..., None]
     framed, taps = np.pad(x, [(0, 0), (2, 2), (0, 0)]), layer.kernel.numpy()
     expected = x + sum(framed[:, 2 + at : 8 + at] * tap for at, tap in zip(offsets, taps, strict=True))
-    np.testing.assert_allclose(layer.call(packing.pack(x), packing), packing.pack(expected), atol=1e-6)
+    np.testing.assert_allclose(layer(packing.pack(x), layout=packing)[0], packing.pack(expected), atol=1e-6)

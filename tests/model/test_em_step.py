@@ -8,8 +8,10 @@ import tensorflow as tf
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
+from tf_mumt.layers.packing import Packing
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import latent_limits
+from tf_mumt.model.encoder_decoder import decoder_input
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.text.pieces import PAD
 
@@ -115,13 +117,20 @@ def test_a_narrow_models_e_step_is_in_float32_and_leaves_its_precision_alone(mak
     assert mixed.encoder_states(batch.source).dtype == tf.bfloat16
 
 
+def all_logits(model, source, target, language):
+    packing = Packing(target != PAD)
+    previous = packing.pack(decoder_input(target))
+    decoded, _ = model.decode(model.encode(source), previous, packing.columns, tf.constant(language), packing)
+    return decoded.states.numpy() @ model.embedding.pieces.numpy().T
+
+
 def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     model = make_model({"label_smoothing": 0.2})
     _, source, _, target, language, _ = terms[-1]
-    states, packing, _ = model.decode(model.encode(source), target, tf.constant(language))
-    pieces, rows = model.output_layer(language)
-    labels = tf.one_hot(np.searchsorted(pieces, packing.pack(target)), len(pieces)) * 0.8 + 0.2 / len(pieces)
-    expected = tf.nn.softmax_cross_entropy_with_logits(labels, states @ tf.transpose(rows)).numpy().mean()
+    pieces = np.flatnonzero(model.vocabulary_mask[language])
+    labels = tf.one_hot(np.searchsorted(pieces, target[target != PAD]), len(pieces)) * 0.8 + 0.2 / len(pieces)
+    logits = all_logits(model, source, target, language)[:, pieces]
+    expected = tf.nn.softmax_cross_entropy_with_logits(labels, logits).numpy().mean()
     assert model.train_step(step_input(model, terms[-1:], {"supervised": 1.0}))[
         "loss"
     ].numpy() == pytest.approx(expected)
@@ -131,8 +140,7 @@ def test_a_sampled_softmax_has_the_labels_once_and_each_other_piece_by_its_share
     _, source, _, target, language, _ = terms[-1]
     data = step_input(model, terms[-1:], {"supervised": 1.0})
     sampled = 3 * data.sampled.numpy() * (np.arange(60) % 3 == 0)
-    states, packing, _ = model.decode(model.encode(source), target, tf.constant(language))
-    logits, labels = (states @ tf.transpose(model.embedding.table())).numpy(), target[target != PAD]
+    logits, labels = all_logits(model, source, target, language), target[target != PAD]
     shares = np.where(np.isin(np.arange(60), labels), 1, sampled[language])
     assert set(shares) == {0, 1, 3}
     expected = np.log(np.exp(logits) @ shares) - logits[range(len(labels)), labels]

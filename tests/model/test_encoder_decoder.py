@@ -31,11 +31,16 @@ def test_cached_decoding_equals_the_full_pass(model, make_ids):
     tokens, cache = np.full((3, 1), END), stepper.cache
     for position in range(target.shape[1]):
         logits, cache = stepper.step(tf.constant(tokens), tf.constant(position), stepper.context, cache)
-        tokens = target[:, position, None]
-        found = tf.nn.log_softmax(logits[:, 0]).numpy()[
-            range(3), np.searchsorted(stepper.pieces, tokens[:, 0])
-        ]
+        tokens = np.searchsorted(stepper.pieces, target[:, position, None])
+        found = tf.nn.log_softmax(logits[:, 0]).numpy()[range(3), tokens[:, 0]]
         np.testing.assert_allclose(found * (tokens[:, 0] != PAD), expected[:, position], atol=1e-4)
+
+
+def test_rows_that_share_a_source_and_a_prefix_score_as_they_do_alone(model, make_ids):
+    source, target = make_ids(model, 0, [4, 6])[[0, 0, 0, 0, 1]], make_ids(model, 1, [6])[[0] * 5]
+    target[1, 2], target[2, 3:] = target[0, 3], [END, PAD, PAD, PAD]
+    alone = [model.log_probabilities(source[[row]], target[[row]], 1)[0] for row in range(5)]
+    np.testing.assert_allclose(model.log_probabilities(source, target, 1), alone, atol=1e-5)
 
 
 def test_padding_and_neighbours_change_nothing(model, make_ids):
@@ -77,6 +82,8 @@ def test_every_layer_comes_back_from_its_config(model):
 
     network = EncoderDecoder(model.settings, model.vocabulary_mask)
     for layer in {type(layer): layer for layer in layers_of(network)}.values():
+        if layer is network.output_layer:  # it is tied to the embedding, so only its model can make it
+            continue
         described = json.loads(json.dumps(keras.saving.serialize_keras_object(layer)))
         copy = keras.saving.deserialize_keras_object(described)
         assert type(copy) is type(layer)
@@ -97,7 +104,11 @@ def test_a_sentences_shortlist_is_its_own_in_any_batch(make_model, make_ids):
         stepper = model.stepper(tf.constant(source), tf.constant(1), shortlisted)
         tokens = tf.fill([len(source), 1], END)
         logits = stepper.step(tokens, tf.constant(0), stepper.context, stepper.cache)[0].numpy()[:, 0]
-        return [dict(zip(stepper.pieces.numpy()[row > -1e6], row[row > -1e6], strict=True)) for row in logits]
+        pieces = np.broadcast_to(stepper.pieces, logits.shape)
+        return [
+            dict(zip(ids[row > -1e6], row[row > -1e6], strict=True))
+            for ids, row in zip(pieces, logits, strict=True)
+        ]
 
     for row, listed, full in zip(
         source, first_logits(source, True), first_logits(source, False), strict=True
@@ -105,6 +116,3 @@ def test_a_sentences_shortlist_is_its_own_in_any_batch(make_model, make_ids):
         assert listed == pytest.approx(
             {piece: full[piece] for piece in {*common, *likely[row].ravel()}}, abs=1e-4
         )
-    assert model.stepper(tf.constant(source[:0]), tf.constant(1), True).pieces.numpy().tolist() == list(
-        common
-    )

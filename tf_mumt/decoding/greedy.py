@@ -1,93 +1,72 @@
 """Decoding with one hypothesis a sentence: the E-step's search, and the frame for sampling."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
+import numpy as np
 import tensorflow as tf
 
 from tf_mumt.decoding.logit_processors import (
-    LogitProcessors,
     RepetitionBlocker,
     ReservedPieceFilter,
     advance_processors,
     process_logits,
 )
-from tf_mumt.decoding.stepper import INDEX, Nest, Stepper, filled, log_of, loop_shapes, take_rows
-from tf_mumt.text.pieces import END
+from tf_mumt.decoding.search import Finished, SearchState, run_search
+from tf_mumt.decoding.stepper import INDEX, Stepper, filled
+from tf_mumt.onnx_ops import take_along
+from tf_mumt.text.pieces import END, PAD
 
-# (logits [rows, outputs], each row's place in the batch, position) -> one output a row
+# (scores [batch, 1, outputs], each sentence's place in the batch, position) -> outputs [batch, 1]
 Chooser = Callable[[tf.Tensor, tf.Tensor, tf.Tensor], tf.Tensor]
 
 
-class _Unfinished(NamedTuple):
-    rows: tf.Tensor
-    last_positions: tf.Tensor
-    tokens: tf.Tensor
-    processors: LogitProcessors
-    context: Nest
-    cache: Nest
-
-
 def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-    return tf.argmax(scores, axis=1)
+    return tf.argmax(scores, axis=2)
 
 
 def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
     """The likeliest piece at each step: ids [batch, length], each row ending in END then PAD."""
-    (ids,) = _decode(stepper, limits, (ReservedPieceFilter.start(placeholders),), likeliest, scored=False)
-    return ids
+    first = start_greedy(limits, placeholders, may_repeat=True)
+    return run_search(stepper, first, partial(advance_greedy, scored=False), limits).ids[:, 0]
 
 
 def scored_greedy(
     stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, choose: Chooser = likeliest
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """As `greedy`, with repetitions blocked, and with each row's summed log-probability."""
-    processors = (ReservedPieceFilter.start(placeholders), RepetitionBlocker.start(placeholders))
-    ids, log_probabilities = _decode(stepper, limits, processors, choose, scored=True)
-    return ids, tf.reduce_sum(log_probabilities, axis=1)
-
-
-def _decode(
-    stepper: Stepper, limits: tf.Tensor, processors: LogitProcessors, choose: Chooser, scored: bool
-) -> list[tf.Tensor]:
-    def step(position: tf.Tensor, live: _Unfinished, records: list[tf.Tensor]) -> Nest:
-        logits, cache = stepper.step(tf.expand_dims(live.tokens, 1), position, live.context, live.cache)
-        logits = tf.squeeze(logits, 1)
-        probabilities = [tf.nn.softmax(logits)] if scored else []
-        with tf.control_dependencies(
-            probabilities
-        ):  # as their last reader, the processors can write in place
-            scores = process_logits(live.processors, logits)
-        goes_on = tf.cast(position, INDEX) < live.last_positions
-        choice = tf.where(goes_on, choose(scores, live.rows, position), END)
-        tokens = tf.gather(pieces, choice)
-
-        cells = tf.expand_dims(tf.cast(position * batch, INDEX) + live.rows, 1)
-        values = [tokens, *(log_of(tf.gather(each, choice, batch_dims=1)) for each in probabilities)]
-        records = [tf.tensor_scatter_nd_update(r, cells, v) for r, v in zip(records, values, strict=True)]
-
-        live = live._replace(
-            tokens=tokens, processors=advance_processors(live.processors, choice), cache=cache
-        )
-        going = tf.not_equal(choice, END)
-        live = tf.cond(
-            tf.reduce_all(going), lambda: live, lambda: take_rows(live, tf.squeeze(tf.where(going), 1))
-        )
-        return position + 1, live, records
-
-    batch = tf.size(limits)
-    longest = tf.maximum(tf.reduce_max(limits), 1)
-    pieces, rows, last = (tf.cast(each, INDEX) for each in (stepper.pieces, tf.range(batch), limits - 1))
-    live = _Unfinished(rows, last, filled([batch], END), processors, stepper.context, stepper.cache)
-    records = [tf.zeros([longest * batch], dtype) for dtype in (INDEX, tf.float32)[: 1 + scored]]
-    start = (tf.constant(0), live, records)
-    length, _, records = tf.while_loop(
-        lambda position, live, records: tf.size(live.rows) > 0,
-        step,
-        start,
-        loop_shapes(start),
-        parallel_iterations=1,
+) -> Finished:
+    """As `greedy`, with repetitions blocked."""
+    return run_search(
+        stepper, start_greedy(limits, placeholders), partial(advance_greedy, choose=choose), limits
     )
-    length = tf.maximum(length, 1)
-    records[0] = tf.cast(records[0], tf.int32)
-    return [tf.stop_gradient(tf.transpose(tf.reshape(r, [longest, batch])[:length])) for r in records]
+
+
+def start_greedy(limits: tf.Tensor, placeholders: tf.Tensor, may_repeat: bool = False) -> SearchState:
+    batch = tf.size(limits)
+    processors = (
+        ReservedPieceFilter.start(placeholders),
+        *([] if may_repeat else [RepetitionBlocker.start(batch)]),
+    )
+    finished = Finished(filled([batch, 1, 0], PAD), tf.zeros([batch, 1]))
+    own = tf.cast(tf.expand_dims(limits, 1) - 1, INDEX), processors
+    return SearchState(filled([batch, 1], END), (), tf.zeros([batch, 1], tf.bool), finished, own)
+
+
+def advance_greedy(
+    logits: tf.Tensor,
+    position: tf.Tensor,
+    rows: tf.Tensor,
+    state: SearchState,
+    choose: Chooser = likeliest,
+    scored: bool = True,
+) -> SearchState:
+    (last_positions, processors), (ids, totals) = state.own, state.finished
+    scores = process_logits(processors, tf.nn.log_softmax(logits) if scored else logits)
+    tokens = tf.where(
+        tf.cast(position, INDEX) >= last_positions, np.int64(END), choose(scores, rows, position)
+    )
+    tokens = tf.where(state.done, np.int64(PAD), tokens)
+    choice = tf.expand_dims(tokens, 2)
+    if scored:
+        totals = tf.where(state.done, totals, totals + tf.squeeze(take_along(scores, choice), 2))
+    own = last_positions, advance_processors(processors, choice)
+    return SearchState(tokens, (), tokens <= END, Finished(tf.concat([ids, choice], 2), totals), own)

@@ -1,12 +1,16 @@
-"""Logit processors: they ban the outputs that may not come next. `...` is [batch], or [batch, width]."""
+"""Logit processors: they ban the outputs that may not come next. `...` is [batch, width]."""
 
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
 from tf_mumt.decoding.constants import BANNED, LONGEST_PERIOD, LONGEST_STREAKS
-from tf_mumt.decoding.stepper import INDEX
-from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, RESERVED
+from tf_mumt.decoding.stepper import INDEX, filled
+from tf_mumt.onnx_ops import put_along
+from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
+
+_RESERVED_IDS = np.arange(RESERVED, dtype=np.int64)
 
 
 class ReservedPieceFilter(NamedTuple):
@@ -16,14 +20,14 @@ class ReservedPieceFilter(NamedTuple):
 
     @classmethod
     def start(cls, placeholders: tf.Tensor, may_end: bool = True) -> "ReservedPieceFilter":
-        padding = [[0, 0]] * (placeholders.shape.rank - 1) + [[FIRST_PLACEHOLDER, 0]]
-        return cls(tf.cast(tf.pad(placeholders, padding) + tf.one_hot(END, RESERVED, int(may_end), 0), INDEX))
+        left = tf.pad(placeholders, [[0, 0], [FIRST_PLACEHOLDER, 0]]) + may_end * (_RESERVED_IDS == END)
+        return cls(tf.cast(tf.expand_dims(left, 1), INDEX))
 
     def banned(self) -> tf.Tensor:
-        return tf.where(self.left <= 0)
+        return tf.where(self.left <= 0, _RESERVED_IDS, PAD)
 
     def after(self, choice: tf.Tensor) -> "ReservedPieceFilter":
-        return ReservedPieceFilter(self.left - tf.one_hot(choice, RESERVED, dtype=INDEX))
+        return ReservedPieceFilter(self.left - tf.cast(tf.equal(choice, _RESERVED_IDS), INDEX))
 
 
 class RepetitionBlocker(NamedTuple):
@@ -33,29 +37,27 @@ class RepetitionBlocker(NamedTuple):
     streaks: tf.Tensor  # [..., periods]: for how many steps the output has repeated at that distance
 
     @classmethod
-    def start(cls, placeholders: tf.Tensor) -> "RepetitionBlocker":
-        zeros = tf.zeros_like(placeholders[..., :1], INDEX) + tf.zeros([LONGEST_PERIOD], INDEX)
-        return cls(zeros - 1, zeros)
+    def start(cls, batch: tf.Tensor) -> "RepetitionBlocker":
+        return cls(filled([batch, 1, LONGEST_PERIOD], PAD), filled([batch, 1, LONGEST_PERIOD], 0))
 
     def banned(self) -> tf.Tensor:
-        loops = tf.where(self.streaks >= LONGEST_STREAKS)
-        outputs = tf.gather_nd(self.recent, loops)
-        return tf.concat([loops[:, :-1], tf.expand_dims(outputs, 1)], axis=1)
+        return tf.where(self.streaks >= LONGEST_STREAKS, self.recent, PAD)
 
     def after(self, choice: tf.Tensor) -> "RepetitionBlocker":
-        choice = tf.expand_dims(choice, -1)
         streaks = tf.where(tf.equal(self.recent, choice), self.streaks + 1, 0)
-        return RepetitionBlocker(tf.concat([choice, self.recent[..., :-1]], axis=-1), streaks)
+        return RepetitionBlocker(tf.concat([choice, self.recent[:, :, :-1]], axis=2), streaks)
 
 
+# `banned` gives outputs [..., count], with PAD, which is always banned, in the places that it does not need.
 LogitProcessors = tuple[ReservedPieceFilter | RepetitionBlocker, ...]
 
 
 def process_logits(processors: LogitProcessors, scores: tf.Tensor) -> tf.Tensor:
     """`scores` [..., outputs], with BANNED at each banned output."""
-    cells = tf.concat([processor.banned() for processor in processors], axis=0)
-    return tf.tensor_scatter_nd_update(scores, cells, tf.fill(tf.shape(cells)[:1], BANNED))
+    banned = tf.concat([processor.banned() for processor in processors], axis=2)
+    return put_along(scores, banned, tf.fill(tf.shape(banned, INDEX), BANNED))
 
 
 def advance_processors(processors: LogitProcessors, choice: tf.Tensor) -> LogitProcessors:
+    """After the outputs `choice` [..., 1]."""
     return tuple(processor.after(choice) for processor in processors)

@@ -5,6 +5,11 @@ import tensorflow as tf
 from tf_mumt.decoding.greedy import Chooser
 
 
+def draw(scores: tf.Tensor, uniform: tf.Tensor, temperature: tf.Tensor) -> tf.Tensor:
+    """By Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws."""
+    return tf.argmax(scores / temperature - tf.math.log(-tf.math.log(tf.maximum(uniform, 1e-20))), axis=2)
+
+
 def sampler(keys: tf.Tensor, temperature: tf.Tensor) -> Chooser:
     """A chooser for `scored_greedy`. `keys` has one string a row."""
     seeds = tf.strings.to_hash_bucket_fast(keys, 2**62)
@@ -16,8 +21,6 @@ def sampler(keys: tf.Tensor, temperature: tf.Tensor) -> Chooser:
             tf.gather(seeds, rows),
             fn_output_signature=tf.float32,
         )
-        # Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws.
-        noise = -tf.math.log(-tf.math.log(tf.maximum(uniform, 1e-20)))
-        return tf.argmax(scores / temperature + noise, axis=1)
+        return draw(scores, uniform, temperature)
 
     return choose

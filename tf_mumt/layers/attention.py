@@ -1,18 +1,20 @@
 """Multi-head attention over every position."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.linear import linear, products, quick_gradients, read, small_softmax
+from tf_mumt.layers.packing import Layout, Packing, Step
+from tf_mumt.onnx_ops import onnx_op
 
 Shape = tuple[int | None, ...]
-# The output, and the attention weights: [batch, heads, queries, positions or slots].
-Attended = tuple[tf.Tensor, tf.Tensor]
+# The mixed values by head, and the attention weights: [batch, heads, queries, positions or slots].
+Mixed = tuple[tf.Tensor, tf.Tensor]
 # The keys and values of what was decoded so far: [batch, hypotheses, heads, positions or slots, depth].
 PrefixCache = tuple[tf.Tensor, tf.Tensor]
 
@@ -22,13 +24,13 @@ class KeyValueCache(NamedTuple):
 
     keys: tf.Tensor  # [batch, heads, positions or slots, depth]
     values: tf.Tensor
-    bias: tf.Tensor  # [batch, 1, 1, positions or slots], added to the scores
+    bias: tf.Tensor | None  # [batch, 1, 1, positions or slots], added to the scores
 
 
-# In decoding, activations are flat: [batch × hypotheses, width]. The count is of one sentence's hypotheses.
-Count: TypeAlias = tf.Tensor | int
-CausalStep = Callable[[tf.Tensor, Count, tf.Tensor, PrefixCache], tuple[tf.Tensor, PrefixCache]]
-CrossStep = Callable[[tf.Tensor, Count, KeyValueCache], tf.Tensor]
+class Attended(NamedTuple):
+    outputs: tf.Tensor
+    weights: tf.Tensor
+    cache: Any  # a PrefixCache has grown by the step
 
 
 def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
@@ -36,19 +38,25 @@ def score_bias(visible: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
     return tf.cast(tf.logical_not(visible), dtype) * lowest
 
 
-def _weights(queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor | None) -> tf.Tensor:
-    scores = products(queries, keys, transpose_b=True)
-    return small_softmax(scores if bias is None else scores + bias)
+def key_bias(mask: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
+    return tf.expand_dims(tf.expand_dims(score_bias(mask, dtype), 1), 1)
+
+
+def attend(queries: tf.Tensor, source: KeyValueCache, drop: Dropout) -> Mixed:
+    scores = products(queries * queries.shape[-1] ** -0.5, source.keys, transpose_b=True)
+    weights = small_softmax(scores if source.bias is None else scores + source.bias)
+    return products(drop(weights), source.values), weights
+
+
+@onnx_op("Reshape")
+def _reshaped(x: tf.Tensor, shape: np.ndarray) -> tf.Tensor:
+    """The shape is 0, 0 for x's own first two dimensions, and then the others."""
+    return tf.reshape(x, [*tf.unstack(tf.shape(x))[:2], *shape[2:].tolist()])
 
 
 def _swap(x: tf.Tensor) -> tf.Tensor:
     """Between [batch, length, heads, depth] and [batch, heads, length, depth]."""
     return tf.transpose(x, [0, 2, 1, 3])
-
-
-def _not_later(x: tf.Tensor, context: tf.Tensor) -> tf.Tensor:
-    """bool [query, key]"""
-    return tf.range(tf.shape(context)[1])[None] <= tf.range(tf.shape(x)[1])[:, None]
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
@@ -64,6 +72,9 @@ class FullAttention(keras.layers.Layer):
 
     A call takes `attention_mask`, `use_causal_mask`, `return_attention_scores` and `training`, as one of
     `keras.layers.MultiHeadAttention` does.
+
+    A `cache` stands for the context: it is what `keys_and_values` gave or, for a causal layer, the prefix.
+    With a `layout`, inputs and outputs are [rows, width], and the result is an `Attended`.
     """
 
     def __init__(
@@ -153,140 +164,92 @@ class FullAttention(keras.layers.Layer):
         use_causal_mask: bool = False,
         return_attention_scores: bool = False,
         training: bool | None = None,
-    ) -> tf.Tensor | Attended:
+        cache: Any = None,
+        layout: Layout | None = None,
+    ) -> Any:
         if self.causal and context is not None:
             raise ValueError("Causal attention is self-attention: pass no context, or set causal=False.")
         if context is None:
             context, context_mask = inputs, inputs_mask if mask is None else mask
-        real = (
-            tf.ones(tf.shape(context)[:2], tf.bool)
-            if context_mask is None
-            else tf.cast(context_mask, tf.bool)
-        )
+        real = None if context_mask is None else tf.cast(context_mask, tf.bool)
         drop = partial(self._dropout_layer, training=True) if self._dropout_layer and training else no_dropout
         with quick_gradients(bool(training)):
-            outputs, weights = self._attend_under_masks(
-                inputs, context, real, attention_mask, self.causal or use_causal_mask, language, drop
-            )
+            if self.causal and isinstance(layout, Step):
+                queries, key, value = self._by_head(inputs, self.query, self.key, self.value, layout=layout)
+                prefix = self._extended(cache, key, value, layout.position)
+                (mixed, weights), cache = attend(queries, prefix, drop), (prefix.keys, prefix.values)
+            elif cache is not None:
+                mixed, weights = attend(self._by_head(inputs, self.query, layout=layout)[0], cache, drop)
+            else:
+                (queries,), causal = (
+                    self._by_head(inputs, self.query, layout=layout),
+                    self.causal or use_causal_mask,
+                )
+                mixed, weights = self._attend_under_masks(
+                    queries, context, real, attention_mask, causal, layout, drop
+                )
+        outputs = self._join_heads(mixed, language, layout)
+        if layout:
+            return Attended(outputs, weights, cache)
         return (outputs, weights) if return_attention_scores else outputs
 
-    def _attend_under_masks(
-        self,
-        x: tf.Tensor,
-        context: tf.Tensor,
-        mask: tf.Tensor,
-        attention_mask: tf.Tensor | None,
-        causal: bool,
-        language: tf.Tensor | None,
-        drop: Dropout,
-    ) -> Attended:
-        visible = mask[:, None]  # [batch, query, key]
-        if causal:
-            visible &= _not_later(x, context)
-        if attention_mask is not None:
-            visible &= tf.cast(attention_mask, tf.bool)
-        source = self.keys_and_values(context, mask)._replace(bias=score_bias(visible, x.dtype)[:, None])
-        return self.attend(x, source, language, drop)
-
     def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
-        bias = score_bias(mask, context.dtype)[:, None, None]
-        return KeyValueCache(self._by_head(context, self.key), self._by_head(context, self.value), bias)
-
-    def attend(
-        self,
-        x: tf.Tensor,
-        source: KeyValueCache,
-        language: tf.Tensor | None = None,
-        drop: Dropout = no_dropout,
-    ) -> Attended:
-        weights = _weights(self._queries(x), source.keys, source.bias)
-        return self._join_heads(products(drop(weights), source.values), language), weights
-
-    def attend_causally(
-        self,
-        x: tf.Tensor,
-        context: tf.Tensor,
-        mask: tf.Tensor,
-        language: tf.Tensor | None = None,
-        drop: Dropout = no_dropout,
-    ) -> Attended:
-        """Each position of x sees the context up to that position. Padding stands last."""
-        return self._attend_under_masks(x, context, mask, None, True, language, drop)
+        """Padding stands last."""
+        keys, values = self._by_head(context, self.key, self.value)
+        return KeyValueCache(keys, values, key_bias(mask, context.dtype))
 
     def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, 0, self.depth], self.compute_dtype)
         return empty, empty
 
-    def step(
-        self, x: tf.Tensor, position: tf.Tensor, cache: PrefixCache, language: tf.Tensor | None = None
-    ) -> tuple[tf.Tensor, PrefixCache]:
-        """Causal attention for one new position; x is [batch, hypotheses, width]."""
-        y, cache = self.causal_step(language)(
-            tf.reshape(x, [-1, self.width]), tf.shape(x)[1], position, cache
-        )
-        return tf.reshape(y, tf.shape(x)), cache
+    def _attend_under_masks(
+        self,
+        queries: tf.Tensor,
+        context: tf.Tensor,
+        mask: tf.Tensor | None,
+        attention_mask: tf.Tensor | None,
+        causal: bool,
+        layout: Layout | None,
+        drop: Dropout,
+    ) -> Mixed:
+        keys, values = self._by_head(context, self.key, self.value, layout=layout)
+        visible = tf.ones([1, 1, 1], tf.bool) if mask is None else mask[:, None]  # [batch, query, key]
+        if causal:
+            visible &= tf.range(tf.shape(keys)[2]) <= tf.range(tf.shape(queries)[2])[:, None]
+        if attention_mask is not None:
+            visible &= tf.cast(attention_mask, tf.bool)
+        return attend(queries, KeyValueCache(keys, values, score_bias(visible, keys.dtype)[:, None]), drop)
 
-    def causal_step(self, language: tf.Tensor | None) -> CausalStep:
-        """`step` for a loop, with the weights made ready once, outside it."""
-        dtype = self.compute_dtype
-        fused = tf.concat([self._query_kernel(dtype), read(self.key, dtype), read(self.value, dtype)], axis=1)
-        out = self._out_kernel(dtype, language)
-
-        def step(
-            x: tf.Tensor, hypotheses: Count, position: tf.Tensor, cache: PrefixCache
-        ) -> tuple[tf.Tensor, PrefixCache]:
-            projected = tf.reshape(linear(x, fused), [-1, hypotheses, 3, self.heads, 1, self.depth])
-            query, key, value = tf.unstack(projected, axis=2)
-            cache, bias = self._extend(cache, key, value, position)
-            mixed = products(_weights(query, cache[0], bias), cache[1])
-            return linear(tf.reshape(mixed, [-1, self.width]), out), cache
-
-        return step
-
-    def cross_step(self, language: tf.Tensor | None) -> CrossStep:
-        """`attend` for a loop. A sentence's hypotheses query one copy of its keys and values."""
-        kernel, out = self._query_kernel(self.compute_dtype), self._out_kernel(self.compute_dtype, language)
-
-        def step(x: tf.Tensor, hypotheses: Count, source: KeyValueCache) -> tf.Tensor:
-            if isinstance(hypotheses, int) and hypotheses == 1:  # there is nothing to transpose
-                query = tf.reshape(linear(x, kernel), [-1, self.heads, 1, self.depth])
-                mixed = products(_weights(query, source.keys, source.bias), source.values)
-            else:
-                query = _swap(tf.reshape(linear(x, kernel), [-1, hypotheses, self.heads, self.depth]))
-                mixed = _swap(products(_weights(query, source.keys, source.bias), source.values))
-            return linear(tf.reshape(mixed, [-1, self.width]), out)
-
-        return step
-
-    def _extend(
+    def _extended(
         self, cache: PrefixCache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
-    ) -> tuple[PrefixCache, tf.Tensor | None]:
-        return (tf.concat([cache[0], key], axis=3), tf.concat([cache[1], value], axis=3)), None
+    ) -> KeyValueCache:
+        return KeyValueCache(tf.concat([cache[0], key], axis=3), tf.concat([cache[1], value], axis=3), None)
 
-    def _query_kernel(self, dtype: tf.DType | str) -> tf.Tensor:
-        return read(self.query, dtype) * self.depth**-0.5
+    def _by_head(
+        self, x: tf.Tensor, *kernels: keras.Variable, layout: Layout | None = None
+    ) -> list[tf.Tensor]:
+        """x times each kernel, in one product."""
+        x = linear(x, tf.concat([read(kernel, x.dtype) for kernel in kernels], axis=1))
+        heads = len(kernels) * self.heads
+        if not isinstance(layout, Step):
+            x = _swap(_reshaped(layout.pad(x) if layout else x, np.array([0, 0, heads, self.depth])))
+        elif self.causal:  # each hypothesis has its own prefix
+            x = tf.reshape(x, [-1, layout.hypotheses, heads, 1, self.depth])
+        elif layout.is_single:  # there is nothing to transpose
+            x = tf.reshape(x, [-1, heads, 1, self.depth])
+        else:  # a sentence's hypotheses query one copy of its keys and values
+            x = _swap(tf.reshape(x, [-1, layout.hypotheses, heads, self.depth]))
+        return tf.split(x, len(kernels), axis=x.shape.rank - 3) if kernels[1:] else [x]
 
-    def _out_kernel(self, dtype: tf.DType | str, language: tf.Tensor | None) -> tf.Tensor:
-        if not self.languages:
-            return read(self.out, dtype)
-        if language is None:
-            raise ValueError("This layer has an output projection for each language: pass `language`.")
-        return tf.gather(read(self.out, dtype), language)  # one language for all rows, or one a row
-
-    def _queries(self, x: tf.Tensor) -> tf.Tensor:
-        return self._split_heads(linear(x, self._query_kernel(x.dtype)))
-
-    def _by_head(self, x: tf.Tensor, kernel: keras.Variable) -> tf.Tensor:
-        return self._split_heads(linear(x, read(kernel, x.dtype)))
-
-    def _split_heads(self, x: tf.Tensor) -> tf.Tensor:
-        batch, length, _ = tf.unstack(tf.shape(x))
-        return _swap(tf.reshape(x, [batch, length, self.heads, self.depth]))
-
-    def _join_heads(self, x: tf.Tensor, language: tf.Tensor | None) -> tf.Tensor:
-        batch, _, length, _ = tf.unstack(tf.shape(x))
-        joined, kernel = (
-            tf.reshape(_swap(x), [batch, length, self.width]),
-            self._out_kernel(x.dtype, language),
-        )
-        return linear(joined, kernel) if kernel.shape.rank == 2 else tf.matmul(joined, kernel)
+    def _join_heads(self, x: tf.Tensor, language: tf.Tensor | None, layout: Layout | None) -> tf.Tensor:
+        kernel = read(self.out, x.dtype)
+        if self.languages:
+            if language is None:
+                raise ValueError("This layer has an output projection for each language: pass `language`.")
+            kernel = tf.gather(kernel, language)  # one language for all rows, or one a row
+        if isinstance(layout, Step):
+            x = x if self.causal or layout.is_single else _swap(x)
+            return linear(tf.reshape(x, [-1, self.width]), kernel)
+        x = _reshaped(_swap(x), np.array([0, 0, self.width]))
+        pack = layout.pack if isinstance(layout, Packing) else tf.identity
+        return linear(pack(x), kernel) if kernel.shape.rank == 2 else pack(tf.matmul(x, kernel))

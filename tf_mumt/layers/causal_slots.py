@@ -7,7 +7,7 @@ position's own chunk is worked out from a chunk × chunk table.
 
 import tensorflow as tf
 
-from tf_mumt.layers.attention import Attended, score_bias
+from tf_mumt.layers.attention import Mixed, score_bias
 from tf_mumt.layers.dropout import Dropout
 
 CHUNK = 64
@@ -21,7 +21,7 @@ def attend_to_running_slots(
     f: tf.Tensor,
     places: tf.Tensor,
     drop: Dropout,
-) -> Attended:
+) -> Mixed:
     """queries, keys, values and the output: [batch, heads, length, depth].
 
     e, f: [batch or 1, heads or 1, length, slots]. places: [batch or 1, length], the last slot that each query sees.
@@ -40,7 +40,7 @@ def attend_to_running_slots(
         sums = tf.matmul(projection, x, transpose_a=True)  # [batch, heads, chunks, slots, depth]
         return tf.cast(tf.cumsum(tf.cast(sums, tf.float32), axis=2, exclusive=True), x.dtype)
 
-    queries, keys, values, e, f = map(in_chunks, (queries, keys, values, e, f))
+    queries, keys, values, e, f = map(in_chunks, (queries * depth**-0.5, keys, values, e, f))
     inside = tf.range(size)
     not_later = tf.cast(inside[None] <= inside[:, None], queries.dtype)  # [query, key]
     in_use = tf.range(slots) <= in_chunks(places[:, None, :, None])

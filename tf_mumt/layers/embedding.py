@@ -19,6 +19,7 @@ class Embedding(keras.layers.Layer):
                 name=name,
                 shape=(rows, width),
                 initializer=keras.initializers.RandomNormal(stddev=width**-0.5),
+                autocast=False,  # only the rows that are read are cast
             )
             for name, rows in (("pieces", pieces), ("languages", languages))
         )
@@ -37,6 +38,6 @@ class Embedding(keras.layers.Layer):
         if language is not None:
             x += tf.gather(read(self.languages, tf.float32), language)
         frequencies = 10_000.0 ** -np.linspace(0, 1, self.width // 2, endpoint=False, dtype=np.float32)
-        angles = tf.cast(positions, tf.float32)[..., None] * frequencies
+        angles = tf.expand_dims(tf.cast(positions, tf.float32), -1) * frequencies
         x = x * self.width**0.5 + tf.concat([tf.sin(angles), tf.cos(angles)], axis=-1)
         return tf.cast(x, self.compute_dtype)

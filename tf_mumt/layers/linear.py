@@ -11,6 +11,8 @@ from contextvars import ContextVar
 import keras
 import tensorflow as tf
 
+from tf_mumt.onnx_ops import onnx_op
+
 ROW_BLOCK = 32
 _QUICK_GRADIENTS = ContextVar("quick_gradients", default=False)
 
@@ -18,7 +20,7 @@ _QUICK_GRADIENTS = ContextVar("quick_gradients", default=False)
 @contextmanager
 def quick_gradients(wanted: bool = True) -> Iterator[None]:
     """Gives `products` a quicker gradient. Not for exports, which would warn of it whenever they are loaded."""
-    token = _QUICK_GRADIENTS.set(wanted)
+    token = _QUICK_GRADIENTS.set(wanted or _QUICK_GRADIENTS.get())
     try:
         yield
     finally:
@@ -36,20 +38,18 @@ def in_whole_blocks(x: tf.Tensor) -> tf.Tensor:
     return tf.concat([x, tf.zeros([-tf.shape(x)[0] % ROW_BLOCK, x.shape[1]], x.dtype)], 0)
 
 
+@onnx_op("MatMul")
 def linear(x: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
     """[..., in] times [in, out], as one matrix product: a broadcast one has a far slower gradient."""
-    if x.shape.rank == 2:
-        whole = in_whole_blocks(x)
-        return tf.matmul(x, kernel) if whole is x else _first_rows(tf.matmul(whole, kernel), tf.shape(x)[0])
-    flat = linear(tf.reshape(x, [-1, kernel.shape[0]]), kernel)
-    leading = tf.unstack(tf.shape(x))[:-1]
-    product = tf.reshape(flat, [*leading, kernel.shape[1] or tf.shape(kernel)[1]])
-    product.set_shape([*x.shape[:-1], kernel.shape[1]])
+    flat = x if x.shape.rank == 2 else tf.reshape(x, [-1, kernel.shape[0]])
+    whole = in_whole_blocks(flat)
+    product = tf.matmul(whole, kernel)
+    if whole is not flat:
+        product = tf.split(product, [tf.shape(flat)[0], -1])[0]
+    if flat is not x:
+        product = tf.reshape(product, [*tf.unstack(tf.shape(x))[:-1], kernel.shape[1]])
+        product.set_shape([*x.shape[:-1], kernel.shape[1]])
     return product
-
-
-def _first_rows(x: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
-    return tf.split(x, [count, -1])[0]
 
 
 def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor:
@@ -71,5 +71,6 @@ def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor
     return product(a, b) if _QUICK_GRADIENTS.get() else multiply(a, b, adj_y=transpose_b)
 
 
+@onnx_op("Softmax")
 def small_softmax(scores: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.exp(tf.nn.log_softmax(tf.cast(scores, tf.float32))), scores.dtype)

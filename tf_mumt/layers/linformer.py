@@ -6,9 +6,18 @@ from typing import Any, Self
 import keras
 import tensorflow as tf
 
-from tf_mumt.layers.attention import Attended, FullAttention, KeyValueCache, PrefixCache, score_bias
+from tf_mumt.layers.attention import (
+    FullAttention,
+    KeyValueCache,
+    Mixed,
+    PrefixCache,
+    attend,
+    key_bias,
+    score_bias,
+)
 from tf_mumt.layers.causal_slots import attend_to_running_slots
-from tf_mumt.layers.dropout import Dropout, no_dropout
+from tf_mumt.layers.dropout import Dropout
+from tf_mumt.layers.packing import Layout
 from tf_mumt.layers.projection import SequenceProjection
 
 SHARINGS = ("none", "headwise", "key_value", "layerwise")
@@ -110,14 +119,14 @@ class LinformerAttention(FullAttention):
 
     def _attend_under_masks(
         self,
-        x: tf.Tensor,
+        queries: tf.Tensor,
         context: tf.Tensor,
-        mask: tf.Tensor,
+        mask: tf.Tensor | None,
         attention_mask: tf.Tensor | None,
         causal: bool,
-        language: tf.Tensor | None,
+        layout: Layout | None,
         drop: Dropout,
-    ) -> Attended:
+    ) -> Mixed:
         if attention_mask is not None:
             raise ValueError(
                 "A slot mixes positions for all queries alike, so LinformerAttention takes no attention_mask. "
@@ -125,59 +134,44 @@ class LinformerAttention(FullAttention):
             )
         # A projection counts positions, and padding that stands before or among them must not count.
         if not causal:
+            mask = tf.ones(tf.shape(context)[:2], tf.bool) if mask is None else mask
             reordered = partial(tf.gather, indices=tf.argsort(_places_with_padding_last(mask)), batch_dims=1)
-            return self.attend(x, self.keys_and_values(reordered(context), reordered(mask)), language, drop)
+            return attend(queries, self.keys_and_values(reordered(context), reordered(mask)), drop)
         self._refuse_pooling()
-        tf.debugging.assert_equal(
-            tf.shape(x)[1], tf.shape(context)[1], "A causal mask needs a context as long as the input."
-        )
-        # Nothing moves here, since a query may stand where the context has padding.
-        places = tf.cumsum(tf.cast(mask, tf.int32), axis=1) - 1
-        e, f = (
-            tf.transpose(tf.gather(each.rows(x), tf.maximum(places, 0), axis=1), [1, 0, 2, 3])
-            for each in (self.e, self.f)
-        )
-        mixed, weights = attend_to_running_slots(*self._heads(x, context, mask), e, f, places, drop)
-        return self._join_heads(mixed, language), weights
+        keys, values = self._by_head(context, self.key, self.value, layout=layout)
+        length = tf.shape(queries)[2]
+        if not self.causal:
+            message = "A causal mask needs a context as long as the input."
+            tf.debugging.assert_equal(length, tf.shape(keys)[2], message)
+        e, f, places = self.e.rows(queries)[None], self.f.rows(queries)[None], tf.range(length)[None]
+        if mask is not None:  # nothing moves here, since a query may stand where the context has padding
+            places = tf.cumsum(tf.cast(mask, tf.int32), axis=1) - 1
+            e, f = (
+                tf.transpose(tf.gather(each[0], tf.maximum(places, 0), axis=1), [1, 0, 2, 3])
+                for each in (e, f)
+            )
+            keys, values = (each * tf.cast(mask, each.dtype)[:, None, :, None] for each in (keys, values))
+        return attend_to_running_slots(queries, keys, values, e, f, places, drop)
 
     def keys_and_values(self, context: tf.Tensor, mask: tf.Tensor) -> KeyValueCache:
         if self.sharing == "none":
-            keys = self.e.project(self._by_head(context, self.key), mask)
-            values = self.f.project(self._by_head(context, self.value), mask)
+            keys, values = self._by_head(context, self.key, self.value)
+            keys, values = self.e.project(keys, mask), self.f.project(values, mask)
         else:  # heads share a matrix, so the key and value layers need see only k slots
-            slots = [tf.squeeze(each.project(context[:, None], mask), 1) for each in self.projections]
-            keys, values = self._by_head(slots[0], self.key), self._by_head(slots[-1], self.value)
-        return KeyValueCache(
-            keys, values, score_bias(self.e.slots_in_use(mask), context.dtype)[:, None, None]
-        )
-
-    def attend_causally(
-        self,
-        x: tf.Tensor,
-        context: tf.Tensor,
-        mask: tf.Tensor,
-        language: tf.Tensor | None = None,
-        drop: Dropout = no_dropout,
-    ) -> Attended:
-        e, f, places = self.e.rows(x)[None], self.f.rows(x)[None], tf.range(tf.shape(x)[1])[None]
-        mixed, weights = attend_to_running_slots(*self._heads(x, context, mask), e, f, places, drop)
-        return self._join_heads(mixed, language), weights
-
-    def _heads(
-        self, x: tf.Tensor, context: tf.Tensor, mask: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        """Queries, keys and values. Padding adds nothing to a slot."""
-        real = context * tf.cast(mask, x.dtype)[..., None]
-        keys, values = self._by_head(real, self.key), self._by_head(real, self.value)
-        return self._queries(x), keys, values
+            slots = [
+                tf.squeeze(each.project(tf.expand_dims(context, 1), mask), 1) for each in self.projections
+            ]
+            (keys,), (values,) = self._by_head(slots[0], self.key), self._by_head(slots[-1], self.value)
+        return KeyValueCache(keys, values, key_bias(self.e.slots_in_use(mask), context.dtype))
 
     def empty_cache(self, batch: tf.Tensor) -> PrefixCache:
         empty = tf.zeros([batch, 1, self.heads, self.e.k, self.depth], self.compute_dtype)
         return empty, empty
 
-    def _extend(
+    def _extended(
         self, cache: PrefixCache, key: tf.Tensor, value: tf.Tensor, position: tf.Tensor
-    ) -> tuple[PrefixCache, tf.Tensor | None]:
-        keys = cache[0] + self.e.row(position, key.dtype)[..., None] * key
-        values = cache[1] + self.f.row(position, key.dtype)[..., None] * value
-        return (keys, values), score_bias(tf.range(self.e.k) <= position, key.dtype)
+    ) -> KeyValueCache:
+        keys = cache[0] + self.e.row(position, key.dtype) * key
+        values = cache[1] + self.f.row(position, key.dtype) * value
+        in_use = tf.range(self.e.k, dtype=position.dtype) <= position
+        return KeyValueCache(keys, values, score_bias(in_use, key.dtype))

@@ -1,20 +1,30 @@
-"""Keras's RMS normalisation, as the blocks use it."""
-
-from collections.abc import Callable
+from typing import Any
 
 import keras
 import tensorflow as tf
 
 from tf_mumt.layers.linear import read
+from tf_mumt.onnx_ops import onnx_op
+
+EPSILON = 1e-6
 
 
-def rms_norm(width: int, name: str, dtype: keras.DTypePolicy) -> keras.layers.RMSNormalization:
-    norm = keras.layers.RMSNormalization(epsilon=1e-6, name=name, dtype=dtype)
-    norm.build((None, width))
-    return norm
+@onnx_op("RMSNormalization", epsilon=EPSILON)
+def _normalised(x: tf.Tensor, scale: tf.Tensor) -> tf.Tensor:
+    return keras.ops.rms_normalization(x, scale, epsilon=EPSILON)
 
 
-def bound_norm(norm: keras.layers.RMSNormalization) -> Callable[[tf.Tensor], tf.Tensor]:
-    """The layer as a function for a loop, with its weight read now and not in each call."""
-    scale = read(norm.scale, tf.float32)
-    return lambda x: keras.ops.rms_normalization(x, scale, epsilon=norm.epsilon)
+@keras.saving.register_keras_serializable("tf_mumt")
+class RMSNorm(keras.layers.Layer):
+    """It computes in float32, and gives its input's type."""
+
+    def __init__(self, width: int, **kwargs: Any) -> None:
+        super().__init__(autocast=False, **kwargs)
+        self.scale = self.add_weight(name="scale", shape=(width,), initializer="ones", autocast=False)
+        self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "width": self.scale.shape[0]}
+
+    def call(self, x: tf.Tensor) -> tf.Tensor:
+        return _normalised(x, read(self.scale, tf.float32))

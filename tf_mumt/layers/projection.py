@@ -6,8 +6,15 @@ import keras
 import tensorflow as tf
 
 from tf_mumt.layers.linear import read
+from tf_mumt.onnx_ops import onnx_op
 
 KINDS = ("learned", "random", "pooled")
+
+
+@onnx_op("Slice")
+def _cut(matrix: tf.Tensor, starts: list[int], ends: tf.Tensor, axes: list[int]) -> tf.Tensor:
+    """Along its last two axes, from their starts."""
+    return matrix[:, : ends[0], : ends[1]]
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
@@ -50,33 +57,28 @@ class SequenceProjection(keras.layers.Layer):
     def rows(self, x: tf.Tensor) -> tf.Tensor:
         """The stored matrix, cut to x's length (its last axis but one): [heads, length, slots]."""
         length = self._checked_length(x)
-        return read(self.matrix, x.dtype)[:, :length, : tf.minimum(length, self.k)]
+        return _cut(read(self.matrix, x.dtype), [0, 0], tf.stack([length, length]), [1, 2])
 
     def row(self, position: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
-        """[heads, k]"""
-        return tf.cast(tf.gather(read(self.matrix, self.variable_dtype), position, axis=1), dtype)
+        """[heads, k, 1]"""
+        return tf.expand_dims(tf.gather(read(self.matrix, dtype), position, axis=1), 2)
 
     def project(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         """[batch, heads or 1, length, depth] to [batch, heads or 1, slots, depth]."""
         if self.kind == "pooled":
             return tf.matmul(self._pooling(x, mask)[:, None], x, transpose_a=True)
         # Zero the padding first: once positions are mixed into slots, no mask can remove it.
-        return tf.matmul(self.rows(x)[None], x * tf.cast(mask, x.dtype)[:, None, :, None], transpose_a=True)
+        real = tf.expand_dims(tf.expand_dims(tf.cast(mask, x.dtype), 1), 3)
+        return tf.matmul(tf.expand_dims(self.rows(x), 0), x * real, transpose_a=True)
 
     def slots_in_use(self, mask: tf.Tensor) -> tf.Tensor:
-        """A row of n positions uses min(n, k) slots, however long its neighbours are: [batch, slots]."""
-        length = tf.shape(mask)[1]
-        real = tf.cast(mask, tf.int32)
-        if self.kind == "pooled":
-            used = tf.reduce_sum(real, axis=1)
-        else:
-            used = tf.reduce_max(real * tf.range(1, length + 1), axis=1)
-        return tf.range(tf.minimum(length, self.k)) < used[:, None]
+        """A row of n positions, then padding, uses min(n, k) slots, whatever its neighbours: [batch, slots]."""
+        return mask[:, : self.k]
 
     def _pooling(self, x: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         real = tf.cast(mask, tf.int32)
         count = tf.maximum(tf.reduce_sum(real, axis=1, keepdims=True), self.k)
-        slot = tf.where(mask, tf.cumsum(real, axis=1, exclusive=True) * self.k // count, -1)
+        slot = tf.where(mask, tf.cumsum(real, axis=1, exclusive=True) * self.k // count, self.k)
         members = tf.one_hot(slot, tf.minimum(self._checked_length(x), self.k))  # [batch, length, slots]
         return tf.cast(members / tf.maximum(tf.reduce_sum(members, axis=1, keepdims=True), 1.0), x.dtype)
 

@@ -12,19 +12,19 @@ from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
+from tf_mumt.decoding.stepper import take_rows
 from tf_mumt.errors import refuse_later_format
 from tf_mumt.layers.dropout import Dropout, no_dropout, seeded_dropout
 from tf_mumt.layers.linear import quick_gradients
+from tf_mumt.layers.packing import Packing
 from tf_mumt.model.batch import STEP_SPEC, Batch, StepInput, trimmed
-from tf_mumt.model.cross_entropy import cross_entropy
-from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask
+from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask, decoder_input
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.model.optimizer import sum_over_replicas
 from tf_mumt.model.precision import decoding_precision
 from tf_mumt.text.pieces import PAD
 
 KERAS_FORMAT = 1  # of a saved model
-PIECE_BLOCK = 64
 
 
 def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
@@ -152,43 +152,17 @@ class EMModel(EncoderDecoder):
         self, batch: Batch, weights: tf.Tensor, sampled: tf.Tensor, drop: Dropout
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
-        encoded = self.encode(batch.source, drop)
-        states, packing, _ = self.decode(encoded, batch.target, batch.language, batch.offset, drop)
-        per_piece = (
-            states,
-            packing.pack(batch.target),
-            tf.gather(batch.sample_weight, packing.rows),
-            tf.gather(batch.objective, packing.rows),
+        encoded, packing = self.encode(batch.source, drop), Packing(tf.not_equal(batch.target, PAD))
+        offsets, languages, sample_weights, objectives = take_rows(
+            (batch.offset, batch.language, batch.sample_weight, batch.objective), packing.rows
         )
-        languages = tf.gather(batch.language, packing.rows)
-        groups = zip(
-            *(tf.dynamic_partition(x, languages, self.language_count) for x in per_piece), strict=True
+        previous, positions = packing.pack(decoder_input(batch.target)), packing.columns + offsets
+        decoded, _ = self.decode(encoded, previous, positions, batch.language, packing, drop)
+        nll, smoothed = self.output_layer.cross_entropy(
+            decoded, packing.pack(batch.target), languages, sampled, self.run_config.train.label_smoothing
         )
-        loss, losses = tf.zeros([]), tf.zeros([len(OBJECTIVES)])
-        for language, (state, label, sample_weight, objective) in enumerate(groups):
-            nll, smoothed = self._cross_entropy(state, label, tf.gather(sampled, language))
-            loss += tf.reduce_sum(smoothed * sample_weight * tf.gather(weights, objective))
-            losses += tf.math.unsorted_segment_sum(nll * sample_weight, objective, len(OBJECTIVES))
-        return loss, losses
-
-    def _cross_entropy(
-        self, states: tf.Tensor, labels: tf.Tensor, sampled: tf.Tensor
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Plain, and with label smoothing. The softmax is over the labels and a sample (Jean et al. 2015)."""
-        pieces, table = tf.where(sampled > 0)[:, 0], self.embedding.table()
-        places = tf.searchsorted(pieces, tf.cast(labels, tf.int64))
-        # Pieces with no share fill the last block, or each step would compile its products anew.
-        filling = tf.zeros([-tf.size(pieces) % PIECE_BLOCK])
-        shares = tf.concat([tf.gather(sampled, pieces), filling], 0)
-        rows = tf.gather(table, tf.concat([pieces, tf.cast(filling, tf.int64)], 0))
-        nll = cross_entropy(states, tf.cast(rows, self.compute_dtype), tf.math.log(shares), places)
-        smoothing = self.run_config.train.label_smoothing
-        if not smoothing:
-            return nll, nll
-        # The mean logit is the state times the mean row, which saves a pass over all the logits.
-        mean = tf.matmul(shares[None] / tf.reduce_sum(shares), rows)
-        margin = tf.cast(states, tf.float32) * (tf.gather(table, labels) - mean)
-        return nll, nll + smoothing * tf.reduce_sum(margin, axis=1)
+        loss = tf.reduce_sum(smoothed * sample_weights * tf.gather(weights, objectives))
+        return loss, tf.math.unsorted_segment_sum(nll * sample_weights, objectives, len(OBJECTIVES))
 
     def make_train_function(self, force: bool = False) -> None:
         if not self.optimizer.built:  # or the step would be traced twice

@@ -2,23 +2,25 @@
 
 import base64
 from collections.abc import Sequence
-from typing import Any, Self
+from itertools import zip_longest
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 from tf_mumt.config.model import ModelConfig, Place
-from tf_mumt.decoding.shortlist import shortlisted_outputs
-from tf_mumt.decoding.stepper import Stepper
+from tf_mumt.decoding.stepper import INDEX, Nest, Stepper, take_rows
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
 from tf_mumt.layers.attention import KeyValueCache
 from tf_mumt.layers.blocks import BlockCache, DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
-from tf_mumt.layers.linear import linear
-from tf_mumt.layers.norm import bound_norm, rms_norm
-from tf_mumt.layers.packing import Packing
+from tf_mumt.layers.linear import read
+from tf_mumt.layers.norm import RMSNorm
+from tf_mumt.layers.output import Decoded, OutputLayer
+from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step, differs_from_above
+from tf_mumt.onnx_ops import take_along
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, PAD
 
@@ -26,6 +28,16 @@ from tf_mumt.text.pieces import END, PAD
 def decoded_mask(rows: Sequence[str]) -> np.ndarray:
     """The vocabulary mask, from its form in a Keras config."""
     return np.stack([np.frombuffer(base64.b64decode(row), bool) for row in rows])
+
+
+def decoder_input(target: tf.Tensor) -> tf.Tensor:
+    """The piece before each of the target's."""
+    return tf.pad(target, [[0, 0], [1, 0]], constant_values=END)[:, :-1]
+
+
+class Encoded(NamedTuple):
+    source: tf.Tensor
+    by_block: list[KeyValueCache]  # as each decoder block attends to it
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
@@ -71,8 +83,9 @@ class EncoderDecoder(keras.Model):
             )
             for index in range(settings.decoder_layers)
         ]
-        self.encoder_norm = rms_norm(width, "encoder_norm", dtype)
-        self.decoder_norm = rms_norm(width, "decoder_norm", dtype)
+        self.encoder_norm = RMSNorm(width, name="encoder_norm")
+        self.decoder_norm = RMSNorm(width, name="decoder_norm")
+        self.output_layer = OutputLayer(self.embedding, vocabulary_mask, name="output_layer", dtype=dtype)
         self.built = True
 
     def get_config(self) -> dict[str, Any]:
@@ -132,7 +145,8 @@ class EncoderDecoder(keras.Model):
 
     def sublayers(self) -> list[keras.layers.Layer]:
         shared = [self.projection] if self.projection else []
-        return [self.embedding, *shared, *self.encoder, *self.decoder, self.encoder_norm, self.decoder_norm]
+        norms = [self.encoder_norm, self.decoder_norm]
+        return [self.embedding, *shared, *self.encoder, *self.decoder, *norms, self.output_layer]
 
     def call(self, inputs: tuple[tf.Tensor, tf.Tensor, tf.Tensor]) -> tf.Tensor:
         """`log_probabilities` of (source, target, language)."""
@@ -140,91 +154,84 @@ class EncoderDecoder(keras.Model):
 
     def encoder_states(self, source: tf.Tensor, drop: Dropout = no_dropout) -> tf.Tensor:
         packing = Packing(tf.not_equal(source, PAD))
-        x = drop(self.embedding.call(packing.pack(source), packing.columns))
+        x = drop(self.embedding(packing.pack(source), packing.columns))
         for block in self.encoder:
-            x = block.call(x, packing, drop)
-        return packing.pad(self.encoder_norm.call(x))
+            x = block(x, packing=packing, drop=drop)
+        return packing.pad(self.encoder_norm(x))
 
-    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> list[KeyValueCache]:
-        """The source, as each decoder block will attend to it."""
+    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> Encoded:
         states, mask = self.encoder_states(source, drop), tf.not_equal(source, PAD)
-        return [block.cross.keys_and_values(states, mask) for block in self.decoder]
+        return Encoded(
+            tf.cast(source, INDEX), [block.cross.keys_and_values(states, mask) for block in self.decoder]
+        )
 
     def decode(
         self,
-        encoded: Sequence[KeyValueCache],
-        target: tf.Tensor,
+        encoded: Encoded,
+        previous: tf.Tensor,
+        positions: tf.Tensor,
         language: tf.Tensor,
-        offset: tf.Tensor | None = None,
+        layout: Layout,
         drop: Dropout = no_dropout,
-    ) -> tuple[tf.Tensor, Packing, list[tf.Tensor]]:
-        """The state that predicts each real target piece, packed; and each block's attention to the source.
-
-        `language` is one for all rows or one a row. `offset` is the position of each row's first piece.
-        """
-        packing = Packing(tf.not_equal(target, PAD))
-        previous = tf.pad(target, [[0, 0], [1, 0]], constant_values=END)
-        positions = packing.columns if offset is None else packing.columns + tf.gather(offset, packing.rows)
-        of_piece = language if language.shape.rank == 0 else tf.gather(language, packing.rows)
-        x = drop(self.embedding.call(packing.pack(previous), positions, of_piece))
-        attention = []
-        for block, source in zip(self.decoder, encoded, strict=True):
-            x, weights = block.call(x, packing, source, language, drop)
+        caches: Sequence[BlockCache] = (),
+    ) -> tuple[Decoded, list[BlockCache]]:
+        """What predicts the piece after each of `previous` [rows]. `language` is one for all, or one a sentence."""
+        of_row = (
+            tf.gather(language, layout.rows)
+            if isinstance(layout, Packing) and language.shape.rank
+            else language
+        )
+        x, attention, extended = drop(self.embedding(previous, positions, of_row)), [], []
+        for block, source, cache in zip_longest(self.decoder, encoded.by_block, caches):
+            x, weights, cache = block(x, source, language, layout=layout, drop=drop, cache=cache)
             attention.append(weights)
-        return self.decoder_norm.call(x), packing, attention
+            extended.append(cache)
+        return Decoded(self.decoder_norm(x), previous, encoded.source, attention, layout), extended
 
-    def output_layer(self, language: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
-        """The ids in a language's target vocabulary, ascending, and their rows of the embedding."""
-        pieces = tf.cast(tf.where(tf.gather(self.vocabulary_mask, language))[:, 0], tf.int32)
-        return pieces, tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
+    def score(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """`log_probabilities` and `cross_attention`. A row shares what work it can with the row above."""
+        source, target, language = (tf.cast(each, tf.int32) for each in (source, target, language))
+        previous = decoder_input(target)
+        is_new = tf.reduce_any(differs_from_above(source), axis=1)
+        encoded = self.encode(tf.gather(source, tf.squeeze(tf.where(is_new), 1)))
+        encoded = take_rows(encoded, tf.cumsum(tf.cast(is_new, tf.int32)) - 1)
+        layout = SharedPrefixes(tf.not_equal(target, PAD), differs_from_above(previous) | is_new[:, None])
+        decoded, _ = self.decode(encoded, layout.pack(previous), layout.columns, language, layout)
+        attention = tf.cast(tf.reduce_mean(tf.concat(decoded.attention, axis=1), axis=1), tf.float32)
+        return self.output_layer.log_probabilities(decoded, layout.owners, target, language), attention
 
     def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """Of each target piece in one language: float32 [batch, length], 0 at padding."""
-        language = tf.convert_to_tensor(language, tf.int32)
-        states, packing, _ = self.decode(self.encode(source), target, language)
-        labels = packing.pack(target)
-        logits = tf.cast(tf.matmul(states, self.output_layer(language)[1], transpose_b=True), tf.float32)
-        chosen = tf.reduce_sum(
-            tf.cast(states, tf.float32) * tf.gather(self.embedding.table(), labels), axis=1
-        )
-        log_odds = chosen - tf.reduce_logsumexp(logits, axis=1)
-        # A piece that the language never writes joins the softmax for its own score alone.
-        covered = tf.gather(tf.gather(self.vocabulary_mask, language), labels)
-        return packing.pad(tf.where(covered, log_odds, -tf.nn.softplus(-log_odds)))
+        return self.score(source, target, language)[0]
 
     def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """[batch, target length, source length], the mean over blocks and heads."""
-        _, _, weights = self.decode(self.encode(source), target, tf.convert_to_tensor(language, tf.int32))
-        return tf.cast(tf.reduce_mean(tf.concat(weights, axis=1), axis=1), tf.float32)
+        return self.score(source, target, language)[1]
 
     def stepper(self, source: tf.Tensor, language: tf.Tensor, shortlisted: bool = False) -> Stepper:
         """Cached decoding into one language, for a search to drive. `shortlisted` applies if there is a shortlist."""
-        if shortlisted and self.shortlist:
-            pieces, *biases = shortlisted_outputs(
-                source, *(tf.gather(each, language) for each in self.shortlist)
+        outputs, listed, state = self.output_layer.start(
+            source, language, self.shortlist if shortlisted else None
+        )
+        # Read and cast here, so that a search's loop does not do it in every step.
+        weights = keras.StatelessScope(initialize_variables=False)
+        for weight in (weight for block in self.decoder for weight in block.weights):
+            weights.add_update(
+                (weight, read(weight, self.compute_dtype if weight.ndim > 1 else weight.dtype))
             )
-            rows = tf.cast(tf.gather(self.embedding.table(), pieces), self.compute_dtype)
-        else:
-            (pieces, rows), biases = self.output_layer(language), []
-        outputs = tf.size(pieces)
-        kernel = tf.ensure_shape(tf.transpose(rows), [self.settings.width, None])
-        blocks, norm = [block.step(language) for block in self.decoder], bound_norm(self.decoder_norm)
 
         def step(
-            tokens: tf.Tensor,
-            position: tf.Tensor,
-            context: tuple[Sequence[KeyValueCache], Sequence[tf.Tensor]],
-            caches: Sequence[BlockCache],
-        ) -> tuple[tf.Tensor, list[BlockCache]]:
-            hypotheses = tokens.shape[1] or tf.shape(tokens)[1]
-            x = self.embedding.call(tf.reshape(tokens, [-1]), position, language)
-            (encoded, biases), extended = context, []
-            for block, source, cache in zip(blocks, encoded, caches, strict=True):
-                x, cache = block(x, hypotheses, position, source, cache)
-                extended.append(cache)
-            logits = tf.cast(linear(norm(x), kernel), tf.float32)
-            logits = tf.reshape(logits, [-1, hypotheses, outputs])
-            return logits + tf.expand_dims(biases[0], 1) if biases else logits, extended
+            tokens: tf.Tensor, position: tf.Tensor, context: Nest, cache: Nest
+        ) -> tuple[tf.Tensor, Nest]:
+            (encoded, listed), (caches, state) = context, cache
+            layout = Step(position, tokens.shape[1] or tf.shape(tokens)[1])
+            previous = tf.reshape(
+                take_along(listed.pieces, tokens) if listed else tf.gather(outputs.pieces, tokens), [-1]
+            )
+            with weights:
+                decoded, caches = self.decode(encoded, previous, position, language, layout, caches=caches)
+            logits, state = self.output_layer(decoded=decoded, outputs=outputs, listed=listed, cache=state)
+            return logits, (caches, state)
 
         caches = [block.empty_cache(tf.shape(source)[0]) for block in self.decoder]
-        return Stepper(step=step, context=(self.encode(source), biases), cache=caches, pieces=pieces)
+        return Stepper(step, (self.encode(source), listed), (caches, state), (listed or outputs).pieces)

@@ -41,6 +41,7 @@ TRAINING_LIBRARIES = (
     "numba",
     "scipy",
     "onnx",
+    "tf2onnx",
     "pooch",
     "threadpoolctl",
 )

@@ -87,14 +87,13 @@ def test_it_holds_no_sample_or_path_of_the_corpora(path, demo_corpus):
         "vocabulary.model",
         "engines.json",
         "translation_memory.json",
-        "shortlist.npz",
     }
     assert card["languages"] == record["config"]["languages"]
     assert str(demo_corpus).encode() not in path.read_bytes()
 
 
 @pytest.mark.parametrize(
-    "member", ["lite.json", "run/engines.json", "network/weights.npy", "network/encoder.npy", None]
+    "member", ["lite.json", "run/engines.json", "network/weights.npy", "network/beam/advance.npy", None]
 )
 def test_a_damaged_file_is_named(path, tmp_path, member):
     content = bytearray(path.read_bytes())
@@ -136,8 +135,8 @@ def test_a_part_that_is_later_or_left_out_is_explained(path, tmp_path, member, c
 
 def test_a_later_format_and_a_wrong_name_are_refused(trained_run, tmp_path, capsys):
     with zipfile.ZipFile(tmp_path / "later.mumt", "w") as archive:
-        archive.writestr("lite.json", '{"format": 2}')
-    with pytest.raises(MumtError, match="has format 2, from a later tf-mumt"):
+        archive.writestr("lite.json", '{"format": 3}')
+    with pytest.raises(MumtError, match="has format 3, from a later tf-mumt"):
         Translator.load(tmp_path / "later.mumt")
     assert main(["export", str(trained_run), "--format", "lite", "--out", str(tmp_path / "model.zip")]) == 2
     assert "does not end in .mumt" in capsys.readouterr().err

@@ -11,7 +11,7 @@ import numpy as np
 
 from tf_mumt.export.card import card_markdown, card_warnings, model_card
 from tf_mumt.export.contents import Contents
-from tf_mumt.export.lite.network import TrainedNetwork, in_int8
+from tf_mumt.export.lite.network import in_int8
 from tf_mumt.export.result import Export, FailedCheck
 from tf_mumt.files.archive import write_arrays
 from tf_mumt.files.outputs import Outputs, file_mode_from
@@ -35,7 +35,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
     languages, lines = contents.config.languages, _sample_lines(run)
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
-    carried = [run.vocabulary, run.shortlist]
+    carried = [run.vocabulary]
     carried += [] if contents.phrases else [run.lexicon]  # for warnings, in the tables' place
     files = {path.name: path.read_bytes() for path in carried if path.is_file()}
     files[run.engines.name] = json.dumps(engines_record(contents.choice)).encode()
@@ -59,7 +59,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
             for name, content in files.items():
                 archive.writestr(RUN + name, content)
             if contents.model:
-                arrays = in_int8(TrainedNetwork.of(contents.model), contents.vocabulary, lines)
+                arrays = in_int8(contents.model, contents.vocabulary, lines)
                 write_arrays(archive, {NETWORK + name: array for name, array in arrays.items()})
             if contents.phrases:
                 pruned(contents.phrases).write(archive, PHRASES)

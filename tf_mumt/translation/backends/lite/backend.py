@@ -3,49 +3,32 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
-
+from tf_mumt.config.model import ModelConfig
 from tf_mumt.results import Alignment, Candidate
 from tf_mumt.text.pieces import END, PLACEHOLDERS
 from tf_mumt.text.segments import MID_WORD
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.alignment import align
-from tf_mumt.translation.backends.lite.forced import Ids, cross_attention, log_probabilities
-from tf_mumt.translation.backends.lite.model import BATCH_PIECES, LiteModel, batches
-from tf_mumt.translation.backends.lite.search import Finished, beam_search, greedy, lone_greedy, sampler
-
-# (a batch of sources, their places among the segments) -> each one's hypotheses, best first
-Search = Callable[[np.ndarray, list[int]], list[list[Finished]]]
+from tf_mumt.translation.backends.lite.model import Finished, Ids, LiteModel
+from tf_mumt.translation.backends.lite.runtime import Run
 
 
 class LiteNetwork:
-    def __init__(self, model: LiteModel, vocabulary: Vocabulary) -> None:
-        self._model, self._vocabulary = model, vocabulary
+    def __init__(self, graph: Callable[[str], Run], settings: ModelConfig, vocabulary: Vocabulary) -> None:
+        self._model = LiteModel(graph, settings.max_length)
+        self._settings, self._vocabulary = settings, vocabulary
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int
     ) -> list[list[Candidate]]:
-        model = self._model
-
-        def search(source: np.ndarray, places: list[int]) -> list[list[Finished]]:
-            stepper = model.stepper(source, language, shortlisted=True)
-            if beam == 1 and len(source) == 1:
-                return [[lone_greedy(stepper, source, model.max_length)]]
-            if beam == 1:
-                return [[found] for found in greedy(stepper, source, model.max_length)]
-            return [found[:n] for found in beam_search(stepper, source, model.max_length, beam)]
-
-        return self._translate(segments, batch_size, beam, search)
+        found = self._model.search(list(map(self._encode, segments)), language, beam, batch_size)
+        return [list(map(self._candidate, row[:n])) for row in found]
 
     def sample(
         self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int
     ) -> list[list[Candidate]]:
-        def search(source: np.ndarray, places: list[int]) -> list[list[Finished]]:
-            stepper = self._model.stepper(source, language)
-            choose = sampler([keys[place] for place in places], temperature)
-            return [[found] for found in greedy(stepper, source, self._model.max_length, choose)]
-
-        return self._translate(segments, batch_size, 1, search)
+        found = self._model.sample(list(map(self._encode, segments)), language, keys, temperature, batch_size)
+        return [list(map(self._candidate, row)) for row in found]
 
     def score(
         self, sources: Sequence[str], targets: Sequence[str], language: int, batch_size: int
@@ -56,40 +39,28 @@ class LiteNetwork:
         rows = [
             _shares(ids[source], ids[target], room) for source, target in zip(sources, targets, strict=True)
         ]
-        totals = log_probabilities(self._model, (pair for row in rows for pair in row), language, batch_size)
+        totals = self._model.log_probabilities((pair for row in rows for pair in row), language)
         return [
             sum(totals[pair] for pair in row) / sum(len(target) for _, target in row) if row else 0.0
             for row in rows
         ]
 
     def align(self, source: str, translation: str, language: int) -> Alignment | None:
-        if self._model.settings.projects("cross"):
+        if self._settings.projects("cross"):
             return None
-        attend = partial(cross_attention, self._model, language=language)
+        attend = partial(self._model.cross_attention, language=language)
         return align(attend, self._vocabulary, self._model.max_length, source, translation)
 
-    def _translate(
-        self, segments: Sequence[str], batch_size: int, width: int, search: Search
-    ) -> list[list[Candidate]]:
-        sources = list(map(self._encode, segments))
-        candidates: list[list[Candidate]] = [[] for _ in sources]
-        for batch in batches(sources, batch_size, BATCH_PIECES // width):
-            found = search(self._model.padded([sources[place] for place in batch]), batch)
-            for place, hypotheses in zip(batch, found, strict=True):
-                candidates[place] = [
-                    Candidate(self._decode(ids), total, len(ids)) for ids, total in hypotheses
-                ]
-        return candidates
-
-    def _encode(self, segment: str) -> list[int]:
+    def _encode(self, segment: str) -> Ids:
         """The pieces that it had within its sentence."""
         spaced = segment[1:] if segment.startswith(MID_WORD) else " " + segment
         # Placeholders merge with nothing, so between two of them the ends are neither trimmed nor padded.
-        return [*self._vocabulary.encode_one(PLACEHOLDERS[0] + spaced + PLACEHOLDERS[0])[2:-1], END]
+        return (*self._vocabulary.encode_one(PLACEHOLDERS[0] + spaced + PLACEHOLDERS[0])[2:-1], END)
 
-    def _decode(self, ids: list[int]) -> str:
-        """Less any half of a character that byte pieces spelt."""
-        return b"".join(map(self._vocabulary.spellings.__getitem__, ids)).decode(errors="ignore").strip(" ")
+    def _candidate(self, found: Finished) -> Candidate:
+        """Its text is less any half of a character that byte pieces spelt."""
+        spelt = b"".join(map(self._vocabulary.spellings.__getitem__, found.ids))
+        return Candidate(spelt.decode(errors="ignore").strip(" "), found.log_probability, len(found.ids))
 
 
 def _shares(source: list[int], target: list[int], room: int) -> list[tuple[Ids, Ids]]:

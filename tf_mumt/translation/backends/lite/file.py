@@ -12,15 +12,14 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.archive import MappedArchive
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.runs.migrate.lite import current_graphs
 from tf_mumt.smt.storage import refusing_damage
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.lite.backend import LiteNetwork
-from tf_mumt.translation.backends.lite.model import LiteModel
 from tf_mumt.translation.backends.lite.runtime import Runtime
 
-LITE_FORMAT = 1
+LITE_FORMAT = 2
 RECORD = "lite.json"
 RUN, NETWORK, PHRASES = "run/", "network/", "phrases/"  # each starts the names of one part's members
 RESIDENT_BYTES = 130_000_000  # of the mapped tables; a large model's direction fits
@@ -42,15 +41,16 @@ class LiteFile:
             self.config = _config(record["config"], path)
             self.vocabulary = Vocabulary.load(self.run.vocabulary)
             self.has_network, self.has_phrases = record["network"], record["phrases"]
+            self._format = record["format"]
             self._arrays = MappedArchive(self.path)
 
     def phrases(self) -> PhraseTranslator:
         return PhraseTranslator.load(self.path, PHRASES, RESIDENT_BYTES)
 
     def network(self) -> LiteNetwork:
-        runtime = Runtime(self._network_array)
-        shortlist = Shortlist.load(self.run.shortlist, runtime.read("vocabulary_mask"))
-        return LiteNetwork(LiteModel(runtime, self.config.model, shortlist), self.vocabulary)
+        settings = self.config.model
+        graph = current_graphs(self._format, Runtime, self._network_array, settings, self.run)
+        return LiteNetwork(graph, settings, self.vocabulary)
 
     def _network_array(self, name: str) -> np.ndarray:
         with refusing_damage(self.path, self._arrays):

@@ -1,139 +1,180 @@
-"""The network's graphs, fed from NumPy.
+"""The loop around a lite file's graphs, which hold the network and the searches.
+
+Graphs take and give named arrays. SEARCH is `greedy`, `sample` or `beam`, and L a target language's number.
+
+    L/SEARCH/encode   source -> pieces, and the decoder's state
+    L/SEARCH/decode   tokens, position, its state -> logits, and those of its state that start with CACHE
+    SEARCH/start      source, max_length, width -> tokens, done, ids, totals, and the search's state
+    SEARCH/advance    logits, position, its state -> the same; with `parents` where hypotheses change places
+    L/lone            source, max_length -> pieces, ids, totals: one sentence's greedy search, with no Python in it
+    L/score           source, target -> scores, attention
 
 Rounding to int8 turns the least difference in a sum into another translation. So a sentence is padded to a
 length that depends on it alone, and each sum is then the same in any batch.
 """
 
-from collections.abc import Iterator, Sequence, Sized
-from itertools import groupby
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.runs.shortlist import Shortlist
-from tf_mumt.text.pieces import PAD
-from tf_mumt.translation.backends.lite.runtime import Runtime
+from tf_mumt.decoding.constants import BANNED, IDLE_SHARE
+from tf_mumt.text.pieces import END, PAD
+from tf_mumt.translation.backends.lite.runtime import Run, Values
 
+CACHE = "cache"
 PADDING_STEP = 8
 BATCH_PIECES = 8_192  # of the sources, counted once for each hypothesis
+SCORED_PIECES = 512  # each may have a logit for every output
+
+Ids = tuple[int, ...]  # ending in END
+# (the sentences' places among the sources, the number of outputs) -> further inputs of a search's step
+Noise = Callable[[np.ndarray, int], Values]
 
 
-def step_folder(language: int, shortlisted: bool) -> str:
-    return f"{language}/{'shortlisted' if shortlisted else 'full'}"
-
-
-def padded_length(row: Sized) -> int:
-    return -(-len(row) // PADDING_STEP) * PADDING_STEP
-
-
-def batches(rows: Sequence[Sized], most_rows: int, most_pieces: int = BATCH_PIECES) -> Iterator[list[int]]:
-    """Row numbers, in groups of one padded length. Rows keep their order within a length."""
-    lengths = list(map(padded_length, rows))
-    for length, equal in groupby(sorted(range(len(rows)), key=lengths.__getitem__), lengths.__getitem__):
-        group = list(equal)
-        size = max(1, min(most_rows, most_pieces // length))
-        size = -(-len(group) // -(-len(group) // size))  # as even as can be
-        yield from (group[start : start + size] for start in range(0, len(group), size))
+class Finished(NamedTuple):
+    ids: list[int]  # ending in END
+    log_probability: float
 
 
 class LiteModel:
-    """Ids are [batch, length]; each row ends in END, then PAD."""
+    def __init__(self, graph: Callable[[str], Run], max_length: int) -> None:
+        self._graph, self.max_length = graph, max_length
 
-    def __init__(self, runtime: Runtime, settings: ModelConfig, shortlist: Shortlist | None = None) -> None:
-        self.runtime, self.settings, self.shortlist = runtime, settings, shortlist
-        self.max_length = settings.max_length
-        self.vocabulary_mask = runtime.read("vocabulary_mask")
-        self.outputs = [np.flatnonzero(covered) for covered in self.vocabulary_mask]
-        self._output_layer = [runtime.read("pieces"), *runtime.read("logit_factors")]  # rows, scales, biases
-        # An input is the sum of a row of each, but for the encoder's, which has no language.
-        self.pieces = self._output_layer[0] * runtime.read("piece_scales")[:, None] * settings.width**0.5
-        self.languages = runtime.read("languages") * settings.width**0.5
-        frequencies = 10_000.0 ** -np.linspace(0, 1, settings.width // 2, endpoint=False, dtype=np.float32)
-        angles = np.arange(self.max_length, dtype=np.float32)[:, None] * frequencies
-        self.positions = np.concatenate([np.sin(angles), np.cos(angles)], axis=1)
+    def search(
+        self, sources: Sequence[Ids], language: int, width: int, batch_size: int
+    ) -> list[list[Finished]]:
+        """Each source's hypotheses, best first."""
+        return self._translate(sources, language, "greedy" if width == 1 else "beam", width, batch_size)
 
-    def padded(self, rows: Sequence[Sequence[int]]) -> np.ndarray:
-        """Rows of one padded length."""
-        length = min(padded_length(rows[0]), self.max_length)
-        return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int64)
+    def sample(
+        self, sources: Sequence[Ids], language: int, keys: Sequence[str], temperature: float, batch_size: int
+    ) -> list[list[Finished]]:
+        """A source's draws depend on its own key, and so not on its place in a batch."""
+        streams = [
+            np.random.default_rng(int.from_bytes(hashlib.sha256(key.encode()).digest())) for key in keys
+        ]
 
-    def encode(self, source: np.ndarray) -> list[np.ndarray]:
-        """The source as the decoder attends to it: the scores' bias, then each block's keys and values."""
-        x = self.pieces[source] + self.positions[: source.shape[1]]
-        return self.runtime.graph("encoder")(x, (source != PAD).astype(np.float32))
+        def noise(places: np.ndarray, outputs: int) -> Values:
+            uniform = np.stack([streams[place].random((1, outputs), np.float32) for place in places])
+            return {"uniform": uniform, "temperature": np.array(temperature, np.float32)}
 
-    def stepper(self, source: np.ndarray, language: int, shortlisted: bool = False) -> "Stepper":
-        """`shortlisted` applies if the model has a shortlist."""
-        shortlist = self.shortlist if shortlisted else None
-        if shortlist is None:
-            pieces = np.broadcast_to(self.outputs[language], (len(source), len(self.outputs[language])))
-            return Stepper(self, language, self.encode(source), [], pieces)
-        own, common = _distinct(shortlist.likely[language][source].reshape(len(source), -1)), shortlist.common
-        rows, scales, biases = (part.take(own, axis=0) for part in self._output_layer)
-        output_layer = [rows.mT.copy(), scales[:, None], biases[:, None]]
-        pieces = np.concatenate([common[language, None].repeat(len(source), axis=0), own], axis=1)
-        return Stepper(self, language, self.encode(source), output_layer, pieces)
+        return self._translate(sources, language, "sample", 1, batch_size, noise)
 
+    def log_probabilities(
+        self, pairs: Iterable[tuple[Ids, Ids]], language: int
+    ) -> dict[tuple[Ids, Ids], float]:
+        """Of each pair's whole target, under the full softmax."""
+        totals: dict[tuple[Ids, Ids], float] = {}
+        for batch, feed in self.pair_batches(pairs):
+            scores = self._graph(f"{language}/score")(feed)["scores"]
+            totals.update(zip(batch, scores.sum(axis=1).tolist(), strict=True))
+        return totals
 
-class Stepper:
-    """A decoder that has read a batch of sources and is fed one piece at a time."""
+    def cross_attention(self, source: Sequence[int], target: Sequence[int], language: int) -> np.ndarray:
+        """[target length, source length], the mean over blocks and heads."""
+        feed = {"source": self._padded([source]), "target": self._padded([target])}
+        return self._graph(f"{language}/score")(feed)["attention"][0, : len(target), : len(source)]
 
-    def __init__(
+    def pair_batches(
+        self, pairs: Iterable[tuple[Ids, Ids]]
+    ) -> Iterator[tuple[list[tuple[Ids, Ids]], Values]]:
+        """Sorted, since a row shares its source's encoding, and its target's first pieces, with the row above."""
+        ordered = sorted(set(pairs))
+        for places in _batches(ordered, len(ordered), SCORED_PIECES):
+            batch = [ordered[place] for place in places]
+            yield (
+                batch,
+                dict(zip(("source", "target"), map(self._padded, zip(*batch, strict=True)), strict=True)),
+            )
+
+    def _translate(
         self,
-        model: LiteModel,
+        sources: Sequence[Ids],
         language: int,
-        context: list[np.ndarray],
-        output_layer: list[np.ndarray],
-        pieces: np.ndarray,
-    ) -> None:
-        self._model, self._language = model, model.languages[language]
-        self._folder = step_folder(language, bool(output_layer))
-        self._context, self._output_layer = context, output_layer
-        self.pieces = pieces  # [batch, outputs], the vocabulary id of each; all reserved ids first
-        settings = model.settings
-        self._projects = settings.projects("decoder")
-        slots = (settings.linformer.k or settings.max_length) if self._projects else 0
-        empty = np.zeros(
-            (len(pieces), 1, settings.heads, slots, settings.width // settings.heads), np.float32
-        )
-        pending = [np.zeros((len(pieces), 1, settings.width), np.float32)] * 2 if settings.convolution else []
-        self._cache = [*pending, empty, empty] * settings.decoder_layers
+        search: str,
+        width: int,
+        batch_size: int,
+        noise: Noise | None = None,
+    ) -> list[list[Finished]]:
+        found: list[list[Finished]] = [[] for _ in sources]
+        settings = {"max_length": np.array(self.max_length, np.int32), "width": np.array(width, np.int32)}
+        for batch in _batches([(source,) for source in sources], batch_size, BATCH_PIECES // width):
+            source = self._padded([sources[place] for place in batch])
+            if search == "greedy" and len(batch) == 1:
+                state = self._graph(f"{language}/lone")({"source": source} | settings)
+                pieces, finishing = state["pieces"], iter([(batch[0], state["ids"][0], state["totals"][0])])
+            else:
+                state = self._graph(f"{language}/{search}/encode")({"source": source})
+                state |= self._graph(f"{search}/start")({"source": source} | settings) | {
+                    "places": np.array(batch)
+                }
+                pieces, finishing = state.pop("pieces"), self._finishing(state, language, search, noise)
+            own_pieces = dict(zip(batch, pieces if pieces.ndim > 1 else [pieces] * len(batch), strict=True))
+            for place, ids, totals in finishing:
+                rows = zip(own_pieces[place][ids].tolist(), totals.tolist(), strict=True)
+                found[place] = [
+                    Finished(row[: row.index(END) + 1], total) for row, total in rows if total > BANNED
+                ]
+        return found
 
-    def step(self, tokens: np.ndarray, position: int) -> np.ndarray:
-        """Log-probabilities [batch, hypotheses, outputs], after tokens [batch, hypotheses]."""
-        x = self._model.pieces.take(tokens, axis=0)
-        x += self._model.positions[position] + self._language
-        counter = [np.array(position, np.int64)] if self._projects else []
-        run = self._model.runtime.graph(f"{self._folder}/{'greedy' if tokens.shape[1] == 1 else 'beam'}")
-        scores, *self._cache = run(x, *self._cache, *self._context, *counter, *self._output_layer)
-        return scores
+    def _finishing(
+        self, state: Values, language: int, search: str, noise: Noise | None
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Each sentence's place, outputs and totals, once it is done. Every array of the state is [batch, ...]."""
+        decode, advance = self._graph(f"{language}/{search}/decode"), self._graph(f"{search}/advance")
+        for position in count():
+            step = {"position": np.array(position, np.int64)}
+            state |= decode(state | step)
+            step["logits"] = state.pop("logits")
+            step |= noise(state["places"], step["logits"].shape[2]) if noise else {}
+            state |= advance(state | step)
+            if "parents" in state:
+                sentences, hypotheses = step["logits"].shape[:2]
+                chosen = state["parents"] + np.arange(0, sentences * hypotheses, hypotheses)[:, None]
+                state |= {
+                    name: _take_hypotheses(each, chosen)
+                    for name, each in state.items()
+                    if name.startswith(CACHE)
+                }
+            done = state["done"][:, 0]
+            if np.count_nonzero(done) > IDLE_SHARE * len(done):
+                yield from zip(*(state[name][done] for name in ("places", "ids", "totals")), strict=True)
+                if done.all():
+                    return
+                state = _without(state, done)
 
-    def greedy_steps(self, allowed: np.ndarray, limit: int) -> np.ndarray:
-        """A lone sentence's [steps, outputs]. `allowed` has each period's streak, then each reserved id's count."""
-        model = self._model
-        inputs = (
-            model.pieces,
-            model.positions[:limit] + self._language,
-            self.pieces[0].astype(np.int64),
-            allowed,
-            np.array(limit, np.int64),
-        )
-        run = model.runtime.graph(f"{self._folder}/loop")
-        return run(*self._cache, *self._context, *inputs, *self._output_layer)[0][:, 0, 0]
-
-    def keep(self, sentences: np.ndarray, parents: np.ndarray | None = None) -> None:
-        """Only these go on. `parents` [sentences, hypotheses] says which hypothesis each new one continues."""
-        chosen = sentences if parents is None else (sentences[:, None], parents)
-        self._cache = [each[chosen] for each in self._cache]
-        if len(sentences) < len(self.pieces):
-            self._context = [each[sentences] for each in self._context]
-            self._output_layer = [each[sentences] for each in self._output_layer]
-            self.pieces = self.pieces[sentences]
+    def _padded(self, rows: Sequence[Sequence[int]]) -> np.ndarray:
+        """Rows of one padded length."""
+        length = min(_padded_length(rows[0]), self.max_length)
+        return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int32)
 
 
-def _distinct(ids: np.ndarray) -> np.ndarray:
-    """Each row's distinct ids, descending, then PAD."""
-    ids = np.sort(ids, axis=1)
-    ids[:, 1:][ids[:, 1:] == ids[:, :-1]] = PAD
-    ids.sort(axis=1)
-    return ids[:, ::-1][:, : max(2, np.count_nonzero(ids, axis=1).max())]
+def _take_hypotheses(held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """By their numbers within the whole batch, which is quicker than by two indices."""
+    return held.reshape(-1, *held.shape[2:]).take(chosen, axis=0)
+
+
+def _without(state: Values, done: np.ndarray) -> Values:
+    """The last sentences move into the places of those that are done, so that the others need not be copied."""
+    left = len(done) - np.count_nonzero(done)
+    vacant, moving = np.flatnonzero(done[:left]), left + np.flatnonzero(~done[left:])
+    for each in state.values():
+        each[vacant] = each[moving]
+    return {name: each[:left] for name, each in state.items()}
+
+
+def _padded_length(row: Sequence[int]) -> int:
+    return -(-len(row) // PADDING_STEP) * PADDING_STEP
+
+
+def _batches(rows: Sequence[tuple[Ids, ...]], most_rows: int, most_pieces: int) -> Iterator[list[int]]:
+    """Row numbers, in groups in which each side has one padded length. Rows keep their order within a group."""
+    shapes = [tuple(map(_padded_length, sides)) for sides in rows]
+    for lengths, equal in groupby(sorted(range(len(rows)), key=shapes.__getitem__), shapes.__getitem__):
+        group = list(equal)
+        size = max(1, min(most_rows, most_pieces // max(lengths)))
+        size = -(-len(group) // -(-len(group) // size))  # as even as can be
+        yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -11,33 +11,42 @@ import numpy as np
 WEIGHTS = "weights"  # the array that holds all graphs' weights
 
 Read = Callable[[str], np.ndarray]  # a stored array, by name
-Run = Callable[..., list[np.ndarray]]  # a graph's outputs from its inputs, both in order
+Values = dict[str, np.ndarray]
+Run = Callable[[Values], Values]
+
+
+class Graph:
+    """It takes its inputs from among the values by their names. An output's name is what follows its last slash."""
+
+    def __init__(self, content: np.ndarray, weights: np.ndarray) -> None:
+        self._session, self._weights = _open(content, weights), weights  # which the session reads in place
+        self.inputs = [each.name for each in self._session.get_inputs()]
+        self._outputs = [each.name for each in self._session.get_outputs()]
+        self._names = [name.rpartition("/")[2] for name in self._outputs]
+
+    def __call__(self, values: Values) -> Values:
+        results = self._session.run(self._outputs, {name: values[name] for name in self.inputs})
+        return dict(zip(self._names, results, strict=True))
 
 
 class Runtime:
     """Each graph is made ready when it is first used. Threads may share one."""
 
     def __init__(self, read: Read) -> None:
-        self.read = read
+        self._read = read
         self._weights = read(WEIGHTS)
-        self._graphs: dict[str, Run] = {}
+        self._graphs: dict[str, Graph] = {}
         self._lock = threading.Lock()
 
-    def graph(self, name: str) -> Run:
+    def graph(self, name: str) -> Graph:
         with self._lock:
             if name not in self._graphs:
-                self._graphs[name] = self.function_of(_open(self.read(name), self._weights))
+                self._graphs[name] = Graph(self._read(name), self._weights)
             return self._graphs[name]
-
-    def function_of(self, session: Any) -> Run:
-        inputs, outputs = (
-            [each.name for each in side] for side in (session.get_inputs(), session.get_outputs())
-        )
-        return lambda *values: session.run(outputs, dict(zip(inputs, values, strict=True)))
 
 
 @cache
-def _library() -> Any:
+def onnx_runtime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; its official builds report usage otherwise
     import onnxruntime as ort
 
@@ -49,12 +58,13 @@ def _library() -> Any:
 
 
 def _open(graph: np.ndarray, weights: np.ndarray) -> Any:
-    onnxruntime = _library()
+    onnxruntime = onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # it would keep a plan for every shape
     options.enable_cpu_mem_arena = False  # each graph would keep its own peak for good
     options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
     options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [weights.nbytes])
     return onnxruntime.InferenceSession(graph.tobytes(), options, providers=["CPUExecutionProvider"])

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.beam import Finished, beam_search
+from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.constants import BANNED
-from tf_mumt.decoding.greedy import Chooser, likeliest, scored_greedy
+from tf_mumt.decoding.greedy import scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.decoding.sampling import sampler
+from tf_mumt.decoding.search import Finished
 from tf_mumt.decoding.stepper import Stepper, take_rows
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.text.pieces import PAD
@@ -21,8 +22,8 @@ STRINGS = tf.TensorSpec([None], tf.string)
 COUNT = tf.TensorSpec([], tf.int32)
 REAL = tf.TensorSpec([], tf.float32)
 
-# (stepper, limits, placeholders, the batch's places among the segments)
-Search = Callable[[Stepper, tf.Tensor, tf.Tensor, tf.Tensor], Finished]
+Given = tuple[Stepper, tf.Tensor, tf.Tensor]  # with the limits and the placeholders
+Search = Callable[[Given, tf.Tensor], Finished]  # also takes the batch's places among the segments
 
 
 class Sources(NamedTuple):
@@ -49,18 +50,17 @@ class NetworkGraph:
         self.max_length = max_length
 
     def greedy(self, sources: Sources, batch_size: tf.Tensor) -> Candidates:
-        return self._translate(sources, batch_size, 1, _single(lambda indices: likeliest))
+        return self._translate(sources, batch_size, 1, lambda given, _: scored_greedy(*given))
 
     def beam(self, sources: Sources, batch_size: tf.Tensor, width: tf.Tensor) -> Candidates:
-        def search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, _: tf.Tensor) -> Finished:
-            return beam_search(stepper, limits, placeholders, width)
-
-        return self._translate(sources, batch_size, width, search)
+        return self._translate(sources, batch_size, width, lambda given, _: beam_search(*given, width))
 
     def sample(
         self, sources: Sources, batch_size: tf.Tensor, keys: tf.Tensor, temperature: tf.Tensor
     ) -> Candidates:
-        search = _single(lambda indices: sampler(tf.gather(keys, indices), temperature))
+        def search(given: Given, indices: tf.Tensor) -> Finished:
+            return scored_greedy(*given, sampler(tf.gather(keys, indices), temperature))
+
         return self._translate(sources, batch_size, 1, search, shortlisted=False)
 
     def score(
@@ -91,12 +91,12 @@ class NetworkGraph:
             source = padded_rows(pieces, *take_rows((starts, lengths), indices))
             limits, placeholders = output_limits(source, self.max_length), placeholder_counts(source)
             stepper = self.model.stepper(source, language, shortlisted)
-            ids, scores = search(stepper, limits, placeholders, indices)
+            ids, scores = search((stepper, limits, placeholders), indices)
             found = scores > BANNED  # where a beam found too few, its best stands in
             ids = tf.where(tf.expand_dims(found, 2), ids, ids[:, :1])
             scores = tf.where(found, scores, scores[:, :1])
             written = tf.reduce_sum(tf.cast(tf.not_equal(ids, PAD), tf.float32), axis=2)
-            return [self.tokenizer.decode(ids), scores * written, written]
+            return [self.tokenizer.decode(ids), scores, written]
 
         shape = [tf.size(sources.texts), width]
         blank = [tf.fill(shape, ""), tf.zeros(shape), tf.zeros(shape)]
@@ -110,12 +110,3 @@ def mean_scores(totals: tf.Tensor, lengths: tf.Tensor, rows: tf.Tensor, count: t
     return tf.math.divide_no_nan(
         *(tf.math.unsorted_segment_sum(part, rows, count) for part in (totals, lengths))
     )
-
-
-def _single(chooser: Callable[[tf.Tensor], Chooser]) -> Search:
-    def search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, indices: tf.Tensor) -> Finished:
-        ids, totals = scored_greedy(stepper, limits, placeholders, chooser(indices))
-        pieces = tf.reduce_sum(tf.cast(tf.not_equal(ids, PAD), tf.float32), axis=1)
-        return Finished(tf.expand_dims(ids, 1), tf.expand_dims(totals / pieces, 1))
-
-    return search

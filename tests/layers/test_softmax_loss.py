@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tf_mumt.model.cross_entropy import cross_entropy
+from tf_mumt.layers.linear import in_whole_blocks
+from tf_mumt.layers.output import softmax_loss
+
+
+def cross_entropy(states, rows, bias, labels):
+    return softmax_loss(
+        tf.matmul(in_whole_blocks(states), rows, transpose_b=True) + tf.cast(bias, rows.dtype), labels
+    )
 
 
 def plain(states, rows, bias, labels):

@@ -1,0 +1,135 @@
+"""The converted graphs in float32, driven by the lite loop, against the Keras network and its searches."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tf_mumt.config.model import ModelConfig
+from tf_mumt.decoding import beam, greedy, limits
+from tf_mumt.export.lite.network import all_converted, as_arrays, in_language, named
+from tf_mumt.export.lite.tracing import network_functions, search_functions
+from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
+from tf_mumt.translation.backends.lite.model import LiteModel
+from tf_mumt.translation.backends.lite.runtime import Runtime
+
+PIECES, LANGUAGE = 40, 1
+EVERYWHERE = {"places": ["encoder", "cross", "decoder"], "k": 5}
+SETTINGS = {
+    "default": {"linformer": {"k": 4}},
+    "full": {"attention": "full", "language_projections": True, "convolution": False},
+    "none": {"linformer": EVERYWHERE | {"sharing": "none"}},
+    "headwise": {"linformer": EVERYWHERE | {"sharing": "headwise", "projection": "random"}},
+    "key_value": {"linformer": EVERYWHERE | {"sharing": "key_value", "k": None}},
+    "pooled": {"linformer": {"places": ["encoder", "cross"], "k": 5, "projection": "pooled"}},
+}
+SOURCES = [
+    (21, 22, END),
+    (25, FIRST_PLACEHOLDER, 30, 31, 39, 22, END),
+    (33, FIRST_PLACEHOLDER, 24, 25, 26, END),
+]
+COMMON = RESERVED + 4
+SHORTLIST = Shortlist(
+    np.tile(np.arange(COMMON, dtype=np.int32), (2, 1)),
+    np.random.default_rng(0).choice([PAD, *range(COMMON, PIECES - 5)], (2, PIECES, 2)).astype(np.int32),
+)
+SHORTLIST.likely[:, :RESERVED] = PAD
+
+
+@cache
+def searches():
+    functions = search_functions()
+    return functions, all_converted(functions)
+
+
+@cache
+def twins(name):
+    """With random weights, in float32."""
+    sizes = {
+        "width": 16,
+        "heads": 2,
+        "max_length": 19,
+        "encoder_layers": 1,
+        "decoder_layers": 1 + (name == "full"),
+        "convolution": True,
+    }
+    mask = np.stack([np.arange(PIECES) < PIECES, np.arange(PIECES) < PIECES - 5])
+    model, rng = (
+        EncoderDecoder(ModelConfig(**sizes | SETTINGS[name]), mask),
+        np.random.default_rng(0),
+    )
+    for weight in model.weights:
+        weight.assign(rng.normal(0, 0.4, weight.shape))
+    model.shortlist = SHORTLIST if name == "default" else None
+    functions, graphs = searches()
+    network = all_converted(network_functions(model, functions))
+    graphs = graphs | named(
+        {key: in_language(graph, LANGUAGE) for key, graph in network.items()}, graphs, LANGUAGE
+    )
+    return model, LiteModel(Runtime(as_arrays(graphs.items()).__getitem__).graph, model.max_length)
+
+
+def padded(rows):
+    return tf.ragged.constant(rows).to_tensor()
+
+
+every_network = pytest.mark.parametrize(
+    "name",
+    [
+        name if name in ("default", "none") else pytest.param(name, marks=pytest.mark.slow)
+        for name in SETTINGS
+    ],
+)
+
+
+@every_network
+def test_every_kind_of_network_scores_as_in_keras(name):
+    model, lite = twins(name)
+    longest = (*range(RESERVED, RESERVED + 18), END)
+    # They share prefixes, and the last has a piece that its language never writes.
+    targets = [(21, 22, 23, END), (21, 22, END), (21, PIECES - 1, 23, END)]
+    pairs = [(longest, longest[5:]), (SOURCES[1], longest), *((a, b) for a in SOURCES for b in targets)]
+    wanted = model.log_probabilities(*map(padded, zip(*pairs, strict=True)), LANGUAGE).numpy().sum(axis=1)
+    totals = lite.log_probabilities(pairs, LANGUAGE)
+    assert [totals[pair] for pair in pairs] == pytest.approx(wanted, abs=2e-3)
+    if not model.settings.projects("cross"):
+        attention = model.cross_attention(padded(SOURCES[:1]), padded(SOURCES[1:2]), LANGUAGE)[0]
+        assert lite.cross_attention(*SOURCES[:2], LANGUAGE) == pytest.approx(attention.numpy(), abs=1e-4)
+
+
+@every_network
+@pytest.mark.parametrize("width", [1, 3])
+def test_every_kind_of_network_finds_what_it_finds_in_keras(name, width):
+    """Random weights loop and run on, so every ban and limit comes into play."""
+    model, lite = twins(name)
+
+    @tf.function(autograph=False)
+    def search(source):
+        given = (
+            model.stepper(source, tf.constant(LANGUAGE), True),
+            limits.output_limits(source, 19),
+            limits.placeholder_counts(source),
+        )
+        return greedy.scored_greedy(*given) if width == 1 else beam.beam_search(*given, width)
+
+    ids, totals = search(padded(SOURCES))
+    wanted = [[[piece for piece in each if piece != PAD] for each in row] for row in ids.numpy().tolist()]
+    for batch_size in (1, 64):
+        found = lite.search(SOURCES, LANGUAGE, width, batch_size)
+        assert [[each.ids for each in row] for row in found] == wanted
+        np.testing.assert_allclose(
+            [[each.log_probability for each in row] for row in found], totals, atol=2e-3
+        )
+
+
+def test_a_sample_has_the_score_of_the_whole_softmax():
+    _, lite = twins("default")
+    drawn = [row[0] for row in lite.sample(SOURCES, LANGUAGE, ["a", "b", "c"], 2.0, 64)]
+    pairs = [(source, tuple(each.ids)) for source, each in zip(SOURCES, drawn, strict=True)]
+    totals = lite.log_probabilities(pairs, LANGUAGE)
+    assert [each.log_probability for each in drawn] == pytest.approx(
+        [totals[pair] for pair in pairs], abs=2e-3
+    )
