@@ -41,7 +41,7 @@ DEFAULT_STAGES = (
 class TrainConfig(Section):
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
-    stages: tuple[Stage, ...] = Field(DEFAULT_STAGES, min_length=1)
+    stages: tuple[Stage, ...] = DEFAULT_STAGES  # with none, there is no network
     aligned_embeddings: bool = True
     mining_rounds: int | None = Field(None, ge=0, le=20)
     phrase_words: int | None = Field(None, ge=1000)
@@ -64,8 +64,8 @@ class TrainConfig(Section):
     start_from: Path | None = None
 
     @property
-    def uses_synthetic_pairs(self) -> bool:
-        return any(stage.objectives.get("lexicon") for stage in self.stages)
+    def has_phrases(self) -> bool:
+        return not self.stages or any(stage.objectives.get("lexicon") for stage in self.stages)
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:

@@ -116,7 +116,7 @@ def inspect_corpora(config: Config) -> Inspection:
         *corpus_warnings(corpora, config.languages),
         *dictionary_warnings(dictionaries, corpora),
     ]
-    if dictionaries and not config.train.uses_synthetic_pairs:
+    if dictionaries and not config.train.has_phrases:
         warnings.append("data.dictionaries goes unused: no stage has the lexicon objective.")
     if untrained := ", ".join(f"{each.source}→{each.target}" for each in plan if each.method == UNTRAINED):
         warnings.append(f"No stage teaches {untrained}. Add back_translation to a stage's objectives.")

@@ -35,6 +35,8 @@ def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Da
             "For several devices, use mumt train."
         )
     settings, text = accept(RunFolder(Path(folder)), load_config(config))
+    if not settings.train.stages:
+        raise MumtError(f"{config} asks for no network, so there is no model to give. Leave out its recipe.")
     run = RunFolder.create(folder)
     with trainer_lock(run):
         set_up(run, settings, text, Journal(None, Status()))

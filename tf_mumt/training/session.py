@@ -9,6 +9,7 @@ from pathlib import Path
 from tf_mumt.config.loading import load_config
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import NO_ROOM, ConfigError, ModelError, MumtError, TrainingError, is_out_of_memory
+from tf_mumt.results import PHRASES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked, trainer_lock
 from tf_mumt.runs.status import CHECKING, PREPARING, STARTING, Status, read_status
@@ -19,8 +20,8 @@ from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruption
 from tf_mumt.training.improving.branching import Plan
 from tf_mumt.training.improving.steps import learn_corrections
 from tf_mumt.training.preparing.resuming import NEW_RUN
-from tf_mumt.training.preparing.setup import accept, has_trained, set_up
-from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.training.preparing.setup import accept, has_only_phrases, has_trained, set_up
+from tf_mumt.training.reporting.journal import Journal, clock
 
 
 def train(config: Config, path: Path, started: float) -> Status:
@@ -30,6 +31,8 @@ def train(config: Config, path: Path, started: float) -> Status:
     that a scheduler does not take a pre-empted run for a finished one.
     """
     cluster = find_cluster()
+    if cluster.workers > 1 and not config.train.stages:
+        raise ConfigError("With no network, there is nothing for several workers to share. Unset TF_CONFIG.")
     if not cluster.is_chief:
         return _ended(path, lambda: _follow(config, path, cluster, started))
 
@@ -42,7 +45,10 @@ def train(config: Config, path: Path, started: float) -> Status:
         journal.update(stage=PREPARING, languages=accepted.languages)
         set_up(run, accepted, text, journal)
         del text
-        _run_trainer(run, accepted, cluster, journal, interruptions, started)
+        if accepted.train.stages:
+            _run_trainer(run, accepted, cluster, journal, interruptions, started)
+        else:
+            _end_with_phrases(journal, started)
 
     return _ended(path, lambda: _lead(path, work))
 
@@ -59,6 +65,12 @@ def improve(old: Path, sheet: Path, path: Path, minutes: float, started: float) 
         learn_corrections(run, plan.config, journal, started)
 
     return _ended(path, lambda: _lead(path, work))
+
+
+def _end_with_phrases(journal: Journal, started: float) -> None:
+    seconds = journal.status.seconds or time.monotonic() - started
+    journal.update(state="finished", stage=PHRASES, progress=1.0, seconds=seconds, seconds_left=None)
+    journal.inform(f"The phrases were ready after {clock(seconds)}. The config asks for no network.")
 
 
 def _refuse_other_settings(run: RunFolder, config: Config) -> None:
@@ -93,7 +105,8 @@ def _lead(path: Path, work: Callable[[RunFolder, Journal, Interruptions], None])
                 journal.update(state="running", stage=CHECKING, reason=None, seconds_left=None)
                 work(run, journal, interruptions)
         except MumtError:
-            if journal.status.stage == CHECKING and has_trained(run):  # a refusal is no failure of the run
+            is_made = has_trained(run) or has_only_phrases(run)
+            if journal.status.stage == CHECKING and is_made:  # a refusal is no failure of the run
                 with suppress(OSError):
                     journal.update(**before.model_dump(exclude={"updated"}))
             elif journal.status.stage == CHECKING and is_new:

@@ -68,8 +68,8 @@ class Engines(NamedTuple):
         if self.load_network is None:
             raise ModelError(
                 self.refusal
-                or "The network is not ready: the run has no checkpoint yet. "
-                "Let it train for longer; meanwhile it translates with phrases."
+                or "The network is not ready: the run has no checkpoint yet, or is of `recipe: phrases`. "
+                "Let it train for longer, or without that recipe; meanwhile it translates with phrases."
             )
         return self.load_network()
 

@@ -38,7 +38,7 @@ class Encoder:
             1 if kind == OWN_SYNTHETIC else 0, None
         )  # a table copies the words that it does not know
         self.vocabulary_mask[languages[real]] |= used[real]
-        if too_long and kind != OWN_SYNTHETIC:
+        if too_long and kind != OWN_SYNTHETIC and self._config.train.stages:
             self._journal.warn(
                 f"Lines longer than model.max_length ({max_length} pieces) are left out of the network's training: "
                 f"{too_long:,} of the {kind} text of {':'.join(tags)}."

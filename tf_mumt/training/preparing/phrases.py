@@ -1,5 +1,6 @@
 """A run's phrase-based translator: as much of the text as the budget allows goes in, and the run is told."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,6 +10,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.evaluation.engines import EngineComparison, save_trials
+from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -126,6 +128,12 @@ def learn_phrases(
     evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
     journal.record(evaluation.to_event(0, best=False))
     journal.inform(f"The run translates from now on, with phrases. {evaluation.describe_engines()}".strip())
+    if not config.train.stages:  # or else the network's last evaluation gives the verdict
+        for remark in remarks(evaluation, math.inf):
+            journal.inform(remark)
+        journal.update(shortcomings=tuple(shortcomings(evaluation, math.inf)))
+        for shortcoming in journal.status.shortcomings:
+            journal.warn(shortcoming)
     return learnt
 
 

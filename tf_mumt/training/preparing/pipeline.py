@@ -1,7 +1,7 @@
 """From checked corpora to a vocabulary, a phrase-based translator and the network's encoded data."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.files.atomic import atomic_file, write_json, write_text
+from tf_mumt.languages import Direction
 from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.progress import Progress
+from tf_mumt.smt.system import Rows
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.batches.prepared import (
@@ -47,12 +49,10 @@ def prepare(
     """With the target vocabulary mask of a network that has trained already, it writes only `encoded/`."""
     run.encoded.mkdir()
     is_new = trained_mask is None
-    counts, aligns = (
-        config.train.uses_synthetic_pairs,
-        config.train.aligned_embeddings and not config.train.start_from,
-    )
-    pieces, encoding, reading, phrases, translating, embedding = Progress(journal.preparing).split(
-        4, 5, 2 * counts, 75 * counts, 10 * counts, 4 * aligns
+    counts, has_network = config.train.has_phrases, bool(config.train.stages)
+    aligns = has_network and config.train.aligned_embeddings and not config.train.start_from
+    pieces, reading, phrases, encoding, translating, embedding = Progress(journal.preparing).split(
+        4, 2 * counts, 75 * counts, 5, 10 * counts * has_network, 4 * aligns
     )
     samples = {language: _sample(inspection, language) for language in config.languages}
     held_out = HeldOut.of(inspection, samples, counts, config.seed, seen)
@@ -68,6 +68,14 @@ def prepare(
         with atomic_file(run.vocabulary) as file:
             file.write(vocabulary.proto)
 
+    if counts:  # first, so that the run translates as soon as it can
+        reading.doing("reading the text for the phrase-based translator")
+        corpora = read_corpora(config, inspection, held_out, journal, vocabulary.marks_numbers)
+        if is_new:
+            learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
+        else:  # the stored tables lack the pairs that were mined and converted on the way
+            learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
+
     encoder = Encoder(run, config, vocabulary, journal)
     if trained_mask is not None:
         encoder.vocabulary_mask |= trained_mask
@@ -76,17 +84,15 @@ def prepare(
     )
     for corpus, part in zip(inspection.corpora, parts, strict=True):
         _encode(encoder, corpus, held_out, part)
-    encoder.require_every_language()
+    if has_network:
+        encoder.require_every_language()
 
     if counts:
-        reading.doing("reading the text for the phrase-based translator")
-        corpora = read_corpora(config, inspection, held_out, journal, vocabulary.marks_numbers)
-        if is_new:
-            learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
-        else:  # the stored tables lack the pairs that were mined and converted on the way
-            learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
-        translating = translating.doing("back-translating for the network")
-        for direction, rows in synthetic_pairs(learnt, corpora, config, encoder.rng, translating):
+        made: Iterable[tuple[Direction, Rows]] = learnt.synthetic.items()  # `mumt improve` aligns by these
+        if has_network:
+            translating = translating.doing("back-translating for the network")
+            made = synthetic_pairs(learnt, corpora, config, encoder.rng, translating)
+        for direction, rows in made:
             encoder.write(
                 OWN_SYNTHETIC,
                 direction,
@@ -98,8 +104,10 @@ def prepare(
         _write_embeddings(run, config.model.width, vocabulary.size, encoder)
     if is_new:
         run.shortlist.unlink(missing_ok=True)
-        if counts and (
-            shortlist := learn_shortlist(open_corpora(run, encoder.corpora), encoder.vocabulary_mask)
+        if (
+            counts
+            and has_network
+            and (shortlist := learn_shortlist(open_corpora(run, encoder.corpora), encoder.vocabulary_mask))
         ):
             shortlist.save(run.shortlist)
     manifest = {

@@ -45,10 +45,21 @@ def has_trained(run: RunFolder) -> bool:
     return any(run.checkpoints.glob("*.npz"))
 
 
+def has_only_phrases(run: RunFolder) -> bool:
+    """Whether it has finished, with no network."""
+    return run.phrases.exists() and is_whole(run) and not read_config(run).train.stages
+
+
 def accept(run: RunFolder, config: Config) -> tuple[Config, CheckedText]:
     """Refuses whatever does not fit, and changes nothing in the run."""
     if has_trained(run):
         return check_resuming(run, config)
+    if has_only_phrases(run) and not config.train.stages:  # with stages, it is prepared again for a network
+        return config, CheckedText(check_resuming(run, config)[1].digests)
+    if config.train.start_from and not config.train.stages:
+        raise ConfigError(
+            "train.start_from passes on a network, and this run has none. Leave it out.", "train.start_from"
+        )
     if config.train.start_from:
         config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
     digests = digest_corpora(config)
