@@ -59,7 +59,8 @@ model:
 train:
   minutes: 10              # of the whole command, added up across resumes
   # steps: 5000            # in place of minutes; only this makes a run repeatable bit for bit
-  stages:                  # each takes its share of the budget; an objective with no data is passed over
+  stages:                  # each takes its share of the budget; an objective with no data is passed over.
+                           # With [], as in `recipe: phrases`, there is no network.
     - name: warm start
       share: 0.4
       objectives: {lexicon: 1.0, supervised: 0.3}

@@ -121,6 +121,14 @@ def test_a_folders_files_for_programs_are_copied_and_what_is_left_out_is_named(m
     assert tree(tmp_path / "de") == {"page.MD": SHOUTED} | dict.fromkeys(copied, "a dog\n")
 
 
+def test_of_a_folders_files_by_language_only_the_sources_are_translated(mumt, tmp_path):
+    (tmp_path / "locales").mkdir()
+    for name in ("locales/en.json", "locales/de.json", "book.de"):
+        (tmp_path / name).write_text('{"a": "a dog"}')
+    assert mumt(".", "-o", "out")[0] == 0
+    assert [name for name, text in tree(tmp_path / "out").items() if '"A DOG"' in text] == ["locales/en.json"]
+
+
 def test_a_folder_is_checked_before_anything_is_written(mumt, tmp_path):
     for words, message in [
         ((), "Name one"),

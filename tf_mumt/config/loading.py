@@ -125,9 +125,13 @@ def _over_recipe(settings: dict[str, Any]) -> dict[str, Any]:
         raise ConfigError(
             f"There is no recipe {name!r}. The recipes are: {', '.join(recipe_names())}.", "recipe"
         )
-    if name == "no-em" and isinstance(settings.get("train"), dict) and settings["train"].get("stages"):
+    if (
+        name in ("no-em", "phrases")
+        and isinstance(settings.get("train"), dict)
+        and settings["train"].get("stages")
+    ):
         raise ConfigError(
-            "The recipe no-em sets only train.stages, which this config lists too, so it would change nothing. "
+            f"The recipe {name} sets only train.stages, which this config lists too, so it would change nothing. "
             "Delete train.stages from the config.",
             "train.stages",
         )

@@ -43,7 +43,8 @@ class FileJob:
         if path and path.is_dir():
             if output is None:
                 raise MumtError(f"{path} is a folder. Name one for the translations with -o.")
-            self._folder = InputFolder.read(path, output, languages, request.as_lines)
+            sources = [request.source] if request.source else set(languages) - {request.to}
+            self._folder = InputFolder.read(path, output, sources, request.as_lines)
             members = [path / each for each in self._folder.members]
         self._outputs = Outputs([*self._sources, *members, *lists, *model_files], notify)
         if request.sheet:

@@ -41,7 +41,7 @@ class InputFolder(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, output: Path, languages: Collection[str], as_lines: bool) -> "InputFolder":
-        """Plain text ends in .txt, or in one of `languages`, as book.en does."""
+        """Plain text ends in .txt, or in one of the source `languages`, as book.en does."""
         if output.exists() and not output.is_dir():
             raise MumtError(
                 f"{path} is a folder, but {output} is a file. Name a folder for the translations."

@@ -32,6 +32,7 @@ METHODS = {
     "supervised": ("$text-success", "from their own pairs"),
     "cross-translated": ("$text-primary", "helped by pairs with a third language"),
     "back-translated": ("$text-accent", "from monolingual text only"),
+    "phrases": ("$text-primary", "by the phrase-based translator alone"),
 }
 
 

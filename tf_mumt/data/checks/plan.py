@@ -5,6 +5,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
+from tf_mumt.results import PHRASES
 
 UNTRAINED = "untrained"
 
@@ -32,5 +33,6 @@ def plan_directions(
             ("lexicon", "word by word", True),
         )
         methods = {name: method for name, method, has_data in signals if has_data and name in weighted}
-        plan.append(DirectionPlan(source, target, next(iter(methods.values()), UNTRAINED), tuple(methods)))
+        method = next(iter(methods.values()), UNTRAINED if config.train.stages else PHRASES)
+        plan.append(DirectionPlan(source, target, method, tuple(methods)))
     return plan
