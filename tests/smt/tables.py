@@ -9,6 +9,7 @@ from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
 from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.recurrence import TrainingText
 from tf_mumt.smt.monolingual.texts import Bitext
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.translator import PhraseTranslator
@@ -19,7 +20,9 @@ def unweighted(pairs, text=(), as_phrases=False):
     a, b = Words.of(sources), Words.of([*targets, *text])
     x, y = a.encode(sources), b.encode(targets)
     bitext = Bitext.of_phrases(x, y, np.full(len(pairs), 5)) if as_phrases else align(x, y, (a, b))
-    return Unweighted.of(phrase_pairs(bitext, a, b), a, Language.of(b, b.encode(list(text) or targets)))
+    return Unweighted.of(
+        phrase_pairs(bitext, a, b), a, Language.of(b, TrainingText([], b.encode(list(text) or targets)))
+    )
 
 
 def phrase_model(pairs, text=(), as_phrases=False):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError
+from tf_mumt.export.withholding import exported_phrases
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import load_model
 from tf_mumt.results import AUTO, BOTH, NETWORK, PHRASES
@@ -31,6 +32,8 @@ class Contents(NamedTuple):
     @classmethod
     def of_run(cls, run: RunFolder, engine: str = AUTO, with_corrections: bool = False) -> "Contents":
         contents, memory = cls._of_engines(run, engine), TranslationMemory.read(run.translation_memory)
+        if contents.phrases:
+            contents = contents._replace(phrases=exported_phrases(run, memory, with_corrections))
         if with_corrections:
             return contents._replace(memory=memory)
         return contents._replace(corrections_left_out=len(memory.corrections))

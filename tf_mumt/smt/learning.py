@@ -138,6 +138,7 @@ def learn(
             },
             routes,
             first_rare,
+            withholds_text=True,
         )
 
     unfamiliar = translator()

@@ -9,7 +9,8 @@ from tf_mumt.smt.back_translation import NEARLY_MONOTONE, QUICK, Text, translate
 from tf_mumt.smt.induction.seeds import Matcher, seeds_of_relatives
 from tf_mumt.smt.links import Relative
 from tf_mumt.smt.monolingual.language import Language
-from tf_mumt.smt.monolingual.texts import Bitext, joined
+from tf_mumt.smt.monolingual.recurrence import TrainingText
+from tf_mumt.smt.monolingual.texts import Bitext
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.settings import SETTINGS, Budget
 from tf_mumt.smt.system import System
@@ -36,7 +37,9 @@ class Conversion:
             self._rng,
         )
         (there, back), grown = seeds_of_relatives(matcher, system.known(direction))
-        system.languages[self._language] = Language.of(grown, system.texts[self._language].ids)
+        system.languages[self._language] = Language.of(
+            grown, TrainingText([system.texts[self._language].ids])
+        )
         sizes = [int(share * self._budget.round_words) for share in SETTINGS.related_rounds]
         rounds = rounds.doing(f"back-translating {direction[0]} and {direction[1]}")
         back_translate(
@@ -71,10 +74,8 @@ class Conversion:
 
         # The converted text teaches the language models the pairs' subjects.
         estimating = estimating.doing(f"counting the phrases of {language}")
-        text = joined(
-            [system.texts[language].ids, *(evidence[other, language][0].target for other in others)]
-        )
-        system.remodel(language, text)
+        converted = [evidence[other, language][0].target for other in others]
+        system.remodel(language, TrainingText([system.texts[language].ids, *converted]))
 
         def estimate(job: tuple[Direction, Progress]) -> None:
             direction, progress = job

@@ -10,12 +10,13 @@ from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import Text
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.estimation.alignment import align
-from tf_mumt.smt.estimation.phrase_pairs import phrase_pairs
+from tf_mumt.smt.estimation.phrase_pairs import Permitted, phrase_pairs
 from tf_mumt.smt.estimation.tuning import tune
 from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.estimation.word_lists import listed_phrases, outweighing
 from tf_mumt.smt.lexicon import Entry, likeliest
 from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.recurrence import TrainingText
 from tf_mumt.smt.monolingual.texts import Bitext
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.progress import SILENT, Progress
@@ -43,7 +44,7 @@ def between(rows: Mapping[Direction, Rows], source: str, target: str) -> list[tu
     return [*rows.get((source, target), ()), *((y, x) for x, y in rows.get((target, source), ()))]
 
 
-def _lines_in(language: str, rows: Mapping[Direction, Rows], sides: Sequence[int] = (0, 1)) -> list[str]:
+def lines_in(language: str, rows: Mapping[Direction, Rows], sides: Sequence[int] = (0, 1)) -> list[str]:
     return [
         row[side]
         for direction, each in rows.items()
@@ -82,14 +83,14 @@ class System:
 
     def _read(self, tag: str) -> tuple[Text, Language]:
         corpora = self.corpora
-        lines = [*_lines_in(tag, corpora.pairs), *_lines_in(tag, corpora.synthetic, [1]), *corpora.texts[tag]]
-        made = _lines_in(tag, corpora.synthetic, [0])
+        lines = [*lines_in(tag, corpora.pairs), *lines_in(tag, corpora.synthetic, [1]), *corpora.texts[tag]]
+        made = lines_in(tag, corpora.synthetic, [0])
         words = Words.of(
-            [*lines, *made, *_lines_in(tag, corpora.held_out)], _lines_in(tag, corpora.dictionaries)
+            [*lines, *made, *lines_in(tag, corpora.held_out)], lines_in(tag, corpora.dictionaries)
         )
         lines = list(dict.fromkeys(lines or made))
         text = Text(lines, words.encode(lines))
-        return text, Language.of(words, text.ids)
+        return text, Language.of(words, TrainingText([text.ids]))
 
     def words(self, direction: Direction) -> tuple[Words, Words]:
         return self.languages[direction[0]].words, self.languages[direction[1]].words
@@ -160,7 +161,7 @@ class System:
         self.weights[direction], self.phrase_models[direction] = weights, unweighted.weighed(weights)[0]
         progress(1)
 
-    def remodel(self, tag: str, text: np.ndarray) -> None:
+    def remodel(self, tag: str, text: TrainingText) -> None:
         """New language models. A table holds scores of the old ones, so those into the language are made again."""
         self.languages[tag] = Language.of(self.languages[tag].words, text)
         for direction, (evidence, synthetic) in list(self._final.items()):
@@ -181,8 +182,13 @@ class System:
         bitext, listed = Bitext.together(evidence), self.listed(direction)
         if len(listed.weights):
             bitext = Bitext.together([bitext, outweighing(listed, bitext)])
-        source, target = self.languages[direction[0]].words, self.languages[direction[1]]
-        return Unweighted.of(phrase_pairs(bitext, source, target.words, synthetic), source, target)
+        source, target = (self.languages[tag] for tag in direction)
+        permitted = (
+            Permitted(source.models.words, listed.source),
+            Permitted(target.models.words, listed.target),
+        )
+        pairs = phrase_pairs(bitext, source.words, target.words, synthetic, permitted)
+        return Unweighted.of(pairs, source.words, target)
 
     def _tuning_pairs(self, direction: Direction) -> Rows:
         rows = between(self.corpora.validation, *direction)

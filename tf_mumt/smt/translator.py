@@ -52,6 +52,8 @@ class PhraseTranslator:
     routes: Mapping[Direction, Sequence[str]]  # for any two languages: those passed, both ends included
     # For a direction that rests on text with no pairs: the first source word too rare to be matched reliably.
     first_rare: Mapping[Direction, int] = field(default_factory=dict)
+    # Whether it lacks the n-grams that one passage of the training text alone has. Corrections do not count.
+    withholds_text: bool = False
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -117,6 +119,7 @@ class PhraseTranslator:
         """As members whose names start with `prefix`."""
         record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
         record["first_rare"] = [[*direction, word] for direction, word in self.first_rare.items()]
+        record["withholds_text"] = self.withholds_text
         contents = {"record": np.frombuffer(json.dumps(record).encode(), np.uint8), **self.arrays()}
         write_arrays(archive, {prefix + name: array for name, array in contents.items()})
 
@@ -153,4 +156,5 @@ class PhraseTranslator:
                 ),
                 routes,
                 {(source, target): int(word) for source, target, word in record.get("first_rare", ())},
+                bool(record.get("withholds_text")),
             )

@@ -8,12 +8,14 @@ import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import extended, is_known
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN, LanguageModels, NGrams, Vocabulary
+from tf_mumt.smt.decoder.tables import UNKNOWN, LanguageModels, NGrams, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, to_text
 from tf_mumt.smt.monolingual.kneser_ney import estimate
 from tf_mumt.smt.monolingual.language import Language, affix_classes
+from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText
 from tf_mumt.smt.monolingual.texts import edges_of, joined, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.smt.translator import PhraseTranslator
 
 FAR_COMMONER = 3
 LEAST_RECOVERED = 0.9  # of the stored n-grams; a model made from less would be worse than the stored one
@@ -40,34 +42,58 @@ def stored_words(vocabulary: Vocabulary) -> Words:
 
 
 def extend(
-    vocabulary: Vocabulary,
-    models: LanguageModels,
-    candidates: Sequence[str],
+    phrases: PhraseTranslator,
+    tag: str,
+    candidates: Sequence[Sequence[str]],
     new_lines: Sequence[str],
     made_lines: Sequence[str],
 ) -> Extended:
-    """`candidates` are lines that the stored models may have been made from. `made_lines` bring only words."""
+    """`candidates` are texts that the stored models may have been made from. `made_lines` bring only words."""
+    vocabulary, models = phrases.vocabularies[tag], phrases.models[tag]
     words = stored_words(vocabulary)
-    old_text = _modelled(words.encode(list(dict.fromkeys(candidates))), words, models.words)
+    old_texts = modelled(phrases, tag, words, candidates)
+    old_text = joined(old_texts)
 
     new_lines = list(dict.fromkeys(new_lines))
     more = Words.of(list(dict.fromkeys([*new_lines, *made_lines])))
     words = _with_words_of(more, words, old_text)
-    text = joined([old_text, words.encode(new_lines)])
-    words = Words(words.spellings, words.joins, np.bincount(text, minlength=len(words)), True)
+    private, public = (old_texts, []) if phrases.withholds_text else ([], old_texts)
+    text = TrainingText(private, joined([*public, words.encode(new_lines)]))
+    words = counted_in(text.ids, words)
 
     symbols = np.arange(len(words), dtype=np.int32), _classes(words, models.classes.symbols)
-    again = [estimate(old_text, each) for each in symbols]
-    before = Language(
-        words,
-        *(
-            model._replace(ngrams=stored._replace(symbols=model.ngrams.symbols))
-            for model, stored in zip(again, models, strict=True)
-        ),
-    )
-    is_whole = len(again[0].ngrams.cells) >= LEAST_RECOVERED * len(models.words.cells)
+    again = Language(words, *(estimate(TrainingText(private, joined(public)), each) for each in symbols))
+    before = as_stored(again, models)
+    is_whole = len(again.models.words.cells) >= LEAST_RECOVERED * len(models.words.cells)
     after = Language(words, *(estimate(text, each) for each in symbols)) if is_whole else before
     return Extended(before, after, words.vocabulary._replace(capital_i=vocabulary.capital_i), old_text)
+
+
+def counted_in(text: np.ndarray, words: Words) -> Words:
+    return Words(words.spellings, words.joins, np.bincount(text, minlength=len(words)), True)
+
+
+def as_stored(again: Language, models: LanguageModels) -> Language:
+    """The stored n-grams, with the unigrams of models that were estimated again."""
+    return Language(
+        again.words,
+        *(
+            model._replace(ngrams=stored._replace(symbols=model.ngrams.symbols))
+            for model, stored in zip(again[1:], models, strict=True)
+        ),
+    )
+
+
+def modelled(
+    phrases: PhraseTranslator, tag: str, words: Words, texts: Sequence[Sequence[str]]
+) -> list[np.ndarray]:
+    """Of each text, the lines that the stored model seems to be made from, less those of earlier texts."""
+    order, earlier, found = ALWAYS_KEPT if phrases.withholds_text else 3, set[str](), []
+    for lines in texts:
+        fresh = [line for line in dict.fromkeys(lines) if line not in earlier]
+        found.append(_seen_lines(words.encode(fresh), words, phrases.models[tag].words, order))
+        earlier.update(fresh)
+    return found
 
 
 def _with_words_of(more: Words, words: Words, old_text: np.ndarray) -> Words:
@@ -82,19 +108,22 @@ def _with_words_of(more: Words, words: Words, old_text: np.ndarray) -> Words:
     return Words(spellings, words.joins, words.counts, True)
 
 
-def _modelled(text: np.ndarray, words: Words, model: NGrams) -> np.ndarray:
-    """The lines whose trigrams the model has all seen: as they are, or less the placeholders put in for the network."""
+def _seen_lines(text: np.ndarray, words: Words, model: NGrams, order: int) -> np.ndarray:
+    """Those whose n-grams of that order are all seen, if need be less the placeholders put in for the network."""
 
     def seen(text: np.ndarray) -> np.ndarray:
-        ids = text.astype(np.int64)
-        keys = extended(extended(extended(0, ids[:-2]), ids[1:-1]), ids[2:])
-        foreign = (text[1:-1] != EDGE) & ((text[1:-1] == UNKNOWN) | ~is_known(NUMPY, model, keys))
-        return np.bincount(line_numbers(text)[1:], foreign, len(edges_of(text)) - 1) == 0
+        lines, keys = line_numbers(text), np.zeros(len(text) - 1, np.int64)
+        for offset in range(order):
+            keys = extended(keys, np.roll(text, -offset)[:-1])
+        edges = edges_of(text)
+        is_inside = np.arange(len(lines)) + order - 1 <= edges[lines + 1]
+        foreign = (text[:-1] == UNKNOWN) | is_inside & ~is_known(NUMPY, model, keys)
+        return np.bincount(lines, foreign, len(edges) - 1) == 0
 
     whole = seen(text)
     rest = take_lines(text, np.flatnonzero(~whole))
     rest = rest[(words.kinds[rest] != PLACEHOLDER) & (rest != UNKNOWN)]
-    mended = take_lines(rest, np.flatnonzero(seen(rest))) if len(rest) > 1 else rest
+    mended = take_lines(rest, np.flatnonzero(seen(rest)))
     return joined([take_lines(text, np.flatnonzero(whole)), mended])
 
 

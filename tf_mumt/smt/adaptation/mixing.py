@@ -37,7 +37,7 @@ class Adaptation:
         self,
         phrases: PhraseTranslator,
         pairs: Mapping[Direction, Rows],
-        old_lines: Callable[[str], Sequence[str]],
+        old_texts: Callable[[str], Sequence[Sequence[str]]],
         old_pairs: Callable[[Direction], Rows],
         progress: Progress = SILENT,
     ) -> None:
@@ -58,8 +58,7 @@ class Adaptation:
         self._languages: dict[str, Extended] = {}
         for tag, part in zip(tags, parts, strict=False):
             part = part.doing(f"adding the corrections' words and n-grams to {tag}")
-            stored = phrases.vocabularies[tag], phrases.models[tag]
-            self._languages[tag] = extend(*stored, old_lines(tag), lines[tag], pivots[tag])
+            self._languages[tag] = extend(phrases, tag, old_texts(tag), lines[tag], pivots[tag])
             part(1)
         self._evidence: dict[Direction, _Evidence] = {}
         for (direction, rows), part in zip(by_table.items(), parts, strict=True):
@@ -77,16 +76,11 @@ class Adaptation:
             if source:
                 table = with_source_words(table, len(source.words))
             if target and (direction in self._evidence or modelled[direction[1]] is not target.before):
-                words = source.words if source else stored_words(phrases.vocabularies[direction[0]])
-                pairs = opened(table, words, target.before)
+                pairs, words = opened(table, target.before), stored_words(phrases.vocabularies[direction[0]])
                 if source and direction in self._evidence:
                     pairs = _mixed(pairs, self._evidence[direction], source.old_text, strength)
-                    table = closed(pairs, words, modelled[direction[1]], table)
-                else:
-                    unseen = {
-                        name: getattr(table, name) for name in ("affix_keys", "affix_words", "identical")
-                    }
-                    table = closed(pairs, words, modelled[direction[1]], table)._replace(**unseen)
+                    words = source.words
+                table = closed(pairs, words, modelled[direction[1]], table)
             tables[direction] = table
         return replace(
             phrases,

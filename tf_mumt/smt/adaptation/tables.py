@@ -19,10 +19,10 @@ OWN = 0  # the row of that feature
 _COUNT = len(PHRASE_FEATURES)
 
 
-def opened(table: PhraseTable, source: Words, target: Language) -> PhrasePairs:
+def opened(table: PhraseTable, target: Language) -> PhrasePairs:
     """`target` has the language models that the table was weighed with."""
     keys = np.repeat(table.keys[:-1], np.diff(table.firsts[:-1]))
-    singles = extended(0, np.arange(len(source)))
+    singles = extended(0, np.arange(len(table.identical)))
     order = np.argsort(singles)
     nearest = order.take(np.searchsorted(singles[order], keys), mode="clip")
     lengths, places = np.diff(table.offsets), np.arange(LONGEST_PHRASE)[:, None]
@@ -47,11 +47,13 @@ def summed(pairs: PhrasePairs, weights: np.ndarray) -> PhrasePairs:
 
 
 def closed(pairs: PhrasePairs, source: Words, target: Language, like: PhraseTable) -> PhraseTable:
-    """With the search's weights of `like`."""
+    """With the search's weights of `like`, and its guesses at unseen words where `source` has no counts."""
     weights = np.zeros(len(FEATURES), np.float32)
     weights[OWN] = weights[_COUNT:] = 1
     weights[-3:] = like.weights[:3] / WEIGHT_STEPS
-    return Unweighted.of(pairs, source, target).weighed(weights)[0].table._replace(weights=like.weights)
+    table = Unweighted.of(pairs, source, target).weighed(weights)[0].table
+    kept = ["weights"] if source.counts.any() else ["weights", "affix_keys", "affix_words", "identical"]
+    return table._replace(**{name: getattr(like, name) for name in kept})
 
 
 def with_source_words(table: PhraseTable, count: int) -> PhraseTable:

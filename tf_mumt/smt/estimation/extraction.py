@@ -87,6 +87,12 @@ def phrase_hashes(text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
     return keys
 
 
+def line_hashes(text: np.ndarray) -> np.ndarray:
+    """Of each line as a phrase."""
+    edges = edges_of(text)
+    return phrase_hashes(text, edges[:-1] + 1, np.diff(edges) - 1)
+
+
 def occurrences_in(text: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """How often each phrase stands in a text, whether or not it can be extracted there. `weights` is by line."""
     index = KeyIndex()

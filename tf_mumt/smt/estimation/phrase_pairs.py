@@ -1,14 +1,22 @@
 """One direction's phrase pairs with their features: what tuning works on, before weights make it a table."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, UNKNOWN
+from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, UNKNOWN, NGrams
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER
-from tf_mumt.smt.estimation.extraction import PhraseCounts, count_phrases, occurrences_in, phrase_hashes
+from tf_mumt.smt.estimation.extraction import (
+    PhraseCounts,
+    count_phrases,
+    line_hashes,
+    occurrences_in,
+    phrase_hashes,
+)
 from tf_mumt.smt.estimation.features import FROM_PAIRS, PHRASE_FEATURES
 from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at
+from tf_mumt.smt.monolingual.recurrence import known_lengths
 from tf_mumt.smt.monolingual.texts import Bitext, line_numbers
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
@@ -32,8 +40,25 @@ class PhrasePairs(NamedTuple):
         return PhrasePairs(*(column.take(rows, -1) for column in self))
 
 
-def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool = False) -> PhrasePairs:
-    scorer = _Scorer(bitext, source, target, synthetic)
+class Permitted(NamedTuple):
+    """The phrases of a language that a table may hold: those that its word model shows anyway, and a word list's."""
+
+    model: NGrams
+    listed: np.ndarray  # a text
+
+    def flags(self, text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        flags = lengths <= known_lengths(text, self.model)[starts]
+        flags[~flags] = np.isin(
+            phrase_hashes(text, starts[~flags], lengths[~flags]), line_hashes(self.listed)
+        )
+        return flags
+
+
+def phrase_pairs(
+    bitext: Bitext, source: Words, target: Words, synthetic: bool = False, permitted: Sequence[Permitted] = ()
+) -> PhrasePairs:
+    """`permitted` is by side."""
+    scorer = _Scorer(bitext, source, target, synthetic, permitted)
     every = np.split(np.arange(len(scorer.keys)), range(BLOCK, len(scorer.keys), BLOCK))
     merit = np.concatenate(
         [FROM_PAIRS[: PHRASE_FEATURES.index("phrases")] @ scorer.probabilities(rows) for rows in every]
@@ -50,10 +75,14 @@ def phrase_pairs(bitext: Bitext, source: Words, target: Words, synthetic: bool =
 
 
 class _Scorer:
-    def __init__(self, bitext: Bitext, source: Words, target: Words, synthetic: bool) -> None:
+    def __init__(
+        self, bitext: Bitext, source: Words, target: Words, synthetic: bool, permitted: Sequence[Permitted]
+    ) -> None:
         self._bitext = bitext
         self._marks = source.kinds == PLACEHOLDER, target.kinds == PLACEHOLDER
         counted = count_phrases(bitext, self._marks, synthetic)
+        for side, each in enumerate(permitted):
+            counted = counted.select(each.flags(bitext[side], *counted.spans[2 * side : 2 * side + 2]))
         self.counted = counted = _with_every_word(
             _without_false_drops(counted, bitext, source), bitext, self._marks
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import extended
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
-from tf_mumt.smt.estimation.extraction import occurrences_in, phrase_hashes
+from tf_mumt.smt.estimation.extraction import line_hashes, occurrences_in
 from tf_mumt.smt.monolingual.key_index import KeyCounts
 from tf_mumt.smt.monolingual.texts import Bitext, edges_of, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
@@ -21,11 +21,11 @@ def listed_phrases(a: Words, b: Words, entries: Entries, entries_from_b: Entries
     source, target = (
         np.append(own, other[1:]) for own, other in zip(entries, entries_from_b[::-1], strict=True)
     )
-    keys, sizes = _keys(source), [np.diff(edges_of(side)) - 1 for side in (source, target)]
+    keys, sizes = line_hashes(source), [np.diff(edges_of(side)) - 1 for side in (source, target)]
     is_own = np.arange(len(keys)) < len(edges_of(entries[0])) - 1
     fits = (np.minimum(*sizes) > 0) & (np.maximum(*sizes) <= LONGEST_PHRASE)
     rows = np.flatnonzero(fits & (is_own | ~np.isin(keys, keys[is_own & fits])))
-    rows = rows[np.unique(extended(keys, _keys(target))[rows], return_index=True)[1]]
+    rows = rows[np.unique(extended(keys, line_hashes(target))[rows], return_index=True)[1]]
     source, target = take_lines(source, rows), take_lines(target, rows)
     # So the `in` of `Lehrer/in` gets next to nothing.
     weight = np.exp(-SETTINGS.listed_frequency_match * np.abs(np.log(_share(source, a) / _share(target, b))))
@@ -51,17 +51,12 @@ def outweighing(listed: Bitext, seen: Bitext) -> Bitext:
         line_numbers(listed.source)[i],
         linked[listed.source[i].astype(np.int64) << 32 | listed.target[j]],
     )
-    keys = _keys(listed.source)
+    keys = line_hashes(listed.source)
     phrase = np.unique(keys, return_inverse=True)[1]
     lead = occurrences_in(seen.source, seen.weights, keys) - 2 * np.bincount(phrase, agreeing)[phrase]
     return listed._replace(
         weights=(listed.weights * (1.5 * lead.clip(0) + SETTINGS.listed_weight)).astype(np.float32)
     )
-
-
-def _keys(text: np.ndarray) -> np.ndarray:
-    edges = edges_of(text)
-    return phrase_hashes(text, edges[:-1] + 1, np.diff(edges) - 1)
 
 
 def _share(text: np.ndarray, language: Words) -> np.ndarray:

@@ -17,6 +17,7 @@ from tf_mumt.smt.decoder.ngrams import (
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import EDGE, LOG_STEPS, MULTIPLIER, ORDER, NGrams
 from tf_mumt.smt.monolingual.key_index import KeyIndex, compiled
+from tf_mumt.smt.monolingual.recurrence import TrainingText
 
 LOAD, KEYS_A_PILOT = 0.9, 3
 BLOCK = 1_000_000
@@ -59,36 +60,40 @@ class _Order(NamedTuple):
     histories: np.ndarray
     suffixes: np.ndarray
     opens_line: np.ndarray
+    kept: np.ndarray
 
 
-def estimate(text: np.ndarray, symbols: np.ndarray) -> LanguageModel:
+def estimate(text: TrainingText, symbols: np.ndarray) -> LanguageModel:
     """`symbols` maps words to what is modelled, and EDGE to itself."""
-    stream, size = symbols[text], int(symbols.max()) + 1
+    stream, size = symbols[text.ids], int(symbols.max()) + 1
     frequencies = np.bincount(stream[1:], minlength=size) + 0.5
-    orders = _count(stream, size)
+    orders = _count(text, stream, size)
 
     # Below the highest order, an n-gram counts once for each word that precedes it.
     probability = np.bincount(orders[0].suffixes, minlength=size).astype(np.float32) + 0.5
     probability /= probability.sum(dtype=float)
     unigrams, keys, gains = np.log(probability), [], []
     backoffs: list[np.ndarray] = []
+    stored: list[np.ndarray] = []
     while orders:
-        own, count, history, suffix, opens_line = orders.pop(0)
+        own, count, history, suffix, opens_line, kept = orders.pop(0)
         if orders:
             count = np.where(opens_line, count, np.bincount(orders[0].suffixes, minlength=len(own))).astype(
                 np.int32
             )
-        discount = _discounts(count).astype(np.float32)[np.minimum(count, 3)]
+        # An n-gram that is left out gives its whole count to the shorter ones.
+        discount = np.where(kept, _discounts(count)[np.minimum(count, 3)], count).astype(np.float32)
         totals, spare = (
             np.bincount(history, each, len(probability)).astype(np.float32) for each in (count, discount)
         )
         spare = np.where(totals > 0, spare / np.maximum(totals, 1), 1)
         lower = spare[history] * probability[suffix]
         probability = (count.astype(np.float32) - discount) / totals[history] + lower
-        keys.append(own)
-        gains.append(_steps(np.log(probability / lower), GAIN_BITS))
-        backoffs.append(_steps(-np.log(spare), BACKOFF_BITS) if backoffs else np.log(spare))
-    backoffs.append(np.zeros(len(probability), np.uint8))
+        backoffs.append(_steps(-np.log(spare[stored[-1]]), BACKOFF_BITS) if stored else np.log(spare))
+        keys.append(own[kept])
+        gains.append(_steps(np.log(probability / lower)[kept], GAIN_BITS))
+        stored.append(kept)
+    backoffs.append(np.zeros(len(keys[-1]), np.uint8))
     every, values = (
         np.concatenate(keys),
         np.concatenate(gains).astype(np.int32) << BACKOFF_BITS | np.concatenate(backoffs[1:]),
@@ -100,9 +105,9 @@ def estimate(text: np.ndarray, symbols: np.ndarray) -> LanguageModel:
     )
 
 
-def _count(stream: np.ndarray, size: int) -> list[_Order]:
+def _count(text: TrainingText, stream: np.ndarray, size: int) -> list[_Order]:
     """From bigrams up."""
-    orders, keys = [], extended(0, np.arange(size))
+    orders, keys, kept = [], extended(0, np.arange(size)), np.ones(size, bool)
     numbers = stream  # of the n-gram that ends at each place; -1 where it would cross a line's start
     for order in range(2, ORDER + 1):
         places = 1 + np.flatnonzero((numbers[:-1] >= 0) & ((stream[:-1] != EDGE) | (order == 2))).astype(
@@ -115,9 +120,9 @@ def _count(stream: np.ndarray, size: int) -> list[_Order]:
         del index
         example[longer[places]] = places
         counts = np.bincount(longer[places], minlength=len(keys)).astype(np.int32)
-        orders.append(
-            _Order(keys, counts, numbers[example - 1], numbers[example], stream[example - order + 1] == EDGE)
-        )
+        histories, suffixes = numbers[example - 1], numbers[example]
+        kept = text.kept(longer, order) & kept[histories] & kept[suffixes]
+        orders.append(_Order(keys, counts, histories, suffixes, stream[example - order + 1] == EDGE, kept))
         numbers = longer
     return orders
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tf_mumt.smt.decoder.tables import LanguageModels
 from tf_mumt.smt.monolingual.kneser_ney import LanguageModel, estimate
+from tf_mumt.smt.monolingual.recurrence import TrainingText
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 
@@ -16,11 +17,11 @@ class Language(NamedTuple):
     class_model: LanguageModel
 
     @classmethod
-    def of(cls, words: Words, text: np.ndarray) -> "Language":
+    def of(cls, words: Words, text: TrainingText) -> "Language":
         return cls(
             words,
             estimate(text, np.arange(len(words), dtype=np.int32)),
-            estimate(text, _classes(words, text)),
+            estimate(text, _classes(words, text.ids)),
         )
 
     @property

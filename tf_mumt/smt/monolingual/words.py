@@ -70,9 +70,10 @@ class Words:
             openers += len(initials)
         lower_keys, joins = np.hstack(columns)
         counts, spellings = _by_usual_case(spellings, lower_keys, forms.sums, inside.sums)
+        # Equally common words go by their hashes: in order of first sight, the rare ones would retell the text.
         order = [
             form
-            for form in np.argsort(-counts, kind="stable").tolist()
+            for form in np.lexsort((lower_keys, -counts)).tolist()
             if counts[form] and spellings[form] != "\n"
         ]
         words = cls(

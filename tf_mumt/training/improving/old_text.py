@@ -23,16 +23,21 @@ class OldText:
         self._vocabulary, self._languages = data.vocabulary, languages
         self._corpora = sorted(data.corpora, key=lambda corpus: _TRUST.index(corpus.kind))
 
-    def lines(self, tag: str) -> list[str]:
-        """Real lines first, then what a machine made."""
-        lines, left = [], MOST_PIECES
+    def texts(self, tag: str) -> list[list[str]]:
+        """All real lines as one text, then each corpus that a machine made."""
+        texts: list[list[str]] = [[]]
+        left = MOST_PIECES
         for corpus in self._corpora:
             if (language := self._languages.index(tag)) in corpus.languages:
                 side = corpus.languages.index(language)
                 sizes = np.cumsum(corpus.text.lengths()[:, side])
-                lines += self._read(corpus, np.flatnonzero(sizes <= left), side)
+                lines = self._read(corpus, np.flatnonzero(sizes <= left), side)
+                if side == 0 and corpus.kind in _TRUST[2:]:
+                    texts.append(lines)
+                else:
+                    texts[0] += lines
                 left -= int(sizes[-1])
-        return lines
+        return texts
 
     def pairs(self, direction: Direction) -> Rows:
         """A sample, of real ones as far as they go."""

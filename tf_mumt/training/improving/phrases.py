@@ -48,7 +48,7 @@ def adapt_phrases(
         for direction in (key, key[::-1])
     }
     adaptation = Adaptation(
-        PhraseTranslator.load(run.uncorrected_phrases), both_ways, old.lines, old.pairs, counting
+        PhraseTranslator.load(run.uncorrected_phrases), both_ways, old.texts, old.pairs, counting
     )
     weighing = weighing.doing("weighing the new phrases against the old")
     for number, attempt in enumerate(ATTEMPTS, 1):

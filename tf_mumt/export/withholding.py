@@ -1,0 +1,36 @@
+"""A run's phrases as an export may hold them: no sentence can be read back, and no correction unless asked."""
+
+from tf_mumt.config.loading import load_config
+from tf_mumt.errors import ModelError
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.smt.adaptation.withholding import withholding
+from tf_mumt.smt.system import lines_in
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.spans import protect_row
+from tf_mumt.training.batches.prepared import is_whole, open_prepared
+from tf_mumt.training.improving.corrections import sentence_pairs
+from tf_mumt.training.improving.old_text import OldText
+
+
+def exported_phrases(run: RunFolder, memory: TranslationMemory, with_corrections: bool) -> PhraseTranslator:
+    pairs = sentence_pairs(memory.corrections)
+    # With its memory deleted, nothing tells which of an improved run's phrases are corrections.
+    is_blind = run.uncorrected_phrases.exists() and not (memory or with_corrections)
+    phrases = PhraseTranslator.load(run.uncorrected_phrases if is_blind else run.phrases)
+    corrected = {tag for direction in pairs for tag in direction if not with_corrections}
+    tags = [tag for tag in phrases.languages if tag in corrected or not phrases.withholds_text]
+    if not tags:
+        return phrases
+    if not is_whole(run):
+        raise ModelError(
+            f"Whole sentences could be read back from the phrases of {run.path}. Leaving them out takes the text in "
+            f"{run.encoded}, which is missing or damaged. Put it back, train a new run, or export with "
+            "--engine network.",
+            file=run.encoded,
+        )
+    data = open_prepared(run)
+    old = OldText(data, load_config(run.config).languages)
+    marks = data.vocabulary.marks_numbers
+    corrections = {tag: [protect_row((line,), marks)[0] for line in lines_in(tag, pairs)] for tag in tags}
+    return withholding(phrases, old.texts, corrections, with_corrections)

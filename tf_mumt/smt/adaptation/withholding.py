@@ -1,0 +1,86 @@
+"""A stored translator, less the n-grams and phrases by which a passage of its text could be read back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tf_mumt.smt.adaptation.languages import as_stored, counted_in, modelled, stored_words
+from tf_mumt.smt.adaptation.tables import closed, opened
+from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, PhraseTable
+from tf_mumt.smt.estimation.extraction import phrase_hashes
+from tf_mumt.smt.monolingual.kneser_ney import estimate
+from tf_mumt.smt.monolingual.language import Language
+from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText, known_lengths
+from tf_mumt.smt.monolingual.texts import joined
+from tf_mumt.smt.pruning import source_words
+from tf_mumt.smt.translator import PhraseTranslator
+
+
+class _Remade(NamedTuple):
+    language: Language
+    withheld: np.ndarray  # the hashes of the text's phrases that its word model does not show
+
+
+def withholding(
+    phrases: PhraseTranslator,
+    old_texts: Callable[[str], Sequence[Sequence[str]]],
+    corrections: Mapping[str, Sequence[str]],
+    with_corrections: bool,
+) -> PhraseTranslator:
+    """Each language in `corrections` is modelled again, and the tables into it are sifted and weighed again."""
+    remade = {
+        tag: _remade(phrases, tag, old_texts(tag), lines, with_corrections)
+        for tag, lines in corrections.items()
+    }
+    tables = dict(phrases.tables)
+    for (source, target), table in tables.items():
+        if target in remade:
+            language, withheld = remade[target]
+            pairs = opened(table, as_stored(language, phrases.models[target]))
+            gone = np.isin(phrase_hashes(table.words, table.offsets[:-1], pairs.lengths), withheld)
+            words = stored_words(phrases.vocabularies[source])
+            if source in remade:
+                gone |= np.isin(pairs.keys, remade[source].withheld)
+                words = remade[source].language.words
+            if not phrases.withholds_text:
+                # The text lacks held-out and very long lines. A word list's entry is told from their phrases by
+                # its links, which all lead to its first word.
+                gone |= pairs.links.any(axis=0) & ~_shown(table, remade[source].language, language)
+            tables[source, target] = closed(pairs.select(np.flatnonzero(~gone)), words, language, table)
+    models = {**phrases.models, **{tag: each.language.models for tag, each in remade.items()}}
+    return replace(phrases, models=models, tables=tables, withholds_text=True)
+
+
+def _remade(
+    phrases: PhraseTranslator,
+    tag: str,
+    texts: Sequence[Sequence[str]],
+    corrections: Sequence[str],
+    with_corrections: bool,
+) -> _Remade:
+    words = stored_words(phrases.vocabularies[tag])
+    corrected, real, *made = modelled(phrases, tag, words, [corrections, *texts])
+    if with_corrections:
+        text, private = TrainingText([real, *made], corrected), []
+    else:
+        text, private = TrainingText([joined([real, corrected]), *made]), [words.encode(corrections)]
+    models = (estimate(text, each.symbols.astype(np.int32)) for each in phrases.models[tag])
+    language = Language(counted_in(text.ids, words), *models)
+    ids = joined(private if phrases.withholds_text else [*private, text.ids])
+    known, withheld = known_lengths(ids, language.models.words), []
+    for length in range(ALWAYS_KEPT + 1, LONGEST_PHRASE + 1):
+        starts = np.flatnonzero(known < length)
+        withheld.append(phrase_hashes(ids, starts, np.full(len(starts), length)))
+    return _Remade(language, np.concatenate(withheld))
+
+
+def _shown(table: PhraseTable, source: Language, target: Language) -> np.ndarray:
+    """The entries that tell no more of either side than its word model does."""
+    words = source_words(table.keys[:-1], len(table.identical))
+    known, lengths = known_lengths(words.T.ravel(), source.models.words), (words >= 0).sum(axis=0)
+    sources = np.repeat((lengths > 0) & (lengths <= known[::LONGEST_PHRASE]), np.diff(table.firsts[:-1]))
+    return sources & (
+        np.diff(table.offsets) <= known_lengths(table.words, target.models.words)[table.offsets[:-1]]
+    )
