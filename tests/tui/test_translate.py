@@ -90,7 +90,9 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
         user.app.screen.query_one("Select").value = "phrases"
         await user.press("ctrl+s")
         await user.sees("Not yet.")
-        await user.press("ctrl+l")
+        await user.press("tab", "tab", "tab", "space")
+        await user.sees("--with-corrections")
+        await user.press("ctrl+s", "shift+tab", "shift+tab", "shift+tab", "ctrl+l")
         await user.sees("captions.mumt")
         await user.press("end")
         await user.paste("/a name that is longer than its field")
@@ -98,7 +100,8 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
 
     drive(scripted_app, script, (80, 24))
     assert {given["engine"] for _, given in scripted_app.translator.calls if "engine" in given} == {"network"}
-    assert child.call_args.kwargs["engine"] == "phrases"
+    asked = [(call.kwargs["engine"], call.kwargs["with_corrections"]) for call in child.call_args_list]
+    assert asked == [("phrases", False), ("phrases", True)]
 
 
 def test_a_translation_has_its_confidence_and_warnings_and_follows_from_and_terms(

@@ -166,16 +166,27 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
         f"Text is translated in segments of at most {card['model']['max_length']:,} pieces. The model knows "
         "only the subjects of its training text, and its output can be fluent yet wrong."
     )
+    yield "\n## What anyone who has this export can read\n"
+    yield from (f"- {line}" for line in _readable(card))
+
+
+def _readable(card: Card) -> Iterator[str]:
     if card["corrections"]:
+        yield f"Its translation memory: {card['corrections']:,} corrected texts, each whole and with its source."
+    if card["engine"] == NETWORK:
+        yield "Words of the training text, names too, and the likeliest translations of single words."
+    else:
         yield (
-            f"\nIts translation memory holds {card['corrections']:,} corrected texts, each whole and with its "
-            "source, which anyone who has this export can read."
+            "Every word of the training text and of any corrections, names too, every two words that stood side "
+            "by side there, and the entries of word lists. So a text of one or two words is there whole."
         )
-    if card["engine"] != NETWORK:
         yield (
-            f"\nA phrase table holds phrases of the training text, of up to {LONGEST_PHRASE} words, which anyone "
-            "who has this export can read. A short sentence may be there whole."
+            f"Runs of three to {LONGEST_PHRASE} words that recur among other words; copies of one sentence do not "
+            "count. A sentence can be pieced together if it is made of such runs, as stock sentences and those "
+            "with several close variants are."
         )
+    if card["parameters"]:
+        yield "Whatever the network has learnt by heart, which has not been measured."
 
 
 def _figure(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """What an export is made from. It is read once, since the run may go on training meanwhile."""
 
+from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
@@ -28,12 +29,14 @@ class Contents(NamedTuple):
     choice: EngineChoice = EngineChoice()
     memory: TranslationMemory = TranslationMemory()
     corrections_left_out: int = 0
+    is_sifted: bool = False  # whether `phrases` lacks some that the run has
 
     @classmethod
     def of_run(cls, run: RunFolder, engine: str = AUTO, with_corrections: bool = False) -> "Contents":
         contents, memory = cls._of_engines(run, engine), TranslationMemory.read(run.translation_memory)
         if contents.phrases:
-            contents = contents._replace(phrases=exported_phrases(run, memory, with_corrections))
+            phrases = exported_phrases(run, contents.phrases, memory, with_corrections)
+            contents = contents._replace(phrases=phrases, is_sifted=phrases is not contents.phrases)
         if with_corrections:
             return contents._replace(memory=memory)
         return contents._replace(corrections_left_out=len(memory.corrections))
@@ -61,15 +64,20 @@ class Contents(NamedTuple):
     def engine_of(self, source: str, target: str) -> str:
         return NETWORK if self.phrases is None else self.choice.engine((source, target))
 
-    def about_corrections(self) -> list[str]:
+    def disclosures(self) -> Iterator[str]:
+        """What it holds of the run's corrections, and where it differs from the run."""
+        if self.memory:
+            yield f"It holds the run's {len(self.memory.corrections):,} corrected texts."
         if self.corrections_left_out:
-            return [
+            yield (
                 f"It leaves out the run's {self.corrections_left_out:,} corrected texts, which anyone who has it "
                 "could read. --with-corrections puts them in."
-            ]
-        return (
-            [f"It holds the run's {len(self.memory.corrections):,} corrected texts."] if self.memory else []
-        )
+            )
+        if self.is_sifted:
+            yield (
+                "It leaves out the longer phrases by which sentences could be read back, so it may translate a "
+                "little differently from the run."
+            )
 
     def translator(self) -> Translator:
         """What the console makes of these same parts."""

@@ -13,11 +13,14 @@ from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.old_text import OldText
 
 
-def exported_phrases(run: RunFolder, memory: TranslationMemory, with_corrections: bool) -> PhraseTranslator:
+def exported_phrases(
+    run: RunFolder, phrases: PhraseTranslator, memory: TranslationMemory, with_corrections: bool
+) -> PhraseTranslator:
+    """`phrases` itself, if it has nothing to lose."""
     pairs = sentence_pairs(memory.corrections)
     # With its memory deleted, nothing tells which of an improved run's phrases are corrections.
-    is_blind = run.uncorrected_phrases.exists() and not (memory or with_corrections)
-    phrases = PhraseTranslator.load(run.uncorrected_phrases if is_blind else run.phrases)
+    if run.uncorrected_phrases.exists() and not memory:
+        phrases = PhraseTranslator.load(run.uncorrected_phrases)
     corrected = {tag for direction in pairs for tag in direction if not with_corrections}
     tags = [tag for tag in phrases.languages if tag in corrected or not phrases.withholds_text]
     if not tags:

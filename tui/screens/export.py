@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button, Select, Static
+from textual.widgets import Button, Checkbox, Input, Select, Static
 
 from tui.backend import (
     DEFAULT_EXPORTS,
@@ -69,6 +69,9 @@ class Export(Page):
             "Engine", Select([(name, name) for name in ENGINES], allow_blank=False, compact=True)
         )
         self._engine.add_class("engine")
+        self._corrections = Checkbox(
+            "With the corrected sentences, which anyone who has it can read", compact=True
+        )
         self._busy = False
         self._commands: list[str] = []
         self.exported: Path | None = None
@@ -82,6 +85,7 @@ class Export(Page):
             yield self._out
             yield self._engine
             yield Button("Export", "primary", compact=True, action="screen.export")
+        yield self._corrections
         with VerticalScroll():
             yield Static(self._note(), id="checks", classes="panel")
             for number in (1, 2):
@@ -104,7 +108,7 @@ class Export(Page):
     def _note(self) -> Content:
         written, other = NOTES[self._lite]
         lines = [f"Enter writes {written}. auto takes each direction's best.", f"Ctrl+L switches to {other}."]
-        options = ("--format", "lite") * self._lite
+        options = ("--format", "lite") * self._lite + ("--with-corrections",) * self._corrections.value
         return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
 
     def action_switch_format(self) -> None:
@@ -112,7 +116,9 @@ class Export(Page):
         self._out_path.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
         self._out_path.select_all()  # so that a typed name replaces the extension too
 
-    def on_input_changed(self) -> None:
+    @on(Input.Changed)
+    @on(Checkbox.Changed)
+    def follow_choices(self) -> None:
         self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
         if not (self._busy or self.exported):
             self.query_one("#checks", Static).update(self._note())
@@ -132,7 +138,11 @@ class Export(Page):
         try:
             out = self._out.path
             export = await run_child(
-                "export", run=self._run.path.absolute(), out=out, engine=self._engine.value
+                "export",
+                run=self._run.path.absolute(),
+                out=out,
+                engine=self._engine.value,
+                with_corrections=self._corrections.value,
             )
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tf_mumt.smt.monolingual.kneser_ney import estimate
+from tf_mumt.smt.monolingual.recurrence import TrainingText
 from tf_mumt.smt.monolingual.words import Words
 
 
@@ -19,7 +20,7 @@ def next_word(model, words, history):
 def test_probabilities_add_up_to_one(read, history):
     lines = read("mono.en")[:2000]
     words = Words.of(lines)
-    model = estimate(words.encode(lines), np.arange(len(words)))
+    model = estimate(TrainingText([words.encode(lines)]), np.arange(len(words)))
     assert next_word(model, words, history).sum() == pytest.approx(
         1, abs=0.06
     )  # logs are stored in sixteenths
@@ -28,7 +29,7 @@ def test_probabilities_add_up_to_one(read, history):
 def test_three_words_of_history_count_and_a_word_of_one_context_is_unlikely_in_others():
     lines = ["a b c x", "d b c y"] * 9 + ["san francisco"] * 30 + [f"{word} town" for word in "efghij"]
     words = Words.of(lines)
-    model, ids = estimate(words.encode(lines), np.arange(len(words))), words.spellings.index
+    model, ids = estimate(TrainingText([], words.encode(lines)), np.arange(len(words))), words.spellings.index
     after = next_word(model, words, "a b c")
     assert after[ids("x")] > 5 * after[ids("y")]
     after = next_word(model, words, "unseen")

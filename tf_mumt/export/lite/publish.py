@@ -65,7 +65,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
                 pruned(contents.phrases).write(archive, PHRASES)
         file.flush()
         checks, warnings = [f"It has {file.tell() / 1e6:,.1f} MB."], card_warnings(card)
-        checks += contents.about_corrections()
+        checks += contents.disclosures()
         if contents.model and lines:
             change = _change_in_scores(LiteFile(Path(f"/dev/fd/{file.fileno()}")), contents, lines)
             report = f"int8 changes the network's log-probability of a piece by {change:.3f}"

@@ -49,7 +49,7 @@ def export_run(
         checks = [check_ops(staging), *check_answers(staging, console, warmup, trials)]
         if memory:
             write_text(staging / EXPORTED_MEMORY, memory.as_text())
-        checks += contents.about_corrections()
+        checks += contents.disclosures()
     return Export(version, checks, card_warnings(card), serving_commands(out, languages), contents.engine)
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.ngrams import extended, is_known
+from tf_mumt.smt.decoder.ngrams import is_known
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.tables import UNKNOWN, LanguageModels, NGrams, Vocabulary
+from tf_mumt.smt.decoder.tables import UNKNOWN, LanguageModels, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import PLACEHOLDER, to_text
+from tf_mumt.smt.estimation.extraction import phrase_hashes
+from tf_mumt.smt.monolingual.key_index import KeyIndex
 from tf_mumt.smt.monolingual.kneser_ney import estimate
 from tf_mumt.smt.monolingual.language import Language, affix_classes
 from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText
@@ -87,13 +89,38 @@ def as_stored(again: Language, models: LanguageModels) -> Language:
 def modelled(
     phrases: PhraseTranslator, tag: str, words: Words, texts: Sequence[Sequence[str]]
 ) -> list[np.ndarray]:
-    """Of each text, the lines that the stored model seems to be made from, less those of earlier texts."""
-    order, earlier, found = ALWAYS_KEPT if phrases.withholds_text else 3, set[str](), []
-    for lines in texts:
-        fresh = [line for line in dict.fromkeys(lines) if line not in earlier]
-        found.append(_seen_lines(words.encode(fresh), words, phrases.models[tag].words, order))
-        earlier.update(fresh)
+    """Of each text, the lines that the stored model was made from: it has all their n-grams.
+
+    A machine's translations often pass that test too, so a line must also have one that earlier texts lack.
+    """
+    model, order = phrases.models[tag].words, ALWAYS_KEPT if phrases.withholds_text else 3
+    earlier, found = KeyIndex(), []
+
+    def are_seen(text: np.ndarray) -> np.ndarray:
+        keys, lines = _ngrams(text, order)
+        return np.bincount(lines, ~is_known(NUMPY, model, keys), len(edges_of(text)) - 1) == 0
+
+    for candidates in texts:
+        text = words.encode(list(dict.fromkeys(candidates)))
+        seen = are_seen(text)
+        rest = take_lines(
+            text, np.flatnonzero(~seen)
+        )  # some have placeholders that were put in for the network
+        rest = rest[(words.kinds[rest] != PLACEHOLDER) & (rest != UNKNOWN)]
+        text = joined(
+            [take_lines(text, np.flatnonzero(seen)), take_lines(rest, np.flatnonzero(are_seen(rest)))]
+        )
+        keys, lines = _ngrams(text, order)
+        found.append(take_lines(text, np.unique(lines[earlier.find(keys) < 0])))
+        earlier.add(keys)
     return found
+
+
+def _ngrams(text: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of those within a line, its edges included, and their lines."""
+    lines = line_numbers(text)
+    starts = np.flatnonzero(np.arange(len(lines)) + order - 1 <= edges_of(text)[lines + 1])
+    return phrase_hashes(text, starts, order), lines[starts]
 
 
 def _with_words_of(more: Words, words: Words, old_text: np.ndarray) -> Words:
@@ -106,25 +133,6 @@ def _with_words_of(more: Words, words: Words, old_text: np.ndarray) -> Words:
         if spelling not in known and more.counts[2 + form] >= FAR_COMMONER * max(sightings[word], 1):
             spellings[word] = spelling
     return Words(spellings, words.joins, words.counts, True)
-
-
-def _seen_lines(text: np.ndarray, words: Words, model: NGrams, order: int) -> np.ndarray:
-    """Those whose n-grams of that order are all seen, if need be less the placeholders put in for the network."""
-
-    def seen(text: np.ndarray) -> np.ndarray:
-        lines, keys = line_numbers(text), np.zeros(len(text) - 1, np.int64)
-        for offset in range(order):
-            keys = extended(keys, np.roll(text, -offset)[:-1])
-        edges = edges_of(text)
-        is_inside = np.arange(len(lines)) + order - 1 <= edges[lines + 1]
-        foreign = (text[:-1] == UNKNOWN) | is_inside & ~is_known(NUMPY, model, keys)
-        return np.bincount(lines, foreign, len(edges) - 1) == 0
-
-    whole = seen(text)
-    rest = take_lines(text, np.flatnonzero(~whole))
-    rest = rest[(words.kinds[rest] != PLACEHOLDER) & (rest != UNKNOWN)]
-    mended = take_lines(rest, np.flatnonzero(seen(rest)))
-    return joined([take_lines(text, np.flatnonzero(whole)), mended])
 
 
 def _classes(words: Words, stored: np.ndarray) -> np.ndarray:

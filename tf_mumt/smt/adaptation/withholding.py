@@ -61,7 +61,7 @@ def _remade(
     with_corrections: bool,
 ) -> _Remade:
     words = stored_words(phrases.vocabularies[tag])
-    corrected, real, *made = modelled(phrases, tag, words, [corrections, *texts])
+    (real, *made), (corrected,) = (modelled(phrases, tag, words, each) for each in (texts, [corrections]))
     if with_corrections:
         text, private = TrainingText([real, *made], corrected), []
     else:
@@ -71,8 +71,7 @@ def _remade(
     ids = joined(private if phrases.withholds_text else [*private, text.ids])
     known, withheld = known_lengths(ids, language.models.words), []
     for length in range(ALWAYS_KEPT + 1, LONGEST_PHRASE + 1):
-        starts = np.flatnonzero(known < length)
-        withheld.append(phrase_hashes(ids, starts, np.full(len(starts), length)))
+        withheld.append(phrase_hashes(ids, np.flatnonzero(known < length), length))
     return _Remade(language, np.concatenate(withheld))
 
 

@@ -80,7 +80,7 @@ def count_phrases(
     return counted.select(((counts > weights) | is_worth_one_sighting(found)) & (counts > 0))
 
 
-def phrase_hashes(text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def phrase_hashes(text: np.ndarray, starts: np.ndarray, lengths: np.ndarray | int) -> np.ndarray:
     keys = np.zeros(len(starts), np.int64)
     for place in range(LONGEST_PHRASE):
         keys = np.where(place < lengths, extended(keys, text.take(starts + place, mode="clip")), keys)

@@ -1,0 +1,140 @@
+"""What can be read from an export's own arrays. The released exports hold their text, and so prove the search."""
+
+import json
+import shutil
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+
+from benchmarks.leaks import Walk, sentences_seen_once
+from tf_mumt import Translator
+from tf_mumt.cli.main import main
+from tf_mumt.export.contents import Contents
+from tf_mumt.files.lines import read_lines
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.translation.backends.lite.file import PHRASES
+
+RELEASE = Path(__file__).parents[1] / "released" / "629816c"
+IMPROVED = RunFolder(RELEASE / "improved")
+CORRECTIONS = TranslationMemory.read(IMPROVED.translation_memory).corrections
+FILES = {"en": ["mono.en", "pairs.en"], "fr": ["mono.fr", "pairs.fr"], "de": ["mono.de"]}
+SHORT = {"en": "Ana has measles", "de": "Ana hat Masern"}
+
+
+@pytest.fixture(scope="module")
+def improved(trained_run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("improved")
+    run = shutil.copytree(trained_run, folder / "old", ignore=shutil.ignore_patterns("*-*.npz", "best.npz"))
+    (folder / "pairs.tsv").write_text("".join("\t".join(row) + "\n" for row in (SHORT, SHORT.values())))
+    assert main(["improve", str(run), str(folder / "pairs.tsv"), f"--run={folder / 'new'}"]) == 0
+    return folder / "new"
+
+
+def stored_phrases(export, run):
+    """A SavedModel's variables have no names, so they take the places of the run's arrays."""
+    if export.is_file():
+        return PhraseTranslator.load(export, PHRASES)
+    like, reader = (
+        PhraseTranslator.load(run.phrases),
+        tf.train.load_checkpoint(f"{export}/variables/variables"),
+    )
+    kinds = {name: getattr(like, name) for name in ("vocabularies", "models", "tables")}
+    parts = [like.letters, like.likelihoods, *(list(each.values()) for each in kinds.values())]
+    places = range(len(tf.nest.flatten(parts)))
+    parts = tf.nest.pack_sequence_as(
+        parts, [reader.get_tensor(f"tables/{place}/.ATTRIBUTES/VARIABLE_VALUE") for place in places]
+    )
+    found = zip(kinds.items(), parts[2:], strict=True)
+    return replace(like, **{name: dict(zip(keys, own, strict=True)) for (name, keys), own in found})
+
+
+def readable_share(phrases, corpus):
+    """Of the trigrams that stand once in the training text, held-out lines included."""
+    found = []
+    for tag, names in FILES.items():
+        lines = dict.fromkeys(line for name in names for line in read_lines(corpus / name))
+        sentences, walk = sentences_seen_once(phrases, tag, list(lines), 0), Walk(phrases, tag)
+        counts = Counter(each[start : start + 3] for each in sentences for start in range(1, len(each) - 3))
+        found += [walk.spells((0, *trigram, 0)) for trigram, count in counts.items() if count == 1]
+    assert len(found) > 500
+    return sum(found) / len(found)
+
+
+def spelt(phrases, tag, lines):
+    return list(map(Walk(phrases, tag).spells, sentences_seen_once(phrases, tag, lines, 0)))
+
+
+def corrections_in(export):
+    """As plain text, and as a chain of n-grams or phrases."""
+    files = [export] if export.is_file() else [file for file in export.rglob("*") if file.is_file()]
+    content, lines = b"".join(map(Path.read_bytes, files)), [each.translation for each in CORRECTIONS]
+    return [line.encode() in content for line in lines] + spelt(stored_phrases(export, IMPROVED), "de", lines)
+
+
+def exported(capsys, run, out, *options):
+    capsys.readouterr()
+    assert main(["export", str(run), "--out", str(out), "--json", *options]) == 0
+    report = json.loads(capsys.readouterr().out)
+    return Path(report["path"]), " ".join(report["checks"])
+
+
+@pytest.mark.parametrize("name", ["lite.mumt", "export/1"])
+def test_the_search_finds_text_in_an_export_that_holds_it(name):
+    assert readable_share(stored_phrases(RELEASE / name, IMPROVED), RELEASE / "corpus") > 0.9
+    assert corrections_in(RELEASE / name) == [True] * 4
+
+
+def test_the_walk_gives_back_sentences_that_an_export_holds():
+    phrases = stored_phrases(RELEASE / "lite.mumt", IMPROVED)
+    sentences = sentences_seen_once(phrases, "de", list(read_lines(RELEASE / "corpus" / "mono.de")), 8)[:20]
+    sifted = Contents.of_run(IMPROVED).phrases
+    before, after = (sum(map(Walk(each, "de").completes, sentences)) for each in (phrases, sifted))
+    assert before >= 10 and after <= 1
+
+
+def test_a_new_runs_export_holds_nothing_that_one_sentence_alone_has(version, trained_run, demo_corpus):
+    assert readable_share(stored_phrases(version, RunFolder(trained_run)), demo_corpus) < 0.002
+
+
+@pytest.mark.parametrize("name", ["new.mumt", pytest.param("new", marks=pytest.mark.slow)])
+def test_a_released_runs_export_holds_neither_its_text_nor_its_corrections(name, tmp_path, capsys):
+    export, checks = exported(capsys, IMPROVED.path, tmp_path / name)
+    assert "leaves out the run's 2 corrected texts" in checks
+    assert readable_share(stored_phrases(export, IMPROVED), RELEASE / "corpus") < 0.002
+    assert corrections_in(export) == [False] * 4
+    assert "schuftet" in Translator.load(export).translate([CORRECTIONS[0].source], "de", engine="phrases")[0]
+
+
+def test_the_networks_export_leaves_the_corrections_out_too():
+    contents = Contents.of_run(IMPROVED, "network")
+    assert not contents.memory and contents.corrections_left_out == 2
+
+
+def test_asking_for_the_corrections_gives_no_training_text_away():
+    contents = Contents.of_run(IMPROVED, with_corrections=True)
+    assert (
+        spelt(contents.phrases, "de", [each.translation for each in contents.memory.corrections])
+        == [True] * 2
+    )
+    assert readable_share(contents.phrases, RELEASE / "corpus") < 0.002
+
+
+@pytest.mark.parametrize("memory", ["kept", "deleted"])
+def test_a_short_correction_stays_in_the_run_and_is_no_phrase_of_its_export(improved, memory, tmp_path):
+    run = RunFolder(shutil.copytree(improved, tmp_path / "run"))
+    if memory == "deleted":
+        run.translation_memory.unlink()
+    for tag, line in SHORT.items():
+        assert spelt(PhraseTranslator.load(run.phrases), tag, [line]) == [True]
+        assert not any(spelt(Contents.of_run(run).phrases, tag, [line]))
+
+
+def test_phrases_that_cannot_be_sifted_are_not_exported(tmp_path, capsys):
+    run = shutil.copytree(RELEASE / "run", tmp_path / "run", ignore=shutil.ignore_patterns("encoded"))
+    assert main(["export", str(run), "--out", str(tmp_path / "new.mumt")]) != 0
+    assert "--engine network" in capsys.readouterr().err and not (tmp_path / "new.mumt").exists()
