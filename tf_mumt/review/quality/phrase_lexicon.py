@@ -13,9 +13,9 @@ from tf_mumt.review.quality.lexicon import NOTHING, Word, stem
 from tf_mumt.review.quality.number_words import number_words
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.phrase_model import read_source
 from tf_mumt.smt.decoder.tables import LOG_STEPS, ORDER, UNKNOWN, WEIGHT_STEPS, NGrams, PhraseTable
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, WORDS, to_codes, to_text, tokenize, word_ids
-from tf_mumt.smt.decoder.unseen_words import known_words
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
@@ -44,13 +44,9 @@ class PhraseLexicon:
 
     def words(self, texts: Sequence[str], language: str, other: str) -> list[list[Word]]:
         route = tuple(self._phrases.routes[language, other])
-        letters, vocabulary = self._phrases.letters, self._phrases.vocabularies[language]
-        table, codes = self._phrases.tables[route[0], route[1]], to_codes(texts)
-        tokens = tokenize(NUMPY, letters, codes)
-        ids = word_ids(NUMPY, vocabulary, tokens)
+        phrase_model, codes = self._phrases.phrase_model(*route[:2]), to_codes(texts)
+        table, (tokens, ids, known) = phrase_model.table, read_source(NUMPY, phrase_model, codes)
         read_as = defaultdict(list)  # an unseen word may be a form of a known one, or a compound of two
-        onward = self._phrases.vocabularies[route[1]]
-        known = known_words(NUMPY, letters, vocabulary, onward, table, codes, tokens, ids)
         for token, word in zip(known.tokens.tolist(), known.words.tolist(), strict=True):
             read_as[token].append(word)
 

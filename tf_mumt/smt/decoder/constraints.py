@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.phrase_model import PhraseModel, Translations, written
+from tf_mumt.smt.decoder.phrase_model import PhraseModel, Translations, read_source, written
 from tf_mumt.smt.decoder.search import Beam, search
 from tf_mumt.smt.decoder.spans import Spans, look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE, LONGEST_PHRASE, ORDER, UNKNOWN, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import Tokens, to_codes, to_text, tokenize, word_ids
-from tf_mumt.smt.decoder.unseen_words import Source, known_words
+from tf_mumt.smt.decoder.tokenizer import Tokens, to_codes, to_text, word_ids
+from tf_mumt.smt.decoder.unseen_words import Source
 
 
 class Constraint(NamedTuple):
@@ -53,18 +53,7 @@ def translate_constrained(
         for target in constraint.targets
     ]
     codes = to_codes([*lines, *extra])
-    tokens = tokenize(NUMPY, phrase_model.letters, codes)
-    ids = word_ids(NUMPY, phrase_model.source, tokens)
-    source = known_words(
-        NUMPY,
-        phrase_model.letters,
-        phrase_model.source,
-        phrase_model.target,
-        phrase_model.table,
-        codes,
-        tokens,
-        ids,
-    )
+    tokens, ids, source = read_source(NUMPY, phrase_model, codes)
     edges = np.flatnonzero(ids == EDGE)
     source, stretches = _stretches(phrase_model.target, codes, tokens, source, edges, constraints)
 

@@ -44,13 +44,18 @@ class Translations(NamedTuple):
 def translate(
     ops: Operations, phrase_model: PhraseModel, codes: Array, beam: Beam, n: Array | None = None
 ) -> Translations:
-    letters, table = phrase_model.letters, phrase_model.table
-    tokens = tokenize(ops, letters, codes)
-    ids = word_ids(ops, phrase_model.source, tokens)
-    source = known_words(ops, letters, phrase_model.source, phrase_model.target, table, codes, tokens, ids)
+    table, (tokens, _, source) = phrase_model.table, read_source(ops, phrase_model, codes)
     spans = look_up_spans(ops, table, source.words)
     derivations = search(ops, table, phrase_model.models, source.words, spans, beam, n)
     return written(ops, phrase_model, codes, tokens, source, derivations)
+
+
+def read_source(ops: Operations, phrase_model: PhraseModel, codes: Array) -> tuple[Tokens, Array, Source]:
+    """The tokens, their ids, and the words that the table takes them for."""
+    letters, source, target, _, table = phrase_model
+    tokens = tokenize(ops, letters, codes)
+    ids = word_ids(ops, source, tokens)
+    return tokens, ids, known_words(ops, letters, source, target, table, codes, tokens, ids)
 
 
 def written(

@@ -8,12 +8,11 @@ from scipy import optimize
 from tf_mumt.smt.batches import translate_in_batches
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
-from tf_mumt.smt.decoder.phrase_model import Translations
+from tf_mumt.smt.decoder.phrase_model import Translations, read_source
 from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import (
     DISCONTINUOUS,
-    EDGE,
     LOG_STEPS,
     LONGEST_PHRASE,
     MONOTONE,
@@ -22,13 +21,13 @@ from tf_mumt.smt.decoder.tables import (
     SWAP,
     UNKNOWN,
 )
-from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize, word_ids
-from tf_mumt.smt.decoder.unseen_words import known_words
+from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
 from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
 from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.monolingual.key_index import compiled
 from tf_mumt.smt.monolingual.kneser_ney import LanguageModel
+from tf_mumt.smt.monolingual.texts import line_numbers
 from tf_mumt.smt.settings import SETTINGS
 
 BLEU_ORDER, CHRF_ORDER = 4, 6
@@ -79,13 +78,7 @@ def tune_on_lists(
 
 def _needed_for(system: Unweighted, sources: Sequence[str]) -> Unweighted:
     probe = system.select(np.arange(2)).weighed(np.zeros(len(FEATURES)))[0]
-    codes = to_codes(sources)
-    tokens = tokenize(NUMPY, probe.letters, codes)
-    ids = word_ids(NUMPY, probe.source, tokens)
-    text = np.append(
-        known_words(NUMPY, probe.letters, probe.source, probe.target, probe.table, codes, tokens, ids).words,
-        UNKNOWN,
-    )
+    text = np.append(read_source(NUMPY, probe, to_codes(sources))[2].words, UNKNOWN)
     keys = np.unique(phrase_keys([np.roll(text, -place) for place in range(LONGEST_PHRASE)]))
     return system.select(
         np.flatnonzero(keys.take(np.searchsorted(keys, system.pairs.keys), mode="clip") == system.pairs.keys)
@@ -118,7 +111,7 @@ def _line_scores(model: LanguageModel, text: np.ndarray) -> np.ndarray:
     for _ in range(1, ORDER):
         keys = extended(np.roll(keys, 1), symbols)
         scores += sum(look_up(NUMPY, model.ngrams, keys)) / LOG_STEPS
-    return np.bincount(np.cumsum(text[:-1] == EDGE) - 1, scores[1:])
+    return np.bincount(line_numbers(text), scores[1:])
 
 
 class _Units:

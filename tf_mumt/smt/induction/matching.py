@@ -17,15 +17,15 @@ Matching = tuple[np.ndarray, np.ndarray, np.ndarray]  # context words of each si
 
 def _flatten_head(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     rows = np.vstack([left[: GROWING[-1]], right[: GROWING[-1]]])
-    _, strengths, phrase_models = svds(
+    _, strengths, axes = svds(
         rows,
         min(SETTINGS.flattened_directions, min(rows.shape) - 1),
         tol=0.1,
         v0=np.ones(min(rows.shape), np.float32),
     )
-    phrase_models = phrase_models.T
+    axes = axes.T
     excess = 1 - np.sqrt(strengths.min() / (strengths + 1e-9))
-    left, right = (unit(side - (side @ phrase_models * excess) @ phrase_models.T) for side in (left, right))
+    left, right = (unit(side - (side @ axes * excess) @ axes.T) for side in (left, right))
     return left, right
 
 

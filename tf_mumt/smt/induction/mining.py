@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tf_mumt.smt.decoder.tables import EDGE
+from tf_mumt.smt.monolingual.texts import edges_of, joined, line_numbers
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import side_by_side
@@ -45,22 +45,22 @@ def mine(
 
 def _line_hashes(words: Words, text: np.ndarray) -> np.ndarray:
     """Equal for lines with the same words, whichever language's ids they are in."""
-    return np.add.reduceat(words.lower_keys[text], np.flatnonzero(text == EDGE)[:-1])
+    return np.add.reduceat(words.lower_keys[text], edges_of(text)[:-1])
 
 
 def _describe(words: Words, *texts: np.ndarray) -> list[sparse.csr_array]:
     """For each text, [line, stem or two stems in a row], weighted by rarity; rows of length 1."""
     stems = words.affixes(first=STEM).astype(np.int64)
-    text = np.concatenate([texts[0], *(each[1:] for each in texts[1:])])
-    line, stem = np.cumsum(text == EDGE) - 1, stems[text]
+    text = joined(texts)
+    line, stem = line_numbers(text), stems[text]
     doubles = np.unique(stem[:-1] * len(words) + stem[1:], return_inverse=True)[1]
-    rows, columns = np.append(line[:-1], line[:-1]), np.append(stem[:-1], len(words) + doubles)
+    rows, columns = np.append(line, line), np.append(stem[:-1], len(words) + doubles)
     features = sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)))
     rarity = np.log((features.shape[0] + 1) / (np.bincount(features.indices) + 0.5))
     rarity[len(words) :] *= SETTINGS.bigram_weight
     features.data = rarity[features.indices].astype(np.float32)
     features.data /= np.repeat(np.sqrt((features * features).sum(axis=1)), np.diff(features.indptr))
-    first = int((texts[0] == EDGE).sum()) - 1
+    first = len(edges_of(texts[0])) - 1
     return [features[:first], features[first:]]
 
 

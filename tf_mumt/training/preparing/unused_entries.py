@@ -14,7 +14,7 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, PhraseTable
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
-from tf_mumt.smt.estimation.extraction import phrase_hashes
+from tf_mumt.smt.estimation.extraction import line_hashes, phrase_hashes
 from tf_mumt.smt.estimation.weighing import OPTIONS
 from tf_mumt.smt.monolingual.texts import edges_of
 from tf_mumt.smt.system import Rows
@@ -83,9 +83,8 @@ def _reasons(phrase_model: PhraseModel, rows: Rows) -> Iterator[str | None]:
         (phrase_model.source, phrase_model.target), zip(*rows, strict=True), strict=True
     ):
         text = word_ids(NUMPY, vocabulary, tokenize(NUMPY, phrase_model.letters, to_codes(side)))
-        edges = edges_of(text)
-        lengths.append(np.diff(edges) - 1)
-        keys.append(phrase_hashes(text, edges[:-1] + 1, lengths[-1]))
+        lengths.append(np.diff(edges_of(text)) - 1)
+        keys.append(line_hashes(text))
     for row, length, used in zip(rows, np.max(lengths, 0), _in_table(phrase_model.table, *keys), strict=True):
         if length > LONGEST_PHRASE:
             yield TOO_LONG
