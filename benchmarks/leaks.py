@@ -78,7 +78,7 @@ class Walk:
         for order in range(3, min(LONGEST_PHRASE, len(path) + 1) + 1):
             history = np.array(path[1 - order :])[:, None]
             keys, classes = extended(keys_of(history), words), self._models.classes
-            seen = self._in_tables.find(keys) >= 0
+            seen = self._in_tables.has(keys)
             if order <= ORDER:
                 seen |= is_known(NUMPY, self._models.words, keys)
                 found += is_known(
@@ -107,7 +107,7 @@ class Walk:
 
     def spells(self, sentence: Sequence[int]) -> bool:
         keys = keys_of(np.array([sentence[1:-3], sentence[2:-2], sentence[3:-1]]))
-        return bool((is_known(NUMPY, self._models.words, keys) | (self._in_tables.find(keys) >= 0)).all())
+        return bool((is_known(NUMPY, self._models.words, keys) | self._in_tables.has(keys)).all())
 
 
 def sentences_seen_once(

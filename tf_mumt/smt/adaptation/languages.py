@@ -111,7 +111,7 @@ def modelled(
             [take_lines(text, np.flatnonzero(seen)), take_lines(rest, np.flatnonzero(are_seen(rest)))]
         )
         keys, lines = _ngrams(text, order)
-        found.append(take_lines(text, np.unique(lines[earlier.find(keys) < 0])))
+        found.append(take_lines(text, np.unique(lines[~earlier.has(keys)])))
         earlier.add(keys)
     return found
 

@@ -10,6 +10,7 @@ from tf_mumt.smt.adaptation.languages import as_stored, counted_in, modelled, st
 from tf_mumt.smt.adaptation.tables import closed, opened
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, PhraseTable
 from tf_mumt.smt.estimation.extraction import phrase_hashes
+from tf_mumt.smt.monolingual.key_index import KeyIndex
 from tf_mumt.smt.monolingual.kneser_ney import estimate
 from tf_mumt.smt.monolingual.language import Language
 from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText, known_lengths
@@ -20,7 +21,7 @@ from tf_mumt.smt.translator import PhraseTranslator
 
 class _Remade(NamedTuple):
     language: Language
-    withheld: np.ndarray  # the hashes of the text's phrases that its word model does not show
+    withheld: KeyIndex  # the hashes of the text's phrases that its word model does not show
 
 
 def withholding(
@@ -39,10 +40,10 @@ def withholding(
         if target in remade:
             language, withheld = remade[target]
             pairs = opened(table, as_stored(language, phrases.models[target]))
-            gone = np.isin(phrase_hashes(table.words, table.offsets[:-1], pairs.lengths), withheld)
+            gone = withheld.has(phrase_hashes(table.words, table.offsets[:-1], pairs.lengths))
             words = stored_words(phrases.vocabularies[source])
             if source in remade:
-                gone |= np.isin(pairs.keys, remade[source].withheld)
+                gone |= remade[source].withheld.has(pairs.keys)
                 words = remade[source].language.words
             if not phrases.withholds_text:
                 # The text lacks held-out and very long lines. A word list's entry is told from their phrases by
@@ -72,7 +73,7 @@ def _remade(
     known, withheld = known_lengths(ids, language.models.words), []
     for length in range(ALWAYS_KEPT + 1, LONGEST_PHRASE + 1):
         withheld.append(phrase_hashes(ids, np.flatnonzero(known < length), length))
-    return _Remade(language, np.concatenate(withheld))
+    return _Remade(language, KeyIndex.of(np.concatenate(withheld)))
 
 
 def _shown(table: PhraseTable, source: Language, target: Language) -> np.ndarray:

@@ -71,8 +71,8 @@ def align(
         ratios = (
             sums**2 / (sums + np.float32(SETTINGS.link_discount)) * len(source) / (x_counts[x] * y_counts[y])
         )
-        kept, index = ratios > LEAST_RATIO, KeyIndex()
-        index.add(counts.keys[kept])
+        kept = ratios > LEAST_RATIO
+        index = KeyIndex.of(counts.keys[kept])
         present = np.zeros(16 << len(index).bit_length(), bool)
         present[index.keys * MIXER >> 20 & len(present) - 1] = True
         model = _Model(

@@ -48,9 +48,8 @@ class Permitted(NamedTuple):
 
     def flags(self, text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         flags = lengths <= known_lengths(text, self.model)[starts]
-        flags[~flags] = np.isin(
-            phrase_hashes(text, starts[~flags], lengths[~flags]), line_hashes(self.listed)
-        )
+        listed = KeyIndex.of(line_hashes(self.listed))
+        flags[~flags] = listed.has(phrase_hashes(text, starts[~flags], lengths[~flags]))
         return flags
 
 

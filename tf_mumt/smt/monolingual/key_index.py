@@ -46,6 +46,12 @@ class KeyIndex:
         self._keys = np.empty(8, np.int64)
         self._size = 0
 
+    @staticmethod
+    def of(keys: np.ndarray) -> "KeyIndex":
+        index = KeyIndex()
+        index.add(keys)
+        return index
+
     def __len__(self) -> int:
         return self._size
 
@@ -66,6 +72,9 @@ class KeyIndex:
     def find(self, keys: np.ndarray) -> np.ndarray:
         """-1 for a key that was never added."""
         return _number(self.slots, self._keys, self._size, np.ascontiguousarray(keys, np.int64), False)[0]
+
+    def has(self, keys: np.ndarray) -> np.ndarray:
+        return self.find(keys) >= 0
 
 
 class KeyCounts(KeyIndex):
