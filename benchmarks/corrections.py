@@ -15,8 +15,10 @@ from corpus_folder import references
 import tf_mumt
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
+from tf_mumt.export.formats import LITE, export
 from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
+from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 
 
@@ -29,6 +31,9 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=3)
     parser.add_argument("--split", choices=("val", "test"), default="test", help="of DATA")
     parser.add_argument("--engines", choices=ENGINES, nargs="+", default=[AUTO])
+    parser.add_argument(
+        "--lite", action="store_true", help="also score each improved run's default lite file"
+    )
     arguments = parser.parse_args()
 
     taught = tuple(arguments.direction)
@@ -60,7 +65,7 @@ def main() -> None:
                 for (source, target), texts, wanted in sets
             )
             cells = " | ".join(f"{each.bleu:.2f}/{each.chrf:.1f}" for each in scores)
-            print(f"| {count:,} | {exact:,} | {engine} | {cells} |", flush=True)
+            print(f"| {count:,} | {exact:,} | {engine}{', lite' * run.is_file()} | {cells} |", flush=True)
 
     names = [
         f"{'new' if number < 2 else 'old'} {'→'.join(direction)}"
@@ -75,7 +80,11 @@ def main() -> None:
             csv.writer(file).writerows(
                 [(f"source ({taught[0]})", f"correction ({taught[1]})"), *pairs[:count]]
             )
-        report(tf_mumt.improve(arguments.run, sheet, arguments.out / str(count), arguments.minutes), count)
+        report(
+            run := tf_mumt.improve(arguments.run, sheet, arguments.out / str(count), arguments.minutes), count
+        )
+        if arguments.lite:
+            report(export(RunFolder.open(run), arguments.out / f"{count}.mumt", AUTO, LITE).path, count)
 
 
 if __name__ == "__main__":
