@@ -77,10 +77,10 @@ def _remade(
 
 
 def _shown(table: PhraseTable, source: Language, target: Language) -> np.ndarray:
-    """The entries that tell no more of either side than its word model does."""
+    """The entries that tell no more of either side than its word model does, as far as hashes can be read."""
     words = source_words(table.keys[:-1], len(table.identical))
     known, lengths = known_lengths(words.T.ravel(), source.models.words), (words >= 0).sum(axis=0)
-    sources = np.repeat((lengths > 0) & (lengths <= known[::LONGEST_PHRASE]), np.diff(table.firsts[:-1]))
+    sources = np.repeat(lengths <= known[::LONGEST_PHRASE], np.diff(table.firsts[:-1]))
     return sources & (
         np.diff(table.offsets) <= known_lengths(table.words, target.models.words)[table.offsets[:-1]]
     )
