@@ -32,12 +32,12 @@ def contents(folder):
     return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def assert_translates_as_released(model, commit, name):
+def assert_translates_as_released(model, commit, name, engines=None):
     translator, texts = Translator.load(model), OUTPUTS[commit]["texts"]
     # The first release cut a sentence only past max_length. These leave a translation too little room.
     cut = {0, 4, 8, 13} if (commit, name) == ("9060eaf", "run") else ()
     for engine, by_language in OUTPUTS[commit]["models"][name].items():
-        for to, stored in by_language.items():
+        for to, stored in by_language.items() if engine in (engines or [engine]) else ():
             for search, options in (("beam", {}), ("greedy", {"beam": 1})):
                 found = translator.translate(texts, to, engine=engine, **options)
                 assert all(found[row] for row in cut)
@@ -45,6 +45,20 @@ def assert_translates_as_released(model, commit, name):
                     found[row] if row in cut else text for row, text in enumerate(stored[search])
                 ]
             assert translator.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
+
+
+def assert_translates_as_sifted(model, commit, run):
+    """The phrases lose what one sentence alone has, so they may choose other words. The network is as it was."""
+    export, console, texts = (
+        Translator.load(model),
+        Contents.of_run(run).translator(),
+        OUTPUTS[commit]["texts"],
+    )
+    for to, stored in OUTPUTS[commit]["models"]["run"]["auto"].items():
+        found = export.translate(texts, to)
+        assert found == console.translate(texts, to)
+        assert score(found, stored["beam"], to).chrf > 85
+        assert export.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
 
 
 @pytest.mark.parametrize(("commit", "name"), MODELS)
@@ -56,18 +70,14 @@ def test_a_released_model_translates_as_it_did_and_is_only_read(commit, name, tm
 
 @pytest.mark.parametrize("commit", OUTPUTS)
 def test_a_released_run_exports(commit, tmp_path, monkeypatch):
-    """Its phrases lose what only one sentence has, so they may choose other words. Its network is as it was."""
-    # This is the export's own check, which would load it once more, and the stored outputs besides.
+    # The stored outputs are a stricter check than the export's own, which would load it once more.
     monkeypatch.setattr("tf_mumt.export.saved_model.publish.check_answers", lambda *_: [])
     release = moved(commit, tmp_path)
     assert main(["export", str(release / "run"), "--out", str(release / "new")]) == 0
-    export, contents = Translator.load(release / "new"), Contents.of_run(RunFolder.open(release / "run"))
-    texts, console = OUTPUTS[commit]["texts"], contents.translator()
-    for to, stored in OUTPUTS[commit]["models"]["run"]["auto"].items():
-        found = export.translate(texts, to)
-        assert found == (console.translate(texts, to) if contents.is_sifted else stored["beam"])
-        assert score(found, stored["beam"], to).chrf > 85
-        assert export.score(texts, stored["beam"], to) == pytest.approx(stored["scores"], abs=1e-3)
+    if (run := RunFolder.open(release / "run")).phrases.exists():
+        assert_translates_as_sifted(release / "new", commit, run)
+    else:
+        assert_translates_as_released(release / "new", commit, "run", ["auto"])
     assert contents(release / "run") == contents(HERE / commit / "run")
 
 
