@@ -1,6 +1,5 @@
 """A run's phrases as an export may hold them: no sentence can be read back, and no correction unless asked."""
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.errors import ModelError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
@@ -33,7 +32,7 @@ def exported_phrases(
             file=run.encoded,
         )
     data = open_prepared(run)
-    old = OldText(data, load_config(run.config).languages)
+    old = OldText(data, phrases.languages)
     marks = data.vocabulary.marks_numbers
     corrections = {tag: [protect_row((line,), marks)[0] for line in lines_in(tag, pairs)] for tag in tags}
     return withholding(phrases, old.texts, corrections, with_corrections)
