@@ -113,6 +113,11 @@ def short_path(path: Path) -> str:
         return str(path)
 
 
+def model_name(model: Path) -> str:
+    """An export's versions are numbered folders."""
+    return model.parent.name if model.name.isdecimal() else model.name
+
+
 def shell_equal(*words: str | Path) -> Content:
     command = shlex.join(short_path(word) if isinstance(word, Path) else word for word in words)
     return plain(f"$ mumt {command}", MUTED)

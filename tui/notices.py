@@ -1,7 +1,7 @@
 """Short notices in the corner of the screen."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from textual.app import App
@@ -24,8 +24,13 @@ def refuses_training(app: App[Any]) -> bool:
 
 
 @contextmanager
-def reporting_errors(app: App[Any]) -> Iterator[None]:
+def errors_to(show: Callable[[str], object]) -> Iterator[None]:
+    """A mistake of the user's, or a fault of the disk, ends the block and is shown."""
     try:
         yield
     except (MumtError, OSError) as error:
-        say(app, error_text(error), error=True)
+        show(error_text(error))
+
+
+def reporting_errors(app: App[Any]) -> AbstractContextManager[None]:
+    return errors_to(lambda text: say(app, text, error=True))

@@ -11,7 +11,8 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from tui.labels import MUTED, plain
-from tui.widgets.key_hints import KeyHints, key_hints
+from tui.widgets.key_hints import KeyHints, key_hints, shown_key
+from tui.workspace import Workspace
 
 POLL_SECONDS = 1.0
 WIDE, TALL = 120, 34  # columns and rows from which more is shown
@@ -27,8 +28,9 @@ class Page(Screen[Any]):
     HELP_KEY = "?"
     SHOWN_IF_WIDE: tuple[str, ...] = ()  # actions for which a narrow footer has no room
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.workspace = workspace
         self._footer = KeyHints(id="footer")
         self._hints: list[tuple[str, str, str]] = []
 
@@ -65,11 +67,7 @@ class Page(Screen[Any]):
         super().refresh_bindings()
         further = self.SHOWN_IF_WIDE if self.has_class("-wide") else ()
         hints = [
-            (
-                self.app.get_key_display(key.with_key(key.key.split(",")[0])),
-                key.description,
-                f"screen.{key.action}",
-            )
+            (shown_key(self.app, key), key.description, f"screen.{key.action}")
             for key in self.BINDINGS
             if isinstance(key, Binding) and (key.show or key.action in further)
             if self.check_action(key.action.partition("(")[0], ())

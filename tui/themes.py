@@ -17,14 +17,6 @@ DARK = Theme(
     background="#11151d",
     surface="#1c2330",
     panel="#232c3c",
-    variables={
-        "text-primary": "#6cb6ff",
-        "text-secondary": "#c59cff",
-        "text-accent": "#ffb454",
-        "text-success": "#6fd6a0",
-        "text-warning": "#f0c75e",
-        "text-error": "#ff7b86",
-    },
 )
 LIGHT = Theme(
     name="mumt-light",
@@ -39,12 +31,7 @@ LIGHT = Theme(
     background="#fbfaf7",
     surface="#eceae4",
     panel="#e2e0d9",
-    variables={
-        "text-primary": "#1f66c1",
-        "text-secondary": "#7c46c9",
-        "text-accent": "#b85c00",
-        "text-success": "#18794e",
-        "text-warning": "#946800",
-        "text-error": "#c62a3c",
-    },
 )
+for _theme in (DARK, LIGHT):  # Textual would tint these for text
+    for _name in ("primary", "secondary", "accent", "success", "warning", "error"):
+        _theme.variables[f"text-{_name}"] = getattr(_theme, _name)

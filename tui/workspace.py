@@ -1,23 +1,27 @@
-"""The folder of runs, as all screens see it."""
+"""What all screens share: the folder of runs, and the process that translates."""
 
 import os
 from pathlib import Path
 
 from tui.backend import ConfigError, RunFolder, RunListing, RunSummary
+from tui.children import TranslationProcess
 from tui.history import History
 
 MOST_HISTORIES = 12
+Kept = tuple[str, str, str]  # a language, a text in it, and its translation
 
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.changing: dict[Path, str] = {}  # runs in a passing state, such as "stopping"
+        self.translator = TranslationProcess()
+        self.kept: list[Kept] = []  # the history of typed texts, newest first
         self._listing = RunListing(folder)
         self._histories: dict[tuple[Path, float], History] = {}
 
-    def runs(self) -> list[RunSummary]:
-        return self._listing.refresh()
+    def runs(self, first: Path | None = None) -> list[RunSummary]:
+        return sorted(self._listing.refresh(), key=lambda run: run.path != first)
 
     def new_run(self, name: str) -> Path:
         if "/" in name or name.startswith(".") or len(name.encode()) > 200:

@@ -58,9 +58,21 @@ def events(steps, pace):
             yield {"kind": "sample", "step": step, "language": "en", "via": "de", **sample}
 
 
+async def settled(*_):
+    """Until no task can go on. Textual's pilot would sleep for 40 ms or more after each key."""
+    await asyncio.sleep(0)
+    while asyncio.get_running_loop()._ready:
+        await asyncio.sleep(0)
+
+
 @pytest.fixture
 def workplace(tmp_path, monkeypatch):
-    """An empty working folder, in UTC and with colour."""
+    """An empty working folder, in UTC and with colour, where the app waits for nothing."""
+    monkeypatch.setattr("tui.page.POLL_SECONDS", 0.1)
+    monkeypatch.setattr("tui.screens.runs.PREVIEW_DELAY", 0)
+    monkeypatch.setattr("tui.screens.translate.screen.TYPING_PAUSE", 0)
+    for module in ("textual.app", "textual.pilot"):
+        monkeypatch.setattr(f"{module}.wait_for_idle", settled)
     with monkeypatch.context() as patch:
         patch.chdir(tmp_path)
         patch.setenv("TZ", "UTC")
@@ -193,8 +205,8 @@ class ScriptedTranslator:
 @pytest.fixture
 def scripted_app(workplace):
     app = MumtApp(Path("runs"))
-    asyncio.run(app.translator.close())
-    app.translator = ScriptedTranslator()
+    asyncio.run(app.workspace.translator.close())
+    app.workspace.translator = ScriptedTranslator()
     return app
 
 
@@ -230,7 +242,7 @@ class User:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, self.screen
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.02)
         await self.pilot.pause()
 
     async def sees(self, text, seconds=20):

@@ -277,7 +277,7 @@ def test_the_demo_opens_as_it_trains_and_leads_on_to_translating(scripted_app, m
         backend, "launch_demo", lambda path: demo.append(make_run(path.name, "running")) or ACCEPTED
     )
     app = MumtApp(Path("runs"), demo=Path("runs/demo"))
-    app.translator = scripted_app.translator
+    app.workspace.translator = scripted_app.workspace.translator
 
     async def script(user):
         await user.sees("tokens a second")

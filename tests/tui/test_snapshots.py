@@ -100,7 +100,7 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
             await user.sees(text)
         await user.until(lambda: not pilot.app.workers)
         assert type(pilot.app.screen).__name__ == kind
-        await pilot.pause(0.2)
+        await pilot.pause()
 
     assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)
 
@@ -117,7 +117,7 @@ def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_r
             await user.press("2")
             await user.sees("translates by default")
         await user.until(lambda: not pilot.app.workers)
-        await pilot.pause(0.2)
+        await pilot.pause()
 
     assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)
 

@@ -22,7 +22,7 @@ def test_nothing_uses_the_old_model_while_another_loads(scripted_app, make_run, 
     async def script(user):
         await user.press("t")
         await user.sees("● ready")
-        user.app.translator.call = lambda *_, **__: asyncio.Event().wait()
+        user.app.workspace.translator.call = lambda *_, **__: asyncio.Event().wait()
         await user.press("ctrl+l", "enter", "ctrl+o")
         await user.sees("not loaded yet")
 
@@ -31,14 +31,14 @@ def test_nothing_uses_the_old_model_while_another_loads(scripted_app, make_run, 
 
 def test_a_run_translates_as_soon_as_its_phrases_are_ready(scripted_app, preparing_run, drive):
     preparing_run.phrases.unlink()
-    answer = scripted_app.translator.call
+    answer = scripted_app.workspace.translator.call
 
     async def call(*arguments, **options):
         if not preparing_run.phrases.exists():
             raise ModelError("It has no checkpoint yet.")
         return await answer(*arguments, **options)
 
-    scripted_app.translator.call = call
+    scripted_app.workspace.translator.call = call
 
     async def script(user):
         await user.sees("aligning the embeddings…")
@@ -99,7 +99,9 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
         await user.sees("than its field")
 
     drive(scripted_app, script, (80, 24))
-    assert {given["engine"] for _, given in scripted_app.translator.calls if "engine" in given} == {"network"}
+    assert {given["engine"] for _, given in scripted_app.workspace.translator.calls if "engine" in given} == {
+        "network"
+    }
     asked = [(call.kwargs["engine"], call.kwargs["with_corrections"]) for call in child.call_args_list]
     assert asked == [("phrases", False), ("phrases", True)]
 
@@ -109,7 +111,7 @@ def test_a_translation_has_its_confidence_and_warnings_and_follows_from_and_term
 ):
     make_run("one")
     Path("my terms.csv").touch()
-    calls = scripted_app.translator.calls
+    calls = scripted_app.workspace.translator.calls
 
     def asked():
         return [(given["source"], given["terms"]) for call, given in calls if call == "draft"][-1]

@@ -8,9 +8,7 @@ from tf_mumt.errors import MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.printable import printable
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.launch import (
-    last_output,
-)
+from tf_mumt.runs.launch import last_output
 from tf_mumt.runs.listing import RunSummary, summarize
 from tf_mumt.translation.model_folder import CARD, LITE_SUFFIX
 

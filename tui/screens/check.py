@@ -17,8 +17,10 @@ from tui import backend
 from tui.backend import FORMAT_TITLES, MumtError, as_mumt_error
 from tui.children import run_child
 from tui.form_words import KINDS, PARTS, in_form_words
-from tui.labels import MUTED, cell, free_path, hanging, plain, shell_equal, stacked, warned
+from tui.labels import MUTED, cell, free_path, hanging, paragraphs, plain, shell_equal, stacked, warned
 from tui.page import BACK, Page
+from tui.widgets.frames import panel
+from tui.workspace import Workspace
 
 PANELS = {
     "corpora": "Text",
@@ -48,8 +50,8 @@ class Check(Page):
     ]
     AUTO_FOCUS = "VerticalScroll"
 
-    def __init__(self, config: str, run: Path) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, config: str, run: Path) -> None:
+        super().__init__(workspace)
         self._config, self._run = config, run
         self._report: dict[str, Any] | None = None
         self._starting = False
@@ -61,14 +63,9 @@ class Check(Page):
     def body(self) -> ComposeResult:
         with VerticalScroll():
             for id, title in PANELS.items():
-                panel = Static(plain("Reading the text…", MUTED), id=id, classes="panel")
-                panel.border_title, panel.display = title, id == "corpora"
-                yield panel
-            config = Static(
-                stacked([plain(line, MUTED) for line in self._config.splitlines()]), classes="panel"
-            )
-            config.border_title = plain(self._saved_as.name)
-            yield config
+                yield (findings := panel(Static(plain("Reading the text…", MUTED), id=id), title))
+                findings.display = id == "corpora"
+            yield panel(Static(paragraphs(self._config.rstrip("\n"), MUTED)), self._saved_as.name)
         with HorizontalGroup(id="form-foot"):
             yield Static(shell_equal("train", self._saved_as, "--run", self._run, "--detach"), id="hint")
             yield Button("Start training", "primary", compact=True, action="screen.start", disabled=True)
@@ -93,20 +90,17 @@ class Check(Page):
         if not self._report:
             return
         width = self.app.size.width - 6
-        advice = [plain(in_form_words(text)) for text in self._report["advice"]]
+        bullet, advice = plain("• ", "$text-primary"), map(in_form_words, self._report["advice"])
         for id, lines in (
             ("corpora", _corpora(self._report, width)),
             ("warnings", warned(map(in_form_words, self._report["warnings"]), width)),
-            (
-                "advice",
-                [line for text in advice for line in hanging(plain("• ", "$text-primary"), text, width)],
-            ),
+            ("advice", [line for text in advice for line in hanging(bullet, plain(text), width)]),
             ("files", _files(self._report["files"], width)),
             ("plan", _plan(self._report["plan"], width)),
         ):
-            panel = self.query_one(f"#{id}", Static)
-            panel.update(stacked(lines))
-            panel.display = bool(lines)
+            findings = self.query_one(f"#{id}", Static)
+            findings.update(stacked(lines))
+            findings.display = bool(lines)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("start", "back") and self._starting:

@@ -16,6 +16,7 @@ from tui.notices import reporting_errors
 from tui.page import BACK, Page
 from tui.themes import SERIES
 from tui.widgets.chart import Chart
+from tui.widgets.frames import panel
 from tui.workspace import Workspace
 
 SPEED = "speed"
@@ -42,8 +43,8 @@ class Compare(Page):
     AUTO_FOCUS = "SelectionList"
 
     def __init__(self, workspace: Workspace, first: Path) -> None:
-        super().__init__()
-        self._workspace, self._first = workspace, first
+        super().__init__(workspace)
+        self._first = first
         self._runs: list[RunSummary] = []
         self._chart = Chart("", "None of the chosen runs has this curve.", id="overlay")
 
@@ -52,13 +53,10 @@ class Compare(Page):
 
     def body(self) -> ComposeResult:
         with reporting_errors(self.app):
-            self._runs = [run for run in self._workspace.runs() if not run.damage]
-        self._runs.sort(key=lambda run: run.path != self._first)
+            self._runs = [run for run in self.workspace.runs(self._first) if not run.damage]
         choices = [(_label(run), index, index < 2) for index, run in enumerate(self._runs)]
         with Container(id="comparison"):
-            runs = SelectionList[int](*choices, classes="panel")
-            runs.border_title, runs.border_subtitle = "Runs", f"up to {len(SERIES)} at once"
-            yield runs
+            yield panel(SelectionList[int](*choices), "Runs", f"up to {len(SERIES)} at once")
             with Vertical():
                 yield Tabs(*(Tab(measure, id=f"measure-{index}") for index, measure in enumerate(MEASURES)))
                 yield self._chart
@@ -77,7 +75,7 @@ class Compare(Page):
     @work(exclusive=True)
     async def overlay(self) -> None:
         chosen = [self._runs[index] for index in self.query_one(SelectionList).selected]
-        histories = {run.name: self._workspace.history_of(run) for run in chosen}
+        histories = {run.name: self.workspace.history_of(run) for run in chosen}
         for history in histories.values():
             await history.catch_up()
         tabs = self.query_one(Tabs)

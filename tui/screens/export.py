@@ -7,25 +7,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button, Checkbox, Input, Select, Static
+from textual.widgets import Button, Checkbox, Input, Static
 
-from tui.backend import (
-    DEFAULT_EXPORTS,
-    ENGINES,
-    LITE_SUFFIX,
-    MumtError,
-    RunSummary,
-    error_text,
-)
+from tui.backend import DEFAULT_EXPORTS, ENGINES, LITE_SUFFIX, MumtError, RunSummary, error_text
 from tui.children import run_child
 from tui.labels import MUTED, plain, shell_equal, short_path, stacked
-from tui.messages import (
-    OpenTranslator,
-)
 from tui.notices import say
 from tui.page import BACK, Page
-from tui.widgets.field import Field
-from tui.widgets.text_entry import PathInput
+from tui.screens.translate.screen import Translate
+from tui.widgets.field import Field, choice
+from tui.widgets.frames import panel
+from tui.widgets.path_input import PathInput
+from tui.workspace import Workspace
 
 # By whether the export is a lite file.
 PANEL_TITLES = {False: "Export for TF Serving", True: "Export as a lite file"}
@@ -60,15 +53,12 @@ class Export(Page):
     ]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, run: RunSummary) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, run: RunSummary) -> None:
+        super().__init__(workspace)
         self._run = run
         self._out_path = PathInput(str(DEFAULT_EXPORTS / run.name))
         self._out = Field("Save as", self._out_path)
-        self._engine = Field(
-            "Engine", Select([(name, name) for name in ENGINES], allow_blank=False, compact=True)
-        )
-        self._engine.add_class("engine")
+        self._engine = Field("Engine", choice([(name, name) for name in ENGINES])).add_class("engine")
         self._corrections = Checkbox(
             "With the corrected sentences, which anyone who has it can read", compact=True
         )
@@ -80,8 +70,7 @@ class Export(Page):
         return [self._run.name, "export"]
 
     def body(self) -> ComposeResult:
-        with HorizontalGroup(classes="panel", id="destination") as panel:
-            panel.border_title = PANEL_TITLES[False]
+        with panel(HorizontalGroup(id="destination"), PANEL_TITLES[False]):
             yield self._out
             yield self._engine
             yield Button("Export", "primary", compact=True, action="screen.export")
@@ -89,12 +78,8 @@ class Export(Page):
         with VerticalScroll():
             yield Static(self._note(), id="checks", classes="panel")
             for number in (1, 2):
-                command = Static(classes="panel command")
-                command.display = False
-                command.border_subtitle = (
-                    f"[@click=screen.copy({number - 1})][b $text-accent]{number}[/] Copy[/]"
-                )
-                yield command
+                copy = f"[@click=screen.copy({number - 1})][b $text-accent]{number}[/] Copy[/]"
+                yield panel(Static(classes="command"), "", copy)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("copy", "translate"):
@@ -155,9 +140,9 @@ class Export(Page):
                 stacked(passed + [plain(f"! {text}", "$text-warning") for text in export["warnings"]])
             )
             panels = self.query(".command").results(Static)
-            for panel, title, command in zip(panels, COMMAND_TITLES[lite], self._commands, strict=True):
-                panel.update(plain(command))
-                panel.border_title, panel.display = title, True
+            for shown, title, command in zip(panels, COMMAND_TITLES[lite], self._commands, strict=True):
+                shown.update(plain(command))
+                shown.border_title, shown.display = title, True
             self.query_one(VerticalScroll).focus()
         self._set_busy(False)
 
@@ -171,4 +156,5 @@ class Export(Page):
         say(self.app, "Copied the command.")
 
     def action_translate(self) -> None:
-        self.post_message(OpenTranslator(self.exported))
+        assert self.exported is not None
+        self.app.push_screen(Translate(self.workspace, self.exported))

@@ -7,17 +7,16 @@ import re
 from pathlib import Path
 
 from textual import on, work
-from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from tui import backend
 from tui.backend import IMPROVING_MINUTES, MumtError, error_text
-from tui.dialogs import CANCEL, buttons, dialog
 from tui.labels import MUTED, free_path, paragraphs, plain, short_path
-from tui.widgets.field import Field
-from tui.widgets.text_entry import LineInput, PathInput
+from tui.messages import OpenRun
+from tui.widgets.field import BETWEEN_FIELDS, Field
+from tui.widgets.frames import Dialog, buttons
+from tui.widgets.path_input import PathInput
+from tui.widgets.text_entry import LineInput
 from tui.workspace import Workspace
 
 ABOUT = (
@@ -27,30 +26,24 @@ ABOUT = (
 NEEDS_A_RUN = "An export or a lite file cannot learn: name the run that it was made from."
 
 
-class Improve(ModalScreen[Path]):
-    """Gives the new run, once its trainer has accepted the corrections."""
+class Improve(Dialog[None]):
+    """Opens the new run, once its trainer has accepted the corrections."""
 
-    BINDINGS = [CANCEL, Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
+    BINDINGS = [*BETWEEN_FIELDS]
 
-    def __init__(self, workspace: Workspace, model: Path | None, sheet: Path | None) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, model: Path | None, sheet: Path | None = None) -> None:
         self._workspace = workspace
         run = short_path(model) if model and backend.is_run(model) else ""
         self._old = Field("Run", PathInput(run, "the run that made the drafts"))
         kinds = "a review sheet, pairs, PO or XLIFF"
         self._sheet = Field("Corrections", PathInput(short_path(sheet) if sheet else "", kinds))
-        self._new_name = LineInput()
-        self._new = Field("New name", self._new_name)
+        self._new = Field("New name", LineInput())
         self._minutes = Field(
             "Minutes", LineInput("", f"{IMPROVING_MINUTES:g}; it ends as soon as it is done")
         )
         self._state = Static(plain("$ mumt improve RUN SHEET --run NEW --minutes N", MUTED), classes="state")
-
-    def compose(self) -> ComposeResult:
-        with dialog("Improve a run with corrections"):
-            yield Static(f"{ABOUT}\n")
-            yield from (self._old, self._sheet, self._new, self._minutes, self._state)
-            yield buttons("Improve")
+        parts = Static(f"{ABOUT}\n"), self._old, self._sheet, self._new, self._minutes, self._state
+        super().__init__("Improve a run with corrections", *parts, buttons("Improve"))
 
     def on_mount(self) -> None:
         self.suggest_name()
@@ -62,7 +55,7 @@ class Improve(ModalScreen[Path]):
 
     @on(Input.Changed)
     def suggest_name(self) -> None:
-        self._new_name.placeholder = backend.printable(self._free_name())
+        self._new.suggest(self._free_name())
 
     @on(Input.Submitted)
     def action_accept(self) -> None:
@@ -101,4 +94,5 @@ class Improve(ModalScreen[Path]):
         else:
             while not self.is_active:  # a path is being picked
                 await asyncio.sleep(0.1)
-            self.dismiss(new)
+            self.dismiss()
+            self.app.post_message(OpenRun(new))  # nothing bubbles up from a closed screen

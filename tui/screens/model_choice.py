@@ -2,23 +2,18 @@
 
 from pathlib import Path
 
-from textual.app import ComposeResult
-from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
 from tui import backend
 from tui.backend import MumtError, RunSummary
-from tui.dialogs import CANCEL, dialog
 from tui.labels import MUTED, badge, cell, plain
 from tui.widgets.field import Field
-from tui.widgets.text_entry import PathInput
+from tui.widgets.frames import Dialog
+from tui.widgets.path_input import PathInput
 
 
-class ModelChoice(ModalScreen[Path]):
-    BINDINGS = [CANCEL]
-
+class ModelChoice(Dialog[Path]):
     def __init__(self, runs: list[RunSummary]) -> None:
-        super().__init__()
         self._models = {
             run.path: cell(run.name, 30, "bold")
             + badge(run.state).truncate(12, pad=True)
@@ -32,12 +27,8 @@ class ModelChoice(ModalScreen[Path]):
         self._elsewhere = Field(
             "Another model", PathInput("", "a run, an export or a .mumt file", submits=True)
         )
-
-    def compose(self) -> ComposeResult:
-        with dialog("Translate with"):
-            if self._models:
-                yield OptionList(*self._models.values(), compact=True)
-            yield self._elsewhere
+        listing = [OptionList(*self._models.values(), compact=True)] if self._models else []
+        super().__init__("Translate with", *listing, self._elsewhere)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(list(self._models)[event.option_index])

@@ -8,7 +8,7 @@ from textual import work
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container, ScrollableContainer, VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
@@ -19,39 +19,34 @@ from tui.history import History
 from tui.labels import MUTED, SYNTHETIC, dotted, plain, short_path, stacked
 from tui.notices import say
 from tui.page import BACK
-from tui.run_page import RUN_BINDINGS, RunPage
+from tui.screens.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.e_step import EStep
 from tui.widgets.engine_table import CHOSEN, engine_table
+from tui.widgets.frames import panel
 from tui.widgets.run_facts import facts, progress_line, shortcomings, trouble
 from tui.widgets.score_grid import ScoreGrid, health_table, whose_figures
 from tui.widgets.searchable import LexiconView, LogView, Searchable
 from tui.widgets.tab_bar import TabBar
 from tui.workspace import Workspace
 
-TABS = {
-    "charts": "Charts",
-    "directions": "Scores",
-    "e-step": "E-step",
-    "lexicon": "Lexicon",
-    "log": "Log",
-    "config": "Config",
+TABS = {  # each one's title, and its line in the help
+    "charts": ("Charts", "Losses, scores and speed $ tensorboard --logdir RUN"),
+    "directions": ("Scores", "Each direction's scores $ mumt evaluate RUN"),
+    "e-step": ("E-step", "The E-step at work"),
+    "lexicon": ("Lexicon", "The induced lexicon $ mumt lexicon RUN"),
+    "log": ("Log", "The log $ less RUN/events.jsonl"),
+    "config": ("Config", "The config $ less RUN/config.yaml"),
 }
 
 
 def _contents(tab: str) -> Widget:
     if tab == "directions":
-        grid = ScrollableContainer(ScoreGrid(), id="grid", classes="panel", can_focus=False)
-        grid.border_subtitle = "[@click=screen.metric][b $text-accent]m[/] Next metric[/]"
-        health = Static(id="health", classes="panel")
-        engines = Static(id="engines", classes="panel")
-        engines.border_title, engines.border_subtitle = (
-            "Engines, by chrF",
-            f"both: phrases, rescored by the network · {CHOSEN} translates by default",
-        )
-        verdict = Static(id="shortcomings", classes="panel")
-        verdict.border_title, verdict.display = "Shortcomings", False
-        return VerticalScroll(verdict, grid, engines, health)
+        grid = panel(ScoreGrid("grid"), "", "[@click=screen.metric][b $text-accent]m[/] Next metric[/]")
+        legend = f"both: phrases, rescored by the network · {CHOSEN} translates by default"
+        engines = panel(Static(id="engines"), "Engines, by chrF", legend)
+        verdict = panel(Static(id="shortcomings"), "Shortcomings")
+        return VerticalScroll(verdict, grid, engines, Static(id="health", classes="panel"))
     if tab == "e-step":
         return VerticalScroll(EStep("samples"))
     if tab == "config":
@@ -67,20 +62,10 @@ class Run(RunPage):
     BINDINGS = [
         BACK,
         *RUN_BINDINGS,
-        Binding(
-            "1",
-            "tab('charts')",
-            "Charts",
-            False,
-            tooltip="Losses, scores and speed $ tensorboard --logdir RUN",
+        *(
+            Binding(str(number), f"tab('{tab}')", title, False, tooltip=tooltip)
+            for number, (tab, (title, tooltip)) in enumerate(TABS.items(), 1)
         ),
-        Binding(
-            "2", "tab('directions')", "Scores", False, tooltip="Each direction's scores $ mumt evaluate RUN"
-        ),
-        Binding("3", "tab('e-step')", "E-step", False, tooltip="The E-step at work"),
-        Binding("4", "tab('lexicon')", "Lexicon", False, tooltip="The induced lexicon $ mumt lexicon RUN"),
-        Binding("5", "tab('log')", "Log", False, tooltip="The log $ less RUN/events.jsonl"),
-        Binding("6", "tab('config')", "Config", False, tooltip="The config $ less RUN/config.yaml"),
         Binding(
             "slash", "search", "Search", False, priority=True, tooltip="Search the log, or the open lexicon"
         ),
@@ -97,7 +82,7 @@ class Run(RunPage):
         self._folder = RunFolder(path)
         self._leads_on = leads_to_translating
         self._metric = 0
-        self._tabs = TabBar(TABS)
+        self._tabs = TabBar({tab: title for tab, (title, _) in TABS.items()})
         self._panes: dict[str, Widget] = {"charts": Container(id="dashboard")}
         self._drawn: dict[str, object] = {}
 
@@ -115,11 +100,8 @@ class Run(RunPage):
             yield Chart("Loss", "No steps yet.", id="loss")
             yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
             yield Chart("Speed", "No steps yet.", id="speed", from_zero=True)
-            with ScrollableContainer(id="small-grid", classes="panel roomy", can_focus=False):
-                yield ScoreGrid()
-            with Container(classes="panel roomy", id="latest") as latest:
-                latest.border_title = "E-step"
-                yield EStep("latest-samples")
+            yield ScoreGrid("small-grid", "roomy")
+            yield panel(Container(EStep("latest-samples"), id="latest", classes="roomy"), "E-step")
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.poll())
@@ -137,14 +119,12 @@ class Run(RunPage):
         self.refresh_bindings()
         self._show_status()
         self.follow()
-        if self._leads_on and self.is_active and self._workspace.state_of(self._run) == "finished":
+        if self._leads_on and self.is_active and self.workspace.state_of(self._run) == "finished":
             self._leads_on = False
             question = plain("Try it on sentences of your own?")
             text = stacked([dotted(facts(self._run)), plain(SYNTHETIC, MUTED), plain(""), question])
-            self.app.push_screen(
-                Confirm("The demo has finished", text, "Translate", "Look around", dangerous=False),
-                lambda wanted: self.action_translate() if wanted else None,
-            )
+            offer = Confirm("The demo has finished", text, "Translate", "Look around", dangerous=False)
+            offer.open(lambda _: self.action_translate())
 
     def _is_news(self, what: str, value: object) -> bool:
         """Whether `what` was last drawn from something else."""
@@ -152,7 +132,7 @@ class Run(RunPage):
         return old != value
 
     def _show_status(self) -> None:
-        run, state, width = self._run, self._workspace.state_of(self._run), self.app.size.width - 2
+        run, state, width = self._run, self.workspace.state_of(self._run), self.app.size.width - 2
         if self._is_news("status", (run, state, width)):
             lines = [progress_line(run, state, width), dotted(facts(run)), trouble(run, state)]
             if shortcomings(run):
@@ -173,7 +153,7 @@ class Run(RunPage):
             if not lexicon.entries:
                 lexicon.show(await asyncio.to_thread(backend.lexicon_of, self._folder))
         else:
-            history = self._workspace.history_of(self._run)
+            history = self.workspace.history_of(self._run)
             if not history.events_read:
                 await self.wait_for_refresh()  # reading a long log would hold up the first picture
             await history.catch_up()
@@ -193,13 +173,13 @@ class Run(RunPage):
         elif tab == "directions":
             self._draw_grid("#grid", history)
             evaluation = history.evaluation
-            for id, content in (
-                ("shortcomings", shortcomings(self._run)),
-                ("engines", engine_table(evaluation)),
-            ):
-                panel = self.query_one(f"#{id}", Static)
-                panel.update(content)
-                panel.display = bool(content)
+            for id, content in {
+                "shortcomings": shortcomings(self._run),
+                "engines": engine_table(evaluation),
+            }.items():
+                shown = self.query_one(f"#{id}", Static)
+                shown.update(content)
+                shown.display = bool(content)
             health = self.query_one("#health", Static)
             health.border_title = "Each direction" + (f", {whose_figures(evaluation)}" if evaluation else "")
             health.update(health_table(evaluation))
@@ -210,8 +190,7 @@ class Run(RunPage):
 
     def _draw_grid(self, frame: str, history: History) -> None:
         if self._is_news(frame, (history.evaluation, self._metric, self.has_class("-tall"))):
-            grid = self.query_one(f"{frame} ScoreGrid", ScoreGrid)
-            self.query_one(frame).border_title = grid.show(history.evaluation, self._metric)
+            self.query_one(frame, ScoreGrid).show(history.evaluation, self._metric)
 
     async def action_tab(self, tab: str) -> None:
         """A tab gets its widgets when first opened, so that the screen itself opens sooner."""

@@ -7,17 +7,16 @@ from textual import on, work
 from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, HorizontalGroup, ScrollableContainer, Vertical
+from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
 from tui.backend import RunSummary, can_train
 from tui.labels import MUTED, NO_TRAINING, dotted, plain, short_path, stacked
-from tui.messages import (
-    OpenForm,
-    OpenRun,
-)
-from tui.run_page import RUN_BINDINGS, RunPage
+from tui.messages import OpenRun
+from tui.notices import refuses_training
+from tui.screens.new_run.screen import NewRun
+from tui.screens.run_page import RUN_BINDINGS, RunPage
 from tui.widgets.chart import Chart
 from tui.widgets.run_facts import facts, trouble
 from tui.widgets.run_table import RunTable
@@ -60,7 +59,7 @@ class Runs(RunPage):
         self._can_train = can_train()
 
     def crumbs(self) -> list[str]:
-        return [short_path(self._workspace.folder)]
+        return [short_path(self.workspace.folder)]
 
     def body(self) -> ComposeResult:
         with Vertical(id="welcome"):
@@ -83,22 +82,20 @@ class Runs(RunPage):
             with Horizontal(id="preview"):
                 yield Chart("Loss", "No steps yet.", id="loss")
                 yield Chart("Validation", "No network scores yet.", id="scores", from_zero=True)
-                with ScrollableContainer(id="grid", classes="panel", can_focus=False):
-                    yield ScoreGrid()
+                yield ScoreGrid("grid")
 
     @property
     def run(self) -> RunSummary | None:
         return self._table.current
 
     def on_mount(self) -> None:
-        self._table.border_title = "Runs"
         self.poll()
 
     def poll(self) -> None:
         note = "There are no runs here yet.\nThe demo learns three languages from synthetic text, offline."
         note = note if self._can_train else NO_TRAINING.replace(". ", ".\n")
         try:
-            self._runs = self._workspace.runs()
+            self._runs = self.workspace.runs()
         except OSError as error:
             self._runs, note = [], f"This folder of runs cannot be read: {error.strerror}."
         welcome, listing = self.query_one("#welcome"), self.query_one("#listing")
@@ -111,7 +108,7 @@ class Runs(RunPage):
     @on(Input.Changed)
     def show_runs(self) -> None:
         words = self._filter.value.casefold().split()
-        rows = [(run, self._workspace.state_of(run)) for run in self._runs]
+        rows = [(run, self.workspace.state_of(run)) for run in self._runs]
         counts = Counter(state for _, state in rows)
         rows = [row for row in rows if all(_matches(word, *row) for word in words)]
         self._table.show(rows)
@@ -125,13 +122,13 @@ class Runs(RunPage):
     def describe(self) -> None:
         self.refresh_bindings()
         run = self.run
-        described = (run, run and self._workspace.state_of(run), self.has_class("-tall"))
+        described = (run, run and self.workspace.state_of(run), self.has_class("-tall"))
         if described == self._described:
             return
         self._described = described
         details = self.query_one("#details", Static)
         details.border_title = plain(run.name if run else "")
-        lines = [dotted(facts(run)), trouble(run, self._workspace.state_of(run))] if run else []
+        lines = [dotted(facts(run)), trouble(run, self.workspace.state_of(run))] if run else []
         details.update(
             stacked([line for line in lines if line] or [plain("No run matches.", MUTED)]), layout=False
         )
@@ -141,11 +138,11 @@ class Runs(RunPage):
     @work(exclusive=True)
     async def preview(self, run: RunSummary) -> None:
         await asyncio.sleep(PREVIEW_DELAY)
-        history = self._workspace.history_of(run)
+        history = self.workspace.history_of(run)
         await history.catch_up()
         self.query_one("#loss", Chart).show(history.losses)
         self.query_one("#scores", Chart).show(history.headline_scores())
-        self.query_one("#grid").border_title = self.query_one(ScoreGrid).show(history.evaluation)
+        self.query_one(ScoreGrid).show(history.evaluation)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return bool(self._runs) if action == "filter" else super().check_action(action, parameters)
@@ -156,7 +153,8 @@ class Runs(RunPage):
             self.post_message(OpenRun(self.run.path))
 
     def action_new(self) -> None:
-        self.post_message(OpenForm({}))
+        if not refuses_training(self.app):
+            self.app.push_screen(NewRun(self.workspace, {}))
 
     def action_other_button(self) -> None:
         if not self._runs:

@@ -12,7 +12,7 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Select, Static
 
-from tui.backend import MumtError, error_text, is_document, printable
+from tui.backend import MumtError, error_text, is_document
 from tui.children import run_child
 from tui.dialogs import Confirm
 from tui.labels import (
@@ -22,16 +22,19 @@ from tui.labels import (
     bar,
     free_path,
     language_options,
+    model_name,
     paragraphs,
     plain,
     short_path,
     stacked,
     warned,
 )
-from tui.messages import OpenFileTranslator, OpenReview
 from tui.page import BACK, Page
-from tui.widgets.field import Field, Hint
-from tui.widgets.text_entry import PathInput
+from tui.screens.review.screen import open_review
+from tui.widgets.field import BETWEEN_FIELDS, Field, Hint, choice
+from tui.widgets.frames import panel
+from tui.widgets.path_input import PathInput
+from tui.workspace import Workspace
 
 FORMATS = "Word, Markdown, HTML, PO, XLIFF, JSON, USFM, subtitles or plain text."
 SHEETS = [("as a workbook (.xlsx)", ".xlsx"), ("as .csv", ".csv"), ("none", "")]
@@ -50,40 +53,35 @@ class TranslateFile(Page):
         BACK,
         Binding("ctrl+s", "translate", "Translate", tooltip="Translate $ mumt translate MODEL FILE -o OUT"),
         Binding("ctrl+b", "review", "Review", tooltip="Correct the drafts $ mumt translate --review SHEET"),
-        Binding("down", "app.focus_next", show=False),
-        Binding("up", "app.focus_previous", show=False),
+        *BETWEEN_FIELDS,
     ]
 
-    def __init__(self, request: OpenFileTranslator) -> None:
-        super().__init__()
-        self._model, self._options = request.model, request.options
-
-        def choice(options: Any, value: str) -> Select[str]:
-            return Select(options, value=value, allow_blank=False, compact=True)
-
-        sources, source = language_options(request.languages, "detect"), self._options["source"]
+    def __init__(
+        self, workspace: Workspace, model: Path, languages: list[str], to: str, options: dict[str, Any]
+    ) -> None:
+        """`options` are the beam, the engine, the source language and the terms."""
+        super().__init__(workspace)
+        self._model, self._options = model, options
+        sources, source = language_options(languages, "detect"), options["source"]
         self._source = Field("Translate", PathInput("", "a document or a folder"), hint=FORMATS)
         self._from = Field("From", choice(sources, source or ANY_LANGUAGE), hint="Name it if you know it.")
-        self._to = Field("Into", choice(language_options(request.languages), request.to))
-        self._output_path = PathInput()
-        self._output = Field("Write to", self._output_path, hint="A file that is there is kept as a backup.")
+        self._to = Field("Into", choice(language_options(languages), to))
+        self._output = Field("Write to", PathInput(), hint="A file that is there is kept as a backup.")
         self._terms = Field("Terms", PathInput(self._options["terms"] or "", "optional"), hint=TERMS)
-        self._corrections_path = PathInput("", "optional")
         hint = "A corrected review sheet. Its lines take the place of the drafts."
-        self._corrections = Field("Corrections", self._corrections_path, hint=hint)
+        self._corrections = Field("Corrections", PathInput("", "optional"), hint=hint)
         hint = "The drafts, to correct here or in a spreadsheet."
-        self._sheet = Field("Review sheet", choice(SHEETS, ".xlsx"), hint=hint)
-        self._reading = Field("Read it as", choice(READINGS, ""), hint="Plain lines keep no markup.")
+        self._sheet = Field("Review sheet", choice(SHEETS), hint=hint)
+        self._reading = Field("Read it as", choice(READINGS), hint="Plain lines keep no markup.")
         self._outcome = Static(plain("Name a file, then press Enter.", MUTED))
         self._written_sheet: Path | None = None
         self._busy = False
 
     def crumbs(self) -> list[str]:
-        return [self._model.parent.name if self._model.name.isdecimal() else self._model.name, "a file"]
+        return [model_name(self._model), "a file"]
 
     def body(self) -> ComposeResult:
-        with VerticalGroup(classes="panel") as panel:
-            panel.border_title = "Translate a document or a folder"
+        with panel(VerticalGroup(), "Translate a document or a folder"):
             yield from (self._source, self._from, self._to, self._output)
             yield from (self._terms, self._corrections, self._sheet, self._reading)
         yield VerticalScroll(self._outcome, id="outcome", classes="panel")
@@ -111,7 +109,7 @@ class TranslateFile(Page):
     @on(Input.Changed)
     @on(Select.Changed)
     def suggest_output(self) -> None:
-        self._output_path.placeholder = printable(self._suggested_output())
+        self._output.suggest(self._suggested_output())
 
     @on(Input.Submitted)
     def action_translate(self) -> None:
@@ -178,20 +176,15 @@ class TranslateFile(Page):
             review.focus()
         self.refresh_bindings()
 
-    def action_review(self) -> None:
+    async def action_review(self) -> None:
         """Back from the review, translating again puts its corrections into the document."""
         assert self._written_sheet is not None
-        self._corrections_path.value = short_path(self._written_sheet)
-        self.post_message(OpenReview(self._written_sheet, self._model))
+        self._corrections.control.value = short_path(self._written_sheet)
+        await open_review(self, self._model, self._written_sheet)
 
     def leave(self, then: Callable[[], object]) -> None:
-        def decide(confirmed: bool | None) -> None:
-            if confirmed:
-                then()
-
         if not self._busy:
             then()
         elif not isinstance(self.app.screen, Confirm):
             text = plain("The file that is being translated will not be written.")
-            question = Confirm("Stop translating?", text, "Stop", "Go on", dangerous=True)
-            self.app.push_screen(question, decide)
+            Confirm("Stop translating?", text, "Stop", "Go on").open(lambda _: then())

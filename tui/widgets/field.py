@@ -1,17 +1,26 @@
 """A labelled control, with room beneath it for what is wrong or for the paths that would fit."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Select, Static
 
+from tui.backend import printable
 from tui.labels import MUTED, paragraphs, plain
 from tui.widgets.key_hints import KeyHints, key_hints
-from tui.widgets.text_entry import PathInput
+from tui.widgets.path_input import PathInput
 
 MOST_CHOICES = 12
+BETWEEN_FIELDS = [
+    Binding("down", "app.focus_next", show=False),
+    Binding("up", "app.focus_previous", show=False),
+]
 
 
 class Field(VerticalGroup):
@@ -39,6 +48,11 @@ class Field(VerticalGroup):
     def path(self) -> str:
         assert isinstance(self.control, PathInput)
         return self.control.path
+
+    def suggest(self, value: str) -> None:
+        """Shows what an empty field stands for."""
+        assert isinstance(self.control, Input)
+        self.control.placeholder = printable(value)
 
     def complain(self, error: str) -> None:
         self.error, self._faulted = error, self.value
@@ -88,11 +102,12 @@ class Hint(Static):
         self.update(plain(next(hints, ""), MUTED))
 
 
-class Form(VerticalScroll, inherit_bindings=False):
+class Form(VerticalScroll, inherit_bindings=False, can_focus=False):
     """Leaves Up and Down to the screen, which moves between fields with them."""
 
 
-def panel(title: str) -> VerticalGroup:
-    frame = VerticalGroup(classes="panel")
-    frame.border_title = title
-    return frame
+def choice(
+    options: Iterable[tuple[str | Content, Any]], value: Any = Select.NULL, id: str | None = None
+) -> Select[Any]:
+    """Without a value, the first is chosen."""
+    return Select(options, value=value, allow_blank=False, compact=True, id=id)

@@ -2,10 +2,18 @@
 focus, which is a sixth of the time it takes to open a screen."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from textual.app import App
+from textual.binding import Binding
 from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
+
+
+def shown_key(app: App[Any], binding: Binding) -> str:
+    """The first of its keys."""
+    return app.get_key_display(binding.with_key(binding.key.split(",")[0]))
 
 
 def key_hints(hints: Iterable[tuple[str, str, str]]) -> Content:

@@ -8,6 +8,8 @@ from tui.backend import RunSummary, printable
 from tui.labels import STATES
 
 Row = tuple[RunSummary, str]  # with the state to show
+NARROW = {"State": 10, "Stage": 10, "Progress": 13, "Left": 7, "Best": 5}
+WIDE = {"State": 10, "Languages": 14, "Stage": 12, "Progress": 22, "Step": 8, "Left": 7, "Best": 15}
 
 
 class RunTable(DataTable[Text]):
@@ -20,6 +22,7 @@ class RunTable(DataTable[Text]):
 
     def __init__(self) -> None:
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", classes="panel")
+        self.border_title = "Runs"
         self._shown: list[Row] = []
         self._widths: dict[str, int] = {}
 
@@ -61,18 +64,7 @@ class RunTable(DataTable[Text]):
 
     def _fitting_widths(self) -> dict[str, int]:
         room = self.app.size.width - 5  # the border, its padding and the scroll bar
-        if room < 110:
-            widths = {"State": 10, "Stage": 10, "Progress": 13, "Left": 7, "Best": 5}
-        else:
-            widths = {
-                "State": 10,
-                "Languages": 14,
-                "Stage": 12,
-                "Progress": 22,
-                "Step": 8,
-                "Left": 7,
-                "Best": 15,
-            }
+        widths = NARROW if room < 110 else WIDE
         return {"Run": max(8, room - sum(widths.values()) - 2 * len(widths) - 2), **widths}
 
     def _cells(self, run: RunSummary, state: str) -> dict[str, Text]:

@@ -1,5 +1,6 @@
 """The latest evaluation: languages × languages, and each direction's health."""
 
+from textual.containers import ScrollableContainer
 from textual.content import Content
 from textual.widgets import Static
 
@@ -8,11 +9,6 @@ from tui.history import METRICS
 from tui.labels import FAINT, MUTED, cell, plain, stacked
 
 NOT_YET = "No evaluation yet."
-
-
-def metrics_of(evaluation: EvaluationEvent | None) -> list[str]:
-    directions = evaluation.directions if evaluation else ()
-    return [metric for metric in METRICS if any(getattr(one, metric) is not None for one in directions)]
 
 
 def whose_figures(evaluation: EvaluationEvent) -> str:
@@ -24,13 +20,19 @@ def _warns_of_other_engine(direction: DirectionScores, step: int) -> bool:
     return step > 0 and direction.engine in ("phrases", "both")
 
 
-class ScoreGrid(Static):
-    def show(self, evaluation: EvaluationEvent | None, choice: int = 0) -> str:
-        """Draws the `choice`-th of the metrics that were measured, and returns a title: whose they are."""
-        metrics = metrics_of(evaluation)
+class ScoreGrid(ScrollableContainer, can_focus=False):
+    def __init__(self, id: str, classes: str = "") -> None:
+        self._grid = Static()
+        super().__init__(self._grid, id=id, classes=f"panel {classes}")
+
+    def show(self, evaluation: EvaluationEvent | None, choice: int = 0) -> None:
+        """Draws the `choice`-th of the metrics that were measured."""
+        scored = evaluation.directions if evaluation else ()
+        metrics = [metric for metric in METRICS if any(getattr(one, metric) is not None for one in scored)]
         if not evaluation or not metrics:
-            self.update(plain(NOT_YET, MUTED))
-            return "Directions"
+            self._grid.update(plain(NOT_YET, MUTED))
+            self.border_title = "Directions"
+            return
         metric = metrics[choice % len(metrics)]
         directions = {(one.source, one.target): one for one in evaluation.directions}
         languages = list(dict.fromkeys(language for pair in directions for language in pair))
@@ -47,8 +49,8 @@ class ScoreGrid(Static):
             scores = [_score(one, evaluation.step, metric, highest, width) for one in row]
             padding = [Content.assemble(" " * margin, *map(_blank, scores))] * roomy
             lines += [*padding, Content.assemble(cell(source, margin, "bold"), *scores), *padding]
-        self.update(stacked(lines))
-        return whose_figures(evaluation).capitalize()
+        self._grid.update(stacked(lines))
+        self.border_title = whose_figures(evaluation).capitalize()
 
 
 def _score(direction: DirectionScores | None, step: int, metric: str, highest: float, width: int) -> Content:

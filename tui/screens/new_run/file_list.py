@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
 from tui import backend
-from tui.backend import Guess, MumtError, Settings, error_text
+from tui.backend import Guess, MumtError, error_text
 from tui.form_words import KINDS, in_form_words
 from tui.labels import MUTED, cell, paragraphs, plain, short_path
 from tui.notices import say
@@ -24,7 +23,7 @@ from tui.screens.new_run.file_set import FileSet
 from tui.screens.new_run.file_use import FileUse
 from tui.screens.new_run.first_rows import first_rows, format_title
 from tui.widgets.field import Field
-from tui.widgets.text_entry import PathInput
+from tui.widgets.path_input import PathInput
 
 EMPTY = (
     "Give the folder that holds your texts, translations, spreadsheets and dictionaries. "
@@ -74,9 +73,6 @@ class FileList(VerticalGroup):
         if self.size.width != self._drawn_width:
             self.show()
 
-    def load(self, data: Settings, languages: Sequence[str]) -> None:
-        self.files.guesses = list(backend.guesses_of(data, languages))
-
     @on(Input.Submitted)
     async def add_typed(self, event: Input.Submitted) -> None:
         if self._add.value:
@@ -100,11 +96,8 @@ class FileList(VerticalGroup):
         else:
             complaint = f"{short_path(path)} holds no files of text."
         if len(found) >= backend.MOST_FILES:
-            say(
-                self.app,
-                f"Only the first {len(found)} files are listed. A pattern with * adds any number.",
-                True,
-            )
+            notice = f"Only the first {len(found)} files are listed. A pattern with * adds any number."
+            say(self.app, notice, error=True)
         first = len(self.files.guesses)
         self.files.add(found)
         self.changed(first)
@@ -141,14 +134,8 @@ class FileList(VerticalGroup):
         self, guess: Guess, state: tuple[bool, str], root: Path | None, languages_width: int
     ) -> Content:
         must, why = state
-        sign = (
-            ("! ", "$text-warning")
-            if must
-            else ("· ", MUTED)
-            if why or not guess.kind
-            else ("✓ ", "$text-success")
-        )
-        style = MUTED if sign[1] == MUTED else ""
+        style = MUTED if not must and (why or not guess.kind) else ""
+        sign = ("! ", "$text-warning") if must else ("· ", MUTED) if style else ("✓ ", "$text-success")
         name = str(guess.path.relative_to(root) if root else guess.path)
         room = max(8, self.size.width - KIND_WIDTH - languages_width - 5)
         return Content.assemble(
@@ -160,9 +147,6 @@ class FileList(VerticalGroup):
         )
 
     @on(OptionList.OptionHighlighted)
-    def highlight(self) -> None:
-        self.show_rows()
-
     @work(exclusive=True)
     async def show_rows(self) -> None:
         if (index := self._list.highlighted) is None:
@@ -197,9 +181,7 @@ class FileList(VerticalGroup):
         index = event.option_index
         await self._read(index)
         complaint = self._blamed[1] if self._blamed and self._blamed[0] == index else ""
-        self.app.push_screen(
-            FileUse(self.files, index, complaint), lambda done: self.changed() if done else None
-        )
+        FileUse(self.files, index, complaint).open(lambda _: self.changed())
 
     def action_leave_out(self) -> None:
         if (index := self._list.highlighted) is not None:

@@ -4,19 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 from textual.widgets import Input, Select, Static
 
 from tui import backend
 from tui.backend import FILE_OPTIONS, Guess, MumtError
-from tui.dialogs import CANCEL, buttons
 from tui.form_words import KINDS
 from tui.labels import plain, short_path
 from tui.screens.new_run.file_set import FileSet
 from tui.screens.new_run.first_rows import first_rows, format_title
-from tui.widgets.field import Field, Form, Hint
+from tui.widgets.field import BETWEEN_FIELDS, Field, Form, Hint, choice
+from tui.widgets.frames import Dialog, buttons
 from tui.widgets.text_entry import LineInput
 
 WIDTH = 69  # inside the dialog
@@ -25,23 +23,18 @@ ABOUT_KINDS = "Text is in one language. Validation pairs measure the model, and 
 ABOUT_TAGS = "A short tag, such as en, pt-BR or a name of your own."
 
 
-class FileUse(ModalScreen[bool]):
-    """Changes the set, and gives whether it did."""
+class FileUse(Dialog[bool]):
+    """Changes the set, unless it is cancelled."""
 
     AUTO_FOCUS = "Select"
-    BINDINGS = [
-        CANCEL,
-        Binding("ctrl+s", "accept"),
-        Binding("down", "app.focus_next"),
-        Binding("up", "app.focus_previous"),
-    ]
+    BINDINGS = [Binding("ctrl+s", "accept"), *BETWEEN_FIELDS]
+    FRAME = Form
 
     def __init__(self, files: FileSet, index: int, complaint: str = "") -> None:
-        super().__init__()
         self._files, self._index, self._complaint = files, index, complaint
         self._guess = guess = files.guesses[index]
         kinds = [*((label, kind) for kind, label in KINDS.items()), ("leave it out", NOTHING)]
-        self._kind = Field("Use as", _select(kinds, guess.kind or NOTHING), "kind", ABOUT_KINDS)
+        self._kind = Field("Use as", choice(kinds, guess.kind or NOTHING), "kind", ABOUT_KINDS)
         self._columns = self._column_fields()
         tag = LineInput(" ".join(guess.languages[:1]), "such as en")
         self._language = Field("Language", tag, "language", ABOUT_TAGS)
@@ -55,16 +48,27 @@ class FileUse(ModalScreen[bool]):
         )
         hint = "The file whose lines, or verses, translate this one's."
         self._partner = Field(
-            "Translation", _select([("choose…", NOTHING), *others], partner), "partner", hint
+            "Translation", choice([("choose…", NOTHING), *others], partner), "partner", hint
         )
         self._unnamed = files.unnamed_beside(index)
         scopes = [
             ("this file", NOTHING),
             (f"also the {len(self._unnamed)} beside it with no language", "all"),
         ]
-        self._scope = Field("Apply to", _select(scopes, NOTHING), "scope")
+        self._scope = Field("Apply to", choice(scopes), "scope")
         typed = LineInput(backend.options_text(guess.options), "optional, such as encoding: cp1252")
         self._options = Field("Settings", typed, "options", f"KEY: VALUE, … for {', '.join(FILE_OPTIONS)}")
+        rows = [Static(shown, id="rows")] if (shown := first_rows(guess, WIDTH, 4)) else []
+        fields = (
+            self._kind,
+            *self._columns.values(),
+            self._language,
+            self._partner,
+            self._scope,
+            self._options,
+        )
+        keys = " · ".join(filter(None, (format_title(guess), "tab Next field")))
+        super().__init__(short_path(guess.path), *rows, *fields, Hint(), buttons("Done"), subtitle=keys)
 
     def _column_fields(self) -> dict[str, Field]:
         guess = self._guess
@@ -75,17 +79,6 @@ class FileUse(ModalScreen[bool]):
             for name in (*guess.choices, *tags)
             if _has_columns(guess)
         }
-
-    def compose(self) -> ComposeResult:
-        with Form(classes="dialog", can_focus=False) as frame:
-            frame.border_title = plain(short_path(self._guess.path))
-            frame.border_subtitle = " · ".join(filter(None, (format_title(self._guess), "tab Next field")))
-            if rows := first_rows(self._guess, WIDTH, 4):
-                yield Static(rows, id="rows")
-            yield from (self._kind, *self._columns.values(), self._language, self._partner, self._scope)
-            yield self._options
-            yield Hint()
-            yield buttons("Done")
 
     def on_mount(self) -> None:
         self._options.complain(self._complaint)
@@ -139,7 +132,3 @@ class FileUse(ModalScreen[bool]):
 def _has_columns(guess: Guess) -> bool:
     read_whole = guess.partners or (guess.kind == "text" and guess.languages and not guess.columns)
     return bool(guess.choices or guess.columns or len(guess.languages) > 1) and not read_whole
-
-
-def _select(options: list[Any], value: str) -> Select[str]:
-    return Select(options, value=value, allow_blank=False, compact=True)

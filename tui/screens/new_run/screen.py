@@ -14,12 +14,15 @@ from tui.backend import ConfigError, MumtError, Settings
 from tui.dialogs import Confirm
 from tui.form_words import in_form_words
 from tui.labels import free_path, plain
-from tui.messages import OpenCheck, OpenRun
+from tui.messages import OpenRun
 from tui.page import BACK, Page
+from tui.screens.check import Check
 from tui.screens.new_run.file_list import FileList
 from tui.screens.new_run.training_fields import TrainingFields
-from tui.widgets.field import Field, Form, Hint, panel
-from tui.widgets.text_entry import LineInput, PathInput
+from tui.widgets.field import BETWEEN_FIELDS, Field, Form, Hint
+from tui.widgets.frames import panel
+from tui.widgets.path_input import PathInput
+from tui.widgets.text_entry import LineInput
 from tui.workspace import Workspace
 
 ARROW = r"\s*(?:-?>|→)\s*"
@@ -38,16 +41,15 @@ class NewRun(Page):
         Binding(
             "ctrl+s", "check", "Check and start", tooltip="Read the text, then start $ mumt check CONFIG"
         ),
-        Binding("down", "app.focus_next", show=False),
-        Binding("up", "app.focus_previous", show=False),
+        *BETWEEN_FIELDS,
     ]
 
     def __init__(self, workspace: Workspace, settings: Settings, cloned_from: str | None = None) -> None:
-        super().__init__()
-        self._workspace, self._settings, self._cloned_from = workspace, settings, cloned_from
+        super().__init__(workspace)
+        self._settings, self._cloned_from = settings, cloned_from
         self._list, self._training = FileList(), TrainingFields(settings)
         self._files = self._list.files
-        self._languages, self._name_input = LineInput("", NO_LANGUAGES, "languages"), LineInput()
+        self._languages = LineInput("", NO_LANGUAGES, "languages")
         self._loaded = ""
         self._untouched: object = None
 
@@ -55,15 +57,15 @@ class NewRun(Page):
         return [f"clone of {self._cloned_from}" if self._cloned_from else "new run"]
 
     def body(self) -> ComposeResult:
-        with Form(id="form", can_focus=False), Container(id="columns"):
+        with Form(id="form"), Container(id="columns"):
             yield self._list
             with VerticalGroup(id="settings"):
-                with panel("Run"):
+                with panel(VerticalGroup(), "Run"):
                     hint = "Name some, such as en, fr, to leave out the files' other languages."
                     yield Field("Languages", self._languages, "languages", hint)
                     hint = "Where the training time should go, such as en>fr, fr>en."
                     yield Field("Directions", LineInput("", "all"), "directions", hint)
-                    yield Field("Name", self._name_input, "name", "The run's folder.")
+                    yield Field("Name", LineInput(), "name", "The run's folder.")
                     hint = "A YAML config to fill the form from. Enter loads it."
                     yield Field(
                         "From a config", PathInput("", "optional", "config", submits=True), "config", hint
@@ -80,22 +82,18 @@ class NewRun(Page):
     def _fill(self, settings: Settings) -> None:
         self._languages.value = ", ".join(languages := settings.get("languages", []))
         self._field("directions").control.value = ", ".join(map(">".join, settings.get("directions", [])))
-        self._list.load(settings.get("data", {}), languages)
+        self._files.guesses = list(backend.guesses_of(settings.get("data", {}), languages))
         self.follow_languages()
 
     def _filled_in(self) -> object:
         return [field.value for field in self.query(Field)], self._files.data(), len(self._files.guesses)
 
     def action_back(self) -> None:
-        def leave(confirmed: bool | None) -> None:
-            if confirmed:
-                self.app.pop_screen()
-
         if self._filled_in() == self._untouched:
-            leave(True)
+            self.app.pop_screen()
         else:
             text = plain("What you filled in will be lost.")
-            self.app.push_screen(Confirm("Leave the form?", text, "Leave", "Stay", dangerous=True), leave)
+            Confirm("Leave the form?", text, "Leave", "Stay").open(lambda _: self.app.pop_screen())
 
     def _field(self, key: str) -> Field:
         fields = {field.key: field for field in self.query(Field)}
@@ -104,7 +102,7 @@ class NewRun(Page):
     def _free_name(self) -> str:
         tags = [tag for tag in self._files.languages if backend.is_tag(tag)]
         stem = re.sub(r"-\d+$", "", self._cloned_from or "") or "-".join(tags[:4]) or "run"
-        return free_path(self._workspace.folder, stem).name
+        return free_path(self.workspace.folder, stem).name
 
     @on(Input.Changed, "#languages")
     def follow_languages(self) -> None:
@@ -115,8 +113,8 @@ class NewRun(Page):
 
     @on(FileList.Changed)
     def follow_files(self) -> None:
-        self._languages.placeholder = backend.printable(", ".join(self._files.languages) or NO_LANGUAGES)
-        self._name_input.placeholder = backend.printable(self._free_name())
+        self._field("languages").suggest(", ".join(self._files.languages) or NO_LANGUAGES)
+        self._field("name").suggest(self._free_name())
 
     @on(Input.Submitted)
     def next_field(self, event: Input.Submitted) -> None:
@@ -151,12 +149,12 @@ class NewRun(Page):
                 self._list.blame(index, f"{name}: {what}. Enter corrects it; Delete leaves it out.")
                 return
         try:
-            run = self._workspace.new_run(self._field("name").value or self._free_name())
+            run = self.workspace.new_run(self._field("name").value or self._free_name())
             config = backend.config_yaml(self._collected(), self._training.overrides())
         except ConfigError as error:
             self._refuse(error)
         else:
-            self.post_message(OpenCheck(config, run, self._after_check))
+            self.app.push_screen(Check(self.workspace, config, run), self._after_check)
 
     def _directions(self) -> list[list[str]]:
         typed = re.sub(ARROW, ">", self._field("directions").value)

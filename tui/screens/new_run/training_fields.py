@@ -11,8 +11,10 @@ from textual.widgets import Input, Select
 
 from tui import backend
 from tui.backend import ConfigError, Settings
-from tui.widgets.field import Field, panel
-from tui.widgets.text_entry import LineInput, PathInput
+from tui.widgets.field import Field, choice
+from tui.widgets.frames import panel
+from tui.widgets.path_input import PathInput
+from tui.widgets.text_entry import LineInput
 
 DEFAULT_RECIPE = "default"
 BUDGET = {
@@ -39,17 +41,14 @@ class TrainingFields(VerticalGroup):
 
     def compose(self) -> ComposeResult:
         recipes = [(name, name) for name in (DEFAULT_RECIPE, *backend.recipe_names())]
-        with panel("Training"):
+        with panel(VerticalGroup(), "Training"):
             yield from self._numbers(BUDGET)
             start = PathInput(self._shown(START), "optional: an earlier run")
             yield self._field("Start from", start, START, "The new run takes over that run's network.")
-            recipe = Select(recipes, allow_blank=False, compact=True, id="recipe")
-            yield self._field(
-                "Recipe", recipe, "recipe", "Replaces the settings of the network and its training."
-            )
-        with panel("Network (all optional)"):
-            kinds = [(kind, kind) for kind in ("linformer", "full")]
-            select = Select(kinds, value=self._shown(ATTENTION), allow_blank=False, compact=True)
+            hint = "Replaces the settings of the network and its training."
+            yield self._field("Recipe", choice(recipes, id="recipe"), "recipe", hint)
+        with panel(VerticalGroup(), "Network (all optional)"):
+            select = choice([(kind, kind) for kind in ("linformer", "full")], self._shown(ATTENTION))
             yield self._field("Attention", select, ATTENTION, "Linformer's cost is linear in the length.")
             yield from self._numbers(MODEL)
             hint = "Other settings, such as seed=2 model.max_length=256"

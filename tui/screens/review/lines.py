@@ -1,6 +1,7 @@
 """The lines around the one under review. Only those in sight are drawn, so a sheet may be of any length."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from textual import events
 from textual.content import Content
@@ -14,10 +15,9 @@ from tui.labels import MUTED, cell, plain, stacked
 class Lines(Widget):
     ALLOW_SELECT = False
 
+    @dataclass
     class Chosen(Message):
-        def __init__(self, place: int) -> None:
-            super().__init__()
-            self.place = place
+        place: int
 
     def __init__(self, rows: Sequence[Row]) -> None:
         super().__init__(classes="panel")

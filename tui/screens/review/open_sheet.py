@@ -15,7 +15,6 @@ class OpenSheet:
         self.source_language, self.target_language = self._saved[:2]
         self.rows = list(self._saved.rows)
         self.unsaved: set[int] = set()  # indices of rows
-        self.backup_notice = ""  # of the last saving
         self._mirrored: list[Row] = []
         self._recover()
 
@@ -27,17 +26,16 @@ class OpenSheet:
         self.rows[index] = row = self.rows[index]._replace(correction=text.strip())
         (self.unsaved.discard if row == self._saved.rows[index] else self.unsaved.add)(index)
 
-    def save(self, path: Path) -> None:
-        """A file that holds more than the review's own columns, such as notes or formatting, is kept as a backup."""
+    def save(self, path: Path) -> str:
+        """A file with more than the review's own columns, such as notes, is kept as a backup. Gives that notice."""
         sheet, notices = self._saved._replace(rows=list(self.rows)), list[str]()
         is_plain = path.is_file() and path.read_bytes() == sheet_bytes(path, self._saved)
-        with Outputs(notify=notices.append).open(
-            path, file_mode_from([self.path]), in_place=is_plain
-        ) as file:
+        outputs = Outputs(notify=notices.append)
+        with outputs.open(path, file_mode_from([self.path]), in_place=is_plain) as file:
             file.write(sheet_bytes(path, sheet))
-        self.backup_notice = " ".join(notices)
         self.forget_unsaved()
         self.path, self._stamp, self._saved = path, _stamp(path), sheet
+        return " ".join(notices)
 
     def forget_unsaved(self) -> None:
         self.unsaved.clear()

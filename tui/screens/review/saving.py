@@ -3,68 +3,45 @@
 import os
 from pathlib import Path
 
-from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import HorizontalGroup
-from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
-from tui.backend import MumtError, error_text
-from tui.dialogs import CANCEL, buttons, dialog
+from tui.backend import MumtError
+from tui.dialogs import BETWEEN_BUTTONS, Ask
 from tui.labels import plain, short_path
 from tui.screens.review.open_sheet import OpenSheet
 from tui.widgets.field import Field
-from tui.widgets.text_entry import PathInput
+from tui.widgets.frames import Dialog
+from tui.widgets.path_input import PathInput
 
 
-class Unsaved(ModalScreen[bool]):
-    """Gives whether to save; None to stay."""
+class Unsaved(Dialog[bool]):
+    """Gives whether to save."""
 
     AUTO_FOCUS = "#accept"
-    BINDINGS = [CANCEL, Binding("left", "app.focus_previous"), Binding("right", "app.focus_next")]
+    BINDINGS = [*BETWEEN_BUTTONS]
 
     def __init__(self, sheet: OpenSheet) -> None:
-        super().__init__()
-        self._sheet = sheet
-
-    def compose(self) -> ComposeResult:
-        with dialog("Save your corrections?"):
-            yield Static(
-                plain(f"Lines changed since {self._sheet.path.name} was saved: {len(self._sheet.unsaved)}.")
-            )
-            with HorizontalGroup(classes="buttons"):
-                yield Button("Discard them", "error", compact=True, action="screen.dismiss(False)")
-                yield Button("Stay", compact=True, action="screen.dismiss")
-                yield Button("Save", "primary", id="accept", compact=True, action="screen.dismiss(True)")
+        text = plain(f"Lines changed since {sheet.path.name} was saved: {len(sheet.unsaved)}.")
+        answers = HorizontalGroup(
+            Button("Discard them", "error", compact=True, action="screen.dismiss(False)"),
+            Button("Stay", compact=True, action="screen.dismiss"),
+            Button("Save", "primary", id="accept", compact=True, action="screen.dismiss(True)"),
+            classes="buttons",
+        )
+        super().__init__("Save your corrections?", Static(text), answers)
 
 
-class SaveAs(ModalScreen[bool]):
-    """Saves the sheet, and gives whether it did."""
-
-    BINDINGS = [CANCEL]
+class SaveAs(Ask[str]):
+    """Saves the sheet, and gives the notice of a backup, if one was made."""
 
     def __init__(self, sheet: OpenSheet, why: str, suggested: Path) -> None:
-        super().__init__()
-        self._sheet, self._why = sheet, why
-        self._path = Field("Save as", PathInput(short_path(suggested), ".xlsx or .csv"))
+        field = Field("Save as", PathInput(short_path(suggested), ".xlsx or .csv"))
+        super().__init__("Save the sheet", why, field, "Save")
+        self._sheet = sheet
 
-    def compose(self) -> ComposeResult:
-        with dialog("Save the sheet"):
-            yield Static(plain(self._why) + "\n")
-            yield self._path
-            yield buttons("Save")
-
-    def on_input_submitted(self) -> None:
-        self.action_accept()
-
-    def action_accept(self) -> None:
-        path = Path(self._path.path)
+    def answer(self) -> str:
+        path = Path(self.field.path)
         if os.path.lexists(path) and os.path.realpath(path) != os.path.realpath(self._sheet.path):
-            self._path.complain(f"{path} exists. Choose another name.")
-            return
-        try:
-            self._sheet.save(path)
-        except (MumtError, OSError) as error:
-            self._path.complain(error_text(error))
-        else:
-            self.dismiss(True)
+            raise MumtError(f"{path} exists. Choose another name.")
+        return self._sheet.save(path)

@@ -1,5 +1,6 @@
 """Step through the doubtful lines of a review sheet, and correct them."""
 
+import asyncio
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +12,8 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList, Static, TextArea
 
-from tui.backend import MumtError, Row, error_text
+from tui.backend import Row
+from tui.dialogs import AskFile
 from tui.labels import (
     MUTED,
     cell,
@@ -26,13 +28,15 @@ from tui.labels import (
     sureness,
     warned,
 )
-from tui.messages import OpenImprovement
-from tui.notices import say
+from tui.notices import errors_to, refuses_training, reporting_errors, say
 from tui.page import BACK, Page
+from tui.screens.improve import Improve
 from tui.screens.review.lines import Lines
 from tui.screens.review.open_sheet import OpenSheet
 from tui.screens.review.saving import SaveAs, Unsaved
+from tui.widgets.frames import panel
 from tui.widgets.text_entry import SentenceArea, one_line
+from tui.workspace import Workspace
 
 
 class Review(Page):
@@ -55,8 +59,9 @@ class Review(Page):
         Binding("ctrl+t", "improve", "Improve", tooltip="Save, and teach a run $ mumt improve RUN SHEET"),
     ]
 
-    def __init__(self, sheet: OpenSheet, model: Path | None) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, sheet: OpenSheet, model: Path | None) -> None:
+        """`model` is likely to have made the drafts."""
+        super().__init__(workspace)
         self._sheet, self._model = sheet, model
         self._doubtful = [index for index, row in enumerate(sheet.rows) if row.marked]
         self._indices: Sequence[int] = self._doubtful or range(len(sheet.rows))
@@ -65,22 +70,20 @@ class Review(Page):
         self._typed: dict[int, str] = {}  # by index, so that trying an alternative loses no wording
         self._lines, self._editor = Lines(sheet.rows), SentenceArea(compact=True)
         self._source = Static()
-        self._options = OptionList(id="options", classes="panel")
+        self._options = panel(OptionList(id="options"), "Alternatives", "↑ ↓ Pick")
         self._options.can_focus = False
 
     def crumbs(self) -> list[str]:
         return [self._sheet.path.name, "review"]
 
     def body(self) -> ComposeResult:
+        source, target = self._sheet.source_language, self._sheet.target_language
         yield self._lines
         with Container(id="reviewing"):
-            with VerticalScroll(self._source, id="source", classes="panel") as panel:
-                panel.border_title = plain(
-                    f"Source in {tag}" if (tag := self._sheet.source_language) else "Source"
-                )
-            with Container(self._editor, id="correction", classes="panel") as panel:
-                panel.border_title = plain(f"Translation in {self._sheet.target_language}")
-        self._options.border_title, self._options.border_subtitle = "Alternatives", "↑ ↓ Pick"
+            yield panel(
+                VerticalScroll(self._source, id="source"), f"Source in {source}" if source else "Source"
+            )
+            yield panel(Container(self._editor, id="correction"), f"Translation in {target}")
         yield self._options
 
     def on_mount(self) -> None:
@@ -130,15 +133,9 @@ class Review(Page):
             self._typed[self._index] = text
         labels = {**dict.fromkeys(row.alternatives, ""), row.draft: "draft"}
         width = (self._options.size.width or self.size.width) - 1  # a scrollbar may come
+        rows = [(cell(labels.get(each, "yours"), 7, MUTED), one_line(each)) for each in self._candidates]
         self._options.set_options(
-            stacked(
-                hanging(
-                    cell(labels.get(each, "yours"), 7, MUTED),
-                    marked_against(one_line(each), row.draft),
-                    width,
-                )
-            )
-            for each in self._candidates
+            stacked(hanging(label, marked_against(line, row.draft), width)) for label, line in rows
         )
         self._options.highlighted = self._candidates.index(text)
         state = "✓ accepted" if row.correction == row.draft else "✓ corrected"
@@ -212,33 +209,26 @@ class Review(Page):
         self._save(lambda: None)
 
     def _save(self, then: Callable[[], object]) -> None:
-        def go_on(saved: bool | None) -> None:
-            if saved:
-                self.retitle()
-                self._show_state()
-                notice = f"Saved {short_path(sheet.path)}. {sheet.backup_notice}".strip()
-                say(self.app, notice, seconds=12 if sheet.backup_notice else 4)
-                then()
+        def go_on(backup: str) -> None:
+            self.retitle()
+            self._show_state()
+            say(self.app, f"Saved {short_path(sheet.path)}. {backup}".strip(), seconds=12 if backup else 4)
+            then()
 
         self.take_edit()
         sheet, path = self._sheet, self._sheet.path
-        why = ""
         if sheet.changed_elsewhere:
             why = f"Another program has changed {path.name} since it was opened. Keep both, under a new name."
-            path = free_path(path.parent, path.stem, path.suffix)
-        if not why:
-            try:
-                sheet.save(path)
-            except (MumtError, OSError) as error:
-                why = f"{error_text(error)} Close it in other programs, or choose another name."
-        if why:
-            self.app.push_screen(SaveAs(sheet, why, path), go_on)
-        else:
-            go_on(True)
+            SaveAs(sheet, why, free_path(path.parent, path.stem, path.suffix)).open(go_on)
+            return
+        advice = "Close it in other programs, or choose another name."
+        with errors_to(lambda error: SaveAs(sheet, f"{error} {advice}", path).open(go_on)):
+            go_on(sheet.save(path))
 
     def action_improve(self) -> None:
         def improve() -> None:
-            self.post_message(OpenImprovement(self._model, self._sheet.path))
+            if not refuses_training(self.app):
+                self.app.push_screen(Improve(self.workspace, self._model, self._sheet.path))
 
         self.take_edit()
         if not any(row.correction for row in self._sheet.rows):
@@ -249,10 +239,10 @@ class Review(Page):
             improve()
 
     def leave(self, then: Callable[[], object]) -> None:
-        def decide(save: bool | None) -> None:
+        def decide(save: bool) -> None:
             if save:
                 self._save(then)
-            elif save is not None:
+            else:
                 self._sheet.forget_unsaved()
                 then()
 
@@ -260,4 +250,15 @@ class Review(Page):
         if not self._sheet.unsaved:
             then()
         elif not isinstance(self.app.screen, Unsaved | SaveAs):
-            self.app.push_screen(Unsaved(self._sheet), decide)
+            Unsaved(self._sheet).open(decide)
+
+
+async def open_review(page: Page, model: Path | None, path: Path | str) -> None:
+    with reporting_errors(page.app):
+        sheet = await asyncio.to_thread(OpenSheet, Path(path))
+        page.app.push_screen(Review(page.workspace, sheet, model))
+
+
+def ask_for_review(page: Page, model: Path | None) -> None:
+    about = "Translating a file writes a sheet beside the translation, as .xlsx or .csv."
+    AskFile("Review a sheet", about, "Open").open(lambda path: path and open_review(page, model, path))

@@ -4,10 +4,11 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
-from textual.widgets import Select, Static
+from textual.widgets import Static
 
 from tui.backend import DEFAULT_BEAM, ENGINES
 from tui.labels import ANY_LANGUAGE, language_options
+from tui.widgets.field import choice
 
 BEAMS = (1, 2, 4, 8)
 
@@ -15,19 +16,13 @@ BEAMS = (1, 2, 4, 8)
 class Choices(HorizontalGroup):
     def __init__(self) -> None:
         super().__init__(id="choices")
-        self._from = Select([("detect", ANY_LANGUAGE)], allow_blank=False, compact=True, id="from")
-        self._into = Select([("all others", ANY_LANGUAGE)], allow_blank=False, compact=True, id="into")
-        self._beam = Select([(str(n), n) for n in BEAMS], value=DEFAULT_BEAM, allow_blank=False, compact=True)
-        engines = [(name, name) for name in ENGINES]
-        self._engine = Select(engines, allow_blank=False, compact=True, id="engine")
+        self._from = choice([("detect", ANY_LANGUAGE)], id="from")
+        self._into = choice([("all others", ANY_LANGUAGE)], id="into")
+        self._beam = choice([(str(n), n) for n in BEAMS], DEFAULT_BEAM)
+        self._engine = choice([(name, name) for name in ENGINES], id="engine")
 
     def compose(self) -> ComposeResult:
-        selects: dict[str, Select[Any]] = {
-            "From": self._from,
-            "Into": self._into,
-            "Beam": self._beam,
-            "Engine": self._engine,
-        }
+        selects = {"From": self._from, "Into": self._into, "Beam": self._beam, "Engine": self._engine}
         for label, select in selects.items():
             yield Static(label, classes="choice")
             yield select

@@ -9,11 +9,12 @@ from textual.content import Content
 from textual.widgets import OptionList, Static, Tab, Tabs
 
 from tui.labels import MUTED, hanging, marked_against, paragraphs, plain, stacked
+from tui.widgets.frames import panel
 from tui.widgets.heat_map import heat_map
+from tui.workspace import Kept
 
 TITLES = {"alternatives": "Alternatives", "attention": "Attention", "history": "History"}
 NO_MAP = "A map needs a run. The network also needs full cross-attention, and a text not too long."
-Kept = tuple[str, str, str]  # a language, a text in it, and its translation
 
 
 class Details(Vertical):
@@ -26,18 +27,9 @@ class Details(Vertical):
         tabs.can_focus = False
         yield tabs
         with Container(id="translation-details"):
-            yield VerticalScroll(self._hypotheses, id="alternatives", classes="panel detail")
-            yield OptionList(id="history", classes="panel detail")
-            yield ScrollableContainer(self._map, id="attention", classes="panel detail")
-
-    def on_mount(self) -> None:
-        for id, title in TITLES.items():
-            self.query_one(f"#{id}").border_title = title
-        self.query_one("#history").border_subtitle = "enter keeps a text"
-
-    @property
-    def all_fit(self) -> bool:
-        return self.screen.has_class("-wide", "-tall")
+            yield panel(VerticalScroll(self._hypotheses, id="alternatives"), TITLES["alternatives"])
+            yield panel(OptionList(id="history"), TITLES["history"], "enter keeps a text")
+            yield panel(ScrollableContainer(self._map, id="attention"), TITLES["attention"])
 
     @on(Tabs.TabActivated)
     def open_tab(self, event: Tabs.TabActivated) -> None:
@@ -52,7 +44,7 @@ class Details(Vertical):
         self._hypotheses.update(paragraphs(error, "$text-error"))
 
     def show_alternatives(self, found: list[tuple[str, float]], translation: str) -> None:
-        width = self.screen.size.width // (2 if self.all_fit else 1) - 6
+        width = self.screen.size.width // (2 if self.screen.has_class("-wide", "-tall") else 1) - 6
         rows = [(plain(f"{score:6.2f}  ", MUTED), marked_against(one, translation)) for one, score in found]
         self._hypotheses.update(stacked([line for row in rows for line in hanging(*row, width)]))
 

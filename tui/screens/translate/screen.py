@@ -12,16 +12,19 @@ from textual.widgets import OptionList, Select, Tabs, TextArea
 
 from tui import backend
 from tui.backend import MumtError, error_text
-from tui.children import TranslationProcess
 from tui.dialogs import AskFile
-from tui.labels import TERMS, plain
-from tui.messages import ChooseModel, OpenFileTranslator, OpenReview
-from tui.notices import say
+from tui.labels import TERMS, model_name, plain
+from tui.notices import errors_to, reporting_errors, say
 from tui.page import BACK, Page
+from tui.screens.model_choice import ModelChoice
+from tui.screens.review.screen import ask_for_review
 from tui.screens.translate.choices import Choices
-from tui.screens.translate.details import Details, Kept
+from tui.screens.translate.details import Details
 from tui.screens.translate.results import Answer, Results
+from tui.screens.translate_file import TranslateFile
+from tui.widgets.frames import panel
 from tui.widgets.text_entry import SentenceArea
+from tui.workspace import Workspace
 
 ALTERNATIVES = 4
 TYPING_PAUSE = 0.2  # seconds
@@ -55,10 +58,9 @@ class Translate(Page):
     ]
     AUTO_FOCUS = "SentenceArea"
 
-    def __init__(self, translator: TranslationProcess, model: Path, kept: list[Kept]) -> None:
-        """`kept` is the history, newest first, which outlasts the screen."""
-        super().__init__()
-        self._translator, self._model, self._kept = translator, model, kept
+    def __init__(self, workspace: Workspace, model: Path) -> None:
+        super().__init__(workspace)
+        self._model, self._kept = model, workspace.kept
         self._languages: list[str] = []  # empty until the model is loaded
         self._language = ""  # the text's: as chosen, as detected, or as last known
         self._terms: str | None = None
@@ -71,14 +73,12 @@ class Translate(Page):
         self._recalled = -1
 
     def crumbs(self) -> list[str]:
-        return [self._model.parent.name if self._model.name.isdecimal() else self._model.name, "translate"]
+        return [model_name(self._model), "translate"]
 
     def body(self) -> ComposeResult:
         yield self._choices
         with Container(id="translating"):
-            with Container(id="text", classes="panel") as panel:
-                panel.border_title = "Text"
-                yield self._text
+            yield panel(Container(self._text, id="text"), "Text")
             yield self._results
         yield self._details
 
@@ -101,7 +101,7 @@ class Translate(Page):
         self._results.say("◌ loading the model…", "$text-accent")
         self._results.clear_options().answers.clear()
         try:
-            self._languages = await self._translator.call("load", self._model)
+            self._languages = await self._call("load")
         except (MumtError, OSError) as error:
             self._load_failed = True
             self._results.show_error(error_text(error))
@@ -117,7 +117,7 @@ class Translate(Page):
             self.translate()
 
     async def _call(self, call: str, **arguments: Any) -> Any:
-        return await self._translator.call(call, self._model, **arguments)
+        return await self.workspace.translator.call(call, self._model, **arguments)
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -127,19 +127,16 @@ class Translate(Page):
     async def translate(self) -> None:
         text, self._asked = self._text.text.strip(), None
         self.workers.cancel_group(self, "details")
-        try:
-            if text:
-                self._results.say("◌ translating…", "$text-accent")
-                await asyncio.sleep(TYPING_PAUSE)
+        if text:
+            self._results.say("◌ translating…", "$text-accent")
+            await asyncio.sleep(TYPING_PAUSE)
+        with errors_to(self._results.show_error):
             await self._answer(text)
-        except (MumtError, OSError) as error:
-            self._results.show_error(error_text(error))
-            return
-        self._asked = text
-        self._results.show(text)
-        version = "" if self._loaded_at is None else f" · {_version(self._loaded_at)}"
-        self._results.say(f"● ready{version}", "$text-success")
-        self.explain()
+            self._asked = text
+            self._results.show(text)
+            version = "" if self._loaded_at is None else f" · {_version(self._loaded_at)}"
+            self._results.say(f"● ready{version}", "$text-success")
+            self.explain()
 
     async def _answer(self, text: str) -> None:
         """Old answers stay on screen until new ones replace them."""
@@ -174,9 +171,6 @@ class Translate(Page):
             self.explain()
 
     @on(OptionList.OptionHighlighted, "#results")
-    def choose_translation(self) -> None:
-        self.explain()
-
     @work(exclusive=True, group="details")
     async def explain(self) -> None:
         """The alternatives and the heat map of the chosen translation."""
@@ -185,15 +179,13 @@ class Translate(Page):
         if not (text := self._asked) or not (to := self._results.chosen):
             return
         translation, options = self._results.translation, self._options
-        try:
+        with errors_to(self._details.show_error):
             count = max(options["beam"], ALTERNATIVES)
             found = await self._call("alternatives", text=text, to=to, n=count, **options)
             self._details.show_alternatives(found, translation)
             choice = {name: options[name] for name in ("engine", "source")}
             links = await self._call("alignment", text=text, translation=translation, to=to, **choice)
             self._details.show_links(links)
-        except (MumtError, OSError) as error:
-            self._details.show_error(error_text(error))
 
     @on(SentenceArea.Kept)
     def keep(self) -> None:
@@ -252,24 +244,25 @@ class Translate(Page):
         self.query_one(Tabs).action_next_tab()
 
     def action_terms(self) -> None:
-        def follow(path: str | None) -> None:
-            if path is not None:
-                self._terms = path or None
-                self.query_one("#text").border_subtitle = plain(path and f"terms: {Path(path).name}")
-                self.retranslate()
+        def follow(path: str) -> None:
+            self._terms = path or None
+            self.query_one("#text").border_subtitle = plain(path and f"terms: {Path(path).name}")
+            self.retranslate()
 
         about = f"{TERMS} Clear the field to follow none."
-        self.app.push_screen(AskFile("Terms", about, "Follow", self._terms or ""), follow)
+        AskFile("Terms", about, "Follow", self._terms or "").open(follow)
 
     def action_file(self) -> None:
         if self._languages:
             to = self._results.chosen or self._choices.into or self._languages[-1]
-            self.post_message(OpenFileTranslator(self._model, self._languages, to, self._options))
+            self.app.push_screen(
+                TranslateFile(self.workspace, self._model, self._languages, to, self._options)
+            )
         else:
             say(self.app, "The model is not loaded yet.")
 
     def action_review(self) -> None:
-        self.post_message(OpenReview(None, self._model))
+        ask_for_review(self, self._model)
 
     def action_model(self) -> None:
         def switch(model: Path) -> None:
@@ -277,4 +270,5 @@ class Translate(Page):
             self.retitle()
             self.load()
 
-        self.post_message(ChooseModel(switch, first=self._model))
+        with reporting_errors(self.app):
+            ModelChoice(self.workspace.runs(first=self._model)).open(switch)

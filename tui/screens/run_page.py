@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 from textual.binding import Binding
 from textual.content import Content
@@ -10,19 +11,16 @@ from tui import backend
 from tui.backend import RunFolder, RunSummary
 from tui.dialogs import Confirm, MoreBudget
 from tui.labels import plain, shell_equal, short_path, stacked
-from tui.messages import (
-    ChangeRun,
-    LaunchRun,
-    OpenComparison,
-    OpenExport,
-    OpenForm,
-    OpenImprovement,
-    OpenReview,
-    OpenTranslator,
-)
-from tui.notices import reporting_errors
+from tui.messages import ChangeRun, LaunchRun
+from tui.notices import refuses_training, reporting_errors
 from tui.page import Page
-from tui.workspace import Workspace
+from tui.screens.compare import Compare
+from tui.screens.export import Export
+from tui.screens.improve import Improve
+from tui.screens.model_choice import ModelChoice
+from tui.screens.new_run.screen import NewRun
+from tui.screens.review.screen import ask_for_review
+from tui.screens.translate.screen import Translate
 
 RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete", "improve")
 RUN_BINDINGS = [
@@ -43,10 +41,6 @@ RUN_BINDINGS = [
 class RunPage(Page):
     SHOWN_IF_WIDE = ("improve", "compare")
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-
     @property
     def run(self) -> RunSummary | None:
         raise NotImplementedError
@@ -54,7 +48,7 @@ class RunPage(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in RUN_ACTIONS:
             return True
-        state = self._workspace.state_of(self.run) if self.run else None
+        state = self.workspace.state_of(self.run) if self.run else None
         if state in (None, "broken"):
             return state == "broken" and action == "delete"
         if action == "stop":
@@ -62,14 +56,21 @@ class RunPage(Page):
         return action != "resume" or state in ("stopped", "finished", "failed", "dead")
 
     def action_translate(self) -> None:
-        self.post_message(OpenTranslator(self.run.path if self.run and not self.run.damage else None))
+        def show(model: Path) -> None:
+            self.app.push_screen(Translate(self.workspace, model))
+
+        if self.run and not self.run.damage:
+            show(self.run.path)
+        else:
+            with reporting_errors(self.app):
+                ModelChoice(self.workspace.runs()).open(show)
 
     def action_review(self) -> None:
-        self.post_message(OpenReview(None, self.run.path if self.run else None))
+        ask_for_review(self, self.run.path if self.run else None)
 
     def action_improve(self) -> None:
-        if run := self.run:
-            self.post_message(OpenImprovement(run.path))
+        if (run := self.run) and not refuses_training(self.app):
+            self.app.push_screen(Improve(self.workspace, run.path))
 
     def action_stop(self) -> None:
         if run := self.run:
@@ -86,45 +87,35 @@ class RunPage(Page):
         with reporting_errors(self.app):
             config = backend.config_of(run)
             if run.state == "finished":
-                question = MoreBudget(run.name, *backend.budget_of(config))
-                self.app.push_screen(question, lambda override: resume(override) if override else None)
+                MoreBudget(run.name, *backend.budget_of(config)).open(resume)
             else:
                 resume()
 
     def action_export(self) -> None:
-        if run := self.run:
-            self.post_message(OpenExport(run))
+        if (run := self.run) and not refuses_training(self.app):
+            self.app.push_screen(Export(self.workspace, run))
 
     def action_clone(self) -> None:
-        if run := self.run:
+        if (run := self.run) and not refuses_training(self.app):
             with reporting_errors(self.app):
-                self.post_message(OpenForm(backend.settings_of(str(backend.config_of(run))), run.name))
+                settings = backend.settings_of(str(backend.config_of(run)))
+                self.app.push_screen(NewRun(self.workspace, settings, run.name))
 
     def action_compare(self) -> None:
         if run := self.run:
-            self.post_message(OpenComparison(run.path))
+            self.app.push_screen(Compare(self.workspace, run.path))
 
     def action_delete(self) -> None:
         if not (run := self.run):
             return
 
-        def delete(confirmed: bool | None) -> None:
-            if confirmed:
-                job = partial(asyncio.to_thread, backend.delete_run, run.path)
-                self.post_message(ChangeRun(run.path, "deleting", job))
-
+        delete = ChangeRun(run.path, "deleting", partial(asyncio.to_thread, backend.delete_run, run.path))
+        warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
+        spared = plain("Exports, corpora and your own files in it stay.")
+        text = stacked([warning, spared, Content(), shell_equal("delete", run.path)])
         with reporting_errors(self.app):
             backend.check_deletable(run.path)
-            warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
-            text = stacked(
-                [
-                    warning,
-                    plain("Exports, corpora and your own files in it stay."),
-                    Content(),
-                    shell_equal("delete", run.path),
-                ]
-            )
-            self.app.push_screen(Confirm("Delete this run?", text, "Delete", "Keep", dangerous=True), delete)
+            Confirm("Delete this run?", text, "Delete", "Keep").open(lambda _: self.post_message(delete))
 
 
 async def _stop(run: RunFolder) -> None:
