@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tf_mumt.errors import MumtError
-from tf_mumt.runs.answers import Progress, answer_once, explained, refusal, take_stdout
+from tf_mumt.runs.answers import Answer, Progress, answer_once, explained, refusal, take_stdout
 
 if TYPE_CHECKING:
     from tf_mumt.translation.translator import Translator
@@ -142,12 +142,16 @@ def do(request: str | bytes, progress: Progress = lambda done, total: None) -> A
 
 def _answer_each_line() -> None:
     answers = take_stdout()
+
+    def send(answer: Answer) -> None:
+        print(json.dumps(answer), file=answers, flush=True)
+
     for line in sys.stdin.buffer:
         try:
-            answer = {"result": do(line)}
+            answer = {"result": do(line, lambda *counts: send({"progress": counts}))}
         except Exception as error:  # one bad request must not cost the loaded model
             answer = refusal(explained(error) or MumtError(f"{type(error).__name__}: {error}"))
-        print(json.dumps(answer), file=answers, flush=True)
+        send(answer)
 
 
 if __name__ == "__main__":

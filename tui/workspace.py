@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tui.backend import ConfigError, RunFolder, RunListing, RunSummary
-from tui.children import TranslationProcess
+from tui.children import Child
 from tui.history import History
 
 MOST_HISTORIES = 12
@@ -15,7 +15,7 @@ class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.changing: dict[Path, str] = {}  # runs in a passing state, such as "stopping"
-        self.translator = TranslationProcess()
+        self.translator = Child()
         self.kept: list[Kept] = []  # the history of typed texts, newest first
         self._listing = RunListing(folder)
         self._histories: dict[tuple[Path, float], History] = {}

@@ -5,7 +5,7 @@ import pytest
 from tests.translation.loading import load_once
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.review.sheets.reading import read_sheet
-from tui.children import TranslationProcess, run_child
+from tui.children import Child, run_child
 
 TEXTS = ["The dog sees a cat.", "", "a [/ b \u2028 犬"]
 
@@ -16,28 +16,32 @@ def test_the_process_agrees_with_python_and_outlasts_errors_cancelling_and_its_o
     expected = load_once(trained_run).translate(TEXTS, to="de")
 
     async def script():
-        process = TranslationProcess()
+        process = Child()
         try:
-            killed = asyncio.create_task(process.call("load", trained_run))
-            while process._child is None:
+            killed = asyncio.create_task(process.call("load", model=trained_run))
+            while process._process is None:
                 await asyncio.sleep(0.01)
-            process._child.kill()
+            process._process.kill()
             with pytest.raises(MumtError, match="killed by signal 9"):
                 await killed
             with pytest.raises(ModelError, match="is not a model"):
-                await process.call("load", tmp_path)
+                await process.call("load", model=tmp_path)
             with pytest.raises(MumtError, match="Unknown language 'xx'"):
-                await process.call("translate", trained_run, texts=TEXTS, to="xx", beam=4)
-            stale = asyncio.create_task(process.call("translate", trained_run, texts=["A"], to="fr", beam=4))
+                await process.call("translate", model=trained_run, texts=TEXTS, to="xx", beam=4)
+            stale = asyncio.create_task(
+                process.call("translate", model=trained_run, texts=["A"], to="fr", beam=4)
+            )
             await asyncio.sleep(0.001)
             stale.cancel()
-            assert await process.call("translate", trained_run, texts=TEXTS, to="de", beam=4) == expected
+            assert (
+                await process.call("translate", model=trained_run, texts=TEXTS, to="de", beam=4) == expected
+            )
             links = await process.call(
-                "alignment", trained_run, text=TEXTS[0], translation=expected[0], to="de"
+                "alignment", model=trained_run, text=TEXTS[0], translation=expected[0], to="de"
             )
             assert len(links["weights"]) == len(expected[0].split())
-            assert await process.call("identify", trained_run, text=expected[0]) == "de"
-            draft = await process.call("draft", trained_run, text=TEXTS[0], to="de", source="en")
+            assert await process.call("identify", model=trained_run, text=expected[0]) == "de"
+            draft = await process.call("draft", model=trained_run, text=TEXTS[0], to="de", source="en")
             (own,) = load_once(trained_run).drafts(TEXTS[:1], "de", source="en")
             assert draft == {
                 "text": own.text,

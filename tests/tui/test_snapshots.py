@@ -11,7 +11,6 @@ import tui
 from tests.tui.conftest import CONFIG
 
 SMALL, LARGE = (80, 24), (140, 40)
-SIZES = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "140x40"])
 RUN, TRANSLATE = ("enter", "tokens a second"), ("t", "● ready")
 FOLDER = [
     ("n", "Your files"),
@@ -24,18 +23,27 @@ REVIEW = [("v", "Review a sheet"), ("'book.xlsx'", "book"), ("enter", "Five"), (
 SCREENS = {
     "runs": ["Runs"],
     "charts": ["Run", RUN],
-    "scores": ["Run", RUN, ("2", "translates by default")],
-    "log": ["Run", RUN, ("5", "Evaluated step 600")],
     "compare": ["Compare", ("o", "▲ baseline")],
     "form": ["NewRun", *FOLDER],
-    "check": ["Check", ("c", "a.de"), ("ctrl+s", "Warnings")],
-    "export": ["Export", ("e", "Export for TF Serving")],
     "translate": ["Translate", TRANSLATE, ("ctrl+s", "-0.21")],
-    "file": ["TranslateFile", TRANSLATE, ("ctrl+o", "Write to"), ("'a.en'", "a.en.fr"), ("enter", "Wrote")],
     "review": ["Review", *REVIEW],
 }
 # These look alike at any size.
 SMALL_ONLY = {
+    "scores": ["Run", RUN, ("2", "translates by default")],
+    "log": ["Run", RUN, ("5", "Evaluated step 600")],
+    "check": ["Check", ("c", "a.de"), ("ctrl+s", "Warnings")],
+    "export": ["Export", ("e", "Export for TF Serving")],
+    "file": ["TranslateFile", TRANSLATE, ("ctrl+o", "Write to"), ("'a.en'", "a.en.fr"), ("enter", "Wrote")],
+    "exported": ["Export", ("down e", "Export for TF Serving"), ("enter", "Serve it")],
+    "deleted": ["Runs", ("down d", "Delete this run?"), ("y", "notes.csv")],
+    "saved": [
+        "Review",
+        REVIEW[0],
+        ("'runs/baseline/notes.csv'", "notes"),
+        ("enter", "Yes"),
+        ("! ctrl+s", "Saved"),
+    ],
     "e-step": ["Run", RUN, ("3", "↳ latent")],
     "lexicon": ["Run", RUN, ("4", "chien")],
     "config": ["Run", RUN, ("6", "monolingual")],
@@ -63,7 +71,15 @@ CHECKED = {
     "advice": ["There is no word list for de. Give one as data.dictionaries."],
     "files": [{"file": "a.de", "setting": "data.monolingual.de", "format": "text", "notes": []}],
 }
-TRANSLATED = {"texts": 40, "rows": 40, "doubtful": 8, "notices": []}
+ANNOTATED = "source (en),draft (de),correction (de),notes\nYes,Ja,,too formal?\n"
+EXPORTED = {
+    "path": "saved_models/baseline/1",
+    "checks": ["It uses only ops that TF Serving has.", "A fresh process gave the run's translations."],
+    "warnings": [],
+    "commands": ["docker run --rm -p 8501:8501 tensorflow/serving", "curl localhost:8501/v1/models/baseline"],
+}
+TRANSLATED = {"texts": 40, "rows": 40, "doubtful": 8}
+TRANSLATED["notices"] = ["a.en.fr was there and differs. It is kept as a.en.backup-1.fr."]
 TRANSLATED["unplaced"] = [
     "no place was found for bridge → passerelle in 'A small dog runs across the bridge. 7'"
 ]
@@ -82,10 +98,11 @@ def test_every_screen_and_dialog_has_a_snapshot():
 def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user, monkeypatch, screen, size):
     monkeypatch.setattr("tui.screens.check.run_child", AsyncMock(return_value=CHECKED))
     monkeypatch.setattr("tui.screens.translate_file.run_child", AsyncMock(return_value=TRANSLATED))
+    monkeypatch.setattr("tui.screens.export.run_child", AsyncMock(return_value=EXPORTED))
     monkeypatch.setattr("tui.backend.config_yaml", lambda *_: CONFIG)  # the real one has absolute paths
     kind, *steps = (SCREENS | SMALL_ONLY)[screen]
     make_run("captions", "running", steps=600)
-    make_run("baseline", pace=0.5)
+    (make_run("baseline", pace=0.5).path / "notes.csv").write_text(ANNOTATED)
     make_run("wider", "stopped", steps=400)
     make_run("too-fast", "failed", steps=200, reason="The loss is not a number.")
     make_run("rebooted", "dead", steps=800)
@@ -100,14 +117,12 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
             await user.sees(text)
         await user.until(lambda: not pilot.app.workers)
         assert type(pilot.app.screen).__name__ == kind
-        await pilot.pause()
 
     assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)
 
 
-@SIZES
 @pytest.mark.parametrize("tab", ["charts", "scores"])
-def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_run, as_user, tab, size):
+def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_run, as_user, tab):
     async def go_there(pilot):
         user = as_user(pilot)
         await user.sees("aligning the embeddings…")
@@ -117,13 +132,9 @@ def test_a_preparing_run_looks_as_it_did(snap_compare, scripted_app, preparing_r
             await user.press("2")
             await user.sees("translates by default")
         await user.until(lambda: not pilot.app.workers)
-        await pilot.pause()
 
-    assert snap_compare(scripted_app, terminal_size=size, run_before=go_there)
+    assert snap_compare(scripted_app, run_before=go_there)
 
 
-@SIZES
-def test_the_empty_state_looks_as_it_did(snap_compare, scripted_app, as_user, size):
-    assert snap_compare(
-        scripted_app, terminal_size=size, run_before=lambda pilot: as_user(pilot).sees("n New")
-    )
+def test_the_empty_state_looks_as_it_did(snap_compare, scripted_app, as_user):
+    assert snap_compare(scripted_app, run_before=lambda pilot: as_user(pilot).sees("n New"))

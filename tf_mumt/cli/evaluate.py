@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tf_mumt.cli.score_tables import describe
 from tf_mumt.cli.terminal import show
-from tf_mumt.cli.translating import add_search_arguments, load_translator, progress_bar
+from tf_mumt.cli.translating import add_model_argument, add_search_arguments, load_translator, progress_bar
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.evaluation.grid import (
     EvaluationSet,
@@ -28,9 +28,7 @@ _WITH_FILES = "Give a test set: mumt evaluate MODEL --to LANG SOURCE REFERENCE."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", type=Path, help="a run, a SavedModel, a lite file or a .keras file"
-    )
+    add_model_argument(parser)
     parser.add_argument(
         "source",
         metavar="SOURCE",

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from tf_mumt.cli.terminal import show, tell
+from tf_mumt.cli.translating import add_engine_argument
 from tf_mumt.export import formats
-from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.folder import RunFolder
 
 
@@ -24,9 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=formats.FORMATS,
         help="lite is one file that translates without TensorFlow (default: saved-model, unless --out ends in .mumt)",
     )
-    parser.add_argument(
-        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
-    )
+    add_engine_argument(parser)
     parser.add_argument(
         "--with-corrections",
         action="store_true",

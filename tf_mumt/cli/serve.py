@@ -8,9 +8,14 @@ from collections.abc import Sized
 from pathlib import Path
 
 from tf_mumt.cli.terminal import notify, show, tell
-from tf_mumt.cli.translating import add_terms_argument, load_translator, number_in
+from tf_mumt.cli.translating import (
+    add_engine_argument,
+    add_model_argument,
+    add_terms_argument,
+    load_translator,
+    number_in,
+)
 from tf_mumt.errors import MumtError
-from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.server.app import make_app
 from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
 from tf_mumt.server.service import Service
@@ -24,7 +29,7 @@ SPARE_THREADS = 16
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a run, an export or a model's file")
+    add_model_argument(parser)
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s, this machine alone")
     parser.add_argument(
         "--port",
@@ -33,9 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=5000,
         help="default: 5000; 0 takes a free one",
     )
-    parser.add_argument(
-        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
-    )
+    add_engine_argument(parser)
     add_terms_argument(parser)
     parser.add_argument(
         "--key-file", metavar="FILE", type=Path, help="holds the key that clients must send as api_key"

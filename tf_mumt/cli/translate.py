@@ -11,6 +11,7 @@ from typing import Any
 
 from tf_mumt.cli.terminal import notify
 from tf_mumt.cli.translating import (
+    add_model_argument,
     add_search_arguments,
     add_terms_argument,
     load_translator,
@@ -35,9 +36,7 @@ _LINE_ENDS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", type=Path, help="a run, a SavedModel, a lite file or a .keras file"
-    )
+    add_model_argument(parser)
     parser.add_argument(
         "file",
         metavar="FILE",
@@ -201,17 +200,12 @@ def _wants_the_prompt(arguments: argparse.Namespace) -> bool:
 def _records(
     translator: Translator, drafter: Drafter, lines: list[str], arguments: argparse.Namespace
 ) -> Iterable[Record]:
-    to, n, batch_size, source = (
-        arguments.to,
-        arguments.n_best or 1,
-        arguments.batch_size,
-        arguments.source_language,
-    )
+    to, n, batch_size = arguments.to, arguments.n_best or 1, arguments.batch_size
     drafts: list[Draft] = []
     if arguments.sample:
         found = translator.sample(lines, to, n, arguments.temperature or 1.0, arguments.seed or 0, batch_size)
         if arguments.json:
-            drafts = translator.as_drafts(lines, found, to, engine=NETWORK, source=source)
+            drafts = translator.as_drafts(lines, found, to, engine=NETWORK, source=arguments.source_language)
     elif arguments.json:
         drafts = drafter.drafts(lines)
         found = [draft.alternatives for draft in drafts]

@@ -1,4 +1,4 @@
-"""What `mumt translate` and `mumt evaluate` share."""
+"""What the commands that use a model share."""
 
 import argparse
 import sys
@@ -14,6 +14,16 @@ from tf_mumt.translation.translator import Translator
 Number = TypeVar("Number", int, float)
 
 
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    kinds = "a run, a SavedModel, a lite file or a .keras file"
+    parser.add_argument("model", metavar="MODEL", type=Path, help=kinds)
+
+
+def add_engine_argument(parser: argparse.ArgumentParser) -> None:
+    best = "auto, the default, takes each direction's best"
+    parser.add_argument("--engine", choices=ENGINES, default=AUTO, help=best)
+
+
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from",
@@ -21,9 +31,7 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LANG",
         help="the source language (default: identified for each line)",
     )
-    parser.add_argument(
-        "--engine", choices=ENGINES, default=AUTO, help="auto, the default, takes each direction's best"
-    )
+    add_engine_argument(parser)
     parser.add_argument(
         "--beam",
         metavar="N",

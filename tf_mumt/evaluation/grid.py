@@ -91,7 +91,7 @@ def score_direction(
         "copy": {"bleu": copy.bleu, "chrf": copy.chrf},
         "warnings": warnings,
         "against": [
-            {"model": name, "bleu": other.bleu, "chrf": other.chrf, **difference._asdict(), "warnings": own}
+            {"model": name, "bleu": other.bleu, "chrf": other.chrf, **difference, "warnings": own}
             for name, other, difference, own in zip(
                 names[1:], others, differences, other_warnings, strict=True
             )

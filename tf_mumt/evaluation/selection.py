@@ -1,5 +1,6 @@
 """One evaluation of all directions, and the single score that chooses the best checkpoint."""
 
+from collections.abc import Callable, Iterable
 from statistics import fmean
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from tf_mumt.runs.engines import Engine, EngineChoice, RescoringWeights
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores
 
 MOST_LISTED = 6
+HELD_OUT = {"copy": "copying", "phrases": "phrases", "network": "network", "both": "both"}
 PHRASES_REMEDY = "Check that each corpus holds only its own language, and add pairs, a word list or text"
 
 
@@ -56,13 +58,9 @@ class Evaluation(NamedTuple):
     @property
     def metric(self) -> str:
         referenced = {direction.chrf is not None for direction in self.directions}
-        return (
-            "chrF or round trip"
-            if len(referenced) > 1
-            else "chrF"
-            if True in referenced
-            else "round-trip chrF"
-        )
+        if len(referenced) > 1:
+            return "chrF or round trip"
+        return "chrF" if True in referenced else "round-trip chrF"
 
     @property
     def choice(self) -> EngineChoice:
@@ -91,27 +89,24 @@ class Evaluation(NamedTuple):
         lines = []
         for each in self.directions:
             if (scores := each.held_out) and scores.kind != "synthetic":
-                named = {
-                    "copying": scores.copy,
-                    "phrases": scores.phrases,
-                    "network": scores.network,
-                    "both": scores.both,
-                }
                 listed = ", ".join(
                     f"{name} {value:.1f}{' (used)' * (name == each.engine)}"
-                    for name, value in named.items()
-                    if value is not None
+                    for key, name in HELD_OUT.items()
+                    if (value := getattr(scores, key)) is not None
                 )
                 lines.append(f"  {each.name}: {listed}")
         return "\n".join(["chrF on held-out pairs:", *lines]) if lines else ""
 
     def warnings(self) -> list[str]:
+        return self.by_fault(lambda direction: (f"the model {each}" for each in direction.warnings()))
+
+    def by_fault(self, faults: Callable[[DirectionResult], Iterable[str]]) -> list[str]:
         """Directions with the same fault share a line."""
         names: dict[str, list[str]] = {}
         for direction in self.directions:
-            for warning in direction.warnings():
-                names.setdefault(warning, []).append(direction.name)
-        return [f"{', '.join(directions)}: the model {warning}." for warning, directions in names.items()]
+            for fault in faults(direction):
+                names.setdefault(fault, []).append(direction.name)
+        return [f"{', '.join(directions)}: {fault}." for fault, directions in names.items()]
 
     def scalars(self) -> dict[str, float]:
         scalars = {"score": self.score}

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 from sacrebleu.significance import PairedTest, Result
 
@@ -13,16 +13,10 @@ RESAMPLES = 1_000
 MOST_LINES = 20_000
 
 
-class Difference(NamedTuple):
-    """The p-value of each metric's difference from the baseline."""
-
-    bleu_p: float
-    chrf_p: float
-
-
 def paired_bootstrap(
     baseline: Sequence[str], others: Sequence[Sequence[str]], references: Sequence[str], language: str
-) -> list[Difference]:
+) -> list[dict[str, float]]:
+    """For each of the others, the p-value of each metric's difference from the baseline."""
     logging.getLogger("sacrebleu").setLevel(logging.WARNING)
     bleu, chrf = metrics(references, language)
     systems = [(str(index), lines) for index, lines in enumerate([baseline, *others])]
@@ -33,4 +27,4 @@ def paired_bootstrap(
         # sacreBLEU gives its smallest p-value, not its largest, to a system that never differs.
         return [1.0 if other.score == first.score else cast(float, other.p_value) for other in rest]
 
-    return list(map(Difference, p_values("BLEU"), p_values("chrF2")))
+    return [{"bleu_p": a, "chrf_p": b} for a, b in zip(p_values("BLEU"), p_values("chrF2"), strict=True)]

@@ -1,6 +1,5 @@
 """What a finished run has to own up to, each with what would help."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from tf_mumt.evaluation.selection import DirectionResult, Evaluation
@@ -14,15 +13,8 @@ MORE_DATA = (
 
 
 def shortcomings(evaluation: Evaluation, passes: float) -> list[str]:
-    """`passes` are the network's, over the training text. Directions with the same fault share a line."""
-    names: dict[str, list[str]] = defaultdict(list)
-    for direction in evaluation.directions:
-        for fault in _faults(direction, passes):
-            names[fault].append(direction.name)
-    return [
-        *evaluation.warnings(),
-        *(f"{', '.join(directions)}: {fault}." for fault, directions in names.items()),
-    ]
+    """`passes` are the network's, over the training text."""
+    return evaluation.warnings() + evaluation.by_fault(lambda direction: _faults(direction, passes))
 
 
 def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:

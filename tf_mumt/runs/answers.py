@@ -89,15 +89,11 @@ def refusal(error: MumtError) -> Answer:
     return {"error": fields}
 
 
-def answer_once(job: Callable[[Progress], Any]) -> int:
+def answer_once(job: Callable[[], Any]) -> int:
     """The whole life of a child that has one job. Gives its exit code."""
     answers = take_stdout()
-
-    def report(done: int, total: int) -> None:
-        print(json.dumps({"progress": [done, total]}), file=answers, flush=True)
-
     try:
-        answer, exit_code = {"result": job(report)}, 0
+        answer, exit_code = {"result": job()}, 0
     except Exception as caught:
         if (error := explained(caught)) is None:
             raise

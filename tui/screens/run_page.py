@@ -45,6 +45,12 @@ class RunPage(Page):
     def run(self) -> RunSummary | None:
         raise NotImplementedError
 
+    @property
+    def _chosen(self) -> RunSummary:
+        """For RUN_ACTIONS, which `check_action` allows only on a run."""
+        assert self.run
+        return self.run
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in RUN_ACTIONS:
             return True
@@ -69,21 +75,19 @@ class RunPage(Page):
         ask_for_review(self, self.run.path if self.run else None)
 
     def action_improve(self) -> None:
-        if (run := self.run) and not refuses_training(self.app):
-            self.app.push_screen(Improve(self.workspace, run.path))
+        if not refuses_training(self.app):
+            self.app.push_screen(Improve(self.workspace, self._chosen.path))
 
     def action_stop(self) -> None:
-        if run := self.run:
-            self.post_message(ChangeRun(run.path, "stopping", partial(_stop, RunFolder(run.path))))
+        path = self._chosen.path
+        self.post_message(ChangeRun(path, "stopping", partial(_stop, RunFolder(path))))
 
     def action_resume(self) -> None:
-        if not (run := self.run):
-            return
-
         def resume(*overrides: str) -> None:
             start = partial(backend.launch_detached, str(config), run.path, overrides)
             self.post_message(LaunchRun(run.path, start))
 
+        run = self._chosen
         with reporting_errors(self.app):
             config = backend.config_of(run)
             if run.state == "finished":
@@ -92,23 +96,20 @@ class RunPage(Page):
                 resume()
 
     def action_export(self) -> None:
-        if (run := self.run) and not refuses_training(self.app):
-            self.app.push_screen(Export(self.workspace, run))
+        if not refuses_training(self.app):
+            self.app.push_screen(Export(self.workspace, self._chosen))
 
     def action_clone(self) -> None:
-        if (run := self.run) and not refuses_training(self.app):
+        if not refuses_training(self.app):
             with reporting_errors(self.app):
-                settings = backend.settings_of(str(backend.config_of(run)))
-                self.app.push_screen(NewRun(self.workspace, settings, run.name))
+                settings = backend.settings_of(str(backend.config_of(self._chosen)))
+                self.app.push_screen(NewRun(self.workspace, settings, self._chosen.name))
 
     def action_compare(self) -> None:
-        if run := self.run:
-            self.app.push_screen(Compare(self.workspace, run.path))
+        self.app.push_screen(Compare(self.workspace, self._chosen.path))
 
     def action_delete(self) -> None:
-        if not (run := self.run):
-            return
-
+        run = self._chosen
         delete = ChangeRun(run.path, "deleting", partial(asyncio.to_thread, backend.delete_run, run.path))
         warning = plain(short_path(run.path), "bold") + " and its checkpoints will be gone for good."
         spared = plain("Exports, corpora and your own files in it stay.")

@@ -117,7 +117,7 @@ class Translate(Page):
             self.translate()
 
     async def _call(self, call: str, **arguments: Any) -> Any:
-        return await self.workspace.translator.call(call, self._model, **arguments)
+        return await self.workspace.translator.call(call, model=self._model, **arguments)
 
     @property
     def _options(self) -> dict[str, Any]:
