@@ -1,6 +1,7 @@
 """What can be checked of every page without running it."""
 
 import re
+from functools import cache
 
 import pytest
 import yaml
@@ -15,6 +16,7 @@ def places(page):
     return str(page.relative_to(ROOT))
 
 
+@cache
 def anchors(page):
     tokens = MarkdownIt().parse(page.read_text("utf-8"))
     titles = (tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open")
@@ -38,7 +40,7 @@ def test_every_link_within_the_project_leads_somewhere():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
-            if not target.exists() or (anchor and anchor not in anchors(target)):
+            if not target.exists() or (anchor and anchor not in anchors(target.resolve())):
                 broken.append(f"{places(page)}: {path}#{anchor}")
     assert broken == []
 

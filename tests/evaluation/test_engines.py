@@ -20,8 +20,9 @@ class Indifferent:
         return [-1.0] * len(sources)
 
 
-@pytest.fixture(scope="module")
-def comparison(trained_run):
+@pytest.fixture
+def comparison(trained_run, monkeypatch):
+    monkeypatch.setattr("tf_mumt.evaluation.engines.TRIAL_CHARACTERS", 8_000)
     run = RunFolder(trained_run)
     return EngineComparison(
         run, load_config(run.config), Vocabulary.load(run.vocabulary), PhraseTranslator.load(run.phrases)

@@ -66,3 +66,20 @@ def test_a_documents_process_agrees_with_python_and_reports_its_progress(trained
     assert files["output"].read_bytes() == (tmp_path / "python.md").read_bytes()
     assert steps == [(0, 2), (2, 2)] and result["rows"] == 2
     assert all("Wauwau" in row.draft for row in read_sheet(files["sheet"]).rows)
+
+
+def test_a_cancelled_document_is_interrupted_and_leaves_nothing(trained_run, tmp_path):
+    (tmp_path / "in").write_text("".join(f"The dog sees {number} cats.\n" for number in range(100_000)))
+    job = {"model": trained_run, "path": tmp_path / "in", "output": tmp_path / "out", "to": "de"}
+
+    async def script():
+        def progress(done, total):
+            if done and not task.cancelling():
+                task.cancel()
+
+        task = asyncio.create_task(run_child("translate_file", progress, engine="phrases", **job))
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    asyncio.run(script())
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from pathlib import Path
 from unittest.mock import AsyncMock
 
 import pytest
@@ -9,6 +10,7 @@ from textual.screen import Screen
 
 import tui
 from tests.tui.conftest import CONFIG
+from tf_mumt.export.saved_model.commands import serving_commands
 
 SMALL, LARGE = (80, 24), (140, 40)
 RUN, TRANSLATE = ("enter", "tokens a second"), ("t", "● ready")
@@ -74,9 +76,15 @@ CHECKED = {
 ANNOTATED = "source (en),draft (de),correction (de),notes\nYes,Ja,,too formal?\n"
 EXPORTED = {
     "path": "saved_models/baseline/1",
-    "checks": ["It uses only ops that TF Serving has.", "A fresh process gave the run's translations."],
+    "checks": [
+        "All 212 kinds of op are among those that TF Serving links.",
+        "A process without tf_mumt loaded it in a session and replayed 4 warm-up requests.",
+        "It gave the console's text and scores on all 96 rows, through every signature.",
+        "It leaves out the run's 12 corrected texts, which anyone who has it could read. "
+        "--with-corrections puts them in.",
+    ],
     "warnings": [],
-    "commands": ["docker run --rm -p 8501:8501 tensorflow/serving", "curl localhost:8501/v1/models/baseline"],
+    "commands": serving_commands(Path("/models/baseline"), ["de"]),
 }
 TRANSLATED = {"texts": 40, "rows": 40, "doubtful": 8}
 TRANSLATED["notices"] = ["a.en.fr was there and differs. It is kept as a.en.backup-1.fr."]

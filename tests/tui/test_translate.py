@@ -90,7 +90,7 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
         user.app.screen.query_one("Select").value = "phrases"
         await user.press("ctrl+s")
         await user.sees("Not yet.")
-        await user.press("tab", "tab", "tab", "space")
+        await user.press("tab", "tab", "tab", "enter", "down", "enter")
         await user.sees("--with-corrections")
         await user.press("ctrl+s", "shift+tab", "shift+tab", "shift+tab", "ctrl+l")
         await user.sees("captions.mumt")

@@ -5,13 +5,13 @@ from pathlib import Path
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button, Checkbox, Input, Static
+from textual.widgets import Button, Input, Select, Static
 
 from tui.backend import DEFAULT_EXPORTS, ENGINES, LITE_SUFFIX, MumtError, RunSummary, error_text
 from tui.children import run_child
-from tui.labels import MUTED, plain, shell_equal, short_path, stacked
+from tui.labels import MUTED, hanging, plain, shell_equal, short_path, stacked, warned
 from tui.notices import say
 from tui.page import BACK, Page
 from tui.screens.translate.screen import Translate
@@ -27,6 +27,8 @@ NOTES = {
     False: ("the folder's next version", "a lite file, which translates without TensorFlow"),
     True: ("one file, which translates without TensorFlow", "a folder for TF Serving"),
 }
+ABOUT_ENGINES = "The auto engine takes each direction's best."
+CORRECTIONS = [("left out", False), ("put in, for anyone who has the export to read", True)]
 
 
 class Export(Page):
@@ -59,9 +61,7 @@ class Export(Page):
         self._out_path = PathInput(str(DEFAULT_EXPORTS / run.name))
         self._out = Field("Save as", self._out_path)
         self._engine = Field("Engine", choice([(name, name) for name in ENGINES])).add_class("engine")
-        self._corrections = Checkbox(
-            "With the corrected sentences, which anyone who has it can read", compact=True
-        )
+        self._corrections = choice(CORRECTIONS)
         self._busy = False
         self._commands: list[str] = []
         self.exported: Path | None = None
@@ -70,11 +70,10 @@ class Export(Page):
         return [self._run.name, "export"]
 
     def body(self) -> ComposeResult:
-        with panel(HorizontalGroup(id="destination"), PANEL_TITLES[False]):
-            yield self._out
-            yield self._engine
-            yield Button("Export", "primary", compact=True, action="screen.export")
-        yield self._corrections
+        with panel(VerticalGroup(id="destination"), PANEL_TITLES[False]):
+            start = Button("Export", "primary", compact=True, action="screen.export")
+            yield HorizontalGroup(self._out, self._engine, start)
+            yield Field("Corrections", self._corrections)
         with VerticalScroll():
             yield Static(self._note(), id="checks", classes="panel")
             for number in (1, 2):
@@ -92,8 +91,8 @@ class Export(Page):
 
     def _note(self) -> Content:
         written, other = NOTES[self._lite]
-        lines = [f"Enter writes {written}. auto takes each direction's best.", f"Ctrl+L switches to {other}."]
-        options = ("--format", "lite") * self._lite + ("--with-corrections",) * self._corrections.value
+        lines = [f"Enter writes {written}.", f"Ctrl+L switches to {other}.", ABOUT_ENGINES]
+        options = ("--format", "lite") * self._lite + ("--with-corrections",) * bool(self._corrections.value)
         return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
 
     def action_switch_format(self) -> None:
@@ -102,7 +101,7 @@ class Export(Page):
         self._out_path.select_all()  # so that a typed name replaces the extension too
 
     @on(Input.Changed)
-    @on(Checkbox.Changed)
+    @on(Select.Changed)
     def follow_choices(self) -> None:
         self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
         if not (self._busy or self.exported):
@@ -135,10 +134,9 @@ class Export(Page):
         else:
             self.exported, self._commands = Path(export["path"]), export["commands"]
             checks.border_title = plain(f"Exported {short_path(self.exported)}")
-            passed = [Content.styled("✓ ", "$text-success") + plain(check) for check in export["checks"]]
-            checks.update(
-                stacked(passed + [plain(f"! {text}", "$text-warning") for text in export["warnings"]])
-            )
+            width, tick = self.size.width - 5, plain("✓ ", "$text-success")
+            passed = [line for check in export["checks"] for line in hanging(tick, plain(check), width)]
+            checks.update(stacked(passed + warned(export["warnings"], width)))
             panels = self.query(".command").results(Static)
             for shown, title, command in zip(panels, COMMAND_TITLES[lite], self._commands, strict=True):
                 shown.update(plain(command))
