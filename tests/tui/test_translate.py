@@ -87,7 +87,7 @@ def test_the_chosen_engine_translates_and_exports(scripted_app, make_run, drive,
         await user.sees("-0.21")
         await user.press("escape", "e")
         await user.sees("Export for TF Serving")
-        user.app.screen.query_one("Select").value = "phrases"
+        await user.fill(Engine="phrases")
         await user.press("ctrl+s")
         await user.sees("Not yet.")
         await user.press("tab", "tab", "tab", "enter", "down", "enter")
