@@ -103,11 +103,11 @@ def test_a_new_runs_export_holds_nothing_that_one_sentence_alone_has(version, tr
 
 @pytest.mark.parametrize("name", ["new.mumt", pytest.param("new", marks=pytest.mark.slow)])
 def test_a_released_runs_export_holds_neither_its_text_nor_its_corrections(name, tmp_path, capsys):
-    export, checks = exported(capsys, IMPROVED.path, tmp_path / name)
+    export, checks = exported(capsys, IMPROVED.path, tmp_path / name, "--engine=phrases")
     assert "leaves out the run's 2 corrected texts" in checks
     assert readable_share(stored_phrases(export, IMPROVED), RELEASE / "corpus") < 0.002
     assert corrections_in(export) == [False] * 4
-    assert "schuftet" in Translator.load(export).translate([CORRECTIONS[0].source], "de", engine="phrases")[0]
+    assert "schuftet" in Translator.load(export).translate([CORRECTIONS[0].source], "de")[0]
 
 
 def test_the_networks_export_leaves_the_corrections_out_too():
