@@ -229,7 +229,7 @@ class FullAttention(keras.layers.Layer):
         self, x: tf.Tensor, *kernels: keras.Variable, layout: Layout | None = None
     ) -> list[tf.Tensor]:
         """x times each kernel, in one product."""
-        x = linear(x, tf.concat([read(kernel, x.dtype) for kernel in kernels], axis=1))
+        x = linear(x, read(kernels[0], x.dtype, *kernels[1:]))
         heads = len(kernels) * self.heads
         if not isinstance(layout, Step):
             x = _swap(_reshaped(layout.pad(x) if layout else x, np.array([0, 0, heads, self.depth])))

@@ -5,7 +5,7 @@ takes ten times as long as the op itself, and no two batches of real text have t
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 import keras
@@ -15,6 +15,7 @@ from tf_mumt.onnx_ops import onnx_op
 
 ROW_BLOCK = 32
 _QUICK_GRADIENTS = ContextVar("quick_gradients", default=False)
+_READING: ContextVar[Callable[[], AbstractContextManager]] = ContextVar("reading", default=nullcontext)
 
 
 @contextmanager
@@ -27,8 +28,26 @@ def quick_gradients(wanted: bool = True) -> Iterator[None]:
         _QUICK_GRADIENTS.reset(token)
 
 
-def read(weight: keras.Variable, dtype: tf.DType | str) -> tf.Tensor:
-    return tf.cast(tf.convert_to_tensor(weight.value), dtype)
+def reading_here() -> Callable[[], AbstractContextManager]:
+    """A context for the body of a later loop, in which `read` adds its ops out here, where they run only once."""
+    here = nullcontext if tf.executing_eagerly() else tf.compat.v1.get_default_graph().as_default
+
+    @contextmanager
+    def reading() -> Iterator[None]:
+        token = _READING.set(here)
+        try:
+            yield
+        finally:
+            _READING.reset(token)
+
+    return reading
+
+
+def read(weight: keras.Variable, dtype: tf.DType | str, *beside: keras.Variable) -> tf.Tensor:
+    """With the columns of those `beside` it."""
+    with _READING.get()():
+        values = [tf.cast(tf.convert_to_tensor(each.value), dtype) for each in (weight, *beside)]
+        return tf.concat(values, axis=1) if beside else values[0]
 
 
 def in_whole_blocks(x: tf.Tensor) -> tf.Tensor:

@@ -73,7 +73,7 @@ class OutputLayer(keras.layers.Layer):
         else:  # cutting the filling off would take a pass over the logits, and another for its gradient
             logits = tf.matmul(in_whole_blocks(_only(states, chosen)), outputs.kernel)
         if outputs.bias is not None:
-            logits += outputs.bias
+            logits = tf.nn.bias_add(logits, outputs.bias)
         if not isinstance(layout, Step):
             return logits, cache
         logits = tf.reshape(logits, [-1, layout.hypotheses, tf.size(outputs.pieces)])
@@ -131,7 +131,9 @@ class OutputLayer(keras.layers.Layer):
             shares = tf.concat([tf.gather(shares, pieces), filling], 0)
             pieces = tf.concat([pieces, tf.cast(filling, tf.int64)], 0)
             embedded = tf.gather(table, pieces)
-            outputs = Outputs(pieces, tf.transpose(embedded), tf.math.log(shares))  # a call casts them
+            outputs = Outputs(
+                pieces, tf.transpose(tf.cast(embedded, self.compute_dtype)), tf.math.log(shares)
+            )
             rows.append(_only(tf.range(tf.size(labels)), chosen))
             losses.append(softmax_loss(self(decoded=decoded, outputs=outputs, chosen=chosen)[0], places))
             means.append(tf.matmul(shares[None] / tf.maximum(tf.reduce_sum(shares), 1), embedded))

@@ -16,7 +16,7 @@ from tf_mumt.layers.attention import KeyValueCache
 from tf_mumt.layers.blocks import BlockCache, DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
-from tf_mumt.layers.linear import read
+from tf_mumt.layers.linear import reading_here
 from tf_mumt.layers.norm import RMSNorm
 from tf_mumt.layers.output import Decoded, OutputLayer
 from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step, differs_from_above
@@ -213,12 +213,7 @@ class EncoderDecoder(keras.Model):
         outputs, listed, state = self.output_layer.start(
             source, language, self.shortlist if shortlisted else None
         )
-        # Read and cast here, so that a search's loop does not do it in every step.
-        weights = keras.StatelessScope(initialize_variables=False)
-        for weight in (weight for block in self.decoder for weight in block.weights):
-            weights.add_update(
-                (weight, read(weight, self.compute_dtype if weight.ndim > 1 else weight.dtype))
-            )
+        reading_once = reading_here()
 
         def step(
             tokens: tf.Tensor, position: tf.Tensor, context: Nest, cache: Nest
@@ -228,7 +223,7 @@ class EncoderDecoder(keras.Model):
             previous = tf.reshape(
                 take_along(listed.pieces, tokens) if listed else tf.gather(outputs.pieces, tokens), [-1]
             )
-            with weights:
+            with reading_once():
                 decoded, caches = self.decode(encoded, previous, position, language, layout, caches=caches)
             logits, state = self.output_layer(decoded=decoded, outputs=outputs, listed=listed, cache=state)
             return logits, (caches, state)
