@@ -1,6 +1,7 @@
 """The converted graphs in float32, driven by the lite loop, against the Keras network and its searches."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import tensorflow as tf
 
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.decoding import beam, greedy, limits
-from tf_mumt.export.lite.network import all_converted, as_arrays, in_language, named
+from tf_mumt.export.lite.network import all_converted, as_arrays, in_int8, in_language, named
 from tf_mumt.export.lite.tracing import network_functions, search_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.shortlist import Shortlist
@@ -63,7 +64,7 @@ def twins(name):
     )
     for weight in model.weights:
         weight.assign(rng.normal(0, 0.4, weight.shape))
-    model.shortlist = SHORTLIST if name == "default" else None
+    model.shortlist = SHORTLIST if name in ("default", "none") else None
     functions, graphs = searches()
     network = all_converted(network_functions(model, functions))
     graphs = graphs | named(
@@ -132,4 +133,18 @@ def test_a_sample_has_the_score_of_the_whole_softmax():
     totals = lite.log_probabilities(pairs, LANGUAGE)
     assert [each.log_probability for each in drawn] == pytest.approx(
         [totals[pair] for pair in pairs], abs=2e-3
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["full", "none"])
+def test_every_kind_of_network_keeps_its_scores_in_int8(name):
+    model, lite = twins(name)
+    arrays = in_int8(model, SimpleNamespace(encode=list), [row[:-1] for row in SOURCES])
+    rounded = LiteModel(Runtime(arrays.__getitem__).graph, model.max_length)
+    found = [row[0] for row in rounded.search(SOURCES, LANGUAGE, 1, 64)]
+    assert found == [row[0] for row in rounded.search(SOURCES, LANGUAGE, 1, 1)]
+    pairs = [(source, tuple(each.ids)) for source, each in zip(SOURCES, found, strict=True)]
+    assert rounded.log_probabilities(pairs, LANGUAGE) == pytest.approx(
+        lite.log_probabilities(pairs, LANGUAGE), rel=0.02
     )

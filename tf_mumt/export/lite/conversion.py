@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -85,12 +86,21 @@ def optimised(model: onnx.ModelProto, level: str = "EXTENDED") -> onnx.ModelProt
         options.optimized_model_filepath = str(Path(folder, "model.onnx"))
         # That fusion would take a kernel's product into an operator that is not quantised.
         runtime.InferenceSession(model.SerializeToString(), options, disabled_optimizers=["MatMulAddFusion"])
-        return onnx.load(options.optimized_model_filepath)
+        model = onnx.load(options.optimized_model_filepath)
+    for node in model.graph.node:
+        if node.op_type == "MatMulIntegerToFloat":
+            del node.input[5:]  # a kernel's zero points are all 0, and cost time when given
+    return model
 
 
-def looped(starts: list[onnx.ModelProto], step: onnx.ModelProto, results: list[str]) -> onnx.ModelProto:
-    """The starts, then the step for as long as its output `going` holds; it gives the last values of `results`."""
-    inputs = {each.name: each for start in starts for each in start.graph.input}
+def looped(
+    step: onnx.ModelProto, starts: Sequence[onnx.ModelProto] = (), results: Sequence[str] = ()
+) -> onnx.ModelProto:
+    """The starts, then the step for as long as its output `going` holds. `position` counts its turns.
+
+    It gives the last values of `results`, or of all that the step changes.
+    """
+    inputs = {each.name: each for first in starts or [step] for each in first.graph.input}
     nodes, constants = [], [*step.graph.initializer, numpy_helper.from_array(np.array(True), "go")]
     for index, start in enumerate(starts):
         own = compose.add_prefix_graph(start.graph, f"{index}/")
@@ -100,16 +110,20 @@ def looped(starts: list[onnx.ModelProto], step: onnx.ModelProto, results: list[s
     given, outputs = ({_key(each): each for each in side} for side in (step.graph.input, step.graph.output))
     going = outputs.pop("going")
     carried = [key for key in outputs if key in given]
+    turn = helper.make_tensor_value_info("position", onnx.TensorProto.INT64, [])
     body = helper.make_graph(
         step.graph.node,
         "step",
-        [given["position"], helper.make_value_info("went", going.type), *(given[key] for key in carried)],
+        [turn, helper.make_value_info("went", going.type), *(given[key] for key in carried)],
         [going, *(outputs[key] for key in carried)],
     )
     nodes.append(
         helper.make_node("Loop", ["", "go", *carried], [f"last/{key}" for key in carried], body=body)
     )
-    last = [helper.make_empty_tensor_value_info(f"last/{key}" if key in carried else key) for key in results]
+    last = [
+        helper.make_empty_tensor_value_info(f"last/{key}" if key in carried else key)
+        for key in results or carried
+    ]
     graph = helper.make_graph(nodes, "loop", list(inputs.values()), last, constants)
     return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=step.opset_import)
 

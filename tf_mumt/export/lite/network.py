@@ -42,7 +42,7 @@ def in_int8(model: EncoderDecoder, vocabulary: Vocabulary, lines: Sequence[str])
         yield from search.items()
         for language in range(model.language_count):
             own = {name: quantiser.quantised(in_language(graph, language)) for name, graph in network.items()}
-            quantise_own_kernels(own["greedy/encode"], [own["greedy/decode"], own["lone"]])
+            quantise_own_kernels(own["greedy/encode"], [own["greedy/steps"], own["lone"]])
             quantise_own_kernels(own["beam/encode"], [own["beam/decode"]])
             yield from named(
                 {name: optimised(graph) for name, graph in own.items()}, search, language
@@ -75,10 +75,12 @@ def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]]) -> dict[str, np.nda
 
 def named(network: Graphs, search: Graphs, language: int) -> Graphs:
     """One language's graphs as a file has them."""
-    lone = looped(
-        [network["greedy/encode"], search["greedy/start"]], network["lone"], ["pieces", "ids", "totals"]
-    )
-    return {f"{language}/{name}": graph for name, graph in (network | {"lone": lone}).items()}
+    starts = network["greedy/encode"], search["greedy/start"]
+    loops = {
+        "greedy/steps": looped(network["greedy/steps"]),
+        "lone": looped(network["lone"], starts, ["pieces", "ids", "totals"]),
+    }
+    return {f"{language}/{name}": graph for name, graph in (network | loops).items()}
 
 
 def in_language(graph: onnx.ModelProto, language: int) -> onnx.ModelProto:

@@ -12,11 +12,14 @@ from types import SimpleNamespace
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
-from onnxruntime.quantization import CalibrationMethod, QDQQuantizer, QuantType, create_calibrator
-from onnxruntime.quantization.calibrate import TensorsData
-from onnxruntime.quantization.quant_utils import quantize_data
 
-from tf_mumt.translation.backends.lite.runtime import Values
+from tf_mumt.translation.backends.lite.runtime import Values, onnx_runtime
+
+onnx_runtime()  # its telemetry can be switched off only before its first import
+
+from onnxruntime.quantization import CalibrationMethod, QDQQuantizer, QuantType, create_calibrator  # noqa: E402
+from onnxruntime.quantization.calibrate import TensorsData  # noqa: E402
+from onnxruntime.quantization.quant_utils import quantize_data  # noqa: E402
 
 
 class Quantiser:

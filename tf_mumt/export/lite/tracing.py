@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tf_mumt.decoding.beam import advance_beam, start_beam
+from tf_mumt.decoding.constants import IDLE_SHARE
 from tf_mumt.decoding.greedy import advance_greedy, start_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.decoding.sampling import draw
@@ -70,12 +71,12 @@ def network_functions(model: EncoderDecoder, search: dict[str, Function]) -> dic
     return {
         "score": Function(score, _SOURCE | {"target": _IDS}),
         "greedy/encode": start,
-        "greedy/decode": greedy,
+        "greedy/steps": _greedy_step(greedy, search["greedy/advance"], lone=False),
         "sample/encode": whole[0],
         "sample/decode": whole[1],
         "beam/encode": start,
         "beam/decode": beam,
-        "lone": _lone_step(greedy, search["greedy/advance"]),
+        "lone": _greedy_step(greedy, search["greedy/advance"], lone=True),
     }
 
 
@@ -136,18 +137,19 @@ def _decoder(model: EncoderDecoder, shortlisted: bool) -> tuple[Function, Functi
     return start, step(1), step(None)
 
 
-def _lone_step(decode: Function, advance: Function) -> Function:
-    """Both halves of a greedy step, for a batch of one."""
+def _greedy_step(decode: Function, advance: Function, lone: bool) -> Function:
+    """Both halves of a step, and whether to go on with the same sentences. A `lone` one needs fewer operators."""
 
     def step(given: Tensors) -> Tensors:
-        decoded = decode.call(given)
-        state = advance.call(given | {"logits": decoded.pop("logits"), "done": tf.constant([[False]])})
-        return decoded | state | {"going": tf.reshape(~state["done"], [])}
+        known = {"done": tf.constant([[False]])} if lone else {"position": tf.shape(given["ids"], INDEX)[2]}
+        decoded = decode.call(given | known)
+        state = advance.call(given | known | {"logits": decoded.pop("logits")})
+        going = ~state["done"] if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) <= IDLE_SHARE
+        return decoded | state | {"going": tf.reshape(going, [])}
 
-    specs = {key: spec for key, spec in (advance.inputs | decode.inputs).items() if key != "logits"}
-    single = {
-        key: tf.TensorSpec([1, *spec.shape[1:]], spec.dtype) for key, spec in specs.items() if spec.shape.rank
-    }
+    specs = advance.inputs | decode.inputs
+    by_sentence = {key: spec for key, spec in specs.items() if lone and spec.shape.rank}
+    single = {key: tf.TensorSpec([1, *spec.shape[1:]], spec.dtype) for key, spec in by_sentence.items()}
     return Function(step, specs | single)
 
 

@@ -93,6 +93,11 @@ class _Format1:
         )
         return {"logits": logits} | _numbered("cache", cache)
 
+    def _steps(self, language: int, shortlist: Shortlist | None, given: Values) -> Values:
+        given = given | {"position": np.array(given["ids"].shape[2], np.int64)}
+        decoded = self._decode(language, shortlist, given)
+        return self._searches("greedy/advance")(given | {"logits": decoded.pop("logits")}) | decoded
+
     def _lone(self, language: int, shortlist: Shortlist | None, given: Values) -> Values:
         state, source = self._encode(language, shortlist, given), given["source"][0]
         cache, context, own = _parts(state)

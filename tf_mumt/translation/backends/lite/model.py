@@ -6,6 +6,7 @@ Graphs take and give named arrays. SEARCH is `greedy`, `sample` or `beam`, and L
     L/SEARCH/decode   tokens, position, its state -> logits, and those of its state that start with CACHE
     SEARCH/start      source, max_length, width -> tokens, done, ids, totals, and the search's state
     SEARCH/advance    logits, position, its state -> the same; with `parents` where hypotheses change places
+    L/greedy/steps    in place of the two for each step: both states -> both, once some sentences are done
     L/lone            source, max_length -> pieces, ids, totals: one sentence's greedy search, with no Python in it
     L/score           source, target -> scores, attention
 
@@ -15,7 +16,7 @@ length that depends on it alone, and each sum is then the same in any batch.
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -124,27 +125,32 @@ class LiteModel:
         self, state: Values, language: int, search: str, noise: Noise | None
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each sentence's place, outputs and totals, once it is done. Every array of the state is [batch, ...]."""
-        decode, advance = self._graph(f"{language}/{search}/decode"), self._graph(f"{search}/advance")
-        for position in count():
-            step = {"position": np.array(position, np.int64)}
-            state |= decode(state | step)
-            step["logits"] = state.pop("logits")
-            step |= noise(state["places"], step["logits"].shape[2]) if noise else {}
-            state |= advance(state | step)
-            if "parents" in state:
-                sentences, hypotheses = step["logits"].shape[:2]
-                chosen = state["parents"] + np.arange(0, sentences * hypotheses, hypotheses)[:, None]
-                state |= {
-                    name: _take_hypotheses(each, chosen)
-                    for name, each in state.items()
-                    if name.startswith(CACHE)
-                }
+        while True:
+            if search == "greedy":
+                state |= self._graph(f"{language}/greedy/steps")(state)
+            else:
+                state = self._step(state, language, search, noise)
             done = state["done"][:, 0]
             if np.count_nonzero(done) > IDLE_SHARE * len(done):
                 yield from zip(*(state[name][done] for name in ("places", "ids", "totals")), strict=True)
                 if done.all():
                     return
                 state = _without(state, done)
+
+    def _step(self, state: Values, language: int, search: str, noise: Noise | None) -> Values:
+        step = {"position": np.array(state["ids"].shape[2], np.int64)}
+        state = state | self._graph(f"{language}/{search}/decode")(state | step)
+        step["logits"] = state.pop("logits")
+        sentences, hypotheses, outputs = step["logits"].shape
+        state |= self._graph(f"{search}/advance")(
+            state | step | (noise(state["places"], outputs) if noise else {})
+        )
+        if "parents" in state:
+            chosen = state["parents"] + np.arange(0, sentences * hypotheses, hypotheses)[:, None]
+            state |= {
+                name: _take_hypotheses(each, chosen) for name, each in state.items() if name.startswith(CACHE)
+            }
+        return state
 
     def _padded(self, rows: Sequence[Sequence[int]]) -> np.ndarray:
         """Rows of one padded length."""
