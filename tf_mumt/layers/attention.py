@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.layers.dropout import Dropout, no_dropout
-from tf_mumt.layers.linear import linear, products, quick_gradients, read, small_softmax
+from tf_mumt.layers.linear import before_the_loop, linear, products, quick_gradients, read, small_softmax
 from tf_mumt.layers.packing import Layout, Packing, Step
 from tf_mumt.onnx_ops import onnx_op
 
@@ -43,7 +43,7 @@ def key_bias(mask: tf.Tensor, dtype: tf.DType) -> tf.Tensor:
 
 
 def attend(queries: tf.Tensor, source: KeyValueCache, drop: Dropout) -> Mixed:
-    scores = products(queries * queries.shape[-1] ** -0.5, source.keys, transpose_b=True)
+    scores = products(queries, source.keys, transpose_b=True)
     weights = small_softmax(scores if source.bias is None else scores + source.bias)
     return products(drop(weights), source.values), weights
 
@@ -228,9 +228,13 @@ class FullAttention(keras.layers.Layer):
     def _by_head(
         self, x: tf.Tensor, *kernels: keras.Variable, layout: Layout | None = None
     ) -> list[tf.Tensor]:
-        """x times each kernel, in one product."""
-        x = linear(x, read(kernels[0], x.dtype, *kernels[1:]))
-        heads = len(kernels) * self.heads
+        """x times each kernel, in one product. Queries come first, and scaled."""
+        with before_the_loop():
+            parts = [read(each, x.dtype) for each in kernels]
+            if kernels[0] is self.query:
+                parts[0] *= self.depth**-0.5
+            joined = tf.concat(parts, axis=1)
+        x, heads = linear(x, joined), len(kernels) * self.heads
         if not isinstance(layout, Step):
             x = _swap(_reshaped(layout.pad(x) if layout else x, np.array([0, 0, heads, self.depth])))
         elif self.causal:  # each hypothesis has its own prefix

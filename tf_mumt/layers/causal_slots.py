@@ -40,7 +40,7 @@ def attend_to_running_slots(
         sums = tf.matmul(projection, x, transpose_a=True)  # [batch, heads, chunks, slots, depth]
         return tf.cast(tf.cumsum(tf.cast(sums, tf.float32), axis=2, exclusive=True), x.dtype)
 
-    queries, keys, values, e, f = map(in_chunks, (queries * depth**-0.5, keys, values, e, f))
+    queries, keys, values, e, f = map(in_chunks, (queries, keys, values, e, f))
     inside = tf.range(size)
     not_later = tf.cast(inside[None] <= inside[:, None], queries.dtype)  # [query, key]
     in_use = tf.range(slots) <= in_chunks(places[:, None, :, None])

@@ -43,11 +43,14 @@ def reading_here() -> Callable[[], AbstractContextManager]:
     return reading
 
 
-def read(weight: keras.Variable, dtype: tf.DType | str, *beside: keras.Variable) -> tf.Tensor:
-    """With the columns of those `beside` it."""
-    with _READING.get()():
-        values = [tf.cast(tf.convert_to_tensor(each.value), dtype) for each in (weight, *beside)]
-        return tf.concat(values, axis=1) if beside else values[0]
+def before_the_loop() -> AbstractContextManager:
+    """For ops on weights alone. Outside the context of `reading_here` it changes nothing."""
+    return _READING.get()()
+
+
+def read(weight: keras.Variable, dtype: tf.DType | str) -> tf.Tensor:
+    with before_the_loop():
+        return tf.cast(tf.convert_to_tensor(weight.value), dtype)
 
 
 def in_whole_blocks(x: tf.Tensor) -> tf.Tensor:

@@ -59,7 +59,9 @@ class EncoderDecoder(keras.Model):
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
 
         dtype, convolution = self.dtype_policy, bool(settings.convolution)
-        self.embedding = Embedding(pieces, self.language_count, width, name="embedding", dtype=dtype)
+        self.embedding = Embedding(
+            pieces, self.language_count, width, self.max_length, name="embedding", dtype=dtype
+        )
         self.projection = None
         if settings.attention == "linformer" and settings.linformer.sharing == "layerwise":
             self.projection = SequenceProjection(

@@ -17,6 +17,7 @@ from tf_mumt.onnx_ops import STAND_IN, converting
 from tf_mumt.translation.backends.lite.runtime import onnx_runtime
 
 NEXT = "next/"  # an output cannot have an input's name
+INLINE_BYTES = 2048  # a larger constant is stored apart from its graph
 CONVERTED_OPSET = 18  # tf2onnx's last
 OPSET, IR_VERSION = 23, 11  # the first with RMSNormalization; no operator that is used changed in between
 
@@ -101,7 +102,9 @@ def looped(
     It gives the last values of `results`, or of all that the step changes.
     """
     inputs = {each.name: each for first in starts or [step] for each in first.graph.input}
-    nodes, constants = [], [*step.graph.initializer, numpy_helper.from_array(np.array(True), "go")]
+    small = [each for each in step.graph.initializer if len(each.raw_data) <= INLINE_BYTES]
+    large = [each for each in step.graph.initializer if len(each.raw_data) > INLINE_BYTES]
+    nodes, constants = [], [*large, numpy_helper.from_array(np.array(True), "go")]
     for index, start in enumerate(starts):
         own = compose.add_prefix_graph(start.graph, f"{index}/")
         nodes += [_copy(each.name, f"{index}/{each.name}") for each in start.graph.input]
@@ -116,6 +119,7 @@ def looped(
         "step",
         [turn, helper.make_value_info("went", going.type), *(given[key] for key in carried)],
         [going, *(outputs[key] for key in carried)],
+        small,  # what stands outside is handed in anew at each turn
     )
     nodes.append(
         helper.make_node("Loop", ["", "go", *carried], [f"last/{key}" for key in carried], body=body)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import onnx
 
-from tf_mumt.export.lite.conversion import bound, converted, looped, optimised
+from tf_mumt.export.lite.conversion import INLINE_BYTES, bound, converted, looped, optimised
 from tf_mumt.export.lite.quantisation import Quantiser, quantise_own_kernels
 from tf_mumt.export.lite.tracing import Function, network_functions, search_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -17,7 +17,6 @@ from tf_mumt.translation.backends.lite.runtime import WEIGHTS, Runtime, Values
 
 RANDOM_LENGTHS = (1, 2, 4, 8, 16, 32, 64)  # of lines of random pieces, which stand for unusual input
 CALIBRATION_BATCH = 64
-INLINE_BYTES = 1024  # shapes and indices must be within a graph
 
 Graphs = dict[str, onnx.ModelProto]
 

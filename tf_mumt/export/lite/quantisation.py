@@ -62,30 +62,54 @@ def quantise_own_kernels(encode: onnx.ModelProto, steps: list[onnx.ModelProto]) 
 
     The quantiser sees one graph at a time, and reading such kernels in float32 would be a quarter of a step.
     """
-    makers = {name: node for node in encode.graph.node for name in node.output}
-    tables = {each.name: each for each in encode.graph.initializer}
-    for output in encode.graph.output:
-        gather = makers.get(makers[output.name].input[0]) if output.name in makers else None
-        if gather is None or gather.input[0] not in tables or makers[output.name].op_type != "Transpose":
+    graph, makers, tables = encode.graph, _makers(encode.graph), _constants(encode.graph)
+    for output in list(graph.output):
+        gather = makers.get(makers[output.name].input[0])
+        if makers[output.name].op_type != "Transpose" or not gather or gather.input[0] not in tables:
             continue
         table = numpy_helper.to_array(tables[gather.input[0]])
-        zero, scale, rounded = quantize_data(table, TensorProto.INT8, symmetric=True, reduce_range=True)
-        gather.input[0], key = "int8_table", output.name.rpartition("/")[2]
-        encode.graph.initializer.append(numpy_helper.from_array(rounded, gather.input[0]))
-        for described in (
-            output,
-            *(each for each in encode.graph.value_info if each.name == gather.output[0]),
-        ):
-            described.type.tensor_type.elem_type = TensorProto.INT8
-        for graph in (step.graph for step in steps):
-            next(
-                each for each in graph.input if each.name == key
-            ).type.tensor_type.elem_type = TensorProto.INT8
-            next(node for node in graph.node if key in node.input).input[1] = "own_kernel"
-            graph.initializer.extend(map(numpy_helper.from_array, (scale, zero), ("own_scale", "own_zero")))
-            graph.node.insert(
-                0, helper.make_node("DequantizeLinear", [key, "own_scale", "own_zero"], ["own_kernel"])
-            )
+        _, scale, rounded = quantize_data(table, TensorProto.INT8, symmetric=True, reduce_range=True)
+        gather.input[0] = _constant(graph, "int8_table", rounded)
+        _retype(graph, {gather.output[0], output.name}, TensorProto.INT8)
+        zeros = [_multiply_integers(step.graph, output.name.rpartition("/")[2], scale) for step in steps]
+        row = _constant(graph, "zero_row", np.full((1, table.shape[1]), zeros[0]))
+        graph.node.append(helper.make_node("MatMulInteger", [row, output.name], ["next/offsets"]))
+        graph.output.append(helper.make_tensor_value_info("next/offsets", TensorProto.INT32, None))
+
+
+def _multiply_integers(graph: onnx.GraphProto, kernel: str, scale: np.ndarray) -> np.ndarray:
+    """Gives the other factor's zero point. `offsets` undoes that, since one row's product is quick only without."""
+    makers, constants = _makers(graph), _constants(graph)
+    product = next(node for node in graph.node if kernel in node.input)
+    reshape = makers[product.input[0]]
+    reshape.input[0], own_scale, zero = makers[reshape.input[0]].input  # from before it is dequantised
+    _retype(graph, {kernel}, TensorProto.INT8)
+    _retype(graph, {product.input[0]}, TensorProto.UINT8)
+    graph.input.append(helper.make_tensor_value_info("offsets", TensorProto.INT32, None))
+    scales = _constant(graph, "both_scales", scale * numpy_helper.to_array(constants[own_scale]))
+    graph.node.append(helper.make_node("Sub", ["integers", "offsets"], ["centred"]))
+    graph.node.append(helper.make_node("DequantizeLinear", ["centred", scales], product.output))
+    product.op_type, product.output[0] = "MatMulInteger", "integers"
+    return numpy_helper.to_array(constants[zero])
+
+
+def _makers(graph: onnx.GraphProto) -> dict[str, onnx.NodeProto]:
+    return {name: node for node in graph.node for name in node.output}
+
+
+def _constants(graph: onnx.GraphProto) -> dict[str, TensorProto]:
+    return {each.name: each for each in graph.initializer}
+
+
+def _constant(graph: onnx.GraphProto, name: str, value: np.ndarray) -> str:
+    graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+    return name
+
+
+def _retype(graph: onnx.GraphProto, names: set[str], kind: int) -> None:
+    for each in (*graph.input, *graph.value_info, *graph.output):
+        if each.name in names:
+            each.type.tensor_type.elem_type = kind
 
 
 def _products(model: onnx.ModelProto) -> Iterator[tuple[bytes, onnx.NodeProto]]:

@@ -144,7 +144,9 @@ def _greedy_step(decode: Function, advance: Function, lone: bool) -> Function:
         known = {"done": tf.constant([[False]])} if lone else {"position": tf.shape(given["ids"], INDEX)[2]}
         decoded = decode.call(given | known)
         state = advance.call(given | known | {"logits": decoded.pop("logits")})
-        going = ~state["done"] if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) <= IDLE_SHARE
+        going = (
+            ~state.pop("done") if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) <= IDLE_SHARE
+        )
         return decoded | state | {"going": tf.reshape(going, [])}
 
     specs = advance.inputs | decode.inputs
