@@ -64,9 +64,14 @@ def advance_greedy(
     tokens = tf.where(
         tf.cast(position, INDEX) >= last_positions, np.int64(END), choose(scores, rows, position)
     )
-    tokens = tf.where(state.done, np.int64(PAD), tokens)
+    tokens = _unless_done(state, tokens, np.int64(PAD))
     choice = tf.expand_dims(tokens, 2)
     if scored:
-        totals = tf.where(state.done, totals, totals + tf.squeeze(take_along(scores, choice), 2))
+        totals = _unless_done(state, totals + tf.squeeze(take_along(scores, choice), 2), totals)
     own = last_positions, advance_processors(processors, choice)
     return SearchState(tokens, (), tokens <= END, Finished(tf.concat([ids, choice], 2), totals), own)
+
+
+def _unless_done(state: SearchState, value: tf.Tensor, otherwise: tf.Tensor) -> tf.Tensor:
+    """A loop that stops as soon as its one sentence is done gives None for `done`."""
+    return value if state.done is None else tf.where(state.done, otherwise, value)

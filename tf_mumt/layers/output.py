@@ -89,7 +89,7 @@ class OutputLayer(keras.layers.Layer):
         if shortlist is None:
             return self._target_vocabulary(language), (), ()
         common, likely = (tf.gather(each, language) for each in shortlist)
-        batch, length = tf.unstack(tf.shape(source))
+        batch, length = keras.ops.shape(source)
         own = tf.reshape(tf.gather(likely, source), [batch, length * likely.shape[1]])
         own = self._outputs(_distinct(own, likely.shape[0]))
         pieces = tf.concat([tf.tile(tf.expand_dims(common, 0), [batch, 1]), own.pieces], axis=1)
@@ -183,8 +183,8 @@ def _only(x: tf.Tensor, chosen: tf.Tensor) -> tf.Tensor:
 
 def _distinct(ids: tf.Tensor, pieces: int) -> tf.Tensor:
     """Each row's distinct ids, then PAD. Sorting would take several times as long."""
-    batch, count = tf.unstack(tf.shape(ids))
-    places = tf.zeros_like(ids) + tf.range(count)
+    batch, count = keras.ops.shape(ids)
+    places = tf.tile(tf.expand_dims(tf.range(count), 0), [batch, 1])
     last_places = put_along(tf.zeros([batch, pieces], tf.int32), ids, places)
     kept = tf.cast(tf.equal(take_along(last_places, ids), places) & tf.not_equal(ids, PAD), tf.int32)
     ranks = tf.cumsum(kept, axis=1)

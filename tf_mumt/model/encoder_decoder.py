@@ -230,5 +230,5 @@ class EncoderDecoder(keras.Model):
             logits, state = self.output_layer(decoded=decoded, outputs=outputs, listed=listed, cache=state)
             return logits, (caches, state)
 
-        caches = [block.empty_cache(tf.shape(source)[0]) for block in self.decoder]
+        caches = [block.empty_cache(keras.ops.shape(source)[0]) for block in self.decoder]
         return Stepper(step, (self.encode(source), listed), (caches, state), (listed or outputs).pieces)

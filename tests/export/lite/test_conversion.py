@@ -67,9 +67,7 @@ def twins(name):
     model.shortlist = SHORTLIST if name in ("default", "none") else None
     functions, graphs = searches()
     network = all_converted(network_functions(model, functions))
-    graphs = graphs | named(
-        {key: in_language(graph, LANGUAGE) for key, graph in network.items()}, graphs, LANGUAGE
-    )
+    graphs = graphs | named({key: in_language(graph, LANGUAGE) for key, graph in network.items()}, LANGUAGE)
     return model, LiteModel(Runtime(as_arrays(graphs.items()).__getitem__).graph, model.max_length)
 
 

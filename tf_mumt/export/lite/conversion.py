@@ -95,19 +95,19 @@ def optimised(model: onnx.ModelProto, level: str = "EXTENDED") -> onnx.ModelProt
 
 
 def looped(
-    step: onnx.ModelProto, starts: Sequence[onnx.ModelProto] = (), results: Sequence[str] = ()
+    step: onnx.ModelProto, start: onnx.ModelProto | None = None, results: Sequence[str] = ()
 ) -> onnx.ModelProto:
-    """The starts, then the step for as long as its output `going` holds. `position` counts its turns.
+    """The start, then the step for as long as its output `going` holds. `position` counts its turns.
 
     It gives the last values of `results`, or of all that the step changes.
     """
-    inputs = {each.name: each for first in starts or [step] for each in first.graph.input}
+    inputs = (start or step).graph.input
     small = [each for each in step.graph.initializer if len(each.raw_data) <= INLINE_BYTES]
     large = [each for each in step.graph.initializer if len(each.raw_data) > INLINE_BYTES]
     nodes, constants = [], [*large, numpy_helper.from_array(np.array(True), "go")]
-    for index, start in enumerate(starts):
-        own = compose.add_prefix_graph(start.graph, f"{index}/")
-        nodes += [_copy(each.name, f"{index}/{each.name}") for each in start.graph.input]
+    if start:
+        own = compose.add_prefix_graph(start.graph, "start/")
+        nodes += [_copy(each.name, f"start/{each.name}") for each in start.graph.input]
         nodes += [*own.node, *(_copy(each.name, _key(each)) for each in own.output)]
         constants += own.initializer
     given, outputs = ({_key(each): each for each in side} for side in (step.graph.input, step.graph.output))
@@ -128,7 +128,7 @@ def looped(
         helper.make_empty_tensor_value_info(f"last/{key}" if key in carried else key)
         for key in results or carried
     ]
-    graph = helper.make_graph(nodes, "loop", list(inputs.values()), last, constants)
+    graph = helper.make_graph(nodes, "loop", inputs, last, constants)
     return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=step.opset_import)
 
 

@@ -41,11 +41,10 @@ def in_int8(model: EncoderDecoder, vocabulary: Vocabulary, lines: Sequence[str])
         yield from search.items()
         for language in range(model.language_count):
             own = {name: quantiser.quantised(in_language(graph, language)) for name, graph in network.items()}
-            quantise_own_kernels(own["greedy/encode"], [own["greedy/steps"], own["lone"]])
-            quantise_own_kernels(own["beam/encode"], [own["beam/decode"]])
-            yield from named(
-                {name: optimised(graph) for name, graph in own.items()}, search, language
-            ).items()
+            quantise_own_kernels(own["greedy/encode"], own["greedy/steps"])
+            quantise_own_kernels(own["lone/start"], own["lone"])
+            quantise_own_kernels(own["beam/encode"], own["beam/decode"])
+            yield from named({name: optimised(graph) for name, graph in own.items()}, language).items()
 
     return as_arrays(finished())
 
@@ -72,14 +71,11 @@ def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]]) -> dict[str, np.nda
     return arrays | {WEIGHTS: np.frombuffer(weights, np.uint8)}
 
 
-def named(network: Graphs, search: Graphs, language: int) -> Graphs:
+def named(network: Graphs, language: int) -> Graphs:
     """One language's graphs as a file has them."""
-    starts = network["greedy/encode"], search["greedy/start"]
-    loops = {
-        "greedy/steps": looped(network["greedy/steps"]),
-        "lone": looped(network["lone"], starts, ["pieces", "ids", "totals"]),
-    }
-    return {f"{language}/{name}": graph for name, graph in (network | loops).items()}
+    graphs = network | {"greedy/steps": looped(network["greedy/steps"])}
+    graphs["lone"] = looped(network["lone"], graphs.pop("lone/start"), ["pieces", "ids", "totals"])
+    return {f"{language}/{name}": graph for name, graph in graphs.items()}
 
 
 def in_language(graph: onnx.ModelProto, language: int) -> onnx.ModelProto:

@@ -57,22 +57,23 @@ class Quantiser:
         ).quantize_model()
 
 
-def quantise_own_kernels(encode: onnx.ModelProto, steps: list[onnx.ModelProto]) -> None:
-    """In place. The kernel that `encode` gathers for each sentence from a table reaches the steps in int8.
+def quantise_own_kernels(encode: onnx.ModelProto, step: onnx.ModelProto) -> None:
+    """In place. The kernel that `encode` gathers for each sentence from a table reaches the step in int8.
 
     The quantiser sees one graph at a time, and reading such kernels in float32 would be a quarter of a step.
     """
     graph, makers, tables = encode.graph, _makers(encode.graph), _constants(encode.graph)
     for output in list(graph.output):
-        gather = makers.get(makers[output.name].input[0])
-        if makers[output.name].op_type != "Transpose" or not gather or gather.input[0] not in tables:
+        last = makers.get(output.name)
+        gather = makers.get(last.input[0]) if last and last.op_type == "Transpose" else None
+        if not gather or gather.input[0] not in tables:
             continue
         table = numpy_helper.to_array(tables[gather.input[0]])
         _, scale, rounded = quantize_data(table, TensorProto.INT8, symmetric=True, reduce_range=True)
         gather.input[0] = _constant(graph, "int8_table", rounded)
         _retype(graph, {gather.output[0], output.name}, TensorProto.INT8)
-        zeros = [_multiply_integers(step.graph, output.name.rpartition("/")[2], scale) for step in steps]
-        row = _constant(graph, "zero_row", np.full((1, table.shape[1]), zeros[0]))
+        zero = _multiply_integers(step.graph, output.name.rpartition("/")[2], scale)
+        row = _constant(graph, "zero_row", np.full((1, table.shape[1]), zero))
         graph.node.append(helper.make_node("MatMulInteger", [row, output.name], ["next/offsets"]))
         graph.output.append(helper.make_tensor_value_info("next/offsets", TensorProto.INT32, None))
 

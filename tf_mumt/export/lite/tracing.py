@@ -66,6 +66,9 @@ def network_functions(model: EncoderDecoder, search: dict[str, Function]) -> dic
         scores, attention = model.score(given["source"], given["target"], given["language"])
         return {"scores": scores, "attention": attention}
 
+    def both_starts(given: Tensors) -> Tensors:
+        return start.call(given) | search["greedy/start"].call(given)
+
     start, greedy, beam = _decoder(model, shortlisted=True)
     whole = _decoder(model, shortlisted=False) if model.shortlist else (start, greedy)
     return {
@@ -76,7 +79,8 @@ def network_functions(model: EncoderDecoder, search: dict[str, Function]) -> dic
         "sample/decode": whole[1],
         "beam/encode": start,
         "beam/decode": beam,
-        "lone": _greedy_step(greedy, search["greedy/advance"], lone=True),
+        "lone/start": _for_one(Function(both_starts, _SOURCE | _LIMITS)),
+        "lone": _for_one(_greedy_step(greedy, search["greedy/advance"], lone=True)),
     }
 
 
@@ -141,18 +145,20 @@ def _greedy_step(decode: Function, advance: Function, lone: bool) -> Function:
     """Both halves of a step, and whether to go on with the same sentences. A `lone` one needs fewer operators."""
 
     def step(given: Tensors) -> Tensors:
-        known = {"done": tf.constant([[False]])} if lone else {"position": tf.shape(given["ids"], INDEX)[2]}
+        known = {"done": None} if lone else {"position": tf.shape(given["ids"], INDEX)[2]}
         decoded = decode.call(given | known)
         state = advance.call(given | known | {"logits": decoded.pop("logits")})
-        going = (
-            ~state.pop("done") if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) <= IDLE_SHARE
-        )
-        return decoded | state | {"going": tf.reshape(going, [])}
+        idle = state.pop("done") if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) > IDLE_SHARE
+        return decoded | state | {"going": tf.reshape(~idle, [])}
 
-    specs = advance.inputs | decode.inputs
-    by_sentence = {key: spec for key, spec in specs.items() if lone and spec.shape.rank}
+    return Function(step, advance.inputs | decode.inputs)
+
+
+def _for_one(function: Function) -> Function:
+    """With a batch of one sentence, much that concerns shapes is worked out ahead."""
+    by_sentence = {key: spec for key, spec in function.inputs.items() if spec.shape.rank}
     single = {key: tf.TensorSpec([1, *spec.shape[1:]], spec.dtype) for key, spec in by_sentence.items()}
-    return Function(step, specs | single)
+    return Function(function.call, function.inputs | single)
 
 
 def _spec(first: tf.Tensor, width: int | None) -> tf.TensorSpec:
