@@ -84,7 +84,7 @@ class LiteModel:
     ) -> Iterator[tuple[list[tuple[Ids, Ids]], Values]]:
         """Sorted, since a row shares its source's encoding, and its target's first pieces, with the row above."""
         ordered = sorted(set(pairs))
-        for places in _batches(ordered, len(ordered), SCORED_PIECES):
+        for places in _batches(ordered, len(ordered), SCORED_PIECES, PADDING_STEP):
             batch = [ordered[place] for place in places]
             yield (
                 batch,
@@ -102,8 +102,9 @@ class LiteModel:
     ) -> list[list[Finished]]:
         found: list[list[Finished]] = [[] for _ in sources]
         settings = {"max_length": np.array(self.max_length, np.int32), "width": np.array(width, np.int32)}
-        for batch in _batches([(source,) for source in sources], batch_size, BATCH_PIECES // width):
-            source = self._padded([sources[place] for place in batch])
+        step = PADDING_STEP * min(width, 2)  # a beam's steps cost more, so it gains from fewer batches
+        for batch in _batches([(source,) for source in sources], batch_size, BATCH_PIECES // width, step):
+            source = self._padded([sources[place] for place in batch], step)
             if search == "greedy" and len(batch) == 1:
                 state = self._graph(f"{language}/lone")({"source": source} | settings)
                 pieces, finishing = state["pieces"], iter([(batch[0], state["ids"][0], state["totals"][0])])
@@ -152,9 +153,9 @@ class LiteModel:
             }
         return state
 
-    def _padded(self, rows: Sequence[Sequence[int]]) -> np.ndarray:
+    def _padded(self, rows: Sequence[Sequence[int]], step: int = PADDING_STEP) -> np.ndarray:
         """Rows of one padded length."""
-        length = min(_padded_length(rows[0]), self.max_length)
+        length = min(_padded_length(rows[0], step), self.max_length)
         return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int32)
 
 
@@ -172,13 +173,15 @@ def _without(state: Values, done: np.ndarray) -> Values:
     return {name: each[:left] for name, each in state.items()}
 
 
-def _padded_length(row: Sequence[int]) -> int:
-    return -(-len(row) // PADDING_STEP) * PADDING_STEP
+def _padded_length(row: Sequence[int], step: int) -> int:
+    return -(-len(row) // step) * step
 
 
-def _batches(rows: Sequence[tuple[Ids, ...]], most_rows: int, most_pieces: int) -> Iterator[list[int]]:
+def _batches(
+    rows: Sequence[tuple[Ids, ...]], most_rows: int, most_pieces: int, step: int
+) -> Iterator[list[int]]:
     """Row numbers, in groups in which each side has one padded length. Rows keep their order within a group."""
-    shapes = [tuple(map(_padded_length, sides)) for sides in rows]
+    shapes = [tuple(_padded_length(side, step) for side in sides) for sides in rows]
     for lengths, equal in groupby(sorted(range(len(rows)), key=shapes.__getitem__), shapes.__getitem__):
         group = list(equal)
         size = max(1, min(most_rows, most_pieces // max(lengths)))
