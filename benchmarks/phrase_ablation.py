@@ -4,23 +4,12 @@ No network is trained. Each corpus is cut down, so that the whole table takes mi
 """
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 
+from counts import corpora_of, learnt_with, mean_score
 from tasks import TASKS, Task, both
 
-from tf_mumt import Translator
-from tf_mumt.config.loading import parse_config
-from tf_mumt.data.inspection import inspect_corpora
-from tf_mumt.evaluation.scores import score
-from tf_mumt.runs.status import Status
-from tf_mumt.smt.learning import learn
-from tf_mumt.smt.settings import SETTINGS, Budget
-from tf_mumt.text.vocabulary import learn_vocabulary
-from tf_mumt.training.preparing.held_out import HeldOut
-from tf_mumt.training.preparing.phrases import read_corpora
-from tf_mumt.training.reporting.journal import Journal
+from tf_mumt.smt.settings import Budget
 
 LINES = 500
 SORBIAN = TASKS["sorbian"]._replace(scored=both(("de", "dsb")))
@@ -57,28 +46,13 @@ arguments = parser.parse_args()
 
 
 def scorer(task: Task, words: int):
-    config = parse_config(task.settings(arguments.data) | {"train": {"phrase_words": words}}, Path.cwd())
-    inspection = inspect_corpora(config)
-    held_out = HeldOut.of(inspection, {tag: [""] for tag in config.languages}, True, 1)
-    corpora = read_corpora(config, inspection, held_out, Journal(None, Status()))
+    corpora = corpora_of(task.settings(arguments.data) | {"train": {"phrase_words": words}})
     references = task.references(arguments.data, "val")
-    vocabulary = learn_vocabulary([sources for sources, _ in references.values()], None)
-
-    def chrf() -> float:
-        translator = Translator.from_phrases(
-            learn(corpora, Budget.of(2.5, 1), 1).unfamiliar, vocabulary, config
-        )
-        return fmean(
-            score(
-                translator.translate(sources[:LINES], target, 2, source=source), wanted[:LINES], target
-            ).chrf
-            for (source, target), (sources, wanted) in references.items()
-        )
-
-    return chrf
+    return lambda **changes: mean_score(
+        learnt_with(corpora, Budget.of(2.5, 1), **changes), references, LINES
+    )[1]
 
 
-defaults = asdict(SETTINGS)
 for group in arguments.groups:
     tasks, words, switches = GROUPS[group]
     scorers = [scorer(task, words) for task in tasks.values()]
@@ -89,7 +63,5 @@ for group in arguments.groups:
     )
     for name, off in switches.items():
         if name in (arguments.only or switches):
-            vars(SETTINGS)[name] = off  # frozen to all else
-            changes = [each() - before for each, before in zip(scorers, base, strict=True)]
+            changes = [each(**{name: off}) - before for each, before in zip(scorers, base, strict=True)]
             print(f"| `{name}` | {changes[0]:+.1f} | {changes[1]:+.1f} |", flush=True)
-            vars(SETTINGS).update(defaults)

@@ -18,12 +18,16 @@ class Task(NamedTuple):
     def settings(self, data: Path) -> dict[str, Any]:
         """With no validation pairs."""
         folder = (data / self.folder).resolve()
-        text: dict[str, Any] = {"monolingual": {tag: folder / f"mono.{tag}.gz" for tag in self.monolingual}}
+
+        def found(packed: str, plain: str) -> Path:
+            return folder / (packed if (folder / packed).exists() else plain)
+
+        text: dict[str, Any] = {
+            "monolingual": {tag: found(f"mono.{tag}.gz", f"mono.{tag}") for tag in self.monolingual}
+        }
         if self.paired:
-            names = {tag: [f"pairs.{'-'.join(self.paired)}.{tag}.gz", f"pairs.{tag}"] for tag in self.paired}
-            text["parallel"] = [
-                {tag: folder / each[not (folder / each[0]).exists()] for tag, each in names.items()}
-            ]
+            stem = f"pairs.{'-'.join(self.paired)}"
+            text["parallel"] = [{tag: found(f"{stem}.{tag}.gz", f"pairs.{tag}") for tag in self.paired}]
         return {"languages": self.languages, "data": text}
 
     def references(self, data: Path, split: str) -> dict[Direction, tuple[list[str], list[str]]]:
@@ -40,6 +44,7 @@ TASKS = {
         "sorbian", ["de", "hsb", "dsb"], ("de", "hsb"), ["dsb"], both(("de", "dsb"), ("de", "hsb"))
     ),
     "portuguese": Task("portuguese", ["en", "es", "pt"], ("en", "es"), ["pt"], both(("en", "pt"))),
+    "ukrainian": Task("ukrainian", ["en", "ru", "uk"], ("en", "ru"), ["uk"], both(("en", "uk"))),
     "luganda": Task("luganda", ["en", "lg"], ("en", "lg"), ["en", "lg"], both(("en", "lg"))),
     "guarani": Task("guarani", ["es", "gn"], ("es", "gn"), [], both(("es", "gn"))),
     "captions": Task("multi30k-u", ["en", "fr", "de"], ("en", "fr"), ["en", "fr", "de"], both(("en", "de"))),

@@ -23,6 +23,7 @@ data:
   dictionaries: []         # optional word lists, in the same forms or as `mumt lexicon` prints them
   validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
     - {en: val.en, fr: val.fr, de: val.de}
+  relatives: {}            # as in {dsb: hsb}; by default, each language's neighbours are tried
   encoding: utf-8
   cleaning:                # each switch is a reason to drop a line or a whole pair
     empty: true

@@ -76,9 +76,9 @@ def test_every_direction_is_learnt_with_no_german_pair(learnt, read, source, tar
     assert bleu(translate(learnt, read(f"val.{source}"), source, target), read(f"val.{target}")) > 55
 
 
-def test_unrelated_languages_are_not_taken_for_relatives_and_meet_through_a_pivot(learnt):
-    assert not learnt.links.relatives and not learnt.doubtful
-    assert learnt.translator.routes["fr", "de"] == ["fr", "en", "de"]
+def test_a_language_with_no_relative_learns_from_the_neighbour_that_fits_it_best(learnt):
+    best = learnt.links.neighbours[0]
+    assert (best.neighbour, "de") in learnt.links.induced and best.closeness < 0.3 and not learnt.doubtful
 
 
 def test_progress_names_each_step_and_reaches_the_end(learnt, reports):
@@ -101,7 +101,7 @@ def test_a_language_with_no_pairs_learns_from_its_relatives(read, pairs, script)
         [(x, dialect(y).translate(script)) for x, y in pairs[:120]] if script else []
     )  # they must not hide it
     learnt = learnt_from(texts, pairs={("en", "fr"): pairs, ("en", "xx"): few})
-    assert [each[:2] for each in learnt.links.relatives] == [("xx", "fr")]
+    assert [each[:4] for each in learnt.links.conversions] == [("en", "fr", "xx", 1)]
     assert learnt.translator.routes["en", "xx"] == ["en", "xx"]
     assert bleu(translate(learnt, read("val.en"), "en", "xx"), spelt("val.fr")) > 85
     assert bleu(translate(learnt, spelt("val.fr"), "xx", "en"), read("val.en")) > 85
@@ -110,6 +110,40 @@ def test_a_language_with_no_pairs_learns_from_its_relatives(read, pairs, script)
             each.language for each in learnt.translator.identifier.identify([[line] for line in lines], "en")
         ]
         assert found.count(tag) > 0.95 * len(lines)
+
+
+def test_every_relative_that_has_pairs_adds_its_own(read, pairs):
+    """Only the second relative's pairs speak of dogs."""
+
+    def sister(line):
+        return line.replace("r", "l").replace("on", "an")
+
+    first = [row for row in pairs if "chien" not in row[1]][:1500]
+    second = [(x, sister(y)) for x, y in pairs[2500:4000]]
+    texts = {"en": [], "fr": [], "yy": [], "xx": [*map(dialect, read("mono.fr")[:2000])]}
+    learnt = learnt_from(texts, pairs={("en", "fr"): first, ("en", "yy"): second})
+    assert {each.neighbour for each in learnt.links.conversions if each[:3:2] == ("en", "xx")} == {"fr", "yy"}
+    assert dialect("chien") in translate(learnt, ["The dog sleeps."], "en", "xx")[0]
+
+
+def test_a_relative_that_the_user_names_is_taken_though_another_fits_better(read, pairs):
+    texts = {"en": [], "fr": [], "xx": [*map(dialect, read("mono.fr")[:1500])]}
+    learnt = learnt_from(texts, pairs={("en", "fr"): pairs[:1500]}, relatives={"xx": "en"})
+    assert learnt.links.neighbours[0].neighbour == "fr" and list(learnt.links.induced) == [("en", "xx")]
+
+
+@pytest.mark.parametrize(("is_noise", "route"), [(False, ["de", "fr"]), (True, ["de", "en", "fr"])])
+def test_few_pairs_are_tried_against_a_richer_pivot(read, is_noise, route):
+    en, fr, de = (read(f"test.{tag}") for tag in ("en", "fr", "de"))
+    # The pivot spoils every sentence, unless the direct pairs are noise.
+    given = {
+        ("en", "fr"): list(zip(en, fr if is_noise else fr[::-1], strict=True)),
+        ("en", "de"): list(zip(en, de, strict=True)),
+        ("de", "fr"): list(zip(de[:300], fr[300:0:-1] if is_noise else fr[:300], strict=True)),
+    }
+    held_out = {("de", "fr"): list(zip(read("val.de")[:60], read("val.fr")[:60], strict=True))}
+    learnt = learnt_from({"en": [], "fr": [], "de": []}, pairs=given, held_out=held_out)
+    assert learnt.translator.routes["de", "fr"] == route
 
 
 def test_languages_that_share_no_letter_are_matched_and_hidden_translations_are_mined(read):

@@ -195,6 +195,7 @@ class DataConfig(Section):
     parallel: ParallelEntries = ()
     dictionaries: ParallelEntries = ()
     validation: ParallelEntries = ()
+    relatives: dict[Language, Language] = {}  # a language, and the one to learn it from
     encoding: Encoding = "utf-8"
     cleaning: CleaningConfig = CleaningConfig()
 

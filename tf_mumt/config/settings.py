@@ -60,6 +60,13 @@ class Config(Section):
     def _data_is_in_these_languages(self) -> Self:
         named = [(f"data.monolingual.{tag}", tag) for tag in self.data.monolingual]
         named += [(key, tag) for key, entry in self._parallel_entries() for tag in entry.languages]
+        for language, relative in self.data.relatives.items():
+            if language == relative or relative in self.data.relatives:
+                raise ValueError(
+                    f"data.relatives.{language} names {relative}, which is to learn from a relative itself. "
+                    "Name one that has pairs or more text"
+                )
+            named += [("data.relatives", tag) for tag in (language, relative)]
         for key, tag in named:
             if tag not in self.languages:
                 raise ValueError(

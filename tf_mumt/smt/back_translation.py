@@ -11,7 +11,7 @@ from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.decoder.tokenizer import tokenize, word_ids
-from tf_mumt.smt.estimation.compiled_operations import COMPILED
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.texts import EMPTY, Bitext, edges_of, stretches, take_lines
 from tf_mumt.smt.progress import SILENT, Progress
 
@@ -72,12 +72,12 @@ def translate_text(
         for row, written in zip(rows.tolist(), texts_of(found), strict=True):
             lines[row] = written
         # The output is tokenised afresh, as any text is, which also gives copied words their ids.
-        tokens = tokenize(NUMPY, phrase_model.letters, found.codes)
+        tokens = tokenize(COMPILED, phrase_model.letters, found.codes)
         line, place = NUMPY.spread(np.diff(edges)[rows])
         places = np.append(0, edges[rows][line] + 1 + place)  # of the batch's source tokens
         words = np.searchsorted(found.starts, tokens.starts, "right") - 1
         order.append(rows)
-        ids.append(word_ids(NUMPY, phrase_model.target, tokens)[1:].astype(np.int32))
+        ids.append(word_ids(COMPILED, phrase_model.target, tokens)[1:].astype(np.int32))
         origins.append(places[found.origins[words]][1:].astype(np.int32))
         done += len(place)
         progress(done / len(source.ids))

@@ -11,11 +11,13 @@ from threadpoolctl import threadpool_limits
 from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.tokenizer import alphabet
 from tf_mumt.smt.estimation.features import FROM_PAIRS
+from tf_mumt.smt.induction.seeds import agreement
 from tf_mumt.smt.lexicon import Entry
 from tf_mumt.smt.links import Links, plan_links
 from tf_mumt.smt.monolingual.identifier import language_likelihoods
 from tf_mumt.smt.progress import SILENT, Progress
-from tf_mumt.smt.relatives import Conversion
+from tf_mumt.smt.relatives import convert
+from tf_mumt.smt.routes import tried_routes
 from tf_mumt.smt.settings import SETTINGS, Budget
 from tf_mumt.smt.system import Corpora, Rows, System
 from tf_mumt.smt.threads import side_by_side
@@ -25,8 +27,10 @@ from tf_mumt.smt.unsupervised import induce
 MOST_WORDS_SIDE_BY_SIDE = 5_000_000  # of a side of the pairs; larger tables are made in turn, to save memory
 RELIABLE_SIGHTINGS = 100  # of a word, for its contexts alone to show its translation
 # Rough microseconds on two cores, which only pace the progress bar.
-ALIGNING_A_WORD, COUNTING_A_WORD, TUNING_A_WORD, CONVERTING_A_WORD, MINING_A_WORD = 9, 9, 600, 35, 22
+COUNTING_A_WORD, TUNING_A_WORD, CONVERTING_A_WORD = 6, 600, 20
 A_ROUNDS_WORD, MATCHING = 60, 6_000_000
+
+Step = tuple[float, Callable[[Progress], None]]  # with its cost
 
 
 class Learnt(NamedTuple):
@@ -48,77 +52,23 @@ def learn(
     announce: Callable[[Links], object] = id,
 ) -> Learnt:
     rng = np.random.default_rng(seed)
-    reading, planning, rest = progress.split(7, 3, 90)
+    reading, aligning, planning, rest = progress.split(7, 10, 3, 80)
     system = System(corpora, reading.doing("counting words and n-grams"))
-    links = plan_links(system, rng, planning.doing("measuring how close the languages are"))
+    paired = {each: len(rows) for each in combinations(corpora.texts, 2) if (rows := system.pairs(each))}
+    for direction, part in zip(paired, aligning.split(*paired.values()), strict=True):
+        system.align_pairs(direction, part)
+    links = plan_links(system, rng, planning.doing("trying each language's neighbours"))
     announce(links)
-    sizes = {
-        direction: sum(len(x) + len(y) for x, y in system.pairs(direction)) / 11
-        for direction in combinations(corpora.texts, 2)
-    }
-    paired = [direction for direction, words in sizes.items() if words]
-    budget = budget.shared(
-        len(paired), len(links.induced) + len(links.relatives), sum(map(len, links.converted.values()))
-    )
+    budget = budget.shared(len(paired), len(links.induced), len(links.conversions))
     system.tuning_words = budget.tuning_words
-    failed: list[set[str]] = []
-
-    def words(tag: str, most: int) -> int:
-        return min(len(system.texts[tag].ids), most)
-
-    def rounds(direction: Direction, shares: Sequence[float]) -> float:
-        return MATCHING * budget.effort + A_ROUNDS_WORD * sum(
-            words(direction[0], int(share * budget.round_words)) for share in shares
-        )
-
-    def from_pairs(direction: Direction, progress: Progress) -> None:
-        parts = progress.doing(
-            f"counting and weighing the phrases of {direction[0]} and {direction[1]}"
-        ).split(1, 1)
-        jobs = [
-            partial(system.estimate, each, system.given[each], FROM_PAIRS, True, part)
-            for each, part in zip((direction, direction[::-1]), parts, strict=True)
-        ]
-        for together in [[job] for job in jobs] if sizes[direction] > MOST_WORDS_SIDE_BY_SIDE else [jobs]:
-            side_by_side(lambda job: job(), together)
-
-    def from_text(direction: Direction, progress: Progress) -> None:
-        if induce(system, direction, budget, rng, progress) < SETTINGS.least_agreement:
-            failed.append({*direction})
-
-    conversions = {relative: Conversion(system, relative, budget, rng) for relative in links.relatives}
-    steps: list[tuple[float, Callable[[Progress], None]]] = []
-    steps += [
-        (ALIGNING_A_WORD * sizes[direction], partial(system.align_pairs, direction)) for direction in paired
+    _make_tables(system, links, budget, rng, rest)
+    routes = tried_routes(system, links.costs)
+    failed = [
+        {*each} for each, closeness in links.induced.items() if _has_failed(system, each, closeness, rng)
     ]
-    steps += [
-        (2 * rounds(each[:2], SETTINGS.related_rounds), conversions[each].relate) for each in links.relatives
-    ]
-    steps += [
-        (
-            COUNTING_A_WORD * sizes[direction] + TUNING_A_WORD * budget.tuning_words,
-            partial(from_pairs, direction),
-        )
-        for direction in links.parallel
-    ]
-    for each, others in links.converted.items():
-        size = words(each.neighbour, budget.converted_words) + words(
-            each.language, budget.back_translated_words
-        )
-        steps.append((CONVERTING_A_WORD * len(others) * size, partial(conversions[each].convert, others)))
-    for direction in links.induced:
-        mining = budget.mining_rounds * MINING_A_WORD * words(direction[0], budget.back_translated_words)
-        steps.append(
-            (
-                mining + (1 + budget.mining_rounds / 2) * rounds(direction, SETTINGS.rounds),
-                partial(from_text, direction),
-            )
-        )
-    for (_, step), part in zip(steps, rest.split(*(cost for cost, _ in steps)), strict=True):
-        step(part)
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
-    routes, induced = links.routes, [{*direction} for direction in links.induced]
+    induced = [{*direction} for direction in links.induced]
     first_rare = {
         direction: system.languages[direction[0]].words.seen(RELIABLE_SIGHTINGS)
         for direction, route in routes.items()
@@ -131,11 +81,7 @@ def learn(
             {tag: language.words.vocabulary for tag, language in system.languages.items()},
             {tag: language.models for tag, language in system.languages.items()},
             likelihoods,
-            {
-                direction: phrase_model.table
-                for direction, phrase_model in system.phrase_models.items()
-                if len(routes[direction]) == 2
-            },
+            {each: system.phrase_models[each].table for each, route in routes.items() if len(route) == 2},
             routes,
             first_rare,
             withholds_text=True,
@@ -146,4 +92,64 @@ def learn(
     doubtful = [
         direction for direction, route in routes.items() if any({*hop} in failed for hop in pairwise(route))
     ]
-    return Learnt(translator(), unfamiliar, links, doubtful, system.lexicon, system.synthetic, system.mined)
+    lexicon = {each: entries for each, entries in system.lexicon.items() if len(routes[each]) == 2}
+    return Learnt(translator(), unfamiliar, links, doubtful, lexicon, system.synthetic, system.mined)
+
+
+def _make_tables(
+    system: System, links: Links, budget: Budget, rng: np.random.Generator, progress: Progress
+) -> None:
+    """Inducing adds to a language's words, so it comes before that language's other tables."""
+
+    def words(tag: str, most: float) -> float:
+        return min(len(system.texts[tag].ids), most)
+
+    inducing: list[Step] = []
+    for direction, closeness in links.induced.items():
+        rounds = sum(words(direction[0], share * budget.round_words) for share in SETTINGS.rounds)
+        cost = (1 + budget.mining_rounds / 2) * (MATCHING * budget.effort + A_ROUNDS_WORD * rounds)
+        inducing.append((cost, partial(induce, system, direction, closeness, budget, rng)))
+    beside, after = list[Step](), list[Step]()
+    for direction in links.parallel:
+        size: float = system.paired_words(direction)
+        must_wait = size > MOST_WORDS_SIDE_BY_SIDE or any(tag in direction for _, tag in links.induced)
+        step = (
+            COUNTING_A_WORD * size + TUNING_A_WORD * budget.tuning_words,
+            partial(_from_pairs, system, direction),
+        )
+        (after if must_wait or not inducing else beside).append(step)
+    for language in dict.fromkeys(each.language for each in links.conversions):
+        own = [each for each in links.conversions if each.language == language]
+        size = sum(words(each.neighbour, budget.converted_words) for each in own)
+        size += len(own) * words(language, budget.back_translated_words)
+        after.append((CONVERTING_A_WORD * size, partial(convert, system, own, links.costs, budget, rng)))
+
+    quiet, first, last = progress.split(0, *(sum(cost for cost, _ in steps) for steps in (inducing, after)))
+    side_by_side(lambda job: _run(*job), [(inducing, first), (beside, quiet)])
+    _run(after, last)
+    side_by_side(system.estimate_again, system.outdated())
+
+
+def _run(steps: Sequence[Step], progress: Progress) -> None:
+    for (_, step), part in zip(steps, progress.split(*(cost for cost, _ in steps)), strict=True):
+        step(part)
+
+
+def _has_failed(system: System, direction: Direction, closeness: float, rng: np.random.Generator) -> bool:
+    """Whether spelling explains few of the words, and the halves of the text disagree on the commonest."""
+    if closeness > 2 * SETTINGS.least_agreement:
+        return False
+    texts = [system.texts[tag].ids for tag in direction]
+    agreed = agreement(system.words(direction), texts, system.known(direction), rng)
+    return agreed + closeness / 2 < SETTINGS.least_agreement
+
+
+def _from_pairs(system: System, direction: Direction, progress: Progress) -> None:
+    parts = progress.doing(f"counting and weighing the phrases of {' and '.join(direction)}").split(1, 1)
+    jobs = [
+        partial(system.estimate, each, system.given[each], FROM_PAIRS, True, part)
+        for each, part in zip((direction, direction[::-1]), parts, strict=True)
+    ]
+    is_large = system.paired_words(direction) > MOST_WORDS_SIDE_BY_SIDE
+    for together in [[job] for job in jobs] if is_large else [jobs]:
+        side_by_side(lambda job: job(), together)

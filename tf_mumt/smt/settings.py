@@ -73,10 +73,20 @@ class Settings:
     least_margin: float = 0.15  # over a line's next best partners; stock sentences have many close ones
     sure_margin: float = 0.23  # to be trained on, where a wrong pair costs more
     least_sure_share: float = 0.02  # of the lines; fewer are likenesses by chance, not translations
+    mined_a_pass: float = (
+        0.015  # the share of a sample's words that must find partners, for each further pass
+    )
 
-    # Relatives
-    least_closeness: float = 0.45  # sister languages measure 0.6; French and English 0.4
-    related_rounds: tuple[float, ...] = (1, 1)
+    # Neighbours
+    ample_characters: int = (
+        350_000  # of pairs, both sides together; with fewer, the rest of the text is used too
+    )
+    ample_share: float = 0.67  # of a language's lines; so many pairs are ample too
+    least_gain: float = 1.2  # times a language's own pairs, that converted ones must be worth
+    fit_power: float = 6.0  # of a way's fit against the best one's, which gives the weight of its evidence
+    least_weight: float = 0.2  # a way that would count for less is not worth its time
+    spelling_reach: float = 35.0  # times the closeness: the log odds against a word having no cognate
+    farthest_respelling: float = 9.0  # log odds; none is looked for beyond
     near_cost: float = (
         5.0  # log odds against a respelling that counts towards closeness; dearer ones are chance
     )

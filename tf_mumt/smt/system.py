@@ -38,6 +38,7 @@ class Corpora(NamedTuple):
     dictionaries: Mapping[Direction, Rows] = {}  # each in its own direction
     held_out: Mapping[Direction, Rows] = {}  # pairs to tune on, which may join the others afterwards
     validation: Mapping[Direction, Rows] = {}  # pairs to tune on, and never to learn
+    relatives: Mapping[str, str] = {}  # the user's word for a language's relative
 
 
 def between(rows: Mapping[Direction, Rows], source: str, target: str) -> list[tuple[str, str]]:
@@ -54,6 +55,15 @@ def lines_in(language: str, rows: Mapping[Direction, Rows], sides: Sequence[int]
     ]
 
 
+class Origin(NamedTuple):
+    """What a table was made from."""
+
+    evidence: Sequence[Bitext]
+    synthetic: bool
+    source: Words
+    target: Language
+
+
 class System:
     def __init__(self, corpora: Corpora, progress: Progress) -> None:
         self.corpora = corpora
@@ -67,11 +77,10 @@ class System:
         # Made on the way, and for the network to train on too:
         self.synthetic: dict[Direction, Rows] = {}  # (a translation, the real line)
         self.mined: dict[Direction, Rows] = {}
+        self.partners: dict[Direction, dict[str, str]] = {}  # all mined lines, the less sure too
         self._pairs: dict[Direction, Rows] = {}
         self._held_out: dict[Direction, Bitext] = {}
-        self._final: dict[
-            Direction, tuple[Sequence[Bitext], bool]
-        ] = {}  # each table's evidence, and if it is synthetic
+        self.origins: dict[Direction, Origin] = {}
         is_large = sum(map(len, (*corpora.texts.values(), *corpora.pairs.values()))) > MOST_LINES_SIDE_BY_SIDE
         for tag, (text, language) in zip(
             corpora.texts,
@@ -109,6 +118,10 @@ class System:
                 for row in each.get(key, ())
             ]
         return self._pairs[direction]
+
+    def paired_words(self, direction: Direction) -> int:
+        """Of each side of the aligned pairs, on average."""
+        return sum(len(each.source) + len(each.target) for each in self.given[direction]) // 2
 
     def align_pairs(self, direction: Direction, progress: Progress) -> None:
         """Held-out pairs and word lists are aligned with the rest, and then set apart."""
@@ -152,31 +165,42 @@ class System:
         counting(1)
         if final:
             self.lexicon[direction] = list(likeliest(unweighted.pairs, *self.words(direction)))
-            if rows := self._tuning_pairs(direction):
+            if rows := self.tuning_pairs(direction):
                 weights = tune(
                     unweighted, [row[0] for row in rows], [row[1] for row in rows], weights, tuning
                 )
-            self._final[direction] = evidence, synthetic
+        self.origins[direction] = Origin(evidence, synthetic, unweighted.source, unweighted.target)
         release_memory()
         self.weights[direction], self.phrase_models[direction] = weights, unweighted.weighed(weights)[0]
         progress(1)
 
-    def remodel(self, tag: str, text: TrainingText) -> None:
-        """New language models. A table holds scores of the old ones, so those into the language are made again."""
-        self.languages[tag] = Language.of(self.languages[tag].words, text)
-        for direction, (evidence, synthetic) in list(self._final.items()):
-            if direction[1] == tag:
-                self.estimate(direction, evidence, self.weights[direction], synthetic=synthetic)
+    def remodel(self, tag: str, words: Words, more: Sequence[np.ndarray] = ()) -> None:
+        """New language models, of the language's own text and `more`."""
+        self.languages[tag] = Language.of(words, TrainingText([self.texts[tag].ids, *more]))
+
+    def outdated(self) -> list[Direction]:
+        """A table holds scores of its target's language models, and a row for each of its source's words."""
+        return [
+            (source, target)
+            for (source, target), origin in self.origins.items()
+            if origin.source is not self.languages[source].words
+            or origin.target is not self.languages[target]
+        ]
 
     def learn_held_out_pairs(self) -> None:
         """Once they have served for tuning and scoring."""
 
         def learn(direction: Direction) -> None:
-            evidence, synthetic = self._final[direction]
-            late = self._held_out[direction].weighted(SETTINGS.pair_weight if synthetic else 1)
-            self.estimate(direction, [*evidence, late], self.weights[direction], synthetic=synthetic)
+            weight = SETTINGS.pair_weight if self.origins[direction].synthetic else 1
+            self.estimate_again(direction, self._held_out[direction].weighted(weight))
 
-        side_by_side(learn, [direction for direction in self._final if direction in self._held_out])
+        side_by_side(learn, [direction for direction in self.origins if direction in self._held_out])
+
+    def estimate_again(self, direction: Direction, *more: Bitext) -> None:
+        origin = self.origins[direction]
+        self.estimate(
+            direction, [*origin.evidence, *more], self.weights[direction], synthetic=origin.synthetic
+        )
 
     def _unweighted(self, direction: Direction, evidence: Sequence[Bitext], synthetic: bool) -> Unweighted:
         bitext, listed = Bitext.together(evidence), self.listed(direction)
@@ -190,7 +214,7 @@ class System:
         pairs = phrase_pairs(bitext, source.words, target.words, synthetic, permitted)
         return Unweighted.of(pairs, source.words, target)
 
-    def _tuning_pairs(self, direction: Direction) -> Rows:
+    def tuning_pairs(self, direction: Direction) -> Rows:
         rows = between(self.corpora.validation, *direction)
         rows = rows if len(rows) >= LEAST_TUNING_PAIRS else between(self.corpora.held_out, *direction)
         if len(rows) < LEAST_TUNING_PAIRS:

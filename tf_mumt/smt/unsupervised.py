@@ -9,89 +9,103 @@ import numpy as np
 
 from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import QUICK, WORD_FOR_WORD, translate_text
-from tf_mumt.smt.decoder.search import Beam
 from tf_mumt.smt.estimation import features
-from tf_mumt.smt.estimation.alignment import align
+from tf_mumt.smt.estimation.alignment import align, align_among
 from tf_mumt.smt.induction.mining import mine
-from tf_mumt.smt.induction.seeds import Matcher, agreement, seeds
+from tf_mumt.smt.induction.seeds import Matcher, seeds
 from tf_mumt.smt.monolingual.texts import Bitext, take_lines
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.settings import SETTINGS, Budget
 from tf_mumt.smt.system import System
-from tf_mumt.smt.threads import side_by_side
+
+TRIAL_SHARE = 0.25  # of the words that would be mined
 
 
 def induce(
-    system: System, direction: Direction, budget: Budget, rng: np.random.Generator, progress: Progress
-) -> float:
-    """Each pass starts afresh from the lines that the one before mined, so that its mistakes can be undone.
-
-    Returns how far the two halves of the text agree on the common words' translations.
-    """
-    names, passes = " and ".join(direction), budget.mining_rounds + 1
-    words, texts = system.words(direction), [system.texts[tag].ids for tag in direction]
-    progress.doing(f"matching the words of {names}")
-    matcher, known = Matcher(words, texts, budget.effort, rng), system.known(direction)
-    mined: list[Bitext] = []
-    for number, part in enumerate(progress.split(*[1] * passes), 1):
-        is_last = number == passes
-        learning, mining = part.split(1, 0 if is_last else 2)
-        learning = learning.doing(f"back-translating {names}" + f", pass {number} of {passes}" * (passes > 1))
-        seed = seeds(matcher, [*known, *mined])
-        evidence = {
-            direction: [seed[0], *mined],
-            direction[::-1]: [seed[1], *(each.reversed() for each in mined)],
-        }
-        sizes = [int(share * budget.round_words) for share in SETTINGS.rounds[: None if is_last else -1]]
-        back_translate(system, evidence, sizes, QUICK, rng, learning, is_last)
-        if not is_last:
-            mining = mining.doing(f"mining {names} for translations, pass {number}")
-            mined = [_mine(system, direction, budget.back_translated_words, rng, mining)]
-    return agreement(words, texts, known, rng)
-
-
-def back_translate(
     system: System,
-    seed: dict[Direction, list[Bitext]],
-    sizes: Sequence[int],
-    beam: Beam,
+    direction: Direction,
+    closeness: float,
+    budget: Budget,
     rng: np.random.Generator,
     progress: Progress,
-    final: bool = True,
 ) -> None:
-    """Each direction in turn learns from so many words of real text, and their translation by the other."""
-    fixed = {
-        direction: [*own, *(each.weighted(SETTINGS.pair_weight) for each in system.given[direction])]
-        for direction, own in seed.items()
-    }
-    side_by_side(
-        lambda direction: system.estimate(
-            direction, fixed[direction], features.FROM_SEEDS, final and not sizes
-        ),
-        fixed,
-    )
-    learnt: dict[Direction, list[Bitext]] = {direction: [] for direction in fixed}
-    for number, (size, round_part) in enumerate(zip(sizes, progress.split(*sizes), strict=True), 1):
-        for direction, part in zip(fixed, round_part.split(1, 1), strict=True):
+    """The second language gains the respelt words of the first.
+
+    Each pass starts afresh from the lines that the one before mined, so that its mistakes can be undone.
+    """
+    names = " and ".join(direction)
+    first, trying, further, finishing = progress.split(3, 1, 5 * budget.mining_rounds, 2)
+    first.doing(f"matching the words of {names}")
+    texts = [system.texts[tag].ids for tag in direction]
+    matcher = Matcher(system.words(direction), texts, budget.effort, rng)
+    *early, last = (int(share * budget.round_words) for share in SETTINGS.rounds)
+
+    def start_from(mined: Sequence[Bitext], progress: Progress) -> _BackTranslation:
+        matching, *parts = progress.split(sum(early) / 2, *early)
+        matching.doing(f"matching the words of {names}")
+        seed, grown = seeds(matcher, closeness, [*system.known(direction), *mined])
+        system.remodel(direction[1], grown)
+        rounds = _BackTranslation(system, direction, closeness, seed, mined, rng)
+        for size, part in zip(early, parts, strict=True):
+            rounds.run(size, part.doing(f"back-translating {names}"))
+        return rounds
+
+    rounds = start_from([], first)
+    passes = _passes_worth_making(system, direction, budget, rng, trying)
+    for number, part in enumerate(further.split(*[1] * passes), 1):
+        mining, learning = part.split(2, 3)
+        mining = mining.doing(f"mining {names} for translations, pass {number} of {passes}")
+        rounds = start_from([_mine(system, direction, budget.back_translated_words, rng, mining)], learning)
+    rounds.run(last, finishing.doing(f"back-translating {names}"), final=True)
+
+
+class _BackTranslation:
+    """Each direction in turn learns from real text and its translation by the other, beside its seed table."""
+
+    def __init__(
+        self,
+        system: System,
+        direction: Direction,
+        closeness: float,
+        seed: Sequence[Bitext],
+        mined: Sequence[Bitext],
+        rng: np.random.Generator,
+    ) -> None:
+        self._system, self._rng = system, rng
+        # The closer two languages, the more alike their word order.
+        self._beam = QUICK._replace(
+            distortion_limit=int(np.clip(4.5 - 4 * closeness, 1, QUICK.distortion_limit))
+        )
+        self._fixed = {direction: [seed[0], *mined], direction[::-1]: [seed[1], *map(Bitext.reversed, mined)]}
+        for each, evidence in self._fixed.items():
+            evidence += [pairs.weighted(SETTINGS.pair_weight) for pairs in system.given[each]]
+        self._remembered: dict[Direction, list[Bitext]] = {each: [] for each in self._fixed}
+        system.estimate(direction[::-1], self._fixed[direction[::-1]], features.FROM_SEEDS)
+
+    def run(self, words: int, progress: Progress, final: bool = False) -> None:
+        system = self._system
+        for direction, part in zip(self._fixed, progress.split(1, 1), strict=True):
             translating, estimating = part.split(1, 1)
-            real = system.texts[direction[1]].sample(size, rng)
-            made = translate_text(system.phrase_models[direction[::-1]], real, beam, translating).text
+            real = system.texts[direction[1]].sample(words, self._rng)
+            made = translate_text(system.phrase_models[direction[::-1]], real, self._beam, translating).text
             system.synthetic[direction] = [*zip(made.lines, real.lines, strict=True)]
             # Aligned afresh, since the decoder's own links would only confirm its table.
             links = align(made.ids, real.ids, system.words(direction), quickly=True)
-            learnt[direction] = [
-                *(each.weighted(SETTINGS.memory) for each in learnt[direction][-1:] if SETTINGS.memory),
-                links,
-            ]
-            is_last = final and number == len(sizes)
-            system.estimate(
-                direction,
-                fixed[direction] + learnt[direction],
-                features.FROM_SYNTHETIC,
-                is_last,
-                estimating,
-                synthetic=True,
-            )
+            evidence = [*self._fixed[direction], *self._remembered[direction], links]
+            self._remembered[direction] = [links.weighted(SETTINGS.memory)]
+            system.estimate(direction, evidence, features.FROM_SYNTHETIC, final, estimating, synthetic=True)
+
+
+def _passes_worth_making(
+    system: System, direction: Direction, budget: Budget, rng: np.random.Generator, progress: Progress
+) -> int:
+    """Mining large texts is dear, so it is tried on a sample first, and gets passes by what it finds there."""
+    words = int(TRIAL_SHARE * budget.back_translated_words)
+    if not budget.mining_rounds or min(len(system.texts[tag].ids) for tag in direction) < 2 * words:
+        return budget.mining_rounds
+    found = _mine(system, direction, words, rng, progress.doing(f"trying to mine {' and '.join(direction)}"))
+    del system.partners[direction], system.mined[direction], system.mined[direction[::-1]]
+    return min(budget.mining_rounds, int(len(found.source) / words / SETTINGS.mined_a_pass))
 
 
 def _mine(
@@ -104,7 +118,9 @@ def _mine(
         for each, text, part in jobs
     )
     found = mine(*system.words(direction), x.ids, y.ids, there, back)
-    system.mined[direction] = [(x.lines[i], y.lines[j]) for i, j in found.lines.T[: found.sure].tolist()]
+    rows = [(x.lines[i], y.lines[j]) for i, j in found.lines.T.tolist()]
+    system.partners[direction], system.mined[direction] = dict(rows), rows[: found.sure]
     system.mined[direction[::-1]] = [(b, a) for a, b in system.mined[direction]]
     sides = take_lines(x.ids, found.lines[0]), take_lines(y.ids, found.lines[1])
-    return align(*sides, system.words(direction)).weighted(SETTINGS.mined_weight)
+    back_translated = system.origins[direction].evidence[-1]
+    return align_among(*sides, back_translated, system.words(direction)).weighted(SETTINGS.mined_weight)

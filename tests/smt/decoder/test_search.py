@@ -11,9 +11,9 @@ from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.decoder.tables import SCORE_STEPS
 from tf_mumt.smt.decoder.tokenizer import to_codes
-from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.estimation.tuning import features_of
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
 ONE, TWO = PLACEHOLDERS[:2]

@@ -25,6 +25,6 @@ def test_changes_that_depend_on_context_are_learnt_across_scripts_and_among_wron
     assert changes.regular[:500].mean() > 0.95 and changes.regular[500:].mean() < 0.15
 
     attested = [changed(word) for word in new[:50]]
-    found = changes.respell(new, WordTrie(attested))
+    found = changes.respell(new, WordTrie(attested), 10)
     assert sum(best == changed(word) for best, word in zip(found.best, new, strict=True)) > 0.9 * len(new)
     assert sum(row in found.attested[row] for row in range(50)) >= 48

@@ -11,7 +11,7 @@ import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import MIXER
 from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, compiled, slot_of
-from tf_mumt.smt.monolingual.texts import Bitext, blocks, edges_of
+from tf_mumt.smt.monolingual.texts import Bitext, blocks, edges_of, joined
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import in_turn
@@ -113,6 +113,13 @@ def align(
                 jumps += seen_jumps
             progress((number + (done + 1) / len(read)) / len(rounds))
     return Bitext(source, target, np.hstack(links), np.ones(len(x_edges) - 1, np.float32))
+
+
+def align_among(source: np.ndarray, target: np.ndarray, others: Bitext, words: tuple[Words, Words]) -> Bitext:
+    """A few pairs, aligned together with twice as many `others`, from which the common words are learnt."""
+    count = len(edges_of(source)) - 1
+    others = others.lines(0, min(len(others.weights), 2 * count))
+    return align(joined([source, others.source]), joined([target, others.target]), words).lines(0, count)
 
 
 @compiled

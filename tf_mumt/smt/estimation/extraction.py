@@ -1,6 +1,6 @@
 """The phrase pairs that agree with a bitext's links (Koehn et al. 2003), and how often each is seen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from tf_mumt.smt.decoder.tables import (
     SWAP,
     UNKNOWN,
 )
-from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at, compiled
+from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex, add_at, compiled, inlined
 from tf_mumt.smt.monolingual.texts import Bitext, blocks, edges_of, line_numbers
 from tf_mumt.smt.settings import SETTINGS
 
@@ -39,9 +39,15 @@ class PhraseCounts(NamedTuple):
 
 
 def count_phrases(
-    bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray], synthetic: bool
+    bitext: Bitext,
+    placeholders: tuple[np.ndarray, np.ndarray],
+    lengths: Sequence[np.ndarray],
+    synthetic: bool,
 ) -> PhraseCounts:
-    """`placeholders` flags each side's words. A pair has as many of them on one side as on the other."""
+    """`placeholders` flags each side's words. A pair has as many of them on one side as on the other.
+
+    `lengths` has, for each side, the longest phrase that may start at each place.
+    """
     longest = next(size for words, size in LONGEST_SINGLETON if len(bitext.source) < words)
     longest = min(longest, LONGEST_SYNTHETIC_SINGLETON) if synthetic else longest
 
@@ -55,12 +61,13 @@ def count_phrases(
 
     # A first pass finds which keys may repeat, in a few bytes for each word of the text.
     sightings = np.zeros(1 << (12 * len(bitext.source)).bit_length(), np.uint8)
-    for keys, _ in _occurrences(bitext, placeholders):
+    occurrences = _occurrences(bitext, placeholders, lengths)
+    for keys, _ in occurrences(False):
         _sight(sightings, keys, 1)
     pairs, orientations = KeyCounts(), np.zeros(0, np.float32)
     line_lengths = np.diff(edges_of(bitext.source)) - 1
     examples = [np.zeros((LOOSE + 1, 0), np.int32)]
-    for keys, found in _occurrences(bitext, placeholders):
+    for keys, found in occurrences(True):
         kept = _sight(sightings, keys, 0) | is_worth_one_sighting(found)
         keys, found, known = keys[kept], found[:, kept], len(pairs)
         weights = bitext.weights[found[LINE]]
@@ -109,8 +116,9 @@ def occurrences_in(text: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> n
 
 
 def _occurrences(
-    bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    bitext: Bitext, placeholders: tuple[np.ndarray, np.ndarray], lengths: Sequence[np.ndarray]
+) -> Callable[[bool], Iterator[tuple[np.ndarray, np.ndarray]]]:
+    """A function that runs `_extract` over all lines, and takes its `describe`."""
     source, target, links, _ = bitext
     x_edges, y_edges = edges_of(source), edges_of(target)
     # The first and the last word that each word is linked to.
@@ -120,8 +128,9 @@ def _occurrences(
         np.minimum.at(first, own, other)
         np.maximum.at(last, own, other)
         bounds += [first, last]
-    for block in blocks(np.diff(x_edges), BLOCK_WORDS):
-        yield _extract(source, target, x_edges, y_edges, block.start, block.stop, *bounds, *placeholders)
+    given = source, target, x_edges, y_edges, *bounds, *placeholders, *lengths
+    parts = list(blocks(np.diff(x_edges), BLOCK_WORDS))
+    return lambda describe: (_extract(*given, block.start, block.stop, describe) for block in parts)
 
 
 @compiled
@@ -143,36 +152,35 @@ def _extract(
     target: np.ndarray,
     x_edges: np.ndarray,
     y_edges: np.ndarray,
-    first_line: int,
-    last_line: int,
     x_first: np.ndarray,
     x_last: np.ndarray,
     y_first: np.ndarray,
     y_last: np.ndarray,
     x_marks: np.ndarray,
     y_marks: np.ndarray,
+    x_longest: np.ndarray,
+    y_longest: np.ndarray,
+    first_line: int,
+    last_line: int,
+    describe: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each occurrence's key, and its column of SOURCE_START and the rest. A word with no link may be dropped."""
+    """Each occurrence's key, and to `describe` it, its column. A word with no link may be dropped."""
     room = (x_edges[last_line] - x_edges[first_line]) * LONGEST_PHRASE * 9
-    keys, found, count = np.empty(room, np.int64), np.empty((room, 8), np.int32), 0
+    keys, found, count = np.empty(room, np.int64), np.empty((room if describe else 1, 8), np.int32), 0
+    links = x_last, y_first, y_last
     for line in range(first_line, last_line):
-        x_begin, x_end, y_begin, y_end = (
-            x_edges[line] + 1,
-            x_edges[line + 1],
-            y_edges[line] + 1,
-            y_edges[line + 1],
-        )
+        line_ends = x_edges[line] + 1, x_edges[line + 1], y_edges[line] + 1, y_edges[line + 1]
+        x_begin, x_end, y_begin, y_end = line_ends
         for a in range(x_begin, x_end):
             low, high, source_key, marks = y_end, -1, 0, 0
-            for b in range(a, min(a + LONGEST_PHRASE, x_end)):
+            for b in range(a, min(a + x_longest[a], x_end)):
                 if source[b] == UNKNOWN:
                     break
                 low, high = min(low, x_first[b]), max(high, x_last[b])
                 source_key, marks = (source_key + source[b] + 1) * MULTIPLIER, marks + x_marks[source[b]]
                 if high < 0 and b == a and not marks:
                     keys[count] = source_key
-                    for row, value in enumerate((a, 1, y_begin, 0, line, MONOTONE, MONOTONE, 0)):
-                        found[count, row] = value
+                    found[count * describe] = a, 1, y_begin, 0, line, MONOTONE, MONOTONE, 0
                     count += 1
                 consistent = 0 <= high < low + LONGEST_PHRASE
                 for j in range(low, high + 1 if consistent else low):
@@ -184,42 +192,27 @@ def _extract(
                     if c < low and y_last[c] >= 0:
                         break
                     key, left = source_key * MULTIPLIER, marks
-                    for d in range(c, min(c + LONGEST_PHRASE, y_end, high + 3)):
+                    for d in range(c, min(c + y_longest[c], y_end, high + 3)):
                         if target[d] == UNKNOWN or (d > high and y_last[d] >= 0):
                             break
                         key, left = (key + target[d] + 1) * MULTIPLIER, left - y_marks[target[d]]
                         if d < high or left:
                             continue
-                        before = _orientation(
-                            x_first, x_last, y_first, y_last, a, b, c, -1, x_begin, x_end, y_begin, y_end
-                        )
-                        after = _orientation(
-                            x_first, x_last, y_first, y_last, b, a, d, 1, x_begin, x_end, y_begin, y_end
-                        )
-                        loose = low - c + d - high + (x_last[a] < 0) + (x_last[b] < 0)
-                        keys[count] = key
-                        for row, value in enumerate((a, b + 1 - a, c, d + 1 - c, line, before, after, loose)):
-                            found[count, row] = value
-                        count += 1
-    return keys[:count].copy(), found[:count].T.copy()
+                        keys[count], count = key, count + 1
+                        if describe:
+                            before = _orientation(links, line_ends, a, b, c, -1)
+                            after = _orientation(links, line_ends, b, a, d, 1)
+                            loose = low - c + d - high + (x_last[a] < 0) + (x_last[b] < 0)
+                            found[count - 1] = a, b + 1 - a, c, d + 1 - c, line, before, after, loose
+    return keys[:count], found[:count].T
 
 
-@compiled
+@inlined
 def _orientation(
-    x_first: np.ndarray,
-    x_last: np.ndarray,
-    y_first: np.ndarray,
-    y_last: np.ndarray,
-    near: int,
-    far: int,
-    j: int,
-    step: int,
-    x_begin: int,
-    x_end: int,
-    y_begin: int,
-    y_end: int,
+    links: tuple[np.ndarray, ...], line_ends: tuple[int, ...], near: int, far: int, j: int, step: int
 ) -> int:
     """Where the source of the next linked target word lies, going by `step` from a phrase's edge at `near`."""
+    (x_last, y_first, y_last), (x_begin, x_end, y_begin, y_end) = links, line_ends
     j, near, far = j + step, near + step, far - step
     while y_begin <= j < y_end and y_last[j] < 0:
         j += step

@@ -46,11 +46,13 @@ class Permitted(NamedTuple):
     model: NGrams
     listed: np.ndarray  # a text
 
-    def flags(self, text: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        flags = lengths <= known_lengths(text, self.model)[starts]
-        listed = KeyIndex.of(line_hashes(self.listed))
-        flags[~flags] = listed.has(phrase_hashes(text, starts[~flags], lengths[~flags]))
-        return flags
+    def lengths(self, text: np.ndarray) -> np.ndarray:
+        """Of the longest from each place."""
+        lengths, listed = known_lengths(text, self.model), KeyIndex.of(line_hashes(self.listed))
+        for length in range(1, LONGEST_PHRASE + 1) if len(listed) else ():
+            short = np.flatnonzero(lengths < length)
+            lengths[short[listed.has(phrase_hashes(text, short, length))]] = length
+        return lengths
 
 
 def phrase_pairs(
@@ -79,9 +81,9 @@ class _Scorer:
     ) -> None:
         self._bitext = bitext
         self._marks = source.kinds == PLACEHOLDER, target.kinds == PLACEHOLDER
-        counted = count_phrases(bitext, self._marks, synthetic)
-        for side, each in enumerate(permitted):
-            counted = counted.select(each.flags(bitext[side], *counted.spans[2 * side : 2 * side + 2]))
+        longest = [each.lengths(text) for each, text in zip(permitted, bitext, strict=False)]
+        longest = longest or [np.full(len(text), LONGEST_PHRASE, np.int8) for text in bitext[:2]]
+        counted = count_phrases(bitext, self._marks, longest, synthetic)
         self.counted = counted = _with_every_word(
             _without_false_drops(counted, bitext, source), bitext, self._marks
         )

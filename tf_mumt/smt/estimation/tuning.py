@@ -22,9 +22,9 @@ from tf_mumt.smt.decoder.tables import (
     UNKNOWN,
 )
 from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
-from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
 from tf_mumt.smt.estimation.weighing import Unweighted
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.key_index import compiled
 from tf_mumt.smt.monolingual.kneser_ney import LanguageModel
 from tf_mumt.smt.monolingual.texts import line_numbers

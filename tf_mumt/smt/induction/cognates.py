@@ -23,12 +23,13 @@ class Cognates(NamedTuple):
     scores: np.ndarray  # log odds
     respelt: list[str]  # the likeliest spelling, whether or not the text has it
     respelt_scores: np.ndarray  # -inf if the text has it
+    doubt: float  # the log odds that a word has no cognate at all
 
     def shares(self) -> np.ndarray:
-        """[words, candidates and then the respelt form]"""
-        scores = np.column_stack([self.scores, self.respelt_scores])
+        """[words, candidates and then the respelt form]. What a row lacks of 1 is the chance that none is right."""
+        scores = np.column_stack([self.scores, self.respelt_scores, np.full(len(self.scores), self.doubt)])
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return odds[:, :-1] / odds.sum(axis=1, keepdims=True)
 
     def matrix(self, shape: tuple[int, int]) -> sparse.csr_array:
         row, column = np.nonzero(
@@ -41,7 +42,10 @@ class Cognates(NamedTuple):
 class Respeller:
     """From one language's words into another's."""
 
-    def __init__(self, source: Words, target: Words, most_targets: int | None = None) -> None:
+    def __init__(
+        self, source: Words, target: Words, closeness: float = 0.0, most_targets: int | None = None
+    ) -> None:
+        self.closeness = closeness
         self._source, self._target = source, target
         self._words, self._targets = _spelt(source), _spelt(target)[:most_targets]
         self._trie = WordTrie([target.lower[word] for word in self._targets.tolist()])
@@ -74,7 +78,8 @@ class Respeller:
     def cognates(self, size: int | None = None) -> Cognates:
         """Of the commonest words."""
         sources = self._words[:size]
-        found = self._respell(sources)
+        doubt = -SETTINGS.spelling_reach * self.closeness
+        found = self._respell(sources, min(-doubt, SETTINGS.farthest_respelling))
         targets = np.append(self._targets, -1)[found.attested]
         # A cognate is about as common as its word, so a rare word's may well be missing from the text.
         expected = self._source.counts[sources] * self._target.counts.sum() / self._source.counts.sum()
@@ -85,18 +90,18 @@ class Respeller:
         scores = np.where(targets >= 0, -found.costs - mismatch(self._target.counts[targets]), -np.inf)
         own = -found.best_costs - mismatch(0)[:, 0] - SETTINGS.unattested_cost
         is_attested = ((targets >= 0) & (found.costs <= found.best_costs[:, None] + 1e-4)).any(axis=1)
-        return Cognates(sources, targets, scores, found.best, np.where(is_attested, -np.inf, own))
+        return Cognates(sources, targets, scores, found.best, np.where(is_attested, -np.inf, own), doubt)
 
-    def closeness(self, first: int, last: int) -> float:
+    def measure_closeness(self, first: int, last: int) -> None:
         """The share of the longer words of these ranks that the changes turn into words of the other language."""
         words = self._words[(first <= self._words) & (self._words < last)]
         words = words[np.diff(self._source.codes[1])[words] >= TELLING_LENGTH]
-        found = self._respell(words)
+        found = self._respell(words, SETTINGS.near_cost)
         near = (found.attested >= 0) & (found.costs < SETTINGS.near_cost)
-        return float(near.any(axis=1).sum() / (len(words) + 10))
+        self.closeness = float(near.any(axis=1).sum() / (len(words) + 10))
 
-    def _respell(self, words: np.ndarray) -> Respellings:
-        return self._changes.respell([self._source.lower[word] for word in words.tolist()], self._trie)
+    def _respell(self, words: np.ndarray, reach: float) -> Respellings:
+        return self._changes.respell([self._source.lower[word] for word in words.tolist()], self._trie, reach)
 
 
 def _spelt(words: Words) -> np.ndarray:

@@ -39,21 +39,20 @@ def from_matching(scores: np.ndarray, a: Words, b: Words) -> SeedTable:
 def with_cognates(
     seed: SeedTable, matched: int, cognates: Cognates, respelt: np.ndarray, a: Words
 ) -> SeedTable:
-    """The more often a word was seen, the more its matching counts against its spelling. `respelt` has ids."""
+    """The more often a word was seen, the more its matching counts against its spelling. `respelt` has ids.
+
+    Whatever its spelling leaves in doubt goes to the matching too.
+    """
     source, target, share = seed
-    trust = np.ones(len(a))
     counts = a.counts[cognates.sources]
-    trust[cognates.sources] = (cognates.sources < matched) * counts / (counts + SETTINGS.half_trusted)
-    trust[cognates.sources] *= SETTINGS.matching_trust
-    targets, shares = np.column_stack([cognates.targets, respelt]), cognates.shares()
-    row, column = np.nonzero((targets > UNKNOWN) & (shares > RAREST))
-    sources = cognates.sources[row]
-    share = np.append(share * trust[source], shares[row, column] * (1 - trust[sources]))
-    return (
-        np.append(source, sources)[share > 0],
-        np.append(target, targets[row, column])[share > 0],
-        share[share > 0],
-    )
+    trust = SETTINGS.matching_trust * (cognates.sources < matched) * counts / (counts + SETTINGS.half_trusted)
+    targets, shares = np.column_stack([cognates.targets, respelt]), cognates.shares() * (1 - trust[:, None])
+    left = np.ones(len(a))
+    left[cognates.sources] -= shares.sum(axis=1)
+    row, column = np.nonzero(targets > UNKNOWN)
+    source, target = np.append(source, cognates.sources[row]), np.append(target, targets[row, column])
+    share = np.append(share * left[seed[0]], shares[row, column])
+    return source[share > RAREST], target[share > RAREST], share[share > RAREST]
 
 
 def with_drops(seed: SeedTable, reverse: SeedTable, a: Words, b: Words) -> SeedTable:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from tf_mumt.smt.decoder.tables import UNKNOWN
 from tf_mumt.smt.induction import seed_table
-from tf_mumt.smt.induction.cognates import Respeller
+from tf_mumt.smt.induction.cognates import Cognates, Respeller
 from tf_mumt.smt.induction.cooccurrence import cooccurrence_vectors
 from tf_mumt.smt.induction.matching import match
 from tf_mumt.smt.induction.similarity import spelling_similarity
-from tf_mumt.smt.monolingual.texts import Bitext, edges_of, take_lines
+from tf_mumt.smt.monolingual.texts import Bitext, edges_of, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.threads import side_by_side
@@ -19,10 +20,8 @@ from tf_mumt.smt.threads import side_by_side
 MATCHED_WORDS = 4000
 SURVEY_EFFORT = 0.06
 COMPARED_WORDS = 300
-COGNATE_ROUNDS = (
-    (8000,),
-    (8000, 30_000),
-)  # after each matching, the words whose cognates teach the next step
+COGNATE_ROUNDS = (8000,), (8000, 30_000)  # after each matching, the words whose cognates teach the next step
+SURVEYED_SOURCES, SURVEYED_TARGETS = 8000, 20_000  # the commonest words, of which cognates are sought
 
 
 class Matcher:
@@ -61,14 +60,22 @@ def mutual_best(scores: np.ndarray) -> np.ndarray:
     return np.stack([rows, forward[rows]])
 
 
-def closeness(words: tuple[Words, Words], texts: Sequence[np.ndarray], rng: np.random.Generator) -> float:
-    """From 0 to 1: how much of the first's vocabulary regular spelling changes turn into the second's."""
+def survey(
+    words: tuple[Words, Words], texts: Sequence[np.ndarray], known: Sequence[Bitext], rng: np.random.Generator
+) -> tuple[float, Bitext]:
+    """A quick try: the closeness of two languages, and a seed table from the first into the second.
+
+    Closeness runs from 0 to 1: how much of the first's vocabulary regular spelling changes turn into the second's.
+    """
     matcher = Matcher(words, texts, SURVEY_EFFORT, rng)
-    respeller = Respeller(*words, most_targets=20_000)
+    scores, respeller = matcher.scores(known), Respeller(*words, most_targets=SURVEYED_TARGETS)
     # The changes are learnt from the commonest words, and tried on the next.
-    pairs, taught = mutual_best(matcher.scores()), min(matcher.shape[0], words[0].seen(1) // 2)
+    pairs, taught = mutual_best(scores), min(matcher.shape[0], words[0].seen(1) // 2)
     respeller.learn(pairs[:, pairs[0] < taught], ())
-    return respeller.closeness(taught, 3 * taught)
+    respeller.measure_closeness(taught, 3 * taught)
+    return respeller.closeness, seed_table.seed_lines(
+        _table(scores, *words, respeller.cognates(SURVEYED_SOURCES))
+    )
 
 
 def agreement(
@@ -86,25 +93,21 @@ def agreement(
     return float(((first == second) & telling).sum() / (telling.sum() + 10))
 
 
-def seeds(matcher: Matcher, bitexts: Sequence[Bitext]) -> list[Bitext]:
-    (a, b), scores = matcher.words, matcher.scores(bitexts)
-    forward, backward = seed_table.from_matching(scores, a, b), seed_table.from_matching(scores.T, b, a)
-    both = seed_table.with_drops(forward, backward, a, b), seed_table.with_drops(backward, forward, b, a)
-    return list(map(seed_table.seed_lines, both))
+def seeds(matcher: Matcher, closeness: float, bitexts: Sequence[Bitext]) -> tuple[list[Bitext], Words]:
+    """Both ways, from co-occurrence, from spelling as far as the languages are close, and from the links of `bitexts`.
 
-
-def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[list[Bitext], Words]:
-    """Also the second language's words, with the respelt forms of the first's that its text lacks."""
+    Also the second language's words, with the respelt forms of the first's that its text lacks.
+    """
     a, b = matcher.words
-    respellers = Respeller(a, b), Respeller(b, a)
+    respellers = Respeller(a, b, closeness), Respeller(b, a, closeness)
     scores = matcher.scores(bitexts)
     for sizes in COGNATE_ROUNDS:
-        pairs = respellers[0].learn(mutual_best(scores), sizes)
-        scores = matcher.scores(
-            bitexts, SETTINGS.cognate_bonus * respellers[0].cognates(len(scores)).matrix(scores.shape)
-        )
+        pairs = respellers[0].learn(np.hstack([mutual_best(scores), *map(_sure_links, bitexts)]), sizes)
+        bonus = SETTINGS.cognate_bonus * respellers[0].cognates(len(scores)).matrix(scores.shape)
+        scores = matcher.scores(bitexts, bonus)
     respellers[1].learn(pairs[::-1], sizes[-1:])
     forward, backward = side_by_side(lambda respeller: respeller.cognates(), respellers)
+
     wanted = np.flatnonzero(forward.shares()[:, -1] > SETTINGS.least_respelt)
     forms = [
         _cased_like(a.spellings[word], forward.respelt[row])
@@ -113,10 +116,8 @@ def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[lis
     grown, ids = b.with_more(forms, 0 * wanted)
     respelt = np.full(len(forward.sources), -1)
     respelt[wanted] = ids
-    there = seed_table.with_cognates(seed_table.from_matching(scores, a, b), len(scores), forward, respelt, a)
-    back = seed_table.with_cognates(
-        seed_table.from_matching(scores.T, b, a), len(scores.T), backward, -1 + 0 * backward.sources, b
-    )
+
+    there, back = _table(scores, a, b, forward, respelt), _table(scores.T, b, a, backward)
     new = np.flatnonzero(respelt >= len(b))
     back_too = (
         np.append(back[0], respelt[new]),
@@ -125,6 +126,28 @@ def seeds_of_relatives(matcher: Matcher, bitexts: Sequence[Bitext]) -> tuple[lis
     )
     both = seed_table.with_drops(there, back, a, b), seed_table.with_drops(back_too, there, b, a)
     return list(map(seed_table.seed_lines, both)), grown
+
+
+def _table(
+    scores: np.ndarray, a: Words, b: Words, cognates: Cognates, respelt: np.ndarray | None = None
+) -> seed_table.SeedTable:
+    respelt = np.full(len(cognates.sources), -1) if respelt is None else respelt
+    return seed_table.with_cognates(seed_table.from_matching(scores, a, b), len(scores), cognates, respelt, a)
+
+
+def _sure_links(bitext: Bitext) -> np.ndarray:
+    """[2, pairs]: the words that are linked to each other more often than to any other."""
+    there, back = likeliest_links([bitext]), likeliest_links([bitext.reversed()])
+    words = np.flatnonzero(back.take(there, mode="clip") == np.arange(len(there)))
+    return np.stack([words, there[words]])
+
+
+def likeliest_links(bitexts: Sequence[Bitext], size: int = 1) -> np.ndarray:
+    """For each source word, of at least `size`, the word that it is linked to most; else UNKNOWN."""
+    source, target, (i, j), weights = Bitext.together(bitexts)
+    shape = max(size, source.max() + 1), max(target.max(), UNKNOWN) + 1
+    counts = sparse.csr_array((weights[line_numbers(source)[i]], (source[i], target[j])), shape)
+    return np.maximum(counts.argmax(axis=1), UNKNOWN)
 
 
 def _cased_like(model: str, word: str) -> str:

@@ -17,7 +17,6 @@ from tf_mumt.smt.settings import SETTINGS
 
 LONGEST_OUTPUT, OUTPUTS, CANDIDATES = 3, 16, 6
 CONTEXTS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (4, 4))  # letters before and after
-REACH = 10.0  # the log odds against a respelling that is still looked for
 EDIT_ROUNDS = 4
 MOST_LETTERS = 1000  # rarer ones are all one to the edit model
 BLOCK = 5000
@@ -80,14 +79,16 @@ class SpellingChanges:
             table = np.bincount(rows * OUTPUTS + rank, minlength=(len(index) + 1) * OUTPUTS)
             self._contexts.append((index, table.reshape(-1, OUTPUTS).astype(np.float32)))
 
-    def respell(self, words: Sequence[str], trie: WordTrie) -> Respellings:
+    def respell(self, words: Sequence[str], trie: WordTrie, reach: float) -> Respellings:
+        """`reach` is the log odds against a respelling that is still looked for."""
         parts = [
-            self._respell(words[start : start + BLOCK], trie) for start in range(0, max(len(words), 1), BLOCK)
+            self._respell(words[start : start + BLOCK], trie, reach)
+            for start in range(0, max(len(words), 1), BLOCK)
         ]
         best, *arrays = zip(*parts, strict=True)
         return Respellings([word for part in best for word in part], *map(np.concatenate, arrays))
 
-    def _respell(self, words: Sequence[str], trie: WordTrie) -> Respellings:
+    def _respell(self, words: Sequence[str], trie: WordTrie, reach: float) -> Respellings:
         x = to_codes(words)
         letter = np.searchsorted(self._letters, x)
         known = self._letters[letter] == x
@@ -114,7 +115,7 @@ class SpellingChanges:
             trie.starts.slots,
             trie.starts.keys,
             trie.words,
-            REACH,
+            reach,
         )
         return Respellings(best, best_costs, attested, extra + best_costs[:, None])
 

@@ -8,9 +8,10 @@ import numpy as np
 from tf_mumt.smt.decoder.ngrams import MIXER
 
 compiled: Any = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+inlined: Any = numba.njit(inline="always")  # a call would count references to each array that it takes
 
 
-@compiled
+@inlined
 def slot_of(slots: np.ndarray, keys: np.ndarray, key: int) -> int:
     """The slot that holds the key's number, or the empty one (-1) where it belongs."""
     slot = ((key ^ (key >> 29)) * MIXER >> 30) & (len(slots) - 1)

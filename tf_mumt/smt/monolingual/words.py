@@ -23,6 +23,7 @@ from tf_mumt.smt.decoder.tokenizer import (
     tokenize,
     word_ids,
 )
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
 from tf_mumt.smt.monolingual.texts import blocks, joined, stretches
 
@@ -34,7 +35,7 @@ SPECIAL = ("\n", "\ufffd")  # EDGE and UNKNOWN
 def _tokenized(lines: Sequence[str]) -> Iterator[tuple[np.ndarray, Tokens]]:
     for block in blocks([len(line) + 1 for line in lines], BLOCK_CHARACTERS):
         codes = to_codes(lines[block])
-        yield codes, tokenize(NUMPY, alphabet(), codes)
+        yield codes, tokenize(COMPILED, alphabet(), codes)
 
 
 class Words:
@@ -152,7 +153,7 @@ class Words:
         return NUMPY.find(self.vocabulary.keys, self.vocabulary.ids, keys, UNKNOWN)
 
     def encode(self, lines: Sequence[str]) -> np.ndarray:
-        return joined(word_ids(NUMPY, self.vocabulary, tokens) for _, tokens in _tokenized(lines))
+        return joined(word_ids(COMPILED, self.vocabulary, tokens) for _, tokens in _tokenized(lines))
 
     def spell(self, words: Sequence[int]) -> str:
         """Of words that join nothing."""

@@ -1,7 +1,7 @@
 """A run's phrase-based translator: as much of the text as the budget allows goes in, and the run is told."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.evaluation.engines import EngineComparison, save_trials
 from tf_mumt.evaluation.verdict import remarks, shortcomings
+from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -19,7 +20,7 @@ from tf_mumt.smt.learning import Learnt, learn
 from tf_mumt.smt.lexicon import save_lexicon
 from tf_mumt.smt.links import Links
 from tf_mumt.smt.progress import Progress
-from tf_mumt.smt.settings import SETTINGS, Budget
+from tf_mumt.smt.settings import Budget
 from tf_mumt.smt.system import Corpora, Rows
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
@@ -57,6 +58,9 @@ def read_corpora(
     def as_pairs(rows: Sequence[tuple[str, ...]], turned: bool = False) -> Rows:
         return [(row[turned], row[not turned]) for row in rows]
 
+    def whole(corpora: Mapping[Direction, Sequence[tuple[str, ...]]]) -> dict[Direction, Rows]:
+        return {direction: as_pairs([*map(protected, rows)]) for direction, rows in corpora.items()}
+
     texts = {tag: [line for (line,) in read(corpus)] for tag, corpus in inspection.monolingual.items()}
     found = Corpora(
         {tag: texts.get(tag, []) for tag in config.languages},
@@ -65,10 +69,10 @@ def read_corpora(
             direction: as_pairs(read(corpus), direction != corpus.languages)
             for direction, corpus in inspection.synthetic.items()
         },
-        *(
-            {direction: as_pairs([*map(protected, rows)]) for direction, rows in each.items()}
-            for each in (inspection.dictionaries, held_out.pairs, inspection.validation)
-        ),
+        whole(inspection.dictionaries),
+        whole(held_out.pairs),
+        whole(inspection.validation),
+        config.data.relatives,
     )
     if cut := [
         f"{counts[each.name]:,} of the {each.kept:,} lines of {each.name}"
@@ -138,23 +142,19 @@ def learn_phrases(
 
 
 def _describe(links: Links) -> Iterator[str]:
-    for found in links.closest:
-        if found in links.relatives:
-            others = links.converted.get(found)
-            yield (
-                f"{found.language} is taken for a relative of {found.neighbour}: regular spelling changes link "
-                f"{found.closeness:.0%} of the words that were tried."
-                + (
-                    f" The pairs of {found.neighbour} with {', '.join(others)} will be converted."
-                    if others
-                    else ""
-                )
-            )
-        elif found.closeness < SETTINGS.least_closeness:
-            yield (
-                f"{found.language} has no close relative here. The nearest is {found.neighbour}, where regular "
-                f"spelling changes link {found.closeness:.0%} of the words that were tried."
-            )
+    for language in dict.fromkeys(each.language for each in links.neighbours):
+        tried = [
+            f"{each.neighbour} {each.fit:.0%} (spelling links {each.closeness:.0%} of the words)"
+            for each in links.neighbours
+            if each.language == language
+        ]
+        converted = [
+            f" The {each.other}–{each.neighbour} pairs will be converted to {language}"
+            + (f", at a weight of {each.weight:.1f}." if each.weight < 1 else ".")
+            for each in links.conversions
+            if each.language == language
+        ]
+        yield f"How well {language} fits each neighbour, word for word: {', '.join(tried)}.{''.join(converted)}"
 
 
 def _protected(row: tuple[str, ...], mark_numbers: bool) -> tuple[str, ...]:

@@ -9,8 +9,8 @@ from tf_mumt.config.settings import UNWANTED, Config
 from tf_mumt.languages import Direction
 from tf_mumt.smt.back_translation import QUICK
 from tf_mumt.smt.batches import translate_lines
-from tf_mumt.smt.estimation.compiled_operations import COMPILED
 from tf_mumt.smt.learning import Learnt
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.system import Corpora, Rows, between
 from tf_mumt.text.pieces import PLACEHOLDERS
