@@ -40,6 +40,12 @@ def test_a_word_list_holds_both_ways_with_each_choice_apart(read, name, content)
         ("our site", "<b>https://example.org/fr</b>", None),
         ("and/or", "et/ou", None),
         ("Yes/No", "Oui, non", None),
+        ("N/A", "néant", None),
+        ("speed", "km/h", None),
+        ("OK", "Ja, bitte", None),
+        ("Hello, world", "Bonjour le monde", None),
+        ("ice cream", "Eis, Speiseeis", [("ice cream", "Eis"), ("ice cream", "Speiseeis")]),
+        ("dog", "犬、狗", [("dog", "犬"), ("dog", "狗")]),
         ("1/2 cup", "demi-tasse; 1/2 tasse", [("1/2 cup", "demi-tasse"), ("1/2 cup", "1/2 tasse")]),
         ("dog (n.)", "toutou [m./fam.] | chien", [("dog", "toutou"), ("dog", "chien")]),
         ("dog, hound", "chien", [("dog, hound", "chien"), ("dog", "chien"), ("hound", "chien")]),
@@ -53,7 +59,7 @@ def test_a_cell_is_one_entry_unless_it_alone_lists_choices(read, source, target,
 
 def test_choices_that_repeat_a_long_cell_past_the_limit_are_refused(read):
     with pytest.raises(CorpusError, match="200,000,000 characters in all"):
-        read(f"en\tfr\n{'a' * 900_000}\t{','.join('b' * 300)}\n")
+        read(f"en\tfr\n{'a' * 900_000}\t{';'.join('b' * 300)}\n")
 
 
 @pytest.mark.parametrize("separator", ["\t", ";", ","])

@@ -93,8 +93,8 @@ msgstr ""
 """
 
 
-def translate(source, output, to="fr", translator=shout, **options):
-    document = open_document(source, to, earlier=output, **options)
+def translate(source, output, to="fr", translator=shout):
+    document = open_document(source, to, earlier=output)
     output.write_bytes(document.write([translator(segment.text) for segment in document.segments]))
     return document
 
@@ -163,15 +163,6 @@ def test_a_second_translation_changes_nothing(name, tmp_path):
     first = output.read_bytes()
     assert not translate(SAMPLES / name, output, "de").segments
     assert output.read_bytes() == first
-
-
-def test_a_correction_replaces_a_draft_but_no_finished_translation(files, tmp_path):
-    translate(*files, is_corrected=lambda text: True)
-    assert [entry.msgstr for entry in polib.pofile(files[1])][:3] == ["Vert", "GREEN", "RED %s"]
-    source = xliff(tmp_path / "en.xlf", [(1, "One", ""), (2, "Two", "")])
-    targets = [(1, "One", "<target>Un</target>"), (2, "Two", '<target state="needs-l10n">Dix</target>')]
-    document = translate(source, xliff(tmp_path / "fr.xlf", targets), is_corrected=lambda text: True)
-    assert [segment.text for segment in document.segments] == ["Two"]
 
 
 def test_what_the_source_has_finished_replaces_a_draft(files):

@@ -66,6 +66,30 @@ def test_an_output_that_would_lose_the_original_or_not_open_is_refused(mumt, tmp
     assert tree(tmp_path) == {"page.MD": PAGE}
 
 
+@pytest.mark.parametrize("output", ["out.docx", "out.xlsx", "out.po", "out.json", "out.txt.gz"])
+def test_lines_are_not_written_under_the_name_of_another_format(mumt, tmp_path, output):
+    (tmp_path / "a.txt").write_text("A dog\n")
+    assert "is plain text" in mumt("a.txt", "-o", output)[2] and not (tmp_path / output).exists()
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["a.txt -o b.md", "a.txt --json -o b.jsonl", "a.txt --n-best=2 -o b.tsv", "a.csv --format=text -o b.csv"],
+)
+def test_lines_are_written_under_a_name_that_fits(mumt, tmp_path, words):
+    (tmp_path / words.split()[0]).write_text('["Yes," he said] {name}\n')
+    assert mumt(*words.split())[0] == 0
+
+
+@pytest.mark.parametrize(
+    "text", ['{\n "a": "dog"}', '\ufeff[{"a": 1}]', '["a", "b"]', '<?xml version="1.0"?><a/>']
+)
+def test_json_and_xml_are_not_read_as_lines_under_any_name(mumt, tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    assert "starts as JSON or XML" in mumt("a.txt")[2] and mumt("a.txt", "--format=text")[0] == 0
+    assert mumt(".", "-o", "out")[0] == 0 and tree(tmp_path / "out")["a.txt"] == text
+
+
 def test_a_catalogue_is_filled_in_place_and_subtitles_keep_their_kind(mumt, tmp_path):
     (tmp_path / "de.po").write_text('msgid "A dog"\nmsgstr ""\n')
     assert mumt("de.po", "-o", "de.po")[0] == 0

@@ -25,6 +25,7 @@ MOST_ENTRIES, MOST_CHARACTERS = 2_000_000, 200_000_000
 FEW_USABLE = 0.1
 _NOTE = re.compile(r" ?(?:\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|（[^（）]*）)")
 _MARK = "[,;/|、，；،؛]"
+_ONLY_IN_LISTS = re.compile("[;|；؛]")
 _BETWEEN_CHOICES = re.compile(rf"(?<!\d)(?<!\d ){_MARK}|{_MARK}(?! ?\d)")
 
 Pair = tuple[str, str]
@@ -68,9 +69,10 @@ def entries_of(source: str, target: str) -> list[Pair]:
     Yes/No | Ja/Nein        ->  Yes/No: Ja/Nein
     """
     source, target = (_NOTE.sub("", cell).strip() for cell in (source, target))
-    sources, targets = _choices(source), _choices(target)
+    sources, targets = _parts(source), _parts(target)
     if len(sources) > 1 and len(targets) > 1:
         return [(source, target)]
+    sources, targets = _choices(source, sources, target), _choices(target, targets, source)
     pairs = product(dict.fromkeys([source, *sources]), targets)
     return [pair for pair in pairs if all(pair)]
 
@@ -102,7 +104,19 @@ def dictionary_warnings(dictionaries: Dictionaries, corpora: Iterable[Corpus]) -
             )
 
 
-def _choices(cell: str) -> list[str]:
+def _choices(cell: str, parts: list[str], other: str) -> list[str]:
+    """Its parts, unless it is an abbreviation or a phrase. A semicolon or a bar is in neither."""
+    if len(parts) == 1 or _ONLY_IN_LISTS.search(cell):
+        return parts
+    # km/h. In a script without capitals, two letters are an ordinary word.
+    is_short = any(len(part) <= 2 and part.lower() != part.upper() for part in parts)
+    # "Hello, world" is spelt as a sentence, and its translation has more words than either part.
+    is_sentence = parts[0][:1].isupper() and parts[-1][:1].islower()
+    is_phrase = is_sentence and all(len(part.split()) < len(other.split()) for part in parts)
+    return [cell] if is_short or is_phrase else parts
+
+
+def _parts(cell: str) -> list[str]:
     """A mark within an address, a tag or the like parts nothing."""
     if not (marks := [mark.start() for mark in _BETWEEN_CHOICES.finditer(cell)]):
         return [cell]

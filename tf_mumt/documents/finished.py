@@ -22,19 +22,27 @@ class Finished(NamedTuple):
         return [(x.text, text) for x, y in zip(sources, targets, strict=True) if (text := _renumbered(y, x))]
 
 
-def _renumbered(target: Segment, source: Segment) -> str | None:
-    """Its text with the source's tags. None if it has a code, other than a line break, that the source lacks."""
+def as_translations(passage: Passage, translation: Content) -> list[str]:
+    """For each of the passage's segments, its part of the translation. None, if they are not divided alike."""
+    parts = Passage(translation).segments
+    if len(parts) != len(passage.segments):
+        return []
+    return [_renumbered(y, x, strict=False) or "" for x, y in zip(passage.segments, parts, strict=True)]
+
+
+def _renumbered(target: Segment, source: Segment, strict: bool = True) -> str | None:
+    """Its text with the source's tags. If `strict`, None for a code that the source lacks, bar a line break."""
     free, numbers = {number: _identity(code) for number, code in source.codes.items()}, {}
     for own, code in target.codes.items():
         if number := next((number for number, other in free.items() if other == _identity(code)), None):
             numbers[own] = number
             del free[number]
-        elif code.role not in SPACING:
+        elif strict and code.role not in SPACING:
             return None
 
     def renumbered(tag: str) -> str:
         own = number_of(tag)
-        return tag.replace(str(own), str(numbers[own])) if own in numbers else ""
+        return tag.replace(str(own), str(numbers[own])) if own in numbers else target.codes[own].plain
 
     return tidy(TAG.sub(lambda found: renumbered(found[0]), target.text))
 

@@ -2,17 +2,16 @@
 
 import importlib
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
-from tf_mumt.documents.catalogues import Earlier
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.plurals import plural_forms_of
 from tf_mumt.documents.limits import count_marks, within_limits
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
 from tf_mumt.errors import DocumentError
-from tf_mumt.files.blocks import COMPRESSED
+from tf_mumt.files.blocks import COMPRESSED, read_blocks
 from tf_mumt.text.language_names import same_language
 
 FORMATS = {
@@ -64,7 +63,8 @@ UNSUPPORTED = {
             ".ftl",
             ".strings",
         )
-        + (".xml", ".resx", ".resw", ".ts", ".plist", ".stringsdict", ".xcstrings", ".svg", ".dita", ".ttml"),
+        + (".xml", ".resx", ".resw", ".ts", ".plist", ".stringsdict", ".xcstrings", ".svg", ".dita", ".ttml")
+        + (".ipynb", ".geojson", ".jsonld", ".webmanifest", ".rss", ".atom", ".xsd", ".xsl", ".xaml", ".kml"),
         f"Convert it to PO, XLIFF or JSON. {_AS_LINES}",
     ),
     **dict.fromkeys((".usx", ".osis"), f"Export it as USFM. {_AS_LINES}"),
@@ -72,17 +72,42 @@ UNSUPPORTED = {
     **dict.fromkeys((".ass", ".ssa"), "Save it as .srt or .vtt"),
     ".mo": "Translate the .po file that it was made from",
 }
+_STRING = r'"(?:[^"\\\n]|\\.)*+"\s*+'
+# An XML declaration, an object with a key, or an array of strings.
+_DATA_START = re.compile(rf'\s*+(?:<\?xml\s|[\[\s]*+\{{\s*+{_STRING}:|\[[\[\s]*+{_STRING}(?:,\s*+"|\]\s*+$))')
 _MESSAGE_FOLDERS = re.compile(r"_?locales?|i18n|l10n|lang(?:uage)?s?|translations?|messages|strings", re.I)
 
 
 def format_of(path: Path) -> str | None:
     """None for any other file. Dictionaries use .sfm too, so that is USFM only if it starts with \\id."""
     if path.suffix.lower() == ".sfm" and path.is_file():
-        with path.open("rb") as file:
-            head = file.read(1_024)
-        words = head.decode(marked_encoding(head) or "latin-1", "replace").lstrip("\ufeff").split()
-        return "usfm" if words[:1] == ["\\id"] else None
+        return "usfm" if _head(path).split()[:1] == ["\\id"] else None
     return FORMATS.get(path.suffix.lower())
+
+
+def starts_as_data(path: Path) -> bool:
+    """As JSON or XML does, whatever its name."""
+    return path.is_file() and bool(_DATA_START.match(_head(path)))
+
+
+def _head(path: Path) -> str:
+    head = next(read_blocks(path), b"")[:1_024]
+    return head.decode(marked_encoding(head) or "utf-8", "replace").lstrip("\ufeff")
+
+
+def declared_language(path: Path) -> str | None:
+    """The target language of a PO or XLIFF file. Any other file has none."""
+    if (name := format_of(path)) not in CATALOGUES or not path.is_file() or not path.stat().st_size:
+        return None
+    with within_limits(source := Source.read(path)):
+        count_marks(source.data, times=3)
+        return importlib.import_module(f"tf_mumt.documents.formats.{name}").declared_language(source)
+
+
+def is_in_other_language(path: Path, to: str) -> bool:
+    """Whether it is a catalogue that is declared so, even if it has no translations yet."""
+    declared = None if path.suffix.lower() == ".pot" else declared_language(path)
+    return bool(declared and same_language(declared, to) is False)
 
 
 def is_for_readers(path: Path, languages: Collection[str]) -> bool:
@@ -115,26 +140,19 @@ def refuse_unsupported(path: Path, languages: Collection[str] = ()) -> None:
         raise DocumentError(f"{path}: {kind} files are not supported. {way_out}.", file=path)
 
 
-def open_document(
-    path: Path,
-    to: str,
-    *,
-    earlier: Path | None = None,
-    is_corrected: Callable[[str], bool] = lambda text: False,
-) -> Document:
-    """The segments of PO and XLIFF are only what neither they nor `earlier`, the output that exists, translate.
-
-    A draft in `earlier` that nobody has approved is made again if a segment's text `is_corrected`.
-    """
+def open_document(path: Path, to: str, *, earlier: Path | None = None) -> Document:
+    """PO, XLIFF and JSON keep the translations of `earlier`, the output that exists."""
     refuse_unsupported(path)
     if (name := format_of(path)) is None:
         raise DocumentError(f"{path} is not a document. Those end in: {', '.join(FORMATS)}.", file=path)
     source = Source.read(path)
-    is_catalogue = earlier and name in CATALOGUES and format_of(earlier) == name and earlier.is_file()
+    is_catalogue = (
+        earlier and name in (*CATALOGUES, "json") and format_of(earlier) == name and earlier.is_file()
+    )
     if earlier and is_catalogue and (old := Source.read(earlier)).data not in (b"", source.data):
         with within_limits(old):
             count_marks(old.data, times=3)  # translations add their own
-        return read_document(source, name, to, Earlier(old, is_corrected))
+        return read_document(source, name, to, old)
     return read_document(source, name, to)
 
 
@@ -143,7 +161,7 @@ def html_document(html: str) -> Document:
     return read_document(Source("The HTML", html.encode(errors="replace"), "utf-8"), "html")
 
 
-def read_document(source: Source, format_name: str, to: str = "", *earlier: Earlier) -> Document:
+def read_document(source: Source, format_name: str, to: str = "", *earlier: Source) -> Document:
     with within_limits(source):
         if format_name != "docx":  # which counts what it unpacks
             count_marks(source.data)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -195,6 +195,13 @@ class Passage:
         return replace(node, content=self._cut(node.content))
 
 
+class Kept(NamedTuple):
+    """The translation that a catalogue already has of a passage."""
+
+    content: Content
+    is_approved: bool
+
+
 @dataclass(frozen=True)
 class Document:
     passages: Sequence[Passage]
@@ -202,10 +209,13 @@ class Document:
     notices: Sequence[str] = ()  # what its user should know
     # The #fragments that its links name. Until it is written, those of its folder's other files may be added.
     linked: set[str] = field(default_factory=set)
-    segments: list[Segment] = field(init=False, default_factory=list)
+    # Of a catalogue. Until it is written, a passage may be taken out, to be drafted again.
+    kept: dict[Passage, Kept] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.segments.extend(segment for passage in self.passages for segment in passage.segments)
+    @property
+    def segments(self) -> list[Segment]:
+        """Those to be translated."""
+        return [each for passage in self.passages if passage not in self.kept for each in passage.segments]
 
     def write(self, translations: Sequence[str]) -> bytes:
         """The file, given a translation of each segment's `text`. A document is written once."""

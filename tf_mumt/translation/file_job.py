@@ -7,23 +7,20 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
-from tf_mumt.documents.opening import CATALOGUES
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Input, Notify, Outputs, file_mode_from, mode_from
 from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.review.sheets.writing import refuse_unfit_sheet, sheet_bytes
 from tf_mumt.translation.drafter import Drafter, FileRequest
-from tf_mumt.translation.input_file import InputFile, Translate
+from tf_mumt.translation.input_file import InputFile, Translate, is_filled_in_place
 from tf_mumt.translation.input_folder import InputFolder
 
 STDIN = 0
 OPENING_TEXTS = 16  # of each file in a folder
 
 
-def destination(
-    outputs: Outputs, path: Path | None, mode: int, in_place: bool = False
-) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdout.buffer) if path is None else outputs.open(path, mode, in_place)
+def destination(outputs: Outputs, path: Path | None, mode: int) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdout.buffer) if path is None else outputs.open(path, mode)
 
 
 class FileJob:
@@ -37,27 +34,28 @@ class FileJob:
         self._sources: list[Input] = [path or STDIN, *filter(None, [request.corrections])]
         lists = [Path(request.terms)] if isinstance(request.terms, Path | str) else []
         self._folder, self._file, self._opening = None, None, list[str]()
-        self._is_corrected: Callable[[str], bool] = lambda text: False
         self._linked: set[str] = set()  # the #fragments that a folder's documents link to
         members = []
         if path and path.is_dir():
             if output is None:
                 raise MumtError(f"{path} is a folder. Name one for the translations with -o.")
             sources = [request.source] if request.source else set(languages) - {request.to}
-            self._folder = InputFolder.read(path, output, sources, request.as_lines)
+            self._folder = InputFolder.read(path, output, sources, request.to, request.as_lines)
             members = [path / each for each in self._folder.members]
-        self._outputs = Outputs([*self._sources, *members, *lists, *model_files], notify)
+        in_place = not request.as_lines and is_filled_in_place(path, output)
+        read = self._sources[1:] if in_place else self._sources
+        self._outputs = Outputs([*read, *members, *lists, *model_files], notify)
         if request.sheet:
             self._outputs.check(request.sheet)
             refuse_unfit_sheet(request.sheet, output)
         if self._folder:
             self.total: int | None = self._check_folder(self._folder)
             return
+        if output:
+            self._outputs.check(output)
         self._file = self._open(path, output)
         self.total = self._file.total
-        if output:
-            self._outputs.check(output, self._file.in_place)
-        elif self._file.kind == "docx" and sys.stdout.isatty():
+        if not output and self._file.kind == "docx" and sys.stdout.isatty():
             raise MumtError("A Word file cannot be shown in a terminal. Name a file for it with -o.")
 
     def opening(self) -> list[str]:
@@ -77,23 +75,20 @@ class FileJob:
             advance(len(texts))
             return lines
 
-        self._is_corrected = drafter.is_corrected
-        if self._file and self._file.kind in CATALOGUES:  # only the model knows which drafts are outdated
-            self._file = self._open(self.request.path, self.request.output)
         if self._file:
-            self._write(self._file, self.request.output, translate)
+            self._write(self._file, self.request.output, drafter, translate)
         elif self._folder:
-            self._write_folder(self._folder, translate)
+            self._write_folder(self._folder, drafter, translate)
         sheet = drafter.sheet()
         if path := self.request.sheet:
             with self._outputs.open(path, file_mode_from(self._sources)) as file:
                 file.write(sheet_bytes(path, sheet))
         return sheet
 
-    def _write(self, file: InputFile, output: Path | None, translate: Translate) -> None:
+    def _write(self, file: InputFile, output: Path | None, drafter: Drafter, translate: Translate) -> None:
         mode = file_mode_from([file.path or STDIN, *filter(None, [self.request.corrections])])
-        with destination(self._outputs, output, mode, file.in_place) as written:
-            for notice in file.translate(translate, written):
+        with destination(self._outputs, output, mode) as written:
+            for notice in file.translate(drafter, translate, written):
                 self._notify(notice)
 
     def _ends(self, member: Path) -> tuple[Path, Path]:
@@ -102,7 +97,7 @@ class FileJob:
 
     def _open(self, path: Path | None, output: Path | None) -> InputFile:
         request = self.request
-        file = InputFile(path, output, request.to, self._languages, request.as_lines, self._is_corrected)
+        file = InputFile(path, output, request.to, self._languages, request.as_lines)
         if file.document and file.kind == "markdown":
             self._linked |= file.document.linked
             file.document.linked.update(self._linked)
@@ -120,12 +115,12 @@ class FileJob:
             self._sources += [self._ends(each)[0] for each in (member, *member.parents)]
         return total
 
-    def _write_folder(self, folder: InputFolder, translate: Translate) -> None:
+    def _write_folder(self, folder: InputFolder, drafter: Drafter, translate: Translate) -> None:
         for parent in sorted({each for member in folder.members for each in member.parents}):
             source, target = self._ends(parent)
             target.mkdir(mode_from([source]), parents=True, exist_ok=True)
         for source, target in map(self._ends, folder.translated):  # read anew, so that only one is in memory
-            self._write(self._open(source, target), target, translate)
+            self._write(self._open(source, target), target, drafter, translate)
         for source, target in map(self._ends, folder.copied):
             mode = source.stat().st_mode & 0o777
             with source.open("rb") as original, self._outputs.open(target, mode) as copy:

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_mumt.documents.opening import UNSUPPORTED, is_for_readers
+from tf_mumt.documents.opening import UNSUPPORTED, is_for_readers, is_in_other_language, starts_as_data
 from tf_mumt.errors import MumtError
 from tf_mumt.languages import canonical
 from tf_mumt.printable import listed
@@ -40,7 +40,9 @@ class InputFolder(NamedTuple):
         return [*self.translated, *self.copied]
 
     @classmethod
-    def read(cls, path: Path, output: Path, languages: Collection[str], as_lines: bool) -> "InputFolder":
+    def read(
+        cls, path: Path, output: Path, languages: Collection[str], to: str, as_lines: bool
+    ) -> "InputFolder":
         """Plain text ends in .txt, or in one of the source `languages`, as book.en does."""
         if output.exists() and not output.is_dir():
             raise MumtError(
@@ -60,7 +62,7 @@ class InputFolder(NamedTuple):
                 relative = file.relative_to(path)
                 if not file.is_file() or file.name.startswith(("~$", ".~lock.")):  # an open document's lock
                     found.left_out.append(relative)
-                elif _is_text(file, languages, as_lines) and not _is_for_programs(relative):
+                elif _is_text(file, languages, to, as_lines) and not _is_for_programs(relative):
                     found.translated.append(relative)
                 else:
                     found.copied.append(relative)
@@ -72,7 +74,7 @@ class InputFolder(NamedTuple):
 
     def notices(self) -> list[str]:
         """Of the copies, those that a user may have expected to be translated come first."""
-        like_text = (".txt", ".json", *UNSUPPORTED)
+        like_text = (".txt", ".json", ".po", ".xlf", ".xliff", *UNSUPPORTED)
         copied = sorted(self.copied, key=lambda file: file.suffix.lower() not in like_text)
         kinds = {
             "copied without translation": copied,
@@ -81,8 +83,10 @@ class InputFolder(NamedTuple):
         return [f"{what}: {listed(files)}" for what, files in kinds.items() if files]
 
 
-def _is_text(file: Path, languages: Collection[str], as_lines: bool) -> bool:
-    return as_lines or is_for_readers(file, languages) or canonical(file.suffix[1:]) in ("txt", *languages)
+def _is_text(file: Path, languages: Collection[str], to: str, as_lines: bool) -> bool:
+    if as_lines or is_for_readers(file, languages):
+        return as_lines or not is_in_other_language(file, to)
+    return canonical(file.suffix[1:]) in ("txt", *languages) and not starts_as_data(file)
 
 
 def _is_for_programs(relative: Path) -> bool:

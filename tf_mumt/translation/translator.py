@@ -175,11 +175,12 @@ class Translator:
         request = job.request
         own = self.checked_for(job.opening(), request.to, request.source, request.path)
 
-        def is_corrected(text: str) -> bool:
+        def is_outdated(text: str, draft: str) -> bool:
             parts = split_by_memory(self.memory, text, request.to, request.source)
-            return any(part.language for part in parts)
+            lacks_term = self._terms and self._terms.lacking(text, draft, request.to, request.source)
+            return bool(lacks_term) or any(part.language for part in parts)
 
-        return Drafter(request, own.alternatives, own.drafts, self._corrected, is_corrected)
+        return Drafter(request, own.alternatives, own.drafts, self._corrected, is_outdated, self)
 
     def checked_for(
         self, texts: Sequence[str], to: str, source: str | None, file: Path | None = None

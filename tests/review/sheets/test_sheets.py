@@ -104,14 +104,14 @@ def test_a_document_gets_a_row_for_each_segment(mumt):
         (["book.en", "--review", "out.csv"], "is the output too"),
         (["book.en", "--review", "a.csv", "--sample"], "no --sample"),
         (["book.en", "--review", "done.xlsx"], "holds corrections"),
-        (["long.en", "--review", "a.xlsx"], "cannot hold line 1"),
+        (["long.en", "-o", "out", "--review", "a.xlsx"], "cannot hold line 1"),
     ],
 )
 def test_a_refusal_loses_nothing_and_leaves_nothing(mumt, words, cause):
     write_sheet("done.xlsx", Sheet("en", "de", [Row(1, "a", "b", "c")]))
     Path("long.en").write_text("dog " * 9_000)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    code, _, message = mumt(*words, "-o", "out.csv")
+    code, _, message = mumt("-o", "out.csv", *words)
     assert (code, cause in message) == (2, True)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 

@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tf_mumt.documents.inline import Builder, spell
-from tf_mumt.documents.limits import TooDeep, count_segment
+from tf_mumt.documents.catalogues import kept_notice
+from tf_mumt.documents.inline import Builder, Content, spell
+from tf_mumt.documents.limits import TooDeep, count_segment, within_limits
 from tf_mumt.documents.messages import Message, MessageReader, locale_name
-from tf_mumt.documents.segments import Document, Restored
-from tf_mumt.documents.source import DEEPEST, Source
+from tf_mumt.documents.segments import Document, Kept, Passage, Restored
+from tf_mumt.documents.source import DEEPEST, Source, Text
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?|[\[\]{}]')
 _ESCAPE = re.compile(r"\\u(?i:d[89ab]..\\u)?....|\\.")
@@ -30,7 +32,66 @@ class _Value(NamedTuple):
     text: str
 
 
-def read(source: Source, to: str) -> Document:
+def read(source: Source, to: str, earlier: Source | None = None) -> Document:
+    file, values = _parse(source)
+    own_key = _record_key(values)
+    passages = {
+        value: Message(_content(value.text), value.line)
+        for value in values
+        if not any(key.startswith("@") or key == "$schema" for key in value.keys)
+        and (own_key is None or value.keys[1:] == (own_key,))
+    }
+    old = _translations(list(passages), earlier) if earlier else {}
+    # Nothing in JSON tells what is approved.
+    kept: dict[Passage, Kept] = {passages[value]: Kept(_content(text), False) for value, text in old.items()}
+    only_ascii = file.text.isascii() and not all(value.text.isascii() for value in values)
+
+    def write(restored: Restored) -> bytes:
+        pieces, done = [], 0
+        for value in values:
+            if value.keys == _LOCALE and to:
+                text = locale_name(to)
+            elif passages.get(value) in kept:
+                text = old[value]
+            elif value in passages and passages[value].changed(restored):
+                text = spell(passages[value].fill(restored))
+            else:
+                continue
+            start, end = value.span
+            pieces += [file.text[done:start], _quoted(text, file.text[start:end], only_ascii)]
+            done = end
+        return file.encode("".join(pieces) + file.text[done:])
+
+    notices = kept_notice(earlier, len(kept)) if earlier else []
+    return Document(list(passages.values()), write, notices, kept=kept)
+
+
+def _content(text: str) -> Content:
+    MessageReader(text, ["json"]).read(text, builder := Builder())
+    return builder.finish()
+
+
+def _translations(values: list[_Value], earlier: Source) -> dict[_Value, str]:
+    """By their keys; in an array, by their place, if it is as long. A copy of the source is no translation."""
+    with within_limits(earlier):
+        own, old = _by_keys(values), _by_keys(_parse(earlier)[1])
+    return {
+        value: other.text
+        for keys, same in own.items()
+        if len(same) == len(old[keys])
+        for value, other in zip(same, old[keys], strict=True)
+        if other.text not in ("", value.text)
+    }
+
+
+def _by_keys(values: list[_Value]) -> dict[tuple[str, ...], list[_Value]]:
+    groups = defaultdict(list)
+    for value in values:
+        groups[value.keys].append(value)
+    return groups
+
+
+def _parse(source: Source) -> tuple[Text, list[_Value]]:
     file = source.decode()
     try:
         json.loads(file.text, parse_int=bool, parse_float=bool)  # only checked, so numbers need no room
@@ -45,32 +106,10 @@ def read(source: Source, to: str) -> Document:
             error.lineno,
         )
     values = list(_values(file.text))
-    own_key = _record_key(values)
-    passages = {}
     for value in values:
-        is_note = any(key.startswith("@") or key == "$schema" for key in value.keys)
-        if not is_note and (own_key is None or value.keys[1:] == (own_key,)):
-            if _SURROGATE.search(value.text):
-                source.refuse("a \\u escape gives half of a character. Complete or remove it", value.line)
-            MessageReader(value.text, ["json"]).read(value.text, builder := Builder())
-            passages[value] = Message(builder.finish(), value.line)
-    only_ascii = file.text.isascii() and not all(value.text.isascii() for value in values)
-
-    def write(restored: Restored) -> bytes:
-        pieces, done = [], 0
-        for value in values:
-            if value.keys == _LOCALE and to:
-                text = locale_name(to)
-            elif value in passages and passages[value].changed(restored):
-                text = spell(passages[value].fill(restored))
-            else:
-                continue
-            start, end = value.span
-            pieces += [file.text[done:start], _quoted(text, file.text[start:end], only_ascii)]
-            done = end
-        return file.encode("".join(pieces) + file.text[done:])
-
-    return Document(list(passages.values()), write)
+        if _SURROGATE.search(value.text):
+            source.refuse("a \\u escape gives half of a character. Complete or remove it", value.line)
+    return file, values
 
 
 def _values(text: str) -> Iterator[_Value]:

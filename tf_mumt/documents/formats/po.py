@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polib
 
-from tf_mumt.documents.catalogues import Earlier, check_language, kept_notice
+from tf_mumt.documents.catalogues import check_language, kept_notice
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.plurals import PluralForms, plural_forms_of
 from tf_mumt.documents.formats.po_lines import (
@@ -23,7 +23,7 @@ from tf_mumt.documents.formats.po_merging import merge, read_revived
 from tf_mumt.documents.inline import Builder, Content, Spelling, spell
 from tf_mumt.documents.limits import count_segment
 from tf_mumt.documents.messages import Message, MessageReader, Pair, has_printf_fields, locale_name
-from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.segments import Document, Kept, Passage, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.text.language_names import same_language
 
@@ -36,17 +36,15 @@ class _Entry(NamedTuple):
     forms: list[Passage]  # one for each msgstr
 
 
-def read(source: Source, to: str, earlier: Earlier | None = None) -> Document:
+def read(source: Source, to: str, earlier: Source | None = None) -> Document:
     file = decode(source)
     count_segment("entry", file.text.count("\nmsgid "))
     catalogue = Catalogue(source, file)
     notices = _check_language(source, catalogue, to)
     if earlier:
-        old = read_revived(earlier.source)
-        notices += _check_language(earlier.source, old, to)
-        text, kept = merge(
-            catalogue, old, lambda entry: earlier.gives_way(_passages(entry, old.plural_forms))
-        )
+        old = read_revived(earlier)
+        notices += _check_language(earlier, old, to)
+        text, kept = merge(catalogue, old)
         notices += kept_notice(earlier, kept)
         catalogue = Catalogue(source, text)
     empty = [entry for entry in catalogue.entries if not is_translated(entry)]
@@ -63,9 +61,31 @@ def read(source: Source, to: str, earlier: Earlier | None = None) -> Document:
             f"the plural forms of {to!r} are not known. Give them in the file's header, in lines such as "
             f'"Language: {locale_name(to)}\\n" and "Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
         )
-    messages = [_Entry(entry, _passages(entry, forms)) for entry in empty]
+    messages = [_Entry(entry, _passages(entry, forms)) for entry in catalogue.entries]
     passages = list(dict.fromkeys(passage for message in messages for passage in message.forms))
-    return Document(passages, lambda restored: _write(catalogue, messages, header, restored), notices)
+    held = {
+        passage: Kept(_content(entry, _msgstr(entry, form)), not entry.fuzzy)
+        for entry, own in messages
+        if is_translated(entry)
+        for form, passage in enumerate(own)
+    }
+
+    def write(restored: Restored) -> bytes:
+        drafted = []
+        for entry, own in messages:
+            if not all(passage in held for passage in own):
+                texts = [
+                    _msgstr(entry, form) if passage in held else spell(passage.fill(restored))
+                    for form, passage in enumerate(own)
+                ]
+                drafted.append((entry, texts))
+        return _write(catalogue, drafted, header)
+
+    return Document(passages, write, notices, kept=held)
+
+
+def declared_language(source: Source) -> str | None:
+    return Catalogue(source, decode(source)).language
 
 
 def read_pairs(source: Source) -> list[Pair]:
@@ -97,6 +117,10 @@ def _check_language(source: Source, catalogue: Catalogue, to: str) -> list[str]:
     return (
         check_language(source, catalogue.language, to) if any(map(is_translated, catalogue.entries)) else []
     )
+
+
+def _msgstr(entry: polib.POEntry, form: int) -> str:
+    return entry.msgstr_plural.get(form, entry.msgstr)
 
 
 def _formats(entry: polib.POEntry) -> list[str]:
@@ -138,10 +162,11 @@ def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
     return passages
 
 
-def _write(catalogue: Catalogue, messages: list[_Entry], header: dict[str, str], restored: Restored) -> bytes:
+def _write(
+    catalogue: Catalogue, drafted: list[tuple[polib.POEntry, list[str]]], header: dict[str, str]
+) -> bytes:
     entries = []
-    for entry, forms in messages:
-        texts = [spell(passage.fill(restored)) for passage in forms]
+    for entry, texts in drafted:
         above, _ = catalogue.lines_of(entry)
         filled = polib.POEntry(
             msgstr=texts[0], msgstr_plural=dict(enumerate(texts)) if entry.msgid_plural else {}

@@ -1,7 +1,6 @@
 """A template's entries with the work of an earlier catalogue, as `msgmerge --no-fuzzy-matching` joins them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import polib
@@ -26,9 +25,7 @@ def read_revived(source: Source) -> Catalogue:
     return Catalogue(source, replace(file, text=text))
 
 
-def merge(
-    template: Catalogue, earlier: Catalogue, redraft: Callable[[polib.POEntry], bool]
-) -> tuple[Text, int]:
+def merge(template: Catalogue, earlier: Catalogue) -> tuple[Text, int]:
     """The joined text, in the earlier file's encoding, and the number of translations that it took over."""
     known = {_key(entry): entry for entry in reversed(earlier.entries)}
     plurals = earlier.plural_forms.number if earlier.plural_forms else 2
@@ -38,7 +35,7 @@ def merge(
             continue
         (above, translation), (old_above, old_translation) = template.lines_of(entry), earlier.lines_of(old)
         above = [line for line in old_above if _TRANSLATOR_COMMENT.match(line) and line not in above] + above
-        superseded = old.fuzzy and (not entry.fuzzy if is_translated(entry) else redraft(entry))
+        superseded = old.fuzzy and is_translated(entry) and not entry.fuzzy
         is_kept = is_translated(old) and not superseded
         fuzzy = old.fuzzy or old.msgid_plural != entry.msgid_plural if is_kept else entry.fuzzy
         if is_kept:

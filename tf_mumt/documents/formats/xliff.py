@@ -4,13 +4,13 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tf_mumt.documents.catalogues import Earlier, check_language, kept_notice
+from tf_mumt.documents.catalogues import check_language, kept_notice
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.xliff_merging import matches, take_remarks, take_translation
 from tf_mumt.documents.inline import Builder, Code, Content, Role, plain_text
 from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.messages import Message, MessageReader, Pair
-from tf_mumt.documents.segments import Document, Restored
+from tf_mumt.documents.segments import Document, Kept, Passage, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.documents.xml import XmlFile
 from tf_mumt.files.xml import XML, Element, name_of
@@ -64,20 +64,33 @@ class _Unit(NamedTuple):
         return Message(_content(self.source), self.source.sourceline)
 
 
-def read(source: Source, to: str, earlier: Earlier | None = None) -> Document:
+def read(source: Source, to: str, earlier: Source | None = None) -> Document:
     file = XmlFile(source)
     notices = _claim(file.root, source, to)
     if earlier:
         notices += _merge(file.root, source, earlier, to)
-    empty = [unit for unit in _units(file.root, source) if unit.is_empty()]
-    passages = [unit.message() for unit in empty]
+    units = {unit.message(): unit for unit in _units(file.root, source)}
+    kept: dict[Passage, Kept] = {
+        passage: Kept(_content(unit.target), not unit.needs_work())
+        for passage, unit in units.items()
+        if not unit.is_empty()
+    }
 
     def write(restored: Restored) -> bytes:
-        for unit, passage in zip(empty, passages, strict=True):
-            _write_target(unit, passage.fill(restored))
+        for passage, unit in units.items():
+            if passage not in kept:
+                _write_target(unit, passage.fill(restored))
         return file.write()
 
-    return Document(passages, write, notices)
+    return Document(list(units), write, notices, kept=kept)
+
+
+def declared_language(source: Source) -> str | None:
+    """A file that is declared to be into its own source language is a template."""
+    for unit in _units(XmlFile(source).root, source):
+        if unit.language and unit.language != unit.scope.get(unit.language_attributes[0]):
+            return unit.language
+    return None
 
 
 def _claim(root: Element, source: Source, to: str) -> list[str]:
@@ -99,12 +112,12 @@ def _claim(root: Element, source: Source, to: str) -> list[str]:
     return notices
 
 
-def _merge(root: Element, source: Source, earlier: Earlier, to: str) -> list[str]:
-    old_root = XmlFile(earlier.source).root
-    notices = _claim(old_root, earlier.source, to)
+def _merge(root: Element, source: Source, earlier: Source, to: str) -> list[str]:
+    old_root = XmlFile(earlier).root
+    notices = _claim(old_root, earlier, to)
     if old_root.tag != root.tag:
-        earlier.source.refuse(f"its version of XLIFF is not that of {source.name}. Name another output")
-    own, old = _by_holder(root, source), _by_holder(old_root, earlier.source)
+        earlier.refuse(f"its version of XLIFF is not that of {source.name}. Name another output")
+    own, old = _by_holder(root, source), _by_holder(old_root, earlier)
     lost = {holder for holder, units in old.items() if not all(unit.is_empty() for unit in units)}
     translated, kept = set(lost), 0
     for holder, old_holder in matches(list(own), list(old)):
@@ -113,16 +126,12 @@ def _merge(root: Element, source: Source, earlier: Earlier, to: str) -> list[str
         first = own[holder][0]
         first.scope.set(first.language_attributes[1], old[old_holder][0].language)
         is_finished = not any(unit.is_empty() or unit.needs_work() for unit in own[holder])
-        superseded = all(unit.needs_work() for unit in old[old_holder]) and (
-            is_finished or earlier.gives_way(unit.message() for unit in own[holder])
-        )
+        superseded = is_finished and all(unit.needs_work() for unit in old[old_holder])
         if old_holder in translated and not superseded:
             take_translation(holder, old_holder)
             kept += 1
     if lost:  # XLIFF has no obsolete units
-        notices.append(
-            f"left out {len(lost):,} of the translations in {earlier.source.name}: their source is gone"
-        )
+        notices.append(f"left out {len(lost):,} of the translations in {earlier.name}: their source is gone")
     return kept_notice(earlier, kept) + notices
 
 

@@ -1,7 +1,7 @@
 """A sheet's corrections, for a model to give back without being trained."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tf_mumt.errors import CorpusError, MumtError
@@ -20,9 +20,14 @@ class LineCorrections:
         self._numbered = {row.line: row for row in rows}
         self._last = {memory_key(row.source): row.correction for row in rows if row.correction}
         self._seen: Counter[str] = Counter()
+        self._unapproved: Counter[str] = Counter()  # that a catalogue has yet to come
         self._line, self._lines_agree = 0, True
 
-    def of_next(self, text: str) -> str:
+    def expect(self, unapproved: Iterable[str]) -> None:
+        """These texts of a catalogue are sure to have rows. Its approved ones have them only if any are to spare."""
+        self._unapproved = Counter(map(memory_key, unapproved))
+
+    def of_next(self, text: str, is_approved: bool = False) -> str:
         """Its own row's correction, or else the last that an equal text has; empty if there is none.
 
         The row is that of its line. Once the texts have moved against the sheet, equal ones go by their order.
@@ -35,7 +40,11 @@ class LineCorrections:
         if key not in self._last:
             return ""
         rows, place = self._rows[key], self._seen[key]
+        if is_approved:
+            self._seen[key] += len(rows) - place > self._unapproved[key]
+            return ""
         self._seen[key] += 1
+        self._unapproved[key] -= 1
         if not (self._lines_agree and all(each.line for each in rows[:1])):
             row = rows[place] if place < len(rows) else None
         own = (row and row.correction) or self._last[key]

@@ -63,6 +63,9 @@ class TermPlacer:
             for text, result in zip(take_out(texts)[0], results, strict=True)
         ]
 
+    def lacking(self, text: str, translation: str, target: str, source: str | None) -> list[Term]:
+        return unplaced(self._terms(source, target).find(take_out([text])[0][0]), translation)
+
     def _terms(self, source: str | None, target: str) -> TermList:
         """A text in the target language has none."""
         return _NO_TERMS if source == target else self._glossary.terms(source, target)
