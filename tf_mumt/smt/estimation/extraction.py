@@ -22,7 +22,7 @@ BLOCK_WORDS = 100_000
 # The rows of the array that `_extract` fills.
 SOURCE_START, SOURCE_LENGTH, TARGET_START, TARGET_LENGTH, LINE, BEFORE, AFTER, LOOSE = range(8)
 # Pairs that are seen once are most of all. Up to so many words of text, they may be so long.
-LONGEST_SINGLETON = ((1_000_000, LONGEST_PHRASE), (5_000_000, 3), (2**62, 1))
+LONGEST_SINGLETON = ((5_000_000, LONGEST_PHRASE), (2**62, 1))
 LONGEST_SYNTHETIC_SINGLETON = 3
 
 
