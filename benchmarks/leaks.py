@@ -8,7 +8,8 @@ improved with. Of the sentences with at least --words words that occur once, a s
 The walk is a beam search. It goes on by any word that the word model has after the last one, and prefers those that
 make longer n-grams of the word model, of the class model, or of either side of any table. It is given each sentence's
 first three tokens, since a holder can try every opening. A sentence comes back if the walk ever completes it, though
-a holder could not tell it from the walk's other sentences. "Spelt" sentences have all their trigrams in the file.
+a holder could not tell it from the walk's other sentences. A second walk goes on by the rarest word that may follow.
+"Spelt" sentences have all their trigrams in the file.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import log_softmax
 
 from tf_mumt.files.lines import read_lines
@@ -63,8 +65,8 @@ class Walk:
                 self._add_parts(np.where(places < np.diff(table.offsets), words, -1))
 
     def _add_parts(self, phrases: np.ndarray) -> None:
-        for stop in range(3, LONGEST_PHRASE + 1):
-            for start in range(stop - 2):
+        for stop in range(2, LONGEST_PHRASE + 1):
+            for start in range(stop - 1):
                 self._in_tables.add(keys_of(phrases[start:stop, phrases[stop - 1] >= 0]))
 
     def _find_successors(self, word: int) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +91,15 @@ class Walk:
 
     def completes(self, sentence: Sequence[int]) -> bool:
         """`sentence` has both its edges. Past the opening, it serves only to end a walk that has left it."""
-        return any(self._completes(sentence, *style) for style in STYLES)
+        return self._is_rarest(sentence) or any(self._completes(sentence, *style) for style in STYLES)
+
+    def _is_rarest(self, sentence: Sequence[int]) -> bool:
+        """Up to the last token, since a final mark is no rare word."""
+        steps = [
+            max(set(self._successors(sentence[place - 1])[0]) - set(sentence[:place]), default=EDGE) == word
+            for place, word in enumerate(sentence[OPENING:-2], OPENING)
+        ]
+        return bool(steps) and all(steps)
 
     def _completes(self, sentence: Sequence[int], trust: float, guessing: float) -> bool:
         beam = [(0.0, tuple(sentence[:OPENING]))]
@@ -106,8 +116,12 @@ class Walk:
         return True
 
     def spells(self, sentence: Sequence[int]) -> bool:
-        keys = keys_of(np.array([sentence[1:-3], sentence[2:-2], sentence[3:-1]]))
-        return bool((is_known(NUMPY, self._models.words, keys) | self._in_tables.has(keys)).all())
+        return bool(self.holds(sentence, 3).all())
+
+    def holds(self, sentence: Sequence[int], order: int) -> np.ndarray:
+        """For each n-gram between the edges, whether the word model or a table has it."""
+        keys = keys_of(sliding_window_view(sentence[1:-1], order).T)
+        return is_known(NUMPY, self._models.words, keys) | self._in_tables.has(keys)
 
 
 def sentences_seen_once(

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -16,6 +17,8 @@ from tf_mumt.export.contents import Contents
 from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.translation.backends.lite.file import PHRASES
 
@@ -24,15 +27,29 @@ IMPROVED = RunFolder(RELEASE / "improved")
 CORRECTIONS = TranslationMemory.read(IMPROVED.translation_memory).corrections
 FILES = {"en": ["mono.en", "pairs.en"], "fr": ["mono.fr", "pairs.fr"], "de": ["mono.de"]}
 SHORT = {"en": "Ana has measles", "de": "Ana hat Masern"}
+# Model-written. Neither run's text has two of these words side by side.
+NEW_WORDS = {
+    "en": "Witness Amina Yusuf hides near cousin Okello behind Lira mosque",
+    "de": "Zeugin Amina Yusuf versteckt sich nahe Vetter Okello hinter Liras Moschee",
+}
+
+
+def improve(run, folder):
+    run = shutil.copytree(run, folder / "old", ignore=shutil.ignore_patterns("*-*.npz", "best.npz"))
+    rows = SHORT, SHORT.values(), NEW_WORDS.values()
+    (folder / "pairs.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert main(["improve", str(run), str(folder / "pairs.tsv"), f"--run={folder / 'new'}"]) == 0
+    return folder / "new"
 
 
 @pytest.fixture(scope="module")
 def improved(trained_run, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("improved")
-    run = shutil.copytree(trained_run, folder / "old", ignore=shutil.ignore_patterns("*-*.npz", "best.npz"))
-    (folder / "pairs.tsv").write_text("".join("\t".join(row) + "\n" for row in (SHORT, SHORT.values())))
-    assert main(["improve", str(run), str(folder / "pairs.tsv"), f"--run={folder / 'new'}"]) == 0
-    return folder / "new"
+    return improve(trained_run, tmp_path_factory.mktemp("improved"))
+
+
+@pytest.fixture(scope="module")
+def released_and_improved(tmp_path_factory):
+    return improve(RELEASE / "run", tmp_path_factory.mktemp("improved"))
 
 
 def stored_phrases(export, run):
@@ -107,7 +124,7 @@ def test_a_released_runs_export_holds_neither_its_text_nor_its_corrections(name,
     assert "leaves out the run's 2 corrected texts" in checks
     assert readable_share(stored_phrases(export, IMPROVED), RELEASE / "corpus") < 0.002
     assert corrections_in(export) == [False] * 4
-    assert "schuftet" in Translator.load(export).translate([CORRECTIONS[0].source], "de")[0]
+    assert "unter einem Dach" in Translator.load(export).translate([CORRECTIONS[0].source], "de")[0]
 
 
 def test_the_networks_export_leaves_the_corrections_out_too():
@@ -132,6 +149,19 @@ def test_a_short_correction_stays_in_the_run_and_is_no_phrase_of_its_export(impr
     for tag, line in SHORT.items():
         assert spelt(PhraseTranslator.load(run.phrases), tag, [line]) == [True]
         assert not any(spelt(Contents.of_run(run).phrases, tag, [line]))
+
+
+@pytest.mark.parametrize("name", ["improved", "released_and_improved"])
+def test_a_corrections_new_words_do_not_chain_up_in_the_export(name, request):
+    run = RunFolder(request.getfixturevalue(name))
+    own, sifted = PhraseTranslator.load(run.phrases), Contents.of_run(run).phrases
+    for tag, line in NEW_WORDS.items():
+        (sentence,) = sentences_seen_once(sifted, tag, [line], 0)
+        assert Walk(own, tag).holds(sentence, 2).mean() > 0.5
+        assert not Walk(sifted, tag).holds(sentence, 2).any()
+        assert abs(np.corrcoef(np.argsort(sentence[1:-1]), range(len(sentence) - 2))[0, 1]) < 0.7
+    (draft,) = translate_lines(sifted.phrase_model("en", "de"), [NEW_WORDS["en"]], beam_of_width(2))
+    assert "Moschee" in draft  # single words keep their translations
 
 
 def test_phrases_that_cannot_be_sifted_are_not_exported(tmp_path, capsys):

@@ -177,8 +177,9 @@ def _readable(card: Card) -> Iterator[str]:
         yield "Words of the training text, names too, and the likeliest translations of single words."
     else:
         yield (
-            "Every word of the training text and of any corrections, names too, every two words that stood side "
-            "by side there, and the entries of word lists. So a text of one or two words is there whole."
+            "Every word of the training text and of any corrections, names too, with its translations; most words "
+            "that stood side by side in the training text; and the entries of word lists. So a text of one or two "
+            "words may be there whole."
         )
         yield (
             f"Runs of three to {LONGEST_PHRASE} words that recur among other words; copies of one sentence do not "

@@ -30,7 +30,16 @@ def longest_phrases(*texts):
     ids=["once", "copies", "respelt", "quoted", "a word changed", "converted"],
 )
 def test_an_n_gram_of_one_passage_is_left_out(texts):
-    assert longest_phrases(*texts) == [2, 2]
+    assert max(longest_phrases(*texts)) <= 2
+
+
+@pytest.mark.parametrize("copies", [1, 50])
+def test_words_that_only_ever_stand_side_by_side_in_one_passage_are_no_bigram(copies):
+    assert longest_phrases([SENTENCE] * copies) == [1, 1]
+
+
+def test_a_bigram_of_one_passage_is_kept_where_the_text_branches():
+    assert longest_phrases([SENTENCE, "nobody told me"]) == [2, 2]
 
 
 def test_an_n_gram_that_recurs_among_other_words_is_kept():

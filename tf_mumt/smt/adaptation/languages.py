@@ -14,7 +14,7 @@ from tf_mumt.smt.estimation.extraction import phrase_hashes
 from tf_mumt.smt.monolingual.key_index import KeyIndex
 from tf_mumt.smt.monolingual.kneser_ney import estimate
 from tf_mumt.smt.monolingual.language import Language, affix_classes
-from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText
+from tf_mumt.smt.monolingual.recurrence import TrainingText, branches
 from tf_mumt.smt.monolingual.texts import edges_of, joined, line_numbers, take_lines
 from tf_mumt.smt.monolingual.words import Words
 from tf_mumt.smt.translator import PhraseTranslator
@@ -89,26 +89,30 @@ def as_stored(again: Language, models: LanguageModels) -> Language:
 def modelled(
     phrases: PhraseTranslator, tag: str, words: Words, texts: Sequence[Sequence[str]]
 ) -> list[np.ndarray]:
-    """Of each text, the lines that the stored model was made from: it has all their n-grams.
+    """Of each text, the lines that the stored model was made from: it has all their n-grams that it may keep.
 
     A machine's translations often pass that test too, so a line must also have one that earlier texts lack.
     """
-    model, order = phrases.models[tag].words, ALWAYS_KEPT if phrases.withholds_text else 3
+    model, order = phrases.models[tag].words, 2 if phrases.withholds_text else 3
     earlier, found = KeyIndex(), []
 
-    def are_seen(text: np.ndarray) -> np.ndarray:
+    def are_seen(text: np.ndarray, withheld: KeyIndex) -> np.ndarray:
         keys, lines = _ngrams(text, order)
-        return np.bincount(lines, ~is_known(NUMPY, model, keys), len(edges_of(text)) - 1) == 0
+        missing = ~is_known(NUMPY, model, keys) & ~withheld.has(keys)
+        return np.bincount(lines, missing, len(edges_of(text)) - 1) == 0
 
     for candidates in texts:
         text = words.encode(list(dict.fromkeys(candidates)))
-        seen = are_seen(text)
-        rest = take_lines(
-            text, np.flatnonzero(~seen)
-        )  # some have placeholders that were put in for the network
+        withheld = KeyIndex.of(phrase_hashes(text, np.flatnonzero(~branches(text)), 2))
+        seen = are_seen(text, withheld)
+        # Some have placeholders that were put in for the network.
+        rest = take_lines(text, np.flatnonzero(~seen))
         rest = rest[(words.kinds[rest] != PLACEHOLDER) & (rest != UNKNOWN)]
         text = joined(
-            [take_lines(text, np.flatnonzero(seen)), take_lines(rest, np.flatnonzero(are_seen(rest)))]
+            [
+                take_lines(text, np.flatnonzero(seen)),
+                take_lines(rest, np.flatnonzero(are_seen(rest, withheld))),
+            ]
         )
         keys, lines = _ngrams(text, order)
         found.append(take_lines(text, np.unique(lines[~earlier.has(keys)])))

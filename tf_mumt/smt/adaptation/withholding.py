@@ -8,12 +8,12 @@ import numpy as np
 
 from tf_mumt.smt.adaptation.languages import as_stored, counted_in, modelled, stored_words
 from tf_mumt.smt.adaptation.tables import closed, opened
-from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, PhraseTable
+from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, NGrams, PhraseTable
 from tf_mumt.smt.estimation.extraction import phrase_hashes
 from tf_mumt.smt.monolingual.key_index import KeyIndex
 from tf_mumt.smt.monolingual.kneser_ney import estimate
 from tf_mumt.smt.monolingual.language import Language
-from tf_mumt.smt.monolingual.recurrence import ALWAYS_KEPT, TrainingText, known_lengths
+from tf_mumt.smt.monolingual.recurrence import TrainingText, known_lengths
 from tf_mumt.smt.monolingual.texts import joined
 from tf_mumt.smt.pruning import source_words
 from tf_mumt.smt.translator import PhraseTranslator
@@ -35,6 +35,7 @@ def withholding(
         tag: _remade(phrases, tag, old_texts(tag), lines, with_corrections)
         for tag, lines in corrections.items()
     }
+    models = {**phrases.models, **{tag: each.language.models for tag, each in remade.items()}}
     tables = dict(phrases.tables)
     for (source, target), table in tables.items():
         if target in remade:
@@ -45,12 +46,10 @@ def withholding(
             if source in remade:
                 gone |= remade[source].withheld.has(pairs.keys)
                 words = remade[source].language.words
-            if not phrases.withholds_text:
-                # The text lacks held-out and very long lines. A word list's entry is told from their phrases by
-                # its links, which all lead to its first word.
-                gone |= pairs.links.any(axis=0) & ~_shown(table, remade[source].language, language)
+            # The text lacks held-out lines, very long ones, and what a pivot made of the corrections. A word list's
+            # entry is told from their phrases by its links, which all lead to its first word.
+            gone |= pairs.links.any(axis=0) & ~_shown(table, models[source].words, models[target].words)
             tables[source, target] = closed(pairs.select(np.flatnonzero(~gone)), words, language, table)
-    models = {**phrases.models, **{tag: each.language.models for tag, each in remade.items()}}
     return replace(phrases, models=models, tables=tables, withholds_text=True)
 
 
@@ -62,25 +61,23 @@ def _remade(
     with_corrections: bool,
 ) -> _Remade:
     words = stored_words(phrases.vocabularies[tag])
-    (real, *made), (corrected,) = (modelled(phrases, tag, words, each) for each in (texts, [corrections]))
+    old, (corrected,) = (modelled(phrases, tag, words, each) for each in (texts, [corrections]))
     if with_corrections:
-        text, private = TrainingText([real, *made], corrected), []
+        text, private = TrainingText(old, corrected), []
     else:
-        text, private = TrainingText([joined([real, corrected]), *made]), [words.encode(corrections)]
+        text, private = TrainingText(old, corrections=corrected), [words.encode(corrections)]
     models = (estimate(text, each.symbols.astype(np.int32)) for each in phrases.models[tag])
     language = Language(counted_in(text.ids, words), *models)
     ids = joined(private if phrases.withholds_text else [*private, text.ids])
     known, withheld = known_lengths(ids, language.models.words), []
-    for length in range(ALWAYS_KEPT + 1, LONGEST_PHRASE + 1):
+    for length in range(2, LONGEST_PHRASE + 1):
         withheld.append(phrase_hashes(ids, np.flatnonzero(known < length), length))
     return _Remade(language, KeyIndex.of(np.concatenate(withheld)))
 
 
-def _shown(table: PhraseTable, source: Language, target: Language) -> np.ndarray:
+def _shown(table: PhraseTable, source: NGrams, target: NGrams) -> np.ndarray:
     """The entries that tell no more of either side than its word model does, as far as hashes can be read."""
     words = source_words(table.keys[:-1], len(table.identical))
-    known, lengths = known_lengths(words.T.ravel(), source.models.words), (words >= 0).sum(axis=0)
+    known, lengths = known_lengths(words.T.ravel(), source), (words >= 0).sum(axis=0)
     sources = np.repeat(lengths <= known[::LONGEST_PHRASE], np.diff(table.firsts[:-1]))
-    return sources & (
-        np.diff(table.offsets) <= known_lengths(table.words, target.models.words)[table.offsets[:-1]]
-    )
+    return sources & (np.diff(table.offsets) <= known_lengths(table.words, target)[table.offsets[:-1]])
