@@ -179,7 +179,7 @@ def _readable(card: Card) -> Iterator[str]:
         yield (
             "Every word of the training text and of any corrections, names too, with its translations; most words "
             "that stood side by side in the training text; and the entries of word lists. So a text of one or two "
-            "words may be there whole."
+            "words may be there whole. A run from an earlier release lists its rarest words in the text's order."
         )
         yield (
             f"Runs of three to {LONGEST_PHRASE} words that recur among other words; copies of one sentence do not "

@@ -36,6 +36,7 @@ def withholding(
         for tag, lines in corrections.items()
     }
     models = {**phrases.models, **{tag: each.language.models for tag, each in remade.items()}}
+    pivots = {tag for route in phrases.routes.values() for tag in route[1:-1]}
     tables = dict(phrases.tables)
     for (source, target), table in tables.items():
         if target in remade:
@@ -46,9 +47,10 @@ def withholding(
             if source in remade:
                 gone |= remade[source].withheld.has(pairs.keys)
                 words = remade[source].language.words
-            # The text lacks held-out lines, very long ones, and what a pivot made of the corrections. A word list's
-            # entry is told from their phrases by its links, which all lead to its first word.
-            gone |= pairs.links.any(axis=0) & ~_shown(table, models[source].words, models[target].words)
+            if source in pivots or not phrases.withholds_text:
+                # The text lacks held-out lines, very long ones, and the corrections as they reached a pivot. A word
+                # list's entry is told from their phrases by its links, which all lead to its first word.
+                gone |= pairs.links.any(axis=0) & ~_shown(table, models[source].words, models[target].words)
             tables[source, target] = closed(pairs.select(np.flatnonzero(~gone)), words, language, table)
     return replace(phrases, models=models, tables=tables, withholds_text=True)
 

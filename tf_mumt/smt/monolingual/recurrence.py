@@ -41,7 +41,8 @@ class TrainingText:
         if order == 2:
             kept[numbers[: len(self._branches)][self._branches]] = True
         for start, stop in pairwise(self._bounds):
-            ends = start + np.flatnonzero((numbers[start:stop] >= 0) & ~kept[numbers[start:stop]])
+            ends = start + np.flatnonzero(numbers[start:stop] >= 0)
+            ends = ends[~kept[numbers[ends]]]
             left, right = (
                 _varies(numbers[ends], context, len(kept))
                 for context in (self._before[ends - order + 1], self._after[ends - 1])
