@@ -17,6 +17,10 @@ from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.smt.system import Corpora
 
 NEVER = 10**9
+WITH_TEXT = {
+    "French captions": Task("multi30k-u", ["en", "fr"], ("en", "fr"), ["en", "fr"], both(("en", "fr"))),
+    "Luganda": TASKS["luganda"],
+}
 Case = tuple[str, Corpora, References, dict[str, Any], dict[str, Any]]
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -42,19 +46,19 @@ def with_pairs(corpora: Corpora, characters: float) -> Corpora:
 
 
 def ample_characters() -> Iterator[Case]:
-    french = Task("multi30k-u", ["en", "fr"], ("en", "fr"), ["en", "fr"], both(("en", "fr")))
-    for name, task in {"Luganda": TASKS["luganda"], "French captions": french}.items():
+    for name, task in WITH_TEXT.items():
         corpora, references = read(task)
         cut = with_pairs(corpora, SETTINGS.ample_characters)
         yield name, cut, references, {"ample_characters": NEVER}, {"ample_characters": 0}
 
 
 def ample_share() -> Iterator[Case]:
-    corpora, references = read(TASKS["luganda"])
-    cut = with_pairs(corpora, SETTINGS.ample_characters / 2)
-    lines = int(len(cut.pairs["en", "lg"]) * (1 / SETTINGS.ample_share - 1))
-    cut = cut._replace(texts={"en": cut.texts["en"], "lg": cut.texts["lg"][:lines]})
-    yield "Luganda", cut, references, {"ample_share": NEVER}, {"ample_share": 0}
+    for name, task in WITH_TEXT.items():
+        corpora, references = read(task)
+        cut, tag = with_pairs(corpora, 175_000), task.languages[1]
+        lines = int(len(cut.pairs["en", tag]) * (1 / SETTINGS.ample_share - 1))
+        cut = cut._replace(texts={"en": cut.texts["en"], tag: cut.texts[tag][:lines]})
+        yield name, cut, references, {"ample_share": NEVER}, {"ample_share": 0}
 
 
 def least_gain() -> Iterator[Case]:

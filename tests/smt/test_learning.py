@@ -146,6 +146,17 @@ def test_few_pairs_are_tried_against_a_richer_pivot(read, is_noise, route):
     assert learnt.translator.routes["de", "fr"] == route
 
 
+@pytest.mark.parametrize("is_garbled", [False, True])
+def test_text_beside_few_pairs_is_used_only_if_it_helps(read, pairs, is_garbled):
+    rng = np.random.default_rng(0)
+    texts = {"en": read("mono.en"), "fr": [y for _, y in pairs[400:]]}
+    if is_garbled:
+        texts["en"] = [" ".join(rng.permutation(line.split())) for line in texts["en"]]
+    given = pairs[40 : 400 if is_garbled else 60]
+    learnt = learnt_from(texts, pairs={("en", "fr"): given}, held_out={("en", "fr"): pairs[:40]})
+    assert learnt.links.induced and bool(learnt.synthetic) != is_garbled
+
+
 def test_languages_that_share_no_letter_are_matched_and_hidden_translations_are_mined(read):
     english, german = read("val.en"), [line.translate(CIPHER) for line in read("val.de")]
     own = [line.translate(CIPHER) for line in read("mono.de")[:6000]]

@@ -138,11 +138,13 @@ def test_a_folders_files_for_programs_are_copied_and_what_is_left_out_is_named(m
     ]
     for name in [*copied, ".git/notes.txt", "~$page.docx"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text("a dog\n")
+        (tmp_path / name).write_text("dog >= 2\n")
+    (tmp_path / "system-requirements.txt").write_text("a dog\n")
     (tmp_path / "linked").symlink_to("a")
     code, _, error = mumt(".", "-o", "de")
     assert code == 0 and "left out, as hidden folders, links or locks: .git, linked, ~$page.docx" in error
-    assert tree(tmp_path / "de") == {"page.MD": SHOUTED} | dict.fromkeys(copied, "a dog\n")
+    translated = {"page.MD": SHOUTED, "system-requirements.txt": "A DOG\n"}
+    assert tree(tmp_path / "de") == translated | dict.fromkeys(copied, "dog >= 2\n")
 
 
 def test_of_a_folders_files_by_language_only_the_sources_are_translated(mumt, tmp_path):

@@ -133,7 +133,16 @@ def test_an_output_is_no_more_readable_than_its_source(mumt):
         == 0
     )
     names = "open", "private", "a.csv", "de", "de/run.sh", "b.csv"
-    assert list(map(mode, names)) == [0o644, 0o600, 0o600, 0o700, 0o750, 0o600]
+    assert list(map(mode, names)) == [0o644, 0o600, 0o600, 0o700, 0o700, 0o600]
+
+
+def test_a_private_source_closes_an_output_that_was_open(mumt):
+    Path("old").write_text("an earlier draft")
+    Path("de").mkdir()
+    Path("book.en").chmod(0o600)
+    Path("site").chmod(0o700)
+    assert mumt("book.en", "-o", "old")[0] == mumt("site", "-o", "de")[0] == 0
+    assert {mode(file) for file in [Path("old"), *Path("de").rglob("*")] if file.is_file()} == {0o600}
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])

@@ -34,12 +34,12 @@ def test_the_console_refuses_from_and_to_swapped_before_it_writes(capsys, source
     assert not Path("out").exists()
 
 
-def test_python_refuses_them_too_but_not_a_stray_line_or_a_short_one():
+def test_python_refuses_them_too_but_not_a_stray_line_a_short_one_or_a_name():
     translator = load_once(MODEL)
     for texts in (ENGLISH, ENGLISH[:1]):
         with pytest.raises(MumtError, match="from de into en"):
             translator.translate(texts, "en", source="de")
-    for texts in ([*GERMAN, ENGLISH[0]], ["the man"]):
+    for texts in ([*GERMAN, ENGLISH[0]], ["the man"], [ENGLISH[0].title()]):
         assert len(translator.translate(texts, "en", source="de", engine="phrases")) == len(texts)
 
 

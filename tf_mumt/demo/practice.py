@@ -1,6 +1,7 @@
 """Files to practise the guides on: the demo's sentences, kept as a language worker might keep them."""
 
 import random
+from io import BytesIO
 from pathlib import Path
 
 import xlsxwriter
@@ -9,7 +10,7 @@ from tf_mumt.demo.grammar import english, german
 from tf_mumt.demo.meanings import World, read_words
 from tf_mumt.demo.sample import SEED
 from tf_mumt.errors import MumtError
-from tf_mumt.files.atomic import write_text
+from tf_mumt.files.atomic import atomic_file, write_text
 
 PAIRS, LINES, STORY = 5_000, 5_000, 12  # with fewer, `mumt check` would warn
 SENTENCES_A_PARAGRAPH = 3
@@ -39,11 +40,13 @@ def write_practice(folder: Path) -> None:
 
     texts = folder / "texts"
     texts.mkdir(parents=True)
-    with xlsxwriter.Workbook(texts / "sentences.xlsx") as workbook:
+    with xlsxwriter.Workbook(packed := BytesIO(), {"in_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
         sheet.set_column(0, 1, 70)
         for number, row in enumerate([("English", "German"), *pairs[:PAIRS]]):
             sheet.write_row(number, 0, row)
+    with atomic_file(texts / "sentences.xlsx") as file:
+        file.write(packed.getvalue())
     nouns = [word for kind, words in read_words().items() if kind in NOUNS for word in words]
     write_text(texts / "words.csv", "English,German\n" + "".join(f"{w.en[0]},{w.de[0]}\n" for w in nouns))
     write_text(texts / "stories.de.txt", "".join(f"{line}\n" for _, line in pairs[PAIRS:-STORY]))

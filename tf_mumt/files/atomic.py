@@ -56,11 +56,11 @@ def failures_of(path: Path) -> Iterator[None]:
 
 @contextmanager
 def atomic_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A new file gets `mode`, less the umask. One that is replaced keeps its permissions."""
+    """A new file gets `mode`, less the umask. One that is replaced keeps those of its permissions that `mode` has."""
     with failures_of(path), scratch(path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")) as unfinished:
         with open(unfinished, "wb", opener=partial(os.open, mode=mode)) as file:  # noqa: PTH123 (no opener)
             with suppress(OSError):  # a new file, or a disk without permissions
-                shutil.copymode(path, unfinished)
+                unfinished.chmod(path.stat().st_mode & (mode | 0o711))
             yield file
             file.flush()
             os.fsync(file.fileno())

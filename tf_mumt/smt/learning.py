@@ -62,13 +62,12 @@ def learn(
     budget = budget.shared(len(paired), len(links.induced), len(links.conversions))
     system.tuning_words = budget.tuning_words
     _make_tables(system, links, budget, rng, rest)
+    kept = {each: closeness for each, closeness in links.induced.items() if system.origins[each].synthetic}
     routes = tried_routes(system, links.costs)
-    failed = [
-        {*each} for each, closeness in links.induced.items() if _has_failed(system, each, closeness, rng)
-    ]
+    failed = [{*each} for each, closeness in kept.items() if _has_failed(system, each, closeness, rng)]
 
     likelihoods = language_likelihoods([text.lines for text in system.texts.values()])
-    induced = [{*direction} for direction in links.induced]
+    induced = [{*direction} for direction in kept]
     first_rare = {
         direction: system.languages[direction[0]].words.seen(RELIABLE_SIGHTINGS)
         for direction, route in routes.items()
@@ -104,11 +103,15 @@ def _make_tables(
     def words(tag: str, most: float) -> float:
         return min(len(system.texts[tag].ids), most)
 
+    def from_text(direction: Direction, closeness: float, progress: Progress) -> None:
+        if not induce(system, direction, closeness, budget, rng, progress):
+            _from_pairs(system, direction, SILENT)
+
     inducing: list[Step] = []
     for direction, closeness in links.induced.items():
         rounds = sum(words(direction[0], share * budget.round_words) for share in SETTINGS.rounds)
         cost = (1 + budget.mining_rounds / 2) * (MATCHING * budget.effort + A_ROUNDS_WORD * rounds)
-        inducing.append((cost, partial(induce, system, direction, closeness, budget, rng)))
+        inducing.append((cost, partial(from_text, direction, closeness)))
     beside, after = list[Step](), list[Step]()
     for direction in links.parallel:
         size: float = system.paired_words(direction)

@@ -4,13 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise, permutations
 
 import numpy as np
-from sacrebleu import corpus_chrf
 from scipy.sparse import csgraph
 
 from tf_mumt.languages import Direction
-from tf_mumt.smt.back_translation import QUICK
-from tf_mumt.smt.batches import translate_lines
-from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.system import System
 
 # A table's cost says how it compares with a pivot through two tables from pairs.
@@ -31,16 +27,10 @@ def tried_routes(system: System, costs: Mapping[Direction, float]) -> dict[Direc
     """A table with held-out pairs is tried on them against a pivot that has more pairs on both sides."""
     names, costs = list(system.texts), dict(costs)
 
-    def chrf(route: Sequence[str]) -> float:
-        lines, references = zip(*system.tuning_pairs((route[0], route[-1])), strict=True)
-        for hop in pairwise(route):
-            lines = tuple(translate_lines(system.phrase_models[hop], lines, QUICK, COMPILED))
-        return corpus_chrf(lines, [references]).score
-
     for direction in sorted(costs, key=system.paired_words):
         without = costs | {direction: BEATEN_BY_A_PIVOT}
         pivot = shortest_routes(names, without)[direction]
         is_richer = min(map(system.paired_words, pairwise(pivot))) > system.paired_words(direction)
-        if is_richer and system.tuning_pairs(direction) and chrf(pivot) > chrf(direction):
+        if is_richer and system.trial_pairs(direction) and system.chrf(pivot) > system.chrf(direction):
             costs = without
     return shortest_routes(names, costs)

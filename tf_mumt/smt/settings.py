@@ -78,9 +78,7 @@ class Settings:
     )
 
     # Neighbours
-    ample_characters: int = (
-        350_000  # of pairs, both sides together; with fewer, the rest of the text is used too
-    )
+    ample_characters: int = 1_400_000  # of pairs, both sides; with fewer, the rest of the text is tried too
     ample_share: float = 0.67  # of a language's lines; so many pairs are ample too
     least_gain: float = 1.2  # times a language's own pairs, that converted ones must be worth
     fit_power: float = 6.0  # of a way's fit against the best one's, which gives the weight of its evidence

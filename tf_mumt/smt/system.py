@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from sacrebleu import corpus_chrf
 
 from tf_mumt.languages import Direction
-from tf_mumt.smt.back_translation import Text
+from tf_mumt.smt.back_translation import QUICK, Text
+from tf_mumt.smt.batches import translate_lines
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.phrase_pairs import Permitted, phrase_pairs
@@ -15,6 +18,7 @@ from tf_mumt.smt.estimation.tuning import tune
 from tf_mumt.smt.estimation.weighing import Unweighted
 from tf_mumt.smt.estimation.word_lists import listed_phrases, outweighing
 from tf_mumt.smt.lexicon import Entry, likeliest
+from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.language import Language
 from tf_mumt.smt.monolingual.recurrence import TrainingText
 from tf_mumt.smt.monolingual.texts import Bitext
@@ -213,6 +217,17 @@ class System:
         )
         pairs = phrase_pairs(bitext, source.words, target.words, synthetic, permitted)
         return Unweighted.of(pairs, source.words, target)
+
+    def trial_pairs(self, direction: Direction) -> Rows:
+        """Too few to tune on can still choose between two ways."""
+        return self.tuning_pairs(direction) or between(self.corpora.held_out, *direction)
+
+    def chrf(self, route: Sequence[str]) -> float:
+        """Of today's tables, on the trial pairs of the route's ends."""
+        lines, references = zip(*self.trial_pairs((route[0], route[-1])), strict=True)
+        for hop in pairwise(route):
+            lines = tuple(translate_lines(self.phrase_models[hop], lines, QUICK, COMPILED))
+        return corpus_chrf(lines, [references]).score
 
     def tuning_pairs(self, direction: Direction) -> Rows:
         rows = between(self.corpora.validation, *direction)

@@ -28,8 +28,8 @@ def induce(
     budget: Budget,
     rng: np.random.Generator,
     progress: Progress,
-) -> None:
-    """The second language gains the respelt words of the first.
+) -> bool:
+    """The second language gains the respelt words of the first. False, if their pairs alone do better.
 
     Each pass starts afresh from the lines that the one before mined, so that its mistakes can be undone.
     """
@@ -50,13 +50,23 @@ def induce(
             rounds.run(size, part.doing(f"back-translating {names}"))
         return rounds
 
+    both, language = (direction, direction[::-1]), system.languages[direction[1]]
+    is_tried = bool(system.given[direction] and system.trial_pairs(direction))
+    for each in both if is_tried else ():
+        system.estimate(each, system.given[each], features.FROM_PAIRS)
+    to_beat = sum(map(system.chrf, both)) if is_tried else 0
     rounds = start_from([], first)
+    if is_tried and sum(map(system.chrf, both)) < to_beat:
+        system.languages[direction[1]] = language
+        del system.synthetic[both[0]], system.synthetic[both[1]]
+        return False
     passes = _passes_worth_making(system, direction, budget, rng, trying)
     for number, part in enumerate(further.split(*[1] * passes), 1):
         mining, learning = part.split(2, 3)
         mining = mining.doing(f"mining {names} for translations, pass {number} of {passes}")
         rounds = start_from([_mine(system, direction, budget.back_translated_words, rng, mining)], learning)
     rounds.run(last, finishing.doing(f"back-translating {names}"), final=True)
+    return True
 
 
 class _BackTranslation:

@@ -85,8 +85,14 @@ class FileJob:
                 file.write(sheet_bytes(path, sheet))
         return sheet
 
+    def _folders_of(self, file: Path | None) -> list[Path]:
+        """Those within the job: one that is closed keeps its files private."""
+        top = self.request.path
+        return [each for each in file.parents if each.is_relative_to(top)] if file and top else []
+
     def _write(self, file: InputFile, output: Path | None, drafter: Drafter, translate: Translate) -> None:
-        mode = file_mode_from([file.path or STDIN, *filter(None, [self.request.corrections])])
+        sources: list[Input] = [file.path or STDIN, *self._folders_of(file.path)]
+        mode = file_mode_from([*sources, *filter(None, [self.request.corrections])])
         with destination(self._outputs, output, mode) as written:
             for notice in file.translate(drafter, translate, written):
                 self._notify(notice)
@@ -122,7 +128,7 @@ class FileJob:
         for source, target in map(self._ends, folder.translated):  # read anew, so that only one is in memory
             self._write(self._open(source, target), target, drafter, translate)
         for source, target in map(self._ends, folder.copied):
-            mode = source.stat().st_mode & 0o777
+            mode = source.stat().st_mode & mode_from(self._folders_of(source))
             with source.open("rb") as original, self._outputs.open(target, mode) as copy:
                 shutil.copyfileobj(original, copy)
         for notice in folder.notices():

@@ -1,6 +1,7 @@
 """A folder's files: those to translate, those to copy so that a site still works, and those to leave out."""
 
 import os
+import re
 from collections.abc import Collection
 from fnmatch import fnmatch
 from pathlib import Path
@@ -13,18 +14,19 @@ from tf_mumt.printable import listed
 
 # Programs read these, though they are named as text is.
 FOR_PROGRAMS = (
-    "*requirements*.txt",
-    "*constraints*.txt",
-    "*/requirements/*.txt",
     "*/robots.txt",
     "*/ads.txt",
     "*/app-ads.txt",
     "*/security.txt",
     "*/runtime.txt",
-    "*/cmake*.txt",
+    "*/cmakelists.txt",
+    "*/cmakecache.txt",
     "*/conanfile.txt",
     "*/.*",
 )
+# A list of Python packages is told by its lines too: system-requirements.txt may be prose.
+_PACKAGE_LIST = re.compile(r"(requirements|constraints).*\.txt$")
+_PACKAGE_LINE = re.compile(rb"\s*([#-].*|\S*\s*([=<>!~@;#\\].*)?)")
 PUBLISHED = ".well-known"  # the one hidden folder that belongs to a site, and not to a tool
 
 
@@ -62,7 +64,7 @@ class InputFolder(NamedTuple):
                 relative = file.relative_to(path)
                 if not file.is_file() or file.name.startswith(("~$", ".~lock.")):  # an open document's lock
                     found.left_out.append(relative)
-                elif _is_text(file, languages, to, as_lines) and not _is_for_programs(relative):
+                elif _is_text(file, languages, to, as_lines) and not _is_for_programs(file, relative):
                     found.translated.append(relative)
                 else:
                     found.copied.append(relative)
@@ -89,8 +91,12 @@ def _is_text(file: Path, languages: Collection[str], to: str, as_lines: bool) ->
     return canonical(file.suffix[1:]) in ("txt", *languages) and not starts_as_data(file)
 
 
-def _is_for_programs(relative: Path) -> bool:
-    return any(fnmatch(f"/{relative.as_posix().lower()}", pattern) for pattern in FOR_PROGRAMS)
+def _is_for_programs(file: Path, relative: Path) -> bool:
+    name = f"/{relative.as_posix().lower()}"
+    if _PACKAGE_LIST.search(name):
+        with file.open("rb") as opened:
+            return all(map(_PACKAGE_LINE.fullmatch, opened.read(2000).splitlines()))
+    return any(fnmatch(name, pattern) for pattern in FOR_PROGRAMS)
 
 
 def _is_entered(folder: Path) -> bool:

@@ -27,10 +27,11 @@ def refuse_swapped(
     translator: Identifier, sides: Mapping[tuple[str, str], Sequence[str]], file: Path | None = None
 ) -> None:
     """`sides` has texts by their stated language and its counterpart: a source alone, or both columns of `file`."""
-    if not all(is_plainly_in(translator, texts, other) for (_, other), texts in sides.items()):
+    is_alone = len(sides) == 1
+    if not all(is_plainly_in(translator, texts, other, is_alone) for (_, other), texts in sides.items()):
         return
     stated, found = next(iter(sides))
-    if len(sides) > 1:
+    if not is_alone:
         raise MumtError(
             f"{file} has its languages swapped: what it gives as {stated} is in {found}, and the other way round. "
             "Swap the columns, or their names.",
@@ -53,10 +54,14 @@ def refuse_swapped_corrections(translator: Identifier, corrections: Sequence[Cor
             refuse_swapped(translator, {(tag, target): texts, (target, tag): translations}, file)
 
 
-def is_plainly_in(translator: Identifier, texts: Sequence[str], language: str) -> bool:
-    """False where the model cannot tell."""
+def is_plainly_in(
+    translator: Identifier, texts: Sequence[str], language: str, without_names: bool = False
+) -> bool:
+    """False where the model cannot tell. Names stand in text of any language, and alone they prove nothing."""
     spread = texts[:: max(1, len(texts) // (PASSAGES * TEXTS_A_PASSAGE))]
     sample = [" ".join(text[:CHARACTERS_A_TEXT].split()) for text in spread]
+    if without_names:
+        sample = [" ".join(word for word in text.split() if word == word.lower()) for text in sample]
     starts = range(0, len(sample), TEXTS_A_PASSAGE)
     passages = [" ".join(sample[start : start + TEXTS_A_PASSAGE]) for start in starts]
     passages = [text for text in passages if sum(map(str.isalpha, text)) >= FEWEST_LETTERS]

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from tf_mumt.data.checks import advice
-from tf_mumt.smt import links, system
+from tf_mumt.smt import system
 
 
 def pairs(count, start=0):
@@ -37,11 +37,8 @@ def test_what_is_there_is_not_asked_for(inspect):
     assert said.startswith("More pairs are likely to help most (en:fr has 6,000)")
 
 
-def test_its_thresholds_are_those_of_the_phrase_based_translator():
-    assert (advice.AMPLE_CHARACTERS, advice.LEAST_TUNING_PAIRS) == (
-        links.AMPLE_CHARACTERS,
-        system.LEAST_TUNING_PAIRS,
-    )
+def test_it_asks_for_as_many_validation_pairs_as_tuning_needs():
+    assert advice.LEAST_TUNING_PAIRS == system.LEAST_TUNING_PAIRS
 
 
 def test_a_word_list_under_the_wrong_setting_is_not_called_missing(inspect):

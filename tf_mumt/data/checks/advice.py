@@ -12,9 +12,8 @@ from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.formats import LEXICONS
 from tf_mumt.data.readers.sources import Source
 
-# As the phrase-based translator has them.
-AMPLE_CHARACTERS = 350_000
-LEAST_TUNING_PAIRS = 50
+LEAST_TUNING_PAIRS = 50  # as the phrase-based translator has it
+_FEW_CHARACTERS = 350_000
 _MANY_PAIRS = 100_000
 _NARROW = {"usfm": "Scripture", "po": "software messages", "xliff": "software messages"}
 
@@ -54,7 +53,7 @@ def advise(
         yield from _narrow_subject(corpus)
     directions = [*word_lists, *(corpus.languages for corpus in real if corpus not in sentences)]
     listed = {tag for direction in directions for tag in direction}
-    scarce = [tag for tag, corpus in best.items() if not corpus or corpus.characters < AMPLE_CHARACTERS]
+    scarce = [tag for tag, corpus in best.items() if not corpus or corpus.characters < _FEW_CHARACTERS]
     if unlisted := [tag for tag in scarce if tag not in listed]:
         yield (
             f"There is no word list for {', '.join(unlisted)}. With few pairs or none, colours, numbers and other "
@@ -104,9 +103,9 @@ def _more_pairs(corpora: Sequence[Corpus]) -> Iterator[str]:
     if few := [corpus for corpus in corpora if corpus.kept < _MANY_PAIRS]:
         sizes = ", ".join(f"{corpus.name} has {corpus.kept:,}" for corpus in few)
         yield f"More pairs are likely to help most ({sizes}): {_FEW_PAIRS_GAVE}; {_MANY_PAIRS_GAVE}."
-    if scarce := [corpus.name for corpus in few if corpus.characters < AMPLE_CHARACTERS]:
+    if scarce := [corpus.name for corpus in few if corpus.characters < _FEW_CHARACTERS]:
         yield (
-            f"The pairs of {', '.join(scarce)} are under {AMPLE_CHARACTERS:,} characters. If a close relative has "
+            f"The pairs of {', '.join(scarce)} are under {_FEW_CHARACTERS:,} characters. If a close relative has "
             f"several times as many, add it to `languages`: {_RELATIVE_GAVE}."
         )
 
