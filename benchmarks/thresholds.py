@@ -52,6 +52,19 @@ def ample_characters() -> Iterator[Case]:
         yield name, cut, references, {"ample_characters": NEVER}, {"ample_characters": 0}
 
 
+def trial() -> Iterator[Case]:
+    """Well below `ample_characters`: what the trial keeps, against the pairs alone."""
+    for name, task in WITH_TEXT.items():
+        corpora, references = read(task)
+        yield (
+            name,
+            with_pairs(corpora, SETTINGS.ample_characters / 4),
+            references,
+            {},
+            {"ample_characters": 0},
+        )
+
+
 def ample_share() -> Iterator[Case]:
     for name, task in WITH_TEXT.items():
         corpora, references = read(task)
@@ -90,7 +103,7 @@ def least_weight() -> Iterator[Case]:
 
 
 print("| setting | corpus | below it | above it |\n| --- | --- | --- | --- |")
-for cases in (ample_characters, ample_share, least_gain, least_weight):
+for cases in (ample_characters, trial, ample_share, least_gain, least_weight):
     for name, corpora, references, *sides in (
         cases() if cases.__name__ in (arguments.only or [cases.__name__]) else ()
     ):

@@ -126,6 +126,19 @@ def test_every_relative_that_has_pairs_adds_its_own(read, pairs):
     assert dialect("chien") in translate(learnt, ["The dog sleeps."], "en", "xx")[0]
 
 
+def test_a_word_list_that_serves_in_one_direction_alone_gets_its_table(read, pairs):
+    texts = {"en": [], "fr": [], "de": [], "xx": [*map(dialect, read("mono.fr")[:600])]}
+    given = {
+        ("en", "fr"): pairs[:600],
+        ("en", "de"): list(zip(read("test.en"), read("test.de"), strict=True)),
+    }
+    listed = {("de", "xx"): [("Hund", dialect("chien"))]}
+    learnt = learnt_from(texts, pairs=given, dictionaries=listed, relatives={"xx": "fr"})
+    assert translate(learnt, [dialect("chien")], "xx", "de") == ["Hund"]
+    assert learnt.translator.routes["xx", "en"] == ["xx", "fr", "en"]
+    assert (dialect("chien"), "dog") in [entry[:2] for entry in learnt.lexicon["xx", "en"]]
+
+
 def test_a_relative_that_the_user_names_is_taken_though_another_fits_better(read, pairs):
     texts = {"en": [], "fr": [], "xx": [*map(dialect, read("mono.fr")[:1500])]}
     learnt = learnt_from(texts, pairs={("en", "fr"): pairs[:1500]}, relatives={"xx": "en"})

@@ -12,7 +12,7 @@ from tf_mumt.languages import Direction
 from tf_mumt.smt.decoder.tokenizer import alphabet
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 from tf_mumt.smt.induction.seeds import agreement
-from tf_mumt.smt.lexicon import Entry
+from tf_mumt.smt.lexicon import Entry, chained
 from tf_mumt.smt.links import Links, plan_links
 from tf_mumt.smt.monolingual.identifier import language_likelihoods
 from tf_mumt.smt.progress import SILENT, Progress
@@ -91,7 +91,11 @@ def learn(
     doubtful = [
         direction for direction, route in routes.items() if any({*hop} in failed for hop in pairwise(route))
     ]
-    lexicon = {each: entries for each, entries in system.lexicon.items() if len(routes[each]) == 2}
+    lexicon = {
+        each: chained(*(system.lexicon[hop] for hop in pairwise(route)))
+        for each, route in routes.items()
+        if len(route) == 2 or len(routes[each[::-1]]) == 2
+    }
     return Learnt(translator(), unfamiliar, links, doubtful, lexicon, system.synthetic, system.mined)
 
 

@@ -34,6 +34,14 @@ def likeliest(pairs: PhrasePairs, source: Words, target: Words) -> Iterator[Entr
             yield source.spellings[word], target.spell(phrase[:length]), max(probability, 0.01)
 
 
+def chained(first: Sequence[Entry], *further: Sequence[Entry]) -> Sequence[Entry]:
+    """By way of pivot languages."""
+    for entries in further:
+        onward = {word: (translation, probability) for word, translation, probability in entries}
+        first = [(word, onward[y][0], max(p * onward[y][1], 0.01)) for word, y, p in first if y in onward]
+    return first
+
+
 def save_lexicon(path: Path, lexicon: Mapping[Direction, Sequence[Entry]]) -> None:
     rows = (
         f"{source}\t{target}\t{word}\t{translation}\t{probability:.2f}\n"

@@ -117,6 +117,12 @@ def learn_phrases(
     )
     for warning in report_unused_entries(run.unused_entries, corpora.dictionaries, learnt.translator):
         journal.warn(warning)
+    taken = {(each.language, each.neighbour) for each in learnt.links.conversions}
+    for language, relative in sorted(corpora.relatives.items() - taken):
+        journal.warn(
+            f"data.relatives names {relative} for {language}, but it has no pairs worth converting, and no other "
+            "neighbour's were taken in its place. Name one that has far more pairs, or leave the setting out."
+        )
     scoring.doing("scoring the phrase-based translator")
     save_lexicon(run.lexicon, learnt.lexicon)
     save_trials(

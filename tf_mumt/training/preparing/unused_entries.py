@@ -40,9 +40,7 @@ def unused_entries(dictionaries: Mapping[Direction, Rows], phrases: PhraseTransl
     """The entries have placeholders for their spans."""
     for direction, rows in dictionaries.items():
         if pivots := phrases.routes[direction][1:-1]:
-            reason = (
-                f"that direction does better by way of {', '.join(pivots)}, which has many pairs with both"
-            )
+            reason = f"that direction goes by way of {', '.join(pivots)}, of which more is known"
             yield Unused(direction, reason, rows)
             continue
         rows = [
