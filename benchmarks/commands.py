@@ -41,10 +41,11 @@ def measured(words: list[str], log: Path) -> Cost:
     return Cost(time.monotonic() - began, usage.ru_maxrss / 2**20)  # Linux counts in KiB
 
 
-def evaluate(model: Path, target: str, source: Path, reference: Path) -> dict[str, Any]:
-    """The network's scores."""
+def evaluate(
+    model: Path, target: str, source: Path, reference: Path, engine: str = "network"
+) -> dict[str, Any]:
     words = [*MUMT, "evaluate", str(model), "--to", target, str(source), str(reference), "--json"]
-    words += ["--engine", "network"]
+    words += ["--engine", engine]
     return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
 
 
