@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -55,16 +56,23 @@ def induce(
     for each in both if is_tried else ():
         system.estimate(each, system.given[each], features.FROM_PAIRS)
     to_beat = sum(map(system.chrf, both)) if is_tried else 0
+
+    def is_beaten() -> bool:
+        return is_tried and sum(map(system.chrf, both)) < to_beat
+
     rounds = start_from([], first)
-    if is_tried and sum(map(system.chrf, both)) < to_beat:
-        system.languages[direction[1]] = language
-        del system.synthetic[both[0]], system.synthetic[both[1]]
-        return False
     passes = _passes_worth_making(system, direction, budget, rng, trying)
     for number, part in enumerate(further.split(*[1] * passes), 1):
         mining, learning = part.split(2, 3)
         mining = mining.doing(f"mining {names} for translations, pass {number} of {passes}")
         rounds = start_from([_mine(system, direction, budget.back_translated_words, rng, mining)], learning)
+        if is_beaten():  # no sooner, since mined lines can turn the trial
+            break
+    if is_beaten():
+        system.languages[direction[1]] = language
+        for made, each in product((system.synthetic, system.mined, system.partners), both):
+            made.pop(each, None)
+        return False
     rounds.run(last, finishing.doing(f"back-translating {names}"), final=True)
     return True
 
