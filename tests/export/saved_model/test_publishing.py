@@ -102,7 +102,7 @@ def test_the_card_gives_languages_data_scores_and_limits(version, demo_corpus):
     assert 0 < card["data"]["parallel"]["en:fr"] <= (demo_corpus / "pairs.en").read_bytes().count(b"\n")
     assert len(card["scores"]) == 6
     text = (version / CARD.with_suffix(".md")).read_text(encoding="utf-8")
-    assert "| en→fr | network |" in text and "| fr→en | phrases |" in text and "phrase table holds" in text
+    assert "| en→fr | network |" in text and "| fr→en | phrases |" in text and "can read" in text
 
 
 def test_no_path_or_optimizer_state_is_inside(version, trained_run, demo_corpus):

@@ -11,7 +11,7 @@ SENSES = [("set", f"satz{letter}") for letter in "abcdefghijklm"]
 def test_each_entry_that_the_table_lacks_is_listed_under_its_reason(tmp_path):
     path, dozen = tmp_path / "unused.txt", (f"{PLACEHOLDERS[0]} dogs", "dutzend")
     phrases = translator(phrase_model([*USED, *SENSES, dozen], as_phrases=True))
-    choices = ("dog, a, b, c, d", "hund")
+    choices = ("dog, cur, hound, mutt, pooch", "hund")
     assert report_unused_entries(path, {("a", "b"): [*USED, choices]}, phrases) == [] and not path.exists()
 
     listed = {("a", "b"): [*USED, *SENSES, dozen, ("a b c d e f", "hund")]}
