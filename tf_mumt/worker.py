@@ -5,6 +5,7 @@ argument it answers each line of stdin in turn, and keeps its model loaded. A jo
 """
 
 import json
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -142,6 +143,7 @@ def do(request: str | bytes, progress: Progress = lambda done, total: None) -> A
 
 def _answer_each_line() -> None:
     answers = take_stdout()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # it cancels, and a shell's `&` has it ignored
 
     def send(answer: Answer) -> None:
         print(json.dumps(answer), file=answers, flush=True)
