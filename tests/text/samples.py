@@ -32,6 +32,7 @@ SPANS = {
     "I left.it is R&D; the localhost, z.B. mj.dr. here.Delays": [],
     "Pay $50, US$ 3, 4,50 € or EUR 7 for 2 £5 notes": ["$50", "US$ 3", "4,50 €", "EUR 7", "2", "£5"],
     "Run 10km, 5 kg, 3m, 20 °C, 7 % or 5 mężczyzn": ["10km", "5 kg", "3m", "20 °C", "7 %", "5"],
+    "[X0X][X5X] has %count% of[X11X].": ["[X0X]", "[X5X]", "%count%", "[X11X]"],
     "Hi $user, :name, %@ %1 %NAME% #{x} $(HOME)": ["$user", ":name", "%@", "%1", "%NAME%", "#{x}", "$(HOME)"],
     "Ask @ana for `ls -l` or max_size\\n, été:voilà": ["@ana", "`ls -l`", "max_size", "\\n"],
     "Open my_file.pdf, C:\\Users\\me, ~/a/b.c or /usr/bin, and/or not.": [

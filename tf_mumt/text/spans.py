@@ -54,6 +54,7 @@ _SIGIL_FIELD = (
 _FIELD = (
     rf"\{{\{{[^{{}}\n]{{1,64}}\}}\}}|\{{%[^{{}}\n]{{1,64}}%\}}|<%[^<>\n]{{1,64}}%>|\[\[{_NAME}\]\]|{_SIGIL_FIELD}"
     r"|#?\{[^{} \n]{0,64}\}|\B%L?[0-9]{1,2}\b|`[^`\n]{1,200}`|\\[nrt]"
+    r"|\[X[0-9]+X\]"  # what Weblate sends in the place of each field
     rf"|\B:{_NAME}:?|\B[@#][{_LETTERS}_][{_LETTERS}0-9_]*|\b[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+\b"
     rf"|\{{{_NAME}, (?:number|date|time)[^{{}}\n]{{0,32}}\}}|\\\({_NAME}\)"
     r"|(?:\b[A-Za-z]{1,30})?(?:&[A-Za-z](?:acute|grave|uml|circ|tilde|cedil|ring|slash|zlig);[A-Za-z]*)+"
