@@ -16,12 +16,13 @@ _TITLE_WORD = r"\p{Lu}[\pL\pM]*(?:['’-][\pL\pM]+)*"
 _MINOR_WORD = rf"\p{{Ll}}{{1,{LONGEST_MINOR_WORD}}}(?:['’][\pL\pM]+)?"
 _GAP = r"[^\pL\pM]"
 _LIKE_A_TITLE = rf"{_GAP}*{_TITLE_WORD}(?:{_GAP}+(?:{_TITLE_WORD}|{_MINOR_WORD}))+{_GAP}*"
-MAYBE_CASED = f"{_IN_CAPITALS}|{_LIKE_A_TITLE}"
+# As one pattern they would outgrow the memory of RE2's fast method, and TensorFlow would log that for each text.
+MAYBE_CASED = _IN_CAPITALS, _LIKE_A_TITLE
 _DOTTED = ".*[İıĞğ].*"  # signs of a language whose i has a dotted capital
 
 
 def to_plain_case(ops: TextOperations, sentences: Array, encode: Encode) -> tuple[Array, Array]:
-    """The sentences as they would usually be written, and each one's case. All are MAYBE_CASED.
+    """The sentences as they would usually be written, and each one's case. All fit one of MAYBE_CASED.
 
     A word's usual form is the one that the vocabulary spells in the fewest pieces.
 

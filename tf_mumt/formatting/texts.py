@@ -62,8 +62,8 @@ def origins_of(segments: Sequence[Segment], candidates: Sequence[Candidate], row
 
 
 def to_plain_case(vocabulary: Vocabulary, sentences: Sequence[str]) -> tuple[list[str], list[int]]:
-    maybe_cased = compiled(casing.MAYBE_CASED).fullmatch
-    if not (rows := [row for row, sentence in enumerate(sentences) if maybe_cased(sentence.encode())]):
+    maybe_cased = np.any([TEXT.matches(sentences, each) for each in casing.MAYBE_CASED], 0)
+    if not (rows := np.flatnonzero(maybe_cased).tolist()):
         return list(sentences), [PLAIN] * len(sentences)
     cases = np.full(len(sentences), PLAIN)
     chosen = TEXT.strings([sentences[row] for row in rows])

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import pytest
+import re2
 import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -131,6 +132,18 @@ def test_the_whole_graph_answers_as_python_does():
         assert exported.translate(SAMPLE, to, beam=1) == copier().translate(SAMPLE, to, beam=1)
     served, _ = graph.greedy(["cat 1"] * 3, ["pt_BR", " PT-br", "Reversed"], 8, IDENTIFY)
     assert served.numpy().tolist() == [[b"cat 1"], [b"cat 1"], [b"1"]]
+
+
+def test_no_pattern_makes_re2_write_to_a_servers_log(capfd):
+    graph = whole_graph()[0].greedy.get_concrete_function().graph.as_graph_def()
+    nodes = [*graph.node, *(node for function in graph.library.function for node in function.node_def)]
+    patterns = {node.attr["pattern"].s for node in nodes if node.op.startswith("StaticRegex")}
+    assert len(patterns) > 50
+    for pattern in map(re2.compile, patterns):
+        for text in (*SAMPLE, *MARKED):
+            pattern.search(text.encode())
+            pattern.fullmatch(text.encode())
+    assert "DFA out of memory" not in capfd.readouterr().err
 
 
 @cache

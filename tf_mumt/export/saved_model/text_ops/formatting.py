@@ -35,7 +35,7 @@ class Formatting:
 
     def to_plain_case(self, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         ops = self.ops
-        chosen = ops.nonzero(ops.matches(sentences, MAYBE_CASED))
+        chosen = ops.nonzero(tf.reduce_any([ops.matches(sentences, each) for each in MAYBE_CASED], 0))
         plain, cases = to_plain_case(ops, ops.gather(sentences, chosen), self.encode)
         cases = ops.scatter(tf.zeros_like(sentences, tf.int64), chosen, cases)
         return ops.scatter(sentences, chosen, plain), cases
