@@ -34,6 +34,7 @@ class Code:
     plain: str = ""  # how a word reads
     ordered: bool = False  # such codes must keep their order, as %s and %d must
     line: int = 0
+    place: str = ""  # of the text after a boundary, such as MRK 4:3
 
 
 Content = list[str | Code]  # its strings are as the file spells them

@@ -72,7 +72,7 @@ class Message(Passage):
 
     __slots__ = ("_key", "_source")
 
-    def __init__(self, content: Content, line: int, spelling: Spelling = VERBATIM) -> None:
+    def __init__(self, content: Content, line: int, spelling: Spelling = VERBATIM, place: str = "") -> None:
         self._source = content
         keys = [
             (node, found) for node in content if isinstance(node, str) for found in _ACCESS_KEY.finditer(node)
@@ -82,7 +82,7 @@ class Message(Passage):
             text, at = keys[0][0], keys[0][1].start()
             self._key = text[at : at + 2]
             content = [text[:at] + text[at + 1 :] if node == text else node for node in content]
-        super().__init__(content, line, spelling)
+        super().__init__(content, line, spelling, place)
 
     def fill(self, restored: Restored) -> Content:
         if not self.changed(restored):

@@ -25,12 +25,13 @@ _SPACED_CODE = regex.compile(r" (<x[0-9]+/>) ?(?=([\w<\p{Ps}\p{Pi}])?)")
 class Segment:
     """A sentence or a paragraph. `text` is for the translator; `plain` is without codes."""
 
-    __slots__ = ("_margins", "_spelling", "codes", "content", "line", "plain", "text")
+    __slots__ = ("_margins", "_spelling", "codes", "content", "line", "place", "plain", "text")
 
-    def __init__(self, content: Content, line: int, spelling: Spelling) -> None:
+    def __init__(self, content: Content, line: int, spelling: Spelling, place: str) -> None:
         count_segment("segment")
         self.content = content
         self.line = line  # where its block starts; in a Word file, the number of its paragraph
+        self.place = place  # as a reviewer finds it: a verse's reference, a message's context, a cue's time
         self.plain = plain_text(content, spelling)
         self._spelling = spelling
         self.codes: dict[int, Code] = {}  # by the numbers of their tags
@@ -118,11 +119,13 @@ Restored = Mapping[Segment, Content]  # only the segments that changed
 class Passage:
     """Content cut into segments. Space and codes at a segment's edges stay out of it."""
 
-    __slots__ = ("_line", "_spelling", "_template", "segments")
+    __slots__ = ("_line", "_place", "_spelling", "_template", "segments")
 
-    def __init__(self, content: Content, line: int = 1, spelling: Spelling = VERBATIM) -> None:
+    def __init__(
+        self, content: Content, line: int = 1, spelling: Spelling = VERBATIM, place: str = ""
+    ) -> None:
         count_segment("passage")
-        self._line, self._spelling = line, spelling
+        self._line, self._spelling, self._place = line, spelling, place
         self._template = self._cut(content)
         self.segments = list(_segments_in(self._template))
 
@@ -148,6 +151,7 @@ class Passage:
             if isinstance(node, Code) and self._ends_segment(node, content, index):
                 template += self._trimmed(content[start:index])
                 self._line, start = node.line or self._line, index + 1
+                self._place = node.place or self._place
                 template.append(replace(node, content=self._cut(node.content)) if node.content else node)
         return template + self._trimmed(content[start:])
 
@@ -184,7 +188,8 @@ class Passage:
         if isinstance(last := core[-1], str):
             core[-1] = last.rstrip()
             after.insert(0, last[len(last.rstrip()) :])
-        return [*filter(None, before), Segment(core, self._line, self._spelling), *filter(None, after)]
+        segment = Segment(core, self._line, self._spelling, self._place)
+        return [*filter(None, before), segment, *filter(None, after)]
 
     def _with_notes(self, node: str | Code) -> str | Code:
         """With the texts of its own, such as footnotes, cut into segments too."""

@@ -39,6 +39,7 @@ class _Asked(NamedTuple):
     text: str  # blank where no draft is wanted, which also leaves it out of the sheet
     correction: str
     kept: str  # the draft that a catalogue has
+    place: str
 
 
 class Drafter:
@@ -55,11 +56,12 @@ class Drafter:
     ) -> None:
         """`is_outdated` tells whether a text's earlier draft ignores a correction or a term."""
         self._request, self._is_outdated, self._identifier = request, is_outdated, identifier
-        self._kept: deque[tuple[str, bool]] = deque()  # for the next texts: translation, whether approved
+        self._kept: deque[tuple[str, bool, str]] = deque()  # of the next texts: translation, approval, place
         options = {key: getattr(request, key) for key in ("to", "beam", "batch_size", "engine", "source")}
         self._alternatives, self._drafts = partial(alternatives, **options), partial(drafts, **options)
         self._corrections = LineCorrections(corrected.rows if corrected else [])
-        self._reviewed: list[tuple[str, Draft, str]] = []  # text, draft, correction
+        self._reviewed: list[tuple[str, Draft, str, str]] = []  # text, draft, correction, place
+        self.member = ""  # the file of a folder that is being translated
 
     def begin(self, document: Document) -> int:
         """Before all its segments are asked for, the translated too: none's number may depend on what is done.
@@ -77,7 +79,8 @@ class Drafter:
                     outdated += 1
                 else:
                     drafts = as_translations(passage, kept.content)
-            self._kept += [(draft, is_approved) for draft in drafts or [""] * len(texts)]
+            rows = zip(drafts or [""] * len(texts), passage.segments, strict=True)
+            self._kept += [(draft, is_approved, segment.place) for draft, segment in rows]
             unapproved += [] if is_approved else texts
         self._corrections.expect(unapproved)
         return outdated
@@ -98,7 +101,7 @@ class Drafter:
         asked = list(map(self._next, texts))
         distinct = list(dict.fromkeys(each.text for each in asked))
         found = dict(zip(distinct, self._alternatives(distinct, n=self._request.n_best or 1), strict=True))
-        return [[Hypothesis(own, 0.0)] if own else found[text] for text, own, _ in asked]
+        return [[Hypothesis(own, 0.0)] if own else found[text] for text, own, *_ in asked]
 
     def drafts(self, texts: list[str]) -> list[Draft]:
         sheet, asked = self._request.sheet, list(map(self._next, texts))
@@ -110,7 +113,7 @@ class Drafter:
         n = self._request.n_best or (min(self._request.beam, DEFAULT_BEAM) if sheet else 1)
         found = dict(zip(distinct, self._drafts(distinct, n=n), strict=True))
         drafts = []
-        for text, own, kept in asked:
+        for text, own, kept, place in asked:
             draft = found[text]
             if own:
                 draft = draft._replace(text=own, alternatives=[Hypothesis(own, 0.0)])
@@ -119,13 +122,14 @@ class Drafter:
                 draft = draft._replace(text=kept, alternatives=alternatives, warnings=[])
             drafts.append(draft)
             if sheet:
-                self._reviewed.append((text, draft, own))
+                self._reviewed.append((text, draft, own, place))
         return drafts
 
     def _next(self, text: str) -> _Asked:
-        kept, is_approved = self._kept.popleft() if self._kept else ("", False)
+        kept, is_approved, place = self._kept.popleft() if self._kept else ("", False, "")
+        place = f"{place} ({self.member})" if place and self.member else place or self.member
         is_wanted = not is_approved and (self._request.sheet or not kept)
-        return _Asked(text if is_wanted else "", self._corrections.of_next(text, is_approved), kept)
+        return _Asked(text if is_wanted else "", self._corrections.of_next(text, is_approved), kept, place)
 
     def sheet(self) -> Sheet:
         """It starts with the corrections that were used, so that it can take their sheet's place."""

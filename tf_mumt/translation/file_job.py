@@ -125,8 +125,11 @@ class FileJob:
         for parent in sorted({each for member in folder.members for each in member.parents}):
             source, target = self._ends(parent)
             target.mkdir(mode_from([source]), parents=True, exist_ok=True)
-        for source, target in map(self._ends, folder.translated):  # read anew, so that only one is in memory
-            self._write(self._open(source, target), target, drafter, translate)
+        for member in folder.translated:  # read anew, so that only one is in memory
+            source, target = self._ends(member)
+            file = self._open(source, target)
+            drafter.member = "" if file.kind == "usfm" else member.as_posix()  # a reference names its book
+            self._write(file, target, drafter, translate)
         for source, target in map(self._ends, folder.copied):
             mode = source.stat().st_mode & mode_from(self._folders_of(source))
             with source.open("rb") as original, self._outputs.open(target, mode) as copy:

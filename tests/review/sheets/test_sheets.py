@@ -140,3 +140,39 @@ def test_a_sheet_that_could_be_misread_is_refused(tmp_path, content, cause):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(MumtError, match=cause):
         read_sheet(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "places"),
+    [
+        (
+            "book.usfm",
+            "\\id mrk\n\\h Mark\n\\c 4\n\\p\n\\v 3 Hear.\n\\s1 Seed\n\\p\n\\v 4-5 It fell.\\f + \\ft Or lay.\\f*",
+            ["MRK \\h", "MRK 4:3", "MRK 4:3 \\s1", "MRK 4:4-5", "MRK 4:4-5"],
+        ),
+        (
+            "app.pot",
+            'msgctxt "menu"\nmsgid "Open"\nmsgstr ""\n\n#: main.c:7\nmsgid "Close"\nmsgstr ""\n',
+            ["menu", "main.c:7"],
+        ),
+        (
+            "app.xlf",
+            '<xliff version="1.2"><file><trans-unit id="door"><source>Open</source></trans-unit></file></xliff>',
+            ["door"],
+        ),
+        ("app.json", '{"menu": {"open": "Open"}}', ["menu.open"]),
+        ("film.srt", "1\n01:02:03,400 --> 01:02:05,000\nHello.\n", ["01:02:03,400"]),
+    ],
+)
+def test_a_sheet_names_the_place_of_each_line(mumt, name, text, places):
+    Path(name).write_text(text)
+    assert mumt(name, "--review", "sheet.xlsx")[0] == 0
+    assert [row.place for row in read_sheet("sheet.xlsx").rows] == places
+
+
+def test_the_places_of_a_folder_name_their_files(mumt):
+    Path("texts").mkdir()
+    Path("texts/a.md").write_text("One dog.\n")
+    Path("texts/b.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
+    assert mumt("texts", "-o", "out", "--review", "sheet.csv")[0] == 0
+    assert [row.place for row in read_sheet("sheet.csv").rows] == ["a.md", "00:00:01,000 (b.srt)"]

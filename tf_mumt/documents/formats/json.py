@@ -36,7 +36,7 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
     file, values = _parse(source)
     own_key = _record_key(values)
     passages = {
-        value: Message(_content(value.text), value.line)
+        value: Message(_content(value.text), value.line, place=".".join(filter(None, value.keys)))
         for value in values
         if not any(key.startswith("@") or key == "$schema" for key in value.keys)
         and (own_key is None or value.keys[1:] == (own_key,))

@@ -147,9 +147,10 @@ def _passages(entry: polib.POEntry, forms: PluralForms | None) -> list[Passage]:
     signs = "%" * has_printf_fields(formats) + "{}" * bool(
         {"python-brace", "csharp", "c++", "rust"} & set(formats)
     )
+    place = entry.msgctxt or ":".join(filter(None, entry.occurrences[0] if entry.occurrences else ()))
 
     def passage(text: str) -> Passage:
-        return Message(_content(entry, text), first_line(entry) + 1, _doubling(signs))
+        return Message(_content(entry, text), first_line(entry) + 1, _doubling(signs), place)
 
     if not (entry.msgid_plural and forms):
         return [passage(entry.msgid)]

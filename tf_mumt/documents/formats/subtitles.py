@@ -64,7 +64,10 @@ def read(source: Source, to: str) -> Document:
             sentences.append([turn])
     passages = [
         Passage(
-            [node for turn in group for node in (" ", *turn.content)][1:], group[0].lines.start + 1, spelling
+            [node for turn in group for node in (" ", *turn.content)][1:],
+            group[0].lines.start + 1,
+            spelling,
+            _clock(group[0].start, "." if is_vtt else ","),
         )
         for group in sentences
     ]
@@ -106,6 +109,11 @@ def _cues(lines: list[str], is_vtt: bool, source: Source) -> list[tuple[slice, f
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
+
+
+def _clock(seconds: float, point: str) -> str:
+    minutes, seconds = divmod(seconds, 60)
+    return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".replace(".", point)
 
 
 def _turns(lines: list[str], cue: slice, start: float, end: float, spelling: Spelling) -> list[_Turn]:

@@ -16,6 +16,7 @@ _MARKER = re.compile(
     r"|\\\+?(?P<opens>[a-z][A-Za-z0-9-]*)\s?"
     r"|(?P<optional_break>(?<![:/ ]) *+// *)"
 )
+_LEVELS = ("id", "c", "v")
 _NOTES = ("f", "fe", "ef", "efe", "x", "ex")
 _NOTE_PARTS = re.compile("f(?:r|t|k|q|qa|l|w|p)|x(?:o|t|k|q|ta|op)")
 _REFERENCES = ("fr", "xo", "xt", "xop")
@@ -94,6 +95,7 @@ class _Reader:
         self._at = self._counted = 0
         self._line = 1
         self._in_scripture = False
+        self._reference: list[str] = []  # book, chapter and verse, as far as they have come
         # A character style is a marker that is closed somewhere; this holds for a project's own markers too.
         self._styles = set(re.findall(r"\\\+?([a-z]\w*)\*", text))
 
@@ -157,7 +159,17 @@ class _Reader:
             markup += self._take(_TO_LINE_END if markup.endswith("\n") else _TO_PARAGRAPH)
         runs_on = self._in_scripture and _RUNS_ON.fullmatch(name)
         self._in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name))
-        return Code(markup, Role.SPACE if runs_on else Role.BOUNDARY, ordered=True, line=self._line)
+        role = Role.SPACE if runs_on else Role.BOUNDARY
+        return Code(markup, role, ordered=True, line=self._line, place=self._place(name, markup))
+
+    def _place(self, name: str, markup: str) -> str:
+        """What is no Scripture adds its marker: MRK 4:2 \\s1 is the heading after that verse."""
+        if name in _LEVELS:
+            self._reference[_LEVELS.index(name) :] = (
+                markup.upper().split()[1:2] if name == "id" else markup.split()[-1:]
+            )
+        parts = [*self._reference[:1], ":".join(self._reference[1:]), f"\\{name}" * (not self._in_scripture)]
+        return " ".join(filter(None, parts))
 
     def _figure(self, markup: str) -> Code:
         """Its caption comes first, but in USFM 2 sixth of seven fields."""

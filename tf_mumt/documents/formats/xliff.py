@@ -61,7 +61,9 @@ class _Unit(NamedTuple):
         return self.target is None or unfinished and self.element.get("approved") != "yes"
 
     def message(self) -> Message:
-        return Message(_content(self.source), self.source.sourceline)
+        unit = self.element.getparent() if self.version_2 else self.element
+        place = unit.get("resname") or unit.get("name") or unit.get("id", "")
+        return Message(_content(self.source), self.source.sourceline, place=place)
 
 
 def read(source: Source, to: str, earlier: Source | None = None) -> Document:

@@ -102,6 +102,7 @@ def _row(cells: dict[str, str]) -> Row:
         _number(cells["confidence"]),
         tuple(filter(None, cells["warnings"].split("\n"))),
         bool(cells["check"].strip()),
+        cells["place"].strip(),
     )
 
 

@@ -13,7 +13,17 @@ from tf_mumt.review.quality.warnings import Kind
 
 MARKED_SHARE = 0.2
 ALWAYS_MARKED = (Kind.NUMBER, Kind.UNTRANSLATED)
-COLUMNS = ("line", "check", "source", "draft", "correction", "alternatives", "confidence", "warnings")
+COLUMNS = (
+    "line",
+    "place",
+    "check",
+    "source",
+    "draft",
+    "correction",
+    "alternatives",
+    "confidence",
+    "warnings",
+)
 MARK = "check"
 XLSX, CSV = ".xlsx", ".csv"
 # A CSV cell like this gets an apostrophe before it. So does one that already looks escaped.
@@ -35,11 +45,12 @@ class Row(NamedTuple):
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
     marked: bool = False  # as one of the least sure
+    place: str = ""  # such as a verse's reference, a message's context or a cue's time
 
-    def cells(self) -> list[str | float | None]:
-        """In the order of COLUMNS."""
+    def cells(self, columns: Sequence[str]) -> list[str | float | None]:
         texts = self.source, self.draft, self.correction, "\n".join(self.alternatives)
-        return [self.line, MARK * self.marked, *texts, self.confidence, "\n".join(self.warnings)]
+        cells = self.line, self.place, MARK * self.marked, *texts, self.confidence, "\n".join(self.warnings)
+        return [cell for name, cell in zip(COLUMNS, cells, strict=True) if name in columns]
 
 
 class Sheet(NamedTuple):
@@ -48,10 +59,10 @@ class Sheet(NamedTuple):
     rows: list[Row]
 
     @classmethod
-    def of(cls, drafted: Sequence[tuple[str, Draft, str]], to: str) -> "Sheet":
-        """From texts, their drafts and corrections. Blank texts get no row. The source language is that of most."""
+    def of(cls, drafted: Sequence[tuple[str, Draft, str, str]], to: str) -> "Sheet":
+        """From texts with draft, correction and place. Blank texts get no row. The source language is that of most."""
         numbered = [(line, *each) for line, each in enumerate(drafted, 1) if each[0].strip()]
-        unsure = sorted((draft.confidence, line) for line, _, draft, _ in numbered if draft.confidence < 1)
+        unsure = sorted((draft.confidence, line) for line, _, draft, *_ in numbered if draft.confidence < 1)
         marked = {line for _, line in unsure[: math.ceil(MARKED_SHARE * len(unsure))]}
         rows = [
             Row(
@@ -63,17 +74,22 @@ class Sheet(NamedTuple):
                 confidence=round(draft.confidence, 2),
                 warnings=tuple(map(str, draft.warnings)),
                 marked=line in marked or any(each.kind in ALWAYS_MARKED for each in draft.warnings),
+                place=place,
             )
-            for line, text, draft, correction in numbered
+            for line, text, draft, correction, place in numbered
         ]
-        sources = Counter(each.source_language for _, each, _ in drafted)
+        sources = Counter(each.source_language for _, each, *_ in drafted)
         del sources[None], sources[to]
         return cls(max(sources, key=sources.__getitem__, default=None), to, rows)
 
     @property
+    def columns(self) -> list[str]:
+        return [name for name in COLUMNS if name != "place" or any(row.place for row in self.rows)]
+
+    @property
     def header(self) -> list[str]:
         tags = {"source": self.source_language} | dict.fromkeys(("draft", "correction"), self.target_language)
-        return [f"{name} ({tags[name]})" if tags.get(name) else name for name in COLUMNS]
+        return [f"{name} ({tags[name]})" if tags.get(name) else name for name in self.columns]
 
     @property
     def corrections(self) -> list[tuple[str, str]]:

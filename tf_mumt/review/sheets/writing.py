@@ -15,7 +15,7 @@ from tf_mumt.review.sheets.sheet import COLUMNS, FORMULA_START, XLSX, Row, Sheet
 # Excel's limits
 MOST_ROWS = 1_048_575  # below the header
 LONGEST_CELL = 32_767
-WIDTHS = dict(zip(COLUMNS, (7, 8, 50, 50, 50, 50, 12, 45), strict=True))
+WIDTHS = dict(zip(COLUMNS, (7, 18, 8, 50, 50, 50, 50, 12, 45), strict=True))
 MARKED_COLOUR = "#FFE9A8"
 
 
@@ -59,10 +59,11 @@ def _write_csv(file: BinaryIO, sheet: Sheet) -> None:
     text = io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="")
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(sheet.header)
+    columns = sheet.columns
     for row in sheet.rows:
         writer.writerow(
             f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
-            for cell in row.cells()
+            for cell in row.cells(columns)
         )
     text.detach()
 
@@ -70,24 +71,25 @@ def _write_csv(file: BinaryIO, sheet: Sheet) -> None:
 def _write_xlsx(file: BinaryIO, sheet: Sheet) -> None:
     from xlsxwriter import Workbook
 
+    columns = sheet.columns
     with Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})
         page = book.add_worksheet("Review")
         # In a cell of format @, what the reviewer types stays text too.
         numbers = {"line": "0", "confidence": "0.00"}
         looks = [
-            {"num_format": numbers.get(name, "@"), "text_wrap": True, "valign": "top"} for name in COLUMNS
+            {"num_format": numbers.get(name, "@"), "text_wrap": True, "valign": "top"} for name in columns
         ]
         plain = [book.add_format(look) for look in looks]
         marked = [book.add_format(look | {"bg_color": MARKED_COLOUR}) for look in looks]
-        for column, name in enumerate(COLUMNS):
+        for column, name in enumerate(columns):
             page.set_column(column, column, WIDTHS[name], plain[column])
         page.write_row(0, 0, sheet.header, book.add_format({"bold": True, "bottom": 1}))
         page.freeze_panes(1, 0)
-        page.autofilter(0, 0, len(sheet.rows), len(COLUMNS) - 1)
+        page.autofilter(0, 0, len(sheet.rows), len(columns) - 1)
         for number, row in enumerate(sheet.rows, 1):
             styles = marked if row.marked else plain
-            for column, (cell, style) in enumerate(zip(_fitted(row).cells(), styles, strict=True)):
+            for column, (cell, style) in enumerate(zip(_fitted(row).cells(columns), styles, strict=True)):
                 if not isinstance(cell, str) or not cell:
                     page.write(number, column, cell, style)
                 elif cell.startswith("<r>"):  # the library would take it for its own XML
