@@ -1,9 +1,6 @@
 """Language tags. Any short tag works; case and the choice of - or _ do not matter."""
 
 import re
-from collections.abc import Sequence
-
-from tf_mumt.errors import MumtError
 
 _TAG = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 LONGEST_TAG = 35
@@ -17,10 +14,3 @@ def canonical(tag: str) -> str:
 
 def is_tag(tag: str) -> bool:
     return len(tag) <= LONGEST_TAG and _TAG.fullmatch(canonical(tag)) is not None
-
-
-def find_language(tag: str, languages: Sequence[str]) -> int:
-    """The tag's position among a model's languages."""
-    if canonical(tag) not in languages:
-        raise MumtError(f"Unknown language {tag!r}. This model has: {', '.join(languages)}.")
-    return languages.index(canonical(tag))

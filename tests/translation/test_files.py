@@ -175,6 +175,13 @@ def test_translate_file_reports_codes_that_were_placed_by_guess(tmp_path):
     assert "1 of 2 segments" in notice and "It runs to home." in notice and "`home`" in out.read_text()
 
 
+def test_a_narrower_tag_names_the_models_language_in_the_console_and_in_python(mumt, tmp_path):
+    (tmp_path / "a.txt").write_text("a dog\n")
+    mumt("a.txt", "--from", "en-GB", "--to", "de-CH", "-o", "b.txt")
+    assert (tmp_path / "b.txt").read_text() == "A DOG\n"
+    assert stub(shout).translate(["a dog"], "de-CH", source="en-GB") == ["A DOG"]
+
+
 def test_a_paragraph_past_the_limit_is_named(tmp_path):
     (page := tmp_path / "page.html").write_text("A dog runs. " * 6_000)
     with pytest.raises(MumtError, match="starts 'A dog runs.*the limit is 65,536"):

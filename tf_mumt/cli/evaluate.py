@@ -18,8 +18,8 @@ from tf_mumt.evaluation.grid import (
     validation_directions,
 )
 from tf_mumt.evaluation.significance import MOST_LINES
-from tf_mumt.languages import canonical, find_language
 from tf_mumt.results import AUTO
+from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.limits import DEFAULT_BEAM
 from tf_mumt.translation.line_input import read_pairs
 from tf_mumt.translation.model_folder import ModelFolder, find_model
@@ -53,14 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     paths = [arguments.model, *arguments.against]
     models = [find_model(path) for path in paths]
-    for tag in (arguments.to, arguments.source_language):
-        if tag is not None:
-            find_language(tag, models[0].languages)
-    source = arguments.source_language and canonical(arguments.source_language)
+    to, source = (
+        tag and find_language(tag, models[0].languages) for tag in (arguments.to, arguments.source_language)
+    )
     directions = (
-        [_from_files(arguments, source)]
-        if arguments.source
-        else _from_validation(models, source, arguments.to)
+        [_from_files(arguments, source, to)] if arguments.source else _from_validation(models, source, to)
     )
     _refuse_unfit(models, directions)
 
@@ -99,14 +96,14 @@ def run(arguments: argparse.Namespace) -> None:
         show(json.dumps(summary, indent=1))
 
 
-def _from_files(arguments: argparse.Namespace, source: str | None) -> EvaluationSet:
-    if arguments.to is None or arguments.reference is None:
+def _from_files(arguments: argparse.Namespace, source: str | None, to: str | None) -> EvaluationSet:
+    if not to or arguments.reference is None:
         missing = "The references are" if arguments.reference is None else "The target language is"
         raise MumtError(f"{missing} missing. {_WITH_FILES}")
     pairs = [pair for chunk in read_pairs(arguments.source, arguments.reference).chunks for pair in chunk]
     if not any(reference.strip() for _, reference in pairs):
         raise CorpusError(f"{arguments.reference} has no text to score against.")
-    return EvaluationSet(source, canonical(arguments.to), *zip(*pairs, strict=True))
+    return EvaluationSet(source, to, *zip(*pairs, strict=True))
 
 
 def _from_validation(models: list[ModelFolder], source: str | None, to: str | None) -> list[EvaluationSet]:
@@ -114,7 +111,7 @@ def _from_validation(models: list[ModelFolder], source: str | None, to: str | No
     for model in models:
         directions = validation_directions(model.run) if model.run else []
         directions = [found for found in directions if source in (None, found.source)]
-        if directions := [found for found in directions if to is None or found.target == canonical(to)]:
+        if directions := [found for found in directions if to in (None, found.target)]:
             return directions
     kind = "an export" if models[0].export or models[0].lite else "a .keras file"
     lack = "has no validation data" if models[0].run else f"is {kind}, which holds no validation data"

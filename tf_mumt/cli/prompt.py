@@ -7,8 +7,8 @@ from prompt_toolkit.completion import NestedCompleter
 
 from tf_mumt.cli.terminal import show
 from tf_mumt.errors import MumtError
-from tf_mumt.languages import find_language
 from tf_mumt.results import AUTO
+from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.limits import DEFAULT_BEAM, WIDEST_BEAM
 from tf_mumt.translation.translator import Translator
 
@@ -85,12 +85,12 @@ class Prompt:
 
     def _set_language(self, tag: str) -> str:
         languages = self._translator.languages
-        self._to = languages[find_language(tag, languages)]
+        self._to = find_language(tag, languages)
         return f"Translating into {self._to}."
 
     def _set_source(self, tag: str) -> str:
         languages = self._translator.languages
-        self._source = languages[find_language(tag, languages)] if tag else None
+        self._source = find_language(tag, languages) if tag else None
         return f"Translating from {self._source or 'any language'}."
 
     def _set_engine(self, name: str) -> str:

@@ -20,10 +20,10 @@ from tf_mumt.cli.translating import (
 )
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Outputs, file_mode_from
-from tf_mumt.languages import find_language
 from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.tensorflow_startup import keep_memory_flat
+from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.drafter import Drafter, FileRequest
 from tf_mumt.translation.file_job import STDIN, FileJob, destination
 from tf_mumt.translation.limits import COLDEST, DEFAULT_BEAM, HOTTEST, WIDEST_BEAM
@@ -87,8 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
     _refuse_contradictions(arguments)
     model = find_model(arguments.model)
     to, source = (
-        tag and model.languages[find_language(tag, model.languages)]
-        for tag in (arguments.to, arguments.source_language)
+        tag and find_language(tag, model.languages) for tag in (arguments.to, arguments.source_language)
     )
     request = FileRequest(
         path=None if str(arguments.file) == "-" else arguments.file,

@@ -12,10 +12,11 @@ from starlette.exceptions import HTTPException
 
 from tf_mumt.documents.opening import html_document
 from tf_mumt.errors import DocumentError, ModelError, MumtError
-from tf_mumt.languages import canonical, find_language
+from tf_mumt.languages import canonical
 from tf_mumt.results import Identification
 from tf_mumt.server.batching import Batcher
 from tf_mumt.server.fields import Fields, Texts, Translation, refuse_long, refuse_many
+from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.limits import REQUEST_BYTES
 from tf_mumt.translation.translator import Translator
 
@@ -130,7 +131,7 @@ class Service:
 
     def _tag(self, code: str) -> str:
         try:
-            return self._translator.languages[find_language(code, self._translator.languages)]
+            return find_language(code, self._translator.languages)
         except MumtError as error:
             raise HTTPException(400, str(error)) from None
 

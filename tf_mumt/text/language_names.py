@@ -1,15 +1,20 @@
-"""The languages that a label may mean: by any ISO 639 code, or by a name in any language."""
+"""The languages that a label may mean: by a broader or a narrower tag, by any ISO 639 code, or by name."""
 
 import itertools
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from langcodes import Language, LanguageTagError
 from langcodes.data_dicts import MACROLANGUAGES
 
+from tf_mumt.errors import MumtError
 from tf_mumt.languages import canonical
+
+# Whether a tag is a special case of a broader one.
+_Narrows = Callable[[str, str], bool]
 
 _LONGEST_NAME = 60
 _CODE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
@@ -47,6 +52,57 @@ def same_language(one: str, other: str) -> bool | None:
     if all(tags and not _PRIVATE.match(str(tags[0])) for tags in named):
         return False
     return canonical(labels[0]).split("-")[0] == canonical(labels[1]).split("-")[0] or None
+
+
+def find_language(tag: str, languages: Sequence[str]) -> str:
+    """The one of a model's languages that is meant, as the model spells it."""
+    if found := language_of(canonical(tag), languages) or language_named(tag, languages):
+        return found[0]
+    raise MumtError(f"Unknown language {tag!r}. This model has: {', '.join(languages)}.")
+
+
+def language_named(label: str, languages: Sequence[str]) -> tuple[str, int] | None:
+    """The language that it gives by another code or by name, and a rank: `eng` goes before `eng-GB`."""
+    if not (tags := tags_named(label)):
+        return None
+    standard = {(tags_named(language) or (language,))[0]: language for language in languages}
+    for rank, tag in enumerate(tags):
+        if claim := language_of(tag, list(standard)):
+            return standard[claim[0]], 2 * rank + (tag != claim[0])
+    return None
+
+
+def language_of(tag: str, languages: Sequence[str]) -> tuple[str, _Narrows] | None:
+    """en-US is en; pt is pt-br, if the run has no other Portuguese."""
+    for narrows in (adds_script_or_region, adds_variant):
+        if broader := [language for language in languages if tag == language or narrows(tag, language)]:
+            return max(broader, key=len), narrows
+        if narrower := [language for language in languages if narrows(language, tag)]:
+            return (narrower[0], narrows) if len(narrower) == 1 else None
+    return None
+
+
+def adds_script_or_region(tag: str, broader: str) -> bool:
+    """By form alone, so that a column called en_text is English."""
+    added = _next_subtag(tag, broader)
+    return added is not None and bool(added.script or added.territory)
+
+
+def adds_variant(tag: str, broader: str) -> bool:
+    """Only a registered or a private one, so that a column called en_notes is not English."""
+    added = _next_subtag(tag, broader)
+    return added is not None and bool(added.variants or added.private) and added.is_valid()
+
+
+def _next_subtag(tag: str, broader: str) -> Language | None:
+    """What follows `broader` in the tag. It is parsed alone, since a run's own tag need not be BCP 47."""
+    if not tag.startswith(f"{broader}-"):
+        return None
+    subtags = tag[len(broader) + 1 :].split("-")
+    try:
+        return Language.get("-".join(["und", *subtags[: 2 if subtags[0] == "x" else 1]]), normalize=False)
+    except LanguageTagError:
+        return None
 
 
 def _is_variety(one: Language, other: Language) -> bool:

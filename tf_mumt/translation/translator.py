@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Notify
-from tf_mumt.languages import find_language
 from tf_mumt.printable import printable
 from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification, Result
 from tf_mumt.review.quality.drafts import Draft, drafts_of
@@ -22,6 +21,7 @@ from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
 from tf_mumt.smt.threads import share_one_heap
 from tf_mumt.tensorflow_startup import import_quietly
+from tf_mumt.text.language_names import find_language
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation import threads
 from tf_mumt.translation.arguments import checked_batch_size, checked_count, checked_texts, sized
@@ -252,7 +252,7 @@ class Translator:
         self, terms: Terms, to: str | None = None, source: str | None = None, report: Report | None = None
     ) -> "Translator":
         """One that shares this model, and always uses the terms. A file must have some for `to` and `source`."""
-        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        tags = (tag and find_language(tag, self.languages) for tag in (to, source))
         own, glossary = copy.copy(self), Glossary.of(terms, self.languages, *tags)
         glossary.refuse_swapped(self)
         own._terms = TermPlacer(self._model, self.languages, glossary, report)
@@ -262,7 +262,7 @@ class Translator:
         self, sheet: Path | str, to: str | None = None, source: str | None = None
     ) -> "Translator":
         """One that shares this model, and gives back what a review sheet has corrected. It must be into `to`."""
-        tags = (tag and self.languages[self._language(tag)] for tag in (to, source))
+        tags = (tag and find_language(tag, self.languages) for tag in (to, source))
         own = copy.copy(self)
         own._corrected = read_sheet(sheet)
         corrections = corrections_of(own._corrected, Path(sheet), self.languages, *tags)
@@ -346,10 +346,10 @@ class Translator:
 
     def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
         """As the model spells them."""
-        return self.languages[self._language(to)], source and self.languages[self._language(source)]
+        return find_language(to, self.languages), source and find_language(source, self.languages)
 
     def _language(self, tag: str) -> int:
-        return find_language(tag, self.languages)
+        return self.languages.index(find_language(tag, self.languages))
 
 
 def _distinct(hypotheses: list[Hypothesis]) -> list[Hypothesis]:

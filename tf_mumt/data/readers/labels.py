@@ -2,20 +2,16 @@
 
 import reprlib
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from langcodes import Language, LanguageTagError
-
 from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
-from tf_mumt.text.language_names import tags_named
+from tf_mumt.text.language_names import adds_script_or_region, adds_variant, language_named, language_of
 
 Unit = tuple[int, Mapping[str, Any]]  # its line, and its values by label or by language
-# Whether a tag is a special case of a broader one.
-_Narrows = Callable[[str, str], bool]
 # Indonesian and Norwegian, but more often the heading of row numbers.
 NUMBERING = ("id", "no")
 
@@ -92,62 +88,20 @@ class Labels:
 
     def _by_name(self, language: str, labels: Mapping[int, str]) -> list[int]:
         """The labels that give it by another code or by its name. `eng` goes before `eng-GB`."""
-        claims = {index: self._named(label) for index, label in labels.items()}
+        claims = {index: language_named(label, self.languages) for index, label in labels.items()}
         ranks = {index: claim[1] for index, claim in claims.items() if claim and claim[0] == language}
         return [index for index, rank in ranks.items() if rank == min(ranks.values())]
 
-    def _named(self, label: str) -> tuple[str, int] | None:
-        if not (tags := tags_named(label)):
-            return None
-        standard = {(tags_named(language) or (language,))[0]: language for language in self.languages}
-        for rank, tag in enumerate(tags):
-            if claim := _language_of(tag, list(standard)):
-                return standard[claim[0]], 2 * rank + (tag != claim[0])
-        return None
-
     def _by_tag(self, folded: Sequence[str]) -> dict[str, list[int]]:
-        meant = [] if self.columns else [_language_of(label, self.languages) for label in folded]
+        meant = [] if self.columns else [language_of(label, self.languages) for label in folded]
         matches = {}
         for language in self.languages:
             name = (fold(self.columns[language]) if self.columns else language).replace("-", "")
             exact = [index for index, label in enumerate(folded) if label.replace("-", "") == name]
             by_region, by_variant = (
                 [index for index, claim in enumerate(meant) if claim == (language, narrows)]
-                for narrows in (_adds_script_or_region, _adds_variant)
+                for narrows in (adds_script_or_region, adds_variant)
             )
             if found := exact or by_region or by_variant:
                 matches[language] = found
         return matches
-
-
-def _language_of(tag: str, languages: Sequence[str]) -> tuple[str, _Narrows] | None:
-    """en-US is en; pt is pt-br, if the run has no other Portuguese."""
-    for narrows in (_adds_script_or_region, _adds_variant):
-        if broader := [language for language in languages if tag == language or narrows(tag, language)]:
-            return max(broader, key=len), narrows
-        if narrower := [language for language in languages if narrows(language, tag)]:
-            return (narrower[0], narrows) if len(narrower) == 1 else None
-    return None
-
-
-def _adds_script_or_region(tag: str, broader: str) -> bool:
-    """By form alone, so that a column called en_text is English."""
-    added = _next_subtag(tag, broader)
-    return added is not None and bool(added.script or added.territory)
-
-
-def _adds_variant(tag: str, broader: str) -> bool:
-    """Only a registered or a private one, so that a column called en_notes is not English."""
-    added = _next_subtag(tag, broader)
-    return added is not None and bool(added.variants or added.private) and added.is_valid()
-
-
-def _next_subtag(tag: str, broader: str) -> Language | None:
-    """What follows `broader` in the tag. It is parsed alone, since a run's own tag need not be BCP 47."""
-    if not tag.startswith(f"{broader}-"):
-        return None
-    subtags = tag[len(broader) + 1 :].split("-")
-    try:
-        return Language.get("-".join(["und", *subtags[: 2 if subtags[0] == "x" else 1]]), normalize=False)
-    except LanguageTagError:
-        return None

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tf_mumt.errors import CorpusError, MumtError
-from tf_mumt.languages import find_language
 from tf_mumt.review.sheets.sheet import Row, Sheet
 from tf_mumt.runs.translation_memory import Correction, memory_key, tidied
+from tf_mumt.text.language_names import find_language
 
 
 class LineCorrections:
@@ -55,8 +55,8 @@ class LineCorrections:
 def languages_of(sheet: Sheet, path: Path, languages: Sequence[str]) -> tuple[str | None, str]:
     """Of its sources and its corrections, as the model spells them."""
     try:
-        target = languages[find_language(sheet.target_language, languages)]
-        source = sheet.source_language and languages[find_language(sheet.source_language, languages)]
+        target = find_language(sheet.target_language, languages)
+        source = sheet.source_language and find_language(sheet.source_language, languages)
     except MumtError as error:
         raise CorpusError(f"{path} does not fit this model. {error}", file=path) from None
     if source == target:

@@ -9,13 +9,14 @@ from tf_mumt.documents.messages import without_access_key
 from tf_mumt.documents.opening import read_finished
 from tf_mumt.errors import CorpusError
 from tf_mumt.formatting.texts import take_out
-from tf_mumt.languages import Direction, find_language
+from tf_mumt.languages import Direction
 from tf_mumt.review.sheets.corrections import languages_of
 from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
 from tf_mumt.review.sheets.sheet import CSV, XLSX, Sheet
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
 from tf_mumt.smt.monolingual.identifier import Identifier
+from tf_mumt.text.language_names import find_language
 from tf_mumt.text.sentences import split_sentences
 from tf_mumt.translation.limits import TEXT_BYTES
 
@@ -36,7 +37,7 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
     else:
         tables = read_pairs(path, languages).items()
         found = [
-            Correction(languages[find_language(a, languages)], languages[find_language(b, languages)], *row)
+            Correction(find_language(a, languages), find_language(b, languages), *row)
             for (a, b), rows in tables
             for row in rows
         ]
