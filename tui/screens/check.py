@@ -154,9 +154,8 @@ def _files(files: list[dict[str, Any]], width: int) -> list[Content]:
     for file in files[:MOST_FILES_SHOWN]:
         _, part, *rest = file["setting"].split(".")
         use = KINDS[PARTS[part]] + (f" in {rest[0]}" if part == "monolingual" else "")
-        told = plain(Path(file["file"]).name, "bold") + plain(
-            f"  read as {FORMAT_TITLES[file['format']]}", MUTED
-        )
+        how = f"read as {FORMAT_TITLES[file['format']]}" if file["format"] else "left out"
+        told = plain(Path(file["file"]).name, "bold") + plain(f"  {how}", MUTED)
         lines += hanging(cell(use, 18, "$text-primary"), told, width)
         for note in file["notes"]:
             lines += hanging(cell("", 18), plain(in_form_words(note)), width)

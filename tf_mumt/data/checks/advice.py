@@ -9,13 +9,13 @@ from operator import attrgetter
 from statistics import median
 
 from tf_mumt.data.corpus import Corpus
-from tf_mumt.data.readers.formats import LEXICONS
+from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, SCRIPTURE
 from tf_mumt.data.readers.sources import Source
 
 LEAST_TUNING_PAIRS = 50  # as the phrase-based translator has it
 _FEW_CHARACTERS = 350_000
 _MANY_PAIRS = 100_000
-_NARROW = {"usfm": "Scripture", "po": "software messages", "xliff": "software messages"}
+_NARROW = dict.fromkeys(SCRIPTURE, "Scripture") | dict.fromkeys(CATALOGUES, "software messages")
 
 _FEW_PAIRS_GAVE = "4,000 pairs of Luganda news and 11,000 more lines gave about 44 chrF (copying gives 24)"
 _MANY_PAIRS_GAVE = "147,000 pairs of Upper Sorbian gave about 68 chrF"

@@ -1,6 +1,6 @@
 """An inspection's findings, as JSON and as plain text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -35,11 +35,18 @@ def corpus_summary(corpus: Corpus) -> dict[str, Any]:
 
 
 def file_summaries(sources: Iterable[Source]) -> list[dict[str, Any]]:
-    return [
-        {"file": str(file.path), "setting": source.setting, "format": file.format, "notes": file.notes}
-        for source in sources
-        for file in source.inputs
-    ]
+    """Each file once, though it may hold many books. One that is left out has no format."""
+    found = {}
+    for source in sources:
+        for file in (*source.inputs, *source.left_out):
+            kind = None if file in source.left_out else file.format
+            found[file] = {
+                "file": str(file.path),
+                "setting": source.setting,
+                "format": kind,
+                "notes": file.notes,
+            }
+    return list(found.values())
 
 
 def describe(report: dict[str, Any]) -> str:
@@ -63,12 +70,14 @@ def describe(report: dict[str, Any]) -> str:
 
 
 def _file_lines(files: list[dict[str, Any]]) -> Iterator[str]:
-    groups = defaultdict(list)
+    groups, names = defaultdict(list), _names(file["file"] for file in files)
     for file in files:
-        groups[file["setting"], TITLES[file["format"]]].append(file)
+        groups[file["setting"], f"read as {TITLES[file['format']]}" if file["format"] else "left out"].append(
+            file
+        )
     for (setting, title), group in groups.items():
-        yield f"{setting}: {some_names(file['file'] for file in group)}, read as {title}"
-        notes = [(Path(file["file"]).name, note) for file in group for note in file["notes"]]
+        yield f"{setting}: {listed([names[file['file']] for file in group], _FILES_SHOWN)}, {title}"
+        notes = [(names[file["file"]], note) for file in group for note in file["notes"]]
         for name, note in notes[:_NOTES_SHOWN]:
             yield f"  {name}: {note}" if len(group) > 1 else f"  {note}"
         if len(notes) > _NOTES_SHOWN:
@@ -76,14 +85,24 @@ def _file_lines(files: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def some_names(paths: Iterable[Path | str]) -> str:
-    return listed([Path(path).name for path in paths], _FILES_SHOWN)
+    return listed(list(_names(map(str, paths)).values()), _FILES_SHOWN)
+
+
+def _names(paths: Iterable[str]) -> dict[str, str]:
+    """With its folder, where a name is not a file's own: each language may have a 41-MAT.csv."""
+    files = {path: Path(path) for path in paths}
+    counts = Counter(file.name for file in files.values())
+    return {
+        path: f"{file.parent.name}/" * (counts[file.name] > 1) + file.name for path, file in files.items()
+    }
 
 
 def _corpus_lines(summaries: dict[str, Any]) -> Iterator[str]:
     for name, corpus in summaries.items():
         yield f"{name}: {corpus['read']:,} read, {corpus['kept']:,} kept, from {some_names(corpus['files'])}"
+        names = _names(corpus["files"])
         for reason, count in corpus["dropped"].items():
-            examples = (f"{Path(found['file']).name}:{found['line']}" for found in corpus["examples"][reason])
+            examples = (f"{names[found['file']]}:{found['line']}" for found in corpus["examples"][reason])
             yield f"  {count:,} dropped for {reason}, such as {', '.join(examples)}"
         for language, lengths in corpus["characters"].items():
             figures = "median {median:,}, 95% within {p95:,}, longest {max:,}".format_map(lengths)

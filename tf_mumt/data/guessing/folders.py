@@ -14,7 +14,7 @@ import numpy as np
 from tf_mumt.data.guessing.previews import SIDE_HEADERS, Preview, language_of, preview
 from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, SUFFIXES, format_of, plain_name
 from tf_mumt.data.readers.paths import JUNK_FILES, find_files
-from tf_mumt.data.readers.sources import PARATEXT_SETTINGS
+from tf_mumt.data.readers.prose.scripture import PARATEXT_SETTINGS
 from tf_mumt.errors import CorpusError
 
 MOST_FILES = 300

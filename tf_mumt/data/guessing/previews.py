@@ -16,11 +16,11 @@ from tf_mumt.data.readers.lexicons.toolbox import read_fields
 from tf_mumt.data.readers.localisation.catalogues import SIDES, codes_of, finished_messages
 from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.sources import read_monolingual
-from tf_mumt.data.readers.tables.cells import NumberedCells
 from tf_mumt.data.readers.tables.delimited import delimited_tops
 from tf_mumt.data.readers.tables.layout import likeliest_rows
 from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.cells import NumberedCells
 from tf_mumt.files.decoding import NotTextError
 from tf_mumt.languages import canonical, is_tag
 from tf_mumt.text.language_names import tags_named

@@ -21,6 +21,9 @@ TITLES = {
     "lift": "a LIFT dictionary",
     "toolbox": "a Toolbox dictionary",
     "usfm": "a USFM book",
+    "verses": "a table of verses",
+    "verse sheets": "a spreadsheet of verses",
+    "vref": "a verse a line, by vref.txt",
     "srt": "SRT subtitles",
     "vtt": "WebVTT subtitles",
     "docx": "a Word document",
@@ -29,6 +32,7 @@ TITLES = {
     "rtf": "an RTF document",
 }
 TABLES = ("tsv", "csv", "spreadsheet")
+SCRIPTURE = ("usfm", "verses", "verse sheets", "vref")
 LEXICONS = ("lift", "toolbox")
 CATALOGUES = ("po", "xliff")
 DOCUMENTS = ("srt", "vtt", "docx", "markdown", "html")

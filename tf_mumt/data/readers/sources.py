@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tf_mumt.config.data import AlignedFiles, Files, MonolingualFiles, MultilingualFiles, ParallelEntry
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, TABLES, TITLES, format_of
+from tf_mumt.data.readers.formats import CATALOGUES, DOCUMENTS, SCRIPTURE, TABLES, TITLES, format_of
 from tf_mumt.data.readers.json_lines import read_json_field, read_json_translations
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.lexicons.lift import read_lift
@@ -20,17 +20,17 @@ from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.paths import find_files, matched_files
 from tf_mumt.data.readers.prose.documents import read_paragraphs
 from tf_mumt.data.readers.prose.plain import read_plain, read_wrapped
-from tf_mumt.data.readers.prose.scripture import matched_books, read_book, read_verse_pairs
+from tf_mumt.data.readers.prose.scripture import REFERENCES, Shelf, references_of, shelve, verse_pairs
 from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
 from tf_mumt.data.readers.tables.spreadsheets import read_spreadsheet
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.decoding import NotTextError
+from tf_mumt.printable import listed
 from tf_mumt.text.markup import ANSI
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.sentences import split_sentences
 
-PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
 # Their lines may be matched one by one, markup and all.
 _ALIGNABLE = ("text", "markdown", "html")
 
@@ -58,11 +58,13 @@ class Source:
     setting: str  # the one that names it
     inputs: Sequence[CorpusFile]
     synthetic: str | None = None  # the side that a machine made
+    book: str | None = None  # its code, if it is one book of Scripture
+    left_out: Sequence[CorpusFile] = ()  # of its entry's other files; each has a note that says why
 
     @property
     def may_be_empty(self) -> bool:
         """Among a project's books or catalogues, some are not translated yet."""
-        return self.inputs[0].format in ("usfm", *CATALOGUES)
+        return self.inputs[0].format in (*SCRIPTURE, *CATALOGUES)
 
     def raw_rows(self) -> Iterator[Rows]:
         with errors_of(self.setting):
@@ -102,16 +104,32 @@ def errors_of(setting: str) -> Iterator[None]:
 
 
 def monolingual_sources(language: str, entries: Sequence[MonolingualFiles], reading: Reading) -> list[Source]:
-    setting, sources = f"data.monolingual.{language}", []
+    setting = f"data.monolingual.{language}"
     with errors_of(setting):
-        for entry in entries:
-            files = [reading.file(path, entry, "text") for path in find_files(entry.path)]
-            if any(file.path.name == PARATEXT_SETTINGS for file in files):
-                files = _books(files) or files
-            for file in files:
-                reader = partial(read_monolingual, file, entry, language)
-                sources.append(Source({language: file.path}, reader, setting, [file]))
-    return sources
+        return [source for entry in entries for source in _text_sources(setting, entry, language, reading)]
+
+
+def _text_sources(setting: str, entry: MonolingualFiles, language: str, reading: Reading) -> list[Source]:
+    files = [reading.file(path, entry, "text") for path in find_files(entry.path)]
+    is_told = entry.field != "text" or entry.sheet or entry.format == "text"
+    shelf = Shelf({}, {}, files) if is_told else shelve(files)
+    sources = []
+    for code, (own, verses) in shelf.books.items():
+        records = [(verse.line, {language: verse.text}) for verse in verses]
+        reader = partial(_in_rows, records, language, entry.split_sentences)
+        sources.append(Source({language: own[0].path}, reader, setting, own, book=code))
+    for file in shelf.prose():
+        reader = partial(read_monolingual, file, entry, language)
+        sources.append(Source({language: file.path}, reader, setting, [file]))
+    if not sources:
+        raise CorpusError.at(entry.path, "has no translated verse. Fill it, or leave it out.")
+    return _with_left_out(sources, {language: shelf})
+
+
+def _with_left_out(sources: list[Source], shelves: Mapping[str, Shelf]) -> list[Source]:
+    used = {file for source in sources for file in source.inputs}
+    left_out = [file for tag, shelf in shelves.items() for file in shelf.left_out(used, tag)]
+    return [replace(sources[0], left_out=left_out), *sources[1:]]
 
 
 def parallel_sources(
@@ -136,12 +154,11 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
     sides = entry.by_language
     found = {tag: find_files(side.path) for tag, side in sides.items()}
     files = {tag: {path: reading.file(path, sides[tag], "text") for path in found[tag]} for tag in sides}
-    books = {tag: _books(side.values()) for tag, side in files.items()}
-    if all(books.values()):
-        for book in matched_books(books):
-            paths, reader = {tag: file.path for tag, file in book.items()}, _chunked(read_verse_pairs, book)
-            yield Source(paths, reader, setting, list(book.values()), entry.synthetic)
+    shelves = {tag: shelve(side.values()) for tag, side in files.items()}
+    if all(shelf.scripture for shelf in shelves.values()):
+        yield from _book_sources(setting, entry, shelves)
         return
+    _refuse_books_beside_lines(shelves)
     for side in files.values():
         for file in side.values():
             _require_lines(file)
@@ -150,8 +167,36 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
         yield Source(paths, partial(read_plain, matched), setting, list(matched.values()), entry.synthetic)
 
 
-def _books(files: Iterable[CorpusFile]) -> list[CorpusFile]:
-    return [file for file in files if file.format == "usfm" and file.path.suffix.lower() != ".bak"]
+def _book_sources(setting: str, entry: AlignedFiles, shelves: Mapping[str, Shelf]) -> list[Source]:
+    """One for each book that two languages have."""
+    sources = []
+    for code in sorted({code for shelf in shelves.values() for code in shelf.books}):
+        books = {tag: shelf.books[code] for tag, shelf in shelves.items() if code in shelf.books}
+        if len(books) > 1:
+            paths = {tag: book.file.path for tag, book in books.items()}
+            files = [file for book in books.values() for file in book.files]
+            reader = partial(in_chunks, verse_pairs(books))
+            sources.append(Source(paths, reader, setting, files, entry.synthetic, code))
+    if not sources:
+        own = "; ".join(f"{tag} has {listed(list(shelf.books)) or 'none'}" for tag, shelf in shelves.items())
+        raise CorpusError(
+            f"No book is translated in two languages of {setting}: {own}. Give each the same books."
+        )
+    return _with_left_out(sources, shelves)
+
+
+def _refuse_books_beside_lines(shelves: Mapping[str, Shelf]) -> None:
+    if not (book := next((book for shelf in shelves.values() for book in shelf.books.values()), None)):
+        return
+    tag, file = next((tag, shelf.others[0]) for tag, shelf in shelves.items() if not shelf.scripture)
+    if references := file.format == "text" and references_of(file.path):
+        raise file.error(
+            f"does not have a line for each line of {references}. Keep a blank one for a missing verse."
+        )
+    raise file.error(
+        f"holds no verses by reference, though {book.file.path} does. Give {tag} its books in USFM, as tables with the "
+        f"columns Book, Chapter, Verse and Text, or with a verse a line and a {REFERENCES} beside them."
+    )
 
 
 def _chunked(read: Callable[..., Iterator[Record]], *arguments: object) -> Callable[[], Iterator[Rows]]:
@@ -160,10 +205,7 @@ def _chunked(read: Callable[..., Iterator[Record]], *arguments: object) -> Calla
 
 def _require_lines(file: CorpusFile) -> None:
     if file.format == "usfm":
-        raise file.error(
-            "is a USFM book, but another language of its entry has none. For pairs by verse, give "
-            "each language its books."
-        )
+        raise file.error("has no \\id line to say which book it is. Start it with one, such as \\id ROM.")
     if file.format in ("srt", "vtt", "docx", "rtf"):
         raise file.error(
             f"is {TITLES[file.format]}, but aligned files are plain lines. Two such files are seldom "
@@ -185,10 +227,8 @@ def read_monolingual(file: CorpusFile, entry: MonolingualFiles, language: str) -
         records = ((line, {language: text}) for line, text in enumerate(file.lines(), 1))
     elif file.format == "wrapped":
         records, splits = read_wrapped(file, language), True
-    elif file.format in DOCUMENTS:
-        records, splits = read_paragraphs(file, language), True
-    elif file.format == "usfm":
-        records = read_book(file, language)
+    elif file.format in (*DOCUMENTS, "usfm"):
+        records, splits = read_paragraphs(file, language), splits or file.format != "usfm"
     elif file.format == "jsonl":
         records = read_json_field(file, language, entry.field)
     elif file.format in TABLES:
@@ -197,6 +237,10 @@ def read_monolingual(file: CorpusFile, entry: MonolingualFiles, language: str) -
         records = read_multilingual(file, table, labels)
     else:
         raise _misplaced(file, "If it holds translations, move it to data.parallel or data.dictionaries")
+    return _in_rows(records, language, splits)
+
+
+def _in_rows(records: Iterable[Record], language: str, splits: bool) -> Iterator[Rows]:
     if splits:
         records = ((line, {language: text}) for line, row in records for text in _sentences(row[language]))
     return in_chunks(records)

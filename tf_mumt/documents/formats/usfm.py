@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
 
 from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, plain_text, spell
 from tf_mumt.documents.limits import TooDeep
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import Source, Text
+from tf_mumt.documents.verses import Verse, translated
 
 # The space after an opening marker belongs to it. So do the attributes before a closing one.
 _MARKER = re.compile(
@@ -34,15 +34,6 @@ _ENCODING = r"\\ide +(?:\d+ - [^(\n]*\()?([\w-]+)"
 _SPELLING = Spelling(
     lambda text: text.replace("~", "\xa0"), lambda text: text.replace("\\", "/").replace("\xa0", "~")
 )
-
-
-class Verse(NamedTuple):
-    book: str  # its code, such as ROM
-    chapter: int
-    first: int
-    last: int  # more than `first` for a range such as 3-5
-    text: str  # without notes or headings
-    line: int
 
 
 def read(source: Source, to: str) -> Document:
@@ -80,8 +71,7 @@ def read_verses(source: Source) -> list[Verse]:
                 verse = found.setdefault((book, chapter, numbers[0], numbers[-1]), (node.line, []))[1]
         if in_scripture:
             verse.append(node)
-    verses = [Verse(*key, plain_text(nodes, _SPELLING), line) for key, (line, nodes) in found.items()]
-    return [each for each in verses if each.text]
+    return translated(Verse(*key, plain_text(nodes, _SPELLING), line) for key, (line, nodes) in found.items())
 
 
 def _decode(source: Source) -> Text:

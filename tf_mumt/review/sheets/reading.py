@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.tables.cells import NumberedCells, split_cells
 from tf_mumt.data.readers.tables.layout import HEADER_WITHIN
 from tf_mumt.data.readers.tables.spreadsheets import sheets
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.cells import NumberedCells, split_cells
 from tf_mumt.files.lines import read_lines
 from tf_mumt.languages import canonical
 from tf_mumt.review.sheets.sheet import COLUMNS, FORMULA_START, XLSX, Row, Sheet, sheet_format

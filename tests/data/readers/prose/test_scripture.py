@@ -49,8 +49,8 @@ def test_two_folders_are_matched_by_book_and_verse(inspect):
         ("The end.", "La fin."),
     ]
     report = found.describe()
-    assert "08RUT.SFM: 2 verses or ranges are missing, and give no pair; the first is 1:4" in report
-    assert "jonah.usfm: no other language has this book" in report
+    assert "ruth.usfm: 3 of the verses in en have no partner in fr; the first is RUT 1:4" in report
+    assert "jonah.usfm: only en has this book" in report
     assert "100% of en:fr is Scripture" in report
 
 
@@ -62,10 +62,9 @@ def test_a_project_s_books_are_text(english):
 @pytest.mark.parametrize(
     ("more", "entry", "message"),
     [
-        ({"en/copy.usfm": ENGLISH}, {"en": "en", "fr": "fr"}, "are both the book RUT"),
-        ({"en/x.usfm": "\\c 1"}, {"en": "en", "fr": "fr"}, r"has no \\id line"),
-        ({"a": "Un."}, {"en": "en/ruth.usfm", "fr": "a"}, "another language of its entry has none"),
-        ({}, {"en": "en/jonah.usfm", "fr": "fr/08RUT.SFM"}, "no other language has this book"),
+        ({"x.usfm": "\\c 1", "y.usfm": "\\c 1"}, {"en": "x.usfm", "fr": "y.usfm"}, r"has no \\id line"),
+        ({"a": "Un."}, {"en": "en/ruth.usfm", "fr": "a"}, "holds no verses by reference"),
+        ({}, {"en": "en/jonah.usfm", "fr": "fr/08RUT.SFM"}, "en has JON; fr has RUT"),
         ({}, "en", "give each language its folder"),
     ],
 )

@@ -1,82 +1,183 @@
-"""USFM books: one language's verses as text, or several languages' matched by chapter and verse."""
+"""Scripture in USFM, in verse tables or with a vref.txt: one language's verses, or several languages' in pairs."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations, islice
+from pathlib import Path
+from typing import NamedTuple
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
-from tf_mumt.data.readers.formats import head_of
-from tf_mumt.data.readers.prose.documents import read_paragraphs
+from tf_mumt.data.readers.formats import DOCUMENTS, format_of, head_of
+from tf_mumt.data.readers.paths import find_files
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.documents.formats.usfm import Verse, read_verses
+from tf_mumt.data.readers.tables.spreadsheets import sheets
+from tf_mumt.documents.formats import usfm, verse_table
+from tf_mumt.documents.verses import Verse, parse_reference, translated
+from tf_mumt.documents.versification import match_verses
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.blocks import read_blocks
+from tf_mumt.printable import listed
 
-_BOOK = re.compile(r"\\id +(\w{3})\b")
-
-
-def read_book(file: CorpusFile, language: str) -> Iterator[Record]:
-    """Its verses, without notes or headings. A glossary or a preface has none, and gives its paragraphs."""
-    if not (verses := read_verses(file.document())):
-        return read_paragraphs(file, language)
-    return ((verse.line, {language: verse.text}) for verse in verses)
-
-
-def matched_books(files: Mapping[str, Sequence[CorpusFile]]) -> list[dict[str, CorpusFile]]:
-    """Each book's file in the languages that have it. Its \\id line tells the book, whatever the file's name."""
-    books: defaultdict[str, dict[str, CorpusFile]] = defaultdict(dict)
-    for language, side in files.items():
-        for file in side:
-            if not (found := _BOOK.search(head_of(file.path))):
-                raise file.error(
-                    "has no \\id line to say which book it is. Start it with one, such as \\id ROM."
-                )
-            if (other := books[found[1].upper()].setdefault(language, file)) is not file:
-                raise CorpusError(
-                    f"{other.path} and {file.path} are both the book {found[1].upper()}. Take one away, or choose "
-                    "the books with a pattern such as `folder/*.SFM`.",
-                    file=file.path,
-                )
-    return [books[code] for code in sorted(books)]
+PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
+REFERENCES = "vref.txt"
+_ID = re.compile(r"\\id +\w{3}\b")
+_ABOUT_BOOKS = re.compile(r"readme|licen[cs]e|copy(?:ing|r)|notes?\b|vref|metadata", re.I)
+_BACKUP = re.compile(r".*\.(?:bak|backup-\d+\.\w+)", re.I)
 
 
-def read_verse_pairs(files: Mapping[str, CorpusFile]) -> Iterator[Record]:
-    """Where one language joins verses, as in 3-5, so do the others. A row's line is that of its first language."""
-    if len(files) == 1:
-        next(iter(files.values())).note("no other language has this book, so it is left out")
-        return
-    verses = {language: read_verses(file.document()) for language, file in files.items()}
-    missing = defaultdict(list)
-    for group in _overlapping(verses):
-        first = min(verse.first for side in group.values() for verse in side)
-        last = max(verse.last for side in group.values() for verse in side)
-        whole = {tag: side for tag, side in sorted(group.items()) if _covers(side, first, last)}
-        for language in files.keys() - whole.keys():
-            missing[language].append(f"{next(iter(group.values()))[0].chapter}:{first}")
-        if len(whole) > 1:
-            texts = {tag: " ".join(verse.text for verse in side) for tag, side in whole.items()}
-            yield next(iter(whole.values()))[0].line, texts
-    for language, places in missing.items():
-        files[language].note(
-            f"{len(places):,} verses or ranges are missing, and give no pair; the first is {places[0]}"
-        )
+class Book(NamedTuple):
+    files: list[CorpusFile]  # more than one if its chapters are kept apart
+    verses: list[Verse]
+
+    @property
+    def file(self) -> CorpusFile:
+        return self.files[0]
 
 
-def _overlapping(verses: Mapping[str, Sequence[Verse]]) -> Iterator[dict[str, list[Verse]]]:
-    """The smallest groups that cut no language's range."""
-    group: dict[str, list[Verse]] = {}
-    chapter, last = ("", 0), 0
-    for verse, language in sorted((verse, language) for language, side in verses.items() for verse in side):
-        if group and (verse[:2] != chapter or verse.first > last):
-            yield group
-            group = {}
-        chapter, last = verse[:2], max(verse.last, last if group else 0)
-        group.setdefault(language, []).append(verse)
-    if group:
-        yield group
+class Shelf(NamedTuple):
+    """One language's files."""
+
+    books: dict[str, Book]  # by code, each with some text
+    scripture: dict[CorpusFile, list[str]]  # with the codes of the books that each has text of
+    others: list[CorpusFile]
+
+    def prose(self) -> list[CorpusFile]:
+        """What is text of the language too: a glossary or a preface, and beside books only a document."""
+        unversed = [
+            file for file in self.scripture if file.format == "usfm" and "\\v " not in head_of(file.path)
+        ]
+        if self.books and any(file.path.name == PARATEXT_SETTINGS for file in self.others):
+            return unversed
+        documents = (file for file in self.others if file.format in ("text", "wrapped", *DOCUMENTS))
+        beside = [file for file in documents if not _ABOUT_BOOKS.search(file.path.name)]
+        return unversed + (beside if self.books else self.others)
+
+    def left_out(self, used: Collection[CorpusFile], language: str) -> Iterator[CorpusFile]:
+        """Each with a note of why."""
+        for file in (file for file in (*self.scripture, *self.others) if file not in used):
+            read = list(dict.fromkeys(self.books[code].file for code in self.scripture.get(file, ())))
+            if file in read:
+                file.note(f"only {language} has this book")
+            elif read:
+                file.note(f"{language} has these books in {listed([each.path.name for each in read], 3)}")
+            elif file in self.scripture:
+                file.note(f"it has no verse that is translated into {language}")
+            else:
+                cause = ": it has no \\id line" if file.format == "usfm" else ""
+                file.note(f"it is not a book of {language}{cause}")
+            yield file
 
 
-def _covers(verses: Sequence[Verse], first: int, last: int) -> bool:
-    for verse in verses:
-        if verse.first <= first:
-            first = max(first, verse.last + 1)
-    return first > last
+def read_scripture(path: Path, encoding: str | None = None) -> list[Verse]:
+    """The translated verses of a file, a glob or a folder, each once. Any other kind of text has none."""
+    files = (CorpusFile(each, format_of(each) or "text", encoding) for each in find_files(path))
+    return [verse for book in shelve(files).books.values() for verse in book.verses]
+
+
+def shelve(files: Iterable[CorpusFile]) -> Shelf:
+    """Of two files with the same verses, that with more of the book is read, or else that with fewer books."""
+    found: dict[CorpusFile, dict[str, list[Verse]]] = {}
+    others = []
+    for file in files:
+        if kind := scripture_format(file):
+            own = found[replace(file, format=kind)] = defaultdict(list)
+            for verse in _read(file, kind):
+                own[verse.book].append(verse)
+        else:
+            others.append(file)
+
+    def rank(book: Book) -> tuple[int, ...]:
+        name = book.file.path.name
+        return bool(_BACKUP.fullmatch(name)), -len(book.verses), len(found[book.file]), len(name)
+
+    books: dict[str, Book] = {}
+    for book in sorted((Book([file], verses) for file in found for verses in found[file].values()), key=rank):
+        first = books.setdefault(book.verses[0].book, book)
+        if {verse.chapter for verse in first.verses}.isdisjoint(verse.chapter for verse in book.verses):
+            first.verses.extend(book.verses)
+            first.files.append(book.file)
+    in_order = {code: books[code] for own in found.values() for code in own}
+    return Shelf(in_order, {file: list(own) for file, own in found.items()}, others)
+
+
+def scripture_format(file: CorpusFile) -> str | None:
+    try:
+        if file.format == "usfm":
+            return "usfm" if _ID.search(head_of(file.path)) else None
+        if file.format == "spreadsheet":
+            tops = (rows[: verse_table.HEADER_WITHIN] for _, rows in sheets(replace(file, head_only=True)))
+            return "verse sheets" if any(map(verse_table.find_columns, tops)) else None
+    except CorpusError:  # if it is wanted as something else, its reader will say what is wrong
+        return None
+    if file.format in ("csv", "tsv", "text") and verse_table.find_layout(head_of(file.path).splitlines()):
+        return "verses"
+    references = references_of(file.path) if file.format == "text" else None
+    return "vref" if references and _has_lines_of(file.path, references) else None
+
+
+def references_of(path: Path) -> Path | None:
+    """The vref.txt beside a file, in the folder above, or where the eBible corpus has it."""
+    folders = (path.parent, path.absolute().parent.parent, path.absolute().parent.parent / "metadata")
+    found = (folder / REFERENCES for folder in folders if path.name.lower() != REFERENCES)
+    return next((each for each in found if each.is_file()), None)
+
+
+def _has_lines_of(path: Path, references: Path) -> bool:
+    """As many, but for blank ones at the end."""
+
+    def counts(path: Path) -> tuple[int, int]:
+        filled = ends = 0
+        for block in read_blocks(path):
+            filled = (
+                ends + block.rstrip(b"\0\t\r\n ").count(b"\n") + 1 if block.strip(b"\0\t\r\n ") else filled
+            )
+            ends += block.count(b"\n")
+        return filled, ends + 1
+
+    filled, lines = counts(path)
+    return filled <= counts(references)[0] <= lines
+
+
+def _read(file: CorpusFile, kind: str) -> list[Verse]:
+    if kind == "vref":
+        return translated(_numbered_lines(file))
+    if kind == "verse sheets":
+        return translated(_sheet_verses(file))
+    return (usfm if kind == "usfm" else verse_table).read_verses(file.document())
+
+
+def _numbered_lines(file: CorpusFile) -> Iterator[Verse]:
+    references = CorpusFile(references_of(file.path) or file.path, "text")
+    for line, (key, text) in enumerate(zip(references.lines(), file.lines(), strict=False), 1):
+        if verse := parse_reference(key):
+            yield verse._replace(text=text, line=line)
+        elif key.strip():
+            raise references.error(f": {key!r:.40} is no reference such as MRK 1:1. Correct it.", line)
+
+
+def _sheet_verses(file: CorpusFile) -> Iterator[Verse]:
+    for _, rows in sheets(file):
+        if columns := verse_table.find_columns(list(islice(rows, verse_table.HEADER_WITHIN))):
+            yield from (row.verse for row in verse_table.keyed_rows(rows, columns, file.path) if row.verse)
+
+
+def verse_pairs(books: Mapping[str, Book]) -> list[Record]:
+    """Of one book, for each two of its languages. A row's line is that of its first language."""
+    records: list[Record] = []
+    for (first, one), (second, other) in combinations(sorted(books.items()), 2):
+        pairs, renumbered = match_verses(one.verses, other.verses)
+        records += [(x.line, {first: x.text, second: y.text}) for x, y in pairs]
+        code = one.verses[0].book
+        if renumbered:
+            chapters = listed([chapter for _, chapter in renumbered], 20)
+            one.file.note(
+                f"{first} and {second} number {code} {chapters} differently, so lengths pair its verses"
+            )
+        for side, (tag, book, lacking) in enumerate([(first, one, second), (second, other, first)]):
+            paired = {number for pair in pairs for number in pair[side].numbers}
+            if alone := [verse for verse in book.verses if verse.numbers[0] not in paired]:
+                count = f"{len(alone):,} of the verses in {tag} have no partner in {lacking}"
+                book.file.note(f"{count}; the first is {alone[0].reference}")
+    return records

@@ -8,9 +8,9 @@ from tf_mumt.config.data import MultilingualFiles
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.tables.cells import NumberedCells, quotes_its_cells, split_cells
 from tf_mumt.data.readers.tables.layout import DELIMITERS, HEADER_WITHIN, Tops, find_layout, table_records
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.cells import NumberedCells, quotes_its_cells, split_cells
 from tf_mumt.files.lines import LONGEST_LINE
 
 MOST_COLUMNS = 16_384

@@ -10,8 +10,8 @@ from tf_mumt.config.data import MultilingualFiles
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.tables.cells import NumberedCells
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.cells import NumberedCells
 
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 HEADER_WITHIN = 50  # rows that are not blank

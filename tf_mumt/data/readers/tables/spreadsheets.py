@@ -11,7 +11,6 @@ from tf_mumt.config.data import MultilingualFiles
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.labels import Labels, fold, listed
 from tf_mumt.data.readers.rows import Record
-from tf_mumt.data.readers.tables.cells import NumberedCells
 from tf_mumt.data.readers.tables.layout import (
     HEADER_WITHIN,
     Layout,
@@ -21,6 +20,7 @@ from tf_mumt.data.readers.tables.layout import (
     table_records,
 )
 from tf_mumt.errors import CorpusError
+from tf_mumt.files.cells import NumberedCells
 
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
 MOST_CELLS = 20_000_000  # from A1 to a sheet's last used row and column, all of which are held in memory

@@ -1,0 +1,116 @@
+"""A table with a verse in each row, keyed by its book, chapter and verse, or by a reference such as MRK 1:1."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from tf_mumt.documents.source import Source
+from tf_mumt.documents.verses import BOOKS, Verse, parse_reference, translated
+from tf_mumt.errors import CorpusError, DocumentError
+from tf_mumt.files.cells import NumberedCells, quotes_its_cells, split_cells
+
+HEADER_WITHIN = 50  # lines
+_KEY_TITLES = ("book", "chapter", "verse")
+_TEXT_TITLES = ("text", "versetext", "content", "scripture")
+_REMARKS = re.compile("(?:foot)?notes?|comments?|remarks?|questions?|status")
+
+
+class Columns(NamedTuple):
+    keys: tuple[int, ...]  # that of the reference, or those of the book, the chapter and the verse
+    text: int
+    header: NumberedCells  # with no cells if there is none, and then the line before the first verse
+    width: int
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    verse: Verse | None  # none for a heading
+
+
+def find_columns(top: Sequence[NumberedCells]) -> Columns | None:
+    """From a table's first rows. None unless it has references, and one column that is plainly their text."""
+    for index, (line, cells) in enumerate(top):
+        if set(_KEY_TITLES) <= set(titles := _titles(cells)):
+            keys, header = tuple(map(titles.index, _KEY_TITLES)), (line, cells)
+        elif keys := _key_cells(cells):
+            above = top[index - 1][1] if index else []
+            has_header = len(above) >= len(cells) and any(above[1:])  # a title has one cell
+            header = top[index - 1] if has_header else (line - 1, [])
+        else:
+            continue
+        titles = _titles(header[1]) or [""] * len(cells)
+        others = [at for at, title in enumerate(titles) if at not in keys and not _REMARKS.fullmatch(title)]
+        filled = [at for at in others if titles[at] or any("".join(row[at : at + 1]) for _, row in top)]
+        texts = [at for at in others if titles[at] in _TEXT_TITLES] or filled or others
+        return Columns(keys, texts[0], header, len(titles)) if len(texts) == 1 else None
+    return None
+
+
+def find_layout(lines: Iterable[str]) -> tuple[str, Columns] | None:
+    """The delimiter too. Each line is split on its own, since a title may hold a stray quotation mark."""
+    head = list(islice(lines, HEADER_WITHIN))
+    for delimiter in "\t,;|":
+        top = []
+        for line, text in enumerate(head, 1):
+            cells = text.split(delimiter)
+            with suppress(CorpusError, StopIteration):
+                cells = next(split_cells([text], delimiter, True, Path()))[1]
+            top += [(line, cells)] if any(map(str.strip, cells)) else []
+        if columns := find_columns(top):
+            return delimiter, columns
+    return None
+
+
+def keyed_rows(rows: Iterable[NumberedCells], columns: Columns, name: Path | str) -> Iterator[Row]:
+    """Those below the header. A blank book or chapter is that of the row above, as under merged cells."""
+    key = [""] * len(columns.keys)
+    for line, cells in rows:
+        if line <= columns.header[0] or _titles(cells[:3]) == _titles(columns.header[1][:3]):
+            continue
+        if any(map(str.strip, cells[columns.width :])):
+            problem = f"has {len(cells)} cells where the table has {columns.width} columns"
+            raise DocumentError.at(name, f"{problem}. Put its text in quotation marks.", line)
+        cells = cells + [""] * (columns.width - len(cells))
+        key = [cells[at].strip() or above for at, above in zip(columns.keys, [*key[:-1], ""], strict=True)]
+        if not (verse := _verse_of(key)) and key[-1]:
+            problem = f": {' '.join(key)!r:.40} is no reference such as MRK 1:1 or MRK 1:3-5. Correct it."
+            raise DocumentError.at(name, problem, line)
+        yield Row(line, cells, verse and verse._replace(text=cells[columns.text], line=line))
+
+
+def read_verses(source: Source) -> list[Verse]:
+    return translated(row.verse for row in _Table(source).rows if row.verse)
+
+
+class _Table:
+    def __init__(self, source: Source) -> None:
+        self.file, path = source.decode(), Path(source.name)
+        self.lines = self.file.text.split("\n")
+        if not (layout := find_layout(self.lines)):
+            source.refuse("it has no columns Book, Chapter, Verse and Text, nor references such as MRK 1:1")
+        self.delimiter, self.columns = layout
+        body = ["" if line <= self.columns.header[0] else text for line, text in enumerate(self.lines, 1)]
+        self.is_quoted = self.delimiter != "\t" or quotes_its_cells(body, path)
+        cells = split_cells(body, self.delimiter, self.is_quoted, path, self.columns.width)
+        self.rows = list(keyed_rows(cells, self.columns, source.name))
+
+
+def _key_cells(cells: Sequence[str]) -> tuple[int, ...]:
+    """Where a row names a verse of a known book."""
+    runs = (tuple(range(at, at + size)) for size in (1, 3) for at in range(len(cells) - size + 1))
+    found = ((keys, _verse_of([cells[at].strip() for at in keys])) for keys in runs)
+    return next((keys for keys, verse in found if verse and verse.book in BOOKS), ())
+
+
+def _verse_of(key: Sequence[str]) -> Verse | None:
+    """A column of numbers with a blank in it comes from pandas as 1.0."""
+    form = "{} {}:{}" if len(key) == 3 else "{}"
+    return parse_reference(form.format(*(part.removesuffix(".0") for part in key)))
+
+
+def _titles(cells: Sequence[str]) -> list[str]:
+    return [re.sub(r"[\W_]|(?<=[ _])(?:no|number|code|name|id)$", "", cell[:40].lower()) for cell in cells]
