@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import regex
@@ -20,7 +21,7 @@ _NAMED = "|".join(
         rf"%(?:\d+\$|\([^()]*\)|<(?!PRI)\w+>)[-+#0' ]*{_PRINTF}",
         r"%L?\d+(?![\d$.]|l{0,2}[sdiufxX]\b)",  # Qt
         r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{\{|\}\}",
-        r"\$?\{\s*[\w$.\[\]-]+\s*(?:[!:,](?:[^{}]|\{\w*\})*)?\}",
+        r"\$?\{\s*[\w$.\[\]-]+\s*(?:[!:,](?:[^{}]|\{[^{}]*\})*)?\}",
         r"\$\(\w+\)|\$[A-Za-z_]\w*\$?|(?<![\w:]):[a-z_]{2,}\b",
         r"&#?[\w.]+;",
         r"(?:\x1b|\\033|\\x1[bB])\[[\d;]*[A-Za-z]|\\(?:[0-7]{1,3}|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|[a'\"])",
@@ -31,6 +32,9 @@ _NAMED = "|".join(
 _JSON_NAMED = (
     r"\$t\([^()]*\)|@(?:\.\w+)?:(?:\([^()]*\)|[\w.-]*\w)|\{'[^']*'\}|\$\d+|\$\$|\[\[\w+\]\]|__\w+__|"
 )
+# Symfony's %count%, but not %dx%d or %ld%%.
+_PERCENT_NAMED = rf"%(?!{_PRINTF}%)(?a:[A-Za-z_][\w.]*\w%(?!\.?\w))|"
+_JAVA_QUOTED = r"'[{}](?:[^']|'')*+'|"
 _SELECTOR = r"\s*(?:=\d+|[\w-]+)\s*\{"
 _ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?{_SELECTOR}"
 _PRINTF_FORMATS = {
@@ -50,10 +54,13 @@ _PRINTF_FORMATS = {
 _VOID = ("br", "hr", "img", "input", "wbr")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "td", "th", "tr", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 
-# As in &Open, E&xit and Save _As, but not in AT&T, a=1&b=2 or user_name.
+# As in &Open, E&xit, Cu_t, Select _all and 開く(&O), but not in AT&T, a=1&b=2 or user_name.
 _ACCESS_KEY = regex.compile(
-    r"(?<![\w&])(?:&(?=\p{L})|_(?=\p{Lu}[^_]*$))|(?<=\b\p{Lu}\p{Ll}*)&(?=\p{Ll})|(?<=\b\p{Lu})_(?=\p{Ll})"
+    r" ?\((?P<sign>[&_])(?P<letter>[\p{Lu}\d])\)|(?:(?<![\w&])(?P<sign>&)|(?<=\b\p{Lu}\p{Ll}*)(?P<sign>&)(?=\p{Ll})"
+    r"|(?<![\w&])(?P<sign>_)(?=\p{Lu}[^_]*$)"
+    r"|(?<=\b\p{Lu}\p{Ll}*|^\p{Lu}[^_]* )(?P<sign>_)(?=\p{Ll}++(?![\w(=]|\.\w)))(?=(?P<letter>\p{L}))"
 )
+_HAS_NO_KEYS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")  # these are typed by composing
 LONGEST_LABEL = 60  # characters of a message that may have an access key
 
 
@@ -68,7 +75,10 @@ class Pair(NamedTuple):
 
 
 class Message(Passage):
-    """A label is translated without its access key's sign, which then goes before that letter, or the first."""
+    """A label is translated without its access key's sign, which then goes before that letter, or the first.
+
+    In Chinese, Japanese and Korean, the key follows the text in brackets.
+    """
 
     __slots__ = ("_key", "_source")
 
@@ -79,9 +89,9 @@ class Message(Passage):
         ]
         self._key = ""
         if len(keys) == 1 and len(plain_text(content)) <= LONGEST_LABEL:
-            text, at = keys[0][0], keys[0][1].start()
-            self._key = text[at : at + 2]
-            content = [text[:at] + text[at + 1 :] if node == text else node for node in content]
+            text, found = keys[0]
+            self._key = found["sign"] + found["letter"]
+            content = [_ACCESS_KEY.sub("", text) if node == text else node for node in content]
         super().__init__(content, line, spelling, place)
 
     def fill(self, restored: Restored) -> Content:
@@ -90,6 +100,8 @@ class Message(Passage):
         content = super().fill(restored)
         if not self._key or self._signs(content) >= self._signs(self._source):  # a correction has its own
             return content
+        if _HAS_NO_KEYS.search(plain_text(content)):
+            return _with_suffix(content, f"({self._key.upper()})")
         for letter in (self._key[1], r"\p{L}"):
             for index, node in enumerate(content):
                 if isinstance(node, str) and (found := regex.search(f"(?i){letter}", node)):
@@ -98,7 +110,20 @@ class Message(Passage):
         return content
 
     def _signs(self, content: Content) -> int:
-        return len(regex.findall(rf"{self._key[0]}\p{{L}}", plain_text(content)))
+        return len(regex.findall(rf"{self._key[0]}[^\W_]", plain_text(content)))
+
+
+def _with_suffix(label: Content, suffix: str) -> Content:
+    """Before its closing dots or colon, and before a column such as a shortcut."""
+    end = len(label)
+    for index, node in enumerate(label):
+        if isinstance(node, Code) and node.role is Role.BOUNDARY and plain_text(label[:index]):
+            end = index
+            break
+    if isinstance(last := label[end - 1], str):
+        words = last.rstrip(" .…:：")
+        return [*label[: end - 1], words + suffix + last[len(words) :], *label[end:]]
+    return [*label[:end], suffix, *label[end:]]
 
 
 def without_access_key(text: str) -> str:
@@ -115,11 +140,16 @@ class MessageReader:
             unnamed += r"|~[\d,#vV]*[:@]*\S"
         icu = re.search(_ICU_START, whole)
         is_json = "json" in formats
+        is_java = "java" in formats
+        named = (
+            _JSON_NAMED * is_json + _JAVA_QUOTED * is_java + _PERCENT_NAMED * (not has_printf_fields(formats))
+        )
         kinds = {
+            "apostrophe": "''" if is_java else "(?!)",
             "choice": rf"{_ICU_START}|\}}{_SELECTOR}|\}}\s*\}}" if icu else "(?!)",
             "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:-]*|\d+)(?:\s[^<>]*)?/?>",
             "plural": r"(?<! ) *+\|++ *" if is_json else "(?!)",  # as Vue and Polyglot part the forms
-            "named": _JSON_NAMED * is_json + _NAMED + ("|#" if icu else ""),
+            "named": named + _NAMED + ("|#" if icu else ""),
             "unnamed": unnamed,
             "lines": r"(?<! ) *+(?:\n(?![ \t])|\\n)\s*" if indented else r"(?<! ) *+(?:[\n\r\f\v]|\\n)\s*",
             "columns": "(?!)" if indented else r"(?<! )(?: *+\t[ \t]*| {2,})",
@@ -131,7 +161,9 @@ class MessageReader:
         for found in self._pattern.finditer(text):
             builder.add(text[done : found.start()])
             markup, kind, done = found[0], found.lastgroup, found.end()
-            if kind == "tag":
+            if kind == "apostrophe":
+                builder.add("'")
+            elif kind == "tag":
                 _read_tag(markup, found["name"].lower(), bool(found["slash"]), builder)
             elif kind in ("named", "unnamed"):
                 builder.add(Code(markup, Role.WORD, plain=markup, ordered=kind == "unnamed"))
@@ -145,6 +177,16 @@ class MessageReader:
         return sorted(
             found[0] for found in self._pattern.finditer(text) if found["named"] or found["unnamed"]
         )
+
+
+def java_quoted(content: Content) -> Content:
+    """For MessageFormat, where a lone apostrophe starts a quotation that hides the fields after it."""
+    return [
+        re.sub(r"[{}](?:['{}]*[{}])?", r"'\g<0>'", node.replace("'", "''"))
+        if isinstance(node, str)
+        else replace(node, content=java_quoted(node.content))
+        for node in content
+    ]
 
 
 def has_printf_fields(formats: Collection[str]) -> bool:

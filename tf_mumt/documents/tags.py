@@ -33,7 +33,7 @@ class Tags:
         """`ordered` codes keep their order. Only `words` may move into a pair that they were not in."""
         self._source, self._words = source, words
         self._tags: list[str] = TAG.findall(source)
-        self._ordered = [tag for tag in self._tags if number_of(tag) in ordered and tag[1] != "/"]
+        self._ordered = [tag for tag in self._tags if number_of(tag) in ordered]
         self._parents: dict[str, str] = {}
         stack = [""]
         for tag in self._tags:

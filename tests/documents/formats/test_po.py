@@ -85,14 +85,63 @@ def test_only_named_fields_change_places():
     assert written[0] == '\ndays %s in "bones" %-5lu of %.2f%% with dogs %<PRIu64> feeds %*d\n'
 
 
-def test_an_access_key_is_kept_out_of_the_words():
-    labels = "".join(f'msgid "{label}"\nmsgstr ""\n' for label in ["E&xit", "Save _As", "AT&T user_name"])
-    assert texts("po", labels) == ["Exit", "Save As", "AT&T user_name"]
-    assert [entry.msgstr for entry in entries(translated("po", labels, lambda _: "Ja"))] == [
-        "&Ja",
-        "J_a",
-        "Ja",
-    ]
+def message(msgid, comment=""):
+    return f'{comment}\nmsgid "{msgid}"\nmsgstr ""\n'
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "draft", "written"),
+    [
+        ("E&xit", "Exit", "Ende", "&Ende"),
+        ("Save _As", "Save As", "Sichern als", "Sichern _als"),
+        ("Cu_t", "Cut", "Taglia", "_Taglia"),
+        ("Select _all", "Select all", "Alles", "_Alles"),
+        ("AT&T max_size", "AT&T max_size", "Ja", "Ja"),
+        ("Open Read_me.txt", "Open Read_me.txt", "Ja", "Ja"),
+        ("&File", "File", "ファイル", "ファイル(&F)"),
+        ("Sa_ve...", "Save...", "PDF 저장...", "PDF 저장(_V)..."),
+        ("&Open\\t%s", "Open", "打开", "打开(&O)\t%s"),
+        ("&File", "File", "文件(&W)", "文件(&W)"),
+        ("開く(&O)", "開く", "Open", "&Open"),
+    ],
+)
+def test_an_access_key_is_kept_out_of_the_words(label, text, draft, written):
+    assert texts("po", message(label)) == [text]
+    assert entries(translated("po", message(label), lambda _: draft))[0].msgstr == written
+
+
+@pytest.mark.parametrize(
+    ("msgid", "text"),
+    [
+        ("%count% dogs of %user.name%.", "<x1/> dogs of <x2/>."),
+        ("Size %dx%d at %ld%%", "Size <x1/>x<x2/> at <x3/><x4/>"),
+    ],
+)
+def test_a_name_between_percent_signs_is_one_field(msgid, text):
+    assert texts("po", message(msgid)) == [text]
+
+
+def test_a_java_message_has_its_apostrophes_doubled_once():
+    template = message("It''s ''{0}'' in '{'", "#, java-format")
+    assert texts("po", template) == ["It's '<x1/>' in <x2/>"]
+    written = translated("po", template, lambda _: "L'homme {} d'<x1/> <x2/>")
+    assert entries(written)[0].msgstr == "L''homme '{}' d''{0} '{'"
+    approved = Source("sample", written.replace("fuzzy, ", "").encode())
+    assert read_pairs(approved)[0].target.startswith("L'homme")
+
+
+@pytest.mark.parametrize(
+    ("comment", "flags"),
+    [
+        *((each, []) for each in ("#TRANSLATORS: note", "#.note", "#:a.c:1", "#=", "#~", '#|msgid"Old"')),
+        *((each, ["c-format"]) for each in ("#,c-format", "#= c-format")),
+        ("#, no-wrap c-format", ["no-wrap", "c-format"]),
+    ],
+)
+def test_comments_are_read_as_gettext_reads_them(comment, flags):
+    written = translated("po", message("A dog", comment), shout)
+    assert ", ".join(["#", "fuzzy", *flags]) + "\n" in written and written.endswith('msgstr "A DOG"\n')
+    assert flags or comment == "#=" or comment in written
 
 
 @pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")

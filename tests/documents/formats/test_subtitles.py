@@ -55,3 +55,30 @@ def test_pysubs2_finds_the_same_timings(text):
     assert [(cue.start, cue.end, True) for cue in before] == [
         (cue.start, cue.end, bool(cue.text)) for cue in after
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "count"),
+    [
+        (["A dog runs in the snow", "Two women are dancing", "A boy jumps"], 3),
+        (["EXIT", "Come in."], 2),
+        (["When I sing", "I am glad"], 2),
+        (["狗在雪里跑", "两个女人在跳舞", "你好吗？"], 3),
+        (["A man called", "Ann today.", "He saw Ann."], 2),
+        (["When it snows,", "Ann runs."], 1),
+        (["A MAN IN A SHIRT", "RIDES A BIKE."], 1),
+        (["مردی با پیراهن قرمز", "دوچرخه می‌راند."], 1),
+        (["Well...", "A boy jumps."], 2),
+    ],
+)
+def test_a_cue_with_no_stop_runs_on_only_where_the_text_shows_it(lines, count):
+    assert len(texts("subtitles", cues(*lines))) == count
+
+
+@pytest.mark.parametrize(("end", "start"), [("...", "..."), ("…", ""), (" ...", "… ")])
+def test_a_sentence_carried_over_by_dots_is_whole_and_keeps_them(end, start):
+    film = cues(f"<i>A man in a red shirt{end}</i>", f"{start}is riding a bike.")
+    assert texts("subtitles", film) == ["A man in a red shirt is riding a bike."]
+    assert translated("subtitles", film, shout) == cues(
+        f"<i>A MAN IN A RED SHIRT{end}</i>", f"{start}IS RIDING A BIKE."
+    )

@@ -22,7 +22,14 @@ from tf_mumt.documents.formats.po_lines import (
 from tf_mumt.documents.formats.po_merging import merge, read_revived
 from tf_mumt.documents.inline import Builder, Content, Spelling, spell
 from tf_mumt.documents.limits import count_segment
-from tf_mumt.documents.messages import Message, MessageReader, Pair, has_printf_fields, locale_name
+from tf_mumt.documents.messages import (
+    Message,
+    MessageReader,
+    Pair,
+    has_printf_fields,
+    java_quoted,
+    locale_name,
+)
 from tf_mumt.documents.segments import Document, Kept, Passage, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.text.language_names import same_language
@@ -75,7 +82,7 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
         for entry, own in messages:
             if not all(passage in held for passage in own):
                 texts = [
-                    _msgstr(entry, form) if passage in held else spell(passage.fill(restored))
+                    _msgstr(entry, form) if passage in held else _spelt(entry, passage.fill(restored))
                     for form, passage in enumerate(own)
                 ]
                 drafted.append((entry, texts))
@@ -90,7 +97,12 @@ def declared_language(source: Source) -> str | None:
 
 def read_pairs(source: Source) -> list[Pair]:
     """Without fuzzy, obsolete or untranslated entries. One with plurals gives its singular and its plural."""
-    return [pair for _, pair in _finished_entries(source)]
+    return [
+        pair._replace(source=pair.source.replace("''", "'"), target=pair.target.replace("''", "'"))
+        if "java" in _formats(entry)
+        else pair
+        for entry, pair in _finished_entries(source)
+    ]
 
 
 def read_finished(source: Source) -> Iterator[Finished]:
@@ -134,6 +146,10 @@ def _reader(entry: polib.POEntry) -> MessageReader:
 def _content(entry: polib.POEntry, text: str) -> Content:
     _reader(entry).read(text, builder := Builder())
     return builder.finish()
+
+
+def _spelt(entry: polib.POEntry, content: Content) -> str:
+    return spell(java_quoted(content) if "java" in _formats(entry) else content)
 
 
 @cache

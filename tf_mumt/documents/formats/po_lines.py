@@ -9,14 +9,24 @@ from tf_mumt.documents.source import Source, Text
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _LINE = re.compile(rf"\s*(?:#.*|(?:msg(?:ctxt|id|id_plural|str(?:\[\d+\])?)\s*)?{_STRING}\s*)?")
-HEADER = re.compile(rf'\A((?:\s*#.*\n)*+\s*)msgid\s+""\s*msgstr((?:\s*{_STRING})+)')
+FLAGS = re.compile(r"\s*#[,=!]")
+# polib needs a space after these, and gettext does not.
+_KEYWORD = re.compile(r'\A(\s*(?:#[~|]+)?)\s*(msg[\w\[\]]+(?=\s*")|(?="))\s*')
+_COMMENT = re.compile(r"\A\s*(#[.:]?+)(?![~|]) ?")
+HEADER = re.compile(rf'\A((?:\s*#.*\n)*+\s*)msgid\s*""\s*msgstr((?:\s*{_STRING})+)')
 
 
 class _Lines(str):
     """polib would end a line at a form feed or U+2028 within a message too."""
 
     def splitlines(self, keepends: bool = False) -> list[str]:
-        return self.split("\n")
+        return list(map(_for_polib, self.split("\n")))
+
+
+def _for_polib(line: str) -> str:
+    if found := FLAGS.match(line):
+        return "#, " + ", ".join(line[found.end() :].replace(",", " ").split())
+    return "" if line.strip() in ("#~", "#|") else _COMMENT.sub(r"\1 ", _KEYWORD.sub(r"\1 \2 ", line))
 
 
 def decode(source: Source) -> Text:
@@ -80,7 +90,7 @@ def is_translated(entry: polib.POEntry) -> bool:
 
 def with_flags(lines: list[str], flags: list[str]) -> list[str]:
     """On one line, since gettext heeds only the last."""
-    lines = [line for line in lines if not line.lstrip().startswith("#,")]
+    lines = [line for line in lines if not FLAGS.match(line)]
     at = next(index for index, line in enumerate(lines) if line.lstrip().startswith(("#|", "msg")))
     return [*lines[:at], *[", ".join(["#", *dict.fromkeys(flags)])] * bool(flags), *lines[at:]]
 
@@ -93,6 +103,6 @@ def with_header(text: str, fields: dict[str, str]) -> str:
     known = {line.partition(":")[0].lower(): line for line in lines if line}
     known |= {name.lower(): f"{name}: {value}" for name, value in fields.items()}
     # A template's header is fuzzy until it is filled in.
-    comments = re.sub(r"(?m)^#, fuzzy *\n", "", found[1])
+    comments = re.sub(r"(?m)^#, *fuzzy *\n", "", found[1])
     body = "".join(f'\n"{line}\\n"' for line in known.values())
     return f'{comments}msgid ""\nmsgstr ""{body}{text[found.end() :]}'

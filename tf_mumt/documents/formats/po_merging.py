@@ -15,7 +15,7 @@ from tf_mumt.documents.formats.po_lines import (
 )
 from tf_mumt.documents.source import Source, Text
 
-_TRANSLATOR_COMMENT = re.compile(r"\s*#(?![.:,|~])")
+_TRANSLATOR_COMMENT = re.compile(r"\s*#(?![.:,=!|~])")
 
 
 def read_revived(source: Source) -> Catalogue:

@@ -30,6 +30,9 @@ _TAGS = rf"(?:{_TAG.pattern}| )*"
 _SPEAKER = regex.compile(
     rf"(?:(?i:{_TAGS})(?:[-–—]|>>|&gt;&gt;|\p{{Lu}}[\p{{Lu}}\d .'-]{{1,24}}:(?= |$)))+ *|(?=(?i:{_TAGS})<v[ .])"
 )
+_LEADING_DOTS, _TRAILING_DOTS = regex.compile(r"\A(?:\.\.+|…) *"), regex.compile(r"(?r) *(?:\.\.+|…)\Z")
+_FIRST_WORD = regex.compile(r"\p{L}+")
+_NAME = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{L}*")  # a word that has its capital within a sentence too
 _SOUND = re.compile(r"[\[(♪♫].*[\])♪♫]")
 
 
@@ -56,12 +59,7 @@ def read(source: Source, to: str) -> Document:
     turns = [turn for cue in _cues(lines, is_vtt, source) for turn in _turns(lines, *cue, spelling)]
     widths = (len(_TAG.sub("", line)) for turn in turns for line in lines[turn.lines])
     width = max(LINE_WIDTH, max(widths, default=0))
-    sentences: list[list[_Turn]] = []
-    for turn in turns:
-        if sentences and len(sentences[-1]) < MOST_CUES and _runs_on(sentences[-1][-1], turn):
-            sentences[-1].append(turn)
-        else:
-            sentences.append([turn])
+    sentences = _sentences(turns)
     passages = [
         Passage(
             [node for turn in group for node in (" ", *turn.content)][1:],
@@ -161,7 +159,48 @@ def _turn(text: str, lines: slice, start: float, end: float, spelling: Spelling)
     return _Turn(lines, start, end, opening, content, closing, speaker, plain_text(content, spelling), timed)
 
 
-def _runs_on(turn: _Turn, following: _Turn) -> bool:
+def _sentences(turns: list[_Turn]) -> list[list[_Turn]]:
+    """Lyrics and signs have no stop, so a sentence runs on only where something shows that it does."""
+    names = {name for turn in turns for name in _NAME.findall(turn.plain)}
+    has_full_stops = any(
+        ends_sentence(turn.plain) and not regex.search(r"[?!？！؟…]|\.\.", turn.plain) for turn in turns
+    )
+    sentences: list[list[_Turn]] = []
+    for turn in reversed(turns):
+        rest = sentences[-1] if sentences else []
+        if 0 < len(rest) < MOST_CUES and _runs_on(turn, rest, names, has_full_stops):
+            rest[0].opening += _take_dots(rest[0].content, _LEADING_DOTS, 0)
+            turn.closing = _take_dots(turn.content, _TRAILING_DOTS, -1) + turn.closing
+            rest.insert(0, turn)
+        else:
+            sentences.append([turn])
+    return sentences[::-1]
+
+
+def _runs_on(turn: _Turn, rest: list[_Turn], names: set[str], has_full_stops: bool) -> bool:
+    following = rest[0].plain
+    if not _is_same_speech(turn, rest[0]) or not (word := _FIRST_WORD.search(following)):
+        return False
+    resumes = bool(word[0][0].islower() or _LEADING_DOTS.match(following))
+    if ends_sentence(turn.plain):
+        return resumes and bool(_TRAILING_DOTS.search(turn.plain))
+    if resumes or turn.plain.endswith(tuple(",،，、")):
+        return True
+    has_case = any(map(str.islower, turn.plain + following))
+    return bool(ends_sentence(rest[-1].plain)) and (word[0] in names if has_case else has_full_stops)
+
+
+def _take_dots(content: Content, dots: regex.Pattern[str], edge: int) -> str:
+    """Those that carry a sentence from cue to cue are no part of it."""
+    if not content:
+        return ""
+    if isinstance(node := content[edge], Code):
+        return _take_dots(node.content, dots, edge)
+    content[edge] = dots.sub("", node)
+    return found[0] if (found := dots.search(node)) else ""
+
+
+def _is_same_speech(turn: _Turn, following: _Turn) -> bool:
     voices = [re.findall(r"<v[ .][^>]*>", each.opening) for each in (turn, following)]
     if (
         following.speaker
@@ -170,10 +209,7 @@ def _runs_on(turn: _Turn, following: _Turn) -> bool:
         or following.start - turn.end > LONGEST_PAUSE
     ):
         return False
-    if any(each.timed or not each.plain or _SOUND.fullmatch(each.plain) for each in (turn, following)):
-        return False
-    trails_off = turn.plain.endswith(("...", "…")) and following.plain.lstrip(".… ")[:1].islower()
-    return trails_off or not ends_sentence(turn.plain)
+    return not any(each.timed or not each.plain or _SOUND.fullmatch(each.plain) for each in (turn, following))
 
 
 def _wrapped(turn: _Turn, content: Content, width: int) -> list[str]:

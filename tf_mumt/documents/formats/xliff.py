@@ -1,6 +1,7 @@
 """XLIFF 1.2 and 2. A target is made from copies of its source's inline elements."""
 
 import copy
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.xliff_merging import matches, take_remarks, take_translation
 from tf_mumt.documents.inline import Builder, Code, Content, Role, plain_text
 from tf_mumt.documents.limits import TooDeep
-from tf_mumt.documents.messages import Message, MessageReader, Pair
+from tf_mumt.documents.messages import Message, MessageReader, Pair, java_quoted
 from tf_mumt.documents.segments import Document, Kept, Passage, Restored
 from tf_mumt.documents.source import Source
 from tf_mumt.documents.xml import XmlFile
@@ -18,12 +19,15 @@ from tf_mumt.text.language_names import same_language
 
 NEEDS_REVIEW = "mumt:needs-review"  # XLIFF 2 has no such state, and leaves it to a tool's subState
 _UNTRANSLATED = ("new", "needs-translation", "initial")
+_SUGGESTION = "{*}target[@state-qualifier='mt-suggestion']"
+_TARGET_LANGUAGE = "ancestor-or-self::*[local-name() = 'target']/@xml:lang"
+_FINISHED = ("translated", "reviewed", "signed-off", "final")
 _STARTS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
 
 
 class _Unit(NamedTuple):
     element: Element  # a trans-unit, or in version 2 a segment
-    source: Element
+    source: Element  # in version 1, it may be the <mrk> of one segment
     target: Element | None
     scope: Element  # what names the languages: a file, or in version 2 the root
 
@@ -32,9 +36,12 @@ class _Unit(NamedTuple):
         return name_of(self.element) == "segment"
 
     @property
+    def state_holder(self) -> Element | None:
+        return self.element if self.version_2 else self.element.find("{*}target")
+
+    @property
     def state(self) -> str:
-        holder = self.element if self.version_2 else self.target
-        return "" if holder is None else holder.get("state", "")
+        return "" if self.state_holder is None else self.state_holder.get("state", "")
 
     @property
     def language_attributes(self) -> tuple[str, str]:
@@ -55,10 +62,18 @@ class _Unit(NamedTuple):
             name_of(child) in ("mrk", "g", "") for child in self.target.iterdescendants()
         )
 
+    def is_draft(self) -> bool:
+        if self.version_2:
+            return self.state == "translated" and self.element.get("subState") == NEEDS_REVIEW
+        return self.state.startswith("needs-review") and self.element.find(_SUGGESTION) is not None
+
     def needs_work(self) -> bool:
-        drafted = self.state == "translated" and self.element.get("subState") == NEEDS_REVIEW
-        unfinished = drafted or self.state in _UNTRANSLATED or self.state.startswith("needs-")
+        unfinished = self.is_draft() or self.state in _UNTRANSLATED or self.state.startswith("needs-")
         return self.target is None or unfinished and self.element.get("approved") != "yes"
+
+    def reopen(self) -> None:
+        if self.state_holder is not None:
+            self.state_holder.set("state", "initial" if self.version_2 else "new")
 
     def message(self) -> Message:
         unit = self.element.getparent() if self.version_2 else self.element
@@ -67,7 +82,7 @@ class _Unit(NamedTuple):
 
 
 def read(source: Source, to: str, earlier: Source | None = None) -> Document:
-    file = XmlFile(source)
+    file = _parse(source)
     notices = _claim(file.root, source, to)
     if earlier:
         notices += _merge(file.root, source, earlier, to)
@@ -85,6 +100,20 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
         return file.write()
 
     return Document(list(units), write, notices, kept=kept)
+
+
+def _parse(source: Source) -> XmlFile:
+    """Where most targets copy their source, a tool has filled them, and they are yet to be translated."""
+    file = XmlFile(source)
+    filled = [
+        unit for unit in _units(file.root, source) if unit.target is not None and _has_words(unit.target)
+    ]
+    copies = [unit for unit in filled if unit.is_copy() and not unit.is_draft()]
+    if 2 * len(copies) > len(filled):
+        for unit in copies:
+            if unit.state not in _FINISHED and unit.element.get("approved") != "yes":
+                unit.reopen()
+    return file
 
 
 def declared_language(source: Source) -> str | None:
@@ -108,14 +137,13 @@ def _claim(root: Element, source: Source, to: str) -> list[str]:
         elif language and same_language(language, to) is False:
             language = ""
             for unit in units:
-                if unit.target is not None:
-                    (unit.element if unit.version_2 else unit.target).set("state", "initial")
+                unit.reopen()
         scope.set(units[0].language_attributes[1], language or to)
     return notices
 
 
 def _merge(root: Element, source: Source, earlier: Source, to: str) -> list[str]:
-    old_root = XmlFile(earlier).root
+    old_root = _parse(earlier).root
     notices = _claim(old_root, earlier, to)
     if old_root.tag != root.tag:
         earlier.refuse(f"its version of XLIFF is not that of {source.name}. Name another output")
@@ -157,7 +185,7 @@ def read_finished(source: Source) -> Iterator[Finished]:
 
 
 def _finished_units(source: Source) -> Iterator[tuple[_Unit, Pair]]:
-    for unit in _units(XmlFile(source).root, source):
+    for unit in _units(_parse(source).root, source):
         if unit.target is None or unit.needs_work():
             continue
         try:
@@ -165,7 +193,7 @@ def _finished_units(source: Source) -> Iterator[tuple[_Unit, Pair]]:
         except TooDeep as error:
             source.refuse(str(error), unit.source.sourceline)
         source_language, target_language = map(unit.scope.get, unit.language_attributes)
-        target_language = target_language or unit.target.get(XML + "lang")
+        target_language = target_language or next(iter(unit.target.xpath(_TARGET_LANGUAGE)), None)
         if all(texts):
             yield unit, Pair(unit.source.sourceline, texts[0], texts[1], source_language, target_language)
 
@@ -184,11 +212,45 @@ def _units(root: Element, source: Source) -> Iterator[_Unit]:
             )
         if _inherited(element, "translate") != "no" and (len(text) or (text.text or "").strip()):
             scope = root if name_of(element) == "segment" else next(element.iterancestors("{*}file"), root)
-            yield _Unit(element, text, element.find(namespace + "target"), scope)
+            for sides in _aligned(text, element.find(namespace + "target")):
+                yield _Unit(element, *sides, scope)
+
+
+def _aligned(source: Element, target: Element | None) -> Iterator[tuple[Element, Element | None]]:
+    """Segment by segment, if both mark theirs. The target gets an empty one for each that it lacks."""
+    marked = ".//{*}mrk[@mtype='seg']"
+    segments = source.findall(marked)
+    targets = {} if target is None else {each.get("mid"): each for each in target.iterfind(marked)}
+    if target is None or not targets.keys() & {each.get("mid") for each in segments}:
+        yield source, target
+        return
+    previous, gap = None, None
+    for segment in segments:
+        if (own := targets.get(segment.get("mid"))) is None:
+            own = target.makeelement(segment.tag, segment.attrib)
+            if previous is None:
+                target.insert(0, own)
+            else:
+                previous.tail = previous.tail or gap
+                previous.addnext(own)
+            own.tail = segment.tail
+        previous, gap = own, segment.tail
+        if len(segment) or _text(segment):
+            yield segment, own
 
 
 def _text(side: Element) -> str:
     return "".join(side.itertext()).strip()
+
+
+def _has_words(side: Element) -> bool:
+    return any(map(str.isalpha, _text(side)))
+
+
+def _is_java_format(side: Element) -> bool:
+    """A bundle's message goes through MessageFormat if it has arguments."""
+    in_bundle = _inherited(side, "datatype") in ("javapropertyresourcebundle", "javalistresourcebundle")
+    return in_bundle and bool(re.search(r"\{\d", _text(side)))
 
 
 def _inherited(element: Element, attribute: str) -> str | None:
@@ -199,7 +261,10 @@ def _inherited(element: Element, attribute: str) -> str | None:
 
 def _content(side: Element, whole: bool = False) -> Content:
     """With `whole`, markup within the text stays text, and so does a segment's marker."""
-    reader = MessageReader("".join(side.itertext()), indented=_inherited(side, XML + "space") != "preserve")
+    indented = _inherited(side, XML + "space") != "preserve"
+    reader = MessageReader("".join(side.itertext()), ["java"] * _is_java_format(side), indented)
+    # No other code may come between those that keep their order, so then all keep it.
+    ordered = any(each.get("canReorder") in ("no", "firstNo") for each in side.iterdescendants("{*}*"))
 
     def content_of(parent: Element) -> Content:
         builder = Builder()
@@ -211,42 +276,34 @@ def _content(side: Element, whole: bool = False) -> Content:
             if name in ("g", "pc", "mrk"):
                 segment = child.get("mtype") == "seg" and not whole
                 role = Role.WORD if protected else Role.BOUNDARY if segment else Role.PAIR
-                builder.add(Code(child, role, content_of(child)))
+                builder.add(Code(child, role, content_of(child), ordered=ordered))
             elif name in _STARTS:
                 key = _STARTS[name], child.get("rid") or child.get("id")
-                builder.open(key, Code(child, Role.WORD if protected else Role.PAIR))
+                builder.open(key, Code(child, Role.WORD if protected else Role.PAIR, ordered=ordered))
             elif name in _STARTS.values():
                 builder.close((name, child.get("startRef") or child.get("rid") or child.get("id")), child)
             else:
-                builder.add(_placeholder(child))
+                builder.add(_placeholder(child, ordered))
             add_text(child.tail or "")
         return builder.finish()
 
     return content_of(side)
 
 
-def _placeholder(element: Element) -> Code:
+def _placeholder(element: Element, ordered: bool) -> Code:
     if element.get("ctype") == "lb" or element.get("subType") == "xlf:lb":
-        return Code(element, Role.BREAK)
+        return Code(element, Role.BREAK, ordered=ordered)
     if name_of(element) in ("", "it"):
         return Code(element, Role.MARK, ordered=True)
     shown = element.get("equiv-text") or element.get("disp") or ""
-    return Code(element, Role.WORD, plain="" if shown.startswith("<") else shown)
+    return Code(element, Role.WORD, plain="" if shown.startswith("<") else shown, ordered=ordered)
 
 
 def _write_target(unit: _Unit, content: Content) -> None:
-    target = unit.source.makeelement(unit.source.tag.removesuffix(name_of(unit.source)) + "target")
-    if unit.target is None:
-        previous = unit.source.getprevious()
-        indent = unit.element.text if previous is None else previous.tail
-        target.tail, unit.source.tail = unit.source.tail, indent
-        unit.source.addnext(target)
-        if space := unit.source.get(XML + "space"):
-            target.set(XML + "space", space)
-    else:
-        target.attrib.update(unit.target.attrib)
-        target.tail = unit.target.tail
-        unit.element.replace(unit.target, target)
+    filled = _new_target(unit.source) if unit.target is None else unit.target
+    filled.text, filled[:] = None, []
+    _append(filled, java_quoted(content) if _is_java_format(unit.source) else content)
+    target = unit.element.find("{*}target")
     if target.get(XML + "lang"):
         target.set(XML + "lang", unit.language)
     if unit.version_2:
@@ -255,7 +312,17 @@ def _write_target(unit: _Unit, content: Content) -> None:
         target.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
         if unit.element.get("approved") == "yes":
             unit.element.set("approved", "no")
-    _append(target, content)
+
+
+def _new_target(source: Element) -> Element:
+    target = source.makeelement(source.tag.removesuffix(name_of(source)) + "target")
+    previous = source.getprevious()
+    indent = source.getparent().text if previous is None else previous.tail
+    target.tail, source.tail = source.tail, indent
+    source.addnext(target)
+    if space := source.get(XML + "space"):
+        target.set(XML + "space", space)
+    return target
 
 
 def _append(parent: Element, content: Content) -> None:
