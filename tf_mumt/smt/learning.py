@@ -61,8 +61,7 @@ def learn(
     announce(links)
     budget = budget.shared(len(paired), len(links.induced), len(links.conversions))
     system.tuning_words = budget.tuning_words
-    _make_tables(system, links, budget, rng, rest)
-    kept = {each: closeness for each, closeness in links.induced.items() if system.origins[each].synthetic}
+    kept = _make_tables(system, links, budget, rng, rest)
     routes = tried_routes(system, links.costs)
     failed = [{*each} for each, closeness in kept.items() if _has_failed(system, each, closeness, rng)]
 
@@ -101,14 +100,19 @@ def learn(
 
 def _make_tables(
     system: System, links: Links, budget: Budget, rng: np.random.Generator, progress: Progress
-) -> None:
-    """Inducing adds to a language's words, so it comes before that language's other tables."""
+) -> dict[Direction, float]:
+    """Gives the induced links that their pairs alone did not beat.
+
+    Inducing adds to a language's words, so it comes before that language's other tables.
+    """
+    kept = dict(links.induced)
 
     def words(tag: str, most: float) -> float:
         return min(len(system.texts[tag].ids), most)
 
     def from_text(direction: Direction, closeness: float, progress: Progress) -> None:
         if not induce(system, direction, closeness, budget, rng, progress):
+            del kept[direction]
             _from_pairs(system, direction, SILENT)
 
     inducing: list[Step] = []
@@ -135,6 +139,7 @@ def _make_tables(
     side_by_side(lambda job: _run(*job), [(inducing, first), (beside, quiet)])
     _run(after, last)
     side_by_side(system.estimate_again, system.outdated())
+    return kept
 
 
 def _run(steps: Sequence[Step], progress: Progress) -> None:

@@ -76,7 +76,8 @@ def plan_links(system: System, rng: np.random.Generator, progress: Progress) -> 
     costs = {each: cost for each, cost in costs.items() if len(routes[each]) == 2}
 
     converted = {Link((each.other, each.language)) for each in conversions} - needed
-    learnt = [each for each in combinations(names, 2) if Link(each) in set(map(Link, costs)) - converted]
+    unconverted = set(map(Link, costs)) - converted
+    learnt = [each for each in combinations(names, 2) if Link(each) in unconverted]
     parallel = [each for each in learnt if Link(each) in ample | (tunable - needed - joining)]
     closeness = {(each.neighbour, each.language): each.closeness for each in neighbours}
     induced = {each: closeness.get(each, 0.0) for each in learnt if each not in parallel}

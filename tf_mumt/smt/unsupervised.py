@@ -62,13 +62,14 @@ def induce(
 
     rounds = start_from([], first)
     passes = _passes_worth_making(system, direction, budget, rng, trying)
+    beaten = not passes and is_beaten()  # no sooner, since mined lines can turn the trial
     for number, part in enumerate(further.split(*[1] * passes), 1):
         mining, learning = part.split(2, 3)
         mining = mining.doing(f"mining {names} for translations, pass {number} of {passes}")
         rounds = start_from([_mine(system, direction, budget.back_translated_words, rng, mining)], learning)
-        if is_beaten():  # no sooner, since mined lines can turn the trial
+        if beaten := is_beaten():
             break
-    if is_beaten():
+    if beaten:
         system.languages[direction[1]] = language
         for made, each in product((system.synthetic, system.mined, system.partners), both):
             made.pop(each, None)
