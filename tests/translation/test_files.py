@@ -147,6 +147,12 @@ def test_a_folders_files_for_programs_are_copied_and_what_is_left_out_is_named(m
     assert tree(tmp_path / "de") == translated | dict.fromkeys(copied, "dog >= 2\n")
 
 
+def test_a_hidden_file_is_copied_whatever_its_name_and_lines(mumt, tmp_path):
+    (tmp_path / ".requirements.txt").write_text("a dog\n")
+    assert mumt(".", "-o", "de")[0] == 0
+    assert tree(tmp_path / "de") == {"page.MD": SHOUTED, ".requirements.txt": "a dog\n"}
+
+
 def test_of_a_folders_files_by_language_only_the_sources_are_translated(mumt, tmp_path):
     (tmp_path / "locales").mkdir()
     for name in ("locales/en.json", "locales/de.json", "book.de"):

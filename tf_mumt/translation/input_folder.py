@@ -93,10 +93,12 @@ def _is_text(file: Path, languages: Collection[str], to: str, as_lines: bool) ->
 
 def _is_for_programs(file: Path, relative: Path) -> bool:
     name = f"/{relative.as_posix().lower()}"
-    if _PACKAGE_LIST.search(name):
-        with file.open("rb") as opened:
-            return all(map(_PACKAGE_LINE.fullmatch, opened.read(2000).splitlines()))
-    return any(fnmatch(name, pattern) for pattern in FOR_PROGRAMS)
+    if any(fnmatch(name, pattern) for pattern in FOR_PROGRAMS):
+        return True
+    if not _PACKAGE_LIST.search(name):
+        return False
+    with file.open("rb") as opened:
+        return all(map(_PACKAGE_LINE.fullmatch, opened.read(2000).splitlines()))
 
 
 def _is_entered(folder: Path) -> bool:
