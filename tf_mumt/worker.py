@@ -64,11 +64,7 @@ def translate_file(progress: Progress, model: str, **options: Any) -> dict[str, 
     from tf_mumt.translation.file_job import FileJob
     from tf_mumt.translation.model_folder import find_model
 
-    paths = {
-        key: Path(options[key]) for key in ("path", "output", "corrections", "sheet") if options.get(key)
-    }
-    options.update(paths)
-    request, folder = FileRequest(**options), find_model(model)
+    request, folder = FileRequest.of(**options), find_model(model)
     notices, unplaced, done = list[str](), list[str](), 0
     job = FileJob(request, folder.languages, folder.files(), notices.append)
     drafter = _translator(model).for_request(request, notices.append, unplaced.append).drafter(job)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from tf_mumt.documents.finished import as_translations
 from tf_mumt.documents.inline import plain_text
@@ -33,6 +33,12 @@ class FileRequest(NamedTuple):
     terms: Terms | None = None
     corrections: Path | None = None  # a review sheet to read
     sheet: Path | None = None  # one to write
+
+    @classmethod
+    def of(cls, path: Path | str, output: Path | str, **options: Any) -> Self:
+        """Paths may be strings."""
+        options |= {key: Path(options[key]) for key in ("corrections", "sheet") if options.get(key)}
+        return cls(Path(path), Path(output), **options)
 
 
 class _Asked(NamedTuple):

@@ -115,10 +115,11 @@ class FileJob:
                 self._outputs.check(target)
         total = 0
         for member in folder.translated:
-            file = self._open(*self._ends(member))
+            source, target = self._ends(member)
+            file = self._open(source, target)
             total += file.total or 0
             self._opening += file.opening()[:OPENING_TEXTS]
-            self._sources += [self._ends(each)[0] for each in (member, *member.parents)]
+            self._sources += [source, *self._folders_of(source)]
         return total
 
     def _write_folder(self, folder: InputFolder, drafter: Drafter, translate: Translate) -> None:

@@ -153,8 +153,7 @@ class Translator:
         if format not in (None, "text"):
             raise MumtError(f'Unknown format {format!r}. Give "text", or leave it to the file\'s extension.')
         to, source = self._tags(to, options.pop("source", None))
-        options |= {key: Path(options[key]) for key in ("corrections", "sheet") if options.get(key)}
-        request = FileRequest(Path(path), Path(output), to, source, as_lines=format == "text", **options)
+        request = FileRequest.of(path, output, to=to, source=source, as_lines=format == "text", **options)
         notices: list[str] = []
         job = FileJob(request, self.languages, self._files(), notices.append)
         own = self.for_request(request, notices.append, lambda notice: notices.append(f"{path}: {notice}."))
