@@ -11,6 +11,11 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
+HINT = (
+    ' If the reason is "DLL load failed", install Microsoft\'s Visual C++ Redistributable.'
+    if sys.platform == "win32"
+    else ""
+)
 IN_USE = (
     "tf_mumt.cli.translate",
     "tf_mumt.cli.serve",
@@ -39,8 +44,10 @@ def main() -> None:
         "folder", nargs="?", type=Path, default=Path(".venv-lite"), help="default: %(default)s"
     )
     folder = parser.parse_args().folder
-    if sys.version_info < (3, 11):  # noqa: UP036 (any Python may run this script)
-        sys.exit(f"tf-mumt needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit(
+            f"tf-mumt needs Python 3.11 to 3.14, not {sys.version.split()[0]}. Run this with one of those."
+        )
     if (
         folder.exists()
         and not (folder / "pyvenv.cfg").exists()
@@ -51,7 +58,7 @@ def main() -> None:
         install(folder)
     except (OSError, subprocess.CalledProcessError) as error:
         cause = error if isinstance(error, OSError) else "a step failed, for the reason above"
-        sys.exit(f"Could not install into {folder}: {cause}. Mend that, and run this again.")
+        sys.exit(f"Could not install into {folder}: {cause}. Mend that, and run this again.{HINT}")
     script = folder.absolute() / PROGRAMS / "activate"
     activation = (
         subprocess.list2cmdline([script]) if sys.platform == "win32" else f". {shlex.quote(str(script))}"

@@ -1,5 +1,7 @@
 """Numbers for 64-bit keys, in order of first sight: a hash table that takes whole arrays."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -7,8 +9,14 @@ import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import MIXER
 
-compiled: Any = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 inlined: Any = numba.njit(inline="always")  # a call would count references to each array that it takes
+
+
+def compiled(function: Callable) -> Any:
+    dispatcher = numba.njit(function, nogil=True, fastmath=True, error_model="numpy")
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles anew
+        dispatcher.enable_caching()
+    return dispatcher
 
 
 @inlined

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tf_mumt.errors import MumtError
+
 WEIGHTS = "weights"  # the array that holds all graphs' weights
 
 Read = Callable[[str], np.ndarray]  # a stored array, by name
@@ -48,7 +50,15 @@ class Runtime:
 @cache
 def onnx_runtime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; its official builds report usage otherwise
-    import onnxruntime as ort
+    try:
+        import onnxruntime as ort
+    except ImportError as error:
+        if "DLL load failed" not in str(error):
+            raise
+        raise MumtError(
+            "ONNX Runtime cannot be loaded. On Windows it needs Microsoft's Visual C++ Redistributable: "
+            "install the latest, and try again."
+        ) from error
 
     ort.disable_telemetry_events()
     # One arena for all graphs. Without one, every step gets its memory from the system anew.
