@@ -156,9 +156,13 @@ def open_document(path: Path, to: str, *, earlier: Path | None = None) -> Docume
     return read_document(source, name, to)
 
 
-def html_document(html: str) -> Document:
-    """A page or a fragment in a string. What it writes is UTF-8, whatever the page declares."""
-    return read_document(Source("The HTML", html.encode(errors="replace"), "utf-8"), "html")
+def html_document(html: str, to: str = "") -> Document:
+    """A page or a fragment in a string. What it writes is UTF-8, whatever the page declares.
+
+    Only a whole page is declared to be in `to`: a program expects a fragment's tags back as it sent them.
+    """
+    source = Source("The HTML", html.encode(errors="replace"), "utf-8")
+    return read_document(source, "html", to if "<html" in html.lower() else "")
 
 
 def read_document(source: Source, format_name: str, to: str = "", *earlier: Source) -> Document:

@@ -97,7 +97,11 @@ def test_mangled_tags_lose_nothing(sample):
         fields = sorted(each.get(f"{{{W}}}fldCharType") for each in root.iter("{*}fldChar"))
         assert not root.findall(".//{*}sdt/{*}r")
         letters = sorted("".join(root.itertext()).replace(" ", ""))
-        return sorted(name for name in names if name not in ("r", "rPr", "t", "b", "i")), fields, letters
+        return (
+            sorted(name for name in names if name not in ("r", "rPr", "t", "b", "i", "bCs", "iCs", "lang")),
+            fields,
+            letters,
+        )
 
     expected = inventory(shout)
     for seed in range(5):
@@ -115,3 +119,43 @@ def test_a_chart_that_stays_untranslated_is_named(sample):
         archive.writestr("word/charts/chart1.xml", "<chartSpace/>")
     assert not document("docx", sample).notices
     assert "charts and diagrams is not translated" in document("docx", charted.getvalue()).notices[0]
+
+
+def word_file(body):
+    file = docx.Document()
+    file.element.body[:0] = list(parse_xml(f'<w:body xmlns:w="{W}">{body}</w:body>'))
+    file.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_the_direction_and_the_proofing_language_are_the_target_s():
+    def described(data):
+        file = docx.Document(io.BytesIO(data))
+        paragraph = file.paragraphs[0]._p
+        holders = [paragraph.pPr, *(each.rPr for each in paragraph.r_lst)]
+        languages = {*paragraph.xpath(".//w:lang/@*"), *file.styles.element.xpath("//w:lang/@*")}
+        return [" ".join(etree.QName(each).localname for each in holder) for holder in holders], languages
+
+    english = word_file(
+        f'<w:p><w:pPr><w:keepNext/><w:jc w:val="left"/></w:pPr>{run("A dog", "<w:b/>")}</w:p>'
+    )
+    persian = translated("docx", english, lambda _: "سگ New York است.", "fa")
+    assert described(persian) == (
+        ["keepNext bidi jc", "b bCs rtl lang", "b bCs lang", "b bCs rtl lang"],
+        {"fa"},
+    )
+    assert texts("docx", persian) == ["سگ New York است."]
+    french = translated("docx", persian, lambda _: "Un chien", "fr-ca")
+    assert described(french) == (["keepNext jc", "b bCs lang"], {"fr-CA"})
+
+
+def test_a_translated_content_control_is_not_filled_from_its_data_again():
+    def control(name, content):
+        binding = f'<w:sdtPr><w:dataBinding w:xpath="{name}"/></w:sdtPr>'
+        return f"<w:sdt>{binding}<w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+    inline = run("A ") + control("animal", run("dog")) + run(" of ") + control("year", run("1999"))
+    bound = word_file(control("title", f"<w:p>{run('A title')}</w:p>") + f"<w:p>{inline}</w:p>")
+    written = docx.Document(io.BytesIO(translated("docx", bound, shout))).element
+    assert written.xpath("//w:dataBinding/@w:xpath") == ["year"]
+    assert written.xpath("//w:sdt//w:t/text()") == ["A TITLE", "DOG", "1999"]

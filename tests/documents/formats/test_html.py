@@ -1,4 +1,5 @@
 import lxml.html
+import pytest
 
 from tests.documents.translators import SAMPLES, mirror, shout, texts, translated
 
@@ -17,6 +18,7 @@ def test_code_and_what_is_marked_are_not_translated():
         "Two dogs play.",
         "Type <x1/> <x2/> here",
         "A card",
+        "A dog",
     ]
 
 
@@ -29,7 +31,10 @@ def test_tags_move_with_their_words_as_they_were_written():
 
     def structure(page):
         elements = lxml.html.fromstring(page).iterdescendants("{*}*")
-        return sorted((each.getparent().tag, each.tag, each.items()) for each in elements)
+        return sorted(
+            (each.getparent().tag, each.tag, [item for item in each.items() if item[0] != "alt"])
+            for each in elements
+        )
 
     assert structure(written) == structure(PAGE)
 
@@ -48,3 +53,37 @@ def test_a_fragment_with_faults_keeps_them():
 
 def test_a_tag_that_never_ends_is_kept():
     assert translated("html", "a dog " + "<a " * 20_000, shout) == "A DOG " + "<a " * 20_000
+
+
+def test_attributes_that_a_reader_sees_are_translated():
+    page = """<img src=a alt=dog /><a title='a {{ b }}'>c</a><textarea placeholder="d &amp; e">f</textarea>"""
+    kept = '<img translate="no" alt="g"/><p translate="no"><img alt="h">'
+    assert translated("html", page + kept, lambda text: shout(text) + "'\"") == (
+        """<img src=a alt="DOG'&quot;" /><a title='A {{ b }}&#x27;&quot;'>C'"</a>"""
+        """<textarea placeholder="D &amp; E'&quot;">f</textarea>""" + kept
+    )
+
+
+@pytest.mark.parametrize(
+    "tag", ["<%= name %>", '<%= link("<b>", a > b) %>', "<% if a < b %>", "<?= $a->name ?>", "{{#if a}}"]
+)
+def test_a_template_tag_is_kept_byte_for_byte(tag):
+    page = f'<p><a href="{tag}">{tag} A dog</a> runs.</p>'
+    assert translated("html", page, shout) == page.replace("dog", "DOG").replace("runs", "RUNS")
+
+
+def test_a_page_gets_the_target_s_language_and_direction():
+    page = '<html lang={}><p dir="auto">A<p lang="{}">B <b dir="ltr">+1</b><pre{}>c</pre></html>'
+    persian = translated("html", page.format("en", "en-GB", ""), str.lower, "fa")
+    assert persian == page.format('"fa" dir="rtl"', "fa", ' dir="ltr"').replace("A", "a").replace("B", "b")
+    assert translated("html", persian, shout, "pt-br") == page.format(
+        '"pt-BR" dir="ltr"', "pt-BR", ' dir="ltr"'
+    )
+
+
+@pytest.mark.parametrize(
+    ("to", "draft", "right_to_left"),
+    [("he", "a", True), ("pa-arab", "a", True), ("qaa", "سگ", True), ("ha", "a", False), ("ja", "犬", False)],
+)
+def test_the_direction_is_that_of_the_script(to, draft, right_to_left):
+    assert ('dir="rtl"' in translated("html", "<p>A dog</p>", lambda _: draft, to)) == right_to_left

@@ -44,7 +44,7 @@ def test_a_wrapped_paragraph_is_one_text_and_is_wrapped_again():
 def test_the_page_renders_with_the_same_elements(translate):
     def elements(text):
         found = re.findall(r"<\w[^>]*>", rendered(text.replace("/_x_/", "/").replace("$a_b$", "")))
-        return sorted(found)
+        return sorted(re.sub(' alt=".*?"', "", each) for each in found)
 
     assert elements(translated("markdown", PAGE, translate)) == elements(PAGE)
 
@@ -73,3 +73,29 @@ def test_a_link_to_a_heading_still_finds_it():
     other = document("markdown", "# Own")
     other.linked.update(document("markdown", page).linked)
     assert other.write(["Eigen"]) == b'# <a id="own"></a>Eigen'
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        ":::tip A dog\nA cat runs.\n:::",
+        ":::tip[A dog]\nA cat runs.\n:::",
+        '!!! tip "A dog"\n    A cat runs.',
+        "> [!TIP] A dog\n> A cat runs.",
+        "## A dog { .wide }\n\nA cat runs.\n{: #cat }",
+        '<img alt="A cat runs."> A dog',
+        "<% if a * b * c %>A dog<% else %>A cat runs.<% end %>",
+    ],
+)
+def test_a_title_is_translated_apart_and_its_markup_kept(page):
+    assert texts("markdown", page) == ["A dog", "A cat runs."]
+    assert translated("markdown", page, shout) == page.replace("dog", "DOG").replace("cat runs", "CAT RUNS")
+
+
+def test_attributes_move_with_their_link():
+    assert translated("markdown", "A [dog](a){ .wide } runs", mirror) == "runs [dog](a){ .wide } A"
+
+
+def test_an_admonition_s_text_is_wrapped_within_it():
+    written = translated("markdown", "!!! tip\n    A dog\n    runs.", lambda _: "Hund " * 13)
+    assert written == "!!! tip\n    " + "Hund " * 11 + "Hund\n    Hund"

@@ -4,16 +4,20 @@ import io
 import re
 import zipfile
 
+from tf_mumt.documents.formats.docx_language import set_direction, set_runs, set_styles
 from tf_mumt.documents.formats.docx_paragraphs import Paragraph
+from tf_mumt.documents.language import Target
 from tf_mumt.documents.limits import count_marks
 from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import LARGEST_ARCHIVE, LARGEST_TEXT, Source
 from tf_mumt.documents.xml import XmlFile
 from tf_mumt.errors import ARCHIVE_ERRORS
+from tf_mumt.files.xml import Element
 
 MOST_PARTS = 10_000
 
 _TEXT_PART = re.compile(r".*\.wordprocessingml\.(document\.main|header|footer|footnotes|endnotes)\+xml")
+_STYLES = "word/styles.xml"
 _DRAWING_PART = re.compile(r"word/(?:charts/chart|diagrams/data)\w*\.xml")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
@@ -24,29 +28,50 @@ def read(source: Source, to: str) -> Document:
     count_marks(b"".join(parts[name][1] for name in names))
     files = {name: XmlFile(Source(f"{source.name} ({name})", parts[name][1])) for name in names}
     paragraphs = [
-        (name, Paragraph(element))
-        for name, file in files.items()
+        Paragraph(element)
+        for file in files.values()
         for element in file.root.iter(file.root.tag.partition("}")[0] + "}p")
     ]
-    passages = [Passage(paragraph.read(), number) for number, (_, paragraph) in enumerate(paragraphs, 1)]
+    passages = [Passage(paragraph.read(), number) for number, paragraph in enumerate(paragraphs, 1)]
+
+    bindings = [each for file in files.values() for each in file.root.iterfind(".//{*}sdtPr/{*}dataBinding")]
+    styles = {
+        name: XmlFile(Source(f"{source.name} ({name})", parts[name][1])) for name in {_STYLES} & set(parts)
+    }
 
     def write(restored: Restored) -> bytes:
-        changed = set()
-        for (name, paragraph), passage in zip(paragraphs, passages, strict=True):
+        if not restored:
+            return source.data
+        target = Target.of(to, restored)
+        shown = list(map(_shown, bindings))
+        for paragraph, passage in zip(paragraphs, passages, strict=True):
             if passage.changed(restored):
                 paragraph.write(passage.fill(restored))
-                changed.add(name)
+                set_runs(paragraph.element, target)
+        for binding, text in zip(bindings, shown, strict=True):
+            if _shown(binding) != text:  # Word would fill the control from its data again
+                binding.getparent().remove(binding)
+        for file in files.values():
+            set_direction(file.root, target)
+        for file in styles.values():
+            set_styles(file.root, target)
+        written = files | styles
         with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
             for name, (entry, data) in parts.items():
                 copied = zipfile.ZipInfo(name, entry.date_time)
                 archive.writestr(
-                    copied, files[name].write() if name in changed else data, entry.compress_type
+                    copied, written[name].write() if name in written else data, entry.compress_type
                 )
         return output.getvalue()
 
     drawings = sum(1 for name in parts if _DRAWING_PART.fullmatch(name))
     notice = f"the text of charts and diagrams is not translated, and it has {drawings:,}. Edit them in Word"
     return Document(passages, write, [notice] * bool(drawings))
+
+
+def _shown(binding: Element) -> str:
+    """The text of its content control."""
+    return "".join(binding.getparent().getparent().itertext("{*}t", with_tail=False))
 
 
 def _unpack(source: Source) -> dict[str, tuple[zipfile.ZipInfo, bytes]]:

@@ -18,7 +18,15 @@ from tf_mumt.files.xml import XML, Element, name_of
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
 _PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr")
 _RECOMPUTED = ("proofErr", "lastRenderedPageBreak")  # by Word, when it opens the file
-_UNSEEN = ("lang", "noProof", "spacing", "kern", "webHidden")  # properties that make no other look
+_UNSEEN = (
+    "lang",
+    "noProof",
+    "spacing",
+    "kern",
+    "webHidden",
+    "rtl",
+    "cs",
+)  # properties that make no other look
 _CHARACTERS = {"noBreakHyphen": "\u2011", "softHyphen": ""}
 _ROLES = {
     **dict.fromkeys(("tab", "ptab", "fldChar", "instrText"), Role.BOUNDARY),
@@ -52,16 +60,16 @@ class _Link(NamedTuple):
 
 class Paragraph:
     def __init__(self, element: Element) -> None:
-        self._element = element
+        self.element = element
         self._w = element.tag.removesuffix("p")
         self._look: _Look | None = None
 
     def read(self) -> Content:
-        content, self._look = self._content(self._pieces(self._element))
+        content, self._look = self._content(self._pieces(self.element))
         return content
 
     def write(self, content: Content) -> None:
-        self._refill(self._element, content, self._look)
+        self._refill(self.element, content, self._look)
 
     def _pieces(self, parent: Element) -> list[_Piece]:
         pieces = []
@@ -168,7 +176,7 @@ class Paragraph:
         """What is not text is moved, not copied: it may hold a text box, whose paragraphs are written too."""
         for is_text, nodes in itertools.groupby(content, lambda node: isinstance(node, str)):
             if is_text:
-                text = self._element.makeelement(self._w + "t", {XML + "space": "preserve"})
+                text = self.element.makeelement(self._w + "t", {XML + "space": "preserve"})
                 text.text = "".join(map(str, nodes))
                 yield self._run(look and look.run, text)
                 continue
@@ -192,7 +200,7 @@ class Paragraph:
         return piece.element if piece.run is None else self._run(piece.run, piece.element)
 
     def _run(self, like: Element | None, child: Element) -> Element:
-        run = self._element.makeelement(self._w + "r")
+        run = self.element.makeelement(self._w + "r")
         if like is not None:
             run.extend(map(copy.deepcopy, like.findall(self._w + "rPr")))
         run.append(child)

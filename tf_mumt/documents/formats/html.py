@@ -2,14 +2,16 @@
 
 import html
 import itertools
-import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from tf_mumt.documents.formats.html_attributes import StartTag, with_attributes
+from tf_mumt.documents.formats.html_templates import masked, with_templates
 from tf_mumt.documents.inline import Builder, Code, Role, Spelling, spell
+from tf_mumt.documents.language import Target
 from tf_mumt.documents.limits import TooDeep, count_segment
-from tf_mumt.documents.segments import Document, Passage
+from tf_mumt.documents.segments import Document, Passage, Restored
 from tf_mumt.documents.source import DEEPEST, Source
 
 DEEPEST_HTML = 5 * DEEPEST  # pages leave elements open, and browsers allow about this many
@@ -40,17 +42,21 @@ _ENCODINGS = {
     **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii", "ascii"), "cp1252"),
     **{"gb2312": "gbk", "shift_jis": "cp932", "windows-874": "cp874", "utf-16": "utf-8", "utf8mb4": "utf-8"},
 }
-_TEMPLATE = re.compile(r"(\{\{[^{}]*\}\}|\{%[^{}]*%\})")
 
 
 def read(source: Source, to: str) -> Document:
     declared = source.declaration(_DECLARATION)
     file = source.decode(declared and _ENCODINGS.get(declared.lower(), declared))
-    HtmlReader(source).read(file.text, builder := Builder())
+    reader = HtmlReader(source)
+    reader.read(file.text, builder := Builder())
     passage = Passage(builder.finish(), spelling=spelling_of(file.text))
-    return Document(
-        [passage], lambda restored: file.encode(spell(passage.fill(restored)), "xmlcharrefreplace")
-    )
+
+    def write(restored: Restored) -> bytes:
+        target = Target.of(to, restored) if to and restored else None
+        content = with_attributes(passage.fill(restored), restored, target)
+        return file.encode(spell(content), "xmlcharrefreplace")
+
+    return Document([passage, *reader.attributes], write)
 
 
 def spelling_of(page: str) -> Spelling:
@@ -81,7 +87,8 @@ class _Tokenizer(HTMLParser):
         self.tokens.append(_Token("empty" if tag in _VOID else "start", tag, wish, *self.getpos()))
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.tokens.append(_Token("empty", tag, "", *self.getpos()))
+        self.handle_starttag(tag, attrs)
+        self.tokens[-1] = self.tokens[-1]._replace(kind="empty")
 
     def handle_endtag(self, tag: str) -> None:
         self.tokens.append(_Token("end", tag, "", *self.getpos()))
@@ -110,7 +117,8 @@ class HtmlReader:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._open: list[tuple[str, bool]] = []  # each element, and whether its text is translated
+        self.attributes: list[Passage] = []  # the texts within the tags
+        self._open: list[tuple[str, bool, str]] = []  # each element, whether its text is translated, its tag
         self._kept: Code | None = None  # gathers an inline element that is not
 
     @property
@@ -123,7 +131,8 @@ class HtmlReader:
             if token.kind in ("start", "empty") and token.name not in _INLINE and token.name != "br":
                 self._close_implied(token.name)
             before = self.translating
-            self._follow(token)
+            markup = self._noted(token, markup, line)
+            self._follow(token, markup)
             if before and self.translating:
                 _add(token, markup, line, builder)
             elif before and token.kind == "start" and token.name in _INLINE:
@@ -150,10 +159,26 @@ class HtmlReader:
         while self._open and self._open[-1][0] in _INLINE:
             self._open.pop()
 
+    def _noted(self, token: _Token, markup: str, line: int) -> str:
+        """A start tag with what a translation may change in it. Its element's words tell its language."""
+        if token.kind == "text" and self.translating and any(map(str.isalpha, html.unescape(masked(markup)))):
+            for _, _, tag in self._open:
+                if isinstance(tag, StartTag):
+                    tag.has_words = True
+        if token.kind not in ("start", "empty"):
+            return markup
+        is_root = not self._open and token.name not in _INLINE
+        if not (is_root or "=" in markup or token.name in _KEPT):
+            return markup
+        translate = token.translate == "yes" or self.translating and token.translate != "no"
+        tag = StartTag(markup).read(token.name, line, translate, is_root)
+        self.attributes += tag.passages.values()
+        return tag
+
     def _tokens(self, text: str) -> Iterator[tuple[_Token, str]]:
         tokenizer = _Tokenizer()
         try:
-            tokenizer.feed(text)
+            tokenizer.feed(masked(text))
             tokenizer.close()
         except AssertionError:  # how the parser refuses an unknown <![...
             self._source.refuse(
@@ -178,12 +203,12 @@ class HtmlReader:
             elif other not in _INLINE or other in ("svg", "math"):
                 return
 
-    def _follow(self, token: _Token) -> None:
+    def _follow(self, token: _Token, markup: str) -> None:
         if token.kind == "start":
             if len(self._open) == DEEPEST_HTML:
                 raise TooDeep(DEEPEST_HTML)
             kept = token.translate == "no" or token.name in _KEPT or not self.translating
-            self._open.append((token.name, token.translate == "yes" or not kept))
+            self._open.append((token.name, token.translate == "yes" or not kept, markup))
         elif token.kind == "end":
             found = (at for at in reversed(range(len(self._open))) if self._open[at][0] == token.name)
             del self._open[next(found, len(self._open)) :]
@@ -191,13 +216,10 @@ class HtmlReader:
 
 def _add(token: _Token, markup: str, line: int, builder: Builder) -> None:
     if token.kind == "text":
-        for index, piece in enumerate(_TEMPLATE.split(markup)):
-            role = Role.WORD if piece.startswith("{{") else Role.BOUNDARY
-            builder.add(Code(piece, role, plain=piece) if index % 2 else piece)
+        for node in with_templates(markup):
+            builder.add(node)
     elif token.kind == "other" or token.name == "wbr":
-        builder.add(
-            Code(markup, Role.WORD if markup.startswith(("<?=", "<?php")) else Role.MARK, ordered=True)
-        )
+        builder.add(Code(markup, Role.MARK, ordered=True))
     elif token.name == "br":
         builder.add(Code(markup, Role.BREAK, line=line))
     elif token.name not in _INLINE:

@@ -11,6 +11,7 @@ import regex
 from markdown_it.token import Token
 
 from tf_mumt.documents.formats.html import HtmlReader, spelling_of
+from tf_mumt.documents.formats.html_attributes import with_attributes
 from tf_mumt.documents.formats.markdown_inline import SPACE, InlineReader, markdown_parser, spelling
 from tf_mumt.documents.inline import Builder, plain_text, spell
 from tf_mumt.documents.limits import TooDeep, count_segment
@@ -23,6 +24,11 @@ _FRONT_MATTER = re.compile(
     r"\A(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.M
 )
 _FRAGMENT = re.compile(r"""(?:\]\(|\]:[ \t]*|href=["']?)(?!<?\w+://)[^\s#()"'\]]{0,300}#([^\s()"'>]+)""")
+# The line that opens or closes an admonition, with its title: :::tip A, :::tip[A], !!! tip "A", [!TIP] A.
+_ADMONITION = regex.compile(
+    r'(?:!!!|\?\?\?\+?) *\w[\w -]*(?:"(?P<title>.*)")?|\[![A-Za-z]+\][-+]? *(?P<title>.*)'
+    r"|:::+ *(?:[\w-]*\[(?P<title>.*)\](?:\{.*\})?|(?:\{[^{}]*\}|[\w-]*) *(?P<title>.*?)[ :]*)"
+)
 # At the start of a line, these would open another block.
 _OPENS_BLOCK = re.compile(r"(?:#+|[-+*]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:")
 
@@ -56,7 +62,7 @@ def read(source: Source, to: str) -> Document:
     blocks = list(_blocks(tokens, file.text))
     tokens.clear()
     inline = InlineReader(parser, environment, html)
-    passages, anchors, repeats = [], {}, Counter[str]()
+    passages, attributes, anchors, repeats = [], [], {}, Counter[str]()
     for block in blocks:
         builder = Builder()
         if block.kind == "html_block":
@@ -66,7 +72,9 @@ def read(source: Source, to: str) -> Document:
             inline.read(block.text, builder)
             passages.append(Passage(builder.finish(), block.line, spelling(block.text)))
         html.end_block()
-        if block.kind == "heading_open" and "{#" not in block.text:
+        attributes.append(html.attributes)
+        html.attributes = []
+        if block.kind == "heading_open" and not re.search(r"\{:?(?:[^{}]* )?#", block.text):
             name = _anchor(plain_text(builder.finish(), spelling(block.text)))
             anchors[block] = f"{name}-{repeats[name]}" if repeats[name] else name
             repeats[name] += 1
@@ -74,9 +82,9 @@ def read(source: Source, to: str) -> Document:
 
     def write(restored: Restored) -> bytes:
         pieces, done = [], 0
-        for block, passage in zip(blocks, passages, strict=True):
-            if passage.changed(restored):
-                content = passage.fill(restored)
+        for block, passage, own in zip(blocks, passages, attributes, strict=True):
+            if any(each.changed(restored) for each in (passage, *own)):
+                content = with_attributes(passage.fill(restored), restored)
                 text = (
                     spell(content) if block.kind == "html_block" else _laid_out(inline.spell(content), block)
                 )
@@ -86,7 +94,7 @@ def read(source: Source, to: str) -> Document:
                 done = block.end
         return file.encode("".join(pieces) + file.text[done:])
 
-    return Document(passages, write, linked=linked)
+    return Document([*passages, *itertools.chain(*attributes)], write, linked=linked)
 
 
 def _anchor(heading: str) -> str:
@@ -105,23 +113,37 @@ def _blocks(tokens: list[Token], text: str) -> Iterator[_Block]:
         if token.type not in ("inline", "html_block") or not token.map or not token.content.strip():
             continue
         kind = before.type if before and token.type == "inline" else token.type
-        content = token.content.rstrip()
-        own = content.split("\n")
-        first, last = token.map[0], token.map[0] + len(own) - 1
-        if kind in ("th_open", "td_open"):
-            start = text.find(
-                spelt := content.replace("|", "\\|"), max(done, offsets[first]), offsets[first + 1]
-            )
-            end = start + len(spelt)
-        else:
-            content = content.lstrip(" \t")
-            start = text.rfind(own[0].strip(), offsets[first], offsets[first + 1])
-            end = text.rfind(own[-1].strip(), offsets[last], offsets[last + 1]) + len(own[-1].strip())
-        second = next((index for index in range(1, len(own)) if own[index].strip()), None)
-        prefix = "" if second is None else _prefix(lines[first + second], own[second])
-        if start >= done:
-            yield _Block(kind, start, end, content, prefix, first + 1)
-            done = end
+        for part, content, first in _parts(kind, token.content.rstrip(), token.map[0]):
+            own = content.split("\n")
+            last = first + len(own) - 1
+            if kind in ("th_open", "td_open"):
+                spelt = content.replace("|", "\\|")
+                start = text.find(spelt, max(done, offsets[first]), offsets[first + 1])
+                end = start + len(spelt)
+            else:
+                content = content.lstrip(" \t")
+                start = text.rfind(own[0].strip(), offsets[first], offsets[first + 1])
+                end = text.rfind(own[-1].strip(), offsets[last], offsets[last + 1]) + len(own[-1].strip())
+            second = next((index for index in range(1, len(own)) if own[index].strip()), None)
+            prefix = "" if second is None else _prefix(lines[first + second], own[second])
+            if start >= done:
+                yield _Block(part, start, end, content, prefix, first + 1)
+                done = end
+
+
+def _parts(kind: str, content: str, first: int) -> Iterator[tuple[str, str, int]]:
+    """To CommonMark, an admonition's title and the text below it are one paragraph. Each with its kind and line."""
+    lines = content.split("\n")
+    marks = [kind == "paragraph_open" and _ADMONITION.fullmatch(line.strip()) for line in lines]
+    if not any(marks):
+        yield kind, content, first
+        return
+    for mark, group in itertools.groupby(range(len(lines)), marks.__getitem__):
+        indexes = list(group)
+        if not mark:
+            yield kind, "\n".join(lines[index].lstrip() for index in indexes).rstrip(), first + indexes[0]
+        elif mark["title"]:
+            yield "title", mark["title"], first + indexes[0]
 
 
 def _prefix(line: str, own: str) -> str:

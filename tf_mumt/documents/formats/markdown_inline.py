@@ -15,6 +15,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from tf_mumt.documents.formats.html import HtmlReader
+from tf_mumt.documents.formats.html_templates import TEMPLATE, masked, template_code
 from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, spell
 from tf_mumt.documents.source import DEEPEST
 
@@ -23,13 +24,15 @@ SPACE = "\0"  # in a translation, a space at which a line may be broken
 Rule = Callable[[StateInline, bool], bool]
 _WHOLE_RULES = ("backticks", "autolink", "image", "html_inline", "math_inline", "footnote_ref")
 _AS_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "del"}
+# The attributes of a block, or of the link or emphasis before them: {#id}, { .wide }, {: width="9" }.
+_ATTRIBUTES = re.compile(r"\{(?::| *[#.][\w-]| *[\w-]+=)[^{}\n]*\}")
 # What common tools read in text that CommonMark leaves alone.
 _EXTENSIONS = re.compile(
     r"(?P<BREAK>(?:(?<! ) {2,}|(?<!\\)\\)\n[ \t]*)"
-    r"|(?P<BOUNDARY>\A\[[ xX]\]\s|\A\[![A-Za-z]+\][-+]?\s*|(?m:^(?::::+|!!!|\?\?\?\+?) *[\w{}-]*\s*|\n:::+$)"
-    r"|\{%[^{}]*%\}|\{\{[<%][^{}]*\}\}|\{[#:.][^{}\n]*\}\Z|\A\[TOC\]\Z|\A(?:import .* from ['\"]|export const )(?s:.*))"
+    rf"|(?P<template>{TEMPLATE})|(?P<BOUNDARY>\A\[[ xX]\]\s|{_ATTRIBUTES.pattern}"
+    r"|\A\[TOC\]\Z|\A(?:import .* from ['\"]|export const )(?s:.*))"
     r"|(?P<MARK>\[\^[^\s\[\]]+\])"
-    r"|(?P<WORD>\{\{[^{}]*\}\}|!?\[\[[^\[\]]+\]\]|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)"
+    r"|(?P<WORD>!?\[\[[^\[\]]+\]\]|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)"
     r"|\b(?:[a-z]{2,8}://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])"
 )
 _UNDERSCORE_IN_ADDRESS = regex.compile(r"(?=_+[^\W_])(?<=://[^\s()<>]{1,300})")
@@ -96,8 +99,12 @@ class InlineReader:
 
     def read(self, text: str, builder: Builder) -> None:
         done = 0
-        for token, start, end in self._marked(text):
+        for token, start, end in self._marked(masked(text)):
+            if start < done:  # within attributes
+                continue
             self._read_text(text, done, start, builder)
+            if token.nesting <= 0 and token.type != "html_inline" and (found := _ATTRIBUTES.match(text, end)):
+                end = found.end()
             markup, done = text[start:end], end
             if token.type == "html_inline":
                 self._html.read(markup, builder)
@@ -105,12 +112,13 @@ class InlineReader:
                 self._html.keep(markup, builder)
             elif token.meta.get("whole"):
                 is_mark = token.type in ("image", "footnote_ref")
-                shown = token.content if token.type == "code_inline" else markup.strip("<>")
+                shown = markup.strip("` ") if token.type == "code_inline" else markup.strip("<>")
                 builder.add(Code(markup, Role.MARK if is_mark else Role.WORD, plain=shown))
             elif token.nesting > 0:
                 builder.open((token.tag,), Code(markup, Role.LINK if token.tag == "a" else Role.PAIR))
             else:
-                builder.close((token.tag,), f"][{token.meta['name']}]" if "name" in token.meta else markup)
+                name = token.meta.get("name")
+                builder.close((token.tag,), f"][{name}]" + markup.lstrip("[]") if name else markup)
         self._read_text(text, done, len(text), builder)
 
     def spell(self, content: Content) -> str:
@@ -132,7 +140,10 @@ class InlineReader:
             return
         for found in _EXTENSIONS.finditer(text, start, end):
             builder.add(text[start : found.start()])
-            builder.add(Code(found[0], Role[found.lastgroup or ""], plain=found[0]))
+            kind, markup = found.lastgroup or "", found[0]
+            builder.add(
+                template_code(markup) if kind == "template" else Code(markup, Role[kind], plain=markup)
+            )
             start = found.end()
         builder.add(text[start:end])
 
@@ -140,7 +151,11 @@ class InlineReader:
 def _with_html(content: Content) -> Content:
     def converted(code: Code) -> Code:
         name = _AS_HTML.get(code.markup) if code.role is Role.PAIR else None
-        markup, closing = (f"<{name}>", f"</{name}>") if name else (code.markup, code.closing)
+        markup, closing = (
+            (f"<{name}>", f"</{name}>")
+            if name and code.closing == code.markup
+            else (code.markup, code.closing)
+        )
         return replace(code, markup=markup, content=_with_html(code.content), closing=closing)
 
     return [node if isinstance(node, str) else converted(node) for node in content]
