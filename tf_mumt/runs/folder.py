@@ -106,6 +106,11 @@ class RunFolder:
         return self.path / "engines.json"
 
     @property
+    def rankings(self) -> Path:
+        """Each target's sources, by their scores on the same held-out lines."""
+        return self.path / "rankings.json"
+
+    @property
     def translation_memory(self) -> Path:
         """Corrected sentences, if there are any."""
         return self.path / "translation_memory.json"
@@ -163,6 +168,11 @@ class RunFolder:
     @property
     def encoded(self) -> Path:
         return self.path / "encoded"
+
+    @property
+    def phrase_text(self) -> Path:
+        """What the phrases were learnt from. Without it, `mumt improve` can only adapt them."""
+        return self.encoded / "phrase_text.jsonl.gz"
 
     @property
     def checkpoints(self) -> Path:

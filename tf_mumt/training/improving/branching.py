@@ -91,6 +91,7 @@ class Plan(NamedTuple):
             old.held_out,
             old.lexicon,
             old.engines,
+            old.rankings,
         ]
         files += [old.phrases, old.uncorrected_phrases, old.shortlist, old.translation_memory]
         for file in [*files, *old.encoded.iterdir()]:

@@ -83,8 +83,13 @@ def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -
     return identifier.identify([lines])[0].language
 
 
-def sentence_pairs(corrections: Sequence[Correction]) -> dict[Direction, list[tuple[str, str]]]:
-    """Plain sentences, each pair once, under its languages in alphabetical order."""
+def sentence_pairs(
+    corrections: Sequence[Correction], whole: bool = False
+) -> dict[Direction, list[tuple[str, str]]]:
+    """Plain sentences, each pair once, under its languages in alphabetical order.
+
+    With `whole`, a text stays in one piece if it is short enough, as a corpus has it.
+    """
     found: dict[Direction, dict[tuple[str, str], None]] = defaultdict(dict)
     sides = (take_out([without_access_key(each[side]) for each in corrections])[0] for side in (2, 3))
     for (a, b, _, _), *texts in zip(corrections, *sides, strict=True):
@@ -94,7 +99,9 @@ def sentence_pairs(corrections: Sequence[Correction]) -> dict[Direction, list[tu
             [part for line in text.split("\n") for each in split_sentences(line) if (part := each.strip())]
             for text in texts
         )
-        for row in zip(x, y, strict=True) if len(x) == len(y) else [(" ".join(x), " ".join(y))]:
+        joined = " ".join(x), " ".join(y)
+        is_split = len(x) == len(y) and not (whole and max(map(len, joined)) <= LONGEST_SENTENCE)
+        for row in zip(x, y, strict=True) if is_split else [joined]:
             if all(0 < len(side) <= LONGEST_SENTENCE for side in row):
                 found[a, b][row] = None
     return {direction: list(rows) for direction, rows in found.items()}

@@ -13,6 +13,7 @@ from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.phrases import adapt_phrases
 from tf_mumt.training.improving.record import Record
+from tf_mumt.training.improving.relearning import relearn_phrases
 from tf_mumt.training.preparing.sizing import budget_minutes
 from tf_mumt.training.reporting.journal import Journal, clock
 from tf_mumt.translation.engines import has_checkpoint
@@ -40,7 +41,8 @@ def learn_corrections(run: RunFolder, asked: Config, journal: Journal, started: 
 
 
 def _learn(run: RunFolder, config: Config, journal: Journal, deadline: float) -> None:
-    pairs = sentence_pairs(TranslationMemory.read(run.translation_memory).corrections)
+    corrections = TranslationMemory.read(run.translation_memory).corrections
+    pairs = sentence_pairs(corrections, whole=True)
     journal.inform(
         f"The corrected sentences come back from now on. There are {sum(map(len, pairs.values())):,} pairs to learn."
     )
@@ -50,7 +52,9 @@ def _learn(run: RunFolder, config: Config, journal: Journal, deadline: float) ->
             "train a new run with them under data.parallel."
         )
     elif pairs:
-        adapt_phrases(run, config, open_prepared(run), pairs, journal, deadline)
+        data = open_prepared(run)
+        if not relearn_phrases(run, config, data.vocabulary, pairs, journal):
+            adapt_phrases(run, config, data, sentence_pairs(corrections), journal, deadline)
         if unmoved := ["→".join(each) for each in read_engines(run).network if tuple(sorted(each)) in pairs]:
             journal.warn(
                 f"The network translates {', '.join(sorted(unmoved))}, and stays as it was. There, only "

@@ -48,7 +48,7 @@ class HeldOut:
                     continue
                 # A table of many languages gives up the same rows for each pair of them.
                 gone = [(x, y) for x, y in rows if x in excluded[direction[0]] or y in excluded[direction[1]]]
-                pairs[direction] = gone[:count] if 2 * len(gone) >= count else _unrepeated(rows, count, rng)
+                pairs[direction] = gone[:count] if 2 * len(gone) >= count else unrepeated(rows, count, rng)
                 for tag, side in zip(direction, zip(*pairs[direction], strict=True), strict=True):
                     if fresh := [line for line in side if not seen(tag, line)]:
                         lines[tag] = fresh[:MOST_LINES]
@@ -109,7 +109,7 @@ def _spread(lines: Sequence[str], count: int) -> list[str]:
     return [lines[index * len(lines) // count] for index in range(count)]
 
 
-def _unrepeated(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
+def unrepeated(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
     """Of twice as many at random, those that share least with the others.
 
     Corpora are full of near repeats, and weights that are tuned on them trust long, rare phrases too much.

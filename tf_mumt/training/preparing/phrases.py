@@ -10,9 +10,11 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.evaluation.engines import EngineComparison, save_trials
+from tf_mumt.evaluation.sources import rank_sources
 from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.rankings import write_rankings
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tokenizer import alphabet, to_codes, tokenize
@@ -125,6 +127,7 @@ def learn_phrases(
         )
     scoring.doing("scoring the phrase-based translator")
     save_lexicon(run.lexicon, learnt.lexicon)
+    write_rankings(run, rank_sources(corpora, learnt.unfamiliar))
     save_trials(
         run,
         held_out.pairs,

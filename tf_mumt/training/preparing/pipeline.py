@@ -28,6 +28,7 @@ from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut, Seen
 from tf_mumt.training.preparing.known_words import known_words
+from tf_mumt.training.preparing.phrase_text import save_phrase_text
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.shortlist import learn_shortlist
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
@@ -75,6 +76,7 @@ def prepare(
             learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
         else:  # the stored tables lack the pairs that were mined and converted on the way
             learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
+        save_phrase_text(run, corpora, phrase_budget(config))
 
     encoder = Encoder(run, config, vocabulary, journal)
     if trained_mask is not None:

@@ -114,7 +114,7 @@ def _without_seen_validation(inspection: Inspection, seen: Seen, journal: Journa
 def _prepare_afresh(
     run: RunFolder, config: Config, inspection: Inspection, seen: Seen, journal: Journal
 ) -> None:
-    for outdated in (run.phrases, run.engines, run.held_out, run.lexicon):
+    for outdated in (run.phrases, run.engines, run.held_out, run.lexicon, run.rankings):
         outdated.unlink(missing_ok=True)
     parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
     if config.train.start_from and RunFolder(config.train.start_from).phrases.exists():
