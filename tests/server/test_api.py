@@ -39,6 +39,28 @@ def test_weblate_can_save_its_settings_and_send_lists(client):
     assert client.translate(["a", "", "b"], api_key="") == (200, {"translatedText": ["A", "", "B"]})
 
 
+def test_a_client_learns_without_the_key_what_the_server_takes(serve, client):
+    locked = serve(Shouter(), "sesame")
+    assert locked.send("/health") == (200, {"status": "ok"})
+    settings = locked.send("/frontend/settings")[1]
+    assert settings["keyRequired"] and not client.send("/frontend/settings")[1]["keyRequired"]
+    assert {".txt", ".docx"} <= set(settings["supportedFilesFormat"])
+    source, target = (settings["language"][side]["code"] for side in ("source", "target"))
+    assert client.translate("\U00020000" * settings["charLimit"], source, target)[0] == 200
+
+
+def test_the_description_has_every_route_with_its_fields(client):
+    paths = client.send("/spec")[1]["paths"]
+    assert list(paths) == [route.path for route in client.server.config.app.routes]
+    form = paths["/translate_file"]["post"]["requestBody"]["content"]["multipart/form-data"]["schema"]
+    assert set(form["required"]) == {"file", "source", "target"} and "api_key" in form["properties"]
+
+
+def test_a_language_may_be_named_more_or_less_narrowly(client):
+    assert client.translate("a", "en-GB", "pt") == (200, {"translatedText": "A"})
+    assert client.translate("a", "en", "pt-PT")[0] == 400
+
+
 def test_every_encoding_of_a_request_gives_the_same_answer(client):
     asked, answer = {"q": "um cão", "source": "PT_br", "target": "en"}, (200, {"translatedText": "UM CÃO"})
     assert client.post("/translate", **asked, format=None, alternatives=None) == answer

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -15,24 +16,29 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from tf_mumt.errors import ModelError
-from tf_mumt.server.fields import Fields, read_fields
-from tf_mumt.server.service import Service, overloaded
+from tf_mumt.server.answers import Health, TranslatedFile
+from tf_mumt.server.fields import UPLOAD_BYTES, Fields, overloaded, read_fields
+from tf_mumt.server.service import Service
+from tf_mumt.server.spec import openapi
+from tf_mumt.translation.limits import REQUEST_BYTES
 
-OPEN_REQUESTS = 128  # each may hold a whole body in memory
+OPEN_REQUESTS, OPEN_UPLOADS = 128, 16  # each may hold a whole body in memory
+
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def make_app(service: Service, key: str | None = None) -> Starlette:
-    places = asyncio.Semaphore(OPEN_REQUESTS)
-
-    def guarded(answer: Callable[[Fields], Coroutine]) -> Callable[[Request], Awaitable[Response]]:
+    def guarded(
+        answer: Callable[[Request, Fields], Coroutine], places: asyncio.Semaphore, most_bytes: int
+    ) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             if places.locked():
                 raise overloaded()
             async with places:
                 try:
-                    fields = await read_fields(request)
+                    fields = await read_fields(request, most_bytes)
                     _check_key(fields.get("api_key"), key)
-                    return JSONResponse(await _while_connected(request, answer(fields)))
+                    return JSONResponse(await _while_connected(request, answer(request, fields)))
                 except ClientDisconnect:
                     return Response(status_code=400)  # which nobody receives
                 except asyncio.CancelledError:  # by uvicorn, once its time for closing is up
@@ -45,21 +51,45 @@ def make_app(service: Service, key: str | None = None) -> Starlette:
 
         return endpoint
 
-    async def languages(request: Request) -> Response:
-        return JSONResponse(service.languages)
+    async def translate_file(request: Request, fields: Fields) -> TranslatedFile:
+        name, notices = await service.translate_file(fields)
+        return {"translatedFileUrl": str(request.url_for("download", name=quote(name))), "notices": notices}
+
+    async def download(request: Request) -> Response:
+        name = request.path_params["name"]
+        headers = {
+            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name.partition('.')[2])}",
+            "Cache-Control": "no-store",
+        }
+        return Response(service.files.download(name), 200, headers, "application/octet-stream")
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         batches = asyncio.create_task(service.batcher.run())
         yield
         batches.cancel()
+        await service.files.close()
 
+    texts = asyncio.Semaphore(OPEN_REQUESTS), REQUEST_BYTES
+    uploads = asyncio.Semaphore(OPEN_UPLOADS), UPLOAD_BYTES
     routes = [
-        Route("/languages", languages, methods=["GET", "POST"]),
-        Route("/translate", guarded(service.translate), methods=["POST"]),
-        Route("/detect", guarded(service.detect), methods=["POST"]),
+        Route("/health", _always(Health(status="ok"))),
+        Route("/languages", _always(service.languages), methods=["GET", "POST"]),
+        Route("/frontend/settings", _always(service.settings(key is not None))),
+        Route("/spec", _always(openapi())),
+        Route("/translate", guarded(lambda _, fields: service.translate(fields), *texts), methods=["POST"]),
+        Route("/detect", guarded(lambda _, fields: service.detect(fields), *texts), methods=["POST"]),
+        Route("/translate_file", guarded(translate_file, *uploads), methods=["POST"]),
+        Route("/download_file/{name}", download),
     ]
     return Starlette(routes=routes, exception_handlers={HTTPException: _as_json}, lifespan=lifespan)
+
+
+def _always(answer: object) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return JSONResponse(answer)
+
+    return endpoint
 
 
 def _check_key(given: object, key: str | None) -> None:
@@ -84,8 +114,8 @@ async def _while_connected(request: Request, answering: Coroutine) -> Any:
 
 async def _as_json(request: Request, error: Any) -> Response:
     message = error.detail
-    if error.status_code in (404, 405):
-        message += ". This server answers GET /languages, POST /translate and POST /detect."
+    if message in ("Not Found", "Method Not Allowed"):  # the router's own
+        message += ". GET /spec lists what this server answers."
     return JSONResponse({"error": message}, error.status_code, error.headers)
 
 

@@ -51,7 +51,7 @@ class _Lane:
 
     async def answer(self, work: Work[Answer], texts: Sequence[str]) -> list[Answer]:
         answers: list[Answer] = []
-        for some in _in_parts(texts):
+        for some in in_parts(texts):
             part = _Part(work, some, asyncio.get_running_loop().create_future())
             self._waiting.append(part)
             self._arrival.set()
@@ -92,7 +92,7 @@ class _Lane:
         return batch
 
 
-def _in_parts(texts: Sequence[str]) -> Iterator[list[str]]:
+def in_parts(texts: Sequence[str]) -> Iterator[list[str]]:
     part: list[str] = []
     characters = 0
     for text in texts:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Any
+from typing import cast
 
 from langcodes import Language, LanguageTagError
 from starlette.exceptions import HTTPException
@@ -14,16 +14,27 @@ from tf_mumt.documents.opening import html_document
 from tf_mumt.errors import DocumentError, ModelError, MumtError
 from tf_mumt.languages import canonical
 from tf_mumt.results import Identification
+from tf_mumt.server.answers import Detection, Listed, Named, Settings, Translated
 from tf_mumt.server.batching import Batcher
-from tf_mumt.server.fields import Fields, Texts, Translation, refuse_long, refuse_many
+from tf_mumt.server.fields import (
+    Directed,
+    Fields,
+    FileTranslation,
+    Texts,
+    Translation,
+    overloaded,
+    refuse_long,
+    refuse_many,
+)
+from tf_mumt.server.files import SUFFIXES, Files
 from tf_mumt.text.language_names import find_language
-from tf_mumt.translation.limits import REQUEST_BYTES
+from tf_mumt.translation.limits import REQUEST_BYTES, TEXT_BYTES
 from tf_mumt.translation.translator import Translator
 
 BACKLOG_CHARACTERS = 2 * REQUEST_BYTES
 UNDETERMINED = "und"  # ISO 639's code
 # Weblate saves a service's settings only if this is answered, whatever languages the service lists.
-WEBLATE_PROBE = Translation(q=["test"], source="en", target="de")
+WEBLATE_PROBE = ["test"], "en", "de"
 
 
 @dataclass(frozen=True)
@@ -54,25 +65,37 @@ class Service:
     """Making one loads the engines, so that a model's faults show before the first request."""
 
     def __init__(self, translator: Translator, engine: str) -> None:
-        self.batcher = Batcher()
+        self.batcher, self.files = Batcher(), Files(translator, engine)
         self._checking = translator
         self._translator = translator.checked_for([], translator.languages[0], None)  # a batch joins requests
         self._engine = engine
         self._backlog = 0
         self._codes = {tag: _code(tag) for tag in translator.languages}
         self.languages = [
-            {"code": code, "name": _name(code), "targets": sorted(self._codes.values())}
+            Listed(code=code, name=_name(code), targets=sorted(self._codes.values()))
             for code in self._codes.values()
         ]
         _warm_up(translator, engine)
         self._identifies = _can_identify(translator)
 
-    async def translate(self, fields: Fields) -> dict[str, Any]:
+    def settings(self, has_key: bool) -> Settings:
+        named = [Named(code=each["code"], name=each["name"]) for each in self.languages]
+        return {
+            "charLimit": TEXT_BYTES // 4,  # so many fit in any script
+            "frontendTimeout": 500,  # milliseconds that a page should wait after a keystroke
+            "apiKeys": has_key,
+            "keyRequired": has_key,
+            "suggestions": False,
+            "filesTranslation": True,
+            "supportedFilesFormat": list(SUFFIXES),
+            "language": {"source": named[0], "target": named[-1]},
+        }
+
+    async def translate(self, fields: Fields) -> Translated:
         asked = Translation.of(fields)
-        if asked == WEBLATE_PROBE and not {asked.source, asked.target} <= self._codes.keys():
+        if (asked.q, asked.source, asked.target) == WEBLATE_PROBE and not {"en", "de"} <= self._codes.keys():
             return {"translatedText": asked.q}
-        source = None if canonical(asked.source) == "auto" else self._tag(asked.source)
-        target, texts = self._tag(asked.target), asked.texts
+        (source, target), texts = self._direction(asked), asked.texts
         with self._admitted(texts):
             try:
                 await asyncio.to_thread(self._checking.checked_for, texts, target, source)
@@ -88,9 +111,14 @@ class Service:
                 answer["alternatives"] = [row[1:] for row in found]
             if source is None:
                 answer["detectedLanguage"] = await self._identify(texts, target)
-        return answer if isinstance(asked.q, list) else {name: each[0] for name, each in answer.items()}
+        is_list = isinstance(asked.q, list)
+        return cast(Translated, {name: each if is_list else each[0] for name, each in answer.items()})
 
-    async def detect(self, fields: Fields) -> list[dict[str, Any]]:
+    async def translate_file(self, fields: Fields) -> tuple[str, list[str]]:
+        asked = FileTranslation.of(fields)
+        return await self.files.translate(asked.file, *self._direction(asked))
+
+    async def detect(self, fields: Fields) -> list[Detection]:
         """As in LibreTranslate, the texts of a list are taken to be in one language."""
         texts = ["\n".join(Texts.of(fields).texts)]
         if not self._identifies:
@@ -118,7 +146,7 @@ class Service:
         plain = ["\n".join(segment.plain for segment in each.segments) for each in documents]
         return await asyncio.to_thread(written), plain
 
-    async def _identify(self, texts: list[str], target: str | None) -> list[dict[str, Any]]:
+    async def _identify(self, texts: list[str], target: str | None) -> list[Detection]:
         found: list[Identification | None] = [None] * len(texts)
         if self._identifies:
             found = await self.batcher.answer(_Identify(self._translator, target), texts)
@@ -129,9 +157,11 @@ class Service:
             for each in found
         ]
 
-    def _tag(self, code: str) -> str:
+    def _direction(self, asked: Directed) -> tuple[str | None, str]:
+        languages = self._translator.languages
         try:
-            return find_language(code, self._translator.languages)
+            source = None if canonical(asked.source) == "auto" else find_language(asked.source, languages)
+            return source, find_language(asked.target, languages)
         except MumtError as error:
             raise HTTPException(400, str(error)) from None
 
@@ -147,10 +177,6 @@ class Service:
             yield
         finally:
             self._backlog -= characters
-
-
-def overloaded() -> HTTPException:
-    return HTTPException(503, "The server has too much to do. Try again soon.", {"Retry-After": "5"})
 
 
 def _warm_up(translator: Translator, engine: str) -> None:
