@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from tf_mumt.documents.finished import as_translations
 from tf_mumt.documents.inline import plain_text
+from tf_mumt.documents.messages import without_access_key
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.tags import TAG
 from tf_mumt.results import AUTO, Hypothesis
@@ -144,4 +145,5 @@ class Drafter:
 
 def _wording(draft: str) -> str:
     """Without what writing it into a catalogue changes: tags, spaces, access keys and doubled signs."""
-    return "".join(each for each in TAG.sub("", draft) if not each.isspace() and each not in "&_%{}")
+    text = without_access_key(TAG.sub("", draft))
+    return "".join(each for each in text if not each.isspace() and each not in "&_%{}")

@@ -2,6 +2,7 @@ import lxml.html
 import pytest
 
 from tests.documents.translators import SAMPLES, mirror, shout, texts, translated
+from tf_mumt.documents.opening import html_document
 
 PAGE = (SAMPLES / "page.html").read_text()
 
@@ -87,3 +88,8 @@ def test_a_page_gets_the_target_s_language_and_direction():
 )
 def test_the_direction_is_that_of_the_script(to, draft, right_to_left):
     assert ('dir="rtl"' in translated("html", "<p>A dog</p>", lambda _: draft, to)) == right_to_left
+
+
+def test_of_a_program_s_strings_only_a_whole_page_gets_a_language():
+    written = [html_document(text, "fa").write(["a"]) for text in ("<p>A</p>", "<html>A</html>")]
+    assert written == [b"<p>a</p>", b'<html lang="fa" dir="rtl">a</html>']

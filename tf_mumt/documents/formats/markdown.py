@@ -27,7 +27,7 @@ _FRAGMENT = re.compile(r"""(?:\]\(|\]:[ \t]*|href=["']?)(?!<?\w+://)[^\s#()"'\]]
 # The line that opens or closes an admonition, with its title: :::tip A, :::tip[A], !!! tip "A", [!TIP] A.
 _ADMONITION = regex.compile(
     r'(?:!!!|\?\?\?\+?) *\w[\w -]*(?:"(?P<title>.*)")?|\[![A-Za-z]+\][-+]? *(?P<title>.*)'
-    r"|:::+ *(?:[\w-]*\[(?P<title>.*)\](?:\{.*\})?|(?:\{[^{}]*\}|[\w-]*) *(?P<title>.*?)[ :]*)"
+    r"|:::++ *+(?:[\w-]*\[(?P<title>.*)\](?:\{[^{}]*\})?|(?:\{[^{}]*\}|[\w-]*) *(?P<title>.*[^ :])?[ :]*)"
 )
 # At the start of a line, these would open another block.
 _OPENS_BLOCK = re.compile(r"(?:#+|[-+*]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:")
