@@ -1,5 +1,6 @@
 """A program's messages, as PO, XLIFF and JSON hold them: format fields, markup and line breaks within plain text."""
 
+import itertools
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -98,6 +99,8 @@ class Message(Passage):
         if not self.changed(restored):
             return self._source
         content = super().fill(restored)
+        if _is_icu(self._source):
+            content = _without_icu_quotes(content)
         if not self._key or self._signs(content) >= self._signs(self._source):  # a correction has its own
             return content
         if _HAS_NO_KEYS.search(plain_text(content)):
@@ -111,6 +114,22 @@ class Message(Passage):
 
     def _signs(self, content: Content) -> int:
         return len(regex.findall(rf"{self._key[0]}[^\W_]", plain_text(content)))
+
+
+def _is_icu(content: Content) -> bool:
+    """Whether it has a choice, and quotes no syntax of its own."""
+    has_choice = any(isinstance(node, Code) and re.match(_ICU_START, str(node.markup)) for node in content)
+    return has_choice and _without_icu_quotes(content) == content
+
+
+def _without_icu_quotes(content: Content) -> Content:
+    """An apostrophe before a field would quote it. Not every reader takes a doubled one, but all take ’."""
+    return [
+        re.sub(r"(?<!')'\Z", "’", node)
+        if isinstance(node, str) and isinstance(after, Code) and str(after.markup).startswith(tuple("{}#"))
+        else node
+        for node, after in itertools.zip_longest(content, content[1:])
+    ]
 
 
 def _with_suffix(label: Content, suffix: str) -> Content:

@@ -131,7 +131,7 @@ class Service:
     async def _translate_html(self, work: _Translate, pages: list[str]) -> tuple[list[list[str]], list[str]]:
         """Each page's one translation, and its source without markup."""
         try:
-            documents = await asyncio.to_thread(lambda: list(map(html_document, pages)))
+            documents = await asyncio.to_thread(lambda: [html_document(page, work.target) for page in pages])
         except DocumentError as error:
             raise HTTPException(400, str(error)) from None
         texts = list(dict.fromkeys(segment.text for each in documents for segment in each.segments))

@@ -65,3 +65,8 @@ def test_notes_for_translators_are_not_translated():
 def test_invalid_json_gets_a_message(content, message):
     with pytest.raises(DocumentError, match=message):
         document("json", content)
+
+
+def test_an_apostrophe_does_not_quote_a_field_of_an_icu_message():
+    message = '{"a": "{n, plural, other {dogs of {name}}}"}'
+    assert translated("json", message, lambda _: "l'ami d'<x1/>") == message.replace("dogs of ", "l'ami d’")
