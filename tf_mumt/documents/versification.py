@@ -1,6 +1,7 @@
-"""Pairs the verses of two texts: by their numbers, and by their lengths where the texts number a chapter apart.
+"""Pairs the verses of two texts: by their numbers, but by their wording where a chapter is numbered differently.
 
-The lengths are aligned as sentences are by Gale and Church (1993), and only the links that are nearly sure are kept.
+Such verses are aligned as sentences are, by length (Gale and Church 1993) and by the spellings that the languages
+share (Simard et al. 1992). Only the links that are nearly sure are kept.
 """
 
 from collections import defaultdict
@@ -15,16 +16,17 @@ from tf_mumt.documents.verses import Verse
 Number = tuple[str, int, int]  # book, chapter, verse
 Link = tuple[Number, Number]
 
-_SURE = 0.9  # a link's posterior probability
+_SURE = 0.95  # a link's posterior probability
 _MOST_CELLS = 10_000_000  # verses times verses of one stretch; the Psalms have 6,400,000
 _BEADS = ((1, 1), (1, 2), (2, 1))  # how many verses of each text
 # Log odds, before the lengths are seen.
 _BEAD, _JOIN = 1.0, -4.0  # of any bead, and further of one that joins two verses
-_FIRST_VERSES, _SAME_NUMBER = 4.0, 0.5  # of a bead of equal numbers: two chapters' starts, and any other
-_GAP_BETWEEN, _GAP_WITHIN = -3.0, -7.0  # of verses that a text lacks: between its chapters, and within one
-_OUTLIERS = 0.03  # the share of translations whose length says nothing
+_FIRST_VERSES, _SAME_NUMBER = 3.0, 0.3  # of a bead of equal numbers: two chapters' starts, and any other
+_GAP_BETWEEN, _GAP_WITHIN = -3.0, -5.0  # of verses that a text lacks: between its chapters, and within one
+_OUTLIERS = 0.03  # the share of translations whose length, or spelling, says nothing
 # The spreads of log length ratios, between translations and between any two verses, until a book shows its own.
 _RELATED, _UNRELATED, _PRIOR_VERSES = 0.2, 0.6, 10
+_BUCKETS = 2_039  # into which the trigrams of characters are hashed
 
 
 class Matching(NamedTuple):
@@ -42,7 +44,7 @@ def match_verses(first: Sequence[Verse], second: Sequence[Verse]) -> Matching:
             books[verse.book][side].append(verse)
     matching = Matching([], [])
     for ours, theirs in filter(all, books.values()):
-        one, other = _lengths(ours), _lengths(theirs)
+        one, other = _texts(ours), _texts(theirs)
         links = sorted(_links(one, other))
         matching.pairs.extend(_joined(links, ours, theirs))
         moved = set(links) ^ {(number, number) for number in one.keys() & other.keys()}
@@ -50,57 +52,84 @@ def match_verses(first: Sequence[Verse], second: Sequence[Verse]) -> Matching:
     return matching
 
 
-def _lengths(verses: Sequence[Verse]) -> dict[Number, float]:
-    """For each number up to its chapter's last, in order. NaN where a verse is missing, or part of a range."""
+def _texts(verses: Sequence[Verse]) -> dict[Number, str]:
+    """For each number up to its chapter's last, in order. Blank where a verse is missing, or part of a range."""
     last = {verse[:2]: verse.last for verse in sorted(verses, key=lambda verse: verse.last)}
-    lengths = {(*chapter, number): np.nan for chapter in last for number in range(1, last[chapter] + 1)}
+    texts = {(*chapter, number): "" for chapter in last for number in range(1, last[chapter] + 1)}
     for verse in verses:
-        lengths |= dict.fromkeys(verse.numbers, len(verse.text) if verse.first == verse.last else np.nan)
-    return dict(sorted(lengths.items()))
+        texts |= dict.fromkeys(verse.numbers, verse.text if verse.first == verse.last else "")
+    return dict(sorted(texts.items()))
 
 
-def _links(one: dict[Number, float], other: dict[Number, float]) -> Iterator[Link]:
-    """A stretch of chapters is in doubt if their lengths disagree, and in one of them the counts of verses too."""
+def _links(one: dict[Number, str], other: dict[Number, str]) -> Iterator[Link]:
+    """A stretch of chapters is in doubt if their wording disagrees, and in one the counts of verses do too."""
+    if one.keys() == other.keys():
+        yield from zip(one, other, strict=True)
+        return
     ours, theirs = (
         {chapter: list(numbers) for chapter, numbers in groupby(side, lambda number: number[1])}
         for side in (one, other)
     )
     even = {chapter for chapter in ours if ours[chapter] == theirs.get(chapter)}
-    model = _LengthModel(one, other, even)
+    model = _Model(one, other, even)
 
     def agrees(chapter: int) -> bool:
-        lengths = np.array([(one[number], other[number]) for number in ours[chapter]])
-        return bool(model.evidence(*lengths.T).sum() >= 0)
+        return chapter in even and bool(model.evidence(ours[chapter], theirs[chapter]).trace() >= 0)
 
-    chapters = sorted(ours.keys() | theirs.keys())
-    for _, group in groupby(chapters, lambda chapter: chapter in even and agrees(chapter)):
+    for _, group in groupby(sorted(ours.keys() | theirs.keys()), agrees):
         stretch = list(group)
-        x, y = (
-            [number for chapter in stretch for number in side.get(chapter, ())] for side in (ours, theirs)
-        )
+        x, y = ([each for chapter in stretch for each in side.get(chapter, ())] for side in (ours, theirs))
         if x == y:
             yield from zip(x, y, strict=True)
         elif 0 < len(x) * len(y) <= _MOST_CELLS:
-            yield from _aligned({each: one[each] for each in x}, {each: other[each] for each in y}, model)
+            yield from _aligned(x, y, model)
 
 
-class _LengthModel:
-    def __init__(self, one: dict[Number, float], other: dict[Number, float], even: set[int]) -> None:
-        """`even` chapters have as many verses in both texts."""
-        shared = [number for number in one if one[number] > 0 and other.get(number, 0) > 0]
-        x, y = (np.log([side[number] for number in shared]) for side in (one, other))
+class _Model:
+    """How a book's translations differ from its other pairs of verses, by the chapters that are numbered alike."""
+
+    def __init__(self, one: dict[Number, str], other: dict[Number, str], even: set[int]) -> None:
+        self._sides = one, other
+        shared = [number for number in one if one[number] and other.get(number)]
+        shared = [number for number in shared if number[1] in even] or shared
+        (x, u), (y, v) = (_features([side[number] for number in shared], 1) for side in self._sides)
         self._ratio = np.median(y - x) if shared else 0.0
-        related = (y - x - self._ratio)[[number[1] in even for number in shared]]
-        self._related = _spread(related, _RELATED)
+        self._related = _spread((y - x - self._ratio)[: len(shared) * bool(even)], _RELATED)
         self._unrelated = max(_spread(np.diff(x), _UNRELATED), 2 * self._related)
+        # Linear discriminant analysis of the cosines. With no spelling in common, the slope is nearly 0.
+        self._slope = self._middle = 0.0
+        if len(shared) > _PRIOR_VERSES:
+            own, near = (u * v).sum(axis=1), (u[1:] * v[:-1]).sum(axis=1)
+            self._slope = max(own.mean() - near.mean(), 0) / (own.var() + near.var() + 1e-6)
+            self._middle = (own.mean() + near.mean()) / 2
 
-    def evidence(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The log odds that verses of these lengths translate each other."""
-        squares = (np.log(y) - np.log(x) - self._ratio) ** 2
-        odds = (
-            self._unrelated / self._related * np.exp(squares * (self._unrelated**-2 - self._related**-2) / 2)
+    def evidence(
+        self, ours: list[Number], theirs: list[Number], bead: tuple[int, int] = (1, 1)
+    ) -> np.ndarray:
+        """[ours, theirs]: the log odds that the bead which starts at these verses is a translation."""
+        (x, u), (y, v) = (
+            _features([side[number] for number in numbers], size)
+            for side, numbers, size in zip(self._sides, (ours, theirs), bead, strict=True)
         )
-        return np.nan_to_num(np.log(_OUTLIERS + (1 - _OUTLIERS) * odds))
+        squares = (y - x[:, None] - self._ratio) ** 2 * (self._unrelated**-2 - self._related**-2) / 2
+        by_length = np.log(self._unrelated / self._related) + squares
+        by_spelling = self._slope * (u @ v.T - self._middle)
+        odds = (np.log(_OUTLIERS + np.exp(each.clip(max=50))) for each in (by_length, by_spelling))
+        return np.nan_to_num(sum(odds))
+
+
+def _features(texts: Sequence[str], size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of each `size` texts in a row: the log length, NaN if one is blank, and a unit vector of the trigrams."""
+    runs = [texts[at : at + size] for at in range(len(texts) - size + 1)]
+    trigrams = np.zeros((len(runs), _BUCKETS), np.float32)
+    for row, run in zip(trigrams, runs, strict=True):
+        codes = np.frombuffer(" ".join(run).lower().encode("utf-32-le", "replace"), np.uint32).astype(
+            np.int64
+        )
+        hashes = (codes[:-2] * 1_000_003 + codes[1:-1]) * 1_000_003 + codes[2:]
+        row[hashes % _BUCKETS] = 1 - 2 * (hashes // _BUCKETS % 2)  # with signs, collisions cancel out
+    lengths = np.log([sum(map(len, run)) if all(run) else np.nan for run in runs])
+    return lengths, trigrams / np.linalg.norm(trigrams, axis=1, keepdims=True).clip(1)
 
 
 def _spread(deviations: np.ndarray, prior: float) -> float:
@@ -110,15 +139,9 @@ def _spread(deviations: np.ndarray, prior: float) -> float:
     )
 
 
-def _aligned(one: dict[Number, float], other: dict[Number, float], model: _LengthModel) -> Iterator[Link]:
+def _aligned(ours: list[Number], theirs: list[Number], model: _Model) -> Iterator[Link]:
     """By the forward-backward algorithm."""
-    ours, theirs = list(one), list(other)
-    x, y = (np.array(list(side.values())) for side in (one, other))
-    weights = [  # each [first verse in one, first verse in other]
-        _BEAD + model.evidence(x[:, None], y),
-        _BEAD + _JOIN + model.evidence(x[:, None], y[:-1] + y[1:]),
-        _BEAD + _JOIN + model.evidence((x[:-1] + x[1:])[:, None], y),
-    ]
+    weights = [_BEAD + _JOIN * (sum(bead) - 2) + model.evidence(ours, theirs, bead) for bead in _BEADS]
     places = {number: at for at, number in enumerate(theirs)}
     for at, number in enumerate(ours):
         if number in places and number[0] != "PSA":  # a psalm's title may count as its first verse

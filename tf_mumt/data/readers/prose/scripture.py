@@ -173,7 +173,7 @@ def verse_pairs(books: Mapping[str, Book]) -> list[Record]:
         if renumbered:
             chapters = listed([chapter for _, chapter in renumbered], 20)
             one.file.note(
-                f"{first} and {second} number {code} {chapters} differently, so lengths pair its verses"
+                f"{first} and {second} number {code} {chapters} differently, so wording pairs those verses"
             )
         for side, (tag, book, lacking) in enumerate([(first, one, second), (second, other, first)]):
             paired = {number for pair in pairs for number in pair[side].numbers}
