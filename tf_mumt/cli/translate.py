@@ -56,6 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file or a folder; one that is there and differs is kept as a numbered backup",
     )
     parser.add_argument(
+        "--redraft", action="store_true", help="draft every verse again, though OUT has translations of some"
+    )
+    parser.add_argument(
         "--json", action="store_true", help="write JSON Lines, with scores, confidence and warnings"
     )
     parser.add_argument(
@@ -102,6 +105,7 @@ def run(arguments: argparse.Namespace) -> None:
         terms=arguments.terms,
         corrections=arguments.corrections,
         sheet=arguments.review,
+        redraft=arguments.redraft,
     )
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt

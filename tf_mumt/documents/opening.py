@@ -33,6 +33,8 @@ FORMATS = {
     ".arb": "json",
 }
 CATALOGUES = ("po", "xliff")  # these keep their source, so they can be filled in place
+TABLES = (".csv", ".tsv")  # documents only if they hold verses
+SCRIPTURE = ("usfm", "verse_table")
 _AS_LINES = "`--format text` translates each whole line, with its keys and markup"
 # Read as lines, these would come back destroyed. Each has its way out.
 UNSUPPORTED = {
@@ -43,10 +45,15 @@ UNSUPPORTED = {
     ),
     **dict.fromkeys(
         (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers", ".parquet"),
-        "Convert it to XLIFF, or save the column to translate as text, which `--format text` reads by lines",
+        "Convert it to XLIFF, or save verses as .csv and other columns as text, which `--format text` reads by lines",
     ),
     **dict.fromkeys(
-        (".csv", ".tsv", ".jsonl", ".ndjson", ".tmx", ".tbx", ".lift"),
+        TABLES,
+        "Save the texts to translate in a file of their own, one a line; or, for Scripture, title the columns Book, "
+        f"Chapter, Verse and Text. {_AS_LINES}",
+    ),
+    **dict.fromkeys(
+        (".jsonl", ".ndjson", ".tmx", ".tbx", ".lift"),
         f"Save the texts to translate in a file of their own, one a line. {_AS_LINES}",
     ),
     **dict.fromkeys(
@@ -82,7 +89,22 @@ def format_of(path: Path) -> str | None:
     """None for any other file. Dictionaries use .sfm too, so that is USFM only if it starts with \\id."""
     if path.suffix.lower() == ".sfm" and path.is_file():
         return "usfm" if _head(path).split()[:1] == ["\\id"] else None
+    if path.suffix.lower() in TABLES and path.is_file():
+        from tf_mumt.documents.formats.verse_table import find_layout
+
+        return "verse_table" if find_layout(_head(path, 32_768).splitlines()) else None
     return FORMATS.get(path.suffix.lower())
+
+
+def book_of(path: Path) -> tuple[str, ...] | None:
+    """Its format, and the codes of its books. None for a backup, or any other file."""
+    if not path.is_file() or ".backup-" in path.name or (name := format_of(path)) not in SCRIPTURE:
+        return None
+    if name == "usfm":
+        return name, *_head(path).upper().split()[1:2]
+    from tf_mumt.documents.formats.verse_table import books_in
+
+    return "verse_table", *books_in(Source.read(path))
 
 
 def starts_as_data(path: Path) -> bool:
@@ -90,8 +112,8 @@ def starts_as_data(path: Path) -> bool:
     return path.is_file() and bool(_DATA_START.match(_head(path)))
 
 
-def _head(path: Path) -> str:
-    head = next(read_blocks(path), b"")[:1_024]
+def _head(path: Path, size: int = 1_024) -> str:
+    head = next(read_blocks(path), b"")[:size]
     return head.decode(marked_encoding(head) or "utf-8", "replace").lstrip("\ufeff")
 
 
@@ -135,21 +157,24 @@ def refuse_unsupported(path: Path, languages: Collection[str] = ()) -> None:
     is_packed = path.suffix.lower() in COMPRESSED
     suffix = (Path(path.stem) if is_packed else path).suffix.lower()
     way_out = "Unpack it" if is_packed and suffix in FORMATS else UNSUPPORTED.get(suffix)
-    if way_out and suffix[1:] not in languages:
+    if way_out and suffix[1:] not in languages and not format_of(path):
         kind = suffix + path.suffix.lower() * is_packed
         raise DocumentError(f"{path}: {kind} files are not supported. {way_out}.", file=path)
 
 
 def open_document(path: Path, to: str, *, earlier: Path | None = None) -> Document:
-    """PO, XLIFF and JSON keep the translations of `earlier`, the output that exists."""
+    """Catalogues, JSON and Scripture keep the translations of `earlier`, the output that exists."""
     refuse_unsupported(path)
     if (name := format_of(path)) is None:
         raise DocumentError(f"{path} is not a document. Those end in: {', '.join(FORMATS)}.", file=path)
     source = Source.read(path)
-    is_catalogue = (
-        earlier and name in (*CATALOGUES, "json") and format_of(earlier) == name and earlier.is_file()
+    keeps = (
+        earlier
+        and name in (*CATALOGUES, *SCRIPTURE, "json")
+        and format_of(earlier) == name
+        and earlier.is_file()
     )
-    if earlier and is_catalogue and (old := Source.read(earlier)).data not in (b"", source.data):
+    if earlier and keeps and (old := Source.read(earlier)).data not in (b"", source.data):
         with within_limits(old):
             count_marks(old.data, times=3)  # translations add their own
         return read_document(source, name, to, old)

@@ -201,10 +201,11 @@ class Passage:
 
 
 class Kept(NamedTuple):
-    """The translation that a catalogue already has of a passage."""
+    """The translation that a catalogue or a book already has of a passage."""
 
     content: Content
     is_approved: bool
+    is_correctable: bool = False  # by a review sheet, though approved: Scripture has no mark for a draft
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+LAST_VERSE = 999
 RANGE = "<range>"  # in place of a verse's text: the verse before holds it
 _REFERENCE = re.compile(
     r"\s*(\S.{0,40}?)[ ._]*(\d{1,3})[:.](\d{1,3})[a-z]?(?:\s*[-–,]\s*(\d{1,3})[a-z]?)?\s*"

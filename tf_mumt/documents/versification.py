@@ -115,7 +115,7 @@ class _Model:
         by_length = np.log(self._unrelated / self._related) + squares
         by_spelling = self._slope * (u @ v.T - self._middle)
         odds = (np.log(_OUTLIERS + np.exp(each.clip(max=50))) for each in (by_length, by_spelling))
-        return np.nan_to_num(sum(odds))
+        return np.nan_to_num(sum(odds), nan=0 if bead == (1, 1) else -np.inf)  # a blank joins no verse
 
 
 def _features(texts: Sequence[str], size: int) -> tuple[np.ndarray, np.ndarray]:

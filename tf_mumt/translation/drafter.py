@@ -16,6 +16,7 @@ from tf_mumt.review.quality.drafts import Draft
 from tf_mumt.review.sheets.corrections import LineCorrections
 from tf_mumt.review.sheets.sheet import Sheet
 from tf_mumt.review.sheets.writing import refuse_oversize
+from tf_mumt.runs.translation_memory import memory_key
 from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 from tf_mumt.translation.swaps import Identifier, is_plainly_in
 from tf_mumt.translation.terms.glossary import Terms
@@ -34,6 +35,7 @@ class FileRequest(NamedTuple):
     terms: Terms | None = None
     corrections: Path | None = None  # a review sheet to read
     sheet: Path | None = None  # one to write
+    redraft: bool = False  # whatever translations the output has
 
     @classmethod
     def of(cls, path: Path | str, output: Path | str, **options: Any) -> Self:
@@ -67,6 +69,8 @@ class Drafter:
         options = {key: getattr(request, key) for key in ("to", "beam", "batch_size", "engine", "source")}
         self._alternatives, self._drafts = partial(alternatives, **options), partial(drafts, **options)
         self._corrections = LineCorrections(corrected.rows if corrected else [])
+        self._listed = {memory_key(row.source) for row in corrected.rows} if corrected else set()
+        self._corrected = {memory_key(source) for source, _ in corrected.corrections} if corrected else set()
         self._reviewed: list[tuple[str, Draft, str, str]] = []  # text, draft, correction, place
         self.member = ""  # the file of a folder that is being translated
 
@@ -80,7 +84,12 @@ class Drafter:
             texts, kept = [each.text for each in passage.segments], document.kept.get(passage)
             is_approved = bool(kept and kept.is_approved)
             drafts = []
-            if kept and not is_approved:
+            if kept and kept.is_correctable and not self._listed.isdisjoint(map(memory_key, texts)):
+                is_approved, drafts = False, as_translations(passage, kept.content)
+                if not self._corrected.isdisjoint(map(memory_key, texts)):
+                    del document.kept[passage]
+                    outdated += 1
+            elif kept and not is_approved:
                 if any(self._is_outdated(text, plain_text(kept.content)) for text in texts):
                     del document.kept[passage]
                     outdated += 1
@@ -108,7 +117,9 @@ class Drafter:
         asked = list(map(self._next, texts))
         distinct = list(dict.fromkeys(each.text for each in asked))
         found = dict(zip(distinct, self._alternatives(distinct, n=self._request.n_best or 1), strict=True))
-        return [[Hypothesis(own, 0.0)] if own else found[text] for text, own, *_ in asked]
+        return [
+            [Hypothesis(own or kept, 0.0)] if own or kept else found[text] for text, own, kept, _ in asked
+        ]
 
     def drafts(self, texts: list[str]) -> list[Draft]:
         sheet, asked = self._request.sheet, list(map(self._next, texts))

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from tf_mumt.documents.opening import SCRIPTURE
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Input, Notify, Outputs, file_mode_from, mode_from
 from tf_mumt.review.sheets.sheet import Sheet
@@ -35,12 +36,14 @@ class FileJob:
         lists = [Path(request.terms)] if isinstance(request.terms, Path | str) else []
         self._folder, self._file, self._opening = None, None, list[str]()
         self._linked: set[str] = set()  # the #fragments that a folder's documents link to
+        self._books: dict[Path, Path] = {}  # of a folder: the name that a book has in the output
         members = []
         if path and path.is_dir():
             if output is None:
                 raise MumtError(f"{path} is a folder. Name one for the translations with -o.")
             sources = [request.source] if request.source else set(languages) - {request.to}
             self._folder = InputFolder.read(path, output, sources, request.to, request.as_lines)
+            self._books = self._folder.books
             members = [path / each for each in self._folder.members]
         in_place = not request.as_lines and is_filled_in_place(path, output)
         read = self._sources[1:] if in_place else self._sources
@@ -99,11 +102,11 @@ class FileJob:
 
     def _ends(self, member: Path) -> tuple[Path, Path]:
         assert self.request.path and self.request.output
-        return self.request.path / member, self.request.output / member
+        return self.request.path / member, self.request.output / self._books.get(member, member)
 
     def _open(self, path: Path | None, output: Path | None) -> InputFile:
         request = self.request
-        file = InputFile(path, output, request.to, self._languages, request.as_lines)
+        file = InputFile(path, output, request.to, self._languages, request.as_lines, request.redraft)
         if file.document and file.kind == "markdown":
             self._linked |= file.document.linked
             file.document.linked.update(self._linked)
@@ -129,7 +132,7 @@ class FileJob:
         for member in folder.translated:  # read anew, so that only one is in memory
             source, target = self._ends(member)
             file = self._open(source, target)
-            drafter.member = "" if file.kind == "usfm" else member.as_posix()  # a reference names its book
+            drafter.member = "" if file.kind in SCRIPTURE else member.as_posix()  # a reference names its book
             self._write(file, target, drafter, translate)
         for source, target in map(self._ends, folder.copied):
             mode = source.stat().st_mode & mode_from(self._folders_of(source))

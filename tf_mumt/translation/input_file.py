@@ -9,6 +9,7 @@ from tf_mumt.documents.inline import plain_text
 from tf_mumt.documents.opening import (
     CATALOGUES,
     FORMATS,
+    SCRIPTURE,
     UNSUPPORTED,
     declared_language,
     format_of,
@@ -39,6 +40,7 @@ class InputFile:
         to: str,
         languages: Collection[str],
         as_lines: bool = False,
+        redraft: bool = False,
     ) -> None:
         self.path, self.document, self.kind = path, None, None
         if path and not as_lines:
@@ -57,8 +59,10 @@ class InputFile:
             return
         if output:
             _refuse_other_format(path, output)
-        self.document = open_document(path, to, earlier=output)
-        self._catalogue = output if output and output.is_file() else path  # whose translations are kept
+        self.document = open_document(path, to, earlier=None if redraft else output)
+        self._catalogue = (
+            output if output and output.is_file() and not redraft else path
+        )  # whose translations are kept
         if output and is_in_other_language(output, to):
             problem = f"is declared as {declared_language(output)!r:.40}. Name another file for {to}."
             raise DocumentError.at(output, problem)
@@ -80,9 +84,8 @@ class InputFile:
         document, notices = self.document, list(self.document.notices)
         self._refuse_other_language(document, drafter)
         if outdated := drafter.begin(document):
-            notices.append(
-                f"drafted {outdated:,} of the unapproved translations again, for corrections or terms"
-            )
+            again = f"drafted {outdated:,} of the unapproved translations again, for corrections or terms"
+            notices.append(f"corrected {outdated:,} of them" if self.kind in SCRIPTURE else again)
         if stay := sum(not each.is_approved for each in document.kept.values()):
             notices.append(
                 f"{stay:,} of the translations are not marked as approved, and stay as they are. To draft them "
@@ -152,7 +155,7 @@ def _refuse_structured_name(
 
 def _refuse_other_format(path: Path, output: Path) -> None:
     own, named = path.suffix.lower(), output.suffix.lower()
-    kind = FORMATS[own]
+    kind = FORMATS.get(own, own)
     is_alias = FORMATS.get(named) == kind and kind != "subtitles"  # SRT and WebVTT only share a reader
     names_a_format = named in FORMATS or named in UNSUPPORTED or (kind, named) == ("docx", ".txt")
     if named != own and names_a_format and not is_alias:

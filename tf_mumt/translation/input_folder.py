@@ -2,12 +2,19 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_mumt.documents.opening import UNSUPPORTED, is_for_readers, is_in_other_language, starts_as_data
+from tf_mumt.documents.opening import (
+    UNSUPPORTED,
+    book_of,
+    is_for_readers,
+    is_in_other_language,
+    starts_as_data,
+)
 from tf_mumt.errors import MumtError
 from tf_mumt.languages import canonical
 from tf_mumt.printable import listed
@@ -36,6 +43,7 @@ class InputFolder(NamedTuple):
     translated: list[Path]
     copied: list[Path]
     left_out: list[Path]
+    books: dict[Path, Path]  # the output's own name for a book of Scripture that it has already
 
     @property
     def members(self) -> list[Path]:
@@ -54,7 +62,7 @@ class InputFolder(NamedTuple):
             raise MumtError(
                 f"Translations in {output} could replace the files of {path}. Name another folder."
             )
-        found = cls([], [], [])
+        found = cls([], [], [], {})
         for parent, folders, names in os.walk(path, onerror=_refuse):
             within = [Path(parent, name) for name in folders]
             within = [each for each in within if each.resolve() != output.resolve()]
@@ -72,7 +80,24 @@ class InputFolder(NamedTuple):
             raise MumtError(
                 f"{path} holds no document and no .txt file. `--format text` reads every file as lines."
             )
-        return cls(*map(sorted, found))
+        for paths in found[:3]:
+            paths.sort()
+        return found._beside_books(path, output)
+
+    def _beside_books(self, path: Path, output: Path) -> "InputFolder":
+        """A project names its books after itself, as 42MRKXNR.SFM, and has settings of its own, which stay."""
+        theirs = {book: file for file in sorted(output.glob("*"), reverse=True) if (book := book_of(file))}
+        ours = {
+            each: book for each in self.translated if not each.parent.name and (book := book_of(path / each))
+        }
+        if not (ours and theirs):
+            return self
+        counts = Counter(ours.values())
+        alone = (each for each, book in ours.items() if counts[book] == 1 and not (output / each).exists())
+        books = {each: Path(theirs[ours[each]].name) for each in alone if ours[each] in theirs}
+        return self._replace(
+            copied=[each for each in self.copied if not (output / each).exists()], books=books
+        )
 
     def notices(self) -> list[str]:
         """Of the copies, those that a user may have expected to be translated come first."""

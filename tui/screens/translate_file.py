@@ -36,16 +36,18 @@ from tui.widgets.frames import panel
 from tui.widgets.path_input import PathInput
 from tui.workspace import Workspace
 
-FORMATS = "Word, Markdown, HTML, PO, XLIFF, JSON, USFM, subtitles or plain text."
+FORMATS = "Word, Markdown, HTML, PO, XLIFF, JSON, USFM, verse tables, subtitles, text."
+BOOKS = (".usfm", ".sfm", ".csv", ".tsv")  # a book is corrected where it is, since it keeps its verses
 SHEETS = [("as a workbook (.xlsx)", ".xlsx"), ("as .csv", ".csv"), ("none", "")]
 READINGS = [("what its extension says", ""), ("plain lines", "text")]
+EXISTING = [("keep, and draft the rest", ""), ("draft again", "redraft")]
 MOST_UNPLACED_SHOWN = 200
 
 
 class TranslateFile(Page):
     ABOUT = (
         "Only the text changes: markup, timings and verse numbers stay. A folder translates to a folder. "
-        "A file that is there and differs is kept as a numbered backup, and a catalogue keeps its translations."
+        "A file that is there and differs is kept as a numbered backup, and catalogues and books keep their work."
     )
     HELP_KEY = "f1"
     AUTO_FOCUS = "Input"
@@ -67,6 +69,8 @@ class TranslateFile(Page):
         self._from = Field("From", choice(sources, source or ANY_LANGUAGE), hint="Name it if you know it.")
         self._to = Field("Into", choice(language_options(languages), to))
         self._output = Field("Write to", PathInput(), hint="A file that is there is kept as a backup.")
+        hint = "Those that the book or the catalogue to write to has already."
+        self._existing = Field("Translations", choice(EXISTING), hint=hint)
         self._terms = Field("Terms", PathInput(self._options["terms"] or "", "optional"), hint=TERMS)
         hint = "A corrected review sheet. Its lines take the place of the drafts."
         self._corrections = Field("Corrections", PathInput("", "optional"), hint=hint)
@@ -82,7 +86,7 @@ class TranslateFile(Page):
 
     def body(self) -> ComposeResult:
         with panel(VerticalGroup(), "Translate a document or a folder"):
-            yield from (self._source, self._from, self._to, self._output)
+            yield from (self._source, self._from, self._to, self._output, self._existing)
             yield from (self._terms, self._corrections, self._sheet, self._reading)
         yield VerticalScroll(self._outcome, id="outcome", classes="panel")
         with HorizontalGroup(id="form-foot"):
@@ -100,9 +104,11 @@ class TranslateFile(Page):
         if not self._source.path:
             return ""
         source, to = Path(os.path.abspath(self._source.path)), self._to.value  # noqa: PTH100 (resolves ..)
-        keeps_suffix = not os.path.isdir(source) and (is_document(source) or source.suffix == ".txt")  # noqa: PTH112
+        has_format = is_document(source) or source.suffix.lower() in (".txt", *BOOKS)
+        keeps_suffix = has_format and not os.path.isdir(source)  # noqa: PTH112
         stem, suffix = (f"{source.stem}.{to}", source.suffix) if keeps_suffix else (f"{source.name}.{to}", "")
-        if self._corrections.path and os.path.lexists(source.parent / f"{stem}{suffix}"):
+        is_there = os.path.lexists(source.parent / f"{stem}{suffix}")
+        if self._corrections.path and is_there and source.suffix.lower() not in BOOKS:
             stem += ".corrected"
         return short_path(source.parent / f"{stem}{suffix}")
 
@@ -138,6 +144,7 @@ class TranslateFile(Page):
             "terms": self._terms.path or None,
             "corrections": self._corrections.path or None,
             "sheet": str(sheet) if self._sheet.value else None,
+            "redraft": bool(self._existing.value),
             "as_lines": bool(self._reading.value),
         }
         self._outcome.update(plain("◌ Checking the text, and loading the model…", "$text-accent"))

@@ -55,3 +55,14 @@ def test_verses_are_read_by_reference_without_notes_or_headings():
         ("RUT", 1, 4, 4, "The birds sing In the morning. They sleep at night. It is cold."),
         ("RUT", 2, 1, 1, "A woman reads and sleeps. Dogs 12"),
     ]
+
+
+def test_a_sidebar_is_translated_but_is_in_no_verse():
+    book = "\\id RUT\n\\c 1\n\\p\n\\v 1 One\n\\esb \\cat Farms\\cat*\n\\ms Barley\n\\p It grows.\n\\esbe\n\\p went.\n"
+    assert [verse.text for verse in read_verses(Source("sample", book.encode()))] == ["One went."]
+    assert "\\cat Farms\\cat*\n\\ms BARLEY\n\\p IT GROWS.\n\\esbe" in translated("usfm", book, shout)
+
+
+def test_a_peripheral_keeps_its_id():
+    book = translated("usfm", '\\id FRT\n\\periph Table|id="table"\n\\p Ells.\n', shout)
+    assert usfmtc.USX.fromUsfm(book).getroot().find("periph").attrib == {"alt": "TABLE", "id": "table"}

@@ -1,13 +1,16 @@
 """Scripture in USFM. A verse is one text, over its lines of poetry; a note is a text of its own."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 
+from tf_mumt.documents.formats.verse_merging import Part, Piece, book_document
 from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, plain_text, spell
 from tf_mumt.documents.limits import TooDeep
-from tf_mumt.documents.segments import Document, Passage, Restored
+from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, Text
-from tf_mumt.documents.verses import Verse, translated
+from tf_mumt.documents.verses import LAST_VERSE, Verse, is_translated, translated
 
 # The space after an opening marker belongs to it. So do the attributes before a closing one.
 _MARKER = re.compile(
@@ -17,6 +20,7 @@ _MARKER = re.compile(
     r"|(?P<optional_break>(?<![:/ ]) *+// *)"
 )
 _LEVELS = ("id", "c", "v")
+_ABOUT_FILE = ("ide", "usfm", "sts", "rem", "restore", "cp")  # these stay with what they follow
 _NOTES = ("f", "fe", "ef", "efe", "x", "ex")
 _NOTE_PARTS = re.compile("f(?:r|t|k|q|qa|l|w|p)|x(?:o|t|k|q|ta|op)")
 _REFERENCES = ("fr", "xo", "xt", "xop")
@@ -29,6 +33,7 @@ _SCRIPTURE = re.compile(
 )
 _ARGUMENT = re.compile(r"\s*[^\s\\]+\s?")
 _TO_MARKER, _TO_LINE_END = re.compile(r"[^\\]*"), re.compile(r"[^\n\\]*")
+_TITLE = re.compile(r"[^|\n\\]*(?=\|)")
 _TO_PARAGRAPH = re.compile(r"(?:[^\n\\]|\n(?!\s*\\)|\\(?![cvp]\s))*+")
 _ENCODING = r"\\ide +(?:\d+ - [^(\n]*\()?([\w-]+)"
 _SPELLING = Spelling(
@@ -36,42 +41,105 @@ _SPELLING = Spelling(
 )
 
 
-def read(source: Source, to: str) -> Document:
-    file = _decode(source)
-    passage = Passage(_Reader(file.text, source).read(), spelling=_SPELLING)
+def read(source: Source, to: str, earlier: Source | None = None) -> Document:
+    file = _decode(earlier or source)
 
-    def write(restored: Restored) -> bytes:
-        text = spell(passage.fill(restored))
+    def write(pieces: list[Piece]) -> bytes:
+        text = "".join(map(_spelt, pieces))
         if file.can_spell(text):
             return file.encode(text)
         return replace(file, encoding="utf-8").encode(re.sub(r"(\\ide ).*", r"\1UTF-8", text, count=1))
 
-    return Document([passage], write)
+    if not earlier:
+        return book_document(_parts(source), _SPELLING, write)
+    parts, old = _numbered_parts(source), _numbered_parts(earlier)
+    for last in (side[-1].content for side in (parts, old)):  # another part may come to follow it
+        last += [] if spell(last).endswith("\n") else ["\n"]
+    return book_document(parts, _SPELLING, write, earlier, old)
 
 
 def read_verses(source: Source) -> list[Verse]:
-    """Those that have text, in the file's order. The parts 4a and 4b are one verse."""
+    """Those that have text, in the file's order."""
+    return translated(part.verse for part in _numbered_parts(source) if part.is_verse)
+
+
+def _numbered_parts(source: Source) -> list[Part]:
+    """For matching, which lists every number of a chapter."""
     try:
-        content = _Reader(_decode(source).text, source).read()
+        parts = _parts(source)
     except TooDeep as error:
         source.refuse(str(error))
-    found: dict[tuple[str, int, int, int], tuple[int, Content]] = {}
-    book, chapter, in_scripture = "", 0, False
-    verse: Content = []
-    for node in content:
+    if far := next((part.verse for part in parts if part.is_verse and part.verse.last > LAST_VERSE), None):
+        source.refuse(
+            f"{far.reference} is past the limit of {LAST_VERSE} verses a chapter. Correct it", far.line
+        )
+    return parts
+
+
+def _spelt(piece: Piece) -> str:
+    if piece.draft is None:
+        return spell(piece.part.content)
+    if piece.part.is_verse and piece.place and piece.place[:4] != piece.part.verse[:4]:
+        return re.sub(r"(?<=\\v)\s+\S+", " " + piece.place.reference.rpartition(":")[2], piece.draft, count=1)
+    return piece.draft
+
+
+def _parts(source: Source) -> list[Part]:
+    """A verse runs to its last words, over any heading within it. Each part ends with the space after it."""
+    reader = _Reader(_decode(source).text, source)
+    parts = [Part(Verse("", 0, 0, 0, line=1))]
+    lead: Content = []  # what has come since the last part's own content
+    in_scripture = False
+
+    def start(verse: Verse) -> None:
+        last = parts[-1].verse
+        if lead and (verse.first and verse[:4] == last[:4]):  # 4a and 4b are one verse
+            parts[-1].content += lead
+        elif lead:
+            place = verse if verse.first else last._replace(first=last.last + 1, last=last.last + 1)
+            parts.append(Part(place, is_lead=True, content=lead.copy()))
+        if not verse.first or verse[:4] != last[:4]:
+            parts.append(Part(verse))
+        lead.clear()
+
+    for node in reader.read():
+        name, last = "", parts[-1].verse
         if isinstance(node, Code) and node.line:
             name, *words = node.markup.strip().lstrip("\\").split()
+            in_scripture = node in reader.scripture
             numbers = [int(number) for number in re.findall(r"\d{1,9}", " ".join(words))]
-            in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name))
             if name == "id":
-                book, chapter, verse = "".join(words[:1]).upper(), 0, []
+                start(Verse("".join(words[:1]).upper(), 0, 0, 0, line=node.line))
             elif name == "c":
-                chapter, verse = numbers[0], []
+                start(Verse(last.book, numbers[0], 0, 0, line=node.line))
             elif name == "v":
-                verse = found.setdefault((book, chapter, numbers[0], numbers[-1]), (node.line, []))[1]
-        if in_scripture:
-            verse.append(node)
-    return translated(Verse(*key, plain_text(nodes, _SPELLING), line) for key, (line, nodes) in found.items())
+                start(Verse(last.book, last.chapter, numbers[0], max(numbers), line=node.line))
+        has_text = in_scripture and last.first and not name and spell([node]).strip()
+        if has_text or name in _LEVELS or not lead and (not name or name in _ABOUT_FILE):
+            parts[-1].content += [*lead, node]
+            lead.clear()
+        else:
+            lead.append(node)
+    start(Verse("", 0, 0, 0))
+    parts = [part for part in parts if part.content]
+    for before, part in pairwise(parts):
+        if isinstance(first := part.content[0], Code):
+            before.content.append(first.markup[: first.markup.index("\\")])
+            first.markup = first.markup.lstrip()
+    return [_with_text(part, reader.scripture) for part in parts]
+
+
+def _with_text(part: Part, scripture: Collection[Code]) -> Part:
+    """A verse that is only a footnote is left out on purpose, so it is not blank."""
+    own, is_own = [], True
+    for node in part.content:
+        if isinstance(node, Code) and node.line:
+            is_own = part.is_lead or node in scripture
+        own += [node] if is_own else []
+    part.verse = part.verse._replace(text=plain_text(own, _SPELLING))
+    unmarked = re.sub(r"\\v\s+\S+|\\[\w+-]*\*?", "", spell(part.content))
+    part.is_blank = not is_translated(unmarked)
+    return part
 
 
 def _decode(source: Source) -> Text:
@@ -84,7 +152,8 @@ class _Reader:
         self._text, self._source = text, source
         self._at = self._counted = 0
         self._line = 1
-        self._in_scripture = False
+        self._in_scripture = self._in_sidebar = False
+        self.scripture: set[Code] = set()  # the markers of verses and of their paragraphs
         self._reference: list[str] = []  # book, chapter and verse, as far as they have come
         # A character style is a marker that is closed somewhere; this holds for a project's own markers too.
         self._styles = set(re.findall(r"\\\+?([a-z]\w*)\*", text))
@@ -104,6 +173,9 @@ class _Reader:
             if name and not note and name not in self._styles and name not in _NOTES:
                 builder.add(before.rstrip())
                 builder.end(self._paragraph(name, before[len(before.rstrip()) :] + found[0]))
+                if name == "periph" and (title := self._take(_TITLE)):
+                    builder.add(title)
+                    builder.end(Code(self._take(_TO_LINE_END), Role.BOUNDARY))
                 continue
             builder.add(before)
             if note and found["closes"] == note:
@@ -148,9 +220,12 @@ class _Reader:
         elif _KEPT_LINES.fullmatch(name):
             markup += self._take(_TO_LINE_END if markup.endswith("\n") else _TO_PARAGRAPH)
         runs_on = self._in_scripture and _RUNS_ON.fullmatch(name)
-        self._in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name))
+        self._in_sidebar = name == "esb" or self._in_sidebar and name not in ("esbe", *_LEVELS)
+        self._in_scripture = name == "v" or bool(_SCRIPTURE.fullmatch(name)) and not self._in_sidebar
         role = Role.SPACE if runs_on else Role.BOUNDARY
-        return Code(markup, role, ordered=True, line=self._line, place=self._place(name, markup))
+        code = Code(markup, role, ordered=True, line=self._line, place=self._place(name, markup))
+        self.scripture.update([code] * self._in_scripture)
+        return code
 
     def _place(self, name: str, markup: str) -> str:
         """What is no Scripture adds its marker: MRK 4:2 \\s1 is the heading after that verse."""

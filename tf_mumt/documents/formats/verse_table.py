@@ -1,18 +1,34 @@
 """A table with a verse in each row, keyed by its book, chapter and verse, or by a reference such as MRK 1:1."""
 
+import csv
+import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from tf_mumt.documents.formats.verse_merging import Part, Piece, book_document
+from tf_mumt.documents.inline import VERBATIM, Code, Role
+from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source
-from tf_mumt.documents.verses import BOOKS, Verse, parse_reference, translated
+from tf_mumt.documents.verses import (
+    BOOKS,
+    LAST_VERSE,
+    RANGE,
+    Verse,
+    is_translated,
+    parse_reference,
+    translated,
+)
 from tf_mumt.errors import CorpusError, DocumentError
 from tf_mumt.files.cells import NumberedCells, quotes_its_cells, split_cells
 
 HEADER_WITHIN = 50  # lines
+_CELL_END = "\x1e"  # between the texts of one verse's rows
 _KEY_TITLES = ("book", "chapter", "verse")
 _TEXT_TITLES = ("text", "versetext", "content", "scripture")
 _REMARKS = re.compile("(?:foot)?notes?|comments?|remarks?|questions?|status")
@@ -82,8 +98,35 @@ def keyed_rows(rows: Iterable[NumberedCells], columns: Columns, name: Path | str
         yield Row(line, cells, verse and verse._replace(text=cells[columns.text], line=line))
 
 
+def read(source: Source, to: str, earlier: Source | None = None) -> Document:
+    """Only the text's column is translated."""
+    own = _Table(source)
+    table = _Table(earlier) if earlier else own
+    if earlier and len(table.columns.keys) != len(own.columns.keys):
+        earlier.refuse(
+            f"its references are not in the same columns as those of {source.name}. Name another file"
+        )
+
+    def write(pieces: list[Piece]) -> bytes:
+        lines = (
+            table.lines[: table.rows[0].line - 1] if table.rows else table.lines[: table.columns.header[0]]
+        )
+        for piece in pieces:
+            lines += table.lines_of(piece.part) if piece.draft is None else table.drafted(piece, own)
+        text = "\n".join(lines).rstrip("\n") + "\n"
+        return (table.file if table.file.can_spell(text) else replace(table.file, encoding="utf-8")).encode(
+            text
+        )
+
+    return book_document(own.parts(), VERBATIM, write, earlier, table.parts() if earlier else ())
+
+
 def read_verses(source: Source) -> list[Verse]:
     return translated(row.verse for row in _Table(source).rows if row.verse)
+
+
+def books_in(source: Source) -> list[str]:
+    return sorted({row.verse.book for row in _Table(source).rows if row.verse})
 
 
 class _Table:
@@ -97,6 +140,62 @@ class _Table:
         self.is_quoted = self.delimiter != "\t" or quotes_its_cells(body, path)
         cells = split_cells(body, self.delimiter, self.is_quoted, path, self.columns.width)
         self.rows = list(keyed_rows(cells, self.columns, source.name))
+        self._ends = dict(pairwise([*(row.line for row in self.rows), len(self.lines) + 1]))
+
+    def parts(self) -> list[Part]:
+        """A verse's rows are its own, those of its parts such as 4b, and any `<range>` after them."""
+        parts: list[Part] = []
+        verses = deque(row.verse for row in self.rows if row.verse)
+        for row in self.rows if verses else ():
+            last, text = parts[-1] if parts else None, row.cells[self.columns.text]
+            verse = (
+                verses.popleft()
+                if row.verse
+                else verses[0]
+                if verses
+                else parts[-1].verse._replace(first=LAST_VERSE, last=LAST_VERSE)
+            )
+            is_range = text.strip().lower() == RANGE
+            runs_on = last and last.is_lead != bool(row.verse) and (is_range or last.verse[:4] == verse[:4])
+            if not (last and runs_on):
+                parts.append(last := Part(verse._replace(text="", line=row.line), is_lead=not row.verse))
+            last.rows.append(row)
+            last.content += [Code(text, Role.MARK) if is_range else text, Code(_CELL_END, Role.BOUNDARY)]
+            joined = f"{last.verse.text} {'' if is_range else text}".strip()
+            last.verse = last.verse._replace(last=max(verse.last, last.verse.last), text=joined)
+            last.is_blank = not is_translated(joined)
+        return parts
+
+    def lines_of(self, part: Part) -> list[str]:
+        lines = self.lines[part.rows[0].line - 1 : self._ends[part.rows[-1].line] - 1]
+        return lines[:-1] if part.rows[-1] is self.rows[-1] and not lines[-1] else lines
+
+    def drafted(self, piece: Piece, source: "_Table") -> Iterator[str]:
+        """A row keeps the other cells of the one that it replaces, or else takes the source's, by their titles."""
+        columns, verse, place = self.columns, piece.part.verse, piece.place or piece.part.verse
+        old = piece.replaced.rows if piece.replaced else []
+        for at, (row, text) in enumerate(
+            zip(piece.part.rows, (piece.draft or "").split(_CELL_END), strict=False)
+        ):
+            titled = dict(zip(_titles(source.columns.header[1]), row.cells, strict=False))
+            cells = [titled.get(title, "") for title in _titles(columns.header[1]) or [""] * columns.width]
+            cells = list(old[at].cells if at < len(old) else row.cells if source is self else cells)
+            key = [row.cells[each] for each in source.columns.keys]
+            if row.verse and source is not self:  # whose cells may be blank, or name another verse
+                shift = place.first - verse.first
+                moved = place._replace(first=row.verse.first + shift, last=row.verse.last + shift)
+                own = moved.reference.rpartition(":")[2]
+                full = [key[0] or moved.book, str(moved.chapter), own] if len(key) == 3 else [moved.reference]
+                key = key if all(key) and place[:4] == verse[:4] else full
+            for column, cell in zip((*columns.keys, columns.text), (*key, text), strict=True):
+                cells[column] = cell
+            yield self._line_of(cells)
+
+    def _line_of(self, cells: list[str]) -> str:
+        if not self.is_quoted:
+            return self.delimiter.join(cells)
+        csv.writer(line := io.StringIO(), delimiter=self.delimiter, lineterminator="\n").writerow(cells)
+        return line.getvalue()[:-1]
 
 
 def _key_cells(cells: Sequence[str]) -> tuple[int, ...]:
