@@ -112,6 +112,7 @@ def inspect_corpora(config: Config) -> Inspection:
 
     plan = plan_directions(config, parallel, synthetic)
     warnings = [
+        *(warning for source in (*paired, *held) for warning in source.warnings),
         *source_warnings(profiles),
         *corpus_warnings(corpora, config.languages),
         *dictionary_warnings(dictionaries, corpora),

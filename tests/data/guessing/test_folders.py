@@ -83,3 +83,12 @@ def test_only_the_head_of_a_file_is_read(tmp_path):
     text, table = guess_folder(tmp_path, ["hill", "en"])
     assert (text.kind, text.languages, len(text.rows)) == ("text", ("hill",), 5)
     assert (table.kind, table.columns) == ("pairs", {"hill": "hill", "en": "en"})
+
+
+def test_folders_of_verse_tables_are_one_entry_of_pairs(tmp_path):
+    for name in ("hi/41-MAT.csv", "hi/42-MRK.csv", "xnr/42-MRK.csv", "gbk.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"Book,Chapter,Verse,Text\nMRK,1,1,Of {name}.\n")
+    (tmp_path / "hi/notes.txt").write_text("To do.")
+    entry = {"gbk": str(tmp_path / "gbk.csv"), "hi": str(tmp_path / "hi"), "xnr": str(tmp_path / "xnr")}
+    assert data_settings(guess_folder(tmp_path)) == {"parallel": [entry]}

@@ -12,9 +12,11 @@ from typing import Any, Literal
 import numpy as np
 
 from tf_mumt.data.guessing.previews import SIDE_HEADERS, Preview, language_of, preview
-from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, SUFFIXES, format_of, plain_name
+from tf_mumt.data.readers.corpus_file import CorpusFile
+from tf_mumt.data.readers.formats import CATALOGUES, LEXICONS, SCRIPTURE, SUFFIXES, format_of, plain_name
 from tf_mumt.data.readers.paths import JUNK_FILES, find_files
-from tf_mumt.data.readers.prose.scripture import PARATEXT_SETTINGS
+from tf_mumt.data.readers.prose.scripture import PARATEXT_SETTINGS, scripture_format
+from tf_mumt.documents.verses import BOOKS
 from tf_mumt.errors import CorpusError
 
 MOST_FILES = 300
@@ -29,7 +31,7 @@ _FILE_TYPES = {"doc", "pdf", "tab", "txt", *(suffix[1:] for suffix in SUFFIXES i
 _ROLES = {"all", "big", "lib", "log", "mono", "new", "old", "raw", "ref", "set", "src", "tgt", "tok", "trg"}
 _NOT_CODES = {*_VALIDATION, *_FILE_TYPES, *_ROLES, "bak", "zip"}
 _NOT_CORPORA = re.compile(
-    r"(readme|licen[cs]e|copying)\b.*|terms\.txt|.*\.(ya?ml|toml|py|sh|bak|lift-ranges)", re.I
+    r"(readme|licen[cs]e|copying)\b.*|(terms|vref)\.txt|.*\.(ya?ml|toml|py|sh|bak|lift-ranges)", re.I
 )
 
 Kind = Literal["text", "pairs", "words", "words and pairs", "validation"]
@@ -37,7 +39,7 @@ Kind = Literal["text", "pairs", "words", "words and pairs", "validation"]
 
 @dataclass(frozen=True)
 class Guess:
-    path: Path  # a file, or a folder of USFM books
+    path: Path  # a file, or a folder of books
     kind: Kind | None  # None: to be left out
     format: str
     languages: tuple[str, ...] = ()  # too few where the user must tell
@@ -66,8 +68,9 @@ def guess_folder(folder: Path, languages: Sequence[str] = ()) -> list[Guess]:
         if not guess.choices:
             at, _ = _language_in(words, languages)
             may_be_side = guess.kind and not {"mono", "monolingual"} & set(words)
-            if may_be_side and (guess.format == "usfm" or guess.format == "text" and at is not None):
-                pattern = ("usfm",) if guess.format == "usfm" else (*words[:at], "*", *words[(at or 0) + 1 :])
+            if may_be_side and (guess.format in SCRIPTURE or guess.format == "text" and at is not None):
+                is_book = guess.format in SCRIPTURE
+                pattern = ("books",) if is_book else (*words[:at], "*", *words[(at or 0) + 1 :])
                 alike[pattern].append((guess, found))
         guesses[path] = guess
     for group in alike.values():
@@ -99,15 +102,28 @@ def _files(folder: Path, depth: int) -> Iterator[tuple[Path, Path]]:
     except OSError:
         return
     files = [child for child in children if child.is_file() and not _NOT_CORPORA.fullmatch(child.name)]
-    named = [file for file in files if file.suffix.lower() in (".sfm", ".usfm")]
-    only_books = named == children or folder / PARATEXT_SETTINGS in files
-    if depth < _DEEPEST and named and only_books and format_of(named[0]) == "usfm":
-        yield folder, named[0]
+    if depth < _DEEPEST and (book := _first_book(files)):
+        yield folder, book
         return
     yield from ((file, file) for file in files)
     for child in children if depth else ():
         if child.is_dir() and not (child / "run.json").exists():
             yield from _files(child, depth - 1)
+
+
+def _first_book(files: Sequence[Path]) -> Path | None:
+    """If they are one language's: a Paratext project, or mostly books, with none named as xnr.csv is."""
+    books = [file for file in files if file.suffix.lower() in (".sfm", ".usfm", ".csv", ".tsv", ".xlsx")]
+    tags = [
+        file.stem
+        for file in books
+        if re.fullmatch("[a-z]{2,3}", file.stem) and file.stem.upper() not in BOOKS
+    ]
+    is_project = any(file.name == PARATEXT_SETTINGS for file in files)
+    if not is_project and (2 * len(books) < len(files) or tags):
+        return None
+    shown = (CorpusFile(file, format_of(file) or "text") for file in books[:3])
+    return next((file.path for file in shown if scripture_format(file)), None)
 
 
 def _guess(path: Path, found: Preview, words: Sequence[str], languages: Sequence[str]) -> Guess:
@@ -173,7 +189,7 @@ def _tag(word: str, languages: Sequence[str]) -> str | None:
 
 
 def _aligned(one: Preview, other: Preview) -> bool:
-    if one is other or one.format == "usfm":
+    if one is other or one.format in SCRIPTURE:
         return True
     if (one.whole or other.whole) and len(one.rows) != len(other.rows):
         return False

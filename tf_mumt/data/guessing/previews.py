@@ -15,6 +15,7 @@ from tf_mumt.data.readers.lexicons.lift import read_entries, senses_of
 from tf_mumt.data.readers.lexicons.toolbox import read_fields
 from tf_mumt.data.readers.localisation.catalogues import SIDES, codes_of, finished_messages
 from tf_mumt.data.readers.localisation.tmx import read_units
+from tf_mumt.data.readers.prose.scripture import read_verses, scripture_format
 from tf_mumt.data.readers.sources import read_monolingual
 from tf_mumt.data.readers.tables.delimited import delimited_tops
 from tf_mumt.data.readers.tables.layout import likeliest_rows
@@ -28,6 +29,7 @@ from tf_mumt.text.language_names import tags_named
 ROWS = 200
 # Bytes, of the formats that can only be parsed whole. A workbook's parser is compiled.
 LARGEST_PARSED = {**dict.fromkeys(("usfm", *CATALOGUES, *DOCUMENTS), 400_000), "spreadsheet": 10_000_000}
+_LARGEST_BOOKS = 16_000_000  # a whole Bible, as one table or with a verse a line
 _MOST_CHOICES = 30
 _LONGEST_CELL = 500
 SIDE_HEADERS = ("source", "src", "original"), ("target", "tgt", "translation")
@@ -54,6 +56,12 @@ def preview(path: Path, languages: Sequence[str] = (), encoding: str | None = No
     """Never raises for what is in the file. A label that fits one of `languages` is given as that."""
     file = CorpusFile(path, format_of(path, languages) or "text", encoding, head_only=True)
     try:
+        if (kind := scripture_format(file)) and path.stat().st_size <= LARGEST_PARSED.get(
+            file.format, _LARGEST_BOOKS
+        ):
+            verses = read_verses(replace(file, head_only=False), kind)[:ROWS]
+            if verses or kind != "usfm":  # a preface shows its paragraphs
+                return Preview(kind, (), [(verse.text[:_LONGEST_CELL],) for verse in verses])
         if file.format in LARGEST_PARSED and path.stat().st_size > LARGEST_PARSED[file.format]:
             choices = ("1", "2") if file.format in ("spreadsheet", *CATALOGUES) else ()
             return Preview(file.format, choices, too_large=True, problem="It is too large to show here.")

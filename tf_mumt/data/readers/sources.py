@@ -1,6 +1,7 @@
 """Turns a config's entries into files, and gives each the reader for its format."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from tf_mumt.data.readers.localisation.catalogues import read_catalogue
 from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.paths import find_files, matched_files
 from tf_mumt.data.readers.prose.documents import read_paragraphs
-from tf_mumt.data.readers.prose.plain import read_plain, read_wrapped
+from tf_mumt.data.readers.prose.plain import read_aligned, read_plain, read_wrapped
 from tf_mumt.data.readers.prose.scripture import REFERENCES, Shelf, references_of, shelve, verse_pairs
 from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
@@ -60,6 +61,7 @@ class Source:
     synthetic: str | None = None  # the side that a machine made
     book: str | None = None  # its code, if it is one book of Scripture
     left_out: Sequence[CorpusFile] = ()  # of its entry's other files; each has a note that says why
+    warnings: Sequence[str] = ()  # about its whole entry
 
     @property
     def may_be_empty(self) -> bool:
@@ -164,25 +166,31 @@ def _aligned_sources(setting: str, entry: AlignedFiles, reading: Reading) -> Ite
             _require_lines(file)
     for paths in matched_files(found, {tag: side.path for tag, side in sides.items()}):
         matched = {tag: replace(files[tag][path], format="text") for tag, path in paths.items()}
-        yield Source(paths, partial(read_plain, matched), setting, list(matched.values()), entry.synthetic)
+        yield Source(paths, partial(read_aligned, matched), setting, list(matched.values()), entry.synthetic)
 
 
 def _book_sources(setting: str, entry: AlignedFiles, shelves: Mapping[str, Shelf]) -> list[Source]:
     """One for each book that two languages have."""
-    sources = []
+    sources, renumbered = [], defaultdict[tuple[str, str], list[str]](list)
     for code in sorted({code for shelf in shelves.values() for code in shelf.books}):
         books = {tag: shelf.books[code] for tag, shelf in shelves.items() if code in shelf.books}
         if len(books) > 1:
             paths = {tag: book.file.path for tag, book in books.items()}
             files = [file for book in books.values() for file in book.files]
-            reader = partial(in_chunks, verse_pairs(books))
+            reader = partial(in_chunks, verse_pairs(books, renumbered))
             sources.append(Source(paths, reader, setting, files, entry.synthetic, code))
     if not sources:
         own = "; ".join(f"{tag} has {listed(list(shelf.books)) or 'none'}" for tag, shelf in shelves.items())
         raise CorpusError(
             f"No book is translated in two languages of {setting}: {own}. Give each the same books."
         )
-    return _with_left_out(sources, shelves)
+    warnings = [
+        f"{first} and {second} seem to number the verses of these chapters differently: {listed(chapters, 100)}. "
+        "They are paired by their wording, and left out where that is in doubt."
+        for (first, second), chapters in renumbered.items()
+        if chapters
+    ]
+    return _with_left_out([replace(sources[0], warnings=warnings), *sources[1:]], shelves)
 
 
 def _refuse_books_beside_lines(shelves: Mapping[str, Shelf]) -> None:

@@ -28,6 +28,7 @@ from tf_mumt.errors import CorpusError, DocumentError
 from tf_mumt.files.cells import NumberedCells, quotes_its_cells, split_cells
 
 HEADER_WITHIN = 50  # lines
+_KEYS_WITHIN = 8  # columns
 _CELL_END = "\x1e"  # between the texts of one verse's rows
 _KEY_TITLES = ("book", "chapter", "verse")
 _TEXT_TITLES = ("text", "versetext", "content", "scripture")
@@ -52,7 +53,7 @@ def find_columns(top: Sequence[NumberedCells]) -> Columns | None:
     for index, (line, cells) in enumerate(top):
         if set(_KEY_TITLES) <= set(titles := _titles(cells)):
             keys, header = tuple(map(titles.index, _KEY_TITLES)), (line, cells)
-        elif keys := _key_cells(cells):
+        elif (keys := _key_cells(cells)) and _mostly_keyed(top[index:], len(top)):
             above = top[index - 1][1] if index else []
             has_header = len(above) >= len(cells) and any(above[1:])  # a title has one cell
             header = top[index - 1] if has_header else (line - 1, [])
@@ -200,9 +201,15 @@ class _Table:
 
 def _key_cells(cells: Sequence[str]) -> tuple[int, ...]:
     """Where a row names a verse of a known book."""
-    runs = (tuple(range(at, at + size)) for size in (1, 3) for at in range(len(cells) - size + 1))
+    starts = range(min(len(cells), _KEYS_WITHIN))
+    runs = (tuple(range(at, at + size)) for size in (1, 3) for at in starts if at + size <= len(cells))
     found = ((keys, _verse_of([cells[at].strip() for at in keys])) for keys in runs)
     return next((keys for keys, verse in found if verse and verse.book in BOOKS), ())
+
+
+def _mostly_keyed(rows: Sequence[NumberedCells], among: int) -> bool:
+    """Prose may cite a verse too. A title and a header cite none."""
+    return 2 * sum(bool(_key_cells(cells)) for _, cells in rows) > max(len(rows), among - 3)
 
 
 def _verse_of(key: Sequence[str]) -> Verse | None:

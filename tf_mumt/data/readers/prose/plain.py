@@ -7,6 +7,7 @@ import numpy as np
 
 from tf_mumt.data.readers.corpus_file import CorpusFile
 from tf_mumt.data.readers.rows import Record, Rows
+from tf_mumt.documents.verses import RANGE
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.lines import refuse_bare_returns
 
@@ -45,6 +46,33 @@ def read_plain(files: Mapping[str, CorpusFile]) -> Iterator[Rows]:
             f"has {totals[longer]:,} lines but {files[shorter].path} has {totals[shorter]:,}. "
             "Parallel files need one translation a line.",
         )
+
+
+def read_aligned(files: Mapping[str, CorpusFile]) -> Iterator[Rows]:
+    """A `<range>` on any side joins its line to the one before, on every side, and leaves it empty."""
+    held: list[Rows] = []  # since the next chunk may start with one
+    try:
+        for rows in read_plain(files):
+            _join_ranges([*held, rows])
+            yield from held
+            held = [rows]
+    except UnequalLinesError:
+        yield from held  # they show where the lines slipped
+        raise
+    yield from held
+
+
+def _join_ranges(chunks: list[Rows]) -> None:
+    if not any(RANGE in side for side in chunks[-1].texts.values()):
+        return
+    head: tuple[dict[str, list[str]], int] | None = None
+    for texts, at in ((rows.texts, at) for rows in chunks for at in range(len(rows.lines))):
+        if head and any(side[at] == RANGE for side in texts.values()):
+            for language, side in texts.items():
+                head[0][language][head[1]] += f" {side[at]}" * (side[at] != RANGE)
+                side[at] = ""
+        elif any(side[at] for side in texts.values()):
+            head = texts, at
 
 
 def read_wrapped(file: CorpusFile, language: str) -> Iterator[Record]:

@@ -23,7 +23,7 @@ from tf_mumt.printable import listed
 PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
 REFERENCES = "vref.txt"
 _ID = re.compile(r"\\id +\w{3}\b")
-_ABOUT_BOOKS = re.compile(r"readme|licen[cs]e|copy(?:ing|r)|notes?\b|vref|metadata", re.I)
+_ABOUT_BOOKS = re.compile(r"readme|licen[cs]e|copy(?:ing|r)|notes?\b|vref|metadata|\.bak$", re.I)
 _BACKUP = re.compile(r".*\.(?:bak|backup-\d+\.\w+)", re.I)
 
 
@@ -45,14 +45,14 @@ class Shelf(NamedTuple):
 
     def prose(self) -> list[CorpusFile]:
         """What is text of the language too: a glossary or a preface, and beside books only a document."""
-        unversed = [
+        if not self.scripture:
+            return self.others
+        files = [
             file for file in self.scripture if file.format == "usfm" and "\\v " not in head_of(file.path)
         ]
-        if self.books and any(file.path.name == PARATEXT_SETTINGS for file in self.others):
-            return unversed
-        documents = (file for file in self.others if file.format in ("text", "wrapped", *DOCUMENTS))
-        beside = [file for file in documents if not _ABOUT_BOOKS.search(file.path.name)]
-        return unversed + (beside if self.books else self.others)
+        if all(file.path.name != PARATEXT_SETTINGS for file in self.others):
+            files += [file for file in self.others if file.format in ("text", "wrapped", "jsonl", *DOCUMENTS)]
+        return [file for file in files if not _ABOUT_BOOKS.search(file.path.name)]
 
     def left_out(self, used: Collection[CorpusFile], language: str) -> Iterator[CorpusFile]:
         """Each with a note of why."""
@@ -83,7 +83,7 @@ def shelve(files: Iterable[CorpusFile]) -> Shelf:
     for file in files:
         if kind := scripture_format(file):
             own = found[replace(file, format=kind)] = defaultdict(list)
-            for verse in _read(file, kind):
+            for verse in read_verses(file, kind):
                 own[verse.book].append(verse)
         else:
             others.append(file)
@@ -140,7 +140,7 @@ def _has_lines_of(path: Path, references: Path) -> bool:
     return filled <= counts(references)[0] <= lines
 
 
-def _read(file: CorpusFile, kind: str) -> list[Verse]:
+def read_verses(file: CorpusFile, kind: str) -> list[Verse]:
     if kind == "vref":
         return translated(_numbered_lines(file))
     if kind == "verse sheets":
@@ -163,18 +163,18 @@ def _sheet_verses(file: CorpusFile) -> Iterator[Verse]:
             yield from (row.verse for row in verse_table.keyed_rows(rows, columns, file.path) if row.verse)
 
 
-def verse_pairs(books: Mapping[str, Book]) -> list[Record]:
-    """Of one book, for each two of its languages. A row's line is that of its first language."""
+def verse_pairs(
+    books: Mapping[str, Book], renumbered: defaultdict[tuple[str, str], list[str]]
+) -> list[Record]:
+    """Of one book, for each two of its languages, whose `renumbered` chapters it adds to.
+
+    A row's line is that of its first language.
+    """
     records: list[Record] = []
     for (first, one), (second, other) in combinations(sorted(books.items()), 2):
-        pairs, renumbered = match_verses(one.verses, other.verses)
+        pairs, chapters = match_verses(one.verses, other.verses)
         records += [(x.line, {first: x.text, second: y.text}) for x, y in pairs]
-        code = one.verses[0].book
-        if renumbered:
-            chapters = listed([chapter for _, chapter in renumbered], 20)
-            one.file.note(
-                f"{first} and {second} number {code} {chapters} differently, so wording pairs those verses"
-            )
+        renumbered[first, second] += [f"{code} {chapter}" for code, chapter in chapters]
         for side, (tag, book, lacking) in enumerate([(first, one, second), (second, other, first)]):
             paired = {number for pair in pairs for number in pair[side].numbers}
             if alone := [verse for verse in book.verses if verse.numbers[0] not in paired]:
