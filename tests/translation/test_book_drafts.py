@@ -103,7 +103,7 @@ def test_corrections_apply_to_verses_that_are_there_and_to_no_others():
     translate(IN, OUT, sheet=SHEET)
     OUT.write_text(before := OUT.read_text().replace("A HINT.", "Ein Wink.").replace("HE RAN.", "Er lief."))
     correct(*("Ein Mann ging." if row.source == "A man left." else "" for row in read_sheet(SHEET).rows))
-    assert "corrected 1 of them" in translate(IN, OUT, corrections=SHEET)
+    assert "corrected 1 of the verses" in translate(IN, OUT, corrections=SHEET)
     assert OUT.read_text() == before.replace("A MAN LEFT.", "Ein Mann ging.")
 
 

@@ -85,7 +85,8 @@ class InputFile:
         self._refuse_other_language(document, drafter)
         if outdated := drafter.begin(document):
             again = f"drafted {outdated:,} of the unapproved translations again, for corrections or terms"
-            notices.append(f"corrected {outdated:,} of them" if self.kind in SCRIPTURE else again)
+            corrected = f"corrected {outdated:,} of the verses and headings that were there"
+            notices.append(corrected if self.kind in SCRIPTURE else again)
         if stay := sum(not each.is_approved for each in document.kept.values()):
             notices.append(
                 f"{stay:,} of the translations are not marked as approved, and stay as they are. To draft them "

@@ -214,8 +214,10 @@ def _mostly_keyed(rows: Sequence[NumberedCells], among: int) -> bool:
 
 def _verse_of(key: Sequence[str]) -> Verse | None:
     """A column of numbers with a blank in it comes from pandas as 1.0."""
-    form = "{} {}:{}" if len(key) == 3 else "{}"
-    return parse_reference(form.format(*(part.removesuffix(".0") for part in key)))
+    if len(key) == 1:
+        return parse_reference(key[0])
+    book, chapter, verse = (part.removesuffix(".0") for part in key)
+    return parse_reference(f"{book} {chapter}:{verse}") if chapter.isdecimal() and len(chapter) < 4 else None
 
 
 def _titles(cells: Sequence[str]) -> list[str]:
