@@ -163,3 +163,11 @@ def test_a_project_keeps_its_own_file_names_and_settings():
     translate("ENG", "DEU")
     assert Path("DEU/08RUTDEU.SFM").read_text() == FILLED and not Path("DEU/08RUTENG.SFM").exists()
     assert Path("DEU/Settings.xml").read_text() == "<Name>DEU</Name>"
+
+
+def test_a_file_with_a_verse_a_line_keeps_its_lines():
+    Path("vref.txt").write_text("".join(f"RUT 1:{number}\n" for number in range(1, 7)))
+    Path("en.txt").write_text('A man left.\n"He ran," fast.\n<range>\n\nRain.\nHush.\n')
+    Path("de.txt").write_text("Ein Mann ging.\n...\n\nVier.\n")
+    assert "kept 2 of the verses" in translate("en.txt", "de.txt")
+    assert Path("de.txt").read_text() == 'Ein Mann ging.\n"HE RAN," FAST.\n<range>\nVier.\nRAIN.\nHUSH.\n'

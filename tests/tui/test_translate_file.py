@@ -117,3 +117,21 @@ def test_progress_is_shown_and_going_back_asks_before_it_cancels(scripted_app, m
         await user.until(lambda: ended)
 
     drive(scripted_app, script)
+
+
+def test_a_book_keeps_its_verses_unless_they_are_to_be_drafted_again(scripted_app, model, drive):
+    Path("in.csv").write_text(f"ref,text\nRUT 1:1,One.\nRUT 1:2,{SENTENCES['en']}\n")
+    Path("in.fr.csv").write_text("ref,text\nRUT 1:1,Le mien.\n")
+
+    async def script(user):
+        await open_screen(user)
+        await user.fill(Translate="in.csv", Review_sheet="")
+        await user.press("enter")
+        await user.sees("kept 1 of the verses")
+        assert Path("in.fr.csv").read_text() == f"ref,text\nRUT 1:1,Le mien.\nRUT 1:2,{SENTENCES['fr']}\n"
+        await user.fill(Translations="redraft")
+        await user.press("ctrl+s")
+        await user.sees("in.fr.backup-2.csv")
+
+    drive(scripted_app, script)
+    assert "Le mien." not in Path("in.fr.csv").read_text()

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tf_mumt.documents.finished import Finished
 from tf_mumt.documents.formats.plurals import plural_forms_of
+from tf_mumt.documents.formats.verse_lines import has_verse_lines
+from tf_mumt.documents.formats.verse_table import books_in, find_layout
 from tf_mumt.documents.limits import count_marks, within_limits
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, marked_encoding
@@ -34,7 +36,7 @@ FORMATS = {
 }
 CATALOGUES = ("po", "xliff")  # these keep their source, so they can be filled in place
 TABLES = (".csv", ".tsv")  # documents only if they hold verses
-SCRIPTURE = ("usfm", "verse_table")
+SCRIPTURE = ("usfm", "verse_table", "verse_lines")
 _AS_LINES = "`--format text` translates each whole line, with its keys and markup"
 # Read as lines, these would come back destroyed. Each has its way out.
 UNSUPPORTED = {
@@ -90,20 +92,22 @@ def format_of(path: Path) -> str | None:
     if path.suffix.lower() == ".sfm" and path.is_file():
         return "usfm" if _head(path).split()[:1] == ["\\id"] else None
     if path.suffix.lower() in TABLES and path.is_file():
-        from tf_mumt.documents.formats.verse_table import find_layout
-
         return "verse_table" if find_layout(_head(path, 32_768).splitlines()) else None
+    if path.suffix.lower() == ".txt" and path.is_file():
+        return "verse_lines" if has_verse_lines(path) else None
     return FORMATS.get(path.suffix.lower())
 
 
 def book_of(path: Path) -> tuple[str, ...] | None:
     """Its format, and the codes of its books. None for a backup, or any other file."""
-    if not path.is_file() or ".backup-" in path.name or (name := format_of(path)) not in SCRIPTURE:
+    if (
+        not path.is_file()
+        or ".backup-" in path.name
+        or (name := format_of(path)) not in ("usfm", "verse_table")
+    ):
         return None
     if name == "usfm":
         return name, *_head(path).upper().split()[1:2]
-    from tf_mumt.documents.formats.verse_table import books_in
-
     return "verse_table", *books_in(Source.read(path))
 
 
@@ -168,12 +172,8 @@ def open_document(path: Path, to: str, *, earlier: Path | None = None) -> Docume
     if (name := format_of(path)) is None:
         raise DocumentError(f"{path} is not a document. Those end in: {', '.join(FORMATS)}.", file=path)
     source = Source.read(path)
-    keeps = (
-        earlier
-        and name in (*CATALOGUES, *SCRIPTURE, "json")
-        and format_of(earlier) == name
-        and earlier.is_file()
-    )
+    is_alike = earlier and earlier.is_file() and (name == "verse_lines" or format_of(earlier) == name)
+    keeps = is_alike and name in (*CATALOGUES, *SCRIPTURE, "json")
     if earlier and keeps and (old := Source.read(earlier)).data not in (b"", source.data):
         with within_limits(old):
             count_marks(old.data, times=3)  # translations add their own

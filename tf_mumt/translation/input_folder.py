@@ -22,6 +22,7 @@ from tf_mumt.printable import listed
 # Programs read these, though they are named as text is.
 FOR_PROGRAMS = (
     "*/robots.txt",
+    "*/vref.txt",
     "*/ads.txt",
     "*/app-ads.txt",
     "*/security.txt",

@@ -21,10 +21,11 @@ from tf_mumt.data.readers.localisation.tmx import read_units
 from tf_mumt.data.readers.paths import find_files, matched_files
 from tf_mumt.data.readers.prose.documents import read_paragraphs
 from tf_mumt.data.readers.prose.plain import read_aligned, read_plain, read_wrapped
-from tf_mumt.data.readers.prose.scripture import REFERENCES, Shelf, references_of, shelve, verse_pairs
+from tf_mumt.data.readers.prose.scripture import Shelf, shelve, verse_pairs
 from tf_mumt.data.readers.rows import Record, Rows, in_chunks
 from tf_mumt.data.readers.tables.delimited import read_delimited
 from tf_mumt.data.readers.tables.spreadsheets import read_spreadsheet
+from tf_mumt.documents.formats.verse_lines import REFERENCES, references_of
 from tf_mumt.errors import CorpusError
 from tf_mumt.files.decoding import NotTextError
 from tf_mumt.printable import listed

@@ -13,15 +13,13 @@ from tf_mumt.data.readers.formats import DOCUMENTS, format_of, head_of
 from tf_mumt.data.readers.paths import find_files
 from tf_mumt.data.readers.rows import Record
 from tf_mumt.data.readers.tables.spreadsheets import sheets
-from tf_mumt.documents.formats import usfm, verse_table
-from tf_mumt.documents.verses import Verse, parse_reference, translated
+from tf_mumt.documents.formats import usfm, verse_lines, verse_table
+from tf_mumt.documents.verses import Verse, translated
 from tf_mumt.documents.versification import match_verses
 from tf_mumt.errors import CorpusError
-from tf_mumt.files.blocks import read_blocks
 from tf_mumt.printable import listed
 
 PARATEXT_SETTINGS = "Settings.xml"  # marks a project's folder, in which only the books are text
-REFERENCES = "vref.txt"
 _ID = re.compile(r"\\id +\w{3}\b")
 _ABOUT_BOOKS = re.compile(r"readme|licen[cs]e|copy(?:ing|r)|notes?\b|vref|metadata|\.bak$", re.I)
 _BACKUP = re.compile(r".*\.(?:bak|backup-\d+\.\w+)", re.I)
@@ -113,48 +111,13 @@ def scripture_format(file: CorpusFile) -> str | None:
         return None
     if file.format in ("csv", "tsv", "text") and verse_table.find_layout(head_of(file.path).splitlines()):
         return "verses"
-    references = references_of(file.path) if file.format == "text" else None
-    return "vref" if references and _has_lines_of(file.path, references) else None
-
-
-def references_of(path: Path) -> Path | None:
-    """The vref.txt beside a file, in the folder above, or where the eBible corpus has it."""
-    folders = (path.parent, path.absolute().parent.parent, path.absolute().parent.parent / "metadata")
-    found = (folder / REFERENCES for folder in folders if path.name.lower() != REFERENCES)
-    return next((each for each in found if each.is_file()), None)
-
-
-def _has_lines_of(path: Path, references: Path) -> bool:
-    """As many, but for blank ones at the end."""
-
-    def counts(path: Path) -> tuple[int, int]:
-        filled = ends = 0
-        for block in read_blocks(path):
-            filled = (
-                ends + block.rstrip(b"\0\t\r\n ").count(b"\n") + 1 if block.strip(b"\0\t\r\n ") else filled
-            )
-            ends += block.count(b"\n")
-        return filled, ends + 1
-
-    filled, lines = counts(path)
-    return filled <= counts(references)[0] <= lines
+    return "vref" if file.format == "text" and verse_lines.has_verse_lines(file.path) else None
 
 
 def read_verses(file: CorpusFile, kind: str) -> list[Verse]:
-    if kind == "vref":
-        return translated(_numbered_lines(file))
     if kind == "verse sheets":
         return translated(_sheet_verses(file))
-    return (usfm if kind == "usfm" else verse_table).read_verses(file.document())
-
-
-def _numbered_lines(file: CorpusFile) -> Iterator[Verse]:
-    references = CorpusFile(references_of(file.path) or file.path, "text")
-    for line, (key, text) in enumerate(zip(references.lines(), file.lines(), strict=False), 1):
-        if verse := parse_reference(key):
-            yield verse._replace(text=text, line=line)
-        elif key.strip():
-            raise references.error(f": {key!r:.40} is no reference such as MRK 1:1. Correct it.", line)
+    return {"usfm": usfm, "verses": verse_table, "vref": verse_lines}[kind].read_verses(file.document())
 
 
 def _sheet_verses(file: CorpusFile) -> Iterator[Verse]:
