@@ -66,7 +66,18 @@ def test_attributes_that_a_reader_sees_are_translated():
 
 
 @pytest.mark.parametrize(
-    "tag", ["<%= name %>", '<%= link("<b>", a > b) %>', "<% if a < b %>", "<?= $a->name ?>", "{{#if a}}"]
+    "tag",
+    [
+        '{{ f({"a": b}) }}',
+        "{{{ a }}}",
+        "{# a note #}",
+        "{% comment %}a{% endcomment %}",
+        "<%= name %>",
+        '<%= link("<b>", a > b) %>',
+        "<% if a < b %>",
+        "<?= $a->name ?>",
+        "{{#if a}}",
+    ],
 )
 def test_a_template_tag_is_kept_byte_for_byte(tag):
     page = f'<p><a href="{tag}">{tag} A dog</a> runs.</p>'
@@ -93,3 +104,17 @@ def test_the_direction_is_that_of_the_script(to, draft, right_to_left):
 def test_of_a_program_s_strings_only_a_whole_page_gets_a_language():
     written = [html_document(text, "fa").write(["a"]) for text in ("<p>A</p>", "<html>A</html>")]
     assert written == [b"<p>a</p>", b'<html lang="fa" dir="rtl">a</html>']
+
+
+def test_buttons_labels_and_summaries_are_translated_but_not_what_a_program_reads():
+    page = (
+        '<meta name=description content="a"><meta name=robots content="none"><optgroup label="b">'
+        '<input value="c" type=submit><input type=submit name=do value=save><input value=on>'
+        '<div translate=no><p translate="">d</p></div>'
+    )
+    assert sorted(texts("html", page)) == ["a", "b", "c", "d"]
+
+
+def test_front_matter_and_php_that_runs_to_the_end_are_kept():
+    page = "---\nlayout: home\n---\n<p>A dog</p><?php $a->run();"
+    assert translated("html", page, shout) == page.replace("dog", "DOG")

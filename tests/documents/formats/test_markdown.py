@@ -28,7 +28,7 @@ def test_code_addresses_and_front_matter_are_kept():
         "  <p>A MAN <i>WALKS</i>.</p>",
         "Kept as it is.",
         "A PICTURE",
-        "![A dog](dog.png) SEE <https://example.org> OR https://example.org/_x_/y FOR 2 \\* 3 AND $a_b$ AND \\<g1>.",
+        "![A DOG](dog.png) SEE <https://example.org> OR https://example.org/_x_/y FOR 2 \\* 3 AND $a_b$ AND \\<g1>.",
         "[letter]: https://example.org/letter",
         "[^note]: A NOTE ABOUT ***THE RIVER***.",
     } <= set(translated("markdown", PAGE, shout).split("\n"))
@@ -81,6 +81,14 @@ def test_a_link_to_a_heading_still_finds_it():
         ":::tip A dog\nA cat runs.\n:::",
         ":::tip[A dog]\nA cat runs.\n:::",
         '!!! tip "A dog"\n    A cat runs.',
+        '!!! tip "A dog"\n\n    A cat runs.\n\n    ```\n    a cow\n    ```\n\n        a hen',
+        '=== "A dog"\n\n    ??? note\n\n        - A cat runs.',
+        "A dog\n:   A cat runs.",
+        "*[DG]: A dog\n*[CT]: A cat runs.",
+        "A dog ![A cat runs.](a.png){ .wide }",
+        "[![A dog](a.png)](b)\n\n## A cat runs. {/* #a */}",
+        "A dog\n{% highlight c %}\nint a;\n\nint *b*;\n{% endhighlight %}\nA cat runs.",
+        '(a-label)=\n# A dog \\{#a}\n\n[[_TOC_]]\n\n--8<-- "a.md"\n\n::: a.b\n    c: d\n\nA cat runs.',
         "> [!TIP] A dog\n> A cat runs.",
         "## A dog { .wide }\n\nA cat runs.\n{: #cat }",
         '<img alt="A cat runs."> A dog',
@@ -99,3 +107,17 @@ def test_attributes_move_with_their_link():
 def test_an_admonition_s_text_is_wrapped_within_it():
     written = translated("markdown", "!!! tip\n    A dog\n    runs.", lambda _: "Hund " * 13)
     assert written == "!!! tip\n    " + "Hund " * 11 + "Hund\n    Hund"
+
+
+def test_an_image_s_text_is_translated_apart_and_its_reference_still_found():
+    page = "A ![big *dog*] runs\n\n[big *dog*]: a.png"
+    assert '<p>runs <img src="a.png" alt="dog big" /> A' in rendered(translated("markdown", page, mirror))
+
+
+@pytest.mark.parametrize("word", ["{ref}`a`", r"\(a_b\)", r"\ref{a}", "++ctrl+c++", "[@doe, p. 3]"])
+def test_roles_tex_keys_and_citations_are_kept(word):
+    assert translated("markdown", f"See {word} now", shout) == f"SEE {word} NOW"
+
+
+def test_a_template_tag_does_not_start_within_code():
+    assert texts("markdown", "Write `{{` and `}}` or `<?php` here") == ["Write <x1/> and <x2/> or <x3/> here"]

@@ -67,7 +67,7 @@ def spelling_of(page: str) -> Spelling:
 class _Token(NamedTuple):
     kind: str  # start, empty, end, text or other
     name: str
-    translate: str  # what its attributes ask: yes, no or nothing
+    translate: str  # what its attributes ask, if it is yes or no
     line: int
     column: int
 
@@ -81,7 +81,7 @@ class _Tokenizer(HTMLParser):
         if tag not in _INLINE:
             count_segment(f"<{tag}>")
         attributes = {name: value or "" for name, value in attrs}
-        wish = attributes.get("translate", "").lower()
+        wish = attributes.get("translate", "inherit").lower() or "yes"
         if wish != "yes" and "notranslate" in attributes.get("class", "").split():
             wish = "no"
         self.tokens.append(_Token("empty" if tag in _VOID else "start", tag, wish, *self.getpos()))

@@ -11,7 +11,10 @@ from tf_mumt.documents.language import Target
 from tf_mumt.documents.segments import Passage, Restored
 
 _ATTRIBUTE = re.compile(r"""(?P<name>[^\s/>=]+)(?:\s*=\s*(?P<value>"[^"]*"|'[^']*'|[^\s>]*))?""")
-_TEXTS = ("alt", "title", "placeholder", "aria-label")
+_TEXTS = ("alt", "title", "placeholder", "aria-label", "aria-description")
+_OWN_TEXTS = {"optgroup": "label", "option": "label", "track": "label", "th": "abbr"}
+_BUTTONS = ("submit", "reset", "button")
+_SUMMARY = re.compile(r"(?:og:|twitter:)?(?:title|description|keywords|image:alt)")  # names of <meta>
 _SPELLING = Spelling(html.unescape, lambda text: html.escape(text, quote=False).replace('"', "&quot;"))
 _SINGLY_QUOTED = Spelling(html.unescape, html.escape)
 
@@ -23,11 +26,12 @@ class StartTag(str):
         self._name, self._is_root = name, is_root
         self.has_words = False  # whether its element holds text that is translated
         self.passages: dict[tuple[int, int], Passage] = {}  # by the place of the value
-        for attribute, span in self._attributes() if translate and name not in ("link", "style") else ():
-            if attribute in _TEXTS:
-                quote, value = _unquoted(self[slice(*span)])
-                spelling = _SINGLY_QUOTED if quote == "'" else _SPELLING
-                self.passages[span] = Passage(with_templates(value), line, spelling)
+        spans = dict(self._attributes()) if translate and name not in ("link", "style") else {}
+        values = {attribute: _unquoted(self[slice(*span)])[1] for attribute, span in spans.items()}
+        for attribute, span in spans.items():
+            if attribute in (*_TEXTS, _own_text(name, values)):
+                spelling = _SINGLY_QUOTED if self[span[0]] == "'" else _SPELLING
+                self.passages[span] = Passage(with_templates(values[attribute]), line, spelling)
         return self
 
     def written(self, restored: Restored, target: Target | None) -> str:
@@ -82,6 +86,15 @@ def with_attributes(content: Content, restored: Restored, target: Target | None 
         )
         for node in content
     ]
+
+
+def _own_text(element: str, values: dict[str, str]) -> str | None:
+    """The attribute that holds text in this kind of element alone. A named button sends its value to a program."""
+    if element == "input" and values.get("type", "").lower() in _BUTTONS and "name" not in values:
+        return "value"
+    if element == "meta" and _SUMMARY.fullmatch(values.get("name", values.get("property", "")).lower()):
+        return "content"
+    return _OWN_TEXTS.get(element)
 
 
 def _unquoted(value: str) -> tuple[str, str]:

@@ -4,14 +4,25 @@ import re
 
 from tf_mumt.documents.inline import Code, Content, Role
 
-TEMPLATE = r"\{\{\{?[^{}]*\}\}\}?|\{%[^{}]*%\}|<%(?s:(?!<%).)*?%>|<\?(?:php|=)(?s:(?!<\?).)*?\?>"
-_TEMPLATE = re.compile(f"({TEMPLATE})")
+FRONT_MATTER = r"\A(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*(?!.)"
+_START = r"\{[%{][-<]? *"
+# Jekyll's and Hugo's program code and comments, with the tags around them.
+LISTING = (
+    rf"{_START}(?:highlight|comment)\b(?s:(?!{_START}(?:highlight|comment)\b).)*?"
+    rf"{_START}(?:end|/ *)(?:highlight|comment)\b[^{{}}]*\}}\}}?"
+)
+_WITHIN = r"(?:[^{}]|\{[^{}]*\})*?"  # with a dictionary, if it has one
+TEMPLATE = (
+    rf"{LISTING}|\{{\{{{_WITHIN}\}}\}}|\{{%{_WITHIN}%\}}|\{{#{_WITHIN}#\}}"
+    r"|<%(?s:(?!<%).)*?%>|<\?(?:php|=)(?s:(?!<\?).)*?(?:\?>|\Z)"
+)
+_TEMPLATE = re.compile(f"({FRONT_MATTER}|{TEMPLATE})")
 _PRINTS = re.compile(r"\{\{(?![#/^!<%]|\s*else\b)|<%(?:[=:]|-(?!-))|<\?(?:=|php\s+(?:echo|print)\b)")
 
 
-def masked(text: str) -> str:
-    """With the same lines and columns, but nothing within a template tag that passes for HTML."""
-    return _TEMPLATE.sub(lambda found: re.sub(".", "0", found[0]), text)
+def masked(text: str, pattern: re.Pattern[str] = _TEMPLATE) -> str:
+    """With the same lines and columns, but nothing within a template tag, group 1, that passes for HTML."""
+    return pattern.sub(lambda found: re.sub(".", "0", found[1]) if found[1] else found[0], text)
 
 
 def template_code(tag: str) -> Code:

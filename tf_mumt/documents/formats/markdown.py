@@ -12,6 +12,7 @@ from markdown_it.token import Token
 
 from tf_mumt.documents.formats.html import HtmlReader, spelling_of
 from tf_mumt.documents.formats.html_attributes import with_attributes
+from tf_mumt.documents.formats.markdown_extensions import parts_of, readable
 from tf_mumt.documents.formats.markdown_inline import SPACE, InlineReader, markdown_parser, spelling
 from tf_mumt.documents.inline import Builder, plain_text, spell
 from tf_mumt.documents.limits import TooDeep, count_segment
@@ -20,17 +21,11 @@ from tf_mumt.documents.source import DEEPEST, Source
 
 NARROWEST = 60  # columns to wrap at; a short paragraph's lines say little about its writer's margin
 
-_FRONT_MATTER = re.compile(
-    r"\A(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.M
-)
 _FRAGMENT = re.compile(r"""(?:\]\(|\]:[ \t]*|href=["']?)(?!<?\w+://)[^\s#()"'\]]{0,300}#([^\s()"'>]+)""")
-# The line that opens or closes an admonition, with its title: :::tip A, :::tip[A], !!! tip "A", [!TIP] A.
-_ADMONITION = regex.compile(
-    r'(?:!!!|\?\?\?\+?) *\w[\w -]*(?:"(?P<title>.*)")?|\[![A-Za-z]+\][-+]? *(?P<title>.*)'
-    r"|:::++ *+(?:[\w-]*\[(?P<title>.*)\](?:\{[^{}]*\})?|(?:\{[^{}]*\}|[\w-]*) *(?P<title>.*[^ :])?[ :]*)"
-)
 # At the start of a line, these would open another block.
-_OPENS_BLOCK = re.compile(r"(?:#+|[-+*]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:")
+_OPENS_BLOCK = re.compile(
+    r"(?:#+|[-+*:~]|=+|-+|\d+(?=[.)](?: |$)))(?=[ .)]|$)|>|~~~|```|<|\||\$\$|\[[^\]]*\]:"
+)
 
 
 class _Block(NamedTuple):
@@ -57,8 +52,7 @@ def read(source: Source, to: str) -> Document:
     file = source.decode()
     parser, html = markdown_parser(), HtmlReader(source)
     environment: dict[str, Any] = {}
-    body = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), file.text)
-    parser.block.parse(body, parser, environment, tokens := _Tokens())
+    parser.block.parse(readable(file.text), parser, environment, tokens := _Tokens())
     blocks = list(_blocks(tokens, file.text))
     tokens.clear()
     inline = InlineReader(parser, environment, html)
@@ -113,7 +107,7 @@ def _blocks(tokens: list[Token], text: str) -> Iterator[_Block]:
         if token.type not in ("inline", "html_block") or not token.map or not token.content.strip():
             continue
         kind = before.type if before and token.type == "inline" else token.type
-        for part, content, first in _parts(kind, token.content.rstrip(), token.map[0]):
+        for part, content, first in parts_of(kind, token.content.rstrip(), token.map[0]):
             own = content.split("\n")
             last = first + len(own) - 1
             if kind in ("th_open", "td_open"):
@@ -129,21 +123,6 @@ def _blocks(tokens: list[Token], text: str) -> Iterator[_Block]:
             if start >= done:
                 yield _Block(part, start, end, content, prefix, first + 1)
                 done = end
-
-
-def _parts(kind: str, content: str, first: int) -> Iterator[tuple[str, str, int]]:
-    """To CommonMark, an admonition's title and the text below it are one paragraph. Each with its kind and line."""
-    lines = content.split("\n")
-    marks = [kind == "paragraph_open" and _ADMONITION.fullmatch(line.strip()) for line in lines]
-    if not any(marks):
-        yield kind, content, first
-        return
-    for mark, group in itertools.groupby(range(len(lines)), marks.__getitem__):
-        indexes = list(group)
-        if not mark:
-            yield kind, "\n".join(lines[index].lstrip() for index in indexes).rstrip(), first + indexes[0]
-        elif mark["title"]:
-            yield "title", mark["title"], first + indexes[0]
 
 
 def _prefix(line: str, own: str) -> str:
