@@ -13,13 +13,15 @@ from tf_mumt.documents.segments import Passage, Restored
 from tf_mumt.languages import canonical
 
 _WIDTH = r"(?:\d+|\*(?:\d+\$)?)"
-_PRINTF = (
-    rf"{_WIDTH}?(?:\.{_WIDTH}?)?(?:<PRI\w+>|(?:hh?|ll?|[Lqjzt])(?=[diouxXnfeEgGcs]))?(?:(?<=>)|[A-Za-z@])"
+_MODIFIER = (
+    r"<PRI\w+>|(?:hh?|ll?|[Lqjzt])(?=[diouxXnfeEgGcs])|[tTq](?=[A-Za-z]\b)"  # as in %ld, and Java's %tY
 )
+_PRINTF = rf"{_WIDTH}?(?:\.{_WIDTH}?)?(?:{_MODIFIER})?(?:(?<=>)|[A-Za-z@])"
 _NAMED = "|".join(
     [
         r"%%|%#@\w+@|%\{\w+\}|%[A-Z][A-Z_]+%",
-        rf"%(?:\d+\$|\([^()]*\)|<(?!PRI)\w+>)[-+#0' ]*{_PRINTF}",
+        rf"%(?:\d+\$|\[\d+\]|\([^()]*\)|<(?!PRI)\w+>)[-+#0', ]*{_PRINTF}",
+        r"%\d+%(?![\w%])|%\|[^| ]+\||%\d+:[dfgsux]\b",  # Boost and Pascal
         r"%L?\d+(?![\d$.]|l{0,2}[sdiufxX]\b)",  # Qt
         r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|\{\{|\}\}",
         r"\$?\{\s*[\w$.\[\]-]+\s*(?:[!:,](?:[^{}]|\{[^{}]*\})*)?\}",
@@ -34,10 +36,15 @@ _JSON_NAMED = (
     r"\$t\([^()]*\)|@(?:\.\w+)?:(?:\([^()]*\)|[\w.-]*\w)|\{'[^']*'\}|\$\d+|\$\$|\[\[\w+\]\]|__\w+__|"
 )
 # Symfony's %count%, but not %dx%d or %ld%%.
-_PERCENT_NAMED = rf"%(?!{_PRINTF}%)(?a:[A-Za-z_][\w.]*\w%(?!\.?\w))|"
+_PERCENT_NAMED = rf"%(?!{_PRINTF}%)(?a:[A-Za-z_][\w.-]*\w%(?!\.?\w))|"
 _JAVA_QUOTED = r"'[{}](?:[^']|'')*+'|"
-_SELECTOR = r"\s*(?:=\d+|[\w-]+)\s*\{"
-_ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\d+)?{_SELECTOR}"
+_JAVA_LIMIT = r"\s*-?(?:[\d.]+|∞)\s*[#<≤]"
+_JAVA_CHOICE = rf"\{{\d+\s*,\s*choice\s*,{_JAVA_LIMIT}"
+_INTERVAL = (
+    r"(?:\{[\d, ]+\}|[\[\]] *-?(?:\d+|Inf|\*) *, *\+?(?:\d+|Inf|\*) *[\[\]]) *"  # Symfony's and Laravel's
+)
+_SELECTOR = r"\s*(?:=[\d.]+|[\w-]+)\s*\{"
+_ICU_START = rf"\{{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\s*\d+)?{_SELECTOR}"
 _PRINTF_FORMATS = {
     "c",
     "objc",
@@ -51,15 +58,19 @@ _PRINTF_FORMATS = {
     "javascript",
     "java-printf",
     "go",
+    "elisp",
+    "librep",
+    "d",
 }
 _VOID = ("br", "hr", "img", "input", "wbr")
 _BLOCKS = ("p", "div", "li", "ul", "ol", "td", "th", "tr", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 
-# As in &Open, E&xit, Cu_t, Select _all and 開く(&O), but not in AT&T, a=1&b=2 or user_name.
+# As in &Open, E&xit, Cu_t, Select _all, As u_ser and 開く(&O), but not in AT&T, a=1&b=2 or user_name.
 _ACCESS_KEY = regex.compile(
-    r" ?\((?P<sign>[&_])(?P<letter>[\p{Lu}\d])\)|(?:(?<![\w&])(?P<sign>&)|(?<=\b\p{Lu}\p{Ll}*)(?P<sign>&)(?=\p{Ll})"
+    r" ?\((?P<sign>[&_])(?P<letter>[\p{Lu}\d])\)|(?:(?<![\w&])(?P<sign>&)"
+    r"|(?<=(?:\b\p{Lu}| \p{Ll})\p{Ll}*)(?P<sign>&)(?=\p{Ll}++(?!=))"
     r"|(?<![\w&])(?P<sign>_)(?=\p{Lu}[^_]*$)"
-    r"|(?<=\b\p{Lu}\p{Ll}*|^\p{Lu}[^_]* )(?P<sign>_)(?=\p{Ll}++(?![\w(=]|\.\w)))(?=(?P<letter>\p{L}))"
+    r"|(?<=\b\p{Lu}\p{Ll}*|^\p{Lu}[^_]* [a-w]?)(?P<sign>_)(?=\p{Ll}++(?![\w(=]|\.\w)))(?=(?P<letter>\p{L}))"
 )
 _HAS_NO_KEYS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")  # these are typed by composing
 LONGEST_LABEL = 60  # characters of a message that may have an access key
@@ -84,25 +95,31 @@ class Message(Passage):
     __slots__ = ("_key", "_source")
 
     def __init__(self, content: Content, line: int, spelling: Spelling = VERBATIM, place: str = "") -> None:
-        self._source = content
-        keys = [
-            (node, found) for node in content if isinstance(node, str) for found in _ACCESS_KEY.finditer(node)
-        ]
-        self._key = ""
+        self._source, self._key = content, ""
+        label = _label(content)
+        keys = [found for node in label if isinstance(node, str) for found in _ACCESS_KEY.finditer(node)]
         if len(keys) == 1 and len(plain_text(content)) <= LONGEST_LABEL:
-            text, found = keys[0]
-            self._key = found["sign"] + found["letter"]
-            content = [_ACCESS_KEY.sub("", text) if node == text else node for node in content]
+            self._key = keys[0]["sign"] + keys[0]["letter"]
+            content = _relabelled(
+                content, [_ACCESS_KEY.sub("", node) if isinstance(node, str) else node for node in label]
+            )
         super().__init__(content, line, spelling, place)
 
     def fill(self, restored: Restored) -> Content:
         if not self.changed(restored):
             return self._source
         content = super().fill(restored)
-        if _is_icu(self._source):
-            content = _without_icu_quotes(content)
+        if any(isinstance(node, Code) and re.match(_ICU_START, str(node.markup)) for node in self._source):
+            content = self.without_icu_quotes(content)
         if not self._key or self._signs(content) >= self._signs(self._source):  # a correction has its own
             return content
+        return _relabelled(content, self._with_key(_label(content)))
+
+    def without_icu_quotes(self, translation: Content) -> Content:
+        """Unless the source quotes syntax of its own."""
+        return _curled(translation) if _curled(self._source) == self._source else translation
+
+    def _with_key(self, content: Content) -> Content:
         if _HAS_NO_KEYS.search(plain_text(content)):
             return _with_suffix(content, f"({self._key.upper()})")
         for letter in (self._key[1], r"\p{L}"):
@@ -116,13 +133,22 @@ class Message(Passage):
         return len(regex.findall(rf"{self._key[0]}[^\W_]", plain_text(content)))
 
 
-def _is_icu(content: Content) -> bool:
-    """Whether it has a choice, and quotes no syntax of its own."""
-    has_choice = any(isinstance(node, Code) and re.match(_ICU_START, str(node.markup)) for node in content)
-    return has_choice and _without_icu_quotes(content) == content
+def _label(content: Content) -> Content:
+    """What is within the markup around all of it, as in <b>_Name</b>."""
+    match content:
+        case [Code(role=Role.PAIR) as pair]:
+            return _label(pair.content)
+    return content
 
 
-def _without_icu_quotes(content: Content) -> Content:
+def _relabelled(content: Content, label: Content) -> Content:
+    match content:
+        case [Code(role=Role.PAIR) as pair]:
+            return [replace(pair, content=_relabelled(pair.content, label))]
+    return label
+
+
+def _curled(content: Content) -> Content:
     """An apostrophe before a field would quote it. Not every reader takes a doubled one, but all take ’."""
     return [
         re.sub(r"(?<!')'\Z", "’", node)
@@ -155,19 +181,27 @@ class MessageReader:
         """`formats` are gettext's, such as "c", or "json". In `indented` XML, a line break before spaces is space."""
         # Only where a message is known to be a format is the "% s" of "100% sure" a field.
         unnamed = rf"%[-+#0'{' ' if has_printf_fields(formats) else ''}]*{_PRINTF}|\{{(?:[!:][^{{}}]*)?\}}"
+        unnamed += r"|%,[\d.]*[df]\b"  # Java's thousands
         if {"lisp", "scheme"} & set(formats):
             unnamed += r"|~[\d,#vV]*[:@]*\S"
         icu = re.search(_ICU_START, whole)
+        choice = "(?!)"
+        if icu:
+            choice = rf"{_ICU_START}|\}}{_SELECTOR}|\}}\s*\}}"
+        elif re.search(_JAVA_CHOICE, whole):
+            choice = rf"{_JAVA_CHOICE}|\|{_JAVA_LIMIT}|\}}"
         is_json = "json" in formats
         is_java = "java" in formats
+        # Vue, Polyglot and Symfony part their plural forms with bars.
+        has_forms = "|" in whole and (is_json or "%count%" in whole or re.match(_INTERVAL, whole))
         named = (
             _JSON_NAMED * is_json + _JAVA_QUOTED * is_java + _PERCENT_NAMED * (not has_printf_fields(formats))
         )
         kinds = {
             "apostrophe": "''" if is_java else "(?!)",
-            "choice": rf"{_ICU_START}|\}}{_SELECTOR}|\}}\s*\}}" if icu else "(?!)",
+            "choice": choice,
             "tag": r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:-]*|\d+)(?:\s[^<>]*)?/?>",
-            "plural": r"(?<! ) *+\|++ *" if is_json else "(?!)",  # as Vue and Polyglot part the forms
+            "plural": rf"(?<! ) *+\|++ *(?:{_INTERVAL})?|\A{_INTERVAL}" if has_forms else "(?!)",
             "named": named + _NAMED + ("|#" if icu else ""),
             "unnamed": unnamed,
             "lines": r"(?<! ) *+(?:\n(?![ \t])|\\n)\s*" if indented else r"(?<! ) *+(?:[\n\r\f\v]|\\n)\s*",
@@ -198,14 +232,18 @@ class MessageReader:
         )
 
 
-def java_quoted(content: Content) -> Content:
+def java_quoted(content: Content, apostrophe: str = "''") -> Content:
     """For MessageFormat, where a lone apostrophe starts a quotation that hides the fields after it."""
-    return [
-        re.sub(r"[{}](?:['{}]*[{}])?", r"'\g<0>'", node.replace("'", "''"))
-        if isinstance(node, str)
-        else replace(node, content=java_quoted(node.content))
-        for node in content
-    ]
+    quoted: Content = []
+    for node in content:
+        if isinstance(node, str):
+            quoted.append(re.sub(r"[{}](?:['{}]*[{}])?", r"'\g<0>'", node.replace("'", apostrophe)))
+            continue
+        if node.role is Role.BOUNDARY and re.fullmatch(rf"{_JAVA_CHOICE}|\}}", str(node.markup)):
+            # A choice's text is unquoted once or twice, by whether it has a field.
+            apostrophe = "''" if node.markup == "}" else "’"
+        quoted.append(replace(node, content=java_quoted(node.content, apostrophe)))
+    return quoted
 
 
 def has_printf_fields(formats: Collection[str]) -> bool:

@@ -36,8 +36,8 @@ def test_format_fields_are_protected(field):
 
 
 def test_plural_forms_keep_their_structure():
-    forms = ["no dogs | one dog", "{n, plural, one {a dog} other {# dogs}}"]
-    wanted = ["dogs no | dog one", "{n, plural, one {dog a} other {dogs #}}"]
+    forms = ["no dogs | one dog", "{n, plural, offset: 1 =1.5 {a dog} other {# dogs}}"]
+    wanted = ["dogs no | dog one", "{n, plural, offset: 1 =1.5 {dog a} other {dogs #}}"]
     assert json.loads(translated("json", json.dumps(forms), mirror)) == wanted
 
 
@@ -70,3 +70,4 @@ def test_invalid_json_gets_a_message(content, message):
 def test_an_apostrophe_does_not_quote_a_field_of_an_icu_message():
     message = '{"a": "{n, plural, other {dogs of {name}}}"}'
     assert translated("json", message, lambda _: "l'ami d'<x1/>") == message.replace("dogs of ", "l'ami d’")
+    assert translated("json", '["Of {name}"]', lambda _: "d'<x1/>") == '["d’{name}"]'

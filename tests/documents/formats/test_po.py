@@ -96,6 +96,10 @@ def message(msgid, comment=""):
         ("Save _As", "Save As", "Sichern als", "Sichern _als"),
         ("Cu_t", "Cut", "Taglia", "_Taglia"),
         ("Select _all", "Select all", "Alles", "_Alles"),
+        ("Find ne&xt", "Find next", "Weiter", "&Weiter"),
+        ("Connect as u_ser", "Connect as user", "Als Gast", "Al_s Gast"),
+        ("<b>_Name</b>", "Name", "名前", "<b>名前(_N)</b>"),
+        ("Set max_size", "Set max_size", "Ja", "Ja"),
         ("AT&T max_size", "AT&T max_size", "Ja", "Ja"),
         ("Open Read_me.txt", "Open Read_me.txt", "Ja", "Ja"),
         ("&File", "File", "ファイル", "ファイル(&F)"),
@@ -114,10 +118,12 @@ def test_an_access_key_is_kept_out_of_the_words(label, text, draft, written):
     ("msgid", "text"),
     [
         ("%count% dogs of %user.name%.", "<x1/> dogs of <x2/>."),
+        ("%user-name% has %,d on %1$tY, %[2]d or %3%", "<x1/> has <x2/> on <x3/>, <x4/> or <x5/>"),
+        ("Line %1: error in %0:s", "Line <x1/>: error in <x2/>"),
         ("Size %dx%d at %ld%%", "Size <x1/>x<x2/> at <x3/><x4/>"),
     ],
 )
-def test_a_name_between_percent_signs_is_one_field(msgid, text):
+def test_a_field_with_a_percent_sign_is_whole(msgid, text):
     assert texts("po", message(msgid)) == [text]
 
 
@@ -135,6 +141,7 @@ def test_a_java_message_has_its_apostrophes_doubled_once():
     [
         *((each, []) for each in ("#TRANSLATORS: note", "#.note", "#:a.c:1", "#=", "#~", '#|msgid"Old"')),
         *((each, ["c-format"]) for each in ("#,c-format", "#= c-format")),
+        ("#, range: 1..5, c-format", ["range: 1..5", "c-format"]),
         ("#, no-wrap c-format", ["no-wrap", "c-format"]),
     ],
 )
@@ -156,3 +163,14 @@ def test_pairs_are_the_finished_entries():
     pairs = read_pairs(Source("sample", STARTED.encode("latin-1")))
     assert [pair[:3] for pair in pairs] == [(7, "Green", "Grün"), (15, "dog", "Hund"), (15, "dogs", "Hunde")]
     assert pairs[0].target_language == "de_DE"
+
+
+def test_the_words_of_a_java_choice_are_translated():
+    template = message("See {0,choice,0#no dog|1<{0,number} dogs} now", "#, java-format")
+    written = entries(translated("po", template, lambda text: f"l'{shout(text)}"))[0].msgstr
+    assert written == "l''SEE {0,choice,0#l’NO DOG|1<l’{0,number} DOGS} l''NOW"
+
+
+def test_symfony_s_plural_forms_are_translated_apart():
+    written = entries(translated("po", message("{0} no dog|]1,Inf[ %count% dogs"), mirror))[0].msgstr
+    assert written == "{0} dog no|]1,Inf[ dogs %count%"

@@ -61,6 +61,10 @@ def test_pysubs2_finds_the_same_timings(text):
     ("lines", "count"),
     [
         (["A dog runs in the snow", "Two women are dancing", "A boy jumps"], 3),
+        (["a dog runs in the snow", "two women are dancing", "a boy jumps"], 3),
+        (["A dog runs in the snow,", "Two women are dancing,", "A boy jumps"], 3),
+        (["♪ A dog runs in the snow", "♪ two women are dancing."], 2),
+        (["a dog runs...", "...in the snow"], 1),
         (["EXIT", "Come in."], 2),
         (["When I sing", "I am glad"], 2),
         (["狗在雪里跑", "两个女人在跳舞", "你好吗？"], 3),
@@ -75,10 +79,21 @@ def test_a_cue_with_no_stop_runs_on_only_where_the_text_shows_it(lines, count):
     assert len(texts("subtitles", cues(*lines))) == count
 
 
-@pytest.mark.parametrize(("end", "start"), [("...", "..."), ("…", ""), (" ...", "… ")])
+@pytest.mark.parametrize(
+    ("end", "start"), [("...", "..."), ("…", ""), (" ...", "… "), ("……", "……"), (" . . .", ". . . ")]
+)
 def test_a_sentence_carried_over_by_dots_is_whole_and_keeps_them(end, start):
     film = cues(f"<i>A man in a red shirt{end}</i>", f"{start}is riding a bike.")
     assert texts("subtitles", film) == ["A man in a red shirt is riding a bike."]
     assert translated("subtitles", film, shout) == cues(
         f"<i>A MAN IN A RED SHIRT{end}</i>", f"{start}IS RIDING A BIKE."
     )
+
+
+def test_a_line_break_that_is_spelt_out_is_no_word():
+    assert texts("subtitles", cues(r"A dog\Nruns <br>fast.")) == ["A dog runs fast."]
+
+
+def test_webvtt_s_header_names_the_target():
+    film = "WEBVTT\nLanguage: {}\n\n00:01.000 --> 00:02.000\n{}\n"
+    assert translated("subtitles", film.format("en", "A dog"), shout) == film.format("de", "A DOG")

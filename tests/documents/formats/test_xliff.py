@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from tests.documents.translators import SAMPLES, mirror, same, shout, texts, translated
+from tests.documents.translators import SAMPLES, document, mirror, same, shout, texts, translated
 from tf_mumt.documents.formats.xliff import read_pairs
 from tf_mumt.documents.source import Source
 
@@ -99,3 +99,13 @@ def test_a_java_bundle_s_apostrophes_are_doubled_where_there_are_arguments():
     bundle = file_of(unit("The man {0}", ""), unit("The man", ""), datatype="javapropertyresourcebundle")
     written = targets(translated("xliff", bundle, lambda text: text.replace("The man", "L'homme")))
     assert [each.text for each in written.values()] == ["L''homme {0}", "L'homme"]
+
+
+def test_a_file_of_copies_that_are_marked_as_finished_gets_a_notice():
+    assert "marked as finished" in document("xliff", file_of(unit("A dog", "A dog", "final"))).notices[0]
+    assert not document("xliff", file_of(unit("A dog", "A dog"))).notices
+
+
+def test_a_catalogue_s_header_is_not_translated():
+    header = file_of(unit("Language: en", "")).replace('id="0"', 'id="0" restype="x-gettext-domain-header"')
+    assert not texts("xliff", header)

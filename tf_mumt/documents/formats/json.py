@@ -54,7 +54,7 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
             elif passages.get(value) in kept:
                 text = old[value]
             elif value in passages and passages[value].changed(restored):
-                text = spell(passages[value].fill(restored))
+                text = spell(passages[value].without_icu_quotes(passages[value].fill(restored)))
             else:
                 continue
             start, end = value.span

@@ -10,6 +10,7 @@ from tf_mumt.documents.source import Source, Text
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _LINE = re.compile(rf"\s*(?:#.*|(?:msg(?:ctxt|id|id_plural|str(?:\[\d+\])?)\s*)?{_STRING}\s*)?")
 FLAGS = re.compile(r"\s*#[,=!]")
+_FLAG = re.compile(rf"(?:{_STRING}|: *|[^\s,])+")  # as in c-format, range: 1..5, or Weblate's regex:"a b"
 # polib needs a space after these, and gettext does not.
 _KEYWORD = re.compile(r'\A(\s*(?:#[~|]+)?)\s*(msg[\w\[\]]+(?=\s*")|(?="))\s*')
 _COMMENT = re.compile(r"\A\s*(#[.:]?+)(?![~|]) ?")
@@ -25,7 +26,7 @@ class _Lines(str):
 
 def _for_polib(line: str) -> str:
     if found := FLAGS.match(line):
-        return "#, " + ", ".join(line[found.end() :].replace(",", " ").split())
+        return "#, " + ", ".join(_FLAG.findall(line, found.end()))
     return "" if line.strip() in ("#~", "#|") else _COMMENT.sub(r"\1 ", _KEYWORD.sub(r"\1 \2 ", line))
 
 

@@ -9,6 +9,7 @@ import regex
 
 from tf_mumt.documents.formats.html import spelling_of
 from tf_mumt.documents.inline import VERBATIM, Builder, Code, Content, Role, Spelling, plain_text, spell
+from tf_mumt.documents.language import Target
 from tf_mumt.documents.limits import count_segment
 from tf_mumt.documents.segments import Document, Passage, Restored, ends_sentence
 from tf_mumt.documents.sharing import share_out, width_of
@@ -26,11 +27,13 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _TAGS = rf"(?:{_TAG.pattern}| )*"
-# What opens a speaker's turn: a dash, a name in capitals, or WebVTT's voice.
+# What opens a speaker's turn: a dash, a name in capitals, or WebVTT's voice. A sung line has a turn too.
 _SPEAKER = regex.compile(
-    rf"(?:(?i:{_TAGS})(?:[-–—]|>>|&gt;&gt;|\p{{Lu}}[\p{{Lu}}\d .'-]{{1,24}}:(?= |$)))+ *|(?=(?i:{_TAGS})<v[ .])"
+    rf"(?:(?i:{_TAGS})(?:[-–—♪♫]|#(?= )|>>|&gt;&gt;|\p{{Lu}}[\p{{Lu}}\d .'-]{{1,24}}:(?= |$)))+ *"
+    rf"|(?=(?i:{_TAGS})<v[ .])"
 )
-_LEADING_DOTS, _TRAILING_DOTS = regex.compile(r"\A(?:\.\.+|…) *"), regex.compile(r"(?r) *(?:\.\.+|…)\Z")
+_DOTS = r"(?:\.(?: ?\.)+|…+)"
+_LEADING_DOTS, _TRAILING_DOTS = regex.compile(rf"\A{_DOTS} *"), regex.compile(rf"(?r) *{_DOTS}\Z")
 _FIRST_WORD = regex.compile(r"\p{L}+")
 _NAME = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{L}*")  # a word that has its capital within a sentence too
 _SOUND = re.compile(r"[\[(♪♫].*[\])♪♫]")
@@ -71,6 +74,9 @@ def read(source: Source, to: str) -> Document:
     ]
 
     def write(restored: Restored) -> bytes:
+        for index, line in enumerate(itertools.takewhile(bool, lines) if is_vtt and restored else ()):
+            if line.startswith("Language:"):
+                lines[index] = f"Language: {Target.of(to, restored).tag}"
         for group, passage in reversed(list(zip(sentences, passages, strict=True))):
             if passage.changed(restored):
                 shares = share_out(passage.fill(restored), [width_of(turn.content) for turn in group])
@@ -129,6 +135,7 @@ def _turns(lines: list[str], cue: slice, start: float, end: float, spelling: Spe
 
 def _turn(text: str, lines: slice, start: float, end: float, spelling: Spelling) -> _Turn:
     count_segment("turn")
+    text = re.sub(r" ?(?:\\N|<br ?/?>) ?", " ", text)  # the turn is wrapped again
     text = re.sub(r"</([biu])> <\1>", " ", text)  # a style that each line repeats
     speaker = opening = found[0] if (found := _SPEAKER.match(text)) else ""
     builder, done = Builder(), len(opening)
@@ -174,7 +181,15 @@ def _sentences(turns: list[_Turn]) -> list[list[_Turn]]:
             rest.insert(0, turn)
         else:
             sentences.append([turn])
-    return sentences[::-1]
+    return [each for group in sentences[::-1] for each in _unless_lyrics(group)]
+
+
+def _unless_lyrics(group: list[_Turn]) -> list[list[_Turn]]:
+    """Lower case shows nothing where no capital starts the sentence and no stop or dots are in it."""
+    first = _FIRST_WORD.search(group[0].plain)
+    if first and first[0].islower() and not any(ends_sentence(turn.plain) for turn in group):
+        return [[turn] for turn in group]
+    return [group]
 
 
 def _runs_on(turn: _Turn, rest: list[_Turn], names: set[str], has_full_stops: bool) -> bool:
@@ -184,10 +199,10 @@ def _runs_on(turn: _Turn, rest: list[_Turn], names: set[str], has_full_stops: bo
     resumes = bool(word[0][0].islower() or _LEADING_DOTS.match(following))
     if ends_sentence(turn.plain):
         return resumes and bool(_TRAILING_DOTS.search(turn.plain))
-    if resumes or turn.plain.endswith(tuple(",،，、")):
-        return True
+    if resumes or not ends_sentence(rest[-1].plain):
+        return resumes
     has_case = any(map(str.islower, turn.plain + following))
-    return bool(ends_sentence(rest[-1].plain)) and (word[0] in names if has_case else has_full_stops)
+    return turn.plain.endswith(tuple(",،，、")) or (word[0] in names if has_case else has_full_stops)
 
 
 def _take_dots(content: Content, dots: regex.Pattern[str], edge: int) -> str:
@@ -208,6 +223,8 @@ def _is_same_speech(turn: _Turn, following: _Turn) -> bool:
         and voices[0] != voices[1]
         or following.start - turn.end > LONGEST_PAUSE
     ):
+        return False
+    if turn.plain.endswith(tuple("♪♫")):
         return False
     return not any(each.timed or not each.plain or _SOUND.fullmatch(each.plain) for each in (turn, following))
 

@@ -92,6 +92,11 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
         for passage, unit in units.items()
         if not unit.is_empty()
     }
+    if copies := sum(not unit.is_empty() for unit in _copies(list(units.values()))):
+        notices.append(
+            f"most targets copy their source, but those marked as finished stay: {copies:,}. "
+            "To translate them, remove their state or approval"
+        )
 
     def write(restored: Restored) -> bytes:
         for passage, unit in units.items():
@@ -105,15 +110,17 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
 def _parse(source: Source) -> XmlFile:
     """Where most targets copy their source, a tool has filled them, and they are yet to be translated."""
     file = XmlFile(source)
-    filled = [
-        unit for unit in _units(file.root, source) if unit.target is not None and _has_words(unit.target)
-    ]
-    copies = [unit for unit in filled if unit.is_copy() and not unit.is_draft()]
-    if 2 * len(copies) > len(filled):
-        for unit in copies:
-            if unit.state not in _FINISHED and unit.element.get("approved") != "yes":
-                unit.reopen()
+    for unit in _copies(list(_units(file.root, source))):
+        if unit.state not in _FINISHED and unit.element.get("approved") != "yes":
+            unit.reopen()
     return file
+
+
+def _copies(units: list[_Unit]) -> list[_Unit]:
+    """None, unless most targets are copies."""
+    filled = [unit for unit in units if unit.target is not None and _has_words(unit.target)]
+    copies = [unit for unit in filled if unit.is_copy() and not unit.is_draft()]
+    return copies if 2 * len(copies) > len(filled) else []
 
 
 def declared_language(source: Source) -> str | None:
@@ -210,7 +217,8 @@ def _units(root: Element, source: Source) -> Iterator[_Unit]:
             source.refuse(
                 f"a <{name_of(element)}> has no <source>. Export the file again", element.sourceline
             )
-        if _inherited(element, "translate") != "no" and (len(text) or (text.text or "").strip()):
+        is_header = element.get("restype") == "x-gettext-domain-header"
+        if _inherited(element, "translate") != "no" and not is_header and (len(text) or _text(text)):
             scope = root if name_of(element) == "segment" else next(element.iterancestors("{*}file"), root)
             for sides in _aligned(text, element.find(namespace + "target")):
                 yield _Unit(element, *sides, scope)
@@ -229,7 +237,7 @@ def _aligned(source: Element, target: Element | None) -> Iterator[tuple[Element,
         if (own := targets.get(segment.get("mid"))) is None:
             own = target.makeelement(segment.tag, segment.attrib)
             if previous is None:
-                target.insert(0, own)
+                next(iter(targets.values())).addprevious(own)
             else:
                 previous.tail = previous.tail or gap
                 previous.addnext(own)
