@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tf_mumt.documents.formats.verse_merging import Part, Piece, book_document
 from tf_mumt.documents.inline import Builder, Code, Content, Role, Spelling, plain_text, spell
-from tf_mumt.documents.limits import TooDeep
+from tf_mumt.documents.limits import TooDeep, count_segment
 from tf_mumt.documents.segments import Document
 from tf_mumt.documents.source import Source, Text
 from tf_mumt.documents.verses import LAST_VERSE, Verse, is_translated, translated
@@ -214,6 +214,7 @@ class _Reader:
 
     def _paragraph(self, name: str, markup: str) -> Code:
         if name in ("c", "v"):
+            count_segment(f"verse of {self._source.name}", name == "v")
             markup += (number := self._take(_ARGUMENT))
             if not re.search(r"\d", number):
                 self._source.refuse(f"\\{name} has no number after it. Add the number", self._line)

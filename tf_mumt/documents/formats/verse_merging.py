@@ -13,7 +13,7 @@ from tf_mumt.documents.versification import match_verses
 from tf_mumt.printable import listed
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Part:
     """A verse, or what leads up to it. The start of a book or a chapter counts as its verse 0."""
 
@@ -45,17 +45,29 @@ def book_document(
     old: Sequence[Part] = (),
 ) -> Document:
     """`old` are the parts of `earlier`."""
+    worded = (part for part in parts if _has_text(part.content))
     passages = {
-        part: Passage(part.content, part.verse.line, spelling, part.verse.reference) for part in parts
+        part: Passage(part.content, part.verse.line, spelling, part.verse.reference) for part in worded
     }
     merging = _Merging(parts, old, earlier) if earlier else None
-    kept = {passages[part]: each for part, each in merging.kept.items()} if merging else {}
+    stays = merging.kept if merging else {}
+    kept = {passages[part]: each for part, each in stays.items() if part in passages}
 
     def writer(restored: Restored) -> bytes:
-        drafts = {part: spell(each.fill(restored)) for part, each in passages.items() if each not in kept}
+        """A passage that was taken out of `kept` has been corrected."""
+        drafts = {}
+        for part in parts:
+            if (passage := passages.get(part)) and passage not in kept:
+                drafts[part] = spell(passage.fill(restored))
+            elif part not in stays:
+                drafts[part] = spell(part.content)
         return write(list(merging.pieces(drafts)) if merging else [Piece(*each) for each in drafts.items()])
 
     return Document(list(passages.values()), writer, merging.notices if merging else (), kept=kept)
+
+
+def _has_text(content: Content) -> bool:
+    return any(node.strip() if isinstance(node, str) else node.content for node in content)
 
 
 class _Merging:
