@@ -254,3 +254,7 @@ def test_neither_text_nor_key_is_logged(capfd, caplog, serve):
     logged = "".join(capfd.readouterr()) + caplog.text
     assert "KeyError" in logged
     assert "confidential" not in logged and "sesame" not in logged
+
+
+def test_an_address_that_ends_in_a_slash_may_be_joined_to_a_path(client):
+    assert client.post("//translate", q="a", source="en", target="pt") == client.translate("a")

@@ -11,9 +11,11 @@ from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tf_mumt.errors import ModelError
 from tf_mumt.server.answers import Health, TranslatedFile
@@ -82,7 +84,21 @@ def make_app(service: Service, key: str | None = None) -> Starlette:
         Route("/translate_file", guarded(translate_file, *uploads), methods=["POST"]),
         Route("/download_file/{name}", download),
     ]
-    return Starlette(routes=routes, exception_handlers={HTTPException: _as_json}, lifespan=lifespan)
+    return Starlette(
+        routes=routes,
+        middleware=[Middleware(_with_one_slash)],
+        exception_handlers={HTTPException: _as_json},
+        lifespan=lifespan,
+    )
+
+
+def _with_one_slash(app: ASGIApp) -> ASGIApp:
+    """Clients add /translate to an address that may end in a slash."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "path": "/" + scope.get("path", "").lstrip("/")}, receive, send)
+
+    return call
 
 
 def _always(answer: object) -> Endpoint:

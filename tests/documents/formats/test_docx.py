@@ -159,3 +159,9 @@ def test_a_translated_content_control_is_not_filled_from_its_data_again():
     written = docx.Document(io.BytesIO(translated("docx", bound, shout))).element
     assert written.xpath("//w:dataBinding/@w:xpath") == ["year"]
     assert written.xpath("//w:sdt//w:t/text()") == ["A TITLE", "DOG", "1999"]
+
+
+def test_what_was_typed_into_a_form_is_translated():
+    form = word_file(f"<w:p>{field('FORMTEXT', 'A dog')}</w:p>")
+    written = docx.Document(io.BytesIO(translated("docx", form, shout))).element
+    assert written.xpath("//w:instrText/text() | //w:t/text()") == ["FORMTEXT", "A DOG"]

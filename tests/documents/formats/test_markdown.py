@@ -121,3 +121,7 @@ def test_roles_tex_keys_and_citations_are_kept(word):
 
 def test_a_template_tag_does_not_start_within_code():
     assert texts("markdown", "Write `{{` and `}}` or `<?php` here") == ["Write <x1/> and <x2/> or <x3/> here"]
+
+
+def test_words_in_escaped_brackets_are_no_maths():
+    assert texts("markdown", r"A dog \(or a cat\)") == ["A dog (or a cat)"]

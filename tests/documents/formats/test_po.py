@@ -174,3 +174,8 @@ def test_the_words_of_a_java_choice_are_translated():
 def test_symfony_s_plural_forms_are_translated_apart():
     written = entries(translated("po", message("{0} no dog|]1,Inf[ %count% dogs"), mirror))[0].msgstr
     assert written == "{0} dog no|]1,Inf[ dogs %count%"
+
+
+def test_an_entry_that_lacks_a_plural_form_gets_a_notice():
+    assert not document("po", STARTED).notices
+    assert "lack a plural form" in document("po", STARTED.replace('"Hunde"', '""')).notices[0]

@@ -52,7 +52,7 @@ class _Container(NamedTuple):
 
 
 class _Link(NamedTuple):
-    """A hyperlink that is spelt as a field."""
+    """A field whose text is its author's, as a hyperlink's is."""
 
     pieces: list[_Piece]  # from its start to its text
     look: _Look | None
@@ -146,7 +146,7 @@ class Paragraph:
         return fields
 
     def _field(self, instruction: list[_Piece], result: list[_Piece], depth: int) -> Code:
-        """Word computes a field's text, except a hyperlink's."""
+        """Word computes a field's text, except a hyperlink's and what was typed into a form."""
         if not self._is_link(self._text(instruction, "instrText")):
             return Code(instruction + result, Role.WORD, plain=self._text(result))
         content, look = self._content(result[:-1], depth + 1)
@@ -154,7 +154,7 @@ class Paragraph:
 
     @staticmethod
     def _is_link(instruction: str) -> bool:
-        return instruction.lstrip().upper().startswith("HYPERLINK")
+        return instruction.lstrip().upper().startswith(("HYPERLINK", "FORMTEXT"))
 
     def _text(self, pieces: list[_Piece], name: str = "t") -> str:
         return "".join(each.text or "" for piece in pieces for each in piece.element.iter(self._w + name))

@@ -11,7 +11,7 @@ from tf_mumt.documents.formats.html_templates import FRONT_MATTER, LISTING
 
 # Also what stands for a snippet, a label, a table of contents, a TeX command or a module's reference.
 _UNREAD = re.compile(
-    rf"(?m){FRONT_MATTER}|^ *{LISTING}|^::: \w+\.[\w.]+(?:\n    .*)*$|^ *\\\[ *\n(?:.*\S.*\n){{1,99}}? *\\\] *$"
+    rf"(?m){FRONT_MATTER}|^ *{LISTING}|^::: \w+\.[\w.]+(?:\n    .*)*$|^ *\\\[ *\n(?:.+\n){{1,99}}? *\\\] *$"
     r"|^ *(?:(?:--8<--|<<<) .*|\([\w.:-]+\)=|(?i:\[toc\]|\[\[_?toc_?\]\])|\\[a-z]{2,}) *$"
 )
 # MkDocs's admonitions and tabs, whose text is indented below them: !!! tip "A", === "A".

@@ -35,7 +35,8 @@ _EXTENSIONS = re.compile(
     r"|(?<= )\^[\w-]+\Z|\A(?:import .* from ['\"]|export const )(?s:.*))"
     r"|(?P<MARK>\[\^[^\s\[\]]+\])"
     r"|(?P<WORD>!?\[\[[^\[\]]+\]\]|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)"
-    r"|\\\([^\n]{1,300}?\\\)|\\[a-z]{2,}\{[^{}]*\}|\+\+\w+(?:\+\w+)*\+\+|\[-?@\w[^\[\]]*\]"  # TeX, keys, citations
+    r"|\\\((?:\w|[^\\\n^_=+]*+(?:[\^_=+]|\\[a-z]).{0,300}?)\\\)"  # maths, but no words in escaped brackets
+    r"|\\[a-z]{2,}\{[^{}]*\}|\+\+\w+(?:\+\w+)*\+\+|\[-?@\w[^\[\]]*\]"  # TeX, keys, citations
     r"|\b(?:[a-z]{2,8}://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])"
 )
 _TEMPLATE_OUTSIDE_CODE = re.compile(rf"({TEMPLATE})|`[^`]+`")

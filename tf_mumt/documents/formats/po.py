@@ -68,6 +68,12 @@ def read(source: Source, to: str, earlier: Source | None = None) -> Document:
             f"the plural forms of {to!r} are not known. Give them in the file's header, in lines such as "
             f'"Language: {locale_name(to)}\\n" and "Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
         )
+    if gaps := sum(
+        is_translated(each) and not all(each.msgstr_plural.values()) for each in catalogue.entries
+    ):
+        notices.append(
+            f"translated entries that lack a plural form stay as they are: {gaps:,}. Complete them"
+        )
     messages = [_Entry(entry, _passages(entry, forms)) for entry in catalogue.entries]
     passages = list(dict.fromkeys(passage for message in messages for passage in message.forms))
     held = {
