@@ -66,3 +66,11 @@ def test_a_sidebar_is_translated_but_is_in_no_verse():
 def test_a_peripheral_keeps_its_id():
     book = translated("usfm", '\\id FRT\n\\periph Table|id="table"\n\\p Ells.\n', shout)
     assert usfmtc.USX.fromUsfm(book).getroot().find("periph").attrib == {"alt": "TABLE", "id": "table"}
+    assert texts("usfm", '\\id FRT\n\\periph |id="table"\n\\p Ells.\n') == ["Ells."]
+
+
+@pytest.mark.parametrize("marker", ["\\wj ", '\\k-s |x-tw="a"\n'])
+def test_a_marker_that_is_left_open_does_not_cut_its_verse_short(marker):
+    book = f"\\id RUT\n\\c 1\n\\p\n\\v 1 A dog {marker}runs.\n"
+    assert [verse.text for verse in read_verses(Source("sample", book.encode()))] == ["A dog runs."]
+    assert translated("usfm", book, shout) == book.replace("dog", "DOG").replace("runs", "RUNS")

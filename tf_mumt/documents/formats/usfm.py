@@ -14,7 +14,7 @@ from tf_mumt.documents.verses import LAST_VERSE, Verse, is_translated, translate
 
 # The space after an opening marker belongs to it. So do the attributes before a closing one.
 _MARKER = re.compile(
-    r"(?P<milestone>\\[a-z][\w-]*\s*(?:\|[^\\]*)?\\\*)"
+    r"(?P<milestone>\\[a-z][\w-]*\s*(?:\|[^\\]*)?\\\*|\\[a-z]\w*-[se]\b(?: *\|[^\\\n]*\n?)?)"
     r"|(?:\|[^\\|]*)?\\\+?(?P<closes>[a-z]\w*)\*"
     r"|\\\+?(?P<opens>[a-z][A-Za-z0-9-]*)\s?"
     r"|(?P<optional_break>(?<![:/ ]) *+// *)"
@@ -24,6 +24,7 @@ _ABOUT_FILE = ("ide", "usfm", "sts", "rem", "restore", "cp")  # these stay with 
 _NOTES = ("f", "fe", "ef", "efe", "x", "ex")
 _NOTE_PARTS = re.compile("f(?:r|t|k|q|qa|l|w|p)|x(?:o|t|k|q|ta|op)")
 _REFERENCES = ("fr", "xo", "xt", "xop")
+_STYLES = ("add", "bd", "bdit", "bk", "em", "it", "k", "nd", "pn", "qs", "qt", "sc", "sig", "sls", "w", "wj")
 _KEPT_LINES = re.compile("id|ide|usfm|sts|rem|restore|toca?3|r|mr|sr|cp")
 _KEPT_MARKS = ("ca", "va", "vp", "cat", "rq", "ior", "fv", "fm")
 _KEPT_WORDS = ("ref", "xt", "xot", "xnt", "xdc", "tl", "wg", "wh", "wa")
@@ -155,8 +156,8 @@ class _Reader:
         self._in_scripture = self._in_sidebar = False
         self.scripture: set[Code] = set()  # the markers of verses and of their paragraphs
         self._reference: list[str] = []  # book, chapter and verse, as far as they have come
-        # A character style is a marker that is closed somewhere; this holds for a project's own markers too.
-        self._styles = set(re.findall(r"\\\+?([a-z]\w*)\*", text))
+        # A project's own marker is a character style if it is closed somewhere.
+        self._styles = {*_STYLES, *re.findall(r"\\\+?([a-z]\w*)\*", text)}
 
     def read(self) -> Content:
         if not self._text.lstrip().startswith("\\"):
@@ -173,8 +174,8 @@ class _Reader:
             if name and not note and name not in self._styles and name not in _NOTES:
                 builder.add(before.rstrip())
                 builder.end(self._paragraph(name, before[len(before.rstrip()) :] + found[0]))
-                if name == "periph" and (title := self._take(_TITLE)):
-                    builder.add(title)
+                if name == "periph" and _TITLE.match(self._text, self._at):
+                    builder.add(self._take(_TITLE))
                     builder.end(Code(self._take(_TO_LINE_END), Role.BOUNDARY))
                 continue
             builder.add(before)
