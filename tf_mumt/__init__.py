@@ -8,11 +8,12 @@ from tf_mumt.errors import MumtError
 from tf_mumt.keras_names import register_lazily
 
 if TYPE_CHECKING:
+    from tf_mumt.evaluation.api import evaluate
     from tf_mumt.training.improving.api import improve
     from tf_mumt.training.keras_api import prepare
     from tf_mumt.translation.translator import Translator
 
-__all__ = ["MumtError", "Translator", "improve", "prepare"]
+__all__ = ["MumtError", "Translator", "evaluate", "improve", "prepare"]
 
 wrapt.register_post_import_hook(register_lazily, "keras")  # now if Keras is imported, or else when it is
 
@@ -23,6 +24,10 @@ def __getattr__(name: str) -> Any:
         from tf_mumt.translation.translator import Translator
 
         return Translator
+    if name == "evaluate":
+        from tf_mumt.evaluation.api import evaluate
+
+        return evaluate
     if name == "improve":
         from tf_mumt.training.improving.api import improve
 

@@ -37,10 +37,21 @@ def train(config: str, run: str, overrides: list[str]) -> str:
     return session.train(load_config(config, overrides), Path(run), STARTED).state
 
 
-def improve(old: str, sheet: str, run: str, minutes: float) -> str:
+def improve(
+    old: str, sheet: str, run: str, minutes: float, source: str | None, **languages: str | None
+) -> str:
     from tf_mumt.training import session
+    from tf_mumt.training.improving.corrections import Corrected
 
-    return session.improve(Path(old), Path(sheet), Path(run), minutes, STARTED).state
+    corrected = Corrected(Path(sheet), Path(source) if source else None, **languages)
+    return session.improve(Path(old), corrected, Path(run), minutes, STARTED).state
+
+
+def evaluate(model: str, source: str, reference: str, to: str) -> str:
+    from tf_mumt.evaluation.api import Evaluator
+    from tf_mumt.evaluation.tables import report
+
+    return report(Evaluator(model, source, reference, to).run(lambda _: _translator(model)))
 
 
 def export(run: str, out: str, **options: Any) -> dict[str, Any]:
@@ -132,7 +143,7 @@ def alignment(
 def do(request: str | bytes, progress: Progress = lambda done, total: None) -> Any:
     arguments = json.loads(request)
     own = (check, train, improve, export, probe, load, identify, translate, draft, alternatives, alignment)
-    jobs: dict[str, Callable[..., Any]] = {job.__name__: job for job in own}
+    jobs: dict[str, Callable[..., Any]] = {job.__name__: job for job in (*own, evaluate)}
     jobs["translate_file"] = partial(translate_file, progress)
     return jobs[arguments.pop("job")](**arguments)
 

@@ -13,6 +13,7 @@ from textual.screen import Screen
 
 from tui import backend
 from tui.backend import Launch
+from tui.cell_widths import measure_as_terminals_do
 from tui.dialogs import Help, described_bindings
 from tui.labels import SYNTHETIC
 from tui.messages import ChangeRun, LaunchRun, OpenRun
@@ -31,6 +32,7 @@ class MumtApp(App[None]):
 
     def __init__(self, runs: Path, demo: Path | None = None) -> None:
         super().__init__()
+        measure_as_terminals_do()
         self.workspace = Workspace(runs)
         self.animation_level = "none"
         self._demo = demo

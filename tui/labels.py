@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 from pathlib import Path
 
 from textual.content import Content
@@ -64,11 +64,25 @@ def marked_against(text: str, original: str) -> Content:
     return content
 
 
+def wrapped(text: Content, width: int) -> list[Content]:
+    return text.wrap(width) or [Content()]
+
+
 def hanging(label: Content, text: Content, width: int) -> list[Content]:
     """`text` wrapped beside `label`."""
     indent = Content(" " * label.cell_length)
-    lines = text.wrap(max(10, width - label.cell_length)) or [Content()]
+    lines = wrapped(text, max(10, width - label.cell_length))
     return [(indent if number else label) + line for number, line in enumerate(lines)]
+
+
+def side_by_side(columns: list[tuple[Content, int, int]]) -> list[Content]:
+    """Each text wrapped to its width, with a gap after it."""
+    rows = zip_longest(*(wrapped(text, width) for text, width, _ in columns), fillvalue=Content())
+    sizes = [width + gap for _, width, gap in columns]
+    return [
+        Content().join(part.truncate(size, pad=True) for part, size in zip(row, sizes, strict=True))
+        for row in rows
+    ]
 
 
 def badge(state: str) -> Content:

@@ -91,8 +91,8 @@ def test_models_are_compared_in_each_direction(mumt, trained_run):
 
 
 def test_only_a_line_feed_ends_a_reference(mumt, tmp_path):
-    (tmp_path / "source").write_bytes(b"red car\nblue sky\n")
-    (tmp_path / "reference").write_bytes(b"red\rcar\r\nblue sky\r\n")
+    (tmp_path / "source").write_bytes(b"12 34\n56 78\n")
+    (tmp_path / "reference").write_bytes(b"12\r34\r\n56 78\r\n")
     result = json.loads(mumt("--to", "en", "source", "reference", "--json")[1])
     assert (result["lines"], result["copy"]["chrf"]) == (2, 100)
 
@@ -104,6 +104,7 @@ def test_only_a_line_feed_ends_a_reference(mumt, tmp_path):
         (["two", "two"], "target language is missing"),
         (["--to", "de", "two"], "references are missing"),
         (["--to", "de", "empty", "empty"], "empty has no text"),
+        (["--from", "de", "--to", "de", "two", "two"], "are both de"),
         (["--to", "xx"], "en, fr, de"),
         (["--against", "nowhere"], "nowhere is not a model"),
     ],

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unicodedata import category
 from unittest.mock import Mock
 
 from tests.tui.test_screens import AWKWARD, SHOWN
@@ -108,10 +109,59 @@ def test_any_text_is_shown_as_text_and_kept_in_its_own_spelling(scripted_app, dr
     assert corrections("[b].csv") == {1: row.alternatives[0]}
 
 
+def test_a_line_is_found_by_its_place_or_its_words(scripted_app, drive):
+    places = ["MRK 4:2", "MRK 4:3-4", "MRK 4:30", "MRK 5:1", "1JN 4:3", "00:01:02,500", "menu"]
+    rows = [
+        Row(at, f"Text {at}.", "Ein Säm\u200dann." * (at % 2), place=place) for at, place in enumerate(places)
+    ]
+    write_sheet("a.csv", Sheet("en", "de", rows))
+
+    async def script(user):
+        await open_sheet(user, "a.csv")
+        await user.press("!")
+        for query, *shown in [
+            ("mrk 4:30", "· MRK 4:30", "All lines: 3 of 7"),
+            ("Mark 4:4", "· MRK 4:3-4"),
+            ("1 John 4:3", "· 1JN 4:3"),
+            ("MRK 5", "· MRK 5:1"),
+            ("4:2", "· MRK 4:2", "1 unsaved"),
+            ("00:01:02", "· 00:01:02,500"),
+            ("Menu", "· menu"),
+            ("SÄMANN", "“SÄMANN”: 1 of 3", "· MRK 4:3-4"),
+            ("MRK 9:9", "No line has MRK 9:9."),
+        ]:
+            await user.press("ctrl+f")
+            await user.paste(query)
+            await user.press("enter")
+            for text in shown:
+                await user.sees(text, 2)
+        await user.press("escape", "ctrl+n", "ctrl+l")
+        await user.sees("All lines: 4 of 7")
+
+    drive(scripted_app, script)
+
+
+def test_a_long_line_in_devanagari_is_whole_and_within_its_frame(scripted_app, drive):
+    text = " ".join(f"किसान खेतों में अच्\u200dछा बीज बोता है {number}।" for number in range(8))
+    write_sheet("a.csv", Sheet("hi", "xnr", [Row(1, text, text, place="MRK 4:3")]))
+
+    async def script(user):
+        await open_sheet(user, "a.csv")
+        await user.until(lambda: user.screen.count("7।") == 5)  # in the list twice, and in each panel
+        assert user.screen.count("किसान") == 5 * 8
+        # As the C library's wcwidth counts, and so most terminals.
+        widths = {
+            sum(category(each) not in ("Mn", "Cf") for each in line) for line in user.screen.split("\n")
+        }
+        assert widths == {120}
+
+    drive(scripted_app, script, (120, 35))
+
+
 def test_saved_corrections_improve_a_run(scripted_app, sheet, make_run, drive, monkeypatch):
     run = make_run("one")
 
-    def launch(old, sheet, new, minutes):
+    def launch(old, sheet, new, minutes, source):
         if minutes == 1:
             raise CorpusError("It has no pairs.")
         make_run(new.name, "running")
@@ -128,12 +178,13 @@ def test_saved_corrections_improve_a_run(scripted_app, sheet, make_run, drive, m
             ({"Run": "runs/one", "New_name": "one"}, "one exists"),
             ({"New_name": "", "Minutes": "nan"}, "above 0"),
             ({"Minutes": "1"}, "It has no pairs."),
-            ({"Minutes": "2"}, "runs › one-improved"),
+            ({"Minutes": "2", "Source": "a.usfm"}, "no file a.usfm"),
+            ({"Source": "a.en"}, "runs › one-improved"),
         ]:
             await user.fill(**values)
             await user.press("enter")
             await user.sees(complaint)
 
     drive(scripted_app, script)
-    launched.assert_called_with(run.path, sheet, Path("runs/one-improved"), 2)
+    launched.assert_called_with(run.path, sheet, Path("runs/one-improved"), 2, Path("a.en"))
     assert list(corrections(sheet)) == [2]

@@ -58,6 +58,8 @@ SMALL_ONLY = {
     "file-use": ["FileUse", *FOLDER, ("enter", "Column source")],
     "unsaved": ["Unsaved", *REVIEW, ("escape", "Discard")],
     "save": ["SaveAs", *REVIEW, ("ctrl+s", "Save as")],
+    "find": ["Find", *REVIEW, ("ctrl+f", "Place or words")],
+    "evaluate": ["Evaluate", ("down a", "Translation")],
     "improve": ["Improve", ("down i", "baseline-improved")],
 }
 CASES = [(name, size) for name in SCREENS for size in (SMALL, LARGE)] + [(name, SMALL) for name in SMALL_ONLY]

@@ -56,8 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _show_results(folder: RunFolder, corpus: Path, languages: tuple[str, ...]) -> None:
-    from tf_mumt.cli.score_tables import describe
     from tf_mumt.evaluation.grid import EvaluationSet, score_direction
+    from tf_mumt.evaluation.tables import describe
     from tf_mumt.export.saved_model.publish import export_run
     from tf_mumt.translation.limits import DEFAULT_BEAM
     from tf_mumt.translation.translator import Translator

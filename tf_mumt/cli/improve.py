@@ -10,8 +10,15 @@ from tf_mumt.config.train import IMPROVING_MINUTES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="RUN", type=Path, help="the run to start from; it stays as it is")
     parser.add_argument(
-        "sheet", metavar="SHEET", type=Path, help="a review sheet, a file of pairs, or a PO or XLIFF file"
+        "corrected",
+        metavar="CORRECTED",
+        type=Path,
+        help="a review sheet, a file of pairs, a PO or XLIFF file; or, with --source, a book, a document or a folder",
     )
+    parser.add_argument("--source", metavar="ORIGINAL", type=Path, help="the text that CORRECTED translates")
+    told = "(default: told from its text)"
+    parser.add_argument("--from", dest="source_language", metavar="LANG", help=f"ORIGINAL's language {told}")
+    parser.add_argument("--to", metavar="LANG", help=f"CORRECTED's language, with --source {told}")
     parser.add_argument(
         "--run",
         type=Path,
@@ -31,9 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     started = time.monotonic()
+    from tf_mumt.training.improving.corrections import Corrected
     from tf_mumt.training.session import improve
 
-    status = improve(arguments.old, arguments.sheet, arguments.run, arguments.minutes, started)
+    corrected = Corrected(arguments.corrected, arguments.source, arguments.to, arguments.source_language)
+    status = improve(arguments.old, corrected, arguments.run, arguments.minutes, started)
     if status.state == "finished":
         quoted = shlex.quote(str(arguments.run))
         tell(f"Try it: mumt translate {quoted} --to {status.languages[-1]}")

@@ -19,7 +19,7 @@ class Finished(NamedTuple):
         sources, targets = Message(self.source, self.pair.line).segments, Passage(self.target).segments
         if len(sources) != len(targets) or _boundaries(self.source) != _boundaries(self.target):
             return []
-        return [(x.text, text) for x, y in zip(sources, targets, strict=True) if (text := _renumbered(y, x))]
+        return [(x.text, text) for x, y in zip(sources, targets, strict=True) if (text := renumbered(y, x))]
 
 
 def as_translations(passage: Passage, translation: Content) -> list[str]:
@@ -27,10 +27,10 @@ def as_translations(passage: Passage, translation: Content) -> list[str]:
     parts = Passage(translation).segments
     if len(parts) != len(passage.segments):
         return []
-    return [_renumbered(y, x, strict=False) or "" for x, y in zip(passage.segments, parts, strict=True)]
+    return [renumbered(y, x, strict=False) or "" for x, y in zip(passage.segments, parts, strict=True)]
 
 
-def _renumbered(target: Segment, source: Segment, strict: bool = True) -> str | None:
+def renumbered(target: Segment, source: Segment, strict: bool = True) -> str | None:
     """Its text with the source's tags. If `strict`, None for a code that the source lacks, bar a line break."""
     free, numbers = {number: _identity(code) for number, code in source.codes.items()}, {}
     for own, code in target.codes.items():
@@ -40,11 +40,11 @@ def _renumbered(target: Segment, source: Segment, strict: bool = True) -> str | 
         elif strict and code.role not in SPACING:
             return None
 
-    def renumbered(tag: str) -> str:
+    def own_tag(tag: str) -> str:
         own = number_of(tag)
         return tag.replace(str(own), str(numbers[own])) if own in numbers else target.codes[own].plain
 
-    return tidy(TAG.sub(lambda found: renumbered(found[0]), target.text))
+    return tidy(TAG.sub(lambda found: own_tag(found[0]), target.text))
 
 
 def _boundaries(content: Content) -> list[Hashable]:

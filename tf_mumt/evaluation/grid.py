@@ -1,7 +1,7 @@
 """Test sets, and the scores of one or more models on each."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ class EvaluationSet(NamedTuple):
     target: str
     texts: Sequence[str]
     references: Sequence[str]
+    books: Sequence[str] = ()  # that of each line, if it has one
 
 
 class Output(NamedTuple):
@@ -97,6 +98,24 @@ def score_direction(
             )
         ],
     }
+
+
+def score_books(
+    direction: EvaluationSet, outputs: Sequence[Sequence[str]], names: Sequence[str]
+) -> list[dict[str, Any]]:
+    """Each model's scores, and those of copying, on each book alone."""
+    books = defaultdict(list)
+    sides = _composed(direction.references), _composed(direction.texts), *outputs
+    for book, *row in zip(direction.books, *sides, strict=True):
+        books[book].append(row)
+    found = []
+    for book in filter(None, books):
+        references, *answers = zip(*books[book], strict=True)
+        scores = (score(lines, references, direction.target) for lines in answers)
+        copy, first, *others = ({"bleu": each.bleu, "chrf": each.chrf} for each in scores)
+        against = [{"model": name, **other} for name, other in zip(names[1:], others, strict=True)]
+        found.append({"book": book, "lines": len(references), **first, "copy": copy, "against": against})
+    return found
 
 
 def score_engines(direction: EvaluationSet, output: Output) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from tf_mumt.smt.translator import PhraseTranslator
 FEWEST_LINES, MOST_LINES = 20, 150  # of a ranking
 ALL_LINES = 1_000  # over all directions, as far as each keeps the fewest
 BEAM = 2
+TIE = 2.0  # chrF; from one book to the next, two sources' difference changes by as much
 Row = dict[str, str]  # one line, by language
 
 
@@ -27,12 +28,20 @@ def rank_sources(corpora: Corpora, phrases: PhraseTranslator) -> list[Ranking]:
         shared = shared[:: max(len(shared) // most, 1)][:most]
         references, scores = [row[target] for row in shared], []
         for source in sources:
-            lines = phrases.translate([row[source] for row in shared], source, target, beam_of_width(BEAM))
+            texts = [row[source] for row in shared]
+            lines = phrases.translate(texts, source, target, beam_of_width(BEAM))
             bleu, chrf, _ = score(lines, references, target)
-            scores.append(SourceScores(source=source, bleu=bleu, chrf=chrf))
-        scores.sort(key=lambda each: -each.chrf)
-        rankings.append(Ranking(target=target, lines=len(shared), sources=scores))
+            copying = score(texts, references, target).chrf
+            scores.append(SourceScores(source=source, bleu=bleu, chrf=chrf, copying=copying))
+        rankings.append(Ranking(target=target, lines=len(shared), sources=in_order(scores)))
     return rankings
+
+
+def in_order(scores: Sequence[SourceScores]) -> list[SourceScores]:
+    """By chrF. Of those that tie for the lead, the closest in spelling goes first: unseen words are copied."""
+    ranked = sorted(scores, key=lambda each: -each.chrf)
+    first = max((each for each in ranked if each.chrf > ranked[0].chrf - TIE), key=lambda each: each.copying)
+    return sorted(ranked, key=lambda each: each is not first)
 
 
 def _rows(corpora: Corpora) -> list[Row]:

@@ -59,11 +59,13 @@ def launch_detached(config: str, path: Path, overrides: Sequence[str]) -> Launch
     return _launch(path, request_for("train", config=config, run=path, overrides=overrides))
 
 
-def launch_improvement(old: Path, sheet: Path, path: Path, minutes: float) -> Launch:
+def launch_improvement(old: Path, sheet: Path, path: Path, minutes: float, source: Path | None) -> Launch:
     """As `launch_detached`, for `mumt improve`."""
     if RunFolder(path).config.exists() and not RunFolder(path).improvement.exists():
         raise MumtError(f"{path} is another run. Choose another name for the new one.", file=path)
-    return _launch(path, request_for("improve", old=old, sheet=sheet, run=path, minutes=minutes))
+    return _launch(
+        path, request_for("improve", old=old, sheet=sheet, run=path, minutes=minutes, source=source)
+    )
 
 
 def _launch(path: Path, request: str) -> Launch:

@@ -18,6 +18,7 @@ from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.training.distribute.cluster import Cluster, find_cluster
 from tf_mumt.training.distribute.interruptions import POLL_SECONDS, Interruptions, Stopped
 from tf_mumt.training.improving.branching import Plan
+from tf_mumt.training.improving.corrections import Corrected
 from tf_mumt.training.improving.steps import learn_corrections
 from tf_mumt.training.preparing.resuming import NEW_RUN
 from tf_mumt.training.preparing.setup import accept, has_only_phrases, has_trained, set_up
@@ -53,13 +54,15 @@ def train(config: Config, path: Path, started: float) -> Status:
     return _ended(path, lambda: _lead(path, work))
 
 
-def improve(old: Path, sheet: Path, path: Path, minutes: float, started: float) -> Status:
-    """As `train`, for a run that is made of an `old` one and the corrections in `sheet`."""
-    plan = Plan.checked(old, sheet, path, minutes)
+def improve(old: Path, corrected: Corrected, path: Path, minutes: float, started: float) -> Status:
+    """As `train`, for a run that is made of an `old` one and its corrections."""
+    plan = Plan.checked(old, corrected, path, minutes)
 
     def work(run: RunFolder, journal: Journal, _: Interruptions) -> None:
         if not run.config.exists():
             journal.update(stage=PREPARING, languages=plan.config.languages)
+            for notice in plan.notices:
+                journal.inform(notice)
             journal.begin("copying the old run")
             plan.branch(run)
         learn_corrections(run, plan.config, journal, started)

@@ -10,6 +10,7 @@ from tf_mumt.data.guessing.entries import data_settings, entries, guesses_of
 from tf_mumt.data.guessing.folders import MOST_FILES, Guess, guess_file, guess_folder
 from tf_mumt.data.readers.formats import TITLES as FORMAT_TITLES
 from tf_mumt.documents.opening import FORMATS
+from tf_mumt.documents.verses import parse_reference
 from tf_mumt.errors import ConfigError, MumtError
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.files.atomic import write_text
@@ -35,6 +36,7 @@ from tf_mumt.runs.events import (
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import Launch, launch_demo, launch_detached, launch_improvement
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
+from tf_mumt.runs.rankings import Ranking
 from tf_mumt.runs.stopping import request_stop
 from tf_mumt.translation.limits import DEFAULT_BEAM
 from tf_mumt.translation.model_folder import LITE_SUFFIX, find_model
@@ -47,6 +49,7 @@ from tui.backend.models import (
     exports,
     is_run,
     lexicon_of,
+    rankings_of,
     samples_of,
 )
 from tui.backend.settings import (

@@ -10,6 +10,7 @@ from tf_mumt.printable import printable
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.launch import last_output
 from tf_mumt.runs.listing import RunSummary, summarize
+from tf_mumt.runs.rankings import Ranking, read_rankings
 from tf_mumt.translation.model_folder import CARD, LITE_SUFFIX
 
 LONGEST_CONFIG_SHOWN = 50_000  # bytes
@@ -76,6 +77,13 @@ def lexicon_of(run: RunFolder) -> list[LexiconEntry]:
         except ValueError:
             continue
     return entries
+
+
+def rankings_of(run: RunFolder) -> list[Ranking]:
+    try:
+        return read_rankings(run)
+    except (MumtError, OSError):
+        return []
 
 
 def samples_of(model: Path, language: str) -> list[str]:

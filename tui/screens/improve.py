@@ -35,14 +35,25 @@ class Improve(Dialog[None]):
         self._workspace = workspace
         run = short_path(model) if model and backend.is_run(model) else ""
         self._old = Field("Run", PathInput(run, "the run that made the drafts"))
-        kinds = "a review sheet, pairs, PO or XLIFF"
+        kinds = "a sheet, book, document or pairs"
         self._sheet = Field("Corrections", PathInput(short_path(sheet) if sheet else "", kinds))
+        self._source = Field("Source", PathInput("", "what a corrected book translates"))
         self._new = Field("New name", LineInput())
         self._minutes = Field(
             "Minutes", LineInput("", f"{IMPROVING_MINUTES:g}; it ends as soon as it is done")
         )
-        self._state = Static(plain("$ mumt improve RUN SHEET --run NEW --minutes N", MUTED), classes="state")
-        parts = Static(f"{ABOUT}\n"), self._old, self._sheet, self._new, self._minutes, self._state
+        self._state = Static(
+            plain("$ mumt improve RUN CORRECTED --source ORIGINAL --run NEW", MUTED), classes="state"
+        )
+        parts = (
+            Static(f"{ABOUT}\n"),
+            self._old,
+            self._sheet,
+            self._source,
+            self._new,
+            self._minutes,
+            self._state,
+        )
         super().__init__("Improve a run with corrections", *parts, buttons("Improve"))
 
     def on_mount(self) -> None:
@@ -70,9 +81,11 @@ class Improve(Dialog[None]):
             return
         if not backend.is_run(self._old.path):
             self._old.complain(f"This is not a run. {NEEDS_A_RUN}")
-        elif not os.path.isfile(self._sheet.path):  # noqa: PTH113 (never raises)
+        elif not os.path.lexists(self._sheet.path):
             lacking = f"There is no file {self._sheet.path}. " * bool(self._sheet.path)
             self._sheet.complain(f"{lacking}Name the file that holds the corrections.")
+        elif self._source.path and not os.path.lexists(self._source.path):
+            self._source.complain(f"There is no file {self._source.path}.")
         elif not 0 < minutes < math.inf:
             self._minutes.complain("Give a number above 0.")
         elif not self.query_one("#accept").disabled:
@@ -85,7 +98,8 @@ class Improve(Dialog[None]):
             plain("◌ Reading the corrections… Closing this does not stop the run.", "$text-accent")
         )
         try:
-            launch = await asyncio.to_thread(backend.launch_improvement, old, sheet, new, minutes)
+            source = Path(self._source.path) if self._source.path else None
+            launch = await asyncio.to_thread(backend.launch_improvement, old, sheet, new, minutes, source)
             while launch.is_checking():
                 await asyncio.sleep(0.2)
         except (MumtError, OSError) as error:

@@ -17,7 +17,7 @@ class ModelChoice(Dialog[Path]):
         self._models = {
             run.path: cell(run.name, 30, "bold")
             + badge(run.state).truncate(12, pad=True)
-            + cell(" ".join(run.status.languages), 20, MUTED)
+            + plain(" ".join(run.status.languages), MUTED)
             for run in runs
             if not run.damage
         } | {

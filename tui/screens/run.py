@@ -24,6 +24,7 @@ from tui.widgets.chart import Chart
 from tui.widgets.e_step import EStep
 from tui.widgets.engine_table import CHOSEN, engine_table
 from tui.widgets.frames import panel
+from tui.widgets.ranking_table import ranking_table
 from tui.widgets.run_facts import facts, progress_line, shortcomings, trouble
 from tui.widgets.score_grid import ScoreGrid, health_table, whose_figures
 from tui.widgets.searchable import LexiconView, LogView, Searchable
@@ -38,6 +39,7 @@ TABS = {  # each one's title, and its line in the help
     "log": ("Log", "The log $ less RUN/events.jsonl"),
     "config": ("Config", "The config $ less RUN/config.yaml"),
 }
+RANKED_BY = "the phrases' chrF, on the same held-out lines"
 
 
 def _contents(tab: str) -> Widget:
@@ -46,7 +48,8 @@ def _contents(tab: str) -> Widget:
         legend = f"both: phrases, rescored by the network · {CHOSEN} translates by default"
         engines = panel(Static(id="engines"), "Engines, by chrF", legend)
         verdict = panel(Static(id="shortcomings"), "Shortcomings")
-        return VerticalScroll(verdict, grid, engines, Static(id="health", classes="panel"))
+        rankings = panel(Static(id="rankings"), "The best language to translate from", RANKED_BY)
+        return VerticalScroll(verdict, rankings, grid, engines, Static(id="health", classes="panel"))
     if tab == "e-step":
         return VerticalScroll(EStep("samples"))
     if tab == "config":
@@ -175,6 +178,7 @@ class Run(RunPage):
             evaluation = history.evaluation
             for id, content in {
                 "shortcomings": shortcomings(self._run),
+                "rankings": ranking_table(backend.rankings_of(self._folder)),
                 "engines": engine_table(evaluation),
             }.items():
                 shown = self.query_one(f"#{id}", Static)

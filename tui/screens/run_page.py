@@ -15,6 +15,7 @@ from tui.messages import ChangeRun, LaunchRun
 from tui.notices import refuses_training, reporting_errors
 from tui.page import Page
 from tui.screens.compare import Compare
+from tui.screens.evaluate import Evaluate
 from tui.screens.export import Export
 from tui.screens.improve import Improve
 from tui.screens.model_choice import ModelChoice
@@ -22,11 +23,18 @@ from tui.screens.new_run.screen import NewRun
 from tui.screens.review.screen import ask_for_review
 from tui.screens.translate.screen import Translate
 
-RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete", "improve")
+RUN_ACTIONS = ("stop", "resume", "clone", "export", "compare", "delete", "improve", "evaluate")
 RUN_BINDINGS = [
     Binding("t", "translate", "Translate", tooltip="Translate with the run $ mumt translate RUN"),
     Binding("v", "review", "Review", tooltip="Correct the drafts in a review sheet"),
-    Binding("i", "improve", "Improve", False, tooltip="Learn from corrections $ mumt improve RUN SHEET"),
+    Binding("i", "improve", "Improve", False, tooltip="Learn from corrections $ mumt improve RUN CORRECTED"),
+    Binding(
+        "a",
+        "evaluate",
+        "Evaluate",
+        False,
+        tooltip="Score on a known text $ mumt evaluate RUN SOURCE REFERENCE",
+    ),
     Binding("s", "stop", "Stop", tooltip="Save a checkpoint and stop $ mumt stop RUN"),
     Binding("r", "resume", "Resume", tooltip="Resume, or train further $ mumt train CONFIG --run RUN"),
     Binding("e", "export", "Export", tooltip="Export for TF Serving $ mumt export RUN"),
@@ -39,7 +47,7 @@ RUN_BINDINGS = [
 
 
 class RunPage(Page):
-    SHOWN_IF_WIDE = ("improve", "compare")
+    SHOWN_IF_WIDE = ("improve", "evaluate", "compare")
 
     @property
     def run(self) -> RunSummary | None:
@@ -77,6 +85,11 @@ class RunPage(Page):
     def action_improve(self) -> None:
         if not refuses_training(self.app):
             self.app.push_screen(Improve(self.workspace, self._chosen.path))
+
+    def action_evaluate(self) -> None:
+        with reporting_errors(self.app):
+            path = self._chosen.path
+            self.app.push_screen(Evaluate(path, list(backend.find_model(path).languages)))
 
     def action_stop(self) -> None:
         path = self._chosen.path

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from tui.history import Curve
-from tui.labels import FAINT, MUTED, plain, short_number, stacked
+from tui.labels import FAINT, MUTED, plain, short_number, stacked, wrapped
 from tui.themes import SERIES
 
 Points = list[tuple[float, float]]
@@ -59,9 +59,8 @@ class Chart(Widget):
         legend = self._legend(width)[: height // 3]
         rows = height - len(legend) - 1
         if not any(self._curves.values()) or rows < 2 or width < 16:
-            return stacked(
-                [Content()] * ((height - 1) // 2) + [plain(self._empty, MUTED).center(width, ellipsis=True)]
-            )
+            lines = [line.center(width) for line in wrapped(plain(self._empty, MUTED), max(width, 2))]
+            return stacked([Content()] * ((height - len(lines)) // 2) + lines)
         return stacked(legend + self._plot(width, rows))
 
     def _legend(self, width: int) -> list[Content]:

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from tui.labels import MUTED, cell, plain, stacked
 
-NARROWEST, WIDEST = 4, 14
+NARROWEST, ROOMY = 4, 10
 MOST_WORDS = 60
 
 
@@ -16,18 +16,13 @@ def heat_map(
     """`weights` is [target word][source word]. Each row's peak is also written out, in percent."""
     if max(len(source_words), len(target_words)) > MOST_WORDS:
         return plain(f"The map is drawn for up to {MOST_WORDS} words.", MUTED)
-    margin = min(WIDEST, 1 + max((plain(word).cell_length for word in target_words), default=0))
-    wanted = [max(NARROWEST, plain(word).cell_length + 1) for word in source_words]
-    fitting = (
-        cap for cap in range(WIDEST, NARROWEST, -1) if sum(min(cap, w) for w in wanted) <= width - margin
-    )
-    cap = next(fitting, NARROWEST)
-    even = min(WIDEST - 4, (width - margin) // max(1, len(wanted)))
-    widths = [min(cap, want) for want in wanted]
+    margin = 1 + max((plain(word).cell_length for word in target_words), default=0)
+    even = min(ROOMY, (width - margin) // max(1, len(source_words)))
+    widths = [max(NARROWEST, plain(word).cell_length + 1) for word in source_words]
     if sum(max(even, size) for size in widths) <= width - margin:
         widths = [max(even, size) for size in widths]
     headings = (
-        cell(" " * max((size - plain(word).cell_length) // 2, 0) + word, size - 1, "bold") + " "
+        cell(" " * ((size - plain(word).cell_length) // 2) + word, size, "bold")
         for word, size in zip(source_words, widths, strict=True)
     )
     lines = [Content.assemble(" " * margin, *headings)]

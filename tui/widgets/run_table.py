@@ -1,5 +1,6 @@
 """The table of runs. Its columns follow the terminal's width, and a poll redraws only what changed."""
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
 from textual.widgets import DataTable
@@ -8,8 +9,10 @@ from tui.backend import RunSummary, printable
 from tui.labels import STATES
 
 Row = tuple[RunSummary, str]  # with the state to show
-NARROW = {"State": 10, "Stage": 10, "Progress": 13, "Left": 7, "Best": 5}
-WIDE = {"State": 10, "Languages": 14, "Stage": 12, "Progress": 22, "Step": 8, "Left": 7, "Best": 15}
+# The least width of each column.
+NARROW = {"Run": 8, "State": 10, "Stage": 8, "Progress": 10, "Left": 7, "Best": 5}
+WIDE = {"Run": 8, "State": 10, "Languages": 9, "Stage": 8, "Progress": 10, "Step": 6, "Left": 7, "Best": 9}
+LONGEST_BAR = 22
 
 
 class RunTable(DataTable[Text]):
@@ -30,7 +33,7 @@ class RunTable(DataTable[Text]):
         self.app.theme_changed_signal.subscribe(self, lambda _: self._rebuild(self._shown))
 
     def on_resize(self) -> None:
-        if self._fitting_widths() != self._widths:
+        if self._fitting_widths(self._shown) != self._widths:
             self._rebuild(self._shown)
 
     @property
@@ -38,7 +41,9 @@ class RunTable(DataTable[Text]):
         return self._shown[self.cursor_row][0] if 0 <= self.cursor_row < len(self._shown) else None
 
     def show(self, rows: list[Row]) -> None:
-        if [run.path for run, _ in rows] != [run.path for run, _ in self._shown]:
+        if [run.path for run, _ in rows] != [run.path for run, _ in self._shown] or (
+            rows != self._shown and self._fitting_widths(rows) != self._widths
+        ):
             self._rebuild(rows)
             return
         for old, new in zip(self._shown, rows, strict=True):
@@ -52,9 +57,9 @@ class RunTable(DataTable[Text]):
         current = self.current
         cursor = paths.index(current.path) if current and current.path in paths else self.cursor_row
         self._shown = rows
-        self.clear(columns=self._fitting_widths() != self._widths)
+        self.clear(columns=self._fitting_widths(rows) != self._widths)
         if not self.columns:
-            self._widths = self._fitting_widths()
+            self._widths = self._fitting_widths(rows)
             for heading, width in self._widths.items():
                 label = heading.rjust(width) if heading in ("Step", "Left") else heading
                 self.add_column(Text(label), width=width, key=heading)
@@ -62,10 +67,21 @@ class RunTable(DataTable[Text]):
             self.add_row(*self._cells(run, state).values(), key=str(run.path))
         self.move_cursor(row=cursor)
 
-    def _fitting_widths(self) -> dict[str, int]:
+    def _fitting_widths(self, rows: list[Row]) -> dict[str, int]:
+        """Each column is as wide as its texts. Where they do not all fit, the widest give way."""
         room = self.app.size.width - 5  # the border, its padding and the scroll bar
-        widths = NARROW if room < 110 else WIDE
-        return {"Run": max(8, room - sum(widths.values()) - 2 * len(widths) - 2), **widths}
+        widths = dict(NARROW if room < 110 else WIDE)
+        for run, _ in rows:
+            status = run.status
+            texts = {"Run": run.name, "Stage": status.stage, "Left": run.time_left}
+            if "Step" in widths:
+                best = f"00.0 {status.metric or ''}"
+                texts |= {"Languages": " ".join(status.languages), "Step": f"{status.step:,}", "Best": best}
+            widths |= {name: max(widths[name], cell_len(printable(text))) for name, text in texts.items()}
+        while (spare := room - sum(widths.values()) - 2 * len(widths)) < 0 and max(widths.values()) > 10:
+            widths[max(widths, key=widths.__getitem__)] -= 1
+        bar = min(max(spare, 0), LONGEST_BAR - widths["Progress"])
+        return widths | {"Progress": widths["Progress"] + bar, "Run": widths["Run"] + max(spare - bar, 0)}
 
     def _cells(self, run: RunSummary, state: str) -> dict[str, Text]:
         status, (sign, variable) = run.status, STATES[state]

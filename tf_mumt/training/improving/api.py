@@ -10,12 +10,23 @@ from tf_mumt.errors import TrainingError
 from tf_mumt.runs.answers import WORKER, request_for, result_of, silent_end
 
 
-def improve(old: Path | str, sheet: Path | str, run: Path | str, minutes: float = IMPROVING_MINUTES) -> Path:
+def improve(
+    old: Path | str,
+    sheet: Path | str,
+    run: Path | str,
+    minutes: float = IMPROVING_MINUTES,
+    *,
+    source: Path | str | None = None,
+    to: str | None = None,
+    source_language: str | None = None,
+) -> Path:
     """Make the new `run` from an `old` one and the corrections in `sheet`, as `mumt improve` does, and give its path.
 
-    A child process does the work, so any thread may call this, and the caller's TensorFlow stays as it is.
+    With `source`, `sheet` is a corrected translation of that. A child process does the work, so any thread
+    may call this, and the caller's TensorFlow stays as it is.
     """
-    request = request_for("improve", old=old, sheet=sheet, run=run, minutes=float(minutes))
+    original = {"source": source, "to": to, "source_language": source_language}
+    request = request_for("improve", old=old, sheet=sheet, run=run, minutes=float(minutes), **original)
     with subprocess.Popen([*WORKER, request], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
         try:
             answer = child.communicate()[0]

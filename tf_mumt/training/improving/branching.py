@@ -18,7 +18,7 @@ from tf_mumt.runs.lock import is_locked
 from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory, remember
 from tf_mumt.training.batches.prepared import is_whole
-from tf_mumt.training.improving.corrections import read_corrections
+from tf_mumt.training.improving.corrections import Corrected, read_corrections
 from tf_mumt.training.improving.record import Record
 from tf_mumt.translation.engines import has_checkpoint
 from tf_mumt.translation.model_folder import find_model
@@ -30,10 +30,11 @@ class Plan(NamedTuple):
     old: RunFolder
     config: Config
     corrections: Sequence[Correction]
-    sheet: Path
+    corrected: Corrected
+    notices: Sequence[str]
 
     @classmethod
-    def checked(cls, path: Path, sheet: Path, new: Path, minutes: float) -> "Plan":
+    def checked(cls, path: Path, corrected: Corrected, new: Path, minutes: float) -> "Plan":
         """Refuses whatever does not fit, and writes nothing."""
         if not 0 < minutes < np.inf:
             raise MumtError(f"The minutes must be a number above 0, not {minutes}.")
@@ -59,10 +60,11 @@ class Plan(NamedTuple):
         TranslationMemory.read(old.translation_memory)
         config = read_config(old)
         train = config.train.model_copy(update={"minutes": minutes, "steps": None, "start_from": None})
-        corrections = read_corrections(sheet, old, config.languages)
+        notices: list[str] = []
+        corrections = read_corrections(corrected, old, config.languages, notices)
         if old.phrases.exists():
-            refuse_swapped_corrections(Translator.load(old.path), corrections, sheet)
-        plan = cls(old, config.model_copy(update={"train": train}), corrections, sheet)
+            refuse_swapped_corrections(Translator.load(old.path), corrections, corrected.path)
+        plan = cls(old, config.model_copy(update={"train": train}), corrections, corrected, notices)
         run = RunFolder(new)
         resumes = run.improvement.exists() and Record.read(run).fingerprint == plan.record.fingerprint
         if run.exists() and run.config.exists() and not resumes:
@@ -79,7 +81,7 @@ class Plan(NamedTuple):
     def branch(self, run: RunFolder) -> None:
         """The config is written last: where it exists, the copy is whole."""
         old = self.old
-        restrict(run.path, [old.path, self.sheet])
+        restrict(run.path, [old.path, *filter(None, self.corrected[:2])])
         for leftover in (run.encoded, run.checkpoints):
             shutil.rmtree(leftover, ignore_errors=True)
         run.encoded.mkdir()

@@ -1,13 +1,17 @@
-"""Corrections, from a review sheet or any file of pairs, and as the engines learn them."""
+"""Corrections, from a review sheet, a file of pairs or a corrected document, and as the engines learn them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from tf_mumt.data.dictionaries import Dictionaries
+from tf_mumt.data.readers.prose.scripture import read_scripture
 from tf_mumt.data.single_file import read_pairs
 from tf_mumt.documents.messages import without_access_key
-from tf_mumt.documents.opening import read_finished
-from tf_mumt.errors import CorpusError
+from tf_mumt.documents.opening import CATALOGUES, format_of, read_finished
+from tf_mumt.errors import CorpusError, MumtError
+from tf_mumt.evaluation.matching import Matcher
 from tf_mumt.formatting.texts import take_out
 from tf_mumt.languages import Direction
 from tf_mumt.review.sheets.corrections import languages_of
@@ -24,18 +28,34 @@ LONGEST_SENTENCE = 1000  # characters; a longer one is remembered, but not learn
 IDENTIFYING_LINES = 500
 
 
-def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> list[Correction]:
+class Corrected(NamedTuple):
+    path: Path
+    source: Path | None = None  # what it translates, if it does not hold that itself
+    to: str | None = None  # these two are told from the texts, if they are not given
+    source_language: str | None = None
+
+
+def read_corrections(
+    corrected: Corrected, run: RunFolder, languages: Sequence[str], notices: list[str]
+) -> list[Correction]:
     """A sheet's hold in its own direction, and other pairs both ways."""
+    path = corrected.path
     if not path.exists():
-        raise CorpusError(f"{path} does not exist. Give a review sheet or a file of pairs.", file=path)
+        raise CorpusError(f"{path} does not exist. Give the file that holds the corrections.", file=path)
     try:
         sheet = read_sheet(path) if path.suffix.lower() in (CSV, XLSX) and path.is_file() else None
     except NotASheetError:
         sheet = None
-    if sheet:
+    if sheet and corrected.source:
+        raise CorpusError.at(path, "is a review sheet, which holds its own sources. Leave out --source.")
+    if corrected.source:
+        found = _of_documents(corrected, corrected.source, run, languages, notices)
+    elif corrected.to or corrected.source_language:
+        raise CorpusError.at(path, "must name its own languages: --to and --from go with --source.")
+    elif sheet:
         found = _of_sheet(sheet, path, run, languages)
     else:
-        tables = read_pairs(path, languages).items()
+        tables = _pairs_in(path, languages).items()
         found = [
             Correction(find_language(a, languages), find_language(b, languages), *row)
             for (a, b), rows in tables
@@ -54,6 +74,42 @@ def read_corrections(path: Path, run: RunFolder, languages: Sequence[str]) -> li
             file=path,
         )
     return found
+
+
+def _pairs_in(path: Path, languages: Sequence[str]) -> Dictionaries:
+    try:
+        return read_pairs(path, languages)
+    except MumtError:
+        if format_of(path) in (None, *CATALOGUES) and not read_scripture(path):
+            raise
+    raise CorpusError.at(path, "holds only a translation. Give the text that it translates with --source.")
+
+
+def _of_documents(
+    corrected: Corrected, original: Path, run: RunFolder, languages: Sequence[str], notices: list[str]
+) -> list[Correction]:
+    to, source = (tag and find_language(tag, languages) for tag in corrected[2:])
+    matcher = Matcher(languages, to, is_edited=True).match(original, corrected.path)
+    # What still reads as its source has not been translated.
+    rows = [(x, y) for _, x, y in matcher.matches if x.strip() and y.strip() and x != y]
+    if not rows:
+        raise CorpusError.at(
+            corrected.path, f"has the same text as {original}. Give its corrected translation."
+        )
+    texts, translations = zip(*rows, strict=True)
+    source, to = source or _likeliest(texts, run, languages), to or _likeliest(translations, run, languages)
+    if source == to:
+        raise CorpusError(
+            f"{original} and {corrected.path} are both taken to be in {to}. If they are not, name their languages "
+            "with --from and --to.",
+            file=corrected.path,
+        )
+    notices += [
+        f"{len(rows):,} texts of {corrected.path} ({to}) translate {original} ({source}).",
+        *matcher.notices,
+    ]
+    rows = [*(row for row in matcher.segments if row[0] != row[1]), *rows]
+    return [each for x, y in rows for each in (Correction(source, to, x, y), Correction(to, source, y, x))]
 
 
 def _with_segments(found: Sequence[Correction], path: Path) -> list[Correction]:

@@ -17,7 +17,7 @@ from textual.widgets import Input, OptionList, Static
 from tui import backend
 from tui.backend import Guess, MumtError, error_text
 from tui.form_words import KINDS, in_form_words
-from tui.labels import MUTED, cell, paragraphs, plain, short_path
+from tui.labels import MUTED, paragraphs, plain, short_path, side_by_side, stacked
 from tui.notices import say
 from tui.screens.new_run.file_set import FileSet
 from tui.screens.new_run.file_use import FileUse
@@ -138,13 +138,10 @@ class FileList(VerticalGroup):
         sign = ("! ", "$text-warning") if must else ("· ", MUTED) if style else ("✓ ", "$text-success")
         name = str(guess.path.relative_to(root) if root else guess.path)
         room = max(8, self.size.width - KIND_WIDTH - languages_width - 5)
-        return Content.assemble(
-            sign,
-            cell(name if len(name) <= room else "…" + name[1 - room :], room, style),
-            " ",
-            cell(KINDS[guess.kind] if guess.kind else "left out", KIND_WIDTH, style or "$text-primary"),
-            cell(why or _languages(guess), languages_width, "$text-warning" if must else style),
-        )
+        kind = plain(KINDS[guess.kind] if guess.kind else "left out", style or "$text-primary")
+        languages = plain(why or _languages(guess), "$text-warning" if must else style)
+        columns = [(plain(*sign), 2, 0), (plain(name, style), room, 1), (kind, KIND_WIDTH, 0)]
+        return stacked(side_by_side([*columns, (languages, max(languages_width, 2), 0)]))
 
     @on(OptionList.OptionHighlighted)
     @work(exclusive=True)

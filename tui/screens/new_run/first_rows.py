@@ -1,10 +1,12 @@
 """A file's first rows, under the names of its columns."""
 
+from itertools import accumulate
+
 from textual.content import Content
 
 from tui.backend import FORMAT_TITLES, Guess
 from tui.form_words import in_form_words
-from tui.labels import MUTED, cell, plain, stacked
+from tui.labels import MUTED, cell, plain, side_by_side, stacked, wrapped
 
 NARROWEST_COLUMN = 12
 
@@ -17,8 +19,9 @@ def first_rows(guess: Guess, width: int, lines: int) -> Content:
     if not guess.rows:
         return plain(in_form_words(guess.problem or ""), "$text-warning")
     if not guess.choices:
-        notes = [cell(guess.problem, width, "$text-warning")] if guess.problem and not guess.kind else []
-        return stacked([*notes, *(cell(row[0], width, MUTED) for row in guess.rows)][:lines])
+        notes = [plain(guess.problem, "$text-warning")] if guess.problem and not guess.kind else []
+        texts = [*notes, *(plain(row[0], MUTED) for row in guess.rows)]
+        return stacked(_whole([wrapped(text, max(width, 2)) for text in texts], lines))
     languages = {column: tag for tag, column in guess.columns.items()}
     named_first = sorted(range(len(guess.choices)), key=lambda at: guess.choices[at] not in languages)
     shown = sorted(named_first[: max(2, width // (NARROWEST_COLUMN + 2))])
@@ -35,5 +38,14 @@ def first_rows(guess: Guess, width: int, lines: int) -> Content:
     header = [
         cell(names[at], widths[at], "bold" if guess.choices[at] in languages else MUTED) for at in shown
     ]
-    body = [[cell(row[at], widths[at], MUTED) for at in shown] for row in guess.rows[: lines - 1]]
-    return stacked([Content("  ").join(cells) for cells in (header, *body)])
+    body = [
+        side_by_side([(plain(row[at], MUTED), widths[at], 2 * (at != shown[-1])) for at in shown])
+        for row in guess.rows
+    ]
+    return stacked([Content("  ").join(header), *_whole(body, lines - 1)])
+
+
+def _whole(rows: list[list[Content]], most: int) -> list[Content]:
+    """The lines of as many rows as fit. Only a first row that is too long by itself is cut."""
+    count = sum(total <= most for total in accumulate(map(len, rows)))
+    return [line for row in rows[: max(count, 1)] for line in row][:most]

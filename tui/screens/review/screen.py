@@ -34,6 +34,7 @@ from tui.screens.improve import Improve
 from tui.screens.review.lines import Lines
 from tui.screens.review.open_sheet import OpenSheet
 from tui.screens.review.saving import SaveAs, Unsaved
+from tui.screens.review.search import Find
 from tui.widgets.frames import panel
 from tui.widgets.text_entry import SentenceArea, one_line
 from tui.workspace import Workspace
@@ -53,6 +54,7 @@ class Review(Page):
         Binding("enter", "accept", "Accept", tooltip="Take the translation as right, and move on"),
         Binding("ctrl+n,pagedown", "step(1)", "Next", priority=True, tooltip="The next line; also PgDn"),
         Binding("ctrl+b,pageup", "step(-1)", "Prev", priority=True, tooltip="The line before; also PgUp"),
+        Binding("ctrl+f", "find", "Find", priority=True, tooltip="Go to a place, or search for words"),
         Binding("ctrl+l", "other_lines", "Lines", tooltip="Switch between the doubtful lines and all"),
         Binding("ctrl+r", "reset", "Reset", False, tooltip="Take back this line's correction"),
         Binding("ctrl+s", "save", "Save", tooltip="Save the sheet"),
@@ -64,9 +66,11 @@ class Review(Page):
         super().__init__(workspace)
         self._sheet, self._model = sheet, model
         self._doubtful = [index for index, row in enumerate(sheet.rows) if row.marked]
-        self._indices: Sequence[int] = self._doubtful or range(len(sheet.rows))
-        undone = (place for place, index in enumerate(self._indices) if not sheet.rows[index].correction)
-        self._place = next(undone, 0)
+        self._all = range(len(sheet.rows))
+        self._indices: Sequence[int] = self._doubtful or self._all
+        self._query = ""  # whose lines are shown
+        undone = (at for at, index in enumerate(self._indices) if not sheet.rows[index].correction)
+        self._position = next(undone, 0)
         self._typed: dict[int, str] = {}  # by index, so that trying an alternative loses no wording
         self._lines, self._editor = Lines(sheet.rows), SentenceArea(compact=True)
         self._source = Static()
@@ -77,12 +81,10 @@ class Review(Page):
         return [self._sheet.path.name, "review"]
 
     def body(self) -> ComposeResult:
-        source, target = self._sheet.source_language, self._sheet.target_language
+        target = self._sheet.target_language
         yield self._lines
         with Container(id="reviewing"):
-            yield panel(
-                VerticalScroll(self._source, id="source"), f"Source in {source}" if source else "Source"
-            )
+            yield panel(VerticalScroll(self._source, id="source"), "")
             yield panel(Container(self._editor, id="correction"), f"Translation in {target}")
         yield self._options
 
@@ -103,7 +105,7 @@ class Review(Page):
 
     @property
     def _index(self) -> int:
-        return self._indices[self._place]
+        return self._indices[self._position]
 
     @property
     def _row(self) -> Row:
@@ -123,8 +125,10 @@ class Review(Page):
     def _show_source(self) -> None:
         warnings = warned(self._row.warnings, self._source.size.width or self.size.width)
         self._source.update(stacked([paragraphs(self._row.source, "bold"), *warnings]))
-        sure = sureness(self._row.confidence)
-        self.query_one("#source").border_subtitle = sure and plain("the draft's confidence ") + sure
+        sure, frame = sureness(self._row.confidence), self.query_one("#source")
+        title = f"Source in {tag}" if (tag := self._sheet.source_language) else "Source"
+        frame.border_title = dotted([plain(title), plain(self._row.place)])
+        frame.border_subtitle = sure and plain("the draft's confidence ") + sure
 
     def _show_state(self) -> None:
         row, sheet = self._row, self._sheet
@@ -143,11 +147,12 @@ class Review(Page):
             plain(state, "$text-success") if row.correction else plain("draft")
         )
         which = "Doubtful lines" if self._indices is self._doubtful else "All lines"
-        self._lines.border_title = f"{which}: {self._place + 1:,} of {len(self._indices):,}"
+        which = f"Lines with “{self._query}”" if self._query else which
+        self._lines.border_title = plain(f"{which}: {self._position + 1:,} of {len(self._indices):,}")
         done = plain(f"{sum(bool(each.correction) for each in sheet.rows):,} done")
         unsaved = plain(f"● {len(sheet.unsaved):,} unsaved", "$text-warning") if sheet.unsaved else Content()
         self._lines.border_subtitle = dotted([done, unsaved])
-        self._lines.show(self._indices, self._place)
+        self._lines.show(self._indices, self._position)
 
     @on(TextArea.Changed)
     def take_edit(self) -> None:
@@ -182,27 +187,37 @@ class Review(Page):
             say(self.app, "Write a translation first. Ctrl+R brings back the draft.")
             return
         self._sheet.correct(self._index, self._row.correction or self._row.draft)
-        if self._place == len(self._indices) - 1:
+        if self._position == len(self._indices) - 1:
             say(self.app, "That was the last line. Ctrl+S saves the sheet.")
         self.action_step(1)
 
     def action_step(self, by: int) -> None:
-        self.go_to(Lines.Chosen(self._place + by))
+        self.go_to(Lines.Chosen(self._position + by))
 
     @on(Lines.Chosen)
     def go_to(self, event: Lines.Chosen) -> None:
         self.take_edit()
-        self._place = max(0, min(event.place, len(self._indices) - 1))
+        self._position = max(0, min(event.position, len(self._indices) - 1))
         self._show_row()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "other_lines" or bool(self._doubtful)
+        return action != "other_lines" or bool(self._doubtful or self._query)
 
     def action_other_lines(self) -> None:
+        self._list(self._doubtful if self._indices is self._all else self._all, self._index)
+
+    def action_find(self) -> None:
+        def show(found: tuple[str, list[int], bool]) -> None:
+            query, indices, is_place = found
+            self._list(self._all if is_place else indices, indices[0], "" if is_place else query)
+
+        Find(self._sheet.rows).open(show)
+
+    def _list(self, indices: Sequence[int], index: int, query: str = "") -> None:
+        """These rows, from that of `index` or the next."""
         self.take_edit()
-        index = self._index
-        self._indices = range(len(self._sheet.rows)) if self._indices is self._doubtful else self._doubtful
-        self._place = min(bisect_left(self._indices, index), len(self._indices) - 1)
+        self._indices, self._query = indices, query
+        self._position = min(bisect_left(indices, index), len(indices) - 1)
         self._show_row()
 
     def action_save(self) -> None:

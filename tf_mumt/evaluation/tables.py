@@ -4,8 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tf_mumt.evaluation.significance import RESAMPLES
+from tf_mumt.printable import printable
 
 Result = dict[str, Any]
+
+
+def report(result: Result) -> str:
+    """Of what `evaluate` gives."""
+    results = result.get("directions", [result])
+    blocks = [describe(result["model"], result["beam"], results)] if results else []
+    if rankings := result.get("rankings"):
+        blocks.append("The best language to translate from, by the phrases on the same held-out lines")
+        blocks += [f"{_table(list(_ranking(each)))}\n{each['tie']}".strip() for each in rankings]
+    return "\n\n".join(blocks)
 
 
 def describe(model: str, beam: int, results: Sequence[Result]) -> str:
@@ -18,7 +29,10 @@ def describe(model: str, beam: int, results: Sequence[Result]) -> str:
             *(_engine_grid(results, name) for name in _compared(results[0])),
             "Copying the source\n" + _grid(results, lambda result: result["copy"]),
         ]
-    if warnings := [warning for result in results for warning in _warnings(model, result)]:
+    if books := results[0].get("books"):
+        blocks.append(_table(list(_books(model, books))))
+    warnings = [warning for result in results for warning in _warnings(model, result)]
+    if warnings := [*results[0].get("notices", ()), *warnings]:
         blocks.append("\n".join(warnings))
     notes = [f"Beam {beam}."]
     if results[0]["against"]:
@@ -60,14 +74,30 @@ def _comparison(model: str, result: Result) -> Iterator[list[str]]:
     yield row("copying the source", result["copy"])
 
 
+def _books(model: str, books: Sequence[Result]) -> Iterator[list[str]]:
+    yield ["BLEU / chrF", "lines", model, *(other["model"] for other in books[0]["against"]), "copying"]
+    for book in books:
+        yield [
+            printable(book["book"]),
+            f"{book['lines']:,}",
+            *map(_cell, [book, *book["against"], book["copy"]]),
+        ]
+
+
+def _ranking(ranking: Result) -> Iterator[list[str]]:
+    yield [f"Into {ranking['target']}, {ranking['lines']:,} lines", "BLEU", "chrF", "copying"]
+    for rank, each in enumerate(ranking["sources"], 1):
+        yield [f"{rank}. from {each['source']}", *(f"{each[key]:.1f}" for key in ("bleu", "chrf", "copying"))]
+
+
+def _cell(scores: Result | None) -> str:
+    return f"{scores['bleu']:.1f} / {scores['chrf']:4.1f}" if scores else "-"
+
+
 def _grid(results: Sequence[Result], pick: Callable[[Result], Result]) -> str:
     cells = {(result["source"], result["target"]): pick(result) for result in results}
     sources, targets = (sorted(set(side)) for side in zip(*cells, strict=True))
-
-    def cell(scores: Result | None) -> str:
-        return f"{scores['bleu']:.1f} / {scores['chrf']:4.1f}" if scores else "-"
-
-    rows = [[source, *(cell(cells.get((source, target))) for target in targets)] for source in sources]
+    rows = [[source, *(_cell(cells.get((source, target))) for target in targets)] for source in sources]
     return _table([["", *targets], *rows])
 
 
