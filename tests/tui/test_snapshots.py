@@ -11,6 +11,8 @@ from textual.screen import Screen
 import tui
 from tests.tui.conftest import CONFIG
 from tf_mumt.export.saved_model.commands import serving_commands
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.rankings import Ranking, SourceScores, write_rankings
 
 SMALL, LARGE = (80, 24), (140, 40)
 RUN, TRANSLATE = ("enter", "tokens a second"), ("t", "● ready")
@@ -32,7 +34,7 @@ SCREENS = {
 }
 # These look alike at any size.
 SMALL_ONLY = {
-    "scores": ["Run", RUN, ("2", "translates by default")],
+    "scores": ["Run", RUN, ("2", "from en 46.0")],
     "log": ["Run", RUN, ("5", "Evaluated step 600")],
     "check": ["Check", ("c", "a.de"), ("ctrl+s", "Warnings")],
     "export": ["Export", ("e", "Export for TF Serving")],
@@ -112,6 +114,10 @@ def test_a_screen_looks_as_it_did(snap_compare, scripted_app, make_run, as_user,
     monkeypatch.setattr("tui.backend.config_yaml", lambda *_: CONFIG)  # the real one has absolute paths
     kind, *steps = (SCREENS | SMALL_ONLY)[screen]
     make_run("captions", "running", steps=600)
+    sources = [
+        SourceScores(source=tag, bleu=20, chrf=chrf, copying=15) for tag, chrf in (("en", 46), ("fr", 40))
+    ]
+    write_rankings(RunFolder(Path("runs/captions")), [Ranking(target="de", lines=150, sources=sources)])
     (make_run("baseline", pace=0.5).path / "notes.csv").write_text(ANNOTATED)
     make_run("wider", "stopped", steps=400)
     make_run("too-fast", "failed", steps=200, reason="The loss is not a number.")

@@ -1,12 +1,13 @@
 """Files to practise the guides on: the demo's sentences, kept as a language worker might keep them."""
 
+import csv
 import random
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path
 
 import xlsxwriter
 
-from tf_mumt.demo.grammar import english, german
+from tf_mumt.demo.grammar import english, french, german
 from tf_mumt.demo.meanings import World, read_words
 from tf_mumt.demo.sample import SEED
 from tf_mumt.errors import MumtError
@@ -23,6 +24,16 @@ data:
   dictionaries: [texts/words.csv]
   monolingual: {de: texts/stories.de.txt}
 train: {minutes: 2}
+"""
+BOOKS = {"MRK": 220, "LUK": 200, "JHN": 40, "ACT": 60}  # with their verses
+VERSES_A_CHAPTER = 20
+BOOKS_CONFIG = """\
+# These verses are not Scripture: a small, model-written grammar drew them.
+languages: [en, fr, de]
+recipe: phrases
+data:
+  parallel:
+    - {en: books/en/, fr: books/fr/, de: books/de/}
 """
 
 
@@ -56,3 +67,31 @@ def write_practice(folder: Path) -> None:
     paragraphs = [" ".join(story[start : start + SENTENCES_A_PARAGRAPH]) for start in starts]
     write_text(folder / "story.md", "\n\n".join(["# The garden", *paragraphs]) + "\n")
     write_text(folder / "ours.yaml", CONFIG)
+    _write_books(folder, world)
+
+
+def _write_books(folder: Path, world: World) -> None:
+    """English and French have every book. German has one and a half, and two more that are yet to be learnt."""
+    for name in ("books/en", "books/fr", "books/de", "checked"):
+        (folder / name).mkdir(parents=True)
+    for code, count in BOOKS.items():
+        keys = [(at // VERSES_A_CHAPTER + 1, at % VERSES_A_CHAPTER + 1) for at in range(count)]
+        verses = [(*key, world.sentence()) for key in keys]
+        write_text(
+            folder / f"books/en/{code}.usfm", _usfm(code, [(c, v, english(each)) for c, v, each in verses])
+        )
+        rows = [(code, c, v, french(each)) for c, v, each in verses]
+        csv.writer(table := StringIO()).writerows([("Book", "Chapter", "Verse", "Text"), *rows])
+        write_text(folder / f"books/fr/{code}.csv", table.getvalue())
+        ours = [(c, v, german(each) if code != "JHN" or c == 1 else "") for c, v, each in verses]
+        write_text(
+            folder / ("books/de" if code in ("MRK", "JHN") else "checked") / f"{code}.usfm", _usfm(code, ours)
+        )
+    write_text(folder / "books.yaml", BOOKS_CONFIG)
+
+
+def _usfm(code: str, verses: list[tuple[int, int, str]]) -> str:
+    lines = [f"\\id {code} Model-written sentences, not Scripture"]
+    for chapter, number, text in verses:
+        lines += [f"\\c {chapter}", "\\p"] * (number == 1) + [f"\\v {number} {text}".strip()]
+    return "\n".join(lines) + "\n"

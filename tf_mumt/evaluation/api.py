@@ -47,7 +47,7 @@ class Evaluator:
             raise MumtError(
                 f"The source language and the target are both {to}. Name another with --from or --to."
             )
-        self._source, self._notices = source, list[str]()
+        self._source, self._books, self._notices = source, tuple[str, ...](), list[str]()
         stored = read_rankings(models[0].run) if models[0].run and not source else []
         self._rankings = [each.model_dump() for each in stored if to in (None, each.target)]
         self._sets = [self._from_files(Path(source), reference, to)] if source else self._from_validation(to)
@@ -81,7 +81,7 @@ class Evaluator:
         ]
         head = {"model": self._names[0], "beam": beam}
         if self._source:
-            books = score_books(self._sets[0], [own.lines for own in outputs[0]], self._names)
+            books = score_books(self._sets[0], self._books, [own.lines for own in outputs[0]], self._names)
             return head | results[0] | {"books": books, "notices": self._notices}
         means = {
             key: statistics.fmean(each[key] for each in results) if results else None
@@ -96,8 +96,8 @@ class Evaluator:
             raise MumtError(f"{missing} missing. {_WITH_FILES}")
         matcher = Matcher(self._models[0].languages, to).match(source, Path(reference))
         self._notices = matcher.notices
-        books, texts, references = zip(*matcher.matches, strict=True)
-        return EvaluationSet(self._from, to, texts, references, books)
+        self._books, texts, references = zip(*matcher.matches, strict=True)
+        return EvaluationSet(self._from, to, texts, references)
 
     def _from_validation(self, to: str | None) -> list[EvaluationSet]:
         """That of the first run that has any."""

@@ -110,7 +110,7 @@ class EngineComparison:
                 "pairs", trial["sources"], trial["references"], trial["phrases"], lists
             )
         validation = validation_directions(run)
-        for origin, target, texts, references, _ in validation:
+        for origin, target, texts, references in validation:
             direction, rows = (
                 (str(origin), target),
                 slice(None, None, stride(texts, 2 * TRIAL_CHARACTERS // len(validation))),

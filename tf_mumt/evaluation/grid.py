@@ -21,7 +21,6 @@ class EvaluationSet(NamedTuple):
     target: str
     texts: Sequence[str]
     references: Sequence[str]
-    books: Sequence[str] = ()  # that of each line, if it has one
 
 
 class Output(NamedTuple):
@@ -101,16 +100,16 @@ def score_direction(
 
 
 def score_books(
-    direction: EvaluationSet, outputs: Sequence[Sequence[str]], names: Sequence[str]
+    direction: EvaluationSet, books: Sequence[str], outputs: Sequence[Sequence[str]], names: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """Each model's scores, and those of copying, on each book alone."""
-    books = defaultdict(list)
+    """Each model's scores, and those of copying, on each book alone. `books` has that of each line, if any."""
+    rows = defaultdict(list)
     sides = _composed(direction.references), _composed(direction.texts), *outputs
-    for book, *row in zip(direction.books, *sides, strict=True):
-        books[book].append(row)
+    for book, *row in zip(books, *sides, strict=True):
+        rows[book].append(row)
     found = []
-    for book in filter(None, books):
-        references, *answers = zip(*books[book], strict=True)
+    for book in filter(None, rows):
+        references, *answers = zip(*rows[book], strict=True)
         scores = (score(lines, references, direction.target) for lines in answers)
         copy, first, *others = ({"bleu": each.bleu, "chrf": each.chrf} for each in scores)
         against = [{"model": name, **other} for name, other in zip(names[1:], others, strict=True)]

@@ -4,7 +4,7 @@ import pytest
 from tf_mumt import Translator
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
-from tf_mumt.training.improving.corrections import read_corrections, sentence_pairs
+from tf_mumt.training.improving.corrections import Corrected, read_corrections, sentence_pairs
 
 MESSAGES = {
     "%(user)s wrote on %(site)s": "Auf %(site)s schrieb %(user)s",
@@ -24,7 +24,7 @@ def translated_again(trained_run, tmp_path):
         new.write_text(template, "utf-8")
         translator = Translator.load(trained_run)
         translator.memory = TranslationMemory(
-            read_corrections(done, RunFolder(trained_run), translator.languages)
+            read_corrections(Corrected(done), RunFolder(trained_run), translator.languages, [])
         )
         translator.translate_file(new, output, "de", source="en", engine="phrases")
         return output.read_text("utf-8")

@@ -32,7 +32,7 @@ class Guard:
         real = {
             tuple(key.split(":")): (each["sources"], each["references"]) for key, each in held_out.items()
         }
-        validation = {(str(each[0]), each[1]): each[2:4] for each in validation_directions(run)}
+        validation = {(str(each[0]), each[1]): each[2:] for each in validation_directions(run)}
         real |= {
             direction: pairs for direction, pairs in validation.items() if len(pairs[0]) >= DECISIVE_LINES
         }
