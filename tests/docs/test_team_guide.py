@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -94,9 +93,9 @@ def test_the_wrong_books_are_refused(capsys, command, cause):
 def test_phrases_that_are_worse_for_learning_anew_are_not_taken(monkeypatch, capsys):
     old, new = (RunFolder(Path("runs", name)) for name in ("books", "harmed"))
     tables = PhraseTranslator.load(old.phrases)
-    copying = replace(tables, routes={direction: direction[:1] for direction in tables.routes})
+    monkeypatch.setattr(relearning, "MOST_LOSS", -100)
     monkeypatch.setattr(
-        relearning, "learn", lambda *_: Mock(translator=tables, unfamiliar=copying, doubtful=[])
+        relearning, "learn", lambda *_: Mock(translator=tables, unfamiliar=tables, doubtful=[])
     )
     monkeypatch.setattr("tf_mumt.training.improving.steps.adapt_phrases", lambda *_: None)
     assert main(["improve", "runs/books", "checked/ACT.usfm", "--source=books/fr", "--run=runs/harmed"]) == 0
