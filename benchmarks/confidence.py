@@ -18,6 +18,7 @@ from task_runs import run_folder
 from tasks import TASKS, Direction
 
 from tf_mumt import Translator
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import Hypothesis, Identification, Result
 from tf_mumt.review.quality.confidence import WEIGHTS, features
 from tf_mumt.review.quality.drafts import draft_of, read_pairs
@@ -27,6 +28,7 @@ from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.review.quality.warnings import Kind
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.vocabulary import Vocabulary
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="holds a folder for each task; see tasks.py")
@@ -69,6 +71,7 @@ def measure(task: str) -> list[Measured]:
     run, metric, result = run_folder(arguments.runs, task, arguments.minutes), CHRF(), []
     translator = Translator.load(run.path, keep_ops_whole=True)
     lexicons = [PhraseLexicon(PhraseTranslator.load(run.phrases))]
+    orthographies = Orthographies.of(Vocabulary.load(run.vocabulary))
     lexicons += [] if arguments.fit else [ListedLexicon(run.lexicon), None]
     for direction, sides in TASKS[task].references(arguments.data, arguments.split).items():
         sources, wanted = (side[:: max(len(side) // arguments.lines, 1)][: arguments.lines] for side in sides)
@@ -79,7 +82,10 @@ def measure(task: str) -> list[Measured]:
                 metric.sentence_score(text, [each]).score for text, each in zip(texts, wanted, strict=True)
             ]
             results = [Result([each], engine, Identification(direction[0], 1.0)) for each in found]
-            pairs = [list(read_pairs(lexicon, sources, results, direction[1])) for lexicon in lexicons]
+            pairs = [
+                list(read_pairs(lexicon, sources, results, direction[1], orthographies))
+                for lexicon in lexicons
+            ]
             result.append(Measured(f"{task} {'→'.join(direction)}", engine, found, np.array(chrf), pairs))
     return result
 

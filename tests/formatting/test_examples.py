@@ -9,6 +9,7 @@ import pytest
 
 from tf_mumt.formatting import casing, extraction, names, nesting, origins, placement, words
 from tf_mumt.formatting.operations import TEXT, TextOperations
+from tf_mumt.formatting.writing import figures, letters, parts, quotations
 from tf_mumt.translation import word_links
 
 EXAMPLES = {
@@ -19,10 +20,26 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize(
-    "module", [casing, extraction, names, nesting, origins, placement, words, word_links]
+    "module",
+    [
+        casing,
+        extraction,
+        names,
+        nesting,
+        origins,
+        placement,
+        words,
+        word_links,
+        figures,
+        letters,
+        parts,
+        quotations,
+    ],
 )
 def test_each_step_does_what_its_example_shows(module):
-    failed, tried = doctest.testmod(module, extraglobs={"ops": TEXT, "take_out": extraction.take_out})
+    failed, tried = doctest.testmod(
+        module, extraglobs={"ops": TEXT, "take_out": extraction.take_out, "parts_of": parts.parts_of}
+    )
     assert tried and not failed
 
 

@@ -89,6 +89,20 @@ def _share_encoding(value: Any) -> Any:
     }
 
 
+def _ten_digits(digits: str) -> str:
+    if not digits.isdecimal() or list(map(int, digits)) != list(range(10)):
+        raise ValueError('give the ten digits from zero to nine, in quotation marks, as in "0123456789"')
+    return digits
+
+
+def _two_pairs(marks: tuple[str, ...]) -> tuple[str, ...]:
+    if len(marks) not in (0, 2, 4):
+        raise ValueError(
+            "give the opening and the closing mark, then the two within those, as in [«, », ‹, ›]"
+        )
+    return marks * 2 if len(marks) == 2 else marks
+
+
 def _kind_of_entry(value: Any) -> str:
     if isinstance(value, Mapping):
         return ONE_FILE if value.keys() & {"path", "columns"} else ALIGNED
@@ -190,12 +204,31 @@ class CleaningConfig(Section):
     max_ratio: float = Field(3.0, gt=1)
 
 
+Marks = Annotated[str, Field(pattern=r"^\s?[^\w\s]{1,3}\s?$")]
+Separator = Annotated[str, Field(pattern=r"^[.,'’٫٬·\s]$")]
+
+
+class OrthographyConfig(Section):
+    """Each overrules what is learnt from a language's text."""
+
+    letters: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    apostrophes: Annotated[str, Field(pattern="^['’‘ʼʻ´`]*$")] | None = None
+    stops: Annotated[tuple[Marks, ...], Field(min_length=1), BeforeValidator(_as_list)] | None = None
+    dotted_i: bool | None = None
+    digits: Annotated[str, AfterValidator(_ten_digits)] | None = None
+    decimal: Separator | None = None
+    thousands: Separator | None = None
+    quotes: Annotated[tuple[Marks, ...], AfterValidator(_two_pairs)] | None = None
+    direction: Literal["ltr", "rtl"] | None = None
+
+
 class DataConfig(Section):
     monolingual: Annotated[dict[Language, MonolingualEntries], BeforeValidator(_each_language_once)] = {}
     parallel: ParallelEntries = ()
     dictionaries: ParallelEntries = ()
     validation: ParallelEntries = ()
     relatives: dict[Language, Language] = {}  # a language, and the one to learn it from
+    orthography: Annotated[dict[Language, OrthographyConfig], BeforeValidator(_each_language_once)] = {}
     encoding: Encoding = "utf-8"
     cleaning: CleaningConfig = CleaningConfig()
 

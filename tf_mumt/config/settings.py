@@ -59,6 +59,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _data_is_in_these_languages(self) -> Self:
         named = [(f"data.monolingual.{tag}", tag) for tag in self.data.monolingual]
+        named += [(f"data.orthography.{tag}", tag) for tag in self.data.orthography]
         named += [(key, tag) for key, entry in self._parallel_entries() for tag in entry.languages]
         for language, relative in self.data.relatives.items():
             if language == relative or relative in self.data.relatives:

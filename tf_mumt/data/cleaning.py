@@ -24,7 +24,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _NOT_CONTROL_BYTES = bytes(range(0x20, 0x7F)) + bytes(range(0xA0, 0x100))
 _ASCII_MARKS = bytes(code for code in range(0x80) if not chr(code).isalnum() and code != ord("\n"))
 _ENTITY = re.compile("&(?:amp|apos|quot|lt|gt|#91|#93|#124);")
-_OTHER_MARKS = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cf}]+")
+_OTHER_MARKS = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cf}ʼʻ]+")
 
 
 def longest_kept(config: Config) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
@@ -55,6 +55,9 @@ class Corpus:
     dropped: dict[str, Dropped]
     lengths: dict[str, Histogram]  # of the kept text, in characters
     contributions: dict[Source, Contribution] = field(repr=False)
+    respell: Callable[[list[tuple[str, ...]]], list[tuple[str, ...]]] = field(
+        default=list, repr=False
+    )  # each chunk
 
     @property
     def name(self) -> str:
@@ -97,7 +100,7 @@ class Corpus:
                     if mask is None or checksum != _checksum(sides):
                         raise changed
                     if kept := list(compress(zip(*sides, strict=True), np.unpackbits(mask).tolist())):
-                        yield kept
+                        yield self.respell(kept)
             if next(expected, None):
                 raise changed
 

@@ -21,11 +21,13 @@ from tf_mumt.data.checks.swaps import SwapDetector
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
 from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
 from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, merged, read_word_lists
+from tf_mumt.data.orthography.learning import learn_orthographies
 from tf_mumt.data.readers.prose.plain import UnequalLinesError
 from tf_mumt.data.readers.rows import lengths_of
 from tf_mumt.data.readers.sources import Reading, Source, monolingual_sources, normalized, parallel_sources
 from tf_mumt.data.sampling import Sampler
 from tf_mumt.errors import CorpusError
+from tf_mumt.text.orthography import Orthography
 
 SAMPLE_ROWS = 200_000
 SAMPLE_CHARACTERS = 24_000_000  # of one corpus
@@ -49,6 +51,7 @@ class Inspection:
     warnings: list[str]
     sources: list[Source]
     advice: list[str]
+    orthographies: dict[str, Orthography]
 
     @property
     def corpora(self) -> list[Corpus]:
@@ -66,6 +69,7 @@ class Inspection:
             },
             "dictionaries": {":".join(pair): {"kept": len(rows)} for pair, rows in self.dictionaries.items()},
             "validation": {corpus.name: corpus_summary(corpus) for corpus in self.validation_corpora},
+            "orthography": {tag: each.model_dump(mode="json") for tag, each in self.orthographies.items()},
             "plan": [each._asdict() | {"objectives": list(each.objectives)} for each in self.plan],
             "warnings": self.warnings,
             "files": file_summaries(self.sources),
@@ -133,6 +137,7 @@ def inspect_corpora(config: Config) -> Inspection:
         list(dict.fromkeys(warnings)),
         sources,
         list(advise(config.languages, corpora, dictionaries, validation, sources)),
+        learn_orthographies(config, corpora),
     )
 
 

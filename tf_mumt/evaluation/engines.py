@@ -66,7 +66,7 @@ def save_trials(
         )
         for source, target, sources, references in ((a, b, x, y), (b, a, y, x)):
             outputs = phrases.translate(sources, target, BEAM, source=source)
-            lists = NBestLists.of(tables, (source, target), sources, references, vocabulary.marks_numbers)
+            lists = NBestLists.of(tables, (source, target), sources, references, vocabulary)
             trials[f"{source}:{target}"] = {
                 "sources": sources,
                 "references": references,
@@ -167,7 +167,7 @@ class EngineComparison:
     def _rescored(self, direction: Direction, trial: Trial, network: Network) -> Rescored:
         is_real = trial.kind != "synthetic"
         lists = trial.lists or NBestLists.of(
-            self._tables, direction, trial.sources, trial.references, self._vocabulary.marks_numbers
+            self._tables, direction, trial.sources, trial.references, self._vocabulary
         )
         if is_real:  # the others change with the network
             self._trials[direction] = trial._replace(lists=lists)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from sacrebleu.metrics import CHRF
 
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import Direction
 from tf_mumt.runs.engines import RescoringWeights
 from tf_mumt.smt.estimation.tuning import tune_on_lists
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import protect_row
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends import phrases
 from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 from tf_mumt.translation.rescoring import CANDIDATES, Rescorer
@@ -33,9 +35,10 @@ class NBestLists(NamedTuple):
         direction: Direction,
         sources: Sequence[str],
         references: Sequence[str],
-        mark_numbers: bool,
+        vocabulary: Vocabulary,
     ) -> "NBestLists":
-        rows = [protect_row(row, mark_numbers) for row in zip(sources, references, strict=True)]
+        plain = Orthographies.of(vocabulary).rows(direction, list(zip(sources, references, strict=True)))
+        rows = [protect_row(row, vocabulary.marks_numbers) for row in plain]
         x, y = ([row[side] for row in rows] for side in (0, 1))
         found = phrases.search(translator, x, *direction, CANDIDATES, DEFAULT_BEAM)
         texts = [[each.text for each in row] for row in found]

@@ -1,12 +1,14 @@
 """A run's phrases as an export may hold them: no sentence can be read back, and no correction unless asked."""
 
 from tf_mumt.errors import ModelError
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.adaptation.withholding import withholding
 from tf_mumt.smt.system import lines_in
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import protect_row
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import is_whole, open_prepared
 from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.old_text import OldText
@@ -16,7 +18,7 @@ def exported_phrases(
     run: RunFolder, phrases: PhraseTranslator, memory: TranslationMemory, with_corrections: bool
 ) -> PhraseTranslator:
     """`phrases` itself, if it has nothing to lose."""
-    pairs = sentence_pairs(memory.corrections)
+    pairs = sentence_pairs(memory.corrections, Orthographies.of(Vocabulary.load(run.vocabulary)))
     # With its memory deleted, nothing tells which of an improved run's phrases are corrections.
     if run.uncorrected_phrases.exists() and not memory:
         phrases = PhraseTranslator.load(run.uncorrected_phrases)

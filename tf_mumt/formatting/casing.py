@@ -7,11 +7,13 @@ from tf_mumt.formatting.words import is_letter, runs_of
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tokenizer import characters
 from tf_mumt.text.segments import CAPITALS, EVERY_WORD, LONG_WORDS, PLAIN
+from tf_mumt.text.stand_ins import STAND_IN
 
 Encode = Callable[[Array], Ragged]  # strings to their pieces
 LONGEST_MINOR_WORD = 4  # letters; Title Case may leave such a word small
 
-_IN_CAPITALS = r"(?:[^\p{Ll}\p{Lo}]|[ßªº])*\p{Lu}{2}(?:[^\p{Ll}\p{Lo}]|[ßªº])*"
+_NOT_SMALL = rf"(?:[^\p{{Ll}}\p{{Lo}}]|[ßªº]|{STAND_IN})*"
+_IN_CAPITALS = rf"{_NOT_SMALL}\p{{Lu}}{STAND_IN}?\p{{Lu}}{_NOT_SMALL}"
 _TITLE_WORD = r"\p{Lu}[\pL\pM]*(?:['’-][\pL\pM]+)*"
 _MINOR_WORD = rf"\p{{Ll}}{{1,{LONGEST_MINOR_WORD}}}(?:['’][\pL\pM]+)?"
 _GAP = r"[^\pL\pM]"
@@ -83,10 +85,11 @@ def _title_case(ops: TextOperations, words: Array, small: Array, lowered: Array,
     return ops.where(is_title, ops.where(small > 0, LONG_WORDS, EVERY_WORD), PLAIN)
 
 
-def to_case(ops: TextOperations, translations: Array, cases: Array) -> Array:
-    """Spans are still placeholders, so they keep their own.
+def to_case(ops: TextOperations, translations: Array, cases: Array, dotted_i: Array) -> Array:
+    """Spans are still placeholders, so they keep their own. `dotted_i` is of each translation's language.
 
-    >>> list(to_case(ops, ops.strings(["die Straße hier"] * 3), ops.integers([CAPITALS, EVERY_WORD, LONG_WORDS])))
+    >>> cases = ops.integers([CAPITALS, EVERY_WORD, LONG_WORDS])
+    >>> list(to_case(ops, ops.strings(["die Straße hier"] * 3), cases, cases < 0))
     ['DIE STRASSE HIER', 'Die Straße Hier', 'die Straße Hier']
     """
     spelt = ops.where(cases == CAPITALS, ops.rewrite(translations, ("ß", "ss")), translations)
@@ -98,6 +101,6 @@ def to_case(ops: TextOperations, translations: Array, cases: Array) -> Array:
     is_long = ops.take(lengths, words.ids) >= LONGEST_MINOR_WORD
     case = ops.take(cases, rows)
     raised = (case == CAPITALS) | (words.is_first & ((case == EVERY_WORD) | ((case == LONG_WORDS) & is_long)))
-    is_dotted = ops.gather(ops.matches(translations, _DOTTED), rows) & (codes == ord("i"))
+    is_dotted = ops.gather(dotted_i | ops.matches(translations, _DOTTED), rows) & (codes == ord("i"))
     upper = ops.where(is_dotted, ord("İ"), characters(ops, ops.letters.upper, codes))
     return ops.from_codes(ops.where(raised, upper, codes), rows, ops.size(translations))

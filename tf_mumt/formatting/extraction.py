@@ -54,7 +54,7 @@ def take_out(ops: TextOperations, texts: Array) -> tuple[Array, Markup]:
     """
     masked, tags = _mask_tags(ops, texts)
     lines, line_rows = ops.split(ops.rewrite(masked, *FRAME_RULES, (TAG, rf"{FENCE}\0{FENCE}")), "\n")
-    (parts, line), is_piece = _split_at_fences(ops, lines)
+    (parts, line), is_piece = split_at_fences(ops, lines)
     pieces, between = ops.nonzero(is_piece), ops.nonzero(~is_piece)
     plain = ops.normalize(ops.join(ops.gather(parts, between), ops.take(line, between), ops.size(lines)))
 
@@ -83,7 +83,7 @@ def _mask_tags(ops: TextOperations, texts: Array) -> tuple[Array, _Tags]:
     ('#a##\nb# c', array([ 1, -1,  0,  0]))
     """
     fenced = ops.rewrite(texts, (r"(?m)\r$|\x{feff}", ""), (OWN_MARKS, " "), TAG_RULE)
-    (parts, rows), is_tag = _split_at_fences(ops, fenced)
+    (parts, rows), is_tag = split_at_fences(ops, fenced)
     places = ops.nonzero(is_tag)
     tags = ops.gather(parts, places)
     is_block = ops.matches(tags, BLOCK_TAG)
@@ -112,7 +112,7 @@ def _read_pieces(ops: TextOperations, fenced: Array, tags: _Tags) -> tuple[Array
     return texts, ops.unique_ids(names), ops.scatter(steps, places, tags.steps), separates
 
 
-def _split_at_fences(ops: TextOperations, texts: Array) -> tuple[Ragged, Array]:
+def split_at_fences(ops: TextOperations, texts: Array) -> tuple[Ragged, Array]:
     """The parts, and which stood between two fences: every second one of a text."""
     parts = ops.split(texts, FENCE)
     return parts, ops.running_sum(parts.rows >= 0, parts.rows) % 2 == 0

@@ -11,6 +11,7 @@ from tf_mumt.smt.decoder.tables import Alphabet
 from tf_mumt.smt.decoder.tokenizer import alphabet, characters, kinds_of
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.rewriting import Rule, compiled, rewrite
+from tf_mumt.text.spans import fence_spans
 
 State = TypeVar("State", bound=tuple)
 
@@ -86,6 +87,10 @@ class TextOperations(Operations):
 
     def normalize(self, texts: Array) -> Array:
         return self.strings(normalize_lines(texts) if len(texts) else [])
+
+    def fence_spans(self, texts: Array) -> Array:
+        """With FENCE on both sides of each span."""
+        return self.strings(list(map(fence_spans, texts)))
 
     def matches(self, texts: Array, pattern: str) -> Array:
         """["ab", "abc"], "a." -> [True, False]"""

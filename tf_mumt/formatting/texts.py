@@ -71,11 +71,11 @@ def to_plain_case(vocabulary: Vocabulary, sentences: Sequence[str]) -> tuple[lis
     return _replaced(sentences, rows, plain), cases.tolist()
 
 
-def to_case(translations: Sequence[str], cases: Sequence[int]) -> list[str]:
+def to_case(translations: Sequence[str], cases: Sequence[int], dotted_i: bool) -> list[str]:
     if not (rows := [row for row, case in enumerate(cases) if case != PLAIN]):
         return list(translations)
     chosen = TEXT.strings([translations[row] for row in rows])
-    return _replaced(translations, rows, casing.to_case(TEXT, chosen, TEXT.integers(cases)[rows]))
+    return _replaced(translations, rows, casing.to_case(TEXT, chosen, TEXT.integers(cases)[rows], dotted_i))
 
 
 def around_network(

@@ -10,6 +10,7 @@ from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.normalizing import normalize_spelling
+from tf_mumt.text.stand_ins import APOSTROPHES
 
 MEMORY_FORMAT = 1
 EXPORTED_MEMORY = Path("assets.extra/translation_memory.json")  # within a version of a SavedModel
@@ -31,7 +32,7 @@ class TranslationMemory:
         self._found: dict[tuple[str, str], dict[str, Correction]] = {}  # the inner key is the source language
         for each in map(tidied, corrections):
             if each.source and each.translation:
-                rivals = self._found.setdefault((each.target_language, each.source), {})
+                rivals = self._found.setdefault((each.target_language, one_apostrophe(each.source)), {})
                 rivals.pop(each.source_language, None)
                 rivals[each.source_language] = each
 
@@ -45,7 +46,7 @@ class TranslationMemory:
 
     def find(self, text: str, to: str, source: str | None = None) -> Correction | None:
         """Without `source`, from any language."""
-        rivals = self._found.get((to, memory_key(text)), {})
+        rivals = self._found.get((to, one_apostrophe(memory_key(text))), {})
         return rivals.get(source) if source else next(reversed(rivals.values()), None)
 
     def as_text(self) -> str:
@@ -86,6 +87,10 @@ def memory_key(text: str) -> str:
     """Spacing, invisible marks, ligatures and the spelling of accents do not tell two texts apart."""
     lines = normalize_spelling([text.replace(ZERO_WIDTH_SPACE, "")])[0].strip().split("\n")
     return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def one_apostrophe(text: str) -> str:
+    return re.sub(f"[{APOSTROPHES}]", "'", text)
 
 
 def tidied(correction: Correction) -> Correction:

@@ -12,6 +12,7 @@ from tf_mumt.smt.decoder.tokenizer import WORDS
 from tf_mumt.smt.estimation.features import PHRASE_FEATURES
 from tf_mumt.smt.estimation.phrase_pairs import PhrasePairs, best_of_each
 from tf_mumt.smt.monolingual.words import Words
+from tf_mumt.text.stand_ins import spelt_out
 
 HEADER = "source_language\ttarget_language\tsource\ttarget\tscore\n"
 MOST_WORDS = 30_000  # of a direction
@@ -48,4 +49,4 @@ def save_lexicon(path: Path, lexicon: Mapping[Direction, Sequence[Entry]]) -> No
         for (source, target), entries in sorted(lexicon.items())
         for word, translation, probability in entries
     )
-    write_text(path, HEADER + "".join(rows))
+    write_text(path, HEADER + spelt_out("".join(rows)))

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 from tf_mumt.text.rewriting import BREAK, rewrite
 from tf_mumt.text.spans import PLACEHOLDER
+from tf_mumt.text.stand_ins import TYPED_STOP
 
 _MARKS = "?!？！؟…"
 # For a translation, BREAK and its source. A script with no case may need no mark, as in Japanese or Thai.
 ENDING_RULES = (
     (rf"(?m){BREAK}(?:.*?([{_MARKS}]+|\.\.\.)|.*)$", rf"{BREAK}\1"),
     *((rf"({BREAK}.*){mark}", rf"\1{plain}") for mark, plain in ("？?", "！!", "؟?")),
-    (rf"(?m)^((?:[^{_MARKS};՞՜\n]*)(?:[\p{{Lu}}\p{{Ll}}]|{PLACEHOLDER})) ?\.?{BREAK}(.+)$", r"\1\2"),
+    (
+        rf"(?m)^((?:[^{_MARKS};՞՜\n]*)(?:[\p{{Lu}}\p{{Ll}}]|{PLACEHOLDER})) ?[.{TYPED_STOP}]?{BREAK}(.+)$",
+        r"\1\2",
+    ),
     (f"{BREAK}.*", ""),
 )
 

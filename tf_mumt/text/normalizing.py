@@ -44,10 +44,14 @@ def normalize_spelling(texts: Sequence[str]) -> list[str]:
     try:
         encoded = whole.encode()
     except UnicodeEncodeError:  # JSON can spell half an emoji
-        return normalize_spelling([_SURROGATE.sub("\ufffd", text) for text in texts])
+        return normalize_spelling(list(map(without_surrogates, texts)))
     if compiled(_MISSPELT).search(encoded):  # one pass, where the rules take one each
         texts = rewrite(texts, *SPELLING_RULES)
     return [unicodedata.normalize("NFC", text) for text in texts]
+
+
+def without_surrogates(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def normalize_lines(texts: Sequence[str]) -> list[str]:

@@ -50,6 +50,6 @@ def _search_for_any(rules: tuple[Rule, ...]) -> Callable[[bytes], Any]:
 @cache
 def _expander(replacement: str) -> Callable[[Any], bytes]:
     # re2's own `expand` parses the replacement anew at every match.
-    parts = re.split(rb"\\(\d)", replacement.encode())
-    groups, template = list(map(int, parts[1::2])), b"%b".join(parts[::2])
+    parts = re.split(rb"\\(\d)", replacement.encode().replace(b"%", b"%%"))
+    groups, template = list(map(int, parts[1::2])), b"%b".join(parts[::2]).replace(b"\\\\", b"\\")
     return lambda match: template % tuple(match[group] or b"" for group in groups)

@@ -9,13 +9,16 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from tf_mumt.text.pieces import NUMBER_MARK, NUMBER_MARKS, PLACEHOLDERS
+from tf_mumt.text.rewriting import FENCE
+from tf_mumt.text.stand_ins import TIE
 
 PLACEHOLDER = f"[{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]"
 # Until they are numbered, placeholders tell the kind of their span.
 ANY_SPAN, PICTURE, SMALL_NUMBER = PLACEHOLDERS[:3]
 MARKED_NUMBERS = dict(zip(PLACEHOLDERS[3:], NUMBER_MARKS, strict=False))
 
-_DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０")
+ZEROS = "0٠۰߀०০੦૦୦௦౦೦൦෦๐໐༠၀០᠐０"
+DIGITS = "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in ZEROS)
 _LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
 _PICTURES = "\u231a-\u23ff\u2580-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"
 _OTHER_WORD = "[\u05d0-\u05ea\u0620-\u1fff\u3041-\ud7a3]+"
@@ -70,7 +73,7 @@ _FILE = (
 )
 # A4 and x86_64 are codes, kept whole. In 3rd the letters are left to be translated.
 _CODE = r"\b[0-9]*[A-Za-z]+[0-9][A-Za-z0-9_]*(?:[.-][0-9]+)*"
-_FIGURES = f"[{_DIGITS}{_SMALL_DIGITS}]+"
+_FIGURES = f"[{DIGITS}{_SMALL_DIGITS}]+"
 _NUMBER = f"(?:\\B[-+−±]\\.?|\\B\\.)?{_FIGURES}(?:[.,:/'\u2019\u066b\u066c\u00a0\u202f\u2013-]{_FIGURES})*"
 _GAP = "[ \u00a0\u2009\u202f]?"
 _CURRENCY = "[$\u00a2-\u00a5\u058f\u060b\u09f3\u0e3f\u17db\u20a0-\u20c0\ufdfc\uffe0\uffe1\uffe5\uffe6]"
@@ -82,7 +85,7 @@ _UNIT = (
 )
 _AMOUNT = (
     rf"(?:(?:\B[-+−])?(?:\b[A-Z]{{1,2}}\$|{_CURRENCY}|\b(?:{_CURRENCY_CODE})){_GAP})?{_NUMBER}"
-    rf"(?:{_GAP}(?:{_SIGIL_FIELD}|{_CURRENCY}\B|{_UNIT})|(?:[mglLVWkKMB]|bn)\b)?"
+    rf"(?:{_GAP}(?:{_SIGIL_FIELD}|{_CURRENCY}\B|{_UNIT})|(?:[mglLVWkKMB]|bn)\b|{TIE}[a-zß-ÿ]+)?"
 )
 # After a letter, as in Ту-154, a hyphen is no sign. \B knows only ASCII, and RE2 cannot look behind.
 _NO_SIGN = "[\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u0dff][-+.:@#]"
@@ -107,7 +110,7 @@ _PLACEHOLDER = re.compile(PLACEHOLDER)
 _NUMBER_MARK = re.compile(NUMBER_MARK)
 # Every span has one of these, and looking for them is far quicker than SPAN.
 _SIGN = re.compile(
-    f"[{_DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<$#`_\\\\\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
+    f"[{DIGITS}{_SMALL_DIGITS}{_PICTURES}@%&{{<$#`_\\\\\ufe0f\u20e3{PLACEHOLDERS[0]}-{PLACEHOLDERS[-1]}]|[.:/][^ ]"
     r"|localhost/|\[\[",
     re.ASCII,
 )
@@ -122,6 +125,10 @@ def mask_spans(text: str) -> tuple[str, list[str]]:
     if not (spans := find_spans(text)):
         return text, []
     return _replace(text, {span: _kind_of(span[0]) for span in spans}), [span[0] for span in spans]
+
+
+def fence_spans(text: str) -> str:
+    return _replace(text, {span: FENCE + span[0] + FENCE for span in find_spans(text)})
 
 
 def count_placeholders(text: str) -> int:

@@ -24,8 +24,8 @@ BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
 SAMPLE_CHARACTERS_A_PIECE = 1000
 MOST_REPEATS = 3  # more would give a tiny corpus's every word a piece
-# SentencePiece leaves its model's fields from 200 on to others. That one is last, and holds the known words'
-# keys, their number, and this name of the format.
+# SentencePiece leaves its model's fields from 200 on to others. Each of ours holds an attachment, its length
+# in units of four bytes, and its name.
 _OWN_FIELD, _KEYS_FORMAT = b"\xc2\x0c", b"known words 1"
 
 sentencepiece.set_min_log_level(2)
@@ -54,15 +54,23 @@ class Vocabulary:
     @cached_property
     def known_words(self) -> np.ndarray | None:
         """The keys of the words that training showed often enough to learn. None if it has no list."""
-        if not self.proto.endswith(_KEYS_FORMAT):
-            return None
-        end = len(self.proto) - len(_KEYS_FORMAT) - 4
-        (count,) = struct.unpack_from("<I", self.proto, end)
-        return np.frombuffer(self.proto[max(end - 4 * count, end % 4) : end], "<i4")
+        keys = self.attachment(_KEYS_FORMAT)
+        return None if keys is None else np.frombuffer(keys, "<i4")
 
     def with_known_words(self, keys: np.ndarray) -> "Vocabulary":
-        """They go inside the model, and so into every kind of export."""
-        field = keys.astype("<i4").tobytes() + struct.pack("<I", len(keys)) + _KEYS_FORMAT
+        return self.with_attachment(_KEYS_FORMAT, keys.astype("<i4").tobytes())
+
+    def attachment(self, name: bytes) -> bytes | None:
+        """The latest of that name."""
+        if (end := self.proto.rfind(name) - 4) < 0:
+            return None
+        (count,) = struct.unpack_from("<I", self.proto, end)
+        return self.proto[max(end - 4 * count, end % 4) : end]
+
+    def with_attachment(self, name: bytes, content: bytes) -> "Vocabulary":
+        """It goes inside the model, and so into every kind of export. `name` has a space, which no piece has."""
+        content += b" " * (-len(content) % 4)
+        field = content + struct.pack("<I", len(content) // 4) + name
         size = bytes(len(field) >> 7 * place & 0x7F | 0x80 * (place < 4) for place in range(5))  # a varint
         return Vocabulary(self.proto + _OWN_FIELD + size + field)
 

@@ -2,9 +2,11 @@
 
 import regex
 
+from tf_mumt.text.stand_ins import CAPITAL_DOTLESS_I
+
 # Scripts written without spaces: there, each character counts as a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
 is_letter = regex.compile(_LETTER, regex.V1).match
 # An apostrophe goes with the short side: l' homme, man 's.
 _WORD = regex.compile(
@@ -19,4 +21,4 @@ def split_words(text: str) -> list[str]:
 
 
 def fold(word: str) -> str:
-    return word.lower().replace("’", "'")
+    return word.replace(CAPITAL_DOTLESS_I, "ı").lower().replace("’", "'")

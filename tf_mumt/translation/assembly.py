@@ -15,6 +15,7 @@ class Reading(NamedTuple):
     texts: list[str]  # normalised, and without their markup
     segments: list[Segment]
     marked: Marked | None
+    dotted_i: bool  # of the language that they are to go into
 
     def worded(self) -> dict[int, Segment]:
         """The segments that have something to translate, by their index."""
@@ -34,9 +35,9 @@ class Assembly:
     def __init__(
         self, reading: Reading, chosen: Mapping[int, Candidate], unchanged: Collection[int] = ()
     ) -> None:
-        self._reading = texts, segments, _ = reading
+        self._reading = texts, segments, _, dotted_i = reading
         own = [segments[index] for index in chosen]
-        ended, spelt = finished(own, list(chosen.values()))
+        ended, spelt = finished(own, list(chosen.values()), dotted_i)
         candidates, parts = dict(zip(chosen, ended, strict=True)), dict(zip(chosen, spelt, strict=True))
         self._candidates = [
             candidates.get(index) or Candidate(each.text, 0, 0) for index, each in enumerate(segments)
@@ -48,7 +49,7 @@ class Assembly:
             self._plain[row] = texts[row]
 
     def hypotheses(self) -> list[Hypothesis]:
-        texts, segments, marked = self._reading
+        texts, segments, marked, _ = self._reading
         whole = put_back(marked, texts, self._plain, segments, self._candidates) if marked else self._plain
         totals, lengths = [0.0] * len(texts), [0.0] * len(texts)
         for segment, candidate in zip(segments, self._candidates, strict=True):
@@ -60,14 +61,14 @@ class Assembly:
         ]
 
     def links(self, row: int) -> Alignment | None:
-        texts, segments, _ = self._reading
+        texts, segments, *_ = self._reading
         return link_words(texts[row], self._plain[row], segments, self._candidates, row)
 
 
 def finished(
-    segments: Sequence[Segment], candidates: Sequence[Candidate]
+    segments: Sequence[Segment], candidates: Sequence[Candidate], dotted_i: bool
 ) -> tuple[list[Candidate], list[str]]:
     """The candidates with their segments' endings, and their texts with case and spans as well."""
     texts = with_endings([each.text for each in candidates], [each.text for each in segments])
     ended = [Candidate(text, *each[1:]) for text, each in zip(texts, candidates, strict=True)]
-    return ended, restore(to_case(texts, [each.case for each in segments]), segments)
+    return ended, restore(to_case(texts, [each.case for each in segments], dotted_i), segments)

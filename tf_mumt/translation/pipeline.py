@@ -1,13 +1,15 @@
 """Text handling around the engines: take out markup, protect, split, translate, restore, join, put back."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
 from tf_mumt.formatting.names import Known, NameScreen
 from tf_mumt.formatting.texts import around_network, take_out, to_plain_case
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import (
     AUTO,
     BOTH,
@@ -24,6 +26,7 @@ from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.segments import Segment, cut_into_segments
 from tf_mumt.text.spans import protect_row
+from tf_mumt.text.stand_ins import spelt_out
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.assembly import Assembly, Reading, finished
 from tf_mumt.translation.backends import phrases
@@ -54,6 +57,7 @@ class Pipeline:
         self._engines = engines
         self._languages = config.languages
         self._vocabulary = vocabulary
+        self.orthographies = Orthographies.of(vocabulary)
         self._cutter = Cutter(vocabulary, config.model.max_length)
         self._recase = partial(to_plain_case, vocabulary)
         self._split_sentences = config.model.split_sentences
@@ -63,22 +67,39 @@ class Pipeline:
         return self._engines.names
 
     def choose(self, texts: Sequence[str], search: Search) -> list[str]:
-        return [route.engine for route in self._routes(self._read(texts), search)]
+        return [route.engine for route in self._routes(self._read(self._respelt(texts, search)), search)]
 
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]:
-        sentences = self._read(texts).sentences()
         target = None if language is None else self._languages[language]
+        sentences = self._read(self.orthographies.plain(texts, None, target)).sentences()
         found = self._engines.phrases().identifier.identify(sentences, target)
         return [each if own else None for each, own in zip(found, sentences, strict=True)]
 
     def search(self, texts: Sequence[str], search: Search) -> list[Result]:
-        reading = self._read(texts)
-        return self._results(reading, self._routes(reading, search), search)
+        respelt = self._respelt(texts, search)
+        reading = self._read(respelt, search.language)
+        routes = self._routes(reading, search)
+        results = self._results(reading, routes, search)
+        if not self.orthographies:
+            return results
+        found = iter(
+            self._written([each for result in results for each in result.hypotheses], search.language)
+        )
+        for row, (result, route) in enumerate(zip(results, routes, strict=True)):
+            own = list(islice(found, len(result.hypotheses)))
+            if not route.unchanged:
+                results[row] = result._replace(hypotheses=own, links=partial(_spelt_out, result.links))
+            elif respelt[row] != texts[row]:
+                results[row] = result.with_hypotheses([each._replace(text=texts[row]) for each in own])
+        return results
 
     def sample(
         self, texts: Sequence[str], language: int, seeds: Sequence[str], temperature: float, batch_size: int
     ) -> list[Hypothesis]:
-        network, reading = self._engines.network(), self._read(texts)
+        network, reading = (
+            self._engines.network(),
+            self._read(self._respelt(texts, Search(language)), language),
+        )
 
         def request(lines: Sequence[str], keys: Sequence[str]) -> list[list[Candidate]]:
             def draw(masked: list[str]) -> list[list[Candidate]]:
@@ -90,7 +111,7 @@ class Pipeline:
         lines = [segment.text for segment in worded.values()]
         keys = [f"{seeds[segment.row]} {segment.source}" for segment in worded.values()]
         drawn = [own[0] for own in in_requests(request, [lines, keys], batch_size)]
-        return Assembly(reading, dict(zip(worded, drawn, strict=True))).hypotheses()
+        return self._written(Assembly(reading, dict(zip(worded, drawn, strict=True))).hypotheses(), language)
 
     def score(
         self, texts: Sequence[str], translations: Sequence[str], language: int, batch_size: int
@@ -103,23 +124,30 @@ class Pipeline:
             sources, targets = zip(*map(protect, zip(*sides, strict=True)), strict=True)
             return network.score(sources, targets, language, batch_size)
 
-        return in_requests(request, [texts, translations], batch_size)
+        plain = self.orthographies.plain(translations, self._languages[language])
+        return in_requests(request, [self._respelt(texts, Search(language)), plain], batch_size)
 
     def align(self, text: str, translation: str, search: Search) -> Alignment | None:
-        reading = self._read([text])
+        return _spelt_out(partial(self._align, self._respelt([text], search)[0], translation, search))
+
+    def _align(self, text: str, written: str, search: Search) -> Alignment | None:
+        reading = self._read([text], search.language)
+        (translation,) = self.orthographies.plain([written], self._languages[search.language])
         (route,) = self._routes(reading, search)
         if route.engine == NETWORK:
             return self._engines.network().align(text, translation, search.language)
         routes = [route._replace(engine=PHRASES)]  # `both` only picks among theirs
         (result,) = self._results(reading, routes, search)
-        if result.hypotheses[0].text == translation:
+        if self._written(result.hypotheses, search.language)[0].text == written:
             return result.links()
         found: Found = defaultdict(list)
         for beam in ALIGNING_BEAMS:
             for index, own in self._find(reading, routes, search._replace(n=WIDEST_BEAM, beam=beam)).items():
                 found[index] += own
         options = [
-            finished([segment] * len(found[index]), found[index])[1] if index in found else [segment.source]
+            finished([segment] * len(found[index]), found[index], reading.dotted_i)[1]
+            if index in found
+            else [segment.source]
             for index, segment in enumerate(reading.segments)
         ]
         if not (choices := choices_that_spell(take_out([translation])[0][0], options)):
@@ -212,7 +240,24 @@ class Pipeline:
         request = partial(around_network, self._name_screen, search=find)
         return in_requests(request, [lines], search.batch_size)
 
-    def _read(self, texts: Sequence[str]) -> Reading:
+    def _respelt(self, texts: Sequence[str], search: Search) -> list[str]:
+        source = None if search.source is None else self._languages[search.source]
+        return self.orthographies.to_translate(texts, source, self._languages[search.language])
+
+    def _written(self, hypotheses: Sequence[Hypothesis], language: int) -> list[Hypothesis]:
+        texts = self.orthographies.written([each.text for each in hypotheses], self._languages[language])
+        return [Hypothesis(text, each.score) for text, each in zip(texts, hypotheses, strict=True)]
+
+    def _read(self, texts: Sequence[str], language: int | None = None) -> Reading:
+        """`texts` are respelt, and are to go into `language`."""
         plain, marked = take_out(texts)
         segments = cut_into_segments(plain, self._cutter, self._split_sentences, self._recase)
-        return Reading(plain, segments, marked)
+        dotted_i = language is not None and self.orthographies[self._languages[language]].dotted_i
+        return Reading(plain, segments, marked, dotted_i)
+
+
+def _spelt_out(links: Callable[[], Alignment | None]) -> Alignment | None:
+    if not (found := links()):
+        return None
+    source_words, target_words = (list(map(spelt_out, words)) for words in found[:2])
+    return Alignment(source_words, target_words, found.weights)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tf_mumt.errors import MumtError
 from tf_mumt.files.outputs import Notify
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.printable import printable
 from tf_mumt.results import AUTO, ENGINES, PHRASES, Alignment, Hypothesis, Identification, Result
 from tf_mumt.review.quality.drafts import Draft, drafts_of
@@ -54,6 +55,7 @@ class Translator:
         self._corrected: Sheet | None = None
         self._files: Callable[[], list[Path]] = list
         self._checks_source = False
+        self._orthographies = getattr(model, "orthographies", Orthographies())
         self.memory = TranslationMemory()
         self.languages = tuple(languages)
 
@@ -254,7 +256,7 @@ class Translator:
         tags = (tag and find_language(tag, self.languages) for tag in (to, source))
         own, glossary = copy.copy(self), Glossary.of(terms, self.languages, *tags)
         glossary.refuse_swapped(self)
-        own._terms = TermPlacer(self._model, self.languages, glossary, report)
+        own._terms = TermPlacer(self._model, self.languages, glossary, self._orthographies, report)
         return own
 
     def with_corrections(
@@ -333,10 +335,10 @@ class Translator:
             source = others[0]
         if source:  # an export does not repeat what it was told
             results = [result._replace(source=Identification(source, 1.0)) for result in results]
-        drafts = drafts_of(lexicon, texts, results, to)
+        drafts = drafts_of(lexicon, texts, results, to, self._orthographies)
         if self._terms is None:
             return drafts
-        return list(map(with_term_warnings, drafts, self._terms.terms_in(texts, results, to)))
+        return list(map(with_term_warnings, drafts, *self._terms.terms_in(texts, results, to)))
 
     def _parts(self, texts: Iterable[str], to: str, source: str | None) -> list[list[Part]]:
         texts, tags = checked_texts(texts), self._tags(to, source)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.smt.tables import phrase_model
 from tf_mumt import MumtError, Translator
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import Hypothesis, Identification, Result
 from tf_mumt.review.quality.drafts import drafts_of
 from tf_mumt.review.quality.listed_lexicon import ListedLexicon
@@ -43,7 +44,7 @@ def lexicon():
 
 def judged(lexicon, text, translation, score=-1.0, engine="network", to="de", source="en"):
     result = Result([Hypothesis(translation, score)], engine, source and Identification(source, 1.0))
-    return drafts_of(lexicon, [text], [result], to)[0]
+    return drafts_of(lexicon, [text], [result], to, Orthographies())[0]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import polib
 import pytest
 
 from tf_mumt import Translator
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory
 from tf_mumt.training.improving.corrections import Corrected, read_corrections, sentence_pairs
@@ -45,7 +46,7 @@ def test_corrected_messages_come_back_with_their_fields(translated_again):
 
 
 def test_an_access_key_is_not_learnt_as_part_of_a_word():
-    assert sentence_pairs([Correction("de", "en", "Ö&ffnen", "&Open")]) == {
+    assert sentence_pairs([Correction("de", "en", "Ö&ffnen", "&Open")], Orthographies()) == {
         ("de", "en"): [("Öffnen", "Open")]
     }
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tf_mumt import MumtError, Translator
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.translation.terms.glossary import Glossary, TermList
 
 RELEASED = Path(__file__).parents[2] / "released" / "629816c"
@@ -36,7 +37,12 @@ def test_the_spelling_with_most_of_the_texts_capitals_gives_the_targets():
 
 def test_a_file_gives_each_direction_its_terms_and_is_read_again_once_it_changes(tmp_path):
     def found(source, to):
-        return list(map(str, Glossary.of(path, LANGUAGES, to, source).terms(source, to).find("chat dog")))
+        return list(
+            map(
+                str,
+                Glossary.of(path, LANGUAGES, to, source).terms(source, to, Orthographies()).find("chat dog"),
+            )
+        )
 
     path = tmp_path / "terms.csv"
     path.write_text('\ufeffen,fr,de\r\ndog,chien,"Hund (m.); Köter"\r\ncat,chat,Katze\r\n', encoding="utf-8")
@@ -58,7 +64,7 @@ def test_a_whole_cell_is_a_term_and_its_targets_keep_their_order(tmp_path):
         "dog\tDogge",
     ]
     (path := tmp_path / "terms.tsv").write_text("\n".join(rows), encoding="utf-8")
-    terms = Glossary.of(path, LANGUAGES).terms("en", "de")
+    terms = Glossary.of(path, LANGUAGES).terms("en", "de", Orthographies())
     assert list(map(str, terms.find("Yes, 1,000 people and 1 dog and/or Yes/No."))) == [
         "1,000 people → 1.000 Leute",
         "dog → Köter or Hund or Dogge",

@@ -105,6 +105,6 @@ def test_phrases_force_a_term_through_markup_and_capitals():
 def test_the_words_of_a_placed_term_get_no_warning_for_being_unknown():
     warnings = [DraftWarning(Kind.UNSEEN, ("Zebus", "gnus")), DraftWarning(Kind.ADDED, (), ("Rinder",))]
     draft = with_term_warnings(
-        Draft("Rinder, gnus", -1.0, 0.5, warnings, []), [Term(0, 5, "Zebus", ("Rinder",))]
+        Draft("Rinder, gnus", -1.0, 0.5, warnings, []), [Term(0, 5, "Zebus", ("Rinder",))], []
     )
     assert draft.warnings == [DraftWarning(Kind.UNSEEN, ("gnus",))]

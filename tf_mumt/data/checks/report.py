@@ -9,6 +9,7 @@ from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.readers.formats import TITLES
 from tf_mumt.data.readers.sources import Source
 from tf_mumt.printable import listed, printable
+from tf_mumt.text.orthography import Orthography
 
 REPORT_FORMAT = 1
 _FILES_SHOWN = 4
@@ -60,6 +61,11 @@ def describe(report: dict[str, Any]) -> str:
             for direction, found in report["dictionaries"].items()
         ],
         "Validation text": list(_corpus_lines(report["validation"])),
+        "Orthography": [
+            f"{tag}: {line}"
+            for tag, fields in report.get("orthography", {}).items()
+            for line in Orthography(**fields).describe()
+        ],
         "Plan": list(_plan_lines(report["plan"])),
         "Warnings": [f"- {warning}" for warning in report["warnings"]],
         "Advice": [f"- {advice}" for advice in report["advice"]],

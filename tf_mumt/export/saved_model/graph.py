@@ -17,7 +17,9 @@ from tf_mumt.export.saved_model.text_ops.pairs import protect_pairs
 from tf_mumt.export.saved_model.text_ops.restoring import restore
 from tf_mumt.export.saved_model.text_ops.segments import Segments, cut_into_segments, join_segments
 from tf_mumt.export.saved_model.text_ops.strings import normalize_lines, rewrite
+from tf_mumt.export.saved_model.text_ops.writing import Writing
 from tf_mumt.formatting.names import Known
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import BOTH, NETWORK
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.endings import ENDING_RULES
@@ -32,6 +34,7 @@ from tf_mumt.translation.backends.network.graph import (
     mean_scores,
 )
 from tf_mumt.translation.backends.network.tokenizer import Tokenizer
+from tf_mumt.translation.backends.saved_model import IDENTIFY
 from tf_mumt.translation.rescoring import CANDIDATES
 
 # Translations and their scores, both [rows, hypotheses], best first.
@@ -44,6 +47,8 @@ class Request(NamedTuple):
     segments: Segments
     sources: Sources  # the segments, as an engine takes them
     marked: Marked
+    given: tf.Tensor  # [rows], as they came
+    is_respelt: tf.Tensor  # [rows]
 
 
 def build_graph(contents: Contents) -> tf.Module:
@@ -51,6 +56,8 @@ def build_graph(contents: Contents) -> tf.Module:
     path = _TextToText(contents)
     graph = tf.Module()
     graph.tokenizer = path.tokenizer
+    if orthographies := Orthographies.of(contents.vocabulary):  # for terms and warnings, which Python adds
+        graph.orthographies = tf.Variable(orthographies.as_bytes(), trainable=False)
     graph.alphabet = path.formatting.ops.variables
     functions: list[tuple[Callable, list[tf.TensorSpec]]] = [
         (path.greedy, [STRINGS, STRINGS, COUNT, COUNT]),
@@ -82,6 +89,7 @@ class _TextToText:
             self.network = NetworkGraph(model, vocabulary, self.config.model.max_length)
             self.tokenizer = self.network.tokenizer
         self.formatting = Formatting(self.tokenizer)
+        self._writing = Writing(self.formatting.ops, Orthographies.of(vocabulary))
         self._around = AroundNetwork(self.formatting.ops, Known.of(vocabulary))
         if contents.phrases is not None:
             self.phrases = PhraseGraph(contents.phrases, self.formatting.ops)
@@ -91,7 +99,9 @@ class _TextToText:
         self._weights = np.array([[contents.choice.weights((a, b)) for b in tags] for a in tags], np.float32)
         self.cutter = Cutter(vocabulary, self.config.model.max_length)
         # The searches share these, so each is traced and stored once.
-        self._read = tf.function(self._read_request, input_signature=[STRINGS, STRINGS], autograph=False)
+        self._read = tf.function(
+            self._read_request, input_signature=[STRINGS, STRINGS, COUNT], autograph=False
+        )
         self._with_phrases = tf.function(self._search_phrases, autograph=False)
         self._write = tf.function(self._assemble, autograph=False)
 
@@ -102,7 +112,9 @@ class _TextToText:
             return self.network.greedy(sources, batch_size)
 
         one = tf.constant(1)
-        return self._search(self._read(text, target_language), network, one, one, source_language, batch_size)
+        return self._search(
+            self._read(text, target_language, source_language), network, one, one, source_language, batch_size
+        )
 
     def beam(
         self,
@@ -116,7 +128,9 @@ class _TextToText:
         def network(sources: Sources) -> Candidates:
             return Candidates(*(each[:, :n] for each in self.network.beam(sources, batch_size, width)))
 
-        return self._search(self._read(text, target_language), network, width, n, source_language, batch_size)
+        return self._search(
+            self._read(text, target_language, source_language), network, width, n, source_language, batch_size
+        )
 
     def sample(
         self,
@@ -126,7 +140,7 @@ class _TextToText:
         seed: tf.Tensor,
         temperature: tf.Tensor,
     ) -> Hypotheses:
-        request = self._read(text, target_language)
+        request = self._read(text, target_language, tf.constant(IDENTIFY))
         keys = tf.strings.join([tf.gather(seed, request.segments.rows), request.segments.sources], " ")
         found = self._around(
             lambda own: self.network.sample(own, batch_size, keys, temperature), request.sources
@@ -137,6 +151,10 @@ class _TextToText:
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, translation: tf.Tensor
     ) -> tf.Tensor:
         columns, languages = admit([text, translation], target_language, self.config.languages)
+        columns = [
+            self._writing.read(each, given, languages)
+            for each, given in zip(columns, (IDENTIFY, languages), strict=True)
+        ]
         sources, targets = (rewrite(normalize_lines(each), ("\n", " ")) for each in columns)
         sources, targets = protect_pairs(sources, targets, self.cutter.vocabulary.marks_numbers)
         return self.network.score(sources, targets, languages, batch_size)
@@ -170,7 +188,7 @@ class _TextToText:
         batch_size: tf.Tensor,
     ) -> tuple[Candidates, tf.Tensor, tf.Tensor]:
         """Also the segments that are left for the network, and the texts that are in their target already."""
-        _, targets, segments, sources, _ = request
+        _, targets, segments, sources, *_ = request
         languages = self.phrases.identify(segments, targets, source_language)
         origins = tf.gather(languages, segments.rows)
         directions = tf.stack([origins, sources.languages], 1)
@@ -189,9 +207,12 @@ class _TextToText:
             found = _either(rescored.wanted, Candidates(*(each[:, :n] for each in lists)), found)
         return found, sources.wanted & is_networks, tf.equal(languages, targets)
 
-    def _read_request(self, text: tf.Tensor, target_language: tf.Tensor) -> Request:
-        (text,), languages = admit([text], target_language, self.config.languages)
-        text, marked = self.formatting.take_out(text)
+    def _read_request(
+        self, text: tf.Tensor, target_language: tf.Tensor, source_language: tf.Tensor
+    ) -> Request:
+        (given,), languages = admit([text], target_language, self.config.languages)
+        respelt = self._writing.read(given, source_language, languages)
+        text, marked = self.formatting.take_out(respelt)
         segments = cut_into_segments(
             text,
             self.tokenizer,
@@ -200,7 +221,7 @@ class _TextToText:
             self.formatting.to_plain_case,
         )
         sources = Sources(segments.texts, tf.gather(languages, segments.rows), segments.worded)
-        return Request(text, languages, segments, sources, marked)
+        return Request(text, languages, segments, sources, marked, given, respelt != given)
 
     def _answer(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
         # With the number of hypotheses unknown, one trace serves every search.
@@ -210,17 +231,21 @@ class _TextToText:
         return self._write(request, loose, unchanged)
 
     def _assemble(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
-        texts, _, segments, _, marked = request
+        texts, targets, segments, sources, marked, given, is_respelt = request
         translated = tf.expand_dims(segments.worded & ~tf.gather(unchanged, segments.rows), 1)
         found = found._replace(texts=rewrite(found.texts + BREAK + segments.texts[:, None], *ENDING_RULES))
-        cased = self.formatting.to_case(found.texts, segments.cases)
+        cased = self.formatting.to_case(
+            found.texts, segments.cases, self._writing.has_dotted_i(sources.languages)
+        )
         parts = tf.where(translated, restore(cased, segments), tf.expand_dims(segments.sources, 1))
         joined = join_segments(parts, segments, texts)
         joined = tf.where(tf.expand_dims(unchanged, 1), tf.expand_dims(texts, 1), joined)
         written = tf.where(translated, found.texts, tf.expand_dims(segments.texts, 1))
         links = tf.where(translated, found.links, "")
         scores = mean_scores(found.log_scores, found.lengths, segments.rows, tf.size(texts))
-        return self.formatting.put_back(marked, texts, joined, segments, written, links), scores
+        whole = self.formatting.put_back(marked, texts, joined, segments, written, links)
+        kept = tf.where(is_respelt[:, None], given[:, None], whole)
+        return tf.where(unchanged[:, None], kept, self._writing.write(whole, targets)), scores
 
 
 def _either(chosen: tf.Tensor, these: Candidates, others: Candidates) -> Candidates:

@@ -8,11 +8,12 @@ import tensorflow_text
 
 from tf_mumt.export.saved_model.requests import admit
 from tf_mumt.export.saved_model.text_ops.strings import join, rewrite, split
-from tf_mumt.runs.translation_memory import ZERO_WIDTH_SPACE, TranslationMemory
+from tf_mumt.runs.translation_memory import ZERO_WIDTH_SPACE, TranslationMemory, one_apostrophe
 from tf_mumt.text.normalizing import SPELLING_RULES
 from tf_mumt.text.rewriting import APART, BREAK
 from tf_mumt.text.segments import UNSPACED
-from tf_mumt.text.sentences import SENTENCE_RULES
+from tf_mumt.text.sentences import ENDS_TYPED, TYPED_RULE, UNREAD_RULES
+from tf_mumt.text.stand_ins import APOSTROPHES
 
 Search = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]  # a translation and a score a row
 
@@ -21,6 +22,7 @@ _SPACE = r"\t\v\f\r\x1c-\x1f\x85\pZ"
 _KEY_RULES = (
     (ZERO_WIDTH_SPACE, ""),
     *SPELLING_RULES,
+    (f"[{APOSTROPHES}]", "'"),
     (rf"\A[{_SPACE}\n]+|[{_SPACE}\n]+\z", ""),
     (f"[{_SPACE}]+", " "),
     (" ?\n ?", "\n"),
@@ -37,7 +39,10 @@ class MemoryGraph:
     def __init__(self, memory: TranslationMemory, languages: Sequence[str]) -> None:
         self._languages = languages
         # Of two corrections of one text, the later prevails. The last entry, whose key nothing has, ends the search.
-        entries = {f"{each.target_language} {each.source}": each.translation for each in memory.corrections}
+        entries = {
+            f"{each.target_language} {one_apostrophe(each.source)}": each.translation
+            for each in memory.corrections
+        }
         hashes = _hashed(tf.constant(list(entries))).numpy()
         order = np.argsort(hashes)
         self._hashes = hashes[order]
@@ -61,7 +66,12 @@ class MemoryGraph:
         lines = split(tf.where(whole != "", "", valid), "\n")
         tags = tf.gather(tags, lines.rows)
         is_known = self._find(lines.texts, tags) != ""
-        parts = split(tf.where(is_known, lines.texts, rewrite(lines.texts, *SENTENCE_RULES)), BREAK)
+        marked, is_typed = (
+            rewrite(lines.texts, *UNREAD_RULES),
+            tf.strings.regex_full_match(lines.texts, ENDS_TYPED),
+        )
+        marked = tf.where(is_typed, rewrite(marked, TYPED_RULE), marked)
+        parts = split(tf.where(is_known, lines.texts, marked), BREAK)
         found, rows = self._find(parts.texts, tf.gather(tags, parts.rows)), tf.gather(lines.rows, parts.rows)
         is_found, ends_line = found != "", tf.concat([parts.places, [0]], 0)[1:] == 0
         has_more = ends_line & (tf.concat([rows, [-1]], 0)[1:] == rows)

@@ -1,16 +1,19 @@
 """Translations with what can be said of their quality. It works on whole texts, so every engine gets it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tf_mumt.formatting.texts import take_out
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import Hypothesis, Result
 from tf_mumt.review.quality.confidence import confidence, features
 from tf_mumt.review.quality.lexicon import Lexicon, bare_words
 from tf_mumt.review.quality.pairs import Pair
 from tf_mumt.review.quality.warnings import DraftWarning, find_warnings
 from tf_mumt.text.spans import mask_spans
+from tf_mumt.text.stand_ins import spelt_out
 
 BLOCK_TEXTS = 256
 
@@ -25,10 +28,14 @@ class Draft(NamedTuple):
 
 
 def drafts_of(
-    lexicon: Lexicon | None, texts: Sequence[str], results: Sequence[Result], to: str
+    lexicon: Lexicon | None,
+    texts: Sequence[str],
+    results: Sequence[Result],
+    to: str,
+    orthographies: Orthographies,
 ) -> list[Draft]:
     """Each text's first hypothesis is judged."""
-    return list(map(draft_of, read_pairs(lexicon, texts, results, to), results))
+    return list(map(draft_of, read_pairs(lexicon, texts, results, to, orthographies), results))
 
 
 def draft_of(pair: Pair | None, result: Result) -> Draft:
@@ -40,13 +47,19 @@ def draft_of(pair: Pair | None, result: Result) -> Draft:
 
 
 def read_pairs(
-    lexicon: Lexicon | None, texts: Sequence[str], results: Sequence[Result], to: str
+    lexicon: Lexicon | None,
+    texts: Sequence[str],
+    results: Sequence[Result],
+    to: str,
+    orthographies: Orthographies,
 ) -> Iterator[Pair | None]:
     """None for a text with no words, and for one that was in `to` and stayed as it was."""
     for start in range(0, len(texts), BLOCK_TEXTS):
         block = results[start : start + BLOCK_TEXTS]
-        translations = [each.hypotheses[0].text for each in block]
-        plain = _plain(texts[start : start + BLOCK_TEXTS]), _plain(translations)
+        translations = orthographies.plain([each.hypotheses[0].text for each in block], to)
+        tags = [each.source.language if each.source else None for each in block]
+        sources = _plain(orthographies.sources(texts[start : start + BLOCK_TEXTS], tags, to))
+        plain = sources, list(map(_with_copied_words, _plain(translations), sources))
         x, y = ([mask_spans(text)[0] for text in side] for side in plain)
         languages = _languages(lexicon, x, block, to)
         rows_of = defaultdict(list)
@@ -79,3 +92,11 @@ def _languages(
 
 def _plain(texts: Sequence[str]) -> list[str]:
     return [" ".join(text.split()) for text in take_out(texts)[0]]
+
+
+def _with_copied_words(translation: str, source: str) -> str:
+    """They have their source's stand-ins, whatever the target spells with."""
+    for word in re.findall(r"\w+", source) if spelt_out(source) != source else ():
+        if (written := spelt_out(word)) != word and written in translation:
+            translation = re.sub(rf"(?<!\w){re.escape(written)}(?!\w)", word, translation)
+    return translation

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tf_mumt.review.quality.lexicon import NOTHING, STEM
 from tf_mumt.review.quality.pairs import Link, Pair
+from tf_mumt.text.stand_ins import spelt_out
 from tf_mumt.text.word_splitting import fold
 
 LEAST_LINK = 0.02  # a translation less likely than this is no counterpart
@@ -96,7 +97,7 @@ def find_warnings(pair: Pair) -> list[DraftWarning]:
 def _unnamed(words: Iterable[str], named: set[str]) -> tuple[str, ...]:
     new = tuple(word for word in dict.fromkeys(words) if word not in named)
     named.update(new)
-    return new
+    return tuple(map(spelt_out, new))
 
 
 def _folded(links: Sequence[Link]) -> list[str]:
@@ -136,9 +137,13 @@ def _is_doubtful(link: Link, others: Sequence[Link]) -> bool:
 
 
 def _changed_numbers(pair: Pair) -> tuple[list[str], list[str]]:
-    x, y = (Counter(_FIGURES.findall(text)) for text in (pair.source, pair.translation))
+    x, y = (Counter(map(_in_ascii, _FIGURES.findall(text))) for text in (pair.source, pair.translation))
     lost, new = _unlinked_numbers(pair.source_links), _unlinked_numbers(pair.target_links)
     return ([*(x - y), *lost], [*(y - x), *new]) if lost and new else (list(x - y), list(y - x))
+
+
+def _in_ascii(digits: str) -> str:
+    return "".join(str(int(digit)) for digit in digits)
 
 
 def _unlinked_numbers(links: Sequence[Link]) -> list[str]:

@@ -10,6 +10,7 @@ import regex
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.tables import MULTIPLIER, UNKNOWN, Alphabet, Vocabulary
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.text.stand_ins import CAPITAL_DOTLESS_I
 
 SYMBOL, SPACE, LINE_FEED, LETTER, MARK, UNSPACED, APOSTROPHE, STOP, PLACEHOLDER = range(9)
 PUNCTUATION = (SYMBOL, APOSTROPHE, STOP)
@@ -41,6 +42,7 @@ def alphabet() -> Alphabet:
     lower, upper = plain.copy(), np.arange(LAST_CODE + 1, dtype=np.int32)
     for cased in regex.findall(r"\p{Cased}", characters):
         lower[ord(cased)], upper[ord(cased)] = ord(cased.lower()[0]), ord(cased.title()[0])
+    lower[ord(CAPITAL_DOTLESS_I)] = ord("ı")
     return Alphabet(kinds, plain, lower, upper)
 
 

@@ -44,10 +44,10 @@ class Identifier(NamedTuple):
         return [Identification(self.languages[best], shares[row][best]) for row, best in enumerate(chosen)]
 
 
-def language_likelihoods(texts: Sequence[Sequence[str]]) -> np.ndarray:
+def language_likelihoods(texts: Sequence[Sequence[str]], most_buckets: int = MOST_BUCKETS) -> np.ndarray:
     """int8 [buckets, languages], from real lines of each."""
     samples = [lines[:: len(lines) // MOST_LINES + 1] for lines in texts]
-    buckets = min(MOST_BUCKETS, 2 + 4 * sum(len(line) for lines in samples for line in lines))
+    buckets = min(most_buckets, 2 + 4 * sum(len(line) for lines in samples for line in lines))
     counts = np.zeros((buckets, len(texts)), np.float32)
     for column, lines in zip(counts.T, samples, strict=True):
         for start in range(0, len(lines), BLOCK_LINES):

@@ -26,6 +26,7 @@ from tf_mumt.smt.decoder.tokenizer import (
 from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
 from tf_mumt.smt.monolingual.texts import blocks, joined, stretches
+from tf_mumt.text.stand_ins import STAND_INS
 
 BLOCK_CHARACTERS = 200_000  # small enough for the processor's cache
 LEAST_CASE_SHARE = 0.1  # a rarer way of casing a word is a headline or a mistake
@@ -165,12 +166,23 @@ class Words:
         return np.unique(self.affix_hashes(first, last), return_inverse=True)[1].astype(np.int32)
 
     def affix_hashes(self, first: int = 0, last: int = 0) -> np.ndarray:
-        starts, ends = self.codes[1][:-1], self.codes[1][1:]
+        hashes, offsets = self._without_tones if first or last else (self.lower_hashes, self.codes[1])
+        starts, ends = offsets[:-1], offsets[1:]
         starts, ends = (
             np.maximum(starts, ends - last) if last else starts,
             np.minimum(ends, starts + first) if first else ends,
         )
-        return self.lower_hashes.between(NUMPY, starts, ends)
+        return hashes.between(NUMPY, starts, ends)
+
+    @cached_property
+    def _without_tones(self) -> tuple[Hashes, np.ndarray]:
+        """A mark that opens no word, as one of tone or length, is like an accent: it adds no letter to an affix."""
+        codes, offsets = self.codes
+        initials = codes[offsets[:-1]][self.counts > 1]
+        kept = ~np.isin(codes, np.setdiff1d(list(map(ord, STAND_INS.values())), initials))
+        return Hashes.of(NUMPY, characters(NUMPY, alphabet().lower, codes[kept]))[0], NUMPY.totals(kept)[
+            offsets
+        ]
 
     def seen(self, times: int) -> int:
         """How many words occur at least so often, EDGE and UNKNOWN included."""

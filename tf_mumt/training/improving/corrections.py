@@ -13,6 +13,7 @@ from tf_mumt.documents.opening import CATALOGUES, format_of, read_finished
 from tf_mumt.errors import CorpusError, MumtError
 from tf_mumt.evaluation.matching import Matcher
 from tf_mumt.formatting.texts import take_out
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import Direction
 from tf_mumt.review.sheets.corrections import languages_of
 from tf_mumt.review.sheets.reading import NotASheetError, read_sheet
@@ -140,14 +141,20 @@ def _likeliest(texts: Sequence[str], run: RunFolder, languages: Sequence[str]) -
 
 
 def sentence_pairs(
-    corrections: Sequence[Correction], whole: bool = False
+    corrections: Sequence[Correction], orthographies: Orthographies, whole: bool = False
 ) -> dict[Direction, list[tuple[str, str]]]:
     """Plain sentences, each pair once, under its languages in alphabetical order.
 
     With `whole`, a text stays in one piece if it is short enough, as a corpus has it.
     """
     found: dict[Direction, dict[tuple[str, str], None]] = defaultdict(dict)
-    sides = (take_out([without_access_key(each[side]) for each in corrections])[0] for side in (2, 3))
+    plain = [
+        orthographies.sources(
+            [without_access_key(each[side + 2]) for each in corrections], [each[side] for each in corrections]
+        )
+        for side in (0, 1)
+    ]
+    sides = (take_out(texts)[0] for texts in plain)
     for (a, b, _, _), *texts in zip(corrections, *sides, strict=True):
         if a > b:
             a, b, texts = b, a, texts[::-1]

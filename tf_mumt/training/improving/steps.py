@@ -3,12 +3,14 @@
 import time
 
 from tf_mumt.config.settings import Config
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.runs.checkpoints import chosen_checkpoint
 from tf_mumt.runs.engines import read_engines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import read_config
 from tf_mumt.runs.status import PREPARING
 from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.phrases import adapt_phrases
@@ -42,7 +44,8 @@ def learn_corrections(run: RunFolder, asked: Config, journal: Journal, started: 
 
 def _learn(run: RunFolder, config: Config, journal: Journal, deadline: float) -> None:
     corrections = TranslationMemory.read(run.translation_memory).corrections
-    pairs = sentence_pairs(corrections, whole=True)
+    orthographies = Orthographies.of(Vocabulary.load(run.vocabulary))
+    pairs = sentence_pairs(corrections, orthographies, whole=True)
     journal.inform(
         f"The corrected sentences come back from now on. There are {sum(map(len, pairs.values())):,} pairs to learn."
     )
@@ -54,7 +57,7 @@ def _learn(run: RunFolder, config: Config, journal: Journal, deadline: float) ->
     elif pairs:
         data = open_prepared(run)
         if not relearn_phrases(run, config, data.vocabulary, pairs, journal):
-            adapt_phrases(run, config, data, sentence_pairs(corrections), journal, deadline)
+            adapt_phrases(run, config, data, sentence_pairs(corrections, orthographies), journal, deadline)
         if unmoved := ["→".join(each) for each in read_engines(run).network if tuple(sorted(each)) in pairs]:
             journal.warn(
                 f"The network translates {', '.join(sorted(unmoved))}, and stays as it was. There, only "

@@ -9,6 +9,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.files.atomic import atomic_file, write_json, write_text
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import Direction
 from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
@@ -30,6 +31,7 @@ from tf_mumt.training.preparing.held_out import HeldOut, Seen
 from tf_mumt.training.preparing.known_words import known_words
 from tf_mumt.training.preparing.phrase_text import save_phrase_text
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
+from tf_mumt.training.preparing.respelling import orthographies_for, respelt
 from tf_mumt.training.preparing.shortlist import learn_shortlist
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
@@ -61,11 +63,16 @@ def prepare(
         write_json(run.samples, held_out.lines)
     else:
         held_out = held_out.with_stored(run)
+    orthographies = (
+        Orthographies.of(vocabulary) if vocabulary and not is_new else orthographies_for(config, inspection)
+    )
+    as_written, (inspection, held_out) = held_out, respelt(orthographies, inspection, held_out)
     if vocabulary is None:
         pieces.doing("learning the vocabulary")
-        vocabulary = _learn_vocabulary(config, list(samples.values()), journal)
+        vocabulary = _learn_vocabulary(config, [_sample(inspection, tag) for tag in samples], journal)
         vocabulary = vocabulary.with_known_words(known_words(inspection, vocabulary))
     if is_new:
+        vocabulary = orthographies.stored_in(vocabulary)
         with atomic_file(run.vocabulary) as file:
             file.write(vocabulary.proto)
 
@@ -73,7 +80,7 @@ def prepare(
         reading.doing("reading the text for the phrase-based translator")
         corpora = read_corpora(config, inspection, held_out, journal, vocabulary.marks_numbers)
         if is_new:
-            learnt = learn_phrases(run, config, corpora, held_out, vocabulary, journal, phrases)
+            learnt = learn_phrases(run, config, corpora, as_written, vocabulary, journal, phrases)
         else:  # the stored tables lack the pairs that were mined and converted on the way
             learnt = learn(corpora, phrase_budget(config), config.seed, phrases)
         save_phrase_text(run, corpora, phrase_budget(config))

@@ -9,9 +9,11 @@ import regex
 
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import MumtError
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import read_config
 from tf_mumt.text.spans import protect_row
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import is_whole, open_prepared
 from tf_mumt.training.preparing.held_out import Seen, stored_lines
 
@@ -34,7 +36,8 @@ def seen_before(config: Config) -> Seen:
                 for part in np.split(rows, range(CHUNK_ROWS, len(rows), CHUNK_ROWS)):
                     lines = data.vocabulary.decode(corpus.text.read(part, side).tolist())
                     keys[languages[language]].update(map(_key, lines))
-    return lambda tag, line: tag in keys and _key(line) in keys[tag]
+    own = Orthographies.of(Vocabulary.load(runs[0].vocabulary)) if runs else Orthographies()
+    return lambda tag, line: tag in keys and _key(own.plain([line], tag)[0]) in keys[tag]
 
 
 def _scored_on(run: RunFolder) -> dict[str, set[str]]:

@@ -20,6 +20,7 @@ from tf_mumt.smt.monolingual.texts import edges_of
 from tf_mumt.smt.system import Rows
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import PLACEHOLDER
+from tf_mumt.text.stand_ins import spelt_out
 
 BLOCK_ENTRIES = 50_000
 TOO_LONG = (
@@ -71,7 +72,7 @@ def report_unused_entries(
             "".join([f"{heading}\n", *(f"  {source} → {target}\n" for source, target in entries)])
         )
     if sections:
-        write_text(path, re.sub(PLACEHOLDER, "#", "\n".join(sections)))
+        write_text(path, re.sub(PLACEHOLDER, "#", spelt_out("\n".join(sections))))
     return warnings
 
 

@@ -8,6 +8,7 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 (an export needs its ops registered)
 
 from tf_mumt.errors import ModelError
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import AUTO, NETWORK, Hypothesis, Result
 from tf_mumt.runs.migrate.saved_model import upgraded_graph
 from tf_mumt.translation.backends.protocol import ExportRecord, Search
@@ -24,6 +25,9 @@ class ExportedModel:
         self._record = record or ExportRecord()
         self._graph = upgraded_graph(graph, self._record.format)
         self._languages = languages
+        self.orthographies = Orthographies.parse(
+            graph.orthographies.numpy() if hasattr(graph, "orthographies") else None
+        )
 
     @classmethod
     def load(

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_mumt.errors import MumtError
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize_lines
 from tf_mumt.text.spans import find_spans
+from tf_mumt.text.stand_ins import spelt_out
 from tf_mumt.text.word_splitting import find_words, fold, split_words
 from tf_mumt.translation.swaps import Identifier, refuse_swapped
 
@@ -26,7 +28,7 @@ class Term(NamedTuple):
     targets: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{self.source} → {' or '.join(self.targets)}"
+        return spelt_out(f"{self.source} → {' or '.join(self.targets)}")
 
 
 class TermList:
@@ -84,7 +86,7 @@ class Glossary:
         self, pairs: Mapping[Direction, Sequence[tuple[str, str]]], path: Path | None = None
     ) -> None:
         self._pairs, self._path = pairs, path
-        self._lists: dict[Direction, TermList] = {}
+        self._lists: dict[tuple[str | None, str, Orthographies], TermList] = {}
 
     @classmethod
     def of(
@@ -114,11 +116,18 @@ class Glossary:
                 sources, targets = zip(*pairs, strict=True)
                 refuse_swapped(translator, {(source, to): sources, (to, source): targets}, self._path)
 
-    def terms(self, source: str | None, to: str) -> TermList:
-        """With no `source`, those of every language."""
-        if (source, to) not in self._lists:
-            self._lists[source, to] = TermList(self._between(source, to))
-        return self._lists[source, to]
+    def terms(self, source: str | None, to: str, orthographies: Orthographies) -> TermList:
+        """As the engines spell them. With no `source`, those of every language."""
+        if (key := (source, to, orthographies)) not in self._lists:
+            pairs = self._between(source, to)
+            sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
+            targets = orthographies.as_words(targets, to)
+            tags = [source] if source else [tag for tag in orthographies.by_tag if tag != to]
+            spellings = dict.fromkeys(tuple(orthographies.plain(sources, tag)) for tag in tags) or [sources]
+            self._lists[key] = TermList(
+                pair for each in spellings for pair in zip(each, targets, strict=True)
+            )
+        return self._lists[key]
 
     def _between(self, source: str | None, to: str) -> list[tuple[str, str]]:
         return [

@@ -12,9 +12,11 @@ from functools import partial
 import regex
 
 from tf_mumt.formatting.texts import take_out
-from tf_mumt.results import Hypothesis, Identification, Result
+from tf_mumt.formatting.writing.orthographies import Orthographies
+from tf_mumt.results import AUTO, Hypothesis, Identification, Result
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.text.spans import find_spans
+from tf_mumt.text.stand_ins import TYPED_STOP, spelt_out
 from tf_mumt.text.word_splitting import fold, is_letter
 from tf_mumt.translation.backends.protocol import Search, TextModel
 from tf_mumt.translation.terms.glossary import Glossary, Term, TermList, has_capitals_of
@@ -33,9 +35,15 @@ Ranked = list[Hypothesis]
 
 class TermPlacer:
     def __init__(
-        self, model: TextModel, languages: Sequence[str], glossary: Glossary, report: Report | None = None
+        self,
+        model: TextModel,
+        languages: Sequence[str],
+        glossary: Glossary,
+        orthographies: Orthographies,
+        report: Report | None = None,
     ) -> None:
         self._model, self._languages, self._glossary, self._report = model, languages, glossary, report
+        self._orthographies = orthographies
 
     def search(self, texts: Sequence[str], search: Search) -> list[Result]:
         target = self._languages[search.language]
@@ -51,24 +59,40 @@ class TermPlacer:
             rows_of[given or _sure(result.source)].append(row)
         for tag, rows in rows_of.items():
             again = forced._replace(source=None if tag is None else self._languages.index(tag))
-            found = [results[row].hypotheses for row in rows]
-            placed = self._place([texts[row] for row in rows], found, again, self._terms(tag, target))
-            for row, ranked in zip(rows, placed, strict=True):
-                results[row] = results[row].with_hypotheses(ranked)
+            found = [self._as_words(results[row], target) for row in rows]
+            own = self._orthographies.plain([texts[row] for row in rows], tag, target)
+            placed = self._place(own, list(found), again, self._terms(tag, target))
+            for row, before, ranked in zip(rows, found, placed, strict=True):
+                if ranked != before:
+                    written = self._orthographies.written([each.text for each in ranked], target)
+                    results[row] = results[row].with_hypotheses(_with_texts(ranked, written))
         return results
 
-    def terms_in(self, texts: Sequence[str], results: Sequence[Result], target: str) -> list[list[Term]]:
-        return [
-            self._terms(_sure(result.source), target).find(text)
-            for text, result in zip(take_out(texts)[0], results, strict=True)
-        ]
+    def terms_in(
+        self, texts: Sequence[str], results: Sequence[Result], target: str
+    ) -> tuple[list[list[Term]], list[list[Term]]]:
+        """Those of each text, and those of them that its best translation lacks."""
+        tags = [_sure(result.source) for result in results]
+        plain = take_out(self._orthographies.sources(texts, tags, target))[0]
+        terms = [self._terms(tag, target).find(text) for text, tag in zip(plain, tags, strict=True)]
+        best = self._orthographies.as_words([result.hypotheses[0].text for result in results], target)
+        return terms, list(map(unplaced, terms, best))
 
     def lacking(self, text: str, translation: str, target: str, source: str | None) -> list[Term]:
-        return unplaced(self._terms(source, target).find(take_out([text])[0][0]), translation)
+        result = Result([Hypothesis(translation, 0.0)], AUTO, Identification(source, 1.0) if source else None)
+        return self.terms_in([text], [result], target)[1][0]
+
+    def _as_words(self, result: Result, target: str) -> Ranked:
+        texts = [each.text for each in result.hypotheses]
+        return _with_texts(result.hypotheses, self._orthographies.as_words(texts, target))
+
+    def _search(self, texts: Sequence[str], search: Search) -> list[Ranked]:
+        target = self._languages[search.language]
+        return [self._as_words(result, target) for result in self._model.search(texts, search)]
 
     def _terms(self, source: str | None, target: str) -> TermList:
         """A text in the target language has none."""
-        return _NO_TERMS if source == target else self._glossary.terms(source, target)
+        return _NO_TERMS if source == target else self._glossary.terms(source, target, self._orthographies)
 
     def _place(self, texts: list[str], found: list[Ranked], search: Search, terms: TermList) -> list[Ranked]:
         """Puts in what the translations lack. Alternatives that lack more than the best are left out."""
@@ -93,10 +117,10 @@ class TermPlacer:
         self, cases: Sequence[tuple[str, Ranked, list[Term]]], search: Search, _: TermList
     ) -> Iterator[Ranked]:
         sources = list({term.source: None for _, _, lacking in cases for term in lacking})
-        alone = self._model.search(sources, search._replace(n=OWN_WORDS, beam=OWN_WORDS, constraints=None))
+        alone = self._search(sources, search._replace(n=OWN_WORDS, beam=OWN_WORDS, constraints=None))
         own_words = {
-            source: [word for each in result.hypotheses if (word := each.text.strip(" .。"))]
-            for source, result in zip(sources, alone, strict=True)
+            source: [word for each in ranked if (word := each.text.strip(" .。" + TYPED_STOP))]
+            for source, ranked in zip(sources, alone, strict=True)
         }
 
         def mended(text: str, translation: str, lacking: list[Term]) -> str:
@@ -126,14 +150,18 @@ class TermPlacer:
             sources = {each.source for each in lacking}
             chosen = [term for term in terms.find(text) if every or term.source in sources]
             masked.append(_as_fields(text, chosen))
-        found = self._model.search([text for text, _ in masked], search)
-        for (text, _, _), (asked, fields), result in zip(cases, masked, found, strict=True):
-            yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in result.hypotheses]
+        found = self._search([text for text, _ in masked], search)
+        for (text, _, _), (asked, fields), ranked in zip(cases, masked, found, strict=True):
+            yield [each._replace(text=_filled(each.text, text, asked, fields)) for each in ranked]
 
 
 def describe_unplaced(text: str, terms: Sequence[Term]) -> str:
     opening = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
-    return f"no place was found for {', '.join(map(str, terms))} in {opening!r}"
+    return f"no place was found for {', '.join(map(str, terms))} in {spelt_out(opening)!r}"
+
+
+def _with_texts(ranked: Ranked, texts: Sequence[str]) -> Ranked:
+    return [each._replace(text=text) for each, text in zip(ranked, texts, strict=True)]
 
 
 def _sure(source: Identification | None) -> str | None:

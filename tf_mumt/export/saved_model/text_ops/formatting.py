@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.operations import TensorFlowTextOperations
 from tf_mumt.export.saved_model.text_ops.segments import Segments
-from tf_mumt.export.saved_model.text_ops.strings import normalize_lines
+from tf_mumt.export.saved_model.text_ops.strings import for_each, normalize_lines
 from tf_mumt.formatting.casing import MAYBE_CASED, to_case, to_plain_case
 from tf_mumt.formatting.extraction import Markup, take_out
 from tf_mumt.formatting.operations import Ragged
@@ -43,12 +43,12 @@ class Formatting:
     def encode(self, texts: tf.Tensor) -> Ragged:
         return Ragged(*map(self.ops.integers, self._tokenizer.encode(texts)))
 
-    def to_case(self, translations: tf.Tensor, cases: tf.Tensor) -> tf.Tensor:
+    def to_case(self, translations: tf.Tensor, cases: tf.Tensor, dotted_i: tf.Tensor) -> tf.Tensor:
         """`translations` is [segments, n]."""
         ops, flat = self.ops, tf.reshape(translations, [-1])
-        cases = tf.reshape(tf.broadcast_to(cases[:, None], tf.shape(translations)), [-1])
+        cases, dotted_i = (for_each(translations, each) for each in (cases, dotted_i))
         chosen = ops.nonzero(cases != PLAIN)
-        cased = to_case(ops, ops.gather(flat, chosen), ops.gather(cases, chosen))
+        cased = to_case(ops, *(ops.gather(each, chosen) for each in (flat, cases, dotted_i)))
         return tf.reshape(ops.scatter(flat, chosen, cased), tf.shape(translations))
 
     def put_back(

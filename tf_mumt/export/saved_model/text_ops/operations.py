@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops import strings
 from tf_mumt.export.saved_model.text_ops.arrays import TensorFlowOperations, read
+from tf_mumt.export.saved_model.text_ops.segments import fence_spans
 from tf_mumt.formatting.operations import Ragged, State, TextOperations
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.smt.decoder.tables import Alphabet
@@ -62,6 +63,9 @@ class TensorFlowTextOperations(TensorFlowOperations, TextOperations):
 
     def normalize(self, texts: Array) -> Array:
         return strings.normalize_lines(texts)
+
+    def fence_spans(self, texts: Array) -> Array:
+        return fence_spans(texts)
 
     def matches(self, texts: Array, pattern: str) -> Array:
         return tf.strings.regex_full_match(texts, pattern)

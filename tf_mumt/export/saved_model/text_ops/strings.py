@@ -35,6 +35,11 @@ def select(values: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:
     return tf.gather(values, tf.squeeze(tf.where(wanted), 1))
 
 
+def for_each(texts: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """`values` [rows], repeated for all of `texts` [rows, n], and flat."""
+    return tf.reshape(tf.broadcast_to(values[:, None], tf.shape(texts)), [-1])
+
+
 def previous(values: tf.Tensor, first: int | bool) -> tf.Tensor:
     return tf.concat([[first], values], 0)[:-1]
 

@@ -1,0 +1,59 @@
+"""Some orthographies, and what becomes of model-written texts between them."""
+
+from functools import cache
+
+from tf_mumt.formatting.writing.orthographies import Orthographies
+from tf_mumt.text.orthography import Orthography, Places
+
+ANYWHERE = Places(first=True, inside=True, last_after="ae")
+BY_TAG = {
+    "en": Orthography(
+        apostrophes="'’ʼ‘`", decimal=".", thousands=",", number_endings=("th",), quotes=tuple("“”‘’")
+    ),
+    "de": Orthography(decimal=",", thousands=".", quotes=tuple("„“‚‘")),
+    "fr": Orthography(decimal=",", thousands="\u202f", quotes=("« ", " »", "“", "”")),
+    "hi": Orthography(stops=("।", "|"), digits="०१२३४५६७८९", decimal=".", thousands=","),
+    "tr": Orthography(dotted_i=True),
+    "qaa": Orthography(
+        letters={"3": ANYWHERE, "'": ANYWHERE, "!": ANYWHERE, "%": ANYWHERE, ":": Places(inside=True)},
+        apostrophes="'’ʼ",
+        clitics=("l'",),
+        stops=("::", "።"),
+        quotes=("<<", ">>", "<", ">"),
+    ),
+}
+# Source, target, a text, and what an engine that copies makes of it.
+COPIED = [
+    ("en", "de", "A man pays 1,500 dollars, or $2,000.50.", "A man pays 1.500 dollars, or $2.000,50."),
+    ("de", "en", "1.500.000 und 3,5 kg", "1,500,000 und 3.5 kg"),
+    ("en", "fr", "<b>1,500</b> dogs", "<b>1\u202f500</b> dogs"),
+    ("fr", "en", "soit 1.500 ou 2,5", "soit 1.500 ou 2.5"),
+    *(
+        ("en", "de", text, text)
+        for text in (
+            "version 1.5.2, version 1.5 and Python 3.11",
+            "on 1.5.2024 at 10.30 am or 10:30, see 1,2,3",
+            'A4, mp3, x.org/1.5, {0:1.2f} and <code>1,500 "a"</code>',
+            'a 5" nail and the dogs\' <a title="b">house</a>',
+        )
+    ),
+    ("hi", "en", "३ dogs at १०:३०", "3 dogs at 10:30"),
+    ("en", "hi", "3 dogs, 1,500 cats, A4, COVID-19 and 1.5.2", "३ dogs, १,५०० cats, A4, COVID-19 and 1.5.2"),
+    ("en", "de", "\"He said 'no' to the dog's man.\"", "„He said ‚no‘ to the dog's man.“"),
+    ("en", "fr", 'We "won" and “lost”.', "We « won » and « lost »."),
+    ("fr", "qaa", "« a “dog” runs »", "<<a <dog> runs>>"),
+    ("qaa", "en", "<<Run>> he said, <<say <no man>>>", "“Run” he said, “say ‘no man’”"),
+    ("en", "de", "the dog runs.’ We won.”", "the dog runs.’ We won.“"),
+    ("en", "de", "Lʼenfant l`a", "L'enfant l'a"),
+    ("qaa", "en", "'a cha3t !hat %ob ba!a cha:t wa' :: A man።", "'a cha3t !hat %ob ba!a cha:t wa' . A man."),
+    ("tr", "en", "Bu Irmak", "Bu Irmak"),
+    ("en", "tr", "HE IS WITH", "HE İS WİTH"),
+    ("en", "de", "on his 21st day", "on his 21st day"),
+    ("en", "de", "", ""),
+]
+
+
+@cache
+def orthographies():
+    lines = {tag: [text for source, _, text, _ in COPIED if source == tag] for tag in BY_TAG}
+    return Orthographies.identifying(BY_TAG, lines)

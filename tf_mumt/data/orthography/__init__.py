@@ -1,0 +1,1 @@
+"""Learning how each language is written from its own text."""

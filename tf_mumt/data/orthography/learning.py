@@ -1,0 +1,72 @@
+"""A language's whole orthography, and what the config says in its place."""
+
+from collections.abc import Sequence
+
+import regex
+
+from tf_mumt.config.settings import Config
+from tf_mumt.data.corpus import Corpus
+from tf_mumt.data.orthography.conventions import conventions
+from tf_mumt.data.orthography.letters import Spellings
+from tf_mumt.errors import ConfigError
+from tf_mumt.text.orthography import ANY_LETTER, Orthography, Places
+from tf_mumt.text.stand_ins import MARKS
+
+MOST_LINES = 30_000  # of a corpus
+
+
+def learn_orthographies(config: Config, corpora: Sequence[Corpus]) -> dict[str, Orthography]:
+    found = {}
+    for tag in config.languages:
+        paired = [corpus for corpus in corpora if len(corpus.languages) > 1 and not corpus.synthetic]
+        learnt = learn_orthography(tag, own_lines(tag, corpora), own_lines(tag, paired))
+        found[tag] = overruled(learnt, config, tag)
+    return found
+
+
+def own_lines(tag: str, corpora: Sequence[Corpus]) -> list[str]:
+    """What people wrote, or else what a machine made."""
+    having = [corpus for corpus in corpora if tag in corpus.languages]
+    return [
+        row[corpus.languages.index(tag)]
+        for corpus in [each for each in having if each.synthetic != tag] or having
+        for row in corpus.sample[:: len(corpus.sample) // MOST_LINES + 1]
+    ]
+
+
+def learn_orthography(tag: str, lines: Sequence[str], paired: Sequence[str] = ()) -> Orthography:
+    apostrophes = Spellings(lines).apostrophes()
+    folding = str.maketrans(dict.fromkeys(apostrophes, apostrophes[:1]))
+    spellings = Spellings(line.translate(folding) for line in lines)
+    letters = spellings.letters()
+    return Orthography(
+        letters=letters,
+        apostrophes=apostrophes,
+        clitics=tuple(clitic for mark in letters for clitic in spellings.clitics(mark)),
+        **conventions(tag, lines, paired, "".join(mark for mark in letters if letters[mark].first)),
+    )
+
+
+def overruled(learnt: Orthography, config: Config, tag: str) -> Orthography:
+    """A letter that was not learnt counts anywhere in a word, but not last if it can end a clause."""
+    if tag not in config.data.orthography:
+        return learnt
+    given, setting = config.data.orthography[tag].model_dump(exclude_none=True), f"data.orthography.{tag}"
+    if "letters" in given:
+        marks = [mark for mark in given["letters"] if mark in MARKS or not regex.match(r"[\pL\pM\s]", mark)]
+        if unfit := [mark for mark in marks if mark not in MARKS]:
+            raise ConfigError(
+                f"{setting}.letters has {unfit[0]}, which cannot be a letter. These can: {' '.join(MARKS)}",
+                f"{setting}.letters",
+            )
+        given["letters"] = {
+            mark: learnt.letters.get(mark)
+            or Places(first=True, inside=True, last_after="" if mark in "!?:;" else ANY_LETTER)
+            for mark in marks
+        }
+    if given.get("decimal") == learnt.thousands or given.get("thousands") == learnt.decimal:
+        given = {"decimal": learnt.thousands, "thousands": learnt.decimal} | given
+    found = learnt.model_copy(update=given)
+    if (found.decimal or found.thousands) and len({found.decimal, found.thousands} - {""}) < 2:
+        raise ConfigError(f"{setting} needs a decimal and a thousands that differ. Give both.", setting)
+    return found
