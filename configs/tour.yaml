@@ -24,6 +24,7 @@ data:
   validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
     - {en: val.en, fr: val.fr, de: val.de}
   relatives: {}            # as in {dsb: hsb}; by default, each language's neighbours are tried
+  orthography: {}          # as in {fr: {letters: "'7"}}; it overrules what `mumt check` shows was learnt
   encoding: utf-8
   cleaning:                # each switch is a reason to drop a line or a whole pair
     empty: true

@@ -205,7 +205,7 @@ class CleaningConfig(Section):
 
 
 Marks = Annotated[str, Field(pattern=r"^\s?[^\w\s]{1,3}\s?$")]
-Separator = Annotated[str, Field(pattern=r"^[.,'’٫٬·\s]$")]
+Separator = Annotated[str, Field(pattern=r"^[.,'’٫٬·\s]?$")]
 
 
 class OrthographyConfig(Section):

@@ -18,11 +18,13 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.languages import canonical
 from tf_mumt.text.normalizing import normalize
 from tf_mumt.text.spans import find_spans
+from tf_mumt.text.stand_ins import STAND_INS, spelt_out
 from tf_mumt.text.word_splitting import fold, split_words
 
 LEXICON_COLUMNS = ("source_language", "target_language", "source", "target")
 MOST_ENTRIES, MOST_CHARACTERS = 2_000_000, 200_000_000
 FEW_USABLE = 0.1
+CHOICE_MARKS = ";/|"  # those that a language may spell with
 _NOTE = re.compile(r" ?(?:\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|（[^（）]*）)")
 _MARK = "[,;/|、，；،؛]"
 _ONLY_IN_LISTS = re.compile("[;|；؛]")
@@ -33,16 +35,24 @@ Dictionaries = dict[Pair, list[Pair]]  # by source and target language
 _Row = tuple[Pair, Sequence[str]]
 
 
-def read_word_lists(entries: Mapping[str, ParallelEntry], reading: Reading) -> dict[Source, Dictionaries]:
-    """`entries` are keyed by their settings."""
+def read_word_lists(
+    entries: Mapping[str, ParallelEntry], reading: Reading, letters: Mapping[str, Collection[str]] = {}
+) -> dict[Source, Dictionaries]:
+    """`entries` are keyed by their settings. The marks in a language's `letters` part no choices."""
     lists: dict[Source, Dictionaries] = {}
     count = characters = 0
+    hiding = {tag: {ord(mark): STAND_INS[mark] for mark in marks} for tag, marks in letters.items()}
     for setting, entry in entries.items():
         with errors_of(setting):
             for source, rows in _lists(setting, entry, reading):
                 found = lists[source] = {}
                 for direction, cells in rows:
-                    for pair in entries_of(*cells):
+                    hidden = (
+                        cell.translate(hiding.get(tag, {}))
+                        for tag, cell in zip(direction, cells, strict=True)
+                    )
+                    for x, y in entries_of(*hidden):
+                        pair = (spelt_out(x), spelt_out(y)) if hiding else (x, y)
                         found.setdefault(direction, []).append(pair)
                         count, characters = count + 1, characters + len(pair[0]) + len(pair[1])
                     if count > MOST_ENTRIES or characters > MOST_CHARACTERS:

@@ -20,7 +20,7 @@ from tf_mumt.data.checks.report import REPORT_FORMAT, corpus_summary, describe, 
 from tf_mumt.data.checks.swaps import SwapDetector
 from tf_mumt.data.cleaning import REASONS, Cleaner, LengthRatios, ValidationText, longest_kept
 from tf_mumt.data.corpus import Corpus, CorpusBuilder, CorpusKey
-from tf_mumt.data.dictionaries import Dictionaries, dictionary_warnings, merged, read_word_lists
+from tf_mumt.data.dictionaries import CHOICE_MARKS, Dictionaries, dictionary_warnings, merged, read_word_lists
 from tf_mumt.data.orthography.learning import learn_orthographies
 from tf_mumt.data.readers.prose.plain import UnequalLinesError
 from tf_mumt.data.readers.rows import lengths_of
@@ -89,7 +89,6 @@ def inspect_corpora(config: Config) -> Inspection:
     _require_text(config, [*single, *(language for source in paired for language in source.paths)])
 
     word_lists = read_word_lists(data.entries("dictionaries"), reading)
-    dictionaries = merged(word_lists.values())
 
     profiles: list[Profile] = []
     as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
@@ -114,6 +113,12 @@ def inspect_corpora(config: Config) -> Inspection:
     _require_text(config, [language for corpus in corpora for language in corpus.languages])
     _refuse_swaps(corpora, profiles, word_lists)
 
+    orthographies = learn_orthographies(config, corpora)
+    letters = {tag: set(each.letters) & set(CHOICE_MARKS) for tag, each in orthographies.items()}
+    if any(letters.values()):
+        word_lists = read_word_lists(data.entries("dictionaries"), reading, letters)
+    dictionaries = merged(word_lists.values())
+
     plan = plan_directions(config, parallel, synthetic)
     warnings = [
         *(warning for source in (*paired, *held) for warning in source.warnings),
@@ -137,7 +142,7 @@ def inspect_corpora(config: Config) -> Inspection:
         list(dict.fromkeys(warnings)),
         sources,
         list(advise(config.languages, corpora, dictionaries, validation, sources)),
-        learn_orthographies(config, corpora),
+        orthographies,
     )
 
 

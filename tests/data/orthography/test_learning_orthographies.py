@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tf_mumt.config.loading import parse_config
+from tf_mumt.data.inspection import inspect_corpora
 from tf_mumt.data.orthography.learning import learn_orthography, overruled
 from tf_mumt.errors import ConfigError
 from tf_mumt.text.orthography import Orthography, Places
@@ -101,6 +102,7 @@ def test_the_config_overrules_what_it_names():
     found = overruling(letters="'7:", decimal=",", quotes=["«", "»"], stops="|")
     assert list(found.letters) == ["'", "7", ":"] and not found.letters[":"].last_after
     assert (found.thousands, found.quotes, found.stops) == (".", ("«", "»", "«", "»"), ("|",))
+    assert not overruling(decimal="").thousands
     assert not overruling(letters="").letters and list(overruling(letters=7).letters) == ["7"]
 
 
@@ -110,3 +112,12 @@ def test_the_config_overrules_what_it_names():
 def test_a_setting_that_cannot_hold_is_refused_by_name(settings):
     with pytest.raises(ConfigError, match="data.orthography.gbk"):
         overruling(**settings)
+
+
+def test_a_bar_that_is_a_letter_parts_no_choices_in_a_word_list(tmp_path):
+    (tmp_path / "naq").write_text("\n".join(sentences()).replace("r", "|"))
+    (tmp_path / "en").write_text("A dog runs.\n")
+    (tmp_path / "words.tsv").write_text("en\tnaq\ndog\t|aba|a; kubo\n")
+    data = {"monolingual": {"en": "en", "naq": "naq"}, "dictionaries": "words.tsv"}
+    inspection = inspect_corpora(parse_config({"languages": ["en", "naq"], "data": data}, tmp_path))
+    assert inspection.dictionaries["en", "naq"] == [("dog", "|aba|a"), ("dog", "kubo")]

@@ -64,7 +64,9 @@ def overruled(learnt: Orthography, config: Config, tag: str) -> Orthography:
             or Places(first=True, inside=True, last_after="" if mark in "!?:;" else ANY_LETTER)
             for mark in marks
         }
-    if given.get("decimal") == learnt.thousands or given.get("thousands") == learnt.decimal:
+    if given.get("decimal") == "":
+        given["thousands"] = ""
+    elif given.get("decimal") == learnt.thousands or given.get("thousands") == learnt.decimal:
         given = {"decimal": learnt.thousands, "thousands": learnt.decimal} | given
     found = learnt.model_copy(update=given)
     if (found.decimal or found.thousands) and len({found.decimal, found.thousands} - {""}) < 2:

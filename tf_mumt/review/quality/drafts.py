@@ -96,7 +96,7 @@ def _plain(texts: Sequence[str]) -> list[str]:
 
 def _with_copied_words(translation: str, source: str) -> str:
     """They have their source's stand-ins, whatever the target spells with."""
-    for word in re.findall(r"\w+", source) if spelt_out(source) != source else ():
+    for word in dict.fromkeys(re.findall(r"\w+", source)) if spelt_out(source) != source else ():
         if (written := spelt_out(word)) != word and written in translation:
             translation = re.sub(rf"(?<!\w){re.escape(written)}(?!\w)", word, translation)
     return translation

@@ -9,6 +9,7 @@ from tf_mumt.errors import ModelError
 from tf_mumt.files.lines import read_lines
 from tf_mumt.review.quality.lexicon import NOTHING, Word, bare_words, stem
 from tf_mumt.smt.monolingual.identifier import Identifier
+from tf_mumt.text.stand_ins import spelt_out
 from tf_mumt.text.word_splitting import fold, split_words
 
 
@@ -40,6 +41,9 @@ class ListedLexicon:
     def words(self, texts: Sequence[str], language: str, other: str) -> list[list[Word]]:
         entries = self._entries.get((language, other), {})
         return [
-            [word._replace(translations=entries.get(fold(word.text), {})) for word in bare_words(text)]
+            [
+                word._replace(translations=entries.get(fold(spelt_out(word.text)), {}))
+                for word in bare_words(text)
+            ]
             for text in texts
         ]
