@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import docx
 import pytest
 import sacrebleu
 
@@ -115,6 +116,19 @@ def test_a_corrected_book_gives_its_headings_and_its_markup(files):
         "Vögel",
         "Hier <g1>singt</g1> einer.",
     )
+
+
+def test_a_corrected_word_file_keeps_each_look_on_its_words(tmp_path):
+    for name, (bold, italic), step in [("a.docx", ("dog", "here"), 1), ("b.docx", ("Hund", "hier"), -1)]:
+        paragraph = (document := docx.Document()).add_paragraph("So it is now:")
+        for word in (bold, italic)[::step]:
+            paragraph.add_run(" ")
+            setattr(paragraph.add_run(word), "bold" if word == bold else "italic", True)
+        document.save(tmp_path / name)
+    matcher = Matcher(("en", "de"), None, True).match(tmp_path / "a.docx", tmp_path / "b.docx")
+    assert matcher.segments == [
+        ("So it is now: <g1>dog</g1> <g2>here</g2>", "So it is now: <g2>hier</g2> <g1>Hund</g1>")
+    ]
 
 
 def test_a_paragraph_that_the_corrector_added_shifts_no_other(files):

@@ -53,4 +53,6 @@ def _boundaries(content: Content) -> list[Hashable]:
 
 def _identity(code: Code) -> Hashable:
     markup = code.markup
+    if isinstance(markup, tuple | list):  # Word's
+        return code.role, code.look, code.plain
     return "".join(markup.split()) if isinstance(markup, str) else (markup.tag, markup.get("id"))

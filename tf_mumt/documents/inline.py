@@ -35,6 +35,7 @@ class Code:
     ordered: bool = False  # such codes must keep their order, as %s and %d must
     line: int = 0
     place: str = ""  # of the text after a boundary, such as MRK 4:3
+    look: Hashable = None  # in a Word file, what tells bold from italics
 
 
 Content = list[str | Code]  # its strings are as the file spells them

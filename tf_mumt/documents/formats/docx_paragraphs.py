@@ -104,7 +104,7 @@ class Paragraph:
             if pair and key != own and pair.markup is looks[key]:
                 pair.content += [*waiting, node]
             else:
-                pair = None if key == own else Code(looks[key], Role.PAIR, [node])
+                pair = None if key == own else Code(looks[key], Role.PAIR, [node], look=key)
                 content += [*waiting, pair or node]
             waiting = []
         return content + waiting, looks.get(own)
