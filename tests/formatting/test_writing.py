@@ -84,7 +84,7 @@ def test_the_engines_read_words_and_sentences_as_the_language_writes_them(source
 def test_terms_the_memory_and_warnings_read_the_orthography():
     own = translator(Copier())
     terms = {"cha": "tea", "ba'a": "sheep", "kız": "girl"}
-    assert own.translate(["cha:t cha ba’a"], "de", source="qaa", terms=terms) == ["cha:t tea sheep"]
+    assert own.translate(["cha:t cha ba’a"], "de", source="qaa", terms=terms) == ["chat tea sheep"]
     assert own.translate(["bu KIZ"], "de", source="tr", terms=terms) == ["bu girl"]
     assert own.translate(["a cat"], "qaa", source="en", terms={"cat": "cha3t"}) == ["a cha3t"]
     untranslated, converted = own.drafts(["cha3t noi3e", "pay ३"], "en", source="qaa")

@@ -17,6 +17,7 @@ BY_TAG = {
     "qaa": Orthography(
         letters={"3": ANYWHERE, "'": ANYWHERE, "!": ANYWHERE, "%": ANYWHERE, ":": Places(inside=True)},
         apostrophes="'’ʼ",
+        in_names={"%": "c", ":": ""},
         clitics=("l'",),
         stops=("::", "።"),
         quotes=("<<", ">>", "<", ">"),
@@ -45,7 +46,7 @@ COPIED = [
     ("qaa", "en", "<<Run>> he said, <<say <no man>>>", "“Run” he said, “say ‘no man’”"),
     ("en", "de", "the dog runs.’ We won.”", "the dog runs.’ We won.“"),
     ("en", "de", "Lʼenfant l`a", "L'enfant l'a"),
-    ("qaa", "en", "'a cha3t !hat %ob ba!a cha:t wa' :: A man።", "'a cha3t !hat %ob ba!a cha:t wa' . A man."),
+    ("qaa", "en", "'a cha3t !hat %ob ba!a cha:t wa' :: A man።", "'a cha3t !hat cob ba!a chat wa' . A man."),
     ("tr", "en", "Bu Irmak", "Bu Irmak"),
     ("en", "tr", "HE IS WITH", "HE İS WİTH"),
     ("en", "de", "on his 21st day", "on his 21st day"),

@@ -27,6 +27,7 @@ class Orthography(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     letters: dict[str, Places] = {}  # the digits and punctuation that it spells with
+    in_names: dict[str, str] = {}  # what other languages write for one of those: another letter, or nothing
     apostrophes: str = ""  # look-alikes that are one mark, the usual one first
     clitics: tuple[str, ...] = ()  # such as l' or 's, where that mark is otherwise a letter
     stops: tuple[str, ...] = (".",)  # spellings of the full stop, the usual one first
@@ -40,7 +41,12 @@ class Orthography(BaseModel):
 
     def describe(self) -> Iterator[str]:
         for mark, places in self.letters.items():
-            yield f"{mark} is a letter in words: {places}"
+            abroad = (
+                f"; in names, other languages write {self.in_names[mark] or 'nothing'}"
+                if mark in self.in_names
+                else ""
+            )
+            yield f"{mark} is a letter in words: {places}{abroad}"
         if self.clitics:
             yield f"it parts words in {' '.join(self.clitics)}"
         for usual, *others in filter(None, (self.apostrophes, self.stops)):

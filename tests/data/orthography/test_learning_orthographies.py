@@ -121,3 +121,11 @@ def test_a_bar_that_is_a_letter_parts_no_choices_in_a_word_list(tmp_path):
     data = {"monolingual": {"en": "en", "naq": "naq"}, "dictionaries": "words.tsv"}
     inspection = inspect_corpora(parse_config({"languages": ["en", "naq"], "data": data}, tmp_path))
     assert inspection.dictionaries["en", "naq"] == [("dog", "|aba|a"), ("dog", "kubo")]
+
+
+@pytest.mark.parametrize(("old", "new", "wanted"), [("a", "a3", {"3": ""}), ("r", "3", {"3": "r"})])
+def test_pairs_show_how_other_languages_write_a_mark_in_names(old, new, wanted):
+    pairs = [(line.replace(old, new), line) for line in sentences()]
+    lines = [line for line, _ in pairs]
+    assert learn_orthography("qaa", lines, pairs).in_names == wanted
+    assert not learn_orthography("qaa", lines, list(zip(lines, lines, strict=True))).in_names

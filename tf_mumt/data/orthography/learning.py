@@ -7,7 +7,7 @@ import regex
 from tf_mumt.config.settings import Config
 from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.orthography.conventions import conventions
-from tf_mumt.data.orthography.letters import Spellings
+from tf_mumt.data.orthography.letters import Spellings, in_names
 from tf_mumt.errors import ConfigError
 from tf_mumt.text.orthography import ANY_LETTER, Orthography, Places
 from tf_mumt.text.stand_ins import MARKS
@@ -18,9 +18,14 @@ MOST_LINES = 30_000  # of a corpus
 def learn_orthographies(config: Config, corpora: Sequence[Corpus]) -> dict[str, Orthography]:
     found = {}
     for tag in config.languages:
-        paired = [corpus for corpus in corpora if len(corpus.languages) > 1 and not corpus.synthetic]
-        learnt = learn_orthography(tag, own_lines(tag, corpora), own_lines(tag, paired))
-        found[tag] = overruled(learnt, config, tag)
+        pairs = [
+            (row[side], row[1 - side])
+            for corpus in corpora
+            if tag in corpus.languages and len(corpus.languages) > 1 and not corpus.synthetic
+            for side in [corpus.languages.index(tag)]
+            for row in _spread(corpus)
+        ]
+        found[tag] = overruled(learn_orthography(tag, own_lines(tag, corpora), pairs), config, tag)
     return found
 
 
@@ -30,17 +35,20 @@ def own_lines(tag: str, corpora: Sequence[Corpus]) -> list[str]:
     return [
         row[corpus.languages.index(tag)]
         for corpus in [each for each in having if each.synthetic != tag] or having
-        for row in corpus.sample[:: len(corpus.sample) // MOST_LINES + 1]
+        for row in _spread(corpus)
     ]
 
 
-def learn_orthography(tag: str, lines: Sequence[str], paired: Sequence[str] = ()) -> Orthography:
+def learn_orthography(tag: str, lines: Sequence[str], pairs: Sequence[tuple[str, str]] = ()) -> Orthography:
+    """`pairs` are lines of its own, each with a translation."""
     apostrophes = Spellings(lines).apostrophes()
     folding = str.maketrans(dict.fromkeys(apostrophes, apostrophes[:1]))
     spellings = Spellings(line.translate(folding) for line in lines)
     letters = spellings.letters()
+    paired = [line for line, _ in pairs]
     return Orthography(
         letters=letters,
+        in_names=in_names("".join(letters), pairs) if letters else {},
         apostrophes=apostrophes,
         clitics=tuple(clitic for mark in letters for clitic in spellings.clitics(mark)),
         **conventions(tag, lines, paired, "".join(mark for mark in letters if letters[mark].first)),
@@ -72,3 +80,7 @@ def overruled(learnt: Orthography, config: Config, tag: str) -> Orthography:
     if (found.decimal or found.thousands) and len({found.decimal, found.thousands} - {""}) < 2:
         raise ConfigError(f"{setting} needs a decimal and a thousands that differ. Give both.", setting)
     return found
+
+
+def _spread(corpus: Corpus) -> list[tuple[str, ...]]:
+    return corpus.sample[:: len(corpus.sample) // MOST_LINES + 1]

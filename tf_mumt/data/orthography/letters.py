@@ -4,9 +4,11 @@ A word beside punctuation also stands without it, and more often: `cat` and `cat
 letter leaves is no word: `cha` of `cha:t`. So each word with the mark votes, and many different words must agree.
 """
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -18,6 +20,7 @@ from tf_mumt.text.word_splitting import UNSPACED
 LEAST_WORDS, LEAST_SHARE = 5, 0.004  # of the different words that occur twice; codes such as mp3 are fewer
 LEAST_SIGHTINGS = 5  # of a known letter in a further place, or of a look-alike
 LEAST_LIKENESS = 0.4  # the share of their preceding letters that two spellings of one mark have in common
+MOST_NAMES, SHORTEST_NAME = 3_000, 4  # sightings, and letters
 _LETTER = rf"[[\pL\pM\p{{No}}0-9]--[{APOSTROPHES}{UNSPACED}]]"
 _RUN = regex.compile(f"{_LETTER}+", regex.V1)
 _LAST_STOP = regex.compile(r"[!?]+\W*$")
@@ -139,6 +142,29 @@ class Spellings:
             _Word(form.split(mark), count, count > self._alone(max(form.split(mark), key=len), mark))
             for form, count in forms.items()
         ]
+
+
+def in_names(marks: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """What translations write for each mark, where it is not the mark: nothing, by Ma2ri3a and Maria."""
+    find = regex.compile(rf"(?<!\w)\p{{Lu}}(?:[\pL\pM]|[{regex.escape(marks)}])+").findall
+    names = (
+        (name, other)
+        for line, other in pairs
+        for name in find(line)
+        if SHORTEST_NAME <= sum(each not in marks for each in name) < len(name)
+    )
+    written: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, other in islice(names, MOST_NAMES):
+        pattern = "".join(f"([\\w{re.escape(each)}]?)" if each in marks else each for each in name)
+        if name[0] in other and (found := re.search(rf"\b{pattern}(?!\w)", other)):
+            for mark, letter in zip((each for each in name if each in marks), found.groups(), strict=True):
+                written[mark][letter] += 1
+    return {
+        mark: letter
+        for mark, counts in sorted(written.items())
+        for letter, count in counts.most_common(1)
+        if letter != mark and count >= max(LEAST_SIGHTINGS, 2 * counts.total() / 3)
+    }
 
 
 def _holds(words: Sequence[_Word], least: int) -> bool:

@@ -108,8 +108,18 @@ def sign_of_reading(orthography: Orthography) -> str:
     return "|".join(map(literal, [*marks, TYPED_STOP]))
 
 
+def naming_rules(orthographies: Sequence[Orthography], target: Orthography) -> Iterator[Rule]:
+    """For copied words with a mark that the target does not spell with. One among capitals may be a code's."""
+    for each in orthographies:
+        for mark, letter in each.in_names.items():
+            if mark in each.letters and mark not in target.letters:
+                own = STAND_INS[mark]
+                yield rf"(\p{{Ll}}\pM*){own}", rf"\1{letter}"
+                yield rf"{own}(\p{{Ll}})", rf"{letter}\1"
+
+
 def spelling_rules(orthographies: Sequence[Orthography]) -> list[Rule]:
-    """Every language's marks come back in any, since a name keeps its spelling."""
+    """Every language's marks come back in any, since a word may have been copied."""
     marks = {stand_in: mark for each in orthographies for mark, stand_in, _ in reversed([*_marks(each)])}
     return [*((stand_in, mark.replace("\\", "\\\\")) for stand_in, mark in marks.items()), (TIE, "")]
 

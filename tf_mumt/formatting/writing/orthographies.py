@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -112,6 +112,9 @@ class Orthographies:
         return of_language(ops, [each.dotted_i for each in self._each], languages) == 1
 
     def _spelt_out(self, ops: TextOperations, texts: Array, targets: Array) -> Array:
+        texts = rewrite_by_language(
+            ops, texts, targets, self._each, partial(letters.naming_rules, self._each)
+        )
         texts = ops.rewrite(texts, *letters.spelling_rules(self._each))
         return rewrite_by_language(ops, texts, targets, self._each, letters.stop_rules)
 
