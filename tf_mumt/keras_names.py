@@ -5,6 +5,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 MODULES = {
+    "AffixEmbedding": "tf_mumt.layers.affix_embedding",
+    "AlignmentBias": "tf_mumt.layers.alignment_state",
+    "AlignmentState": "tf_mumt.layers.alignment_state",
     "DecoderBlock": "tf_mumt.layers.blocks",
     "DepthwiseConvolution": "tf_mumt.layers.convolution",
     "Embedding": "tf_mumt.layers.embedding",
@@ -13,7 +16,10 @@ MODULES = {
     "EncoderDecoder": "tf_mumt.model.encoder_decoder",
     "FeedForward": "tf_mumt.layers.blocks",
     "FullAttention": "tf_mumt.layers",
+    "Lexicon": "tf_mumt.layers.lexicon",
+    "LexiconBias": "tf_mumt.layers.lexicon_bias",
     "LinformerAttention": "tf_mumt.layers",
+    "Optimizer": "tf_mumt.model.optimizer",
     "RMSNorm": "tf_mumt.layers.norm",
     "SequenceProjection": "tf_mumt.layers",
 }

@@ -9,6 +9,7 @@ from tf_mumt.config.section import Section
 Place = Literal["encoder", "cross", "decoder"]
 Sharing = Literal["none", "headwise", "key_value", "layerwise"]
 Projection = Literal["learned", "random", "pooled"]
+PARTS = ("lexicon_bias", "alignment_state", "affix_embeddings")  # what a plain Transformer lacks
 
 
 class VocabularyConfig(Section):
@@ -40,6 +41,9 @@ class ModelConfig(Section):
     encoder_layers: int = Field(2, ge=1, le=96)
     decoder_layers: int = Field(2, ge=1, le=96)
     convolution: bool | None = None
+    lexicon_bias: bool | None = None
+    alignment_state: bool | None = None
+    affix_embeddings: bool | None = None
     dropout: float | None = Field(None, ge=0, lt=1)
     max_length: int = Field(128, ge=16, le=65_536)
     language_projections: bool = False
@@ -53,6 +57,13 @@ class ModelConfig(Section):
             raise ValueError(
                 f"model.linformer.k ({self.linformer.k}) cannot exceed model.max_length ({self.max_length})"
             )
+        if self.lexicon_bias and self.projects("cross"):
+            raise ValueError(
+                "model.lexicon_bias points at source pieces, which Linformer mixes into slots. Take cross out of "
+                "model.linformer.places, or set model.lexicon_bias to false"
+            )
+        if self.alignment_state and (self.lexicon_bias is False or self.projects("cross")):
+            raise ValueError("model.alignment_state reads the lexicon, so it needs model.lexicon_bias")
         return self
 
     def projects(self, place: Place) -> bool:

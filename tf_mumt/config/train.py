@@ -42,6 +42,7 @@ class TrainConfig(Section):
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
     stages: tuple[Stage, ...] = DEFAULT_STAGES  # with none, there is no network
+    em: bool = True
     aligned_embeddings: bool = True
     mining_rounds: int | None = Field(None, ge=0, le=20)
     phrase_words: int | None = Field(None, ge=1000)
@@ -51,10 +52,11 @@ class TrainConfig(Section):
     batch_tokens: int | None = Field(None, ge=16, le=10_000_000)
     accumulation: int = Field(1, ge=1, le=4096)
     precision: Literal["float32", "bfloat16", "float16"] | None = None
+    optimizer: Literal["muon", "adam"] | None = None
     learning_rate: float | None = Field(None, gt=0)
     warmup_steps: int = Field(40, ge=0)
     clip_norm: float = Field(1.0, gt=0)
-    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    label_smoothing: float | None = Field(None, ge=0, lt=1)
     softmax_samples: int | None = Field(None, ge=0)
     averaging: float = Field(0.995, ge=0, lt=1)
     evaluations: int = Field(10, ge=1)

@@ -1,5 +1,6 @@
 """Beam search, ranked by the mean log-probability of a piece."""
 
+from functools import partial
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -28,8 +29,11 @@ class _Beam(NamedTuple):
     processors: LogitProcessors
 
 
-def beam_search(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor) -> Finished:
-    return run_search(stepper, start_beam(limits, placeholders, width), advance_beam, limits)
+def beam_search(
+    stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor, normalised: bool = True
+) -> Finished:
+    advance = partial(advance_beam, normalised=normalised)
+    return run_search(stepper, start_beam(limits, placeholders, width), advance, limits)
 
 
 def start_beam(limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor) -> SearchState:
@@ -45,9 +49,14 @@ def start_beam(limits: tf.Tensor, placeholders: tf.Tensor, width: tf.Tensor) -> 
     )
 
 
-def advance_beam(logits: tf.Tensor, position: tf.Tensor, rows: tf.Tensor, state: SearchState) -> SearchState:
-    """A sentence is done when a beam's width of finished hypotheses have better means than any still growing."""
-    beam, scores = state.own, tf.nn.log_softmax(logits)
+def advance_beam(
+    logits: tf.Tensor, position: tf.Tensor, rows: tf.Tensor, state: SearchState, normalised: bool = True
+) -> SearchState:
+    """A sentence is done when a beam's width of finished hypotheses have better means than any still growing.
+
+    A guided decoder's logits are scores already, and are not `normalised`.
+    """
+    beam, scores = state.own, tf.nn.log_softmax(logits) if normalised else logits
     width, length = tf.shape(beam.means)[1], tf.cast(position + 1, tf.float32)
     ended = scores[:, :, END] + beam.totals
     with tf.control_dependencies([ended]):  # as their last reader, the processors can write in place

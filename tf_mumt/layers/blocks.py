@@ -5,6 +5,7 @@ from typing import Any, Self
 import keras
 import tensorflow as tf
 
+from tf_mumt.layers.alignment_state import AlignmentBias
 from tf_mumt.layers.attention import FullAttention, KeyValueCache, PrefixCache
 from tf_mumt.layers.convolution import DepthwiseConvolution, Recent
 from tf_mumt.layers.dropout import Dropout
@@ -84,6 +85,7 @@ class DecoderBlock(keras.layers.Layer):
         width: int,
         hidden: int,
         convolution: bool = False,
+        alignment: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -96,6 +98,7 @@ class DecoderBlock(keras.layers.Layer):
         self.attention = attention
         self.cross_norm = RMSNorm(width, name="cross_norm")
         self.cross = cross
+        self.alignment_bias = AlignmentBias(width, cross.heads, name="alignment_bias") if alignment else None
         self.feed_forward = FeedForward(width, hidden, name="feed_forward", dtype=self.dtype_policy)
         self.built = True
 
@@ -104,6 +107,7 @@ class DecoderBlock(keras.layers.Layer):
             "attention": self.attention,
             "cross": self.cross,
             "convolution": self.convolution is not None,
+            "alignment": self.alignment_bias is not None,
         }
         return {**super().get_config(), **parts, **self.feed_forward.sizes()}
 
@@ -113,7 +117,7 @@ class DecoderBlock(keras.layers.Layer):
 
     def sublayers(self) -> list[keras.layers.Layer]:
         always = [self.norm, self.attention, self.cross_norm, self.cross, self.feed_forward]
-        return [*filter(None, [self.convolution]), *always]
+        return [*filter(None, [self.convolution, self.alignment_bias]), *always]
 
     def call(
         self,
@@ -123,6 +127,7 @@ class DecoderBlock(keras.layers.Layer):
         layout: Layout,
         drop: Dropout,
         cache: BlockCache | None = None,
+        features: tf.Tensor | None = None,  # the alignment state's
     ) -> tuple[tf.Tensor, tf.Tensor, BlockCache]:
         """The output, the attention to the source, and the cache. With a cache, the layout is a `Step`."""
         prefix, recent = cache or (None, ())
@@ -130,7 +135,10 @@ class DecoderBlock(keras.layers.Layer):
             x, recent = self.convolution(x, layout=layout, cache=recent)
         own = self.attention(self.norm(x), language=language, cache=prefix, layout=layout)
         x += drop(own.outputs)
-        cross = self.cross(self.cross_norm(x), language=language, cache=source, layout=layout)
+        queries = self.cross_norm(x)
+        if self.alignment_bias:
+            source = source._replace(bias=source.bias + self.alignment_bias(queries, features, layout=layout))
+        cross = self.cross(queries, language=language, cache=source, layout=layout)
         x += drop(cross.outputs)
         return x + drop(self.feed_forward(x)), cross.weights, (own.cache, recent)
 

@@ -93,6 +93,19 @@ def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor
     return product(a, b) if _QUICK_GRADIENTS.get() else multiply(a, b, adj_y=transpose_b)
 
 
+def take(rows: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
+    """`tf.gather`, for a tensor that is no weight. TensorFlow's own gradient is far slower to make dense."""
+
+    @tf.custom_gradient
+    def taken(rows: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            return tf.scatter_nd(tf.expand_dims(places, -1), upstream, tf.shape(rows))
+
+        return tf.gather(rows, places), gradient
+
+    return taken(rows) if _QUICK_GRADIENTS.get() else tf.gather(rows, places)
+
+
 @onnx_op("Softmax")
 def small_softmax(scores: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.exp(tf.nn.log_softmax(tf.cast(scores, tf.float32))), scores.dtype)

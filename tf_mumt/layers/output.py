@@ -1,6 +1,6 @@
 """The output layer: from the decoder's states to the next piece's probabilities, in training, scoring and search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,14 +10,17 @@ import tensorflow as tf
 
 from tf_mumt.layers.attention import score_bias
 from tf_mumt.layers.embedding import Embedding
+from tf_mumt.layers.lexicon import Lexicon, Translations
+from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_normaliser, log_prior, log_prior_of
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
-from tf_mumt.layers.packing import Layout, Step
-from tf_mumt.onnx_ops import put_along, take_along
+from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes
+from tf_mumt.onnx_ops import by_language, put_along, take_along
 from tf_mumt.runs.shortlist import Shortlist
-from tf_mumt.text.pieces import END, PAD
+from tf_mumt.text.pieces import PAD
 
-PIECE_BLOCK = 64  # a sample is filled up to whole blocks, or each step would compile its products anew
-LIST_BLOCK = 16  # so is a sentence's own list, so that its softmax sums in one order in any batch
+LIST_BLOCK = (
+    16  # a sentence's own list is filled up to whole blocks, so that it sums in one order in any batch
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,26 @@ class Decoded:
     """All that the softmax may depend on."""
 
     states: tf.Tensor  # [rows, width]
-    previous: tf.Tensor  # [rows], the piece that each row was fed
-    source: tf.Tensor  # [batch, source length]
+    translations: Any  # `Translations`, or () with no lexicon
     attention: list[tf.Tensor]  # each block's, to the source: [batch, heads, length or hypotheses, positions]
     layout: Layout
+
+
+class Sample(NamedTuple):
+    """The pieces that stand for a whole target vocabulary in one softmax. Both are [languages, count]."""
+
+    pieces: Any  # int64, ascending
+    shares: Any  # float32: 1 / a piece's chance of being drawn; 0 for PAD, which fills a short list
+
+    @classmethod
+    def of(cls, pieces: Sequence[np.ndarray], shares: Sequence[np.ndarray]) -> "Sample":
+        count = max(map(len, pieces))
+        pieces, shares = ([np.pad(row, (count - len(row), 0)) for row in rows] for rows in (pieces, shares))
+        return cls(np.array(pieces, np.int64), np.array(shares, np.float32))
+
+    @classmethod
+    def whole(cls, vocabulary_mask: np.ndarray) -> "Sample":
+        return cls.of(list(map(np.flatnonzero, vocabulary_mask)), [row[row] for row in vocabulary_mask])
 
 
 class Outputs(NamedTuple):
@@ -36,7 +55,6 @@ class Outputs(NamedTuple):
 
     pieces: tf.Tensor  # [outputs], the reserved ids first
     kernel: tf.Tensor  # [width, outputs]
-    bias: tf.Tensor | None = None
 
 
 class Listed(NamedTuple):
@@ -45,148 +63,195 @@ class Listed(NamedTuple):
     pieces: tf.Tensor  # [batch, listed]: the common ones, then its own
     kernel: tf.Tensor  # [batch, width, own]
     bias: tf.Tensor  # [batch, 1, own], which bans the gaps
+    # With a lexicon:
+    places: Any = ()  # [batch, all candidates], in the list
+    unigrams: Any = ()  # [batch, listed]
 
 
 class OutputLayer(keras.layers.Layer):
-    """Tied to the embedding. `vocabulary_mask` is bool [languages, pieces]: what each language's softmax covers."""
+    """`vocabulary_mask` is bool [languages, pieces]: what each language's softmax covers.
 
-    def __init__(self, embedding: Embedding, vocabulary_mask: np.ndarray, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self._table, self._mask = embedding.table, vocabulary_mask
+    With a lexicon, it covers the language's common pieces and the source's candidates, except in training.
+    """
+
+    def __init__(
+        self, embedding: Embedding, vocabulary_mask: np.ndarray, lexicon: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(autocast=False, **kwargs)
+        self._embed, self._mask = embedding.output_rows, vocabulary_mask
+        self.lexicon = Lexicon(*vocabulary_mask.shape, name="lexicon") if lexicon else None
+        self.lexicon_bias = LexiconBias(embedding.width, name="lexicon_bias") if lexicon else None
         self.built = True
 
-    def call(
-        self,
-        decoded: Decoded,
-        outputs: Outputs,
-        listed: Any = (),
-        cache: Any = (),
-        chosen: tf.Tensor | None = None,
-    ) -> tuple[tf.Tensor, Any]:
-        """The logits, and the next cache: [rows, outputs], or for a step float32 [batch, hypotheses, outputs].
+    def sublayers(self) -> list[keras.layers.Layer]:
+        return [self.lexicon, self.lexicon_bias] if self.lexicon else []
 
-        `listed` and `cache` are what `start` gave. Training asks only for the `chosen` rows, and may get more.
-        """
+    def call(self, decoded: Decoded, outputs: Outputs, listed: Any = ()) -> tf.Tensor:
+        """A step's logits: float32 [batch, hypotheses, outputs]. The other arguments are what `start` gave."""
         states, layout = decoded.states, decoded.layout
-        if chosen is None:
-            logits = linear(states, outputs.kernel)
-        else:  # cutting the filling off would take a pass over the logits, and another for its gradient
-            logits = tf.matmul(in_whole_blocks(_only(states, chosen)), outputs.kernel)
-        if outputs.bias is not None:
-            logits = tf.nn.bias_add(logits, outputs.bias)
-        if not isinstance(layout, Step):
-            return logits, cache
-        logits = tf.reshape(logits, [-1, layout.hypotheses, tf.size(outputs.pieces)])
+        logits = tf.reshape(linear(states, outputs.kernel), [-1, layout.hypotheses, tf.size(outputs.pieces)])
         if listed:
-            states = tf.reshape(states, [-1, layout.hypotheses, states.shape[1]])
-            logits = tf.concat([logits, products(states, listed.kernel) + listed.bias], axis=2)
-        return tf.cast(logits, tf.float32), cache
+            logits = tf.concat([logits, products(layout.pad(states), listed.kernel) + listed.bias], axis=2)
+        logits = tf.cast(logits, tf.float32)
+        if not self.lexicon:
+            return logits
+        return logits + log_prior(self.mixture(decoded), decoded.translations, listed.places, listed.unigrams)
 
     def start(
         self, source: tf.Tensor, language: tf.Tensor, shortlist: Shortlist | None
-    ) -> tuple[Outputs, Any, Any]:
-        """For a search: the outputs, a `Listed` or (), and the first step's cache, a nest of [batch, 1, ...]."""
+    ) -> tuple[Outputs, Any]:
+        """For a search with no lexicon: the outputs, and a `Listed` or ()."""
         if shortlist is None:
-            return self._target_vocabulary(language), (), ()
+            return self._shared_outputs(language), ()
         common, likely = (tf.gather(each, language) for each in shortlist)
-        batch, length = keras.ops.shape(source)
-        own = tf.reshape(tf.gather(likely, source), [batch, length * likely.shape[1]])
-        own = self._outputs(_distinct(own, likely.shape[0]))
-        pieces = tf.concat([tf.tile(tf.expand_dims(common, 0), [batch, 1]), own.pieces], axis=1)
-        bias = tf.expand_dims(score_bias(own.pieces > PAD, self.compute_dtype), 1)
-        return self._outputs(common), Listed(tf.cast(pieces, tf.int64), own.kernel, bias), ()
+        outputs = self._outputs(common)
+        return outputs, self._listed(outputs, _by_sentence(tf.gather(likely, source)))[0]
 
-    def log_probabilities(
-        self, decoded: Decoded, rows: tf.Tensor, target: tf.Tensor, language: tf.Tensor
-    ) -> tf.Tensor:
-        """Of each piece of `target`, which the row at its place in `rows` predicts: [batch, length], 0 at padding."""
-        logits, _ = self(decoded=decoded, outputs=self._target_vocabulary(language))
-        covers = tf.gather(self._mask, language)
-        covered = tf.gather(covers, target)
-        places = tf.gather(tf.cumsum(tf.cast(covers, tf.int32)) - 1, tf.where(covered, target, END))
-        scores = tf.gather_nd(
-            tf.nn.log_softmax(tf.cast(logits, tf.float32)), tf.stack([rows, places], axis=2)
-        )
-        # A piece that the language never writes joins the softmax for its own score alone.
-        cells, table = tf.where(~covered), self._table()
-        states = tf.cast(tf.gather(decoded.states, tf.gather_nd(rows, cells)), tf.float32)
-        over_end = tf.reduce_sum(
-            states * (tf.gather(table, tf.gather_nd(target, cells)) - table[END]), axis=1
-        )
-        joined = -tf.nn.softplus(-tf.gather_nd(scores, cells) - over_end)
-        return tf.where(tf.equal(target, PAD), 0.0, tf.tensor_scatter_nd_update(scores, cells, joined))
+    def start_from_lexicon(
+        self, translations: Translations, language: tf.Tensor, wanted: tf.Tensor
+    ) -> tuple[Outputs, Listed, tf.Tensor]:
+        """As `start`. The lists hold the `wanted` pieces [batch, count] too, and it gives their places."""
+        assert self.lexicon
+        outputs, candidates = self._shared_outputs(language), _by_sentence(translations.pieces)
+        pieces = tf.concat([candidates, tf.cast(wanted, candidates.dtype)], axis=1)
+        common_places = self.lexicon.place(pieces, language)
+        is_rare = common_places < 0
+        listed, own_places = self._listed(outputs, pieces * tf.cast(is_rare, pieces.dtype))
+        places = tf.where(is_rare, tf.cast(own_places + tf.size(outputs.pieces), tf.int64), common_places)
+        unigrams, count = tf.exp(self.lexicon.log_unigram(listed.pieces, language)), tf.shape(candidates)[1]
+        return outputs, listed._replace(places=places[:, :count], unigrams=unigrams), places[:, count:]
+
+    def mixture(self, decoded: Decoded) -> Mixture:
+        """The pointer is the last block's first head."""
+        assert self.lexicon_bias
+        states, head = decoded.layout.pad(decoded.states), decoded.attention[-1][:, 0]
+        return self.lexicon_bias(tf.cast(states, tf.float32), tf.cast(head, tf.float32), decoded.translations)
+
+    def log_probabilities(self, decoded: Decoded, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """[batch, length], 0 at padding. A piece that the softmax lacks joins it for its own score alone."""
+        layout, outputs = decoded.layout, self._shared_outputs(language)
+        assert isinstance(layout, SharedPrefixes)
+        logits = tf.cast(linear(decoded.states, outputs.kernel), tf.float32)
+        places = self._places(target, language)
+        is_covered, cells = places >= 0, tf.stack([layout.owners, tf.maximum(places, 0)], axis=2)
+        apart = tf.reduce_sum(tf.cast(layout.pad(decoded.states), tf.float32) * self._embed(target), axis=2)
+        own = tf.where(is_covered, tf.gather_nd(logits, cells), apart)
+        others = layout.pad(tf.reduce_logsumexp(logits + self._log_unigram(outputs.pieces, language), axis=1))
+        others = tf.where(is_covered, others, log_add(others, own + self._log_unigram(target, language)))
+        return tf.where(tf.equal(target, PAD), 0.0, self._normalised(decoded, target, language, own, others))
 
     def cross_entropy(
-        self, decoded: Decoded, labels: tf.Tensor, languages: tf.Tensor, sampled: tf.Tensor, smoothing: float
+        self, decoded: Decoded, target: tf.Tensor, language: tf.Tensor, sample: Sample, smoothing: float
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Of each row, plain and with label smoothing. The softmax is over a sample (Jean et al. 2015).
+        """Of each row, plain and with label smoothing. `language` is one a sentence.
 
-        `sampled` [languages, pieces] says for how many pieces each stands, and has every label.
+        The softmax's sum is exact for the label, and estimated from a sample for the rest (Jean et al. 2015).
         """
-        table, rows, losses, means = self._table(), [], [], []
-        for language, shares in enumerate(tf.unstack(sampled, len(self._mask))):
-            chosen, pieces = tf.equal(languages, language), tf.where(shares > 0)[:, 0]
-            places = tf.searchsorted(pieces, tf.cast(_only(labels, chosen), tf.int64))
-            filling = tf.zeros([-tf.size(pieces) % PIECE_BLOCK])
-            shares = tf.concat([tf.gather(shares, pieces), filling], 0)
-            pieces = tf.concat([pieces, tf.cast(filling, tf.int64)], 0)
-            embedded = tf.gather(table, pieces)
-            outputs = Outputs(
-                pieces, tf.transpose(tf.cast(embedded, self.compute_dtype)), tf.math.log(shares)
-            )
-            rows.append(_only(tf.range(tf.size(labels)), chosen))
-            losses.append(softmax_loss(self(decoded=decoded, outputs=outputs, chosen=chosen)[0], places))
-            means.append(tf.matmul(shares[None] / tf.maximum(tf.reduce_sum(shares), 1), embedded))
-        nll = tf.dynamic_stitch(rows, losses)
+        layout = decoded.layout
+        assert isinstance(layout, Packing)
+        labels, languages = tf.cast(layout.pack(target), tf.int64), tf.gather(language, layout.rows)
+        count, embedded = len(self._mask), self._embed(sample.pieces)
+        biases = tf.math.log(sample.shares) + self._log_unigram(sample.pieces, tf.range(count))
+        rows, states, own_labels = (
+            tf.dynamic_partition(each, languages, count)
+            for each in (tf.range(tf.size(labels)), decoded.states, labels)
+        )
+        samples = (tf.unstack(each, count) for each in (sample.pieces, embedded, biases))
+        others = tf.dynamic_stitch(rows, list(map(log_sum_without_label, states, own_labels, *samples)))
+        states = tf.cast(decoded.states, tf.float32)
+        own = tf.reduce_sum(states * self._embed(labels), axis=1)
+        padded = layout.pad(own)
+        others = log_add(layout.pad(others), padded + self._log_unigram(target, language))
+        nll = -layout.pack(self._normalised(decoded, target, language, padded, others))
         if not smoothing:
             return nll, nll
         # The mean logit is the state times the mean row, which saves a pass over all the logits.
-        mean = tf.matmul(tf.one_hot(languages, len(means)), tf.concat(means, 0))
-        margin = tf.cast(decoded.states, tf.float32) * (tf.gather(table, labels) - mean)
-        return nll, nll + smoothing * tf.reduce_sum(margin, axis=1)
+        shares = sample.shares / tf.reduce_sum(sample.shares, axis=1, keepdims=True)
+        means = tf.reduce_sum(tf.expand_dims(shares, 2) * embedded, axis=1)
+        mean = tf.reduce_sum(states * tf.matmul(tf.one_hot(languages, count), means), axis=1)
+        return nll, nll + smoothing * (own - mean)
 
-    def _target_vocabulary(self, language: tf.Tensor) -> Outputs:
+    def _normalised(
+        self, decoded: Decoded, target: tf.Tensor, language: tf.Tensor, own: tf.Tensor, others: tf.Tensor
+    ) -> tf.Tensor:
+        """From the target's `own` logits, and log Σ unigram × exp(logit). All are [batch, length]."""
+        if not self.lexicon:
+            return own - others
+        mixture, translations = self.mixture(decoded), decoded.translations
+        states = tf.cast(decoded.layout.pad(decoded.states), tf.float32)
+        total = log_normaliser(mixture, translations, states, self._embed(translations.pieces), others)
+        return log_prior_of(mixture, translations, target, self._log_unigram(target, language)) + own - total
+
+    def _log_unigram(self, pieces: tf.Tensor, language: tf.Tensor) -> tf.Tensor | float:
+        return self.lexicon.log_unigram(pieces, tf.convert_to_tensor(language)) if self.lexicon else 0.0
+
+    def _shared_outputs(self, language: tf.Tensor) -> Outputs:
+        if lexicon := self.lexicon:
+
+            def common(language: tf.Tensor) -> Outputs:
+                return self._outputs(tf.gather(lexicon.common.value, language))
+
+            return by_language(common, language, len(self._mask))
         # Not `tf.where`, which ONNX Runtime does not work out ahead even for a constant.
         covered_first = np.argsort(~self._mask, axis=1, kind="stable")
         count = tf.gather(self._mask.sum(axis=1), language)
         return self._outputs(tf.gather(covered_first, language)[:count])
 
+    def _places(self, pieces: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """Among the shared outputs, or -1."""
+        if self.lexicon:
+            return tf.cast(self.lexicon.place(pieces, language), tf.int32)
+        places = np.where(self._mask, np.cumsum(self._mask, axis=1) - 1, -1).astype(np.int32)
+        return tf.gather(tf.gather(places, language), pieces)
+
     def _outputs(self, pieces: tf.Tensor) -> Outputs:
-        rows = tf.cast(tf.gather(self._table(), pieces), self.compute_dtype)
-        return Outputs(pieces, tf.linalg.matrix_transpose(rows))
+        return Outputs(pieces, tf.linalg.matrix_transpose(tf.cast(self._embed(pieces), self.compute_dtype)))
+
+    def _listed(self, common: Outputs, rare: tf.Tensor) -> tuple[Listed, tf.Tensor]:
+        """Also the place of each of `rare` [batch, count] among its sentence's own pieces."""
+        distinct, places = _distinct(tf.cast(rare, tf.int32), self._mask.shape[1])
+        shared = tf.tile(tf.expand_dims(tf.cast(common.pieces, tf.int32), 0), [tf.shape(rare)[0], 1])
+        bias = tf.expand_dims(score_bias(distinct > PAD, self.compute_dtype), 1)
+        pieces = tf.cast(tf.concat([shared, distinct], axis=1), tf.int64)
+        return Listed(pieces, self._outputs(distinct).kernel, bias), places
 
 
-def softmax_loss(logits: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-    """float32: -log softmax at each label, in few passes over the logits. Rows past the labels are filling."""
-    cells = tf.stack([tf.range(tf.size(labels)), labels], axis=1)
+def log_sum_without_label(
+    states: tf.Tensor, labels: tf.Tensor, pieces: tf.Tensor, embedded: tf.Tensor, bias: tf.Tensor
+) -> tf.Tensor:
+    """float32: for each row, log Σ exp(logit + bias) over the ascending `pieces` that are not its label."""
+    places = tf.minimum(tf.searchsorted(pieces, labels), tf.size(pieces) - 1)
+    cells = tf.stack([tf.range(tf.size(labels)), places], axis=1)
+    bans = score_bias(tf.not_equal(tf.gather(pieces, places), labels), tf.float32)
 
     @tf.custom_gradient
-    def loss(logits: tf.Tensor) -> tuple[tf.Tensor, Callable]:
-        # float16 has too small a range for probabilities, and a GPU has no kernel to scatter bfloat16.
-        widen = logits.dtype == tf.float16 or tf.config.get_visible_devices("GPU")
-        probabilities = tf.nn.softmax(tf.cast(logits, tf.float32) if widen else logits)
-        right = tf.gather_nd(probabilities, cells)
+    def log_sum(logits: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        """In few passes over the logits. Rows past the labels are filling, and cutting it off would take one more."""
+        scores = tf.tensor_scatter_nd_add(tf.nn.bias_add(tf.cast(logits, tf.float32), bias), cells, bans)
+        largest = tf.reduce_max(scores, axis=1)
+        probabilities = tf.nn.softmax(scores)
 
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
-            errors = tf.cast(tf.tensor_scatter_nd_update(probabilities, cells, right - 1), logits.dtype)
-            return errors * in_whole_blocks(tf.cast(tf.expand_dims(upstream, 1), logits.dtype))
+            return tf.cast(probabilities * tf.expand_dims(upstream, 1), logits.dtype)
 
-        return -tf.math.log(tf.cast(right, tf.float32) + 1e-37), gradient  # finite even after an underflow
+        return largest - tf.math.log(tf.reduce_max(probabilities, axis=1)), gradient
 
-    return loss(logits)
-
-
-def _only(x: tf.Tensor, chosen: tf.Tensor) -> tf.Tensor:
-    """`tf.boolean_mask`, with a quicker gradient."""
-    return tf.dynamic_partition(x, tf.cast(chosen, tf.int32), 2)[1]
+    logits = tf.matmul(in_whole_blocks(states), tf.cast(embedded, states.dtype), transpose_b=True)
+    return log_sum(logits)[: tf.size(labels)]
 
 
-def _distinct(ids: tf.Tensor, pieces: int) -> tf.Tensor:
-    """Each row's distinct ids, then PAD. Sorting would take several times as long."""
+def _by_sentence(by_piece: tf.Tensor) -> tf.Tensor:
+    batch, length, count = keras.ops.shape(by_piece)
+    return tf.reshape(by_piece, [batch, length * count])
+
+
+def _distinct(ids: tf.Tensor, pieces: int) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each row's distinct ids, then PAD, and each id's place among them. Sorting would take several times as long."""
     batch, count = keras.ops.shape(ids)
     places = tf.tile(tf.expand_dims(tf.range(count), 0), [batch, 1])
-    last_places = put_along(tf.zeros([batch, pieces], tf.int32), ids, places)
-    kept = tf.cast(tf.equal(take_along(last_places, ids), places) & tf.not_equal(ids, PAD), tf.int32)
+    last_places = take_along(put_along(tf.zeros([batch, pieces], tf.int32), ids, places), ids)
+    kept = tf.cast(tf.equal(last_places, places) & tf.not_equal(ids, PAD), tf.int32)
     ranks = tf.cumsum(kept, axis=1)
     size = (tf.reduce_max(ranks) // LIST_BLOCK + 1) * LIST_BLOCK
-    return put_along(tf.zeros([batch, size + 1], tf.int32), ranks * kept, ids)[:, 1:]
+    distinct = put_along(tf.zeros([batch, size + 1], tf.int32), ranks * kept, ids)[:, 1:]
+    return distinct, take_along(ranks, last_places) - 1

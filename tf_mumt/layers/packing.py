@@ -62,6 +62,13 @@ class Step:
     def is_single(self) -> bool:
         return isinstance(self.hypotheses, int) and self.hypotheses == 1
 
+    def pack(self, padded: tf.Tensor) -> tf.Tensor:
+        return tf.reshape(padded, [-1, *padded.shape[2:]])
+
+    def pad(self, packed: tf.Tensor) -> tf.Tensor:
+        """[batch, hypotheses, ...]"""
+        return tf.reshape(packed, [-1, self.hypotheses, *packed.shape[1:]])
+
 
 Layout = Packing | Step
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.layers.output import Sample
 from tf_mumt.text.pieces import PAD
 
 
@@ -37,13 +38,12 @@ class StepInput(NamedTuple):
     batch: Batch
     weights: Any  # float32 [objectives]
     seed: Any  # int64 [2]: the run's seed and the step
-    # float32 [languages, pieces]: for how many of a language's pieces each stands in this step's softmax, which
-    # is 1 / its chance of being sampled, or 0 if it was not.
-    sampled: Any
+    sampled: Sample  # for this step's softmax
 
 
+_SAMPLE_SPEC = Sample(tf.TensorSpec([None, None], tf.int64), tf.TensorSpec([None, None]))
 STEP_SPEC = StepInput(
-    BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([2], tf.int64), tf.TensorSpec([None, None])
+    BATCH_SPEC, tf.TensorSpec([len(OBJECTIVES)]), tf.TensorSpec([2], tf.int64), _SAMPLE_SPEC
 )
 
 

@@ -16,11 +16,12 @@ from tf_mumt.decoding.stepper import take_rows
 from tf_mumt.errors import refuse_later_format
 from tf_mumt.layers.dropout import Dropout, no_dropout, seeded_dropout
 from tf_mumt.layers.linear import quick_gradients
+from tf_mumt.layers.output import Sample
 from tf_mumt.layers.packing import Packing
 from tf_mumt.model.batch import STEP_SPEC, Batch, StepInput, trimmed
 from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask, decoder_input
 from tf_mumt.model.objectives import DIRECT
-from tf_mumt.model.optimizer import sum_over_replicas
+from tf_mumt.model.optimizer import TABLE, Gradient, sum_over_replicas
 from tf_mumt.model.precision import decoding_precision
 from tf_mumt.text.pieces import PAD
 
@@ -33,32 +34,30 @@ def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
     return tf.minimum(lengths * 3 // 2 + 5, max_length)
 
 
-def _accumulated(of_part: Callable[[Any], list[tf.Tensor]], parts: int, shapes: list[Any]) -> list[tf.Tensor]:
+def _accumulated(of_part: Callable[[Any], list[Gradient]], parts: int) -> list[Gradient]:
     """Gradient accumulation: the sums over all parts, with one part in memory at a time."""
+    first = of_part(0)
     if parts == 1:
-        return of_part(0)
+        return first
 
-    def add(part: tf.Tensor, sums: list[tf.Tensor]) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        return part + 1, [tf.ensure_shape(a + b, a.shape) for a, b in zip(sums, of_part(part), strict=True)]
+    def added(a: Gradient, b: Gradient) -> Gradient:
+        if not isinstance(a, tf.IndexedSlices):
+            return tf.ensure_shape(a + b, a.shape)
+        values, indices = (tf.concat(each, 0) for each in ([a.values, b.values], [a.indices, b.indices]))
+        return tf.IndexedSlices(values, indices, a.dense_shape)
 
-    start = (0, [tf.zeros(shape) for shape in shapes])
-    return tf.while_loop(lambda part, _: part < parts, add, start, parallel_iterations=1)[1]
+    def add(part: tf.Tensor, sums: list[Gradient]) -> tuple[tf.Tensor, list[Gradient]]:
+        return part + 1, list(map(added, sums, of_part(part)))
+
+    return tf.while_loop(lambda part, _: part < parts, add, (1, first), parallel_iterations=1)[1]
 
 
-def _dense(gradient: tf.Tensor | tf.IndexedSlices) -> tf.Tensor:
+def _dense_unless_table(gradient: Gradient, weight: keras.Variable) -> Gradient:
     """An embedding's gradient is its rows alone until here. TensorFlow's own conversion is far slower."""
-    if not isinstance(gradient, tf.IndexedSlices):
+    if not isinstance(gradient, tf.IndexedSlices) or weight.name == TABLE:
         return gradient
     indices = tf.cast(gradient.indices, tf.int64)[:, None]
     return tf.scatter_nd(indices, gradient.values, tf.cast(gradient.dense_shape, tf.int64))
-
-
-def _with_labels(sampled: tf.Tensor, batch: Batch) -> tf.Tensor:
-    """With the labels of all replicas' rows, so that the softmax does not depend on how a batch is shared out."""
-    cells = tf.stack([batch.language[:, None] + tf.zeros_like(batch.target), batch.target], axis=2)
-    is_real = tf.cast(tf.not_equal(batch.target, PAD), tf.float32)
-    (counts,) = sum_over_replicas([tf.scatter_nd(cells, is_real, tf.shape(sampled))])
-    return tf.where(counts > 0, 1.0, sampled)
 
 
 def _logs(loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -103,25 +102,24 @@ class EMModel(EncoderDecoder):
     def train_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         """One EM update, for `fit` and `mumt train` alike. Under a strategy, `data` has this replica's rows."""
         batch, weights, seed, sampled = data
-        sampled, parts = _with_labels(sampled, batch), self.run_config.train.accumulation
+        parts, variables = self.run_config.train.accumulation, self.trainable_weights
         replica = tf.cast(tf.distribute.get_replica_context().replica_id_in_sync_group, tf.int32)
 
-        def losses_and_gradients(part: tf.Tensor | int) -> list[tf.Tensor]:
+        def losses_and_gradients(part: tf.Tensor | int) -> list[Gradient]:
             completed = self.e_step(batch.shard(part, parts))
             own_seed = seed + tf.cast(replica * parts + part, tf.int64) * [0, 1 << 40]
             drop = seeded_dropout(self.settings.dropout or 0.0, own_seed)
             with tf.GradientTape() as tape, quick_gradients():
                 loss, losses = self.loss_terms(completed, weights, sampled, drop)
                 scaled = self.optimizer.scale_loss(loss)
-            return [loss, losses, *map(_dense, tape.gradient(scaled, self.trainable_weights))]
+            return [loss, losses, *map(_dense_unless_table, tape.gradient(scaled, variables), variables)]
 
-        shapes = [[], [len(OBJECTIVES)], *(weight.shape for weight in self.trainable_weights)]
-        loss, losses, *gradients = _accumulated(losses_and_gradients, parts, shapes)
-        self.optimizer.apply(gradients, self.trainable_weights)  # the M-step
+        loss, losses, *gradients = _accumulated(losses_and_gradients, parts)
+        self.optimizer.apply(gradients, variables)  # the M-step
         return _logs(loss, losses)
 
     def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
-        whole = _with_labels(tf.constant(self.vocabulary_mask, tf.float32), data.batch)
+        whole = Sample.whole(self.vocabulary_mask)
         return _logs(*self.loss_terms(self.e_step(data.batch), data.weights, whole, no_dropout))
 
     def e_step(self, batch: Batch) -> Batch:
@@ -149,17 +147,22 @@ class EMModel(EncoderDecoder):
         return batch._replace(source=tf.stop_gradient(trimmed(sources)))
 
     def loss_terms(
-        self, batch: Batch, weights: tf.Tensor, sampled: tf.Tensor, drop: Dropout
+        self, batch: Batch, weights: tf.Tensor, sampled: Sample, drop: Dropout
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """These rows' part of the sum over terms of weight × NLL / pieces, and of each term's NLL / pieces."""
-        encoded, packing = self.encode(batch.source, drop), Packing(tf.not_equal(batch.target, PAD))
-        offsets, languages, sample_weights, objectives = take_rows(
-            (batch.offset, batch.language, batch.sample_weight, batch.objective), packing.rows
+        encoded = self.encode(batch.source, batch.language, drop, counted=batch.target)
+        packing = Packing(tf.not_equal(batch.target, PAD))
+        offsets, sample_weights, objectives = take_rows(
+            (batch.offset, batch.sample_weight, batch.objective), packing.rows
         )
         previous, positions = packing.pack(decoder_input(batch.target)), packing.columns + offsets
         decoded, _ = self.decode(encoded, previous, positions, batch.language, packing, drop)
         nll, smoothed = self.output_layer.cross_entropy(
-            decoded, packing.pack(batch.target), languages, sampled, self.run_config.train.label_smoothing
+            decoded,
+            batch.target,
+            batch.language,
+            Sample(*sampled),
+            self.run_config.train.label_smoothing or 0.0,
         )
         loss = tf.reduce_sum(smoothed * sample_weights * tf.gather(weights, objectives))
         return loss, tf.math.unsorted_segment_sum(nll * sample_weights, objectives, len(OBJECTIVES))

@@ -10,12 +10,16 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.config.model import ModelConfig, Place
-from tf_mumt.decoding.stepper import INDEX, Nest, Stepper, take_rows
-from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection
+from tf_mumt.decoding.forcing import forced
+from tf_mumt.decoding.guiding import Guide, guided
+from tf_mumt.decoding.stepper import Nest, Stepper, take_rows
+from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection, alignment_state
+from tf_mumt.layers.alignment_state import AlignmentState
 from tf_mumt.layers.attention import KeyValueCache
-from tf_mumt.layers.blocks import BlockCache, DecoderBlock, EncoderBlock
+from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
 from tf_mumt.layers.embedding import Embedding
+from tf_mumt.layers.lexicon_bias import links
 from tf_mumt.layers.linear import reading_here
 from tf_mumt.layers.norm import RMSNorm
 from tf_mumt.layers.output import Decoded, OutputLayer
@@ -36,8 +40,11 @@ def decoder_input(target: tf.Tensor) -> tf.Tensor:
 
 
 class Encoded(NamedTuple):
-    source: tf.Tensor
     by_block: list[KeyValueCache]  # as each decoder block attends to it
+    translations: Any = ()  # with a lexicon
+    # For the alignment state:
+    states: Any = ()  # [batch, length, width]
+    is_real: Any = ()  # float32 [batch, length]
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
@@ -45,7 +52,7 @@ class EncoderDecoder(keras.Model):
     """Ids are int32 [batch, length]; each row ends in END, then PAD.
 
     `vocabulary_mask` is bool [languages, pieces]: the pieces that each language's softmax covers.
-    A `shortlist` may be assigned before anything is traced. A Keras config does not hold it.
+    With no lexicon, a `shortlist` may be assigned before anything is traced. A Keras config does not hold it.
     """
 
     def __init__(self, settings: ModelConfig, vocabulary_mask: np.ndarray, **kwargs: Any) -> None:
@@ -59,9 +66,11 @@ class EncoderDecoder(keras.Model):
         width, hidden = settings.width, settings.feed_forward or 4 * settings.width
 
         dtype, convolution = self.dtype_policy, bool(settings.convolution)
+        affixes, aligns = bool(settings.affix_embeddings), bool(settings.alignment_state)
         self.embedding = Embedding(
-            pieces, self.language_count, width, self.max_length, name="embedding", dtype=dtype
+            pieces, self.language_count, width, self.max_length, affixes, name="embedding", dtype=dtype
         )
+        self.alignment_state = AlignmentState(width, name="alignment_state") if aligns else None
         self.projection = None
         if settings.attention == "linformer" and settings.linformer.sharing == "layerwise":
             self.projection = SequenceProjection(
@@ -80,6 +89,7 @@ class EncoderDecoder(keras.Model):
                 width,
                 hidden,
                 convolution,
+                aligns,
                 name=f"decoder_{index}",
                 dtype=dtype,
             )
@@ -87,7 +97,9 @@ class EncoderDecoder(keras.Model):
         ]
         self.encoder_norm = RMSNorm(width, name="encoder_norm")
         self.decoder_norm = RMSNorm(width, name="decoder_norm")
-        self.output_layer = OutputLayer(self.embedding, vocabulary_mask, name="output_layer", dtype=dtype)
+        self.output_layer = OutputLayer(
+            self.embedding, vocabulary_mask, bool(settings.lexicon_bias), name="output_layer", dtype=dtype
+        )
         self.built = True
 
     def get_config(self) -> dict[str, Any]:
@@ -146,7 +158,7 @@ class EncoderDecoder(keras.Model):
         return dict(named.values())
 
     def sublayers(self) -> list[keras.layers.Layer]:
-        shared = [self.projection] if self.projection else []
+        shared = filter(None, [self.projection, self.alignment_state])
         norms = [self.encoder_norm, self.decoder_norm]
         return [self.embedding, *shared, *self.encoder, *self.decoder, *norms, self.output_layer]
 
@@ -161,11 +173,21 @@ class EncoderDecoder(keras.Model):
             x = block(x, packing=packing, drop=drop)
         return packing.pad(self.encoder_norm(x))
 
-    def encode(self, source: tf.Tensor, drop: Dropout = no_dropout) -> Encoded:
+    def encode(
+        self,
+        source: tf.Tensor,
+        language: tf.Tensor,
+        drop: Dropout = no_dropout,
+        counted: tf.Tensor | None = None,
+    ) -> Encoded:
+        """Only the lexicon is told the target `language`. It leaves out its links to a target that it has `counted`."""
         states, mask = self.encoder_states(source, drop), tf.not_equal(source, PAD)
-        return Encoded(
-            tf.cast(source, INDEX), [block.cross.keys_and_values(states, mask) for block in self.decoder]
-        )
+        encoded = Encoded([block.cross.keys_and_values(states, mask) for block in self.decoder])
+        if lexicon := self.output_layer.lexicon:
+            encoded = encoded._replace(translations=lexicon(source, language, counted))
+        if self.alignment_state:
+            encoded = encoded._replace(states=states, is_real=tf.cast(mask, tf.float32))
+        return encoded
 
     def decode(
         self,
@@ -175,60 +197,100 @@ class EncoderDecoder(keras.Model):
         language: tf.Tensor,
         layout: Layout,
         drop: Dropout = no_dropout,
-        caches: Sequence[BlockCache] = (),
-    ) -> tuple[Decoded, list[BlockCache]]:
+        cache: Nest = ((), ()),
+    ) -> tuple[Decoded, Nest]:
         """What predicts the piece after each of `previous` [rows]. `language` is one for all, or one a sentence."""
         of_row = (
             tf.gather(language, layout.rows)
             if isinstance(layout, Packing) and language.shape.rank
             else language
         )
-        x, attention, extended = drop(self.embedding(previous, positions, of_row)), [], []
-        for block, source, cache in zip_longest(self.decoder, encoded.by_block, caches):
-            x, weights, cache = block(x, source, language, layout=layout, drop=drop, cache=cache)
+        x, (caches, position), features = drop(self.embedding(previous, positions, of_row)), cache, None
+        if self.alignment_state:
+            position = self._position(encoded, layout.pad(previous), language, position)
+            summary, features = self.alignment_state(position, encoded.states, encoded.is_real, layout=layout)
+            x += summary
+        attention, extended = [], []
+        for block, source, own in zip_longest(self.decoder, encoded.by_block, caches):
+            x, weights, own = block(
+                x, source, language, layout=layout, drop=drop, cache=own, features=features
+            )
             attention.append(weights)
-            extended.append(cache)
-        return Decoded(self.decoder_norm(x), previous, encoded.source, attention, layout), extended
+            extended.append(own)
+        return Decoded(self.decoder_norm(x), encoded.translations, attention, layout), (extended, position)
+
+    def _position(self, encoded: Encoded, previous: tf.Tensor, language: tf.Tensor, last: Nest) -> Nest:
+        """After `previous` [batch, length]; or in a search, after one piece more than at the `last` position."""
+        assert self.output_layer.lexicon
+        is_written = tf.expand_dims(tf.cast(tf.not_equal(previous, END), tf.float32), 2)  # END opens a target
+        likelihoods = encoded.translations.likelihoods(previous) * is_written
+        unigrams = tf.expand_dims(tf.exp(self.output_layer.lexicon.log_unigram(previous, language)), 2)
+        if last:
+            return alignment_state.advance(last, likelihoods, unigrams)
+        return alignment_state.follow(likelihoods, unigrams)
 
     def score(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """`log_probabilities` and `cross_attention`. A row shares what work it can with the row above."""
         source, target, language = (tf.cast(each, tf.int32) for each in (source, target, language))
         previous = decoder_input(target)
         is_new = tf.reduce_any(differs_from_above(source), axis=1)
-        encoded = self.encode(tf.gather(source, tf.squeeze(tf.where(is_new), 1)))
+        encoded = self.encode(tf.gather(source, tf.squeeze(tf.where(is_new), 1)), language)
         encoded = take_rows(encoded, tf.cumsum(tf.cast(is_new, tf.int32)) - 1)
         layout = SharedPrefixes(tf.not_equal(target, PAD), differs_from_above(previous) | is_new[:, None])
         decoded, _ = self.decode(encoded, layout.pack(previous), layout.columns, language, layout)
-        attention = tf.cast(tf.reduce_mean(tf.concat(decoded.attention, axis=1), axis=1), tf.float32)
-        return self.output_layer.log_probabilities(decoded, layout.owners, target, language), attention
+        if self.output_layer.lexicon:
+            attention = links(self.output_layer.mixture(decoded), decoded.translations, target)
+        else:
+            attention = tf.cast(tf.reduce_mean(tf.concat(decoded.attention, axis=1), axis=1), tf.float32)
+        return self.output_layer.log_probabilities(decoded, target, language), attention
 
     def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """Of each target piece in one language: float32 [batch, length], 0 at padding."""
         return self.score(source, target, language)[0]
 
     def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
-        """[batch, target length, source length], the mean over blocks and heads."""
+        """[batch, target length, source length]: the pointer's links, or else the mean over blocks and heads."""
         return self.score(source, target, language)[1]
 
-    def stepper(self, source: tf.Tensor, language: tf.Tensor, shortlisted: bool = False) -> Stepper:
-        """Cached decoding into one language, for a search to drive. `shortlisted` applies if there is a shortlist."""
-        outputs, listed, state = self.output_layer.start(
-            source, language, self.shortlist if shortlisted else None
-        )
+    def stepper(
+        self, source: tf.Tensor, language: tf.Tensor, shortlisted: bool = False, guide: Guide | None = None
+    ) -> Stepper:
+        """Cached decoding into one language, for a search to drive.
+
+        `shortlisted` applies if there is a shortlist. A `guide` needs a lexicon.
+        """
+        language = tf.convert_to_tensor(language)
+        encoded = self.encode(source, language)
+        batch, length = keras.ops.shape(source)
+        wanted = source[:, :0]
+        if guide:
+            encoded = encoded._replace(translations=encoded.translations.copying(guide.terms > 0))
+            wanted = tf.concat([source, tf.reshape(guide.targets, [batch, -1])], axis=1)
+        if self.output_layer.lexicon:
+            outputs, listed, places = self.output_layer.start_from_lexicon(
+                encoded.translations, language, wanted
+            )
+        else:
+            outputs, listed = self.output_layer.start(
+                source, language, self.shortlist if shortlisted else None
+            )
         reading_once = reading_here()
 
         def step(
             tokens: tf.Tensor, position: tf.Tensor, context: Nest, cache: Nest
         ) -> tuple[tf.Tensor, Nest]:
-            (encoded, listed), (caches, state) = context, cache
+            encoded, listed = context
             layout = Step(position, tokens.shape[1] or tf.shape(tokens)[1])
             previous = tf.reshape(
                 take_along(listed.pieces, tokens) if listed else tf.gather(outputs.pieces, tokens), [-1]
             )
             with reading_once():
-                decoded, caches = self.decode(encoded, previous, position, language, layout, caches=caches)
-            logits, state = self.output_layer(decoded=decoded, outputs=outputs, listed=listed, cache=state)
-            return logits, (caches, state)
+                decoded, cache = self.decode(encoded, previous, position, language, layout, cache=cache)
+                return self.output_layer(decoded=decoded, outputs=outputs, listed=listed), cache
 
-        caches = [block.empty_cache(keras.ops.shape(source)[0]) for block in self.decoder]
-        return Stepper(step, (self.encode(source), listed), (caches, state), (listed or outputs).pieces)
+        caches = [block.empty_cache(batch) for block in self.decoder]
+        cache = caches, alignment_state.start(source) if self.alignment_state else ()
+        stepper = Stepper(step, (encoded, listed), cache, (listed or outputs).pieces)
+        if not guide:
+            return stepper
+        return forced(guided(stepper, guide, places[:, length:]), guide.terms, places[:, :length])

@@ -65,7 +65,7 @@ def load_keras_file(path: Path | str) -> TrainedModel:
     return TrainedModel(model, vocabulary, model.run_config, 0)
 
 
-def assign_weights(model: EncoderDecoder, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
+def assign_weights(model: EncoderDecoder, arrays: Mapping[str, np.ndarray | None], prefix: str = "") -> None:
     for name, weight in model.named_weights().items():
         stored = arrays.get(prefix + name)
         if stored is None or stored.shape != tuple(weight.shape):

@@ -1,16 +1,31 @@
 """The optimizer of `mumt train`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import keras
 import tensorflow as tf
 
+from tf_mumt.model.muon import muon_steps, wide_shape
+
 FIRST_LOSS_SCALE = 2.0**15
 LOSS_SCALE_GROWTH = 2.0 ** (1 / 1000)  # doubles over 1,000 good updates; a bad one halves it
+BETA_1, BETA_2, EPSILON = 0.9, 0.98, 1e-8  # Adam's
+TABLE = "rows"  # the names of weights
+MATRICES = ("query", "key", "value", "out", "expand", "contract", "summary")
+MATRIX_RATE, TABLE_RATE = 2.0, 10.0  # times the learning rate
+ROW_DECAY, ROW_EPSILON = 0.99, 1e-11
+
+Gradient = tf.Tensor | tf.IndexedSlices
 
 
-class ClippedAdam(keras.optimizers.Adam):
-    """Keras's Adam, on gradients that are summed over the replicas, then clipped, and skipped if not finite.
+@keras.saving.register_keras_serializable("tf_mumt")
+class Optimizer(keras.optimizers.Optimizer):
+    """Adam, on gradients that are summed over the replicas, then clipped, and skipped if not finite.
+
+    With `muon`, the blocks' matrices take Muon's steps. A table moves only in the rows that have a gradient, with
+    one second moment a row. Every other weight has a moving average.
 
     Keras's `apply` cannot do that: it clips each replica's share and then sums, and it cannot stand in a
     `cond` under a strategy. `LossScaleOptimizer` tests the first replica's share alone.
@@ -20,72 +35,135 @@ class ClippedAdam(keras.optimizers.Adam):
         self,
         learning_rate: float = 1e-3,
         global_clipnorm: float = 1.0,
-        ema_momentum: float = 0.995,
-        dynamic_loss_scale: bool = False,
+        averaging: float = 0.995,
+        muon: bool = False,
+        precision: str = "float32",
+        **kwargs: Any,
     ) -> None:
-        super().__init__(
-            learning_rate,
-            beta_2=0.98,
-            epsilon=1e-8,
-            global_clipnorm=global_clipnorm,
-            use_ema=True,
-            ema_momentum=ema_momentum,
-        )
-        self.dynamic_loss_scale = dynamic_loss_scale
-        start = keras.initializers.Constant(FIRST_LOSS_SCALE if dynamic_loss_scale else 1.0)
+        super().__init__(learning_rate, global_clipnorm=global_clipnorm, **kwargs)
+        self.averaging, self.muon, self.precision = averaging, muon, precision
+        start = keras.initializers.Constant(FIRST_LOSS_SCALE if precision == "float16" else 1.0)
         self.loss_scale = self.add_variable((), start, "float32", name="loss_scale")
 
-    def build(self, variables: Sequence[keras.Variable]) -> None:
-        if not self.built:
-            super().build(variables)
-            for average, weight in zip(self.slots("average"), variables, strict=True):
-                average.assign(weight)
+    def get_config(self) -> dict[str, Any]:
+        own = {"averaging": self.averaging, "muon": self.muon, "precision": self.precision}
+        return super().get_config() | own
 
-    def slots(self, name: str) -> list[keras.Variable]:
-        """Each weight's `momentum`, `velocity` or `average`."""
-        return [variable for variable in self.variables if variable.name.endswith(f"_{name}")]
+    def build(self, variables: Sequence[keras.Variable]) -> None:
+        if self.built:
+            return
+        super().build(variables)
+        # By a slot's name and its weight's place. The momentum of a stack of matrices goes by the first one's.
+        self.slots: dict[str, dict[int, keras.Variable]] = {
+            name: {} for name in ("mean", "square", "average", "momentum", "row_square")
+        }
+        stacks = defaultdict(list)
+        for place, weight in enumerate(variables):
+            if weight.name == TABLE:
+                self._add_slot("row_square", place, (weight.shape[0], 2))  # a decaying sum, and its count
+                continue
+            self._add_slot("average", place, weight.shape).assign(weight)
+            if self.muon and weight.name in MATRICES:
+                stacks[wide_shape(weight.shape)].append(place)
+            else:
+                self._add_slot("mean", place, weight.shape)
+                self._add_slot("square", place, weight.shape)
+        self._stacks = tuple(map(tuple, stacks.values()))
+        for shape, places in stacks.items():
+            count = sum(variables[place].shape[:-2].num_elements() for place in places)
+            self._add_slot("momentum", places[0], (count, *shape))
+
+    def _add_slot(self, name: str, place: int, shape: Any) -> keras.Variable:
+        self.slots[name][place] = self.add_variable(shape, dtype="float32", name=f"{name}_{place}")
+        return self.slots[name][place]
 
     def scale_loss(self, loss: tf.Tensor) -> tf.Tensor:
         return loss * self.loss_scale.value
 
-    def apply(self, grads: Sequence[tf.Tensor], trainable_variables: Sequence[keras.Variable]) -> None:
+    def apply(self, grads: Sequence[Gradient], trainable_variables: Sequence[keras.Variable]) -> None:
         """Every replica gets the same summed gradients, and updates its own copy of each variable."""
-        gradients = sum_over_replicas(list(grads))
+        gradients = list(map(_with_distinct_rows, sum_over_replicas(list(grads))))
         scale = tf.convert_to_tensor(self.loss_scale.value)
         norm = tf.linalg.global_norm(gradients) / scale
         finite = tf.math.is_finite(norm)
+        weights = [each.value for each in trainable_variables]
 
         def update() -> None:
             factor = tf.minimum(self.global_clipnorm / norm, 1.0) / scale
+            rate = tf.convert_to_tensor(self.learning_rate)
+            for place, squares in self.slots["row_square"].items():
+                _update_rows(weights[place], squares.value, gradients[place], factor, rate * TABLE_RATE)
+            self._update_by_muon(weights, gradients, factor, rate * MATRIX_RATE)
+            self._update_by_adam(weights, gradients, factor, rate)
             # Early averages forget sooner than Keras's, which would lag through most of a short run.
-            pull = tf.maximum(1 - self.ema_momentum, 9 / tf.cast(self.iterations + 10, tf.float32))
-            count = tf.cast(self.iterations + 1, tf.float32)
-            constants = {
-                "lr": tf.convert_to_tensor(self.learning_rate),
-                "beta1": tf.constant(self.beta_1),
-                "beta2": tf.constant(self.beta_2),
-                "beta1_power": self.beta_1**count,
-                "beta2_power": self.beta_2**count,
-                "epsilon": tf.constant(self.epsilon),
-            }
-            slots = map(self.slots, ("momentum", "velocity", "average"))
-            for gradient, *variables in zip(gradients, trainable_variables, *slots, strict=True):
-                weight, mean, square, average = (each.value for each in variables)
-                # Keras's `update_step` gives the same in a dozen passes over memory. These work in place.
-                tf.raw_ops.ResourceApplyAdam(
-                    var=weight.handle, m=mean.handle, v=square.handle, grad=gradient * factor, **constants
-                )
-                tf.raw_ops.ResourceApplyGradientDescent(
-                    var=average.handle, alpha=pull, delta=average - weight
-                )
+            pull = tf.maximum(1 - self.averaging, 9 / tf.cast(self.iterations + 10, tf.float32))
+            for place, average in self.slots["average"].items():
+                _descend(average.value, pull, average.value - weights[place])
 
         tf.cond(finite, update, lambda: None)
         self.assign_add(self.iterations, finite)
-        if self.dynamic_loss_scale:
+        if self.precision == "float16":
             self.assign(self.loss_scale, tf.maximum(scale * tf.where(finite, LOSS_SCALE_GROWTH, 0.5), 1.0))
 
+    def _update_by_muon(
+        self, weights: list[tf.Variable], gradients: list[Gradient], factor: tf.Tensor, rate: tf.Tensor
+    ) -> None:
+        dtype = "bfloat16" if self.precision == "bfloat16" else "float32"
+        for places in self._stacks:
+            own = [gradients[place] * factor for place in places]
+            steps = muon_steps(own, self.slots["momentum"][places[0]].value, dtype)
+            for place, step in zip(places, steps, strict=True):
+                _descend(weights[place], rate, step)
 
-def sum_over_replicas(tensors: list[tf.Tensor]) -> list[tf.Tensor]:
+    def _update_by_adam(
+        self, weights: list[tf.Variable], gradients: list[Gradient], factor: tf.Tensor, rate: tf.Tensor
+    ) -> None:
+        count = tf.cast(self.iterations + 1, tf.float32)
+        constants = {
+            "lr": rate,
+            "beta1": tf.constant(BETA_1),
+            "beta2": tf.constant(BETA_2),
+            "beta1_power": BETA_1**count,
+            "beta2_power": BETA_2**count,
+            "epsilon": tf.constant(EPSILON),
+        }
+        for place, mean in self.slots["mean"].items():
+            # Keras's `update_step` gives the same in a dozen passes over memory. This works in place.
+            tf.raw_ops.ResourceApplyAdam(
+                var=weights[place].handle,
+                m=mean.value.handle,
+                v=self.slots["square"][place].value.handle,
+                grad=gradients[place] * factor,
+                **constants,
+            )
+
+
+def _descend(variable: tf.Variable, rate: tf.Tensor, step: tf.Tensor) -> None:
+    tf.raw_ops.ResourceApplyGradientDescent(var=variable.handle, alpha=rate, delta=step)
+
+
+def _with_distinct_rows(gradient: Gradient) -> Gradient:
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    rows, places = tf.unique(gradient.indices)
+    shape = [tf.size(rows), gradient.values.shape[1]]
+    return tf.IndexedSlices(tf.scatter_nd(places[:, None], gradient.values, shape), rows)
+
+
+def _update_rows(
+    table: tf.Variable, squares: tf.Variable, gradient: tf.IndexedSlices, factor: tf.Tensor, rate: tf.Tensor
+) -> None:
+    rows, values = gradient.indices, gradient.values
+    square = tf.reduce_mean(values * values, axis=1) * factor**2
+    # A row's average forgets only when the row is used.
+    sums = ROW_DECAY * tf.gather(squares, rows) + tf.stack([square, tf.ones_like(square)], axis=1)
+    tf.raw_ops.ResourceScatterUpdate(resource=squares.handle, indices=rows, updates=sums)
+    sizes = rate * factor * tf.math.rsqrt(sums[:, :1] / sums[:, 1:] + ROW_EPSILON)
+    tf.raw_ops.ResourceScatterSub(resource=table.handle, indices=rows, updates=values * sizes)
+
+
+def sum_over_replicas(tensors: list[Any]) -> list[Any]:
+    """Of a table's gradient, they exchange only the rows that they used."""
     replicas = tf.distribute.get_replica_context()
     if replicas.num_replicas_in_sync == 1:
         return tensors

@@ -1,4 +1,4 @@
-"""The vocabulary shortlist: the few pieces that a sentence's softmax needs to cover. It needs NumPy alone."""
+"""The vocabulary shortlist of a run of format 2: the few pieces that a sentence's softmax needs to cover."""
 
 import io
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
-from tf_mumt.files.atomic import atomic_file
 
 SHORTLIST_FORMAT = 1
 
@@ -19,10 +18,6 @@ class Shortlist(NamedTuple):
     # int32 [target languages, source pieces, count]: the piece itself, then its translations, likeliest first.
     # None is common, and all are in the language's target vocabulary; PAD fills the gaps.
     likely: np.ndarray
-
-    def save(self, path: Path) -> None:
-        with atomic_file(path) as file:
-            np.savez(file, allow_pickle=False, format=SHORTLIST_FORMAT, **self._asdict())
 
     @classmethod
     def load(cls, path: Path, vocabulary_mask: np.ndarray) -> "Shortlist | None":

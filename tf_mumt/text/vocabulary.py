@@ -4,7 +4,7 @@ import io
 import itertools
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -22,8 +22,10 @@ _STARTS_WORD = regex.compile(
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
-SAMPLE_CHARACTERS_A_PIECE = 1000
-MOST_REPEATS = 3  # more would give a tiny corpus's every word a piece
+MOST_PIECES = 100_000  # of a vocabulary of whole words
+PIECES_A_WORD = 2  # for each word that is common enough: room for its parts, and for those of rarer words
+LEAST_SIGHTINGS = 3  # of a piece; a rarer one could be a name from a confidential text
+LONGEST_WORD = 10_000  # characters; BPE's trainer cannot count past 65,535
 # SentencePiece leaves its model's fields from 200 on to others. Each of ours holds an attachment, its length
 # in units of four bytes, and its name.
 _OWN_FIELD, _KEYS_FORMAT = b"\xc2\x0c", b"known words 1"
@@ -96,13 +98,20 @@ class Vocabulary:
         return np.array([_STARTS_WORD.match(piece) is not None for piece in self.pieces()])
 
 
-def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Vocabulary:
-    """BPE over as much text of each language as of any other. It has fewer pieces if the text runs out."""
-    characters = [sum(map(len, lines)) for lines in samples]
-    merges = size or int(np.clip(2 * sum(characters) ** 0.5, 500, 32_000))
-    quota = min(max(characters), merges * SAMPLE_CHARACTERS_A_PIECE // len(samples))
-    text = [line for lines in samples for line in _fill(lines, quota)]
-    least = RESERVED + len(NUMBER_MARKS) + BYTES + _alphabet_size(text)
+def learn_vocabulary(
+    texts: Iterable[Iterable[str]], size: int | None, whole_words: bool = False
+) -> Vocabulary:
+    """BPE over the lines of each language, weighed alike. It has fewer pieces if the text runs out.
+
+    With no `size`, it is small, unless it is to have the `whole_words` that are common enough.
+    """
+    counts = _balanced(
+        [Counter(word for line in lines for word in line.split(" ") if word) for lines in texts]
+    )
+    characters = sum(len(word) * count for word, count in counts.items())
+    common = sum(count >= LEAST_SIGHTINGS for count in counts.values())
+    merges = min(PIECES_A_WORD * common, MOST_PIECES) if whole_words else min(2 * characters**0.5, 32_000)
+    least = RESERVED + len(NUMBER_MARKS) + BYTES + _alphabet_size(counts)
     if size is not None and size < least:
         raise ConfigError(
             f"vocabulary.size is {size:,}, but the characters of these languages alone need {least:,} pieces.",
@@ -110,10 +119,11 @@ def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Voca
         )
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(text),
+        sentence_iterator=(f"{word[:LONGEST_WORD]}\t{count}" for word, count in counts.items()),
+        input_format="tsv",
         model_writer=model,
         model_type="bpe",
-        vocab_size=size or least + merges,
+        vocab_size=size or least + max(int(merges), 500),
         hard_vocab_limit=False,
         character_coverage=COVERAGE,
         byte_fallback=True,
@@ -127,7 +137,7 @@ def learn_vocabulary(samples: Sequence[Sequence[str]], size: int | None) -> Voca
         user_defined_symbols=[*PLACEHOLDERS, *NUMBER_MARKS.values()],
         num_threads=1,
     )
-    return Vocabulary(model.getvalue())
+    return _without_rare_pieces(Vocabulary(model.getvalue()), counts)
 
 
 def _spelling(piece: str) -> bytes:
@@ -136,16 +146,33 @@ def _spelling(piece: str) -> bytes:
     return b" " if spelling < b" " or spelling == b"\x7f" else spelling  # a model may not end a line
 
 
-def _fill(lines: Sequence[str], quota: int) -> Iterator[str]:
-    order = np.random.default_rng(0).permutation(len(lines))
-    for index in itertools.chain.from_iterable([order] * MOST_REPEATS):
-        if quota <= 0:
-            return
-        quota -= len(lines[index])
-        # BPE's trainer cannot count past 65,535 characters in a word.
-        yield lines[index][:10_000]
+def _balanced(languages: Sequence[Counter[str]]) -> Counter[str]:
+    """A small language's words count for more. Its rare ones do not, or they would pass for common."""
+    sizes, counts = [words.total() for words in languages], Counter[str]()
+    for words, size in zip(languages, sizes, strict=True):
+        factor = max(sizes) / max(size, 1)
+        counts.update({word: round(n * factor) if n >= LEAST_SIGHTINGS else n for word, n in words.items()})
+    return counts
 
 
-def _alphabet_size(text: Sequence[str]) -> int:
-    counts = np.sort(list(Counter(" ".join(text)).values()))[::-1]
+def _without_rare_pieces(vocabulary: Vocabulary, counts: Counter[str]) -> Vocabulary:
+    """BPE merges the commonest first, so none before the last piece that is used often enough was any rarer."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
+
+    rows = vocabulary.encode(list(counts))
+    ids = np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+    uses = np.bincount(ids, np.repeat(list(counts.values()), list(map(len, rows))), vocabulary.size)
+    model = ModelProto.FromString(vocabulary.proto)
+    merged = [at for at, each in enumerate(model.pieces) if each.type == each.NORMAL and len(each.piece) > 1]
+    if merged:
+        first_rare = max((at + 1 for at in merged if uses[at] >= LEAST_SIGHTINGS), default=merged[0])
+        del model.pieces[first_rare : merged[-1] + 1]
+    return Vocabulary(model.SerializeToString())
+
+
+def _alphabet_size(words: Counter[str]) -> int:
+    letters = Counter[str]()
+    for count, equal in itertools.groupby(words.most_common(), key=lambda each: each[1]):
+        letters.update({letter: n * count for letter, n in Counter(" ".join(dict(equal))).items()})
+    counts = np.sort(list(letters.values()))[::-1]
     return int(np.searchsorted(np.cumsum(counts), COVERAGE * counts.sum())) + 8

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from tf_mumt.config.train import DEFAULT_MINUTES, Stage, TrainConfig
 
-FINAL_RATE = 0.1  # of the peak
+FINAL_RATES = {"adam": 0.1, "muon": 0.02}  # of the peak
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Schedule:
         warm = min((step + 1) / max(self._train.warmup_steps, 1), 1.0)
         falling = max(progress - self._starts[-1], 0) / (1 - self._starts[-1])
         peak = (self._train.learning_rate or 0.0) * self.stage(progress).rate
-        return peak * warm * (1 - (1 - FINAL_RATE) * falling)
+        return peak * warm * (1 - (1 - FINAL_RATES[self._train.optimizer or "adam"]) * falling)
 
     def continued(self, old: Budget, step: int, seconds: float, progress: float) -> Budget:
         """The budget from here on. If it was changed, the run still never goes back to an earlier stage."""

@@ -9,12 +9,11 @@ import numpy as np
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError
 from tf_mumt.model.em import EMModel
+from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, Checkpoint
 from tf_mumt.training.schedule import Budget
 
 WEIGHT = "weight/"
-# The optimizer's slots, and what starts their names in a checkpoint.
-SLOTS = {"momentum": "mean/", "velocity": "square/", "average": AVERAGE}
 
 
 @dataclass
@@ -44,16 +43,17 @@ class State:
 def optimizer_variables(model: EMModel) -> dict[str, keras.Variable]:
     """Under the names that checkpoints store them by."""
     names = {id(weight): name for name, weight in model.named_weights().items()}
+    trained = [names[id(weight)] for weight in model.trainable_weights]
     slots = {
-        prefix + names[id(weight)]: variable
-        for slot, prefix in SLOTS.items()
-        for weight, variable in zip(model.trainable_weights, model.optimizer.slots(slot), strict=True)
+        f"{slot}/{trained[place]}": variable
+        for slot, variables in model.optimizer.slots.items()
+        for place, variable in variables.items()
     }
     return {**slots, "updates": model.optimizer.iterations, "loss_scale": model.optimizer.loss_scale}
 
 
 def averaged_weights(model: EMModel) -> dict[str, np.ndarray]:
-    """A weight that is not trained is its own average."""
+    """A table, or a weight that is not trained, is its own average."""
     stored = optimizer_variables(model)
     return {
         AVERAGE + name: stored.get(AVERAGE + name, weight).numpy()
@@ -66,12 +66,18 @@ def for_translating(model: EMModel, state: State) -> Checkpoint:
 
 
 def for_resuming(model: EMModel, state: State) -> Checkpoint:
-    variables = {WEIGHT + name: weight for name, weight in model.named_weights().items()}
-    variables |= {
-        AVERAGE + name: weight for name, weight in model.named_weights().items() if not weight.trainable
-    }
-    arrays = {name: variable.numpy() for name, variable in (variables | optimizer_variables(model)).items()}
-    return _checkpoint(model, arrays, state)
+    """A weight that is its own average is stored once, as that."""
+    variables = optimizer_variables(model)
+    for name, weight in model.named_weights().items():
+        variables[(WEIGHT if AVERAGE + name in variables else AVERAGE) + name] = weight
+    return _checkpoint(model, {name: variable.numpy() for name, variable in variables.items()}, state)
+
+
+def restore_weights(model: EMModel, checkpoint: Checkpoint) -> None:
+    arrays = checkpoint.arrays
+    assign_weights(
+        model, {name: arrays.get(WEIGHT + name, arrays.get(AVERAGE + name)) for name in model.named_weights()}
+    )
 
 
 def _checkpoint(model: EMModel, arrays: dict[str, np.ndarray], state: State) -> Checkpoint:

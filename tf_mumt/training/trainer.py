@@ -6,7 +6,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.config.train import Stage
 from tf_mumt.model.batch import StepResult
 from tf_mumt.model.em import EMModel
-from tf_mumt.model.optimizer import ClippedAdam
+from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.runs.checkpoints import Checkpoint
 from tf_mumt.training.batches.drawing import Batches
 from tf_mumt.training.batches.prepared import PreparedData
@@ -29,10 +29,11 @@ class Trainer:
         self.schedule = Schedule(train)
         self.state = stored_state(checkpoint, self.config)
         with strategy.scope():
-            optimizer = ClippedAdam(
+            optimizer = Optimizer(
                 global_clipnorm=train.clip_norm,
-                ema_momentum=train.averaging,
-                dynamic_loss_scale=model.compute_dtype == "float16",
+                averaging=train.averaging,
+                muon=train.optimizer == "muon",
+                precision=model.compute_dtype,
             )
             optimizer.build(model.trainable_weights)
             model.compile(optimizer, auto_scale_loss=False)

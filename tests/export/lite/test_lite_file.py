@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from tf_mumt.training.preparing.shortlist import learn_shortlist
 
 from tests.translation.loading import with_both_engines
 from tf_mumt import MumtError, Translator
@@ -20,7 +21,6 @@ from tf_mumt.runs.answers import TRAINING_LIBRARIES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, remember
 from tf_mumt.training.batches.prepared import open_prepared
-from tf_mumt.training.preparing.shortlist import learn_shortlist
 
 ROOT = Path(__file__).parents[3]
 CORRECTION = Correction("en", "fr", "Mind the gap.", "Attention à la marche.")

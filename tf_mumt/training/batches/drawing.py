@@ -35,7 +35,7 @@ class Batches:
         self._starts_word = data.vocabulary.starts_word()
         self._limits = bucket_limits(config.model.max_length)
         self._streams = _streams(data, self._limits)
-        self._softmax = SoftmaxSampler(data, config.train.softmax_samples)
+        self._softmax = SoftmaxSampler(data, config.train.softmax_samples, not config.model.lexicon_bias)
         tags = config.languages
         self._priority = np.array([[1 if config.wants(a, b) else UNWANTED for b in tags] for a in tags])
 

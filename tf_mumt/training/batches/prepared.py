@@ -11,12 +11,14 @@ from tf_mumt.errors import ModelError
 from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist
+from tf_mumt.text.pieces import PAD
 from tf_mumt.text.vocabulary import Vocabulary
 
 # Synthetic pairs are (translation, real sentence). The user's have the kind "synthetic", and those that the run's
 # own phrase-based translator made are stored as "first".
 Kind = Literal["monolingual", "parallel", "synthetic", "first"]
 OWN_SYNTHETIC: Kind = "first"
+COUNTED_ROWS, CHUNK_ROWS = 400_000, 20_000  # of each corpus; at a time
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,20 @@ class PreparedData:
         return sum(int(corpus.text.lengths().sum()) for corpus in self.given)
 
 
+def piece_counts(data: PreparedData) -> np.ndarray:
+    """[languages, pieces], in the user's text, END included."""
+    counts = np.zeros(data.vocabulary_mask.shape)
+    for corpus in data.given:
+        size = len(corpus.text.lengths())
+        for rows in np.array_split(np.arange(0, size, -(-size // COUNTED_ROWS)), COUNTED_ROWS // CHUNK_ROWS):
+            for side, language in enumerate(corpus.languages):
+                counts[language] += np.bincount(
+                    corpus.text.read(rows, side).ravel(), minlength=counts.shape[1]
+                )
+    counts[:, PAD] = 0
+    return counts
+
+
 def manifest_path(run: RunFolder) -> Path:
     """Written last: where it exists, preparing is complete."""
     return run.encoded / "manifest.json"
@@ -51,6 +67,11 @@ def manifest_path(run: RunFolder) -> Path:
 
 def embeddings_path(run: RunFolder) -> Path:
     return run.encoded / "embeddings.npy"
+
+
+def lexicon_path(run: RunFolder) -> Path:
+    """The first weights of the network's lexicon."""
+    return run.encoded / "lexicon.npz"
 
 
 def is_whole(run: RunFolder) -> bool:

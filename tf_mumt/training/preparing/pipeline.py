@@ -1,7 +1,7 @@
 """From checked corpora to a vocabulary, a phrase-based translator and the network's encoded data."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -21,7 +21,9 @@ from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.batches.prepared import (
     OWN_SYNTHETIC,
     Kind,
+    PreparedData,
     embeddings_path,
+    lexicon_path,
     manifest_path,
     open_corpora,
 )
@@ -29,10 +31,10 @@ from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut, Seen
 from tf_mumt.training.preparing.known_words import known_words
+from tf_mumt.training.preparing.lexicon import count_lexicon, encoded_texts, write_lexicon
 from tf_mumt.training.preparing.phrase_text import save_phrase_text
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.respelling import orthographies_for, respelt
-from tf_mumt.training.preparing.shortlist import learn_shortlist
 from tf_mumt.training.preparing.synthetic import synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
 
@@ -53,9 +55,11 @@ def prepare(
     run.encoded.mkdir()
     is_new = trained_mask is None
     counts, has_network = config.train.has_phrases, bool(config.train.stages)
-    aligns = has_network and config.train.aligned_embeddings and not config.train.start_from
-    pieces, reading, phrases, encoding, translating, embedding = Progress(journal.preparing).split(
-        4, 2 * counts, 75 * counts, 5, 10 * counts * has_network, 4 * aligns
+    has_lexicon = is_new and has_network and bool(config.model.lexicon_bias)
+    aligns = is_new and has_network and config.train.aligned_embeddings
+    aligns &= not (config.train.start_from or config.model.affix_embeddings)
+    pieces, reading, phrases, encoding, translating, counting, embedding = Progress(journal.preparing).split(
+        4, 2 * counts, 75 * counts, 5, 10 * counts * has_network, 8 * has_lexicon, 4 * aligns
     )
     samples = {language: _sample(inspection, language) for language in config.languages}
     held_out = HeldOut.of(inspection, samples, counts, config.seed, seen)
@@ -69,7 +73,7 @@ def prepare(
     as_written, (inspection, held_out) = held_out, respelt(orthographies, inspection, held_out)
     if vocabulary is None:
         pieces.doing("learning the vocabulary")
-        vocabulary = _learn_vocabulary(config, [_sample(inspection, tag) for tag in samples], journal)
+        vocabulary = _learn_vocabulary(config, inspection, journal)
         vocabulary = vocabulary.with_known_words(known_words(inspection, vocabulary))
     if is_new:
         vocabulary = orthographies.stored_in(vocabulary)
@@ -108,17 +112,13 @@ def prepare(
                 (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)),
             )
         del corpora, learnt
-    if aligns and is_new:
+    if has_lexicon:
+        _write_lexicon(run, config, inspection, encoder, counting.doing("counting the network's lexicon"))
+    if aligns:
         embedding.doing("aligning the embeddings")
         _write_embeddings(run, config.model.width, vocabulary.size, encoder)
     if is_new:
         run.shortlist.unlink(missing_ok=True)
-        if (
-            counts
-            and has_network
-            and (shortlist := learn_shortlist(open_corpora(run, encoder.corpora), encoder.vocabulary_mask))
-        ):
-            shortlist.save(run.shortlist)
     manifest = {
         "corpora": encoder.corpora,
         VOCABULARY_MASK: [np.flatnonzero(mask).tolist() for mask in encoder.vocabulary_mask],
@@ -126,9 +126,17 @@ def prepare(
     write_text(manifest_path(run), json.dumps(manifest))
 
 
-def _learn_vocabulary(config: Config, samples: Sequence[Sequence[str]], journal: Journal) -> Vocabulary:
-    protected = [[protect_row((line,))[0] for line in lines] for lines in samples]
-    vocabulary = learn_vocabulary(protected, config.vocabulary.size)
+def _learn_vocabulary(config: Config, inspection: Inspection, journal: Journal) -> Vocabulary:
+    """Of each language's real text, or else of what a machine made."""
+
+    def lines(language: str) -> Iterator[str]:
+        corpora = [corpus for corpus in inspection.corpora if language in corpus.languages]
+        corpora = [corpus for corpus in corpora if corpus.synthetic != language] or corpora
+        found = {row[corpus.languages.index(language)]: None for corpus in corpora for row in corpus.sample}
+        return (protect_row((line,))[0] for line in found)
+
+    whole_words = bool(config.model.lexicon_bias and config.model.affix_embeddings and config.train.stages)
+    vocabulary = learn_vocabulary(map(lines, config.languages), config.vocabulary.size, whole_words)
     if vocabulary.size < (config.vocabulary.size or 0):
         journal.warn(
             f"The text fills only {vocabulary.size:,} of the {config.vocabulary.size:,} pieces that "
@@ -153,6 +161,17 @@ def _encode(encoder: Encoder, corpus: Corpus, held_out: HeldOut, progress: Progr
             progress(done / corpus.kept)
 
     encoder.write(kind, corpus.languages[sides], chunks())
+
+
+def _write_lexicon(
+    run: RunFolder, config: Config, inspection: Inspection, encoder: Encoder, progress: Progress
+) -> None:
+    data = PreparedData(open_corpora(run, encoder.corpora), encoder.vocabulary_mask, encoder.vocabulary)
+    lists = (
+        (list(map(config.languages.index, direction)), list(map(protect_row, rows)))
+        for direction, rows in inspection.dictionaries.items()
+    )
+    write_lexicon(lexicon_path(run), count_lexicon(data, encoded_texts(data.vocabulary, lists), progress))
 
 
 def _write_embeddings(run: RunFolder, width: int, pieces: int, encoder: Encoder) -> None:

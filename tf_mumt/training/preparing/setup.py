@@ -36,6 +36,7 @@ from tf_mumt.training.preparing.seen import seen_before
 from tf_mumt.training.preparing.sizing import (
     FIXED_FOR_A_RUN,
     differences,
+    with_parts,
     with_sizes_of,
 )
 from tf_mumt.training.reporting.journal import Journal
@@ -62,7 +63,7 @@ def accept(run: RunFolder, config: Config) -> tuple[Config, CheckedText]:
         )
     if config.train.start_from:
         config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
-    digests = digest_corpora(config)
+    config, digests = with_parts(config), digest_corpora(config)
     if _is_prepared_for(run, config, digests):
         return config, CheckedText(digests)
     inspection = inspect_corpora(config)

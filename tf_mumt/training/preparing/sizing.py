@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tf_mumt.config.data import DataConfig
+from tf_mumt.config.model import PARTS
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
@@ -25,6 +26,7 @@ SIZED = (
     "vocabulary.size",
     "model.feed_forward",
     "model.convolution",
+    *(f"model.{name}" for name in PARTS),
     "model.dropout",
     "model.linformer.k",
     "train.mining_rounds",
@@ -32,7 +34,9 @@ SIZED = (
     "train.softmax_samples",
     "train.batch_tokens",
     "train.precision",
+    "train.optimizer",
     "train.learning_rate",
+    "train.label_smoothing",
     "distribute.replicas",
 )
 SOFTMAX_SAMPLES = 4096  # 1,024 saved a seventh of a step, but cost over 1 BLEU at equal updates
@@ -69,6 +73,12 @@ def filled(config: Config, values: dict[str, Any]) -> Config:
     return fill(config, "")
 
 
+def with_parts(config: Config) -> Config:
+    """What preparing must know of the network. The lexicon's pointer needs cross-attention over positions."""
+    has_lexicon = config.model.lexicon_bias is not False and not config.model.projects("cross")
+    return filled(config, {f"model.{name}": has_lexicon for name in PARTS})
+
+
 def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
     model = config.model
     lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.given]
@@ -89,10 +99,14 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
             "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
             "train.mining_rounds": mining_rounds(config.train),
             "train.phrase_words": phrase_words(config.train),
-            "train.softmax_samples": 0 if gpus else SOFTMAX_SAMPLES,
+            "train.softmax_samples": 1024 if model.lexicon_bias else 0 if gpus else SOFTMAX_SAMPLES,
+            "train.optimizer": "muon" if model.lexicon_bias else "adam",
+            "train.label_smoothing": 0.0 if model.lexicon_bias else 0.1,
             "train.batch_tokens": batch_tokens,
             "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
-            "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
+            "train.learning_rate": 0.005
+            if model.lexicon_bias
+            else round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
             "distribute.replicas": replicas,
         },
     )

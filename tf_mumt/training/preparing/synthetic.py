@@ -25,18 +25,20 @@ def synthetic_pairs(
 ) -> Iterator[tuple[Direction, Rows]]:
     """For each direction, what was made on the way, and more until the real sides have their share."""
     directions = list(permutations(corpora.texts, 2))
+    is_supervised = any(stage.objectives.get("supervised") for stage in config.train.stages)
+    # Where real pairs hold all of the target's text, there is nothing to back-translate.
+    paired = {each: between(corpora.pairs, *each) for each in directions}
+    unpaired = {each: _lines_without_pairs(corpora, each[1], paired[each]) for each in directions}
     shares = [1 if config.wants(*direction) else UNWANTED for direction in directions]
+    shares = [each * (1 if unpaired[at] else UNWANTED) for at, each in zip(directions, shares, strict=True)]
+    whole = max(sum(shares), 1)
     for direction, share, part in zip(directions, shares, progress.split(*shares), strict=True):
-        characters = int(synthetic_characters(config.train) * share / sum(shares))
-        rows, real = list(learnt.synthetic.get(direction, ())), corpora.texts[direction[1]]
-        if not real:  # the table knows its own pairs by heart, so they would come back as they are
-            rows = rows or _up_to(between(corpora.pairs, *direction), characters)
-            real = [
-                row[key.index(direction[1])]
-                for key, each in corpora.pairs.items()
-                if direction[1] in key
-                for row in each
-            ]
+        characters = int(synthetic_characters(config.train) * share / whole)
+        rows, real = list(learnt.synthetic.get(direction, ())), unpaired[direction]
+        if not (
+            rows or real or is_supervised
+        ):  # the table knows them by heart, so they would come back as they are
+            rows = _up_to(paired[direction], characters)
         done, lacking = (
             {line for _, line in rows},
             characters - sum(len(line) for _, line in rows),
@@ -48,7 +50,9 @@ def synthetic_pairs(
         for hop in pairwise(learnt.translator.routes[direction[::-1]]):
             made = translate_lines(learnt.translator.phrase_model(*hop), made, QUICK, COMPILED)
         rows += zip(made, lines, strict=True)
-        rows += label_pairs(learnt.translator, direction, real, characters, rng)
+        rows += label_pairs(
+            learnt.translator, direction, real or [y for _, y in paired[direction]], characters, rng
+        )
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
         yield (
@@ -56,6 +60,17 @@ def synthetic_pairs(
             rows + [row for row in learnt.mined.get(direction, ()) if _MARKS.isdisjoint("".join(row))],
         )
         part(1)
+
+
+def _lines_without_pairs(corpora: Corpora, language: str, pairs: Rows) -> Sequence[str]:
+    """Its monolingual text, or else its side of the other languages' pairs."""
+    if corpora.texts[language]:
+        return corpora.texts[language]
+    paired = {line for _, line in pairs}
+    sides = (
+        row[key.index(language)] for key, rows in corpora.pairs.items() if language in key for row in rows
+    )
+    return list(dict.fromkeys(line for line in sides if line not in paired))
 
 
 def _up_to(rows: Sequence[tuple[str, str]], characters: int) -> list[tuple[str, str]]:

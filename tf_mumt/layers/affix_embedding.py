@@ -1,0 +1,42 @@
+"""Embeddings that are sums of rows: a piece's own, and those of its affixes (Bojanowski et al. 2017)."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.layers.linear import take
+from tf_mumt.onnx_ops import tabulated
+from tf_mumt.text.affixes import PARTS, row_count
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class AffixEmbedding(keras.layers.Layer):
+    """Only the rows in use are read, and its gradient is those rows alone.
+
+    `parts` [pieces, PARTS] names each piece's rows. Until `text.affixes.affix_rows` is assigned, all are its own.
+    """
+
+    def __init__(self, pieces: int, width: int, spread: float = 0.5, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.entries, self.width, self.spread = pieces, width, spread
+        own = keras.initializers.Constant(np.arange(pieces)[:, None])
+        self.parts = self.add_weight((pieces, PARTS), own, "int64", trainable=False, name="parts")
+        start = keras.initializers.RandomNormal(stddev=spread * PARTS**-0.5)
+        self.rows = self.add_weight((row_count(pieces), width), start, autocast=False, name="rows")
+        self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "pieces": self.entries, "width": self.width, "spread": self.spread}
+
+    def call(self, ids: tf.Tensor) -> tf.Tensor:
+        """float32 [..., width]"""
+        return self.embedded(ids)
+
+    @tabulated
+    def embedded(self, ids: tf.Tensor) -> tf.Tensor:
+        pieces, places = tf.unique(tf.reshape(ids, [-1]))
+        rows, bags = tf.unique(tf.reshape(tf.gather(self.parts.value, pieces), [-1]))
+        sums = tf.sparse.segment_sum(tf.gather(self.rows.value, rows), bags, tf.range(tf.size(bags)) // PARTS)
+        return tf.ensure_shape(take(sums, tf.reshape(places, tf.shape(ids))), [*ids.shape, self.width])

@@ -1,0 +1,136 @@
+"""Where in the source the decoder is, and what it has covered (after Cohn et al. 2016; Tu et al. 2016).
+
+A forward HMM filter with no weights reads the pieces written so far through the lexicon. It needs only the
+prefix, so training stays parallel but for one small scan.
+"""
+
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tf_mumt.layers.linear import linear, products, read
+from tf_mumt.layers.packing import Layout
+
+# The odds of a jump from 5 positions back to 7 on. Longer ones are like those at the ends.
+JUMPS = np.array([0.01, 0.015, 0.02, 0.03, 0.05, 0.15, 0.45, 0.12, 0.05, 0.03, 0.02, 0.015, 0.01], np.float32)
+BACK = 5
+UNLINKED = 0.3  # the odds that a piece comes from the unigram, and leaves the place as it is
+COVERED_PENALTY = 0.7  # of the odds to link a source piece again
+# What cross-attention is told of each source position, with its first bias. An offset is from the place.
+OFFSETS = {-2: 0.0, -1: 0.0, 0: 1.2, 1: 2.4, 2: 1.2, 3: 0.0}
+FIRST_BIASES = np.array([*OFFSETS.values(), -2.0, 0.0], np.float32)  # then: covered; the first that is not
+BIAS_GAIN, KERNEL_GAIN = 4.0, 0.5  # against the optimizer's steps, which are of one size for all weights
+
+
+class Position(NamedTuple):
+    """In a search, `length` counts hypotheses."""
+
+    place: tf.Tensor  # [batch, length, 1 + source length], a distribution; the first is before the source
+    coverage: tf.Tensor  # [batch, length, source length]
+
+
+def start(source: tf.Tensor) -> Position:
+    coverage = tf.zeros_like(tf.expand_dims(source, 1), tf.float32)
+    return Position(tf.pad(coverage, [[0, 0], [0, 0], [1, 0]], constant_values=1), coverage)
+
+
+def advance(position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
+    """After one more piece. It has `likelihoods` under each source piece, and `unigrams` [batch, length, 1]."""
+    return _advance(position, likelihoods, unigrams, _transitions(likelihoods))
+
+
+def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
+    """After each piece of whole sentences, from the start."""
+    transitions = _transitions(likelihoods)
+    by_piece = [tf.expand_dims(tf.transpose(each, [1, 0, 2]), 2) for each in (likelihoods, unigrams)]
+    scanned = tf.scan(
+        lambda position, piece: _advance(position, *piece, transitions),
+        by_piece,
+        start(likelihoods[:, 0]),
+        parallel_iterations=1,
+    )
+    return Position(*(tf.transpose(tf.squeeze(each, 2), [1, 0, 2]) for each in scanned))
+
+
+def _transitions(likelihoods: tf.Tensor) -> tf.Tensor:
+    """[1 + source length, source length]"""
+    length = tf.shape(likelihoods)[2]
+    jumps = tf.range(length) - tf.expand_dims(tf.range(-1, length), 1)
+    return tf.gather(JUMPS, tf.minimum(tf.maximum(jumps + BACK, 0), len(JUMPS) - 1))
+
+
+def _advance(
+    position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor
+) -> Position:
+    place, coverage = position
+    reach = tf.reshape(
+        tf.matmul(tf.reshape(place, [-1, tf.shape(place)[2]]), transitions), tf.shape(coverage)
+    )
+    links = likelihoods * reach * (1 - COVERED_PENALTY * tf.minimum(coverage, 1))
+    unlinked = UNLINKED * unigrams
+    total = tf.reduce_sum(links, axis=2, keepdims=True) + unlinked
+    links /= total
+    return Position(tf.pad(links, [[0, 0], [0, 0], [1, 0]]) + place * (unlinked / total), coverage + links)
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class AlignmentState(keras.layers.Layer):
+    """Tells the decoder a `Position`: in its input, and through features that bias its cross-attention."""
+
+    def __init__(self, width: int, **kwargs: Any) -> None:
+        super().__init__(autocast=False, **kwargs)
+        self.width = width
+        spread = keras.initializers.RandomNormal(stddev=0.3 * width**-0.5)
+        self.summary = self.add_weight((3 * width, width), spread, name="summary")
+        self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "width": self.width}
+
+    def call(
+        self, position: Position, states: tf.Tensor, is_real: tf.Tensor, layout: Layout
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The input [rows, width], from the encoder's `states` at the place, after it, and where it is not covered.
+
+        And the features: float32 [batch, length, features, source length].
+        """
+        ahead, behind = max(OFFSETS), -min(OFFSETS)
+        padded = tf.pad(position.place, [[0, 0], [0, 0], [ahead - 1, behind]])
+        at = {offset: padded[:, :, ahead - offset : -behind - offset or None] for offset in OFFSETS}
+        covered = tf.minimum(position.coverage, 1)
+        left = (1 - covered) * tf.expand_dims(tf.cast(is_real, tf.float32), 1)
+        first_left = left * tf.exp(1 - tf.cumsum(left, axis=2))
+        features = tf.stack([*at.values(), covered, first_left], axis=2)
+
+        mean_left = left * (0.5 * tf.math.rsqrt(tf.reduce_sum(left, axis=2, keepdims=True) + 1))
+        batch, length, source_length = tf.unstack(tf.shape(left), 3)
+        weights = tf.reshape(tf.concat([at[0], at[1], mean_left], 2), [batch, 3 * length, source_length])
+        read_states = products(weights, tf.cast(states, tf.float32))
+        rows = tf.cast(layout.pack(tf.reshape(read_states, [batch, length, 3 * self.width])), states.dtype)
+        return linear(rows, read(self.summary, rows.dtype)), features
+
+
+@keras.saving.register_keras_serializable("tf_mumt")
+class AlignmentBias(keras.layers.Layer):
+    """Each head of a cross-attention weighs the `AlignmentState`'s features by its query's state."""
+
+    def __init__(self, width: int, heads: int, **kwargs: Any) -> None:
+        super().__init__(autocast=False, **kwargs)
+        self.width, self.heads = width, heads
+        first = keras.initializers.Constant(np.tile(FIRST_BIASES, heads) / BIAS_GAIN)
+        self.kernel = self.add_weight((width, heads * len(FIRST_BIASES)), "zeros", name="kernel")
+        self.bias = self.add_weight((heads * len(FIRST_BIASES),), first, autocast=False, name="bias")
+        self.built = True
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "width": self.width, "heads": self.heads}
+
+    def call(self, x: tf.Tensor, features: tf.Tensor, layout: Layout) -> tf.Tensor:
+        """For the scores: [batch, heads, length, source length]"""
+        weights = tf.cast(linear(x, read(self.kernel, x.dtype)), tf.float32) * KERNEL_GAIN
+        weights = layout.pad(weights + read(self.bias, tf.float32) * BIAS_GAIN)
+        batch, length = tf.unstack(tf.shape(weights), 3)[:2]
+        weights = tf.reshape(weights, [batch, length, self.heads, len(FIRST_BIASES)])
+        return tf.cast(tf.transpose(products(weights, features), [0, 2, 1, 3]), x.dtype)
