@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.layers.linear import take
+from tf_mumt.layers.linear import read_rows, take
 from tf_mumt.onnx_ops import tabulated
 from tf_mumt.text.affixes import PARTS, row_count
 
@@ -38,5 +38,5 @@ class AffixEmbedding(keras.layers.Layer):
     def embedded(self, ids: tf.Tensor) -> tf.Tensor:
         pieces, places = tf.unique(tf.reshape(ids, [-1]))
         rows, bags = tf.unique(tf.reshape(tf.gather(self.parts.value, pieces), [-1]))
-        sums = tf.sparse.segment_sum(tf.gather(self.rows.value, rows), bags, tf.range(tf.size(bags)) // PARTS)
+        sums = tf.sparse.segment_sum(read_rows(self.rows, rows), bags, tf.range(tf.size(bags)) // PARTS)
         return tf.ensure_shape(take(sums, tf.reshape(places, tf.shape(ids))), [*ids.shape, self.width])

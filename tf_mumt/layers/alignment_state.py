@@ -133,4 +133,4 @@ class AlignmentBias(keras.layers.Layer):
         weights = layout.pad(weights + read(self.bias, tf.float32) * BIAS_GAIN)
         batch, length = tf.unstack(tf.shape(weights), 3)[:2]
         weights = tf.reshape(weights, [batch, length, self.heads, len(FIRST_BIASES)])
-        return tf.cast(tf.transpose(products(weights, features), [0, 2, 1, 3]), x.dtype)
+        return tf.cast(tf.transpose(products(weights, tf.cast(features, tf.float32)), [0, 2, 1, 3]), x.dtype)

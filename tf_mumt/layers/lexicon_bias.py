@@ -11,7 +11,7 @@ import keras
 import tensorflow as tf
 
 from tf_mumt.layers.lexicon import Translations
-from tf_mumt.layers.linear import products, read
+from tf_mumt.layers.linear import read
 from tf_mumt.onnx_ops import add_along
 
 FIRST_GATE = 2.4  # a logit: at the start, one piece in twelve has no source piece
@@ -78,7 +78,7 @@ def log_normaliser(
     `others` is log Σ unigram × exp(logit), which may be an estimate.
     """
     batch, source_length, count, width = keras.ops.shape(embedded)
-    logits = products(states, tf.reshape(embedded, [batch, source_length * count, width]), transpose_b=True)
+    logits = tf.matmul(states, tf.reshape(embedded, [batch, source_length * count, width]), transpose_b=True)
     weights = tf.reshape(translations.probabilities, [batch, 1, source_length * count])
     terms = tf.exp(tf.minimum(logits, LARGEST_LOGIT)) * weights
     by_source = tf.reshape(tf.reduce_sum(tf.reshape(terms, [-1, count]), axis=1), tf.shape(mixture.pointer))

@@ -53,6 +53,12 @@ def read(weight: keras.Variable, dtype: tf.DType | str) -> tf.Tensor:
         return tf.cast(tf.convert_to_tensor(weight.value), dtype)
 
 
+def read_rows(table: keras.Variable, rows: tf.Tensor) -> tf.Tensor:
+    """For a table that is updated by rows, any whole read of which is a copy. A mirrored one has no other read."""
+    value = table.value
+    return (value._get() if isinstance(value, tf.distribute.DistributedValues) else value).sparse_read(rows)
+
+
 def in_whole_blocks(x: tf.Tensor) -> tf.Tensor:
     """[rows, width], with rows of zeros added so that few shapes occur. Products in float32 are not compiled."""
     if x.dtype != tf.bfloat16:

@@ -7,6 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from tf_mumt.layers.linear import read_rows
 from tf_mumt.model.muon import muon_steps, wide_shape
 
 FIRST_LOSS_SCALE = 2.0**15
@@ -92,7 +93,7 @@ class Optimizer(keras.optimizers.Optimizer):
             factor = tf.minimum(self.global_clipnorm / norm, 1.0) / scale
             rate = tf.convert_to_tensor(self.learning_rate)
             for place, squares in self.slots["row_square"].items():
-                _update_rows(weights[place], squares.value, gradients[place], factor, rate * TABLE_RATE)
+                _update_rows(weights[place], squares, gradients[place], factor, rate * TABLE_RATE)
             self._update_by_muon(weights, gradients, factor, rate * MATRIX_RATE)
             self._update_by_adam(weights, gradients, factor, rate)
             # Early averages forget sooner than Keras's, which would lag through most of a short run.
@@ -151,13 +152,13 @@ def _with_distinct_rows(gradient: Gradient) -> Gradient:
 
 
 def _update_rows(
-    table: tf.Variable, squares: tf.Variable, gradient: tf.IndexedSlices, factor: tf.Tensor, rate: tf.Tensor
+    table: tf.Variable, squares: keras.Variable, gradient: tf.IndexedSlices, factor: tf.Tensor, rate: tf.Tensor
 ) -> None:
     rows, values = gradient.indices, gradient.values
     square = tf.reduce_mean(values * values, axis=1) * factor**2
     # A row's average forgets only when the row is used.
-    sums = ROW_DECAY * tf.gather(squares, rows) + tf.stack([square, tf.ones_like(square)], axis=1)
-    tf.raw_ops.ResourceScatterUpdate(resource=squares.handle, indices=rows, updates=sums)
+    sums = ROW_DECAY * read_rows(squares, rows) + tf.stack([square, tf.ones_like(square)], axis=1)
+    tf.raw_ops.ResourceScatterUpdate(resource=squares.value.handle, indices=rows, updates=sums)
     sizes = rate * factor * tf.math.rsqrt(sums[:, :1] / sums[:, 1:] + ROW_EPSILON)
     tf.raw_ops.ResourceScatterSub(resource=table.handle, indices=rows, updates=values * sizes)
 
