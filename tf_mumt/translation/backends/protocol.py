@@ -14,13 +14,29 @@ from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 EXPORT_FORMAT = 2
 
 
+class Guide(NamedTuple):
+    """What a search of one segment is to follow."""
+
+    texts: Sequence[str] = ("",)  # another engine's translations; as many for each segment
+    posteriors: Sequence[float] = (0.0,)
+    weights: Sequence[float] = (0.0, 0.0, 0.0)  # see `decoding.guiding.Guide`
+    terms: Sequence[int] = ()  # for the segment's first pieces, the number of the term that each is in, or 0
+
+
 class Network(Protocol):
     """Threads may share one."""
+
+    has_lexicon: bool  # with which its search can be guided, and its pointer gives word links
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int
     ) -> list[list[Candidate]]:
         """From 1 to `n` candidates for each segment, best first. `beam` is at least `n`."""
+
+    def guided(
+        self, segments: Sequence[str], guides: Sequence[Guide], language: int, beam: int, batch_size: int
+    ) -> list[list[Candidate]]:
+        """From 1 to `beam` candidates for each segment, best first. Their scores include the guide's gains."""
 
     def sample(
         self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int

@@ -9,9 +9,16 @@ from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.results import Alignment, Candidate
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.alignment import align
-from tf_mumt.translation.backends.network.graph import COUNT, REAL, STRINGS, Candidates, NetworkGraph, Sources
+from tf_mumt.translation.backends.network.graph import COUNT, REAL, STRINGS, Candidates, Guides, NetworkGraph, Sources
+from tf_mumt.translation.backends.protocol import Guide
 
 _SOURCES = Sources(STRINGS, tf.TensorSpec([None], tf.int32), tf.TensorSpec([None], tf.bool))
+_GUIDES = Guides(
+    tf.TensorSpec([None, None], tf.string),
+    tf.TensorSpec([None, None]),
+    tf.TensorSpec([None, 3]),
+    tf.TensorSpec([None, None], tf.int32),
+)
 
 
 class KerasNetwork:
@@ -21,11 +28,13 @@ class KerasNetwork:
         self._model = model
         self._vocabulary = vocabulary
         graph = NetworkGraph(model, vocabulary, max_length)
-        self._greedy, self._beam, self._sample, self._score = (
+        self.has_lexicon = bool(model.settings.lexicon_bias)
+        self._greedy, self._beam, self._guided, self._sample, self._score = (
             tf.function(function, input_signature=signature, autograph=False)
             for function, signature in [
                 (graph.greedy, [_SOURCES, COUNT]),
                 (graph.beam, [_SOURCES, COUNT, COUNT]),
+                (graph.guided, [_SOURCES, COUNT, COUNT, _GUIDES]),
                 (graph.sample, [_SOURCES, COUNT, STRINGS, REAL]),
                 (graph.score, [STRINGS, STRINGS, _SOURCES.languages, COUNT]),
             ]
@@ -37,6 +46,15 @@ class KerasNetwork:
         sources = _sources(segments, language)
         found = self._greedy(sources, batch_size) if beam == 1 else self._beam(sources, batch_size, beam)
         return _candidates(found, n)
+
+    def guided(
+        self, segments: Sequence[str], guides: Sequence[Guide], language: int, beam: int, batch_size: int
+    ) -> list[list[Candidate]]:
+        longest = max(len(guide.terms) for guide in guides)
+        filled = (each._replace(terms=[*each.terms, *[0] * (longest - len(each.terms))]) for each in guides)
+        columns = zip(zip(*filled, strict=True), _GUIDES, strict=True)
+        given = Guides(*(tf.constant(column, spec.dtype) for column, spec in columns))
+        return _candidates(self._guided(_sources(segments, language), batch_size, beam, given), beam)
 
     def sample(
         self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int

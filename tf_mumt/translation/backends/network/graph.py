@@ -8,10 +8,11 @@ import tensorflow as tf
 from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.constants import BANNED
 from tf_mumt.decoding.greedy import scored_greedy
+from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.search import Finished
-from tf_mumt.decoding.stepper import Stepper, take_rows
+from tf_mumt.decoding.stepper import take_rows
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.text.pieces import PAD
 from tf_mumt.text.vocabulary import Vocabulary
@@ -22,8 +23,8 @@ STRINGS = tf.TensorSpec([None], tf.string)
 COUNT = tf.TensorSpec([], tf.int32)
 REAL = tf.TensorSpec([], tf.float32)
 
-Given = tuple[Stepper, tf.Tensor, tf.Tensor]  # with the limits and the placeholders
-Search = Callable[[Given, tf.Tensor], Finished]  # also takes the batch's places among the segments
+# (source ids, the target language, the batch's places among the segments) -> its hypotheses
+Search = Callable[[tf.Tensor, tf.Tensor, tf.Tensor], Finished]
 
 
 class Sources(NamedTuple):
@@ -43,6 +44,15 @@ class Candidates(NamedTuple):
     links: tf.Tensor  # a string each, with a link for a code point
 
 
+class Guides(NamedTuple):
+    """`protocol.Guide`, for all segments."""
+
+    texts: tf.Tensor  # [segments, n]
+    posteriors: tf.Tensor  # [segments, n]
+    weights: tf.Tensor  # [segments, 3]
+    terms: tf.Tensor  # int32 [segments, up to the longest's pieces]
+
+
 class NetworkGraph:
     def __init__(self, model: EncoderDecoder, vocabulary: Vocabulary, max_length: int) -> None:
         self.model = model
@@ -50,18 +60,42 @@ class NetworkGraph:
         self.max_length = max_length
 
     def greedy(self, sources: Sources, batch_size: tf.Tensor) -> Candidates:
-        return self._translate(sources, batch_size, 1, lambda given, _: scored_greedy(*given))
+        def search(source: tf.Tensor, language: tf.Tensor, _: tf.Tensor) -> Finished:
+            return scored_greedy(self.model.stepper(source, language, shortlisted=True), *self._rules(source))
+
+        return self._translate(sources, batch_size, 1, search)
 
     def beam(self, sources: Sources, batch_size: tf.Tensor, width: tf.Tensor) -> Candidates:
-        return self._translate(sources, batch_size, width, lambda given, _: beam_search(*given, width))
+        def search(source: tf.Tensor, language: tf.Tensor, _: tf.Tensor) -> Finished:
+            stepper = self.model.stepper(source, language, shortlisted=True)
+            return beam_search(stepper, *self._rules(source), width)
+
+        return self._translate(sources, batch_size, width, search)
+
+    def guided(self, sources: Sources, batch_size: tf.Tensor, width: tf.Tensor, guides: Guides) -> Candidates:
+        pieces, *flat = self.tokenizer.encode_segments(tf.reshape(guides.texts, [-1]))
+        starts, lengths = (tf.reshape(each, tf.shape(guides.texts)) for each in flat)
+        lengths = tf.minimum(lengths, self.max_length - 1)
+
+        def search(source: tf.Tensor, language: tf.Tensor, indices: tf.Tensor) -> Finished:
+            stretches, posteriors, weights, terms = take_rows(((starts, lengths), *guides[1:]), indices)
+            targets = padded_rows(pieces, *(tf.reshape(each, [-1]) for each in stretches))
+            targets = tf.reshape(targets, [tf.size(indices), tf.shape(posteriors)[1], -1])
+            length = tf.shape(source)[1]
+            guide = Guide(targets, posteriors, weights, tf.pad(terms, [[0, 0], [0, length]])[:, :length])
+            stepper = self.model.stepper(source, language, guide=guide)
+            return beam_search(stepper, *self._rules(source), width, normalised=False)
+
+        return self._translate(sources, batch_size, width, search)
 
     def sample(
         self, sources: Sources, batch_size: tf.Tensor, keys: tf.Tensor, temperature: tf.Tensor
     ) -> Candidates:
-        def search(given: Given, indices: tf.Tensor) -> Finished:
-            return scored_greedy(*given, sampler(tf.gather(keys, indices), temperature))
+        def search(source: tf.Tensor, language: tf.Tensor, indices: tf.Tensor) -> Finished:
+            choose = sampler(tf.gather(keys, indices), temperature)
+            return scored_greedy(self.model.stepper(source, language), *self._rules(source), choose)
 
-        return self._translate(sources, batch_size, 1, search, shortlisted=False)
+        return self._translate(sources, batch_size, 1, search)
 
     def score(
         self, sources: tf.Tensor, targets: tf.Tensor, languages: tf.Tensor, batch_size: tf.Tensor
@@ -77,21 +111,17 @@ class NetworkGraph:
         (totals,) = in_batches(work, [zeros], costs > 0, tf.gather(languages, rows), costs, batch_size)
         return mean_scores(totals, tf.cast(sides[1].lengths + 1, tf.float32), rows, tf.size(sources))
 
+    def _rules(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        return output_limits(source, self.max_length), placeholder_counts(source)
+
     def _translate(
-        self,
-        sources: Sources,
-        batch_size: tf.Tensor,
-        width: tf.Tensor | int,
-        search: Search,
-        shortlisted: bool = True,
+        self, sources: Sources, batch_size: tf.Tensor, width: tf.Tensor | int, search: Search
     ) -> Candidates:
         pieces, starts, lengths = self.tokenizer.encode_segments(sources.texts)
 
         def work(indices: tf.Tensor, language: tf.Tensor) -> list[tf.Tensor]:
             source = padded_rows(pieces, *take_rows((starts, lengths), indices))
-            limits, placeholders = output_limits(source, self.max_length), placeholder_counts(source)
-            stepper = self.model.stepper(source, language, shortlisted)
-            ids, scores = search((stepper, limits, placeholders), indices)
+            ids, scores = search(source, language, indices)
             found = scores > BANNED  # where a beam found too few, its best stands in
             ids = tf.where(tf.expand_dims(found, 2), ids, ids[:, :1])
             scores = tf.where(found, scores, scores[:, :1])
