@@ -152,7 +152,11 @@ def _with_distinct_rows(gradient: Gradient) -> Gradient:
 
 
 def _update_rows(
-    table: tf.Variable, squares: keras.Variable, gradient: tf.IndexedSlices, factor: tf.Tensor, rate: tf.Tensor
+    table: tf.Variable,
+    squares: keras.Variable,
+    gradient: tf.IndexedSlices,
+    factor: tf.Tensor,
+    rate: tf.Tensor,
 ) -> None:
     rows, values = gradient.indices, gradient.values
     square = tf.reduce_mean(values * values, axis=1) * factor**2

@@ -13,7 +13,7 @@ from onnx import compose, helper, numpy_helper
 from tf2onnx import optimizer, tf_loader, tfonnx
 
 from tf_mumt.export.lite.tracing import Function
-from tf_mumt.onnx_ops import STAND_IN, converting
+from tf_mumt.onnx_ops import STAND_IN, TABLE, Tables, converting
 from tf_mumt.translation.backends.lite.runtime import onnx_runtime
 
 NEXT = "next/"  # an output cannot have an input's name
@@ -22,14 +22,17 @@ CONVERTED_OPSET = 18  # tf2onnx's last
 OPSET, IR_VERSION = 23, 11  # the first with RMSNormalization; no operator that is used changed in between
 
 
-def converted(function: Function) -> onnx.ModelProto:
-    """It has only the inputs that it reads, and no output that is an unchanged input."""
+def converted(function: Function, tables: Tables) -> onnx.ModelProto:
+    """It has only the inputs that it reads, and no output that is an unchanged input.
+
+    The `tables` that it reads are inputs too, since every pass over a graph would copy them.
+    """
 
     def call(*values: tf.Tensor) -> dict[str, tf.Tensor]:
         given = dict(zip(function.inputs, values, strict=True))
         return {key: value for key, value in function.call(given).items() if value is not given.get(key)}
 
-    with converting(), tf.device("CPU"):
+    with converting(tables), tf.device("CPU"):
         traced = tf.function(call, autograph=False).get_concrete_function(*function.inputs.values())
     inputs = {tensor.name: key for tensor, key in zip(traced.inputs, function.inputs, strict=False)}
     outputs = {
@@ -53,6 +56,13 @@ def converted(function: Function) -> onnx.ModelProto:
     model.ir_version = IR_VERSION
     model.ClearField("opset_import")
     model.opset_import.append(helper.make_opsetid("", OPSET))
+    for node in model.graph.node:
+        if node.op_type == TABLE:
+            node.op_type = "Gather"
+            node.input.insert(0, node.attribute.pop().s.decode())
+    for name, table in tables.items():
+        kind = helper.np_dtype_to_tensor_dtype(table.dtype)
+        model.graph.input.append(helper.make_tensor_value_info(name, kind, table.shape))
     read = {name for node in model.graph.node for name in node.input}
     _keep_inputs(model.graph, read)
     return model
@@ -101,7 +111,7 @@ def looped(
 
     It gives the last values of `results`, or of all that the step changes.
     """
-    inputs = (start or step).graph.input
+    inputs = {each.name: each for each in (start or step).graph.input}
     small = [each for each in step.graph.initializer if len(each.raw_data) <= INLINE_BYTES]
     large = [each for each in step.graph.initializer if len(each.raw_data) > INLINE_BYTES]
     nodes, constants = [], [*large, numpy_helper.from_array(np.array(True), "go")]
@@ -110,6 +120,8 @@ def looped(
         nodes += [_copy(each.name, f"start/{each.name}") for each in start.graph.input]
         nodes += [*own.node, *(_copy(each.name, _key(each)) for each in own.output)]
         constants += own.initializer
+        made = {"position", *map(_key, own.output)}
+        inputs |= {each.name: each for each in step.graph.input if each.name not in made}
     given, outputs = ({_key(each): each for each in side} for side in (step.graph.input, step.graph.output))
     going = outputs.pop("going")
     carried = [key for key in outputs if key in given]
@@ -128,7 +140,7 @@ def looped(
         helper.make_empty_tensor_value_info(f"last/{key}" if key in carried else key)
         for key in results or carried
     ]
-    graph = helper.make_graph(nodes, "loop", inputs, last, constants)
+    graph = helper.make_graph(nodes, "loop", list(inputs.values()), last, constants)
     return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=step.opset_import)
 
 

@@ -10,6 +10,7 @@ from tf_mumt.export.lite.conversion import INLINE_BYTES, bound, converted, loope
 from tf_mumt.export.lite.quantisation import Quantiser, quantise_own_kernels
 from tf_mumt.export.lite.tracing import Function, network_functions, search_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.onnx_ops import Tables
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.lite.model import LiteModel
@@ -28,14 +29,21 @@ def in_int8(model: EncoderDecoder, vocabulary: Vocabulary, lines: Sequence[str])
     rows = [*vocabulary.encode(lines), *(rng.choice(written, length).tolist() for length in RANDOM_LENGTHS)]
     sources = [(*row[: model.max_length - 1], END) for row in rows]
     functions = search_functions()
-    search, network = all_converted(functions), all_converted(network_functions(model, functions))
+    tables: Tables = {}
+    search, network = (
+        all_converted(each, tables) for each in (functions, network_functions(model, functions))
+    )
 
     quantiser = Quantiser()
     for language in range(model.language_count):
         names = ("score", "sample/encode", "sample/decode")
         graphs = {f"{language}/{name}": in_language(network[name], language) for name in names}
-        lite = LiteModel(Runtime(as_arrays((search | graphs).items()).__getitem__).graph, model.max_length)
-        quantiser.calibrate(graphs[f"{language}/score"], _sampled_pairs(lite, sources, language))
+        lite = LiteModel(
+            Runtime(as_arrays((search | graphs).items(), tables).__getitem__).graph, model.max_length
+        )
+        scoring = graphs[f"{language}/score"]
+        own = {each.name: tables[each.name] for each in scoring.graph.input if each.name in tables}
+        quantiser.calibrate(scoring, (feed | own for feed in _sampled_pairs(lite, sources, language)))
 
     def finished() -> Iterator[tuple[str, onnx.ModelProto]]:
         yield from search.items()
@@ -46,27 +54,42 @@ def in_int8(model: EncoderDecoder, vocabulary: Vocabulary, lines: Sequence[str])
             quantise_own_kernels(own["beam/encode"], own["beam/decode"])
             yield from named({name: optimised(graph) for name, graph in own.items()}, language).items()
 
-    return as_arrays(finished())
+    return as_arrays(finished(), tables)
 
 
-def all_converted(functions: dict[str, Function]) -> Graphs:
+def all_converted(functions: dict[str, Function], tables: Tables) -> Graphs:
     """A function that has several names is converted once."""
-    graphs = {key: converted(each) for key, each in {id(each): each for each in functions.values()}.items()}
+    graphs = {
+        key: converted(each, tables) for key, each in {id(each): each for each in functions.values()}.items()
+    }
     return {name: graphs[id(function)] for name, function in functions.items()}
 
 
-def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]]) -> dict[str, np.ndarray]:
-    """The graphs' large constants go into one array, where equal ones are stored once."""
+def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]], tables: Tables) -> dict[str, np.ndarray]:
+    """The graphs' tables and large constants go into one array, where equal ones are stored once."""
     arrays, weights, offsets = {}, bytearray(), {}
+
+    def store(tensor: onnx.TensorProto, key: bytes | str, content: memoryview) -> None:
+        if key not in offsets:
+            offsets[key] = len(weights)
+            weights.extend(bytes(content) + bytes(-content.nbytes % 64))
+        tensor.raw_data = b""
+        onnx.external_data_helper.set_external_data(tensor, WEIGHTS, offsets[key], content.nbytes)
+        tensor.ClearField("raw_data")
+
     for name, original in graphs:
         model = onnx.ModelProto.FromString(original.SerializeToString())
         for tensor in model.graph.initializer:
             if len(raw := tensor.raw_data) > INLINE_BYTES:
-                if (digest := hashlib.sha256(raw).digest()) not in offsets:
-                    offsets[digest] = len(weights)
-                    weights += raw + bytes(-len(raw) % 64)
-                onnx.external_data_helper.set_external_data(tensor, WEIGHTS, offsets[digest], len(raw))
-                tensor.ClearField("raw_data")
+                store(tensor, hashlib.sha256(raw).digest(), memoryview(raw))
+        for given in [each for each in model.graph.input if each.name in tables]:
+            table, kind = tables[given.name], given.type.tensor_type.elem_type
+            store(
+                model.graph.initializer.add(name=given.name, dims=table.shape, data_type=kind),
+                given.name,
+                table.data,
+            )
+            model.graph.input.remove(given)
         arrays[name] = np.frombuffer(model.SerializeToString(), np.uint8)
     return arrays | {WEIGHTS: np.frombuffer(weights, np.uint8)}
 

@@ -9,10 +9,11 @@ import tensorflow as tf
 from tf_mumt.decoding.beam import advance_beam, start_beam
 from tf_mumt.decoding.constants import IDLE_SHARE
 from tf_mumt.decoding.greedy import advance_greedy, start_greedy
+from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.decoding.sampling import draw
 from tf_mumt.decoding.search import Advance, Finished, SearchState
-from tf_mumt.decoding.stepper import INDEX, Nest
+from tf_mumt.decoding.stepper import INDEX, Nest, Stepper
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.translation.backends.lite.model import CACHE
 
@@ -24,6 +25,12 @@ _SCORES = tf.TensorSpec([None, None, None])
 _POSITION: Specs = {"position": tf.TensorSpec([], INDEX)}
 _SOURCE: Specs = {"source": _IDS, "language": _COUNT}
 _LIMITS: Specs = {"source": _IDS, "max_length": _COUNT, "width": _COUNT}
+_GUIDE: Specs = {
+    "targets": tf.TensorSpec([None, None, None], tf.int32),
+    "posteriors": tf.TensorSpec([None, None]),
+    "guide_weights": tf.TensorSpec([None, 3]),
+    "terms": _IDS,
+}
 
 
 class Function(NamedTuple):
@@ -56,6 +63,7 @@ def search_functions() -> dict[str, Function]:
         _search("greedy", greedy, lambda given: advance_greedy, 1)
         | _search("sample", greedy, sample, 1, **noise)
         | _search("beam", beam, lambda given: advance_beam, None)
+        | _search("guided", beam, lambda given: partial(advance_beam, normalised=False), None)
     )
 
 
@@ -71,7 +79,10 @@ def network_functions(model: EncoderDecoder, search: dict[str, Function]) -> dic
 
     start, greedy, beam = _decoder(model, shortlisted=True)
     whole = _decoder(model, shortlisted=False) if model.shortlist else (start, greedy)
-    return {
+    guided = {}
+    if model.settings.lexicon_bias:
+        guided["guided/encode"], _, guided["guided/decode"] = _decoder(model, shortlisted=True, guide=_GUIDE)
+    return guided | {
         "score": Function(score, _SOURCE | {"target": _IDS}),
         "greedy/encode": start,
         "greedy/steps": _greedy_step(greedy, search["greedy/advance"], lone=False),
@@ -111,11 +122,19 @@ def _search(
     return {f"{name}/start": start, f"{name}/advance": Function(advance, inputs)}
 
 
-def _decoder(model: EncoderDecoder, shortlisted: bool) -> tuple[Function, Function, Function]:
+def _decoder(
+    model: EncoderDecoder, shortlisted: bool, guide: Specs | None = None
+) -> tuple[Function, Function, Function]:
     """Its start, its step for one hypothesis a sentence, and that for any number."""
 
+    inputs = _SOURCE | (guide or {})
+
+    def stepper_of(given: Tensors) -> Stepper:
+        own = Guide(*map(given.get, guide)) if guide else None
+        return model.stepper(given["source"], given["language"], shortlisted, own)
+
     def encode(given: Tensors) -> Tensors:
-        stepper = model.stepper(given["source"], given["language"], shortlisted)
+        stepper = stepper_of(given)
         return (
             {"pieces": stepper.pieces}
             | _numbered("context", stepper.context)
@@ -123,9 +142,7 @@ def _decoder(model: EncoderDecoder, shortlisted: bool) -> tuple[Function, Functi
         )
 
     def decode(given: Tensors) -> Tensors:
-        stepper = model.stepper(
-            given["source"], given["language"], shortlisted
-        )  # its nests give only their form
+        stepper = stepper_of(given)  # its nests give only their form
         context, cache = _nested("context", stepper.context, given), _nested(CACHE, stepper.cache, given)
         logits, cache = stepper.step(given["tokens"], given["position"], context, cache)
         return {"logits": logits} | _numbered(CACHE, cache)
@@ -134,9 +151,9 @@ def _decoder(model: EncoderDecoder, shortlisted: bool) -> tuple[Function, Functi
         held = {
             key: _spec(each, width if key.startswith(CACHE) else each.shape[1]) for key, each in state.items()
         }
-        return Function(decode, _SOURCE | _POSITION | held | {"tokens": tf.TensorSpec([None, width], INDEX)})
+        return Function(decode, inputs | _POSITION | held | {"tokens": tf.TensorSpec([None, width], INDEX)})
 
-    start = Function(encode, _SOURCE)
+    start = Function(encode, inputs)
     state = {key: tensor for key, tensor in start.outputs().items() if key != "pieces"}
     return start, step(1), step(None)
 

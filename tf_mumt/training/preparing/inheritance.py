@@ -1,17 +1,22 @@
 """A new run that starts from an old run's weights (`train.start_from`)."""
 
 import numpy as np
+from scipy import sparse
 
 from tf_mumt.config.model import LinformerConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import read_config
+from tf_mumt.text.affixes import row_count
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
+from tf_mumt.training.preparing.lexicon import LexiconCounts
 from tf_mumt.training.preparing.sizing import differences, refuse_differences
 
 # Only the projections depend on these, so a network for sentences can start one for documents.
 MAY_DIFFER = ("model.max_length", "model.attention", "model.linformer.k")
+
+Weights = dict[str, np.ndarray]
 
 
 def with_model_of(config: Config, other: Config) -> Config:
@@ -45,21 +50,18 @@ class Parent:
             self._vocabulary if same_size and set(config.languages) <= set(self._config.languages) else None
         )
 
-    def weights_for(self, config: Config, vocabulary: Vocabulary) -> dict[str, np.ndarray]:
-        """A new piece starts as the mean of the old pieces that spell it, a new language as the old ones' mean."""
+    def weights_for(self, config: Config, vocabulary: Vocabulary, counted: Weights) -> Weights:
+        """A new piece starts as the mean of the old pieces that spell it, a new language as the old ones' mean.
+
+        `counted` are the weights that the new run's own text gives.
+        """
         weights = {name.removeprefix(AVERAGE): array for name, array in self._arrays.items()}
         if differences(config, self._config, MAY_DIFFER):  # the projections start afresh
             weights = {name: array for name, array in weights.items() if not name.endswith("/matrix")}
-        old_ids = {piece: index for index, piece in enumerate(self._vocabulary.pieces())}
-        table = weights["embedding/pieces"]
-
-        def spelling(piece: str) -> list[int]:
-            if piece in old_ids:
-                return [old_ids[piece]]
-            ids = self._vocabulary.encode([piece.replace(WORD_START, " ")])[0]
-            return [index for index in ids if index != old_ids.get(WORD_START)] or ids
-
-        weights["embedding/pieces"] = np.stack([table[spelling(p)].mean(axis=0) for p in vocabulary.pieces()])
+        if config.model.lexicon_bias:
+            weights |= self._lexicon(config, vocabulary, weights, LexiconCounts.among(counted)).named()
+        if vocabulary.pieces() != self._vocabulary.pieces():
+            weights |= self._embeddings(vocabulary, weights, counted)
         old = self._config.languages
         for name, array in weights.items():
             if name == "embedding/languages" or (name.endswith("/out") and array.ndim == 3):
@@ -68,3 +70,45 @@ class Parent:
                 ]
                 weights[name] = np.stack(rows)
         return weights
+
+    def _embeddings(self, vocabulary: Vocabulary, weights: Weights, counted: Weights) -> Weights:
+        old_ids = {piece: index for index, piece in enumerate(self._vocabulary.pieces())}
+
+        def spelling(piece: str) -> list[int]:
+            if piece in old_ids:
+                return [old_ids[piece]]
+            ids = self._vocabulary.encode([piece.replace(WORD_START, " ")])[0]
+            return [index for index in ids if index != old_ids.get(WORD_START)] or ids
+
+        spellings = list(map(spelling, vocabulary.pieces()))
+
+        def respelt(table: np.ndarray) -> np.ndarray:
+            return np.stack([table[ids].mean(axis=0) for ids in spellings])
+
+        if not self._config.model.affix_embeddings:
+            return {"embedding/pieces": respelt(weights["embedding/pieces"])}
+        found = {}
+        for side in ("embedding/inputs/", "embedding/outputs/"):  # the affixes start at 0
+            sums = respelt(sum(weights[f"{side}rows"][column] for column in weights[f"{side}parts"].T))
+            parts = found[f"{side}parts"] = counted[f"{side}parts"]
+            own = sums / (parts == parts[:, :1]).sum(axis=1, keepdims=True)
+            found[f"{side}rows"] = np.pad(own, [(0, row_count(len(own)) - len(own)), (0, 0)])
+        return found
+
+    def _lexicon(
+        self, config: Config, vocabulary: Vocabulary, weights: Weights, own: LexiconCounts
+    ) -> LexiconCounts:
+        """Where the new text says nothing of a piece, the old translations stay."""
+        old, ids = LexiconCounts.among(weights), {piece: at for at, piece in enumerate(vocabulary.pieces())}
+        pieces = np.array([ids.get(piece, -1) for piece in self._vocabulary.pieces()])
+        tags = config.languages
+        languages = np.array([tags.index(tag) if tag in tags else -1 for tag in self._config.languages])
+        row, rank = np.nonzero(old.counts)
+        language, source = np.divmod(row, len(pieces))
+        language, source, target = languages[language], pieces[source], pieces[old.candidates[row, rank]]
+        rows = language * len(ids) + source
+        kept = (np.min([language, source, target], axis=0) >= 0) & (own.totals.take(rows, mode="clip") == 0)
+        cells = rows[kept], target[kept]
+        return own.with_links(
+            sparse.csr_array((old.counts[row, rank][kept], cells), (len(own.totals), len(ids)))
+        )

@@ -48,6 +48,9 @@ class Network(Protocol):
     ) -> list[float]:
         """The mean log-probability of a piece of each target. Pairs are protected, and of any length."""
 
+    def links(self, sources: Sequence[str], targets: Sequence[str], language: int) -> list[list[int]]:
+        """For each piece of each target, its source piece. Pieces past the network's length are passed over."""
+
     def align(self, source: str, translation: str, language: int) -> Alignment | None: ...
 
 

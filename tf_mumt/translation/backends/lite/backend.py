@@ -1,7 +1,8 @@
 """The int8 network, from segments to their translations."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+
+import numpy as np
 
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.results import Alignment, Candidate
@@ -11,18 +12,29 @@ from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.alignment import align
 from tf_mumt.translation.backends.lite.model import Finished, Ids, LiteModel
 from tf_mumt.translation.backends.lite.runtime import Run
+from tf_mumt.translation.backends.protocol import Guide
 
 
 class LiteNetwork:
     def __init__(self, graph: Callable[[str], Run], settings: ModelConfig, vocabulary: Vocabulary) -> None:
         self._model = LiteModel(graph, settings.max_length)
         self._settings, self._vocabulary = settings, vocabulary
+        self.has_lexicon = bool(settings.lexicon_bias)
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int
     ) -> list[list[Candidate]]:
         found = self._model.search(list(map(self._encode, segments)), language, beam, batch_size)
         return [list(map(self._candidate, row[:n])) for row in found]
+
+    def guided(
+        self, segments: Sequence[str], guides: Sequence[Guide], language: int, beam: int, batch_size: int
+    ) -> list[list[Candidate]]:
+        targets = [[self._fitted(self._encode(text)[:-1]) for text in guide.texts] for guide in guides]
+        found = self._model.guided(
+            list(map(self._encode, segments)), guides, targets, language, beam, batch_size
+        )
+        return [list(map(self._candidate, row)) for row in found]
 
     def sample(
         self, segments: Sequence[str], language: int, keys: Sequence[str], temperature: float, batch_size: int
@@ -48,8 +60,19 @@ class LiteNetwork:
     def align(self, source: str, translation: str, language: int) -> Alignment | None:
         if self._settings.projects("cross"):
             return None
-        attend = partial(self._model.cross_attention, language=language)
+
+        def attend(source: list[int], target: list[int]) -> np.ndarray:
+            return self._model.cross_attention([(tuple(source), tuple(target))], language)[0]
+
         return align(attend, self._vocabulary, self._model.max_length, source, translation)
+
+    def links(self, sources: Sequence[str], targets: Sequence[str], language: int) -> list[list[int]]:
+        sides = (map(self._fitted, self._vocabulary.encode(side)) for side in (sources, targets))
+        found = self._model.cross_attention(list(zip(*sides, strict=True)), language)
+        return [weights[:-1].argmax(axis=1).tolist() for weights in found]
+
+    def _fitted(self, ids: Sequence[int]) -> Ids:
+        return (*ids[: self._model.max_length - 1], END)
 
     def _encode(self, segment: str) -> Ids:
         """The pieces that it had within its sentence."""

@@ -1,8 +1,8 @@
 """The loop around a lite file's graphs, which hold the network and the searches.
 
-Graphs take and give named arrays. SEARCH is `greedy`, `sample` or `beam`, and L a target language's number.
+Graphs take and give named arrays. SEARCH is `greedy`, `sample`, `beam` or `guided`, and L a target language's number.
 
-    L/SEARCH/encode   source -> pieces, and the decoder's state
+    L/SEARCH/encode   source, and a guide -> pieces, and the decoder's state
     L/SEARCH/decode   tokens, position, its state -> logits, and those of its state that start with CACHE
     SEARCH/start      source, max_length, width -> tokens, done, ids, totals, and the search's state
     SEARCH/advance    logits, position, its state -> the same; with `parents` where hypotheses change places
@@ -24,6 +24,7 @@ import numpy as np
 from tf_mumt.decoding.constants import BANNED, IDLE_SHARE
 from tf_mumt.text.pieces import END, PAD
 from tf_mumt.translation.backends.lite.runtime import Run, Values
+from tf_mumt.translation.backends.protocol import Guide
 
 CACHE = "cache"
 PADDING_STEP = 8
@@ -33,6 +34,8 @@ SCORED_PIECES = 512  # each may have a logit for every output
 Ids = tuple[int, ...]  # ending in END
 # (the sentences' places among the sources, the number of outputs) -> further inputs of a search's step
 Noise = Callable[[np.ndarray, int], Values]
+# (the sentences' places among the sources, their padded length) -> further inputs of its start
+Guiding = Callable[[list[int], int], Values]
 
 
 class Finished(NamedTuple):
@@ -49,6 +52,29 @@ class LiteModel:
     ) -> list[list[Finished]]:
         """Each source's hypotheses, best first."""
         return self._translate(sources, language, "greedy" if width == 1 else "beam", width, batch_size)
+
+    def guided(
+        self,
+        sources: Sequence[Ids],
+        guides: Sequence[Guide],
+        targets: Sequence[Sequence[Ids]],
+        language: int,
+        width: int,
+        batch_size: int,
+    ) -> list[list[Finished]]:
+        """`targets` are the guides' texts."""
+
+        def guiding(places: list[int], length: int) -> Values:
+            _, posteriors, weights, terms = zip(*(guides[place] for place in places), strict=True)
+            rows = [row for place in places for row in targets[place]]
+            return {
+                "targets": _filled(rows, max(map(len, rows))).reshape(len(places), len(posteriors[0]), -1),
+                "posteriors": np.array(posteriors, np.float32),
+                "guide_weights": np.array(weights, np.float32),
+                "terms": _filled(terms, length),
+            }
+
+        return self._translate(sources, language, "guided", width, batch_size, guiding=guiding)
 
     def sample(
         self, sources: Sequence[Ids], language: int, keys: Sequence[str], temperature: float, batch_size: int
@@ -74,10 +100,12 @@ class LiteModel:
             totals.update(zip(batch, scores.sum(axis=1).tolist(), strict=True))
         return totals
 
-    def cross_attention(self, source: Sequence[int], target: Sequence[int], language: int) -> np.ndarray:
-        """[target length, source length], the mean over blocks and heads."""
-        feed = {"source": self._padded([source]), "target": self._padded([target])}
-        return self._graph(f"{language}/score")(feed)["attention"][0, : len(target), : len(source)]
+    def cross_attention(self, pairs: Sequence[tuple[Ids, Ids]], language: int) -> list[np.ndarray]:
+        """Of each pair: [target length, source length]"""
+        found: dict[tuple[Ids, Ids], np.ndarray] = {}
+        for batch, feed in self.pair_batches(pairs):
+            found.update(zip(batch, self._graph(f"{language}/score")(feed)["attention"], strict=True))
+        return [found[source, target][: len(target), : len(source)] for source, target in pairs]
 
     def pair_batches(
         self, pairs: Iterable[tuple[Ids, Ids]]
@@ -99,6 +127,7 @@ class LiteModel:
         width: int,
         batch_size: int,
         noise: Noise | None = None,
+        guiding: Guiding = lambda *_: {},
     ) -> list[list[Finished]]:
         found: list[list[Finished]] = [[] for _ in sources]
         settings = {"max_length": np.array(self.max_length, np.int32), "width": np.array(width, np.int32)}
@@ -109,7 +138,9 @@ class LiteModel:
                 state = self._graph(f"{language}/lone")({"source": source} | settings)
                 pieces, finishing = state["pieces"], iter([(batch[0], state["ids"][0], state["totals"][0])])
             else:
-                state = self._graph(f"{language}/{search}/encode")({"source": source})
+                state = self._graph(f"{language}/{search}/encode")(
+                    {"source": source} | guiding(batch, source.shape[1])
+                )
                 state |= self._graph(f"{search}/start")({"source": source} | settings) | {
                     "places": np.array(batch)
                 }
@@ -155,8 +186,11 @@ class LiteModel:
 
     def _padded(self, rows: Sequence[Sequence[int]], step: int = PADDING_STEP) -> np.ndarray:
         """Rows of one padded length."""
-        length = min(_padded_length(rows[0], step), self.max_length)
-        return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int32)
+        return _filled(rows, min(_padded_length(rows[0], step), self.max_length))
+
+
+def _filled(rows: Sequence[Sequence[int]], length: int) -> np.ndarray:
+    return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int32)
 
 
 def _take_hypotheses(held: np.ndarray, chosen: np.ndarray) -> np.ndarray:

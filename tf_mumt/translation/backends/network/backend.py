@@ -9,7 +9,15 @@ from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.results import Alignment, Candidate
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.alignment import align
-from tf_mumt.translation.backends.network.graph import COUNT, REAL, STRINGS, Candidates, Guides, NetworkGraph, Sources
+from tf_mumt.translation.backends.network.graph import (
+    COUNT,
+    REAL,
+    STRINGS,
+    Candidates,
+    Guides,
+    NetworkGraph,
+    Sources,
+)
 from tf_mumt.translation.backends.protocol import Guide
 
 _SOURCES = Sources(STRINGS, tf.TensorSpec([None], tf.int32), tf.TensorSpec([None], tf.bool))
@@ -29,7 +37,7 @@ class KerasNetwork:
         self._vocabulary = vocabulary
         graph = NetworkGraph(model, vocabulary, max_length)
         self.has_lexicon = bool(model.settings.lexicon_bias)
-        self._greedy, self._beam, self._guided, self._sample, self._score = (
+        self._greedy, self._beam, self._guided, self._sample, self._score, self._links = (
             tf.function(function, input_signature=signature, autograph=False)
             for function, signature in [
                 (graph.greedy, [_SOURCES, COUNT]),
@@ -37,6 +45,7 @@ class KerasNetwork:
                 (graph.guided, [_SOURCES, COUNT, COUNT, _GUIDES]),
                 (graph.sample, [_SOURCES, COUNT, STRINGS, REAL]),
                 (graph.score, [STRINGS, STRINGS, _SOURCES.languages, COUNT]),
+                (graph.links, [_SOURCES, STRINGS]),
             ]
         )
 
@@ -67,6 +76,10 @@ class KerasNetwork:
     ) -> list[float]:
         texts, languages, _ = _sources(sources, language)
         return self._score(texts, tf.constant(targets, tf.string), languages, batch_size).numpy().tolist()
+
+    def links(self, sources: Sequence[str], targets: Sequence[str], language: int) -> list[list[int]]:
+        found = self._links(_sources(sources, language), tf.constant(targets, tf.string)).numpy()
+        return [row[row >= 0].tolist() for row in found]
 
     def align(self, source: str, translation: str, language: int) -> Alignment | None:
         if self._model.settings.projects("cross"):

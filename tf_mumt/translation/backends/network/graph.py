@@ -14,10 +14,11 @@ from tf_mumt.decoding.sampling import sampler
 from tf_mumt.decoding.search import Finished
 from tf_mumt.decoding.stepper import take_rows
 from tf_mumt.model.encoder_decoder import EncoderDecoder
-from tf_mumt.text.pieces import PAD
+from tf_mumt.text.pieces import END, PAD
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.network.batches import cut_into_shares, in_batches
 from tf_mumt.translation.backends.network.tokenizer import Tokenizer, padded_rows
+from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE
 
 STRINGS = tf.TensorSpec([None], tf.string)
 COUNT = tf.TensorSpec([], tf.int32)
@@ -110,6 +111,20 @@ class NetworkGraph:
         zeros = tf.zeros_like(rows, tf.float32)
         (totals,) = in_batches(work, [zeros], costs > 0, tf.gather(languages, rows), costs, batch_size)
         return mean_scores(totals, tf.cast(sides[1].lengths + 1, tf.float32), rows, tf.size(sources))
+
+    def links(self, sources: Sources, targets: tf.Tensor) -> tf.Tensor:
+        """For each piece of each wanted target, its source piece: [segments, max_length - 1], then -1."""
+        room = self.max_length - 1
+        sides = [self.tokenizer.encode_lines(each, room) for each in (sources.texts, targets)]
+
+        def work(indices: tf.Tensor, language: tf.Tensor) -> list[tf.Tensor]:
+            source, target = (padded_rows(ids, *take_rows(stretches, indices)) for ids, *stretches in sides)
+            links = tf.argmax(self.model.cross_attention(source, target, language), 2, tf.int32)
+            links = tf.where(tf.not_equal(target, PAD) & tf.not_equal(target, END), links, -1)[:, :-1]
+            return [tf.pad(links, [[0, 0], [0, room - tf.shape(links)[1]]], constant_values=-1)]
+
+        costs, blank = 4 * (sides[1].lengths + 1), tf.fill([tf.size(targets), room], -1)
+        return in_batches(work, [blank], sources.wanted, sources.languages, costs, DEFAULT_BATCH_SIZE)[0]
 
     def _rules(self, source: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         return output_limits(source, self.max_length), placeholder_counts(source)

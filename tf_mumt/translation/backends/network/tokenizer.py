@@ -30,6 +30,11 @@ class Tokenizer(tf.Module):
         positions = tf.range(tf.size(ids.values, tf.int64))
         return ids.values, tf.searchsorted(ids.row_splits[1:], positions, side="right")
 
+    def encode_lines(self, texts: tf.Tensor, most: int) -> Stretches:
+        ids = self._sentencepiece.tokenize(texts)
+        splits = tf.cast(ids.row_splits, tf.int32)
+        return Stretches(ids.values, splits[:-1], tf.minimum(splits[1:] - splits[:-1], most))
+
     def encode_segments(self, segments: tf.Tensor) -> Stretches:
         """The pieces that each segment had within its sentence."""
         spaced = tf.strings.regex_replace(" " + segments, f"^ {MID_WORD}", "")
