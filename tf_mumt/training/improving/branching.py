@@ -11,15 +11,16 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError, MumtError
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.files.outputs import restrict
-from tf_mumt.runs.checkpoints import best_checkpoint, chosen_checkpoint, write_checkpoint
+from tf_mumt.runs.checkpoints import AVERAGE, best_checkpoint, chosen_checkpoint, write_checkpoint
 from tf_mumt.runs.events import EvaluationEvent, EventReader, append_event
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.lock import is_locked
 from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.runs.translation_memory import Correction, TranslationMemory, remember
-from tf_mumt.training.batches.prepared import is_whole
+from tf_mumt.training.batches.prepared import is_whole, lexicon_path
 from tf_mumt.training.improving.corrections import Corrected, read_corrections
 from tf_mumt.training.improving.record import Record
+from tf_mumt.training.preparing.lexicon import LexiconCounts, write_lexicon
 from tf_mumt.translation.engines import has_checkpoint
 from tf_mumt.translation.model_folder import find_model
 from tf_mumt.translation.swaps import refuse_swapped_corrections
@@ -104,6 +105,8 @@ class Plan(NamedTuple):
         if has_checkpoint(old):
             checkpoint = chosen_checkpoint(old)
             write_checkpoint(best_checkpoint(run), checkpoint)
+            if self.config.model.lexicon_bias and not old.improvement.exists():
+                write_lexicon(lexicon_path(run), LexiconCounts.among(checkpoint.arrays, AVERAGE))
             steps.add(checkpoint.state["step"])
         # The model card takes its scores from these.
         for event in EventReader(old).new_events():

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from scipy import sparse
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.lexicon_shape import CANDIDATES, COMMON
+from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.monolingual.texts import EMPTY, Bitext, joined
 from tf_mumt.smt.monolingual.words import Words
@@ -25,7 +26,7 @@ RESERVED_COUNT = 1000.0  # END and the placeholders stand for themselves
 # Pseudo-counts of each piece, within a language's target vocabulary and outside it.
 WRITTEN_COUNT, UNWRITTEN_COUNT = 0.05, 0.001
 
-Texts = dict[tuple[int, int], list[tuple[np.ndarray, np.ndarray]]]  # by their two languages, in order
+Languages = tuple[int, int]
 
 
 class LexiconCounts(NamedTuple):
@@ -38,12 +39,12 @@ class LexiconCounts(NamedTuple):
     common: np.ndarray
     places: np.ndarray
 
-    def named(self) -> dict[str, np.ndarray]:
-        return {PREFIX + name: array for name, array in self._asdict().items()}
+    def named(self, prefix: str = "") -> dict[str, np.ndarray]:
+        return {prefix + PREFIX + name: array for name, array in self._asdict().items()}
 
     @classmethod
-    def among(cls, weights: dict[str, np.ndarray]) -> "LexiconCounts":
-        return cls(*(weights[PREFIX + name] for name in cls._fields))
+    def among(cls, weights: Mapping[str, np.ndarray], prefix: str = "") -> "LexiconCounts":
+        return cls(*(weights[prefix + PREFIX + name] for name in cls._fields))
 
     def with_links(self, links: sparse.sparray) -> "LexiconCounts":
         """`links` is [rows, pieces]. Each row keeps its piece itself, and then its commonest translations."""
@@ -62,8 +63,9 @@ class LexiconCounts(NamedTuple):
         return self._replace(candidates=candidates, counts=counts, totals=self.totals + links.sum(axis=1))
 
 
-def count_lexicon(data: PreparedData, listed: Texts, progress: Progress) -> LexiconCounts:
-    """`listed` has the entries of word lists."""
+def count_lexicon(
+    data: PreparedData, word_lists: Mapping[Languages, Sequence[Sequence[str]]], progress: Progress
+) -> LexiconCounts:
     languages, pieces = data.vocabulary_mask.shape
     frequencies = piece_counts(data) + np.where(data.vocabulary_mask, WRITTEN_COUNT, UNWRITTEN_COUNT)
     priorities = np.where(np.arange(pieces) < RESERVED, np.inf, frequencies)
@@ -76,43 +78,46 @@ def count_lexicon(data: PreparedData, listed: Texts, progress: Progress) -> Lexi
     candidates = ids[:, None].repeat(CANDIDATES, axis=1)
     lexicon = LexiconCounts(candidates, counts, counts[:, 0], log_unigrams.ravel(), common, places.ravel())
 
-    texts, words = paired_texts(data), piece_words(data.vocabulary)
-    for key, own in listed.items():
-        texts[key] += own
-    links = sparse.csr_array((languages * pieces, pieces), dtype=np.float32)
-    parts = progress.split(*(sum(len(x) for x, _ in own) for own in texts.values()))
+    texts = defaultdict(list)
+    listed = ((key, as_bitext(data.vocabulary, rows)) for key, rows in word_lists.items())
+    for (first, second), text in (*_paired_texts(data), *listed):
+        texts[min(first, second), max(first, second)].append(text if first < second else text.reversed())
+    links, words = (
+        sparse.csr_array((languages * pieces, pieces), dtype=np.float32),
+        piece_words(data.vocabulary),
+    )
+    parts = progress.split(*(sum(len(text.source) for text in own) for own in texts.values()))
     for (key, own), part in zip(texts.items(), parts, strict=True):
-        source, target = (joined(side) for side in zip(*own, strict=True))
-        links += counted_links(align(source, target, (words, words), progress=part), key, links.shape)
+        source, target = joined(text.source for text in own), joined(text.target for text in own)
+        links += counted_links(align(source, target, (words, words), progress=part), key, (languages, pieces))
     return lexicon.with_links(links)
 
 
-def paired_texts(data: PreparedData) -> Texts:
-    texts: Texts = defaultdict(list)
+def _paired_texts(data: PreparedData) -> Iterator[tuple[tuple[int, ...], Bitext]]:
     for corpus in data.corpora:
         if corpus.kind != "monolingual":
-            sides, size = np.argsort(corpus.languages), len(corpus.text.lengths())
+            size = len(corpus.text.lengths())
             for rows in np.array_split(np.arange(size), -(-size // CHUNK_ROWS)):
-                source, target = (corpus.text.read(rows, side) for side in sides)
-                key = min(corpus.languages), max(corpus.languages)
-                texts[key].append((_as_text(source), _as_text(target)))
-    return texts
+                padded = (corpus.text.read(rows, side) for side in (0, 1))
+                yield corpus.languages, _unaligned(*(ids[ids != PAD] for ids in padded))
 
 
-def encoded_texts(
-    vocabulary: Vocabulary, pairs: Iterable[tuple[Sequence[int], Sequence[Sequence[str]]]]
-) -> Texts:
-    """From two languages and their rows."""
-    texts: Texts = defaultdict(list)
-    for languages, rows in pairs:
-        sides = (vocabulary.encode([row[side] for row in rows]) for side in np.argsort(languages))
-        source, target = (np.array([PAD, *(each for ids in side for each in (*ids, PAD))]) for side in sides)
-        texts[min(languages), max(languages)].append((source, target))
-    return texts
+def as_bitext(vocabulary: Vocabulary, rows: Sequence[Sequence[str]]) -> Bitext:
+    sides = (vocabulary.encode([row[side] for row in rows]) for side in (0, 1))
+    return _unaligned(*(np.array([each for ids in side for each in (*ids, END)], np.int32) for side in sides))
 
 
-def counted_links(bitext: Bitext, languages: tuple[int, int], shape: tuple[int, int]) -> sparse.csr_array:
-    """Both ways. A piece with several links counts once, shared among them."""
+def _unaligned(source: np.ndarray, target: np.ndarray) -> Bitext:
+    """From lines end to end, each with its END, which becomes the edge that the aligner expects."""
+    texts = (np.append(EMPTY, np.where(ids == END, EDGE, ids)) for ids in (source, target))
+    return Bitext(
+        next(texts), next(texts), np.zeros((2, 0), np.int32), np.ones((source == END).sum(), np.float32)
+    )
+
+
+def counted_links(bitext: Bitext, languages: Languages, sizes: tuple[int, ...]) -> sparse.csr_array:
+    """Both ways. `sizes` counts all languages and pieces. A target piece's links share one count."""
+    shape = sizes[0] * sizes[1], sizes[1]
     links = sparse.csr_array(shape, dtype=np.float32)
     for (source, target, (i, j), _), language in ((bitext, languages[1]), (bitext.reversed(), languages[0])):
         shares = (1 / np.bincount(j)[j]).astype(np.float32)
@@ -141,9 +146,3 @@ def read_lexicon(path: Path) -> LexiconCounts:
         raise ModelError(
             f"{path} is missing or damaged ({error}). Delete {path.parent}, and it is made again.", file=path
         ) from None
-
-
-def _as_text(rows: np.ndarray) -> np.ndarray:
-    """As the aligner takes lines: END becomes the edge between them."""
-    ids = rows[rows != PAD]
-    return np.append(EMPTY, np.where(ids == END, PAD, ids))

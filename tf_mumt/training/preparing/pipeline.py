@@ -31,7 +31,7 @@ from tf_mumt.training.preparing.embeddings import piece_vectors
 from tf_mumt.training.preparing.encoding import Encoder
 from tf_mumt.training.preparing.held_out import HeldOut, Seen
 from tf_mumt.training.preparing.known_words import known_words
-from tf_mumt.training.preparing.lexicon import count_lexicon, encoded_texts, write_lexicon
+from tf_mumt.training.preparing.lexicon import count_lexicon, write_lexicon
 from tf_mumt.training.preparing.phrase_text import save_phrase_text
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.respelling import orthographies_for, respelt
@@ -167,11 +167,12 @@ def _write_lexicon(
     run: RunFolder, config: Config, inspection: Inspection, encoder: Encoder, progress: Progress
 ) -> None:
     data = PreparedData(open_corpora(run, encoder.corpora), encoder.vocabulary_mask, encoder.vocabulary)
-    lists = (
-        (list(map(config.languages.index, direction)), list(map(protect_row, rows)))
-        for direction, rows in inspection.dictionaries.items()
-    )
-    write_lexicon(lexicon_path(run), count_lexicon(data, encoded_texts(data.vocabulary, lists), progress))
+    number, marks = config.languages.index, data.vocabulary.marks_numbers
+    lists = {
+        (number(source), number(target)): [protect_row(row, marks) for row in rows]
+        for (source, target), rows in inspection.dictionaries.items()
+    }
+    write_lexicon(lexicon_path(run), count_lexicon(data, lists, progress))
 
 
 def _write_embeddings(run: RunFolder, width: int, pieces: int, encoder: Encoder) -> None:
