@@ -57,7 +57,7 @@ def advance_beam(
     A guided decoder's logits are scores already, and are not `normalised`.
     """
     beam, scores = state.own, tf.nn.log_softmax(logits) if normalised else logits
-    width, length = tf.shape(beam.means)[1], tf.cast(position + 1, tf.float32)
+    width, length = tf.shape(beam.means)[1], tf.cast(position + 1, tf.float32) if normalised else 1.0
     ended = scores[:, :, END] + beam.totals
     with tf.control_dependencies([ended]):  # as their last reader, the processors can write in place
         scores = process_logits(beam.processors, scores)

@@ -15,7 +15,7 @@ UNIGRAM_FLOOR = 0.1  # of the floor, for a piece that continues no n-gram
 class Guide(NamedTuple):
     targets: tf.Tensor  # int32 [batch, n, length], each ending in END then PAD
     posteriors: tf.Tensor  # [batch, n]
-    weights: tf.Tensor  # [batch, 3]: `runs.engines.GuideWeights`, as far as the search reads them
+    weights: tf.Tensor  # [batch, 4]: `runs.engines.GuideWeights`, as far as the search reads them
     terms: tf.Tensor  # int32 [batch, source length]: the number of the term that a piece is part of, or 0
 
 
@@ -33,7 +33,8 @@ def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
     """`outputs` [batch, n × length] are the stepper's for the guide's targets.
 
     A piece gains the posterior of each n-gram that it completes, as often as the list has it. A floor under its
-    probability keeps the network from ruling out a word that it has never seen.
+    probability keeps the network from ruling out a word that it has never seen. Ending sooner than the list
+    does has a cost, which is a bounded reward for length (Huang et al. 2017).
     """
     length = tf.shape(guide.targets)[2]
     same = tf.cast(tf.equal(tf.expand_dims(guide.targets, 3), tf.expand_dims(guide.targets, 2)), tf.float32)
@@ -62,10 +63,12 @@ def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
 
         unigrams = by_piece(_ones(written, listed.earlier))
         longer = by_piece(tf.minimum(matched, ORDER - 1) * tf.cast(written < listed.total, tf.float32))
-        of_unigram, of_longer, floor = tf.split(tf.expand_dims(weights, 1), 3, axis=2)
+        of_unigram, of_longer, floor, of_length = tf.split(tf.expand_dims(weights, 1), 4, axis=2)
         least = floor * (longer / (ORDER - 1) + UNIGRAM_FLOOR * unigrams)
         floored = tf.math.log(tf.exp(take_along(scores, places)) + least + 1e-30)
         gained = floored + of_unigram * unigrams + of_longer * longer
+        lacking = tf.reduce_sum(listed.posteriors, axis=2, keepdims=True) - tf.cast(position + 1, tf.float32)
+        gained -= of_length * tf.nn.relu(lacking) * _ones(listed.outputs, END)
         return put_along(scores, places, gained), (cache, matched, written)
 
     unwritten = -_ones(listed.outputs, END)  # the END that opens a target does not count

@@ -28,7 +28,7 @@ _LIMITS: Specs = {"source": _IDS, "max_length": _COUNT, "width": _COUNT}
 _GUIDE: Specs = {
     "targets": tf.TensorSpec([None, None, None], tf.int32),
     "posteriors": tf.TensorSpec([None, None]),
-    "guide_weights": tf.TensorSpec([None, 3]),
+    "guide_weights": tf.TensorSpec([None, 4]),
     "terms": _IDS,
 }
 

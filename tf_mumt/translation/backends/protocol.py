@@ -19,7 +19,7 @@ class Guide(NamedTuple):
 
     texts: Sequence[str] = ("",)  # another engine's translations; as many for each segment
     posteriors: Sequence[float] = (0.0,)
-    weights: Sequence[float] = (0.0, 0.0, 0.0)  # see `decoding.guiding.Guide`
+    weights: Sequence[float] = (0.0,) * 4  # see `decoding.guiding.Guide`
     terms: Sequence[int] = ()  # for the segment's first pieces, the number of the term that each is in, or 0
 
 

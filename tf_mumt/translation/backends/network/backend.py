@@ -24,7 +24,7 @@ _SOURCES = Sources(STRINGS, tf.TensorSpec([None], tf.int32), tf.TensorSpec([None
 _GUIDES = Guides(
     tf.TensorSpec([None, None], tf.string),
     tf.TensorSpec([None, None]),
-    tf.TensorSpec([None, 3]),
+    tf.TensorSpec([None, 4]),
     tf.TensorSpec([None, None], tf.int32),
 )
 

@@ -50,7 +50,7 @@ class Guides(NamedTuple):
 
     texts: tf.Tensor  # [segments, n]
     posteriors: tf.Tensor  # [segments, n]
-    weights: tf.Tensor  # [segments, 3]
+    weights: tf.Tensor  # [segments, 4]
     terms: tf.Tensor  # int32 [segments, up to the longest's pieces]
 
 
