@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from corpus_folder import references
 
+from tf_mumt.data.readers.prose.scripture import read_scripture
+from tf_mumt.documents.verses import Verse
+from tf_mumt.documents.versification import match_verses
 from tf_mumt.languages import Direction
 
 
@@ -35,14 +38,37 @@ class Task(NamedTuple):
         return {direction: found[direction] for direction in self.scored}
 
 
+class Books(NamedTuple):
+    """Scripture, a file a book. The one that is left out is scored, whatever the split."""
+
+    languages: list[str]
+    scored: list[Direction]
+    unseen: str = "JHN"
+
+    def settings(self, data: Path) -> dict[str, Any]:
+        folders = [(data / "scripture" / tag).resolve() for tag in self.languages]
+        names = [path.name for path in sorted(folders[0].iterdir()) if self.unseen not in path.name]
+        books = [{folder.name: folder / name for folder in folders} for name in names]
+        return {"languages": self.languages, "data": {"parallel": books}}
+
+    def references(self, data: Path, split: str) -> dict[Direction, tuple[list[str], list[str]]]:
+        def verses(tag: str) -> list[Verse]:
+            return read_scripture(next((data / "scripture" / tag).glob(f"*{self.unseen}*")))
+
+        pairs = {each: match_verses(*map(verses, each)).pairs for each in self.scored}
+        return {each: ([x.text for x, _ in rows], [y.text for _, y in rows]) for each, rows in pairs.items()}
+
+
 def both(*directions: Direction) -> list[Direction]:
     return [each for direction in directions for each in (direction, direction[::-1])]
 
 
-TASKS = {
+TASKS: dict[str, Task | Books] = {
     "sorbian": Task(
         "sorbian", ["de", "hsb", "dsb"], ("de", "hsb"), ["dsb"], both(("de", "dsb"), ("de", "hsb"))
     ),
+    "upper-sorbian": Task("sorbian", ["de", "hsb"], ("de", "hsb"), [], both(("de", "hsb"))),
+    "kangri": Books(["hi", "xnr"], [("hi", "xnr")]),
     "portuguese": Task("portuguese", ["en", "es", "pt"], ("en", "es"), ["pt"], both(("en", "pt"))),
     "ukrainian": Task("ukrainian", ["en", "ru", "uk"], ("en", "ru"), ["uk"], both(("en", "uk"))),
     "luganda": Task("luganda", ["en", "lg"], ("en", "lg"), ["en", "lg"], both(("en", "lg"))),

@@ -3,8 +3,12 @@
 model:
   language_projections: true
   convolution: false
+  lexicon_bias: false
+  alignment_state: false
+  affix_embeddings: false
 train:
   aligned_embeddings: false
+  optimizer: adam
   latent_languages: all
   softmax_samples: 0
   stages:

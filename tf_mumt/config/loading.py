@@ -131,7 +131,7 @@ def _over_recipe(settings: dict[str, Any]) -> dict[str, Any]:
         and settings["train"].get("stages")
     ):
         raise ConfigError(
-            f"The recipe {name} sets only train.stages, which this config lists too, so it would change nothing. "
+            f"The recipe {name} only changes train.stages, which this config lists, so it would change nothing. "
             "Delete train.stages from the config.",
             "train.stages",
         )

@@ -9,6 +9,7 @@ from tf_mumt.config.section import Section
 
 Objective = Literal["back_translation", "cross_translation", "supervised", "mass", "lexicon"]
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+WITH_LATENTS: tuple[Objective, ...] = ("back_translation", "cross_translation")  # those of EM
 DEFAULT_MINUTES = 10.0
 IMPROVING_MINUTES = 3.0
 
@@ -26,15 +27,10 @@ class Stage(Section):
         return self
 
 
+# A run weighs their objectives by its data.
 DEFAULT_STAGES = (
-    Stage(name="warm start", share=0.4, objectives={"lexicon": 1.0, "supervised": 0.3}),
-    Stage(
-        name="EM",
-        share=0.6,
-        rate=0.6,
-        # Left to its own translations alone, a weak model drifts away from its source.
-        objectives={"back_translation": 1.0, "cross_translation": 1.0, "lexicon": 0.7, "supervised": 0.4},
-    ),
+    Stage(name="warm start", share=0.4, objectives={"lexicon": 1, "supervised": 1}),
+    Stage(name="EM", share=0.6, objectives=dict.fromkeys((*WITH_LATENTS, "lexicon", "supervised"), 1)),
 )
 
 
@@ -42,7 +38,7 @@ class TrainConfig(Section):
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
     stages: tuple[Stage, ...] = DEFAULT_STAGES  # with none, there is no network
-    em: bool = True
+    em: bool = True  # for the default stages
     aligned_embeddings: bool = True
     mining_rounds: int | None = Field(None, ge=0, le=20)
     phrase_words: int | None = Field(None, ge=1000)
@@ -66,8 +62,18 @@ class TrainConfig(Section):
     start_from: Path | None = None
 
     @property
+    def objectives(self) -> set[Objective]:
+        """Those that some stage may train on."""
+        named = {name for stage in self.stages for name, weight in stage.objectives.items() if weight}
+        return named if self.em or self.lists_stages else named - set(WITH_LATENTS)
+
+    @property
+    def lists_stages(self) -> bool:
+        return self.stages != DEFAULT_STAGES
+
+    @property
     def has_phrases(self) -> bool:
-        return not self.stages or any(stage.objectives.get("lexicon") for stage in self.stages)
+        return not self.stages or "lexicon" in self.objectives
 
     @model_validator(mode="after")
     def _one_budget(self) -> Self:

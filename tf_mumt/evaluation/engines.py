@@ -11,8 +11,9 @@ from sacrebleu.metrics import CHRF
 
 from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.grid import validation_directions
+from tf_mumt.evaluation.guiding import guided
 from tf_mumt.evaluation.health import Examiner
-from tf_mumt.evaluation.rescoring import NBestLists, Rescored, rescored
+from tf_mumt.evaluation.rescoring import Combined, NBestLists, rescored
 from tf_mumt.evaluation.scores import score
 from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 from tf_mumt.files.atomic import write_json
@@ -23,6 +24,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.protocol import Network
+from tf_mumt.translation.network_search import NetworkSearch
 from tf_mumt.translation.rescoring import Rescorer
 from tf_mumt.translation.translator import Translator
 
@@ -32,7 +34,7 @@ DECISIVE_LINES = 50  # fewer validation pairs yield to held-out ones
 BEAM = 2
 # By which the network must lead, so that chance seldom makes a run worse than its counts.
 STANDARD_ERRORS = 1.5
-LEAST_RESCORING_GAIN = 0.1  # chrF; less is not worth the time that the network takes
+LEAST_GAIN = 0.1  # chrF; less is not worth the time that the network takes
 Translate = Callable[[Sequence[str], str], list[str]]
 
 
@@ -83,6 +85,7 @@ class EngineComparison:
         self, run: RunFolder, config: Config, vocabulary: Vocabulary, phrases: PhraseTranslator
     ) -> None:
         self._tables, self._vocabulary, self._languages = phrases, vocabulary, config.languages
+        self._model = config.model
         self._phrases = Translator.from_phrases(phrases, vocabulary, config)
         directions, samples = list(permutations(config.languages, 2)), run.read_json(run.samples)
         examiner = Examiner(samples, lambda lines: sum(map(len, vocabulary.encode(lines))))
@@ -132,8 +135,10 @@ class EngineComparison:
             results.append(result)
         return Evaluation(results)
 
-    def compared(self, result: DirectionResult, translate: Translate, network: Network) -> DirectionResult:
-        """The network's direction, with the engine that did best."""
+    def compared(
+        self, result: DirectionResult, translate: Translate, network: Network, thorough: bool = True
+    ) -> DirectionResult:
+        """The network's direction, with the engine that did best. Only a `thorough` one tunes the guided search."""
         direction = source, target = result.source, result.target
         trial = self._trials[direction]
         if trial.kind == "synthetic":
@@ -149,13 +154,19 @@ class EngineComparison:
         engine: Engine = "phrases"
         # Real pairs show whether a fault matters.
         if is_fair and (trial.kind != "synthetic" or result.health.can_rescore()):
-            gain, weights = self._rescored(direction, trial, network)
+            gain, weights = self._combined(direction, trial, network, thorough)
             scores = replace(scores, both=round((scores.phrases or 0) + gain, 3))
-            result = result._replace(rescoring=weights)
+            result = result._replace(weights=weights)
             lead = (scores.network or 0) - (scores.phrases or 0)
-            if not result.health.failures() and lead > max(STANDARD_ERRORS * _error(trial, outputs), gain):
+            # A network with a lexicon wins on back-translations, which it has trained on, long before it leads.
+            may_lead = trial.kind != "synthetic" or not self._model.lexicon_bias
+            if (
+                may_lead
+                and not result.health.failures()
+                and lead > max(STANDARD_ERRORS * _error(trial, outputs), gain)
+            ):
                 engine = "network"
-            elif gain >= LEAST_RESCORING_GAIN:
+            elif gain >= LEAST_GAIN:
                 engine = "both"
         return result._replace(
             engine=engine,
@@ -164,7 +175,8 @@ class EngineComparison:
             doubtful=direction in self._doubtful,
         )
 
-    def _rescored(self, direction: Direction, trial: Trial, network: Network) -> Rescored:
+    def _combined(self, direction: Direction, trial: Trial, network: Network, thorough: bool) -> Combined:
+        """The better of the guided search and rescoring."""
         is_real = trial.kind != "synthetic"
         lists = trial.lists or NBestLists.of(
             self._tables, direction, trial.sources, trial.references, self._vocabulary
@@ -172,7 +184,13 @@ class EngineComparison:
         if is_real:  # the others change with the network
             self._trials[direction] = trial._replace(lists=lists)
         source, target = map(self._languages.index, direction)
-        return rescored(lists, Rescorer(network, self._vocabulary, (source, target)), tune=is_real)
+        found = []
+        if self._model.lexicon_bias:
+            search = NetworkSearch(network, self._vocabulary, self._model)
+            found.append(guided(lists, search, target, direction[1], tune=is_real and thorough))
+        if not found or (thorough and is_real):
+            found.append(rescored(lists, Rescorer(network, self._vocabulary, (source, target)), tune=is_real))
+        return max(found, key=lambda each: each.gain)
 
     def _translate(self, lines: Sequence[str], direction: Direction) -> list[str]:
         return self._phrases.translate(lines, direction[1], BEAM, source=direction[0])
@@ -185,7 +203,7 @@ def pooled(results: Sequence[DirectionResult]) -> list[DirectionResult]:
         for each in results
         if (scores := each.held_out) and scores.kind == "synthetic" and scores.both is not None
     }
-    engine: Engine = "both" if gains and fmean(gains.values()) >= LEAST_RESCORING_GAIN else "phrases"
+    engine: Engine = "both" if gains and fmean(gains.values()) >= LEAST_GAIN else "phrases"
     return [
         each._replace(engine=engine) if each.name in gains and each.engine != "network" else each
         for each in results

@@ -9,7 +9,7 @@ from sacrebleu.metrics import CHRF
 
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import Direction
-from tf_mumt.runs.engines import RescoringWeights
+from tf_mumt.runs.engines import RescoringWeights, Weights
 from tf_mumt.smt.estimation.tuning import tune_on_lists
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS
 from tf_mumt.smt.translator import PhraseTranslator
@@ -45,12 +45,14 @@ class NBestLists(NamedTuple):
         return cls(x, y, texts, [[each.log_score for each in row] for row in found])
 
 
-class Rescored(NamedTuple):
+class Combined(NamedTuple):
+    """What `both` adds to the phrases."""
+
     gain: float  # in chrF
-    weights: RescoringWeights | None  # if tuned ones beat the defaults
+    weights: Weights | None  # None for rescoring's defaults
 
 
-def rescored(lists: NBestLists, rescorer: Rescorer, tune: bool) -> Rescored:
+def rescored(lists: NBestLists, rescorer: Rescorer, tune: bool) -> Combined:
     """Tuning is cross-validated: each half of the lines is reranked by the weights of the other."""
     own, defaults = np.array(lists.scores), RescoringWeights()
     network = rescorer.features(lists.sources, lists.texts, own, defaults, DEFAULT_BATCH_SIZE)
@@ -72,5 +74,5 @@ def rescored(lists: NBestLists, rescorer: Rescorer, tune: bool) -> Rescored:
         crossed = chrf(tuned(slice(1, None, 2)), tuned(slice(0, None, 2)))
         if crossed > untuned:
             weights = tuned(slice(None))[1:].astype(float).round(4).tolist()
-            return Rescored(crossed - before, RescoringWeights(*weights))
-    return Rescored(untuned - before, None)
+            return Combined(crossed - before, RescoringWeights(*weights))
+    return Combined(untuned - before, None)

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tf_mumt.evaluation.health import Health
-from tf_mumt.runs.engines import Engine, EngineChoice, RescoringWeights
+from tf_mumt.runs.engines import Engine, EngineChoice, Weights
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, HeldOutScores
 
 MOST_LISTED = 6
@@ -23,7 +23,7 @@ class DirectionResult(NamedTuple):
     held_out: HeldOutScores | None = None
     phrases_health: Health | None = None  # where the rest is the network's
     doubtful: bool = False  # it rests on a matching of words that seems to have failed
-    rescoring: RescoringWeights | None = None  # where real pairs tuned them
+    weights: Weights | None = None  # of `both`, unless it is rescoring with its defaults
 
     def warnings(self) -> list[str]:
         """Of the engine that translates. More training is no remedy for the phrases."""
@@ -45,7 +45,13 @@ class DirectionResult(NamedTuple):
     def score(self) -> float:
         if self.has_failed:
             return 0.0
-        return self.health.round_trip if self.chrf is None else self.chrf
+        return self.health.round_trip if self.real_chrf is None else self.real_chrf
+
+    @property
+    def real_chrf(self) -> float | None:
+        """On validation pairs, or else the network's on held-out ones."""
+        is_held_out = self.chrf is None and self.held_out and self.held_out.kind == "pairs"
+        return self.held_out.network if self.held_out and is_held_out else self.chrf
 
 
 class Evaluation(NamedTuple):
@@ -57,7 +63,7 @@ class Evaluation(NamedTuple):
 
     @property
     def metric(self) -> str:
-        referenced = {direction.chrf is not None for direction in self.directions}
+        referenced = {direction.real_chrf is not None for direction in self.directions}
         if len(referenced) > 1:
             return "chrF or round trip"
         return "chrF" if True in referenced else "round-trip chrF"
@@ -69,7 +75,7 @@ class Evaluation(NamedTuple):
             for name in ("network", "both")
         )
         return EngineChoice(
-            network, both, {each[:2]: each.rescoring for each in self.directions if each.rescoring}
+            network, both, {each[:2]: each.weights for each in self.directions if each.weights}
         )
 
     def following(self, choice: EngineChoice) -> "Evaluation":

@@ -61,6 +61,42 @@ def character_origins(ops: TextOperations, segments: Translated) -> Ragged:
     return Ragged(origins, ops.take(segments.rows, ops.take(segment, item)))
 
 
+def links_of_words(
+    ops: TextOperations, texts: tuple[Array, Array], sizes: tuple[Ragged, Ragged], links: Ragged
+) -> Ragged:
+    """`Translated.links`, from those of pieces. `sizes` has the characters of each side's pieces, less white space.
+
+    A word goes by the piece in which it starts.
+
+    >>> texts = ops.strings(["the redwood"]), ops.strings(["Rotholz."])
+    >>> sizes = Ragged.of([[3, 3, 4]]), Ragged.of([[3, 4, 1]])
+    >>> links_of_words(ops, texts, sizes, Ragged.of([[1, 2, 0]])).values
+    array([1, 0])
+    """
+    source, target = (characters_of(ops, ops.to_codes(each)) for each in texts)
+    rows, source_ends, target_ends = (
+        ops.take(target.rows, target.words.firsts),
+        *(ops.totals(each.values) for each in sizes),
+    )
+
+    def firsts(owners: Array) -> Array:
+        """For each target word, where its segment starts among these."""
+        return ops.search(owners, rows)
+
+    character = ops.take(target_ends, firsts(sizes[1].rows)) + target.words.firsts - firsts(target.rows)
+    piece = ops.search(target_ends, character + 1) - 1 - firsts(sizes[1].rows)
+    link = ops.take_or(
+        links.values, ops.minimum(firsts(links.rows) + piece, ops.search(links.rows, rows + 1) - 1), 0
+    )
+    first_piece, first_character = firsts(sizes[0].rows), firsts(source.rows)
+    within = ops.take_or(source_ends, first_piece + link, 0) - ops.take(source_ends, first_piece)
+    linked = ops.minimum(first_character + ops.maximum(within, 0), ops.search(source.rows, rows + 1) - 1)
+    words = source.words.ids
+    return Ragged(
+        ops.maximum(ops.take_or(words, linked, 0) - ops.take_or(words, first_character, 0), 0), rows
+    )
+
+
 def _restored(
     ops: TextOperations, side: Characters, segments: Translated, span_lengths: Array
 ) -> tuple[Array, Array]:

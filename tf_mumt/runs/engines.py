@@ -10,7 +10,7 @@ from tf_mumt.files.atomic import write_json
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 
-ENGINES_FORMAT = 1
+ENGINES_FORMAT = 2
 Engine = Literal["phrases", "network", "both"]
 
 
@@ -22,10 +22,22 @@ class RescoringWeights(NamedTuple):
     length: float = 0.9  # the target's pieces
 
 
+class GuideWeights(NamedTuple):
+    """Of the phrases' n-best list in the network's search, beside the log-probability, whose weight is 1."""
+
+    unigrams: float
+    longer: float  # each n-gram of two to four pieces
+    floor: float  # under the probability of a piece that goes on with them
+    length: float  # each piece by which it ends sooner than they do
+
+
+Weights = RescoringWeights | GuideWeights  # their kind says how `both` works
+
+
 class EngineChoice(NamedTuple):
     network: frozenset[Direction] = frozenset()
     both: frozenset[Direction] = frozenset()  # the phrases take all other directions
-    tuned: Mapping[Direction, RescoringWeights] = {}
+    tuned: Mapping[Direction, Weights] = {}
 
     def engine(self, direction: Direction) -> Engine:
         return "network" if direction in self.network else "both" if direction in self.both else "phrases"
@@ -38,8 +50,14 @@ class EngineChoice(NamedTuple):
         network, both = (directions if engine == name else frozenset() for name in ("network", "both"))
         return EngineChoice(network, both, self.tuned)
 
-    def weights(self, direction: Direction) -> RescoringWeights:
-        return self.tuned.get(direction, RescoringWeights())
+    def guide(self, direction: Direction) -> GuideWeights | None:
+        """None where `both` is rescoring."""
+        weights = self.tuned.get(direction)
+        return weights if isinstance(weights, GuideWeights) else None
+
+    def rescoring(self, direction: Direction) -> RescoringWeights:
+        weights = self.tuned.get(direction)
+        return weights if isinstance(weights, RescoringWeights) else RescoringWeights()
 
 
 def write_engines(run: RunFolder, choice: EngineChoice) -> None:
@@ -63,7 +81,7 @@ def read_engines(run: RunFolder) -> EngineChoice:
     try:
         refuse_later_format(run.engines, record["format"], ENGINES_FORMAT)
         tuned = {
-            _direction(key.split(":")): RescoringWeights(**each)
+            _direction(key.split(":")): (GuideWeights if "floor" in each else RescoringWeights)(**each)
             for key, each in record.get("weights", {}).items()
         }
         if not all(math.isfinite(weight) for each in tuned.values() for weight in each):

@@ -93,6 +93,11 @@ class Vocabulary:
         """Each piece as UTF-8, which may be part of a character. PAD, END and the like are empty."""
         return [b""] * FIRST_PLACEHOLDER + list(map(_spelling, self.pieces()[FIRST_PLACEHOLDER:]))
 
+    @cached_property
+    def characters(self) -> np.ndarray:
+        """How many each piece starts, less white space."""
+        return np.array([sum(byte > 32 and byte >> 6 != 2 for byte in each) for each in self.spellings])
+
     def starts_word(self) -> np.ndarray:
         """bool [size]. In a script with no spaces every piece counts as a word."""
         return np.array([_STARTS_WORD.match(piece) is not None for piece in self.pieces()])

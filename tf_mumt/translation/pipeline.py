@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
-from tf_mumt.formatting.names import Known, NameScreen
 from tf_mumt.formatting.texts import around_network, take_out, to_plain_case
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import (
@@ -21,6 +20,7 @@ from tf_mumt.results import (
     Identification,
     Result,
 )
+from tf_mumt.runs.engines import GuideWeights
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.text.cutting import Cutter
 from tf_mumt.text.normalizing import normalize_lines
@@ -33,6 +33,7 @@ from tf_mumt.translation.backends import phrases
 from tf_mumt.translation.backends.protocol import Search
 from tf_mumt.translation.engines import Engines
 from tf_mumt.translation.limits import DEFAULT_BEAM, WIDEST_BEAM
+from tf_mumt.translation.network_search import NetworkSearch
 from tf_mumt.translation.rescoring import CANDIDATES, Rescorer
 from tf_mumt.translation.threads import in_requests
 from tf_mumt.translation.word_links import choices_that_spell
@@ -60,7 +61,7 @@ class Pipeline:
         self.orthographies = Orthographies.of(vocabulary)
         self._cutter = Cutter(vocabulary, config.model.max_length)
         self._recase = partial(to_plain_case, vocabulary)
-        self._split_sentences = config.model.split_sentences
+        self._model = config.model
 
     @property
     def engines(self) -> tuple[str, ...]:
@@ -105,7 +106,7 @@ class Pipeline:
             def draw(masked: list[str]) -> list[list[Candidate]]:
                 return network.sample(masked, language, keys, temperature, batch_size)
 
-            return around_network(self._name_screen, lines, draw)
+            return around_network(self._network_search.name_screen, lines, draw)
 
         worded = reading.worded()
         lines = [segment.text for segment in worded.values()]
@@ -134,9 +135,13 @@ class Pipeline:
         reading = self._read([text], search.language)
         (translation,) = self.orthographies.plain([written], self._languages[search.language])
         (route,) = self._routes(reading, search)
-        if route.engine == NETWORK:
+        target = self._languages[search.language]
+        is_guided = (
+            route.engine == BOTH and route.source and self._guide_weights(route.source.language, target)
+        )
+        if route.engine == NETWORK or is_guided:
             return self._engines.network().align(text, translation, search.language)
-        routes = [route._replace(engine=PHRASES)]  # `both` only picks among theirs
+        routes = [route._replace(engine=PHRASES)]  # rescoring only picks among theirs
         (result,) = self._results(reading, routes, search)
         if self._written(result.hypotheses, search.language)[0].text == written:
             return result.links()
@@ -155,8 +160,8 @@ class Pipeline:
         return Assembly(reading, {index: own[choices[index]] for index, own in found.items()}).links(0)
 
     @cached_property
-    def _name_screen(self) -> NameScreen:
-        return NameScreen(Known.of(self._vocabulary))
+    def _network_search(self) -> NetworkSearch:
+        return NetworkSearch(self._engines.network(), self._vocabulary, self._model)
 
     def _routes(self, reading: Reading, search: Search) -> list[Route]:
         target, has_phrases = self._languages[search.language], PHRASES in self.engines
@@ -202,14 +207,17 @@ class Pipeline:
                 shares[engine, source.language if source and engine != NETWORK else None][index] = segment
         found: Found = {}
         for (engine, tag), share in shares.items():
-            lines = [segment.text for segment in share.values()]
+            lines, forced = [segment.text for segment in share.values()], list[Sequence[Constraint]]()
+            if constrain := search.constraints:
+                forced = [constrain(each.text, routes[each.row].source) for each in share.values()]
             if tag is None:
-                lists = self._search_network(lines, search)
+                lists = self._network_search.alone(lines, forced, search)
             else:
-                forced = []
-                if constrain := search.constraints:
-                    forced = [constrain(each.text, routes[each.row].source) for each in share.values()]
                 lists = self._search_phrases(lines, tag, forced, search._replace(engine=engine))
+            if reading.marked and engine != PHRASES:
+                marked = set(reading.marked.rows)
+                wanted = [segment.row in marked for segment in share.values()]
+                lists = self._network_search.linked(lines, lists, wanted, search.language)
             found.update(zip(share, lists, strict=True))
         return found
 
@@ -222,23 +230,19 @@ class Pipeline:
         lists = phrases.search(self._engines.phrases(), lines, *direction, n, search.beam, forced)
         if search.engine != BOTH:
             return lists
+        if guide := self._guide_weights(*direction):
+            return self._network_search.guided(lines, lists, forced, guide, search)
         languages = self._languages.index(source), search.language
         rescorer = Rescorer(self._engines.network(), self._vocabulary, languages)
-        by_line, weights = dict(zip(lines, lists, strict=True)), self._engines.choice.weights(direction)
+        by_line, weights = dict(zip(lines, lists, strict=True)), self._engines.choice.rescoring(direction)
 
         def request(lines: Sequence[str]) -> list[list[Candidate]]:
             return rescorer.rerank(lines, [by_line[line] for line in lines], weights, search.batch_size)
 
         return in_requests(request, [lines], search.batch_size)
 
-    def _search_network(self, lines: list[str], search: Search) -> list[list[Candidate]]:
-        network = self._engines.network()
-
-        def find(lines: Sequence[str]) -> list[list[Candidate]]:
-            return network.search(lines, search.language, search.n, search.beam, search.batch_size)
-
-        request = partial(around_network, self._name_screen, search=find)
-        return in_requests(request, [lines], search.batch_size)
+    def _guide_weights(self, source: str, target: str) -> GuideWeights | None:
+        return self._engines.choice.guide((source, target)) if self._model.lexicon_bias else None
 
     def _respelt(self, texts: Sequence[str], search: Search) -> list[str]:
         source = None if search.source is None else self._languages[search.source]
@@ -251,7 +255,7 @@ class Pipeline:
     def _read(self, texts: Sequence[str], language: int | None = None) -> Reading:
         """`texts` are respelt, and are to go into `language`."""
         plain, marked = take_out(texts)
-        segments = cut_into_segments(plain, self._cutter, self._split_sentences, self._recase)
+        segments = cut_into_segments(plain, self._cutter, self._model.split_sentences, self._recase)
         dotted_i = language is not None and self.orthographies[self._languages[language]].dotted_i
         return Reading(plain, segments, marked, dotted_i)
 

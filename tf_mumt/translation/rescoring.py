@@ -1,4 +1,4 @@
-"""The engine `both`: the network rescores the phrases' n-best lists (Neubig et al. 2015; Yee et al. 2019).
+"""The engine `both`, where the network is too weak to lead: it rescores the phrases' n-best lists (Yee et al. 2019).
 
     score(y) = phrases(y) + forward × log p(y|x) + backward × log p(x|y) + length × pieces(y)
 
@@ -37,7 +37,7 @@ class Rescorer:
         x, y = np.array(segments, object)[:, None], np.array(texts, object)
         forward, pieces = self._log_probabilities(x, y, self._languages[1], batch_size)
         first_pass = phrase_scores + weights.forward * forward + weights.length * pieces
-        finalists = np.argsort(np.where(_repeats(y), np.inf, -first_pass), kind="stable")[:, :FINALISTS]
+        finalists = np.argsort(np.where(repeats(y), np.inf, -first_pass), kind="stable")[:, :FINALISTS]
         read, _ = self._log_probabilities(
             np.take_along_axis(y, finalists, 1), x, self._languages[0], batch_size
         )
@@ -56,7 +56,7 @@ class Rescorer:
         own = np.array([[each.log_score for each in row] for row in lists])
         texts = [[each.text for each in row] for row in lists]
         scores = own + self.features(segments, texts, own, weights, batch_size) @ weights
-        scores = np.where(_repeats(np.array(texts, object)), scores.min(axis=1, keepdims=True), scores)
+        scores = np.where(repeats(np.array(texts, object)), scores.min(axis=1, keepdims=True), scores)
         scores += own[:, :1] - scores.max(axis=1, keepdims=True)
         ranks = np.argsort(-scores, axis=1, kind="stable")
         return [
@@ -76,6 +76,6 @@ class Rescorer:
         return (pieces * self._network.score(x, y, language, batch_size))[places], pieces[places]
 
 
-def _repeats(texts: np.ndarray) -> np.ndarray:
+def repeats(texts: np.ndarray) -> np.ndarray:
     """Where a candidate stands earlier in its list too."""
     return np.tril(texts[:, :, None] == texts[:, None], -1).any(axis=2)

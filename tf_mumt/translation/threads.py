@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tf_mumt.tensorflow_startup import cores, import_quietly
 from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
@@ -27,14 +27,16 @@ def keep_ops_whole() -> None:
 
 
 def in_requests(
-    function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[str]], batch_size: int
+    function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[Any]], batch_size: int
 ) -> list[Answer]:
     """Each row's answer from `function(*columns)`, which gets a few batches of similar length at a time."""
 
     def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
         return zip(rows, function(*([column[row] for row in rows] for column in columns)), strict=True)
 
-    sizes = [max(len(text.encode()) for text in row) for row in zip(*columns, strict=True)]
+    sizes = [
+        max(len(each.encode()) for each in row if isinstance(each, str)) for row in zip(*columns, strict=True)
+    ]
     requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
     if (threads := min(_free_cores(), len(requests), MOST_THREADS)) > 1:
         with ThreadPoolExecutor(threads) as pool:

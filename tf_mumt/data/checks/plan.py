@@ -20,7 +20,7 @@ class DirectionPlan(NamedTuple):
 def plan_directions(
     config: Config, pairs: Collection[tuple[str, str]], synthetic: Collection[tuple[str, str]]
 ) -> list[DirectionPlan]:
-    weighted = {name for stage in config.train.stages for name, weight in stage.objectives.items() if weight}
+    weighted = config.train.objectives
     plan = []
     for source, target in permutations(config.languages, 2):
         is_paired = any({source, target} == set(pair) for pair in [*pairs, *synthetic])

@@ -1,4 +1,4 @@
-"""The SavedModel's path from raw strings to raw strings: `inference.pipeline`, as ops."""
+"""The SavedModel's path from raw strings to raw strings: `translation.pipeline`, as ops."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.export.contents import Contents
+from tf_mumt.export.saved_model.network_search import guided, with_links
 from tf_mumt.export.saved_model.phrases.graph import PhraseGraph
 from tf_mumt.export.saved_model.phrases.rescoring import rerank
 from tf_mumt.export.saved_model.requests import admit
@@ -34,6 +35,7 @@ from tf_mumt.translation.backends.network.graph import (
     mean_scores,
 )
 from tf_mumt.translation.backends.network.tokenizer import Tokenizer
+from tf_mumt.translation.backends.protocol import Guide
 from tf_mumt.translation.backends.saved_model import IDENTIFY
 from tf_mumt.translation.rescoring import CANDIDATES
 
@@ -95,8 +97,14 @@ class _TextToText:
             self.phrases = PhraseGraph(contents.phrases, self.formatting.ops)
         tags = self.config.languages
         engines = np.array([[contents.engine_of(a, b) for b in tags] for a in tags])
-        self._is_networks, self._is_rescored = engines == NETWORK, engines == BOTH
-        self._weights = np.array([[contents.choice.weights((a, b)) for b in tags] for a in tags], np.float32)
+        self._has_lexicon = model is not None and bool(self.config.model.lexicon_bias)
+        guides = [[contents.choice.guide((a, b)) if self._has_lexicon else None for b in tags] for a in tags]
+        self._is_networks, self._is_both = engines == NETWORK, engines == BOTH
+        self._is_guided = self._is_both & np.array([list(map(bool, row)) for row in guides])
+        self._guides = np.array([[each or Guide().weights for each in row] for row in guides], np.float32)
+        self._weights = np.array(
+            [[contents.choice.rescoring((a, b)) for b in tags] for a in tags], np.float32
+        )
         self.cutter = Cutter(vocabulary, self.config.model.max_length)
         # The searches share these, so each is traced and stored once.
         self._read = tf.function(
@@ -193,18 +201,26 @@ class _TextToText:
         origins = tf.gather(languages, segments.rows)
         directions = tf.stack([origins, sources.languages], 1)
         is_networks = tf.gather_nd(self._is_networks, directions)
-        rescored = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_rescored, directions))
+        both = sources._replace(wanted=sources.wanted & tf.gather_nd(self._is_both, directions))
         # Apart, since a short n-best list need not be the head of a longer one.
         search = tf.function(self.phrases.search, autograph=False)
         found = search(
-            sources._replace(wanted=sources.wanted & ~is_networks & ~rescored.wanted), origins, width, n
+            sources._replace(wanted=sources.wanted & ~is_networks & ~both.wanted), origins, width, n
         )
-        if self._is_rescored.any():
-            lists = search(rescored, origins, width, tf.maximum(n, CANDIDATES))
-            lists = rerank(
-                self.network, rescored, origins, lists, tf.gather_nd(self._weights, directions), batch_size
+        lists = search(both, origins, width, tf.maximum(n, CANDIDATES)) if self._is_both.any() else found
+        is_guided = tf.gather_nd(self._is_guided, directions)
+        if (self._is_both & ~self._is_guided).any():
+            own, weights = (
+                both._replace(wanted=both.wanted & ~is_guided),
+                tf.gather_nd(self._weights, directions),
             )
-            found = _either(rescored.wanted, Candidates(*(each[:, :n] for each in lists)), found)
+            found = _either(own.wanted, rerank(self.network, own, origins, lists, weights, batch_size), found)
+        if self._is_guided.any():
+            own, weights = (
+                both._replace(wanted=both.wanted & is_guided),
+                tf.gather_nd(self._guides, directions),
+            )
+            found = _either(own.wanted, guided(self.network, own, lists, weights, width, batch_size), found)
         return found, sources.wanted & is_networks, tf.equal(languages, targets)
 
     def _read_request(
@@ -233,6 +249,10 @@ class _TextToText:
     def _assemble(self, request: Request, found: Candidates, unchanged: tf.Tensor) -> Hypotheses:
         texts, targets, segments, sources, marked, given, is_respelt = request
         translated = tf.expand_dims(segments.worded & ~tf.gather(unchanged, segments.rows), 1)
+        if self._has_lexicon:
+            is_marked = tf.gather(marked.rows, segments.rows) & (tf.size(marked.markup.texts) > 0)
+            wanted = sources._replace(wanted=is_marked & translated[:, 0])
+            found = with_links(self.formatting, self.network, self.cutter.vocabulary, wanted, found)
         found = found._replace(texts=rewrite(found.texts + BREAK + segments.texts[:, None], *ENDING_RULES))
         cased = self.formatting.to_case(
             found.texts, segments.cases, self._writing.has_dotted_i(sources.languages)
@@ -249,7 +269,6 @@ class _TextToText:
 
 
 def _either(chosen: tf.Tensor, these: Candidates, others: Candidates) -> Candidates:
-    """`chosen` is by segment."""
-    return Candidates(
-        *(tf.where(tf.expand_dims(chosen, 1), *each) for each in zip(these, others, strict=True))
-    )
+    """`chosen` is by segment. Of `these`, only so many count as there are of the `others`."""
+    n = tf.shape(others.texts)[1]
+    return Candidates(*(tf.where(chosen[:, None], a[:, :n], b) for a, b in zip(these, others, strict=True)))

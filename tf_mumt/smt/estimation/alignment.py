@@ -4,7 +4,7 @@
 whole, so that rare forms share their stem's counts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,20 @@ def align(
     quickly: bool = False,
     progress: Callable[[float], None] = lambda done: None,
 ) -> Bitext:
+    found = likely_links(source, target, words, quickly, progress)
+    links = [places[:, posteriors.mean(axis=0) > SETTINGS.link_threshold] for places, posteriors in found]
+    weights = np.ones(len(edges_of(source)) - 1, np.float32)
+    return Bitext(source, target, np.hstack([np.zeros((2, 0), np.int32), *links]), weights)
+
+
+def likely_links(
+    source: np.ndarray,
+    target: np.ndarray,
+    words: tuple[Words, Words],
+    quickly: bool = False,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """By blocks, both [2, links]: places in each text, and the posterior that the word there comes from the other."""
     x_edges, y_edges = edges_of(source), edges_of(target)
     # Much text needs fewer rounds, and only the words' starts.
     small = not quickly and len(source) < FEW_WORDS
@@ -64,7 +78,6 @@ def align(
     parts = list(blocks(np.diff(x_edges) * np.diff(y_edges), BLOCK_CELLS))
     counts, jumps = KeyCounts(), np.exp(-0.5 * np.abs(np.arange(-REACH - 1, REACH + 1))) * np.ones((2, 1))
     rounds = [FIRST, *[DIAGONAL] * (1 + small), *[HMM] * (SETTINGS.hmm_rounds - (not small) - quickly)]
-    links = [np.zeros((2, 0), np.int32)]
     for number, stage in enumerate(rounds):
         sums, (x, y) = counts.sums, np.divmod(counts.keys, 2**32)
         # Discounted much as in variational Bayes.
@@ -104,7 +117,7 @@ def align(
         read = parts[:FIRST_BLOCKS] if stage == FIRST else parts
         for done, (places, posteriors, seen_jumps) in enumerate(in_turn(expect, read)):
             if number == len(rounds) - 1:
-                links.append(places[:, posteriors.mean(axis=0) > SETTINGS.link_threshold])
+                yield places, posteriors
             else:
                 agreed = np.sqrt(posteriors[0] * posteriors[1])
                 i, j = places[:, agreed > FAINTEST_LINK]
@@ -112,7 +125,6 @@ def align(
                 counts.count(keys.ravel(), np.repeat(agreed[agreed > FAINTEST_LINK], len(views)))
                 jumps += seen_jumps
             progress((number + (done + 1) / len(read)) / len(rounds))
-    return Bitext(source, target, np.hstack(links), np.ones(len(x_edges) - 1, np.float32))
 
 
 def align_among(source: np.ndarray, target: np.ndarray, others: Bitext, words: tuple[Words, Words]) -> Bitext:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.config.settings import UNWANTED, Config
-from tf_mumt.config.train import OBJECTIVES, Objective
+from tf_mumt.config.train import OBJECTIVES, WITH_LATENTS, Objective
 from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
@@ -14,8 +14,6 @@ from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, PreparedData
 from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
-
-WITH_LATENTS = ("back_translation", "cross_translation")
 
 
 class _Draw(NamedTuple):

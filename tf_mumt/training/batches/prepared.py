@@ -28,6 +28,12 @@ class PreparedCorpus:
     languages: tuple[int, ...]  # one a side
     text: EncodedCorpus
 
+    @property
+    def target_pieces(self) -> int:
+        """That it gives to train on as pairs."""
+        sides = {"monolingual": slice(0), OWN_SYNTHETIC: slice(1, None)}.get(self.kind, slice(None))
+        return int(self.text.lengths()[:, sides].sum())
+
 
 @dataclass(frozen=True)
 class PreparedData:

@@ -18,6 +18,7 @@ from tf_mumt.training.trainer import Trainer
 
 SAMPLE_SECONDS = 15.0
 TRAINING_AN_EVALUATION = 12  # under a budget in minutes, at least this many times its length
+THOROUGH_COST = 2.5  # of the last evaluation, which tunes the guided search, against the others
 
 
 class Evaluating(Callback):
@@ -33,21 +34,24 @@ class Evaluating(Callback):
         self._run, self._journal, self._summaries, self._timing = run, journal, summaries, timing
         self._model, self._state, self._train = trainer.model, trainer.state, trainer.config.train
         self._monitor = Monitor(run, trainer.config, data)
+        self._tunes = bool(trainer.config.model.lexicon_bias) and run.phrases.exists()
         self._pieces = data.pieces
         self._best: Evaluation | None = None  # of this launch
         self._faulty: set[str] = set()
         self._sampled = self._evaluated = time.monotonic()
+        self._seconds = 0.0  # that the last evaluation took
         self._stored_best = self._score_to_beat()
 
     def after_update(self, update: Update) -> None:
         state, began = self._state, time.monotonic()
         due = int(state.progress * self._train.evaluations + 1e-9)
-        affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._timing.evaluation_seconds
+        affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._seconds
         if state.finished or (due > state.evaluations and (affordable or state.budget.in_steps)):
             state.evaluations = due
             self._evaluate(in_last_stage=update.stage == len(self._train.stages) - 1)
             self._evaluated = time.monotonic()
-            self._timing.evaluation_seconds = self._evaluated - began
+            self._seconds = self._evaluated - began
+            self._timing.evaluation_seconds = self._seconds * (THOROUGH_COST if self._tunes else 1)
         elif began - self._sampled >= SAMPLE_SECONDS:
             self._monitor.use(averaged_weights(self._model))
             self._sample()
@@ -72,7 +76,9 @@ class Evaluating(Callback):
     def _evaluate(self, in_last_stage: bool) -> None:
         state = self._state
         self._monitor.use(averaged_weights(self._model))
-        evaluation = self._monitor.evaluate()
+        evaluation = self._monitor.evaluate(thorough=state.finished)
+        if state.metric not in (None, evaluation.metric):  # the scores so far are on another scale
+            state.best_score, self._stored_best = None, 0.0
         state.metric = evaluation.metric
         best = evaluation.score > (state.best_score or 0.0)
         if best:
@@ -91,9 +97,18 @@ class Evaluating(Callback):
         self._summaries.write(state.step, evaluation.scalars())
         self._sample()
         if state.finished:
+            if self._tunes and self._best and not best:
+                self._tune_best()
             self._give_verdict(self._best or evaluation)
         elif in_last_stage:
             self._warn_of(evaluation)
+
+    def _tune_best(self) -> None:
+        checkpoint = read_checkpoint(best_checkpoint(self._run))
+        self._monitor.use(checkpoint.arrays)
+        self._best = self._monitor.evaluate(thorough=True)
+        self._choose_engines(self._best)
+        self._journal.record(self._best.to_event(checkpoint.state["step"], best=True))
 
     def _choose_engines(self, evaluation: Evaluation) -> None:
         if self._run.phrases.exists():

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from tf_mumt.languages import Direction
 from tf_mumt.runs.checkpoints import AVERAGE, best_checkpoint, chosen_checkpoint, write_checkpoint
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.estimation.alignment import align_among
 from tf_mumt.smt.system import Rows
 from tf_mumt.text.spans import protect_row
 from tf_mumt.training.batches.prepared import PreparedData, lexicon_path
 from tf_mumt.training.improving.old_text import OldText
 from tf_mumt.training.preparing.lexicon import (
-    as_bitext,
-    counted_links,
+    as_texts,
+    expected_links,
     piece_words,
     read_lexicon,
 )
@@ -27,12 +26,10 @@ def count_corrections(
     lexicon, vocabulary, old = read_lexicon(lexicon_path(run)), data.vocabulary, OldText(data, languages)
     words = piece_words(vocabulary)
     for (first, second), rows in pairs.items():
-        new = as_bitext(vocabulary, [protect_row(row, vocabulary.marks_numbers) for row in rows])
-        others = as_bitext(vocabulary, old.pairs((first, second)))
-        aligned = align_among(new.source, new.target, others, (words, words))
-        links = counted_links(
-            aligned, (languages.index(first), languages.index(second)), data.vocabulary_mask.shape
-        )
+        new = as_texts(vocabulary, [protect_row(row, vocabulary.marks_numbers) for row in rows])
+        others = as_texts(vocabulary, old.pairs((first, second)))
+        numbers = languages.index(first), languages.index(second)
+        links = expected_links([new], [others], numbers, len(languages), words)
         lexicon = lexicon.with_links(CORRECTION_COUNT * links)
     checkpoint = chosen_checkpoint(run)
     write_checkpoint(

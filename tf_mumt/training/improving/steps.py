@@ -1,4 +1,4 @@
-"""What an improved run does once it exists: its phrases learn the corrections. The network stays as it is."""
+"""What an improved run does once it exists: its phrases and its network's lexicon learn the corrections."""
 
 import time
 
@@ -13,6 +13,7 @@ from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.improving.corrections import sentence_pairs
+from tf_mumt.training.improving.lexicon import count_corrections
 from tf_mumt.training.improving.phrases import adapt_phrases
 from tf_mumt.training.improving.record import Record
 from tf_mumt.training.improving.relearning import relearn_phrases
@@ -58,7 +59,12 @@ def _learn(run: RunFolder, config: Config, journal: Journal, deadline: float) ->
         data = open_prepared(run)
         if not relearn_phrases(run, config, data.vocabulary, pairs, journal):
             adapt_phrases(run, config, data, sentence_pairs(corrections, orthographies), journal, deadline)
-        if unmoved := ["→".join(each) for each in read_engines(run).network if tuple(sorted(each)) in pairs]:
+        if config.model.lexicon_bias and has_checkpoint(run):
+            count_corrections(run, config.languages, data, pairs)
+            journal.inform("The network's lexicon has counted the corrections.")
+        elif unmoved := [
+            "→".join(each) for each in read_engines(run).network if tuple(sorted(each)) in pairs
+        ]:
             journal.warn(
                 f"The network translates {', '.join(sorted(unmoved))}, and stays as it was. There, only "
                 "--engine phrases or --engine both uses what was learnt."

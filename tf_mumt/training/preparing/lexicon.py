@@ -13,20 +13,22 @@ from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.lexicon_shape import CANDIDATES, COMMON
 from tf_mumt.smt.decoder.tables import EDGE
-from tf_mumt.smt.estimation.alignment import align
-from tf_mumt.smt.monolingual.texts import EMPTY, Bitext, joined
+from tf_mumt.smt.estimation.alignment import likely_links
+from tf_mumt.smt.monolingual.texts import EMPTY, joined
 from tf_mumt.smt.monolingual.words import Words
-from tf_mumt.smt.progress import Progress
+from tf_mumt.smt.progress import SILENT, Progress
 from tf_mumt.text.pieces import END, PAD, RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import CHUNK_ROWS, PreparedData, piece_counts
 
 PREFIX = "output_layer/lexicon/"  # of its weights' names
 RESERVED_COUNT = 1000.0  # END and the placeholders stand for themselves
+LEAST_COUNT = 0.1  # of a candidate
 # Pseudo-counts of each piece, within a language's target vocabulary and outside it.
 WRITTEN_COUNT, UNWRITTEN_COUNT = 0.05, 0.001
 
 Languages = tuple[int, int]
+Texts = Sequence[np.ndarray]  # two, line for line, as the aligner takes them
 
 
 class LexiconCounts(NamedTuple):
@@ -56,7 +58,7 @@ class LexiconCounts(NamedTuple):
         is_other = piece != row % pieces
         others = np.cumsum(is_other)
         rank = is_other * (others - (others - is_other)[np.searchsorted(row, row)])
-        kept = rank < CANDIDATES
+        kept = (rank < CANDIDATES) & (count >= LEAST_COUNT)
         candidates, counts = np.full_like(self.candidates, PAD), np.zeros_like(self.counts)
         candidates[:, 0] = rows % pieces
         candidates[row[kept], rank[kept]], counts[row[kept], rank[kept]] = piece[kept], count[kept]
@@ -79,52 +81,59 @@ def count_lexicon(
     lexicon = LexiconCounts(candidates, counts, counts[:, 0], log_unigrams.ravel(), common, places.ravel())
 
     texts = defaultdict(list)
-    listed = ((key, as_bitext(data.vocabulary, rows)) for key, rows in word_lists.items())
-    for (first, second), text in (*_paired_texts(data), *listed):
-        texts[min(first, second), max(first, second)].append(text if first < second else text.reversed())
+    listed = ((key, as_texts(data.vocabulary, rows)) for key, rows in word_lists.items())
+    for (first, second), sides in (*_paired_texts(data), *listed):
+        texts[min(first, second), max(first, second)].append(sides if first < second else sides[::-1])
     links, words = (
         sparse.csr_array((languages * pieces, pieces), dtype=np.float32),
         piece_words(data.vocabulary),
     )
-    parts = progress.split(*(sum(len(text.source) for text in own) for own in texts.values()))
+    parts = progress.split(*(sum(len(source) for source, _ in own) for own in texts.values()))
     for (key, own), part in zip(texts.items(), parts, strict=True):
-        source, target = joined(text.source for text in own), joined(text.target for text in own)
-        links += counted_links(align(source, target, (words, words), progress=part), key, (languages, pieces))
+        links += expected_links(own, [], key, languages, words, part)
     return lexicon.with_links(links)
 
 
-def _paired_texts(data: PreparedData) -> Iterator[tuple[tuple[int, ...], Bitext]]:
+def expected_links(
+    counted: Sequence[Texts],
+    others: Sequence[Texts],
+    languages: Languages,
+    language_count: int,
+    words: Words,
+    progress: Progress = SILENT,
+) -> sparse.csr_array:
+    """[rows, pieces], both ways. The `others` only help to align.
+
+    Counting only the links that both directions agree on would cost a BLEU point: it misses rare translations.
+    """
+    sides = [joined(side) for side in zip(*counted, *others, strict=True)]
+    end, shape = sum(len(source) - 1 for source, _ in counted), (language_count * len(words), len(words))
+    links = sparse.csr_array(shape, dtype=np.float32)
+    for places, posteriors in likely_links(sides[0], sides[1], (words, words), progress=progress):
+        pieces = np.array([side[own] for side, own in zip(sides, places, strict=True)])
+        kept = (places[0] < end) & (pieces >= RESERVED).all(axis=0)
+        pieces, posteriors = pieces[:, kept], posteriors[:, kept]
+        rows = np.array(languages)[:, None] * len(words) + pieces[::-1]
+        links += sparse.csr_array((posteriors.ravel(), (rows.ravel(), pieces.ravel())), shape)
+    return links
+
+
+def _paired_texts(data: PreparedData) -> Iterator[tuple[tuple[int, ...], Texts]]:
     for corpus in data.corpora:
         if corpus.kind != "monolingual":
             size = len(corpus.text.lengths())
             for rows in np.array_split(np.arange(size), -(-size // CHUNK_ROWS)):
                 padded = (corpus.text.read(rows, side) for side in (0, 1))
-                yield corpus.languages, _unaligned(*(ids[ids != PAD] for ids in padded))
+                yield corpus.languages, [_with_edges(ids[ids != PAD]) for ids in padded]
 
 
-def as_bitext(vocabulary: Vocabulary, rows: Sequence[Sequence[str]]) -> Bitext:
+def as_texts(vocabulary: Vocabulary, rows: Sequence[Sequence[str]]) -> Texts:
     sides = (vocabulary.encode([row[side] for row in rows]) for side in (0, 1))
-    return _unaligned(*(np.array([each for ids in side for each in (*ids, END)], np.int32) for side in sides))
+    return [_with_edges(np.array([each for ids in side for each in (*ids, END)], np.int32)) for side in sides]
 
 
-def _unaligned(source: np.ndarray, target: np.ndarray) -> Bitext:
-    """From lines end to end, each with its END, which becomes the edge that the aligner expects."""
-    texts = (np.append(EMPTY, np.where(ids == END, EDGE, ids)) for ids in (source, target))
-    return Bitext(
-        next(texts), next(texts), np.zeros((2, 0), np.int32), np.ones((source == END).sum(), np.float32)
-    )
-
-
-def counted_links(bitext: Bitext, languages: Languages, sizes: tuple[int, ...]) -> sparse.csr_array:
-    """Both ways. `sizes` counts all languages and pieces. A target piece's links share one count."""
-    shape = sizes[0] * sizes[1], sizes[1]
-    links = sparse.csr_array(shape, dtype=np.float32)
-    for (source, target, (i, j), _), language in ((bitext, languages[1]), (bitext.reversed(), languages[0])):
-        shares = (1 / np.bincount(j)[j]).astype(np.float32)
-        kept = (source[i] >= RESERVED) & (target[j] >= RESERVED)
-        cells = language * shape[1] + source[i][kept].astype(np.int64), target[j][kept]
-        links += sparse.csr_array((shares[kept], cells), shape)
-    return links
+def _with_edges(ids: np.ndarray) -> np.ndarray:
+    return np.append(EMPTY, np.where(ids == END, EDGE, ids))
 
 
 def piece_words(vocabulary: Vocabulary) -> Words:

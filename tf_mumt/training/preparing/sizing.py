@@ -11,11 +11,21 @@ from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
 from tf_mumt.errors import ConfigError
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
+from tf_mumt.training.preparing.shape import (
+    CORE_BATCH,
+    GPU_BATCH,
+    Shape,
+    pieces_trained,
+    shape_for,
+    training_for,
+)
+from tf_mumt.training.preparing.stages import stages_for
 
 # What the weights, the encoded corpora or the schedule depend on.
 TRAINING_TEXT = tuple(f"data.{name}" for name in DataConfig.model_fields if name != "validation")
 FIXED_FOR_A_RUN = ("languages", "seed", *TRAINING_TEXT, "vocabulary.", "model.", "train.stages")
 FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
+SHAPE = ("width", "encoder_layers", "decoder_layers", "heads")  # sized only if none of them is given
 FEW_PASSES = 4  # over the text; until then dropout only slows learning
 CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
 STEPS_A_MINUTE = 360  # rough too; it only decides how much preparing a budget in steps is worth
@@ -80,34 +90,58 @@ def with_parts(config: Config) -> Config:
 
 
 def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
-    model = config.model
+    train = config.train
+    if not train.lists_stages:
+        config = config.model_copy(
+            update={"train": train.model_copy(update={"stages": stages_for(config, data)})}
+        )
     lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.given]
-    shallowness = min(4 / (model.encoder_layers + model.decoder_layers), 1.0) ** 0.5
     typical = int(np.median(np.concatenate(lengths)))
-    batch_tokens = config.train.batch_tokens or (
-        4096 * gpus if gpus else max(512 * max(replicas, 2), 16 * typical)
-    )
+    size = _with_lexicon if config.model.lexicon_bias else _plain
+    config = size(config, data, typical, replicas, gpus)
     return filled(
         config,
         {
             "vocabulary.size": data.vocabulary.size,
-            "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
             "model.convolution": True,
+            "model.linformer.k": min(max(-(-typical // 4) * 8, 16), 256, config.model.max_length),
+            "train.minutes": None if train.steps else DEFAULT_MINUTES,
+            "train.mining_rounds": mining_rounds(train),
+            "train.phrase_words": phrase_words(train),
+            "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
+            "distribute.replicas": replicas,
+        },
+    )
+
+
+def _with_lexicon(config: Config, data: PreparedData, typical: int, replicas: int, gpus: int) -> Config:
+    model, train, minutes = config.model, config.train, budget_minutes(config.train)
+    paired = sum(corpus.target_pieces for corpus in data.corpora) or data.pieces
+    if model.affix_embeddings and model.model_fields_set.isdisjoint(SHAPE):
+        width, layers, heads = shape_for(minutes, paired, replicas, gpus)
+        model = model.model_copy(update=dict(zip(SHAPE, (width, layers, layers, heads), strict=True)))
+    shape = Shape(model.width, -(-(model.encoder_layers + model.decoder_layers) // 2), model.heads)
+    batch_tokens = train.batch_tokens or max(GPU_BATCH * gpus or CORE_BATCH * replicas, 16 * typical)
+    trained = train.steps * batch_tokens if train.steps else pieces_trained(shape, minutes, replicas, gpus)
+    values = training_for(shape, trained / paired) | {"train.batch_tokens": batch_tokens}
+    return filled(config.model_copy(update={"model": model}), values)
+
+
+def _plain(config: Config, data: PreparedData, typical: int, replicas: int, gpus: int) -> Config:
+    model = config.model
+    shallowness = min(4 / (model.encoder_layers + model.decoder_layers), 1.0) ** 0.5
+    batch_tokens = config.train.batch_tokens or (4096 * gpus or max(512 * max(replicas, 2), 16 * typical))
+    return filled(
+        config,
+        {
+            "model.feed_forward": (3 if model.width <= 128 else 4) * model.width,
             # Until it is needed it stays open, which means none, so that more budget can bring it in.
             "model.dropout": 0.1 if _passes(config, data, batch_tokens, gpus) > FEW_PASSES else None,
-            "model.linformer.k": min(max(-(-typical // 8) * 8, 16), 256, model.max_length),
-            "train.minutes": None if config.train.steps else DEFAULT_MINUTES,
-            "train.mining_rounds": mining_rounds(config.train),
-            "train.phrase_words": phrase_words(config.train),
-            "train.softmax_samples": 1024 if model.lexicon_bias else 0 if gpus else SOFTMAX_SAMPLES,
-            "train.optimizer": "muon" if model.lexicon_bias else "adam",
-            "train.label_smoothing": 0.0 if model.lexicon_bias else 0.1,
+            "train.softmax_samples": 0 if gpus else SOFTMAX_SAMPLES,
             "train.batch_tokens": batch_tokens,
-            "train.precision": "bfloat16" if multiplies_bfloat16() and not gpus else "float32",
-            "train.learning_rate": 0.005
-            if model.lexicon_bias
-            else round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
-            "distribute.replicas": replicas,
+            "train.optimizer": "adam",
+            "train.learning_rate": round(0.007 * min(128 / model.width, 1.0) ** 1.25 * shallowness, 6),
+            "train.label_smoothing": 0.1,
         },
     )
 
@@ -144,6 +178,10 @@ def with_sizes_of(config: Config, stored: Config) -> Config:
     sizes = {key: values[key] for key in SIZED}
     if config.train.minutes is None and config.train.steps is None:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
+    if not config.train.lists_stages:
+        config = config.model_copy(
+            update={"train": config.train.model_copy(update={"stages": stored.train.stages})}
+        )
     return filled(config, sizes)
 
 

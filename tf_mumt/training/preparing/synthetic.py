@@ -25,7 +25,7 @@ def synthetic_pairs(
 ) -> Iterator[tuple[Direction, Rows]]:
     """For each direction, what was made on the way, and more until the real sides have their share."""
     directions = list(permutations(corpora.texts, 2))
-    is_supervised = any(stage.objectives.get("supervised") for stage in config.train.stages)
+    is_supervised = "supervised" in config.train.objectives
     # Where real pairs hold all of the target's text, there is nothing to back-translate.
     paired = {each: between(corpora.pairs, *each) for each in directions}
     unpaired = {each: _lines_without_pairs(corpora, each[1], paired[each]) for each in directions}

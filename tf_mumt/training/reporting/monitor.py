@@ -51,10 +51,12 @@ class Monitor:
     def use(self, averages: Mapping[str, np.ndarray]) -> None:
         assign_weights(self._model, averages, AVERAGE)
 
-    def evaluate(self) -> Evaluation:
+    def evaluate(self, thorough: bool = False) -> Evaluation:
         directions = [self._examine(source, target) for source, target in self._directions]
         if self._engines:
-            directions = [self._engines.compared(each, self._translate, self._network) for each in directions]
+            directions = [
+                self._engines.compared(each, self._translate, self._network, thorough) for each in directions
+            ]
         return Evaluation(pooled(directions))
 
     def sample(self, step: int) -> SampleEvent:

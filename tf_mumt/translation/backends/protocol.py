@@ -24,9 +24,7 @@ class Guide(NamedTuple):
 
 
 class Network(Protocol):
-    """Threads may share one."""
-
-    has_lexicon: bool  # with which its search can be guided, and its pointer gives word links
+    """Threads may share one. `guided` and `links` need a lexicon."""
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int

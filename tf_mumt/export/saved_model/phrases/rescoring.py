@@ -10,6 +10,12 @@ from tf_mumt.translation.rescoring import FINALISTS
 _LISTS = tf.TensorSpec([None, None], tf.string)
 
 
+def repeats_in(texts: tf.Tensor) -> tf.Tensor:
+    places = tf.range(tf.shape(texts)[1])
+    equal = tf.equal(tf.expand_dims(texts, 2), tf.expand_dims(texts, 1))
+    return tf.reduce_any(equal & (tf.expand_dims(places, 1) > places), 2)
+
+
 def rerank(
     network: NetworkGraph,
     sources: Sources,
@@ -43,8 +49,7 @@ def rerank(
         pieces = tf.math.unsorted_segment_sum(tf.ones_like(rows, tf.float32), rows, tf.size(y)) + 1
         return [tf.scatter_nd(cells, each, shape) for each in (means * pieces, pieces)]
 
-    equal = tf.equal(tf.expand_dims(found.texts, 2), tf.expand_dims(found.texts, 1))
-    repeats = tf.reduce_any(equal & (tf.expand_dims(places, 1) > places), 2)
+    repeats = repeats_in(found.texts)
     x, weight = tf.expand_dims(sources.texts, 1), RescoringWeights(*tf.split(weights, 3, 1))
     forward, pieces = log_probabilities(x, found.texts, sources.languages, sources.wanted, batch_size)
     scores = own + weight.forward * forward + weight.length * pieces

@@ -19,7 +19,6 @@ class LiteNetwork:
     def __init__(self, graph: Callable[[str], Run], settings: ModelConfig, vocabulary: Vocabulary) -> None:
         self._model = LiteModel(graph, settings.max_length)
         self._settings, self._vocabulary = settings, vocabulary
-        self.has_lexicon = bool(settings.lexicon_bias)
 
     def search(
         self, segments: Sequence[str], language: int, n: int, beam: int, batch_size: int

@@ -36,7 +36,6 @@ class KerasNetwork:
         self._model = model
         self._vocabulary = vocabulary
         graph = NetworkGraph(model, vocabulary, max_length)
-        self.has_lexicon = bool(model.settings.lexicon_bias)
         self._greedy, self._beam, self._guided, self._sample, self._score, self._links = (
             tf.function(function, input_signature=signature, autograph=False)
             for function, signature in [
