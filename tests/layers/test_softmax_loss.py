@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tf_mumt.layers.linear import in_whole_blocks
-from tf_mumt.layers.output import softmax_loss
+from tf_mumt.layers.lexicon_bias import log_add
+from tf_mumt.layers.output import log_sum_without_label
 
 
 def cross_entropy(states, rows, bias, labels):
-    return softmax_loss(
-        tf.matmul(in_whole_blocks(states), rows, transpose_b=True) + tf.cast(bias, rows.dtype), labels
-    )
+    own = tf.cast(tf.reduce_sum(states * tf.gather(rows, labels), 1), tf.float32) + bias[labels]
+    return log_add(log_sum_without_label(states, labels, tf.range(30), rows, bias), own) - own
 
 
 def plain(states, rows, bias, labels):

@@ -1,11 +1,14 @@
 import keras
 import numpy as np
 import pytest
+from scipy import sparse
 
 from tf_mumt.config.settings import Config
 from tf_mumt.model.em import EMModel
-from tf_mumt.model.optimizer import ClippedAdam
+from tf_mumt.model.optimizer import Optimizer
+from tf_mumt.text.affixes import affix_rows
 from tf_mumt.text.pieces import END, RESERVED
+from tf_mumt.training.preparing.lexicon import LexiconCounts
 
 
 @pytest.fixture(scope="session")
@@ -25,9 +28,21 @@ def make_model():
         }
         config = Config(languages=["en", "fr", "de"], model=shape | settings, train=train or {})
         model = EMModel(config, b"", vocabulary_mask, dtype=dtype)
+        if lexicon := model.output_layer.lexicon:
+            blank = LexiconCounts(*(getattr(lexicon, name).numpy() for name in LexiconCounts._fields))
+            links = sparse.random_array((180, 60), density=0.1, rng=rng) * 5
+            unigrams = np.log(rng.dirichlet(np.ones(60), 3).ravel())
+            for name, array in blank._replace(log_unigrams=unigrams).with_links(links)._asdict().items():
+                getattr(lexicon, name).assign(array)
+        if model.settings.affix_embeddings:
+            for table in model.embedding.sublayers():
+                table.parts.assign(affix_rows([f"piece{number:02}" for number in range(60)]))
         for weight in model.trainable_weights:  # away from the start, where projections are trivial
             weight.assign_add(rng.normal(0, 0.1, weight.shape))
-        model.compile(ClippedAdam(0.01, config.train.clip_norm), auto_scale_loss=False)
+        model.compile(
+            Optimizer(0.01, config.train.clip_norm, muon=config.train.optimizer == "muon"),
+            auto_scale_loss=False,
+        )
         model.optimizer.build(model.trainable_weights)
         return model
 

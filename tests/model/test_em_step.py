@@ -8,6 +8,7 @@ import tensorflow as tf
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.decoding.greedy import greedy
 from tf_mumt.decoding.limits import placeholder_counts
+from tf_mumt.layers.output import Sample
 from tf_mumt.layers.packing import Packing
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import latent_limits
@@ -54,9 +55,7 @@ def step_input(model, terms, weights=WEIGHTS):
         tf.constant(sample_weight, tf.float32),
     )
     listed = tf.constant([weights.get(name, 0.0) for name in OBJECTIVES])
-    return StepInput(
-        batch, listed, tf.constant([1, 0], tf.int64), tf.constant(model.vocabulary_mask, tf.float32)
-    )
+    return StepInput(batch, listed, tf.constant([1, 0], tf.int64), Sample.whole(model.vocabulary_mask))
 
 
 def with_latents(model, terms):
@@ -88,7 +87,7 @@ def test_the_loss_is_the_bounds_weighted_sum_and_no_gradient_passes_through_the_
     weighted = sum(weight * result[name] for name, weight in WEIGHTS.items())
     assert weighted.numpy() == pytest.approx(expected.numpy(), rel=1e-5)
     # After one update, Adam's momentum is a tenth of the gradient.
-    for momentum, gradient in zip(model.optimizer.slots("momentum"), gradients, strict=True):
+    for momentum, gradient in zip(model.optimizer.slots["mean"].values(), gradients, strict=True):
         np.testing.assert_allclose(10 * momentum.numpy(), tf.convert_to_tensor(gradient), atol=2e-5)
 
 
@@ -120,7 +119,9 @@ def test_a_narrow_models_e_step_is_in_float32_and_leaves_its_precision_alone(mak
 def all_logits(model, source, target, language):
     packing = Packing(target != PAD)
     previous = packing.pack(decoder_input(target))
-    decoded, _ = model.decode(model.encode(source), previous, packing.columns, tf.constant(language), packing)
+    decoded, _ = model.decode(
+        model.encode(source, language), previous, packing.columns, tf.constant(language), packing
+    )
     return decoded.states.numpy() @ model.embedding.pieces.numpy().T
 
 
@@ -136,15 +137,16 @@ def test_label_smoothing_mixes_in_the_uniform_distribution(make_model, terms):
     ].numpy() == pytest.approx(expected)
 
 
-def test_a_sampled_softmax_has_the_labels_once_and_each_other_piece_by_its_share(model, terms):
+def test_a_sampled_softmax_has_each_label_once_and_each_other_piece_by_its_share(model, terms):
     _, source, _, target, language, _ = terms[-1]
     data = step_input(model, terms[-1:], {"supervised": 1.0})
-    sampled = 3 * data.sampled.numpy() * (np.arange(60) % 3 == 0)
+    pieces = np.arange(3, 60, 3)
     logits, labels = all_logits(model, source, target, language), target[target != PAD]
-    shares = np.where(np.isin(np.arange(60), labels), 1, sampled[language])
-    assert set(shares) == {0, 1, 3}
-    expected = np.log(np.exp(logits) @ shares) - logits[range(len(labels)), labels]
-    found = model.train_step(data._replace(sampled=tf.constant(sampled)))["loss"]
+    assert set(labels % 3 == 0) == {True, False}
+    shares = np.where(np.arange(60) == labels[:, None], 1, 3 * np.isin(np.arange(60), pieces))
+    expected = np.log((np.exp(logits) * shares).sum(axis=1)) - logits[range(len(labels)), labels]
+    sampled = Sample.of([pieces] * 3, [np.full(len(pieces), 3)] * 3)
+    found = model.train_step(data._replace(sampled=sampled))["loss"]
     assert found.numpy() == pytest.approx(expected.mean(), rel=1e-5)
 
 
@@ -152,7 +154,7 @@ def test_gradients_are_clipped_to_the_global_norm(make_model, terms):
     model = make_model({"clip_norm": 0.01})
     model.train_step(step_input(model, terms[-1:]))
     assert 10 * tf.linalg.global_norm(
-        [each.value for each in model.optimizer.slots("momentum")]
+        [each.value for each in model.optimizer.slots["mean"].values()]
     ).numpy() == pytest.approx(0.01, rel=1e-3)
 
 

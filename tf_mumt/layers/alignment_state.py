@@ -46,7 +46,7 @@ def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
     transitions = _transitions(likelihoods)
     by_piece = [tf.expand_dims(tf.transpose(each, [1, 0, 2]), 2) for each in (likelihoods, unigrams)]
     scanned = tf.scan(
-        lambda position, piece: _advance(position, *piece, transitions),
+        lambda position, piece: _advance(position, piece[0], piece[1], transitions),
         by_piece,
         start(likelihoods[:, 0]),
         parallel_iterations=1,

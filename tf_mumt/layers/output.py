@@ -13,7 +13,7 @@ from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.lexicon import Lexicon, Translations
 from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_normaliser, log_prior, log_prior_of
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
-from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes
+from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step
 from tf_mumt.onnx_ops import by_language, put_along, take_along
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import PAD
@@ -89,6 +89,7 @@ class OutputLayer(keras.layers.Layer):
     def call(self, decoded: Decoded, outputs: Outputs, listed: Any = ()) -> tf.Tensor:
         """A step's logits: float32 [batch, hypotheses, outputs]. The other arguments are what `start` gave."""
         states, layout = decoded.states, decoded.layout
+        assert isinstance(layout, Step)
         logits = tf.reshape(linear(states, outputs.kernel), [-1, layout.hypotheses, tf.size(outputs.pieces)])
         if listed:
             logits = tf.concat([logits, products(layout.pad(states), listed.kernel) + listed.bias], axis=2)

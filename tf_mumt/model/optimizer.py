@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import keras
 import tensorflow as tf
@@ -18,7 +18,7 @@ MATRICES = ("query", "key", "value", "out", "expand", "contract", "summary")
 MATRIX_RATE, TABLE_RATE = 2.0, 10.0  # times the learning rate
 ROW_DECAY, ROW_EPSILON = 0.99, 1e-11
 
-Gradient = tf.Tensor | tf.IndexedSlices
+Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
 
 @keras.saving.register_keras_serializable("tf_mumt")

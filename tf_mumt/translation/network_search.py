@@ -121,7 +121,7 @@ class NetworkSearch:
         """The segments with the terms' targets in them, and those targets. A draft's own choice of target stays."""
         lines, terms = list(segments), [list[str]() for _ in segments]
         for row, constraints in enumerate(forced):
-            line, targets = segments[row], []
+            line, targets = segments[row], list[str]()
             for start, end, choices in sorted(constraints, reverse=True):
                 target = next((each for each in choices if each.lower() in drafts[row].lower()), choices[0])
                 if not start and line[:1].isupper() and target.split()[0].islower():

@@ -15,7 +15,7 @@ def upgraded_config(config: Config, run_format: int) -> Config:
         train |= {"softmax_samples": config.train.softmax_samples or 0}
     if run_format <= 2:
         model |= dict.fromkeys(PARTS, False)
-        train |= {"optimizer": "adam"}
+        train |= {"optimizer": "adam", "em": all(stage.name != "no EM" for stage in config.train.stages)}
     return config.model_copy(
         update={
             "model": config.model.model_copy(update=model),

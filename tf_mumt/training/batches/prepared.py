@@ -60,7 +60,7 @@ def piece_counts(data: PreparedData) -> np.ndarray:
         for rows in np.array_split(np.arange(0, size, -(-size // COUNTED_ROWS)), COUNTED_ROWS // CHUNK_ROWS):
             for side, language in enumerate(corpus.languages):
                 counts[language] += np.bincount(
-                    corpus.text.read(rows, side).ravel(), minlength=counts.shape[1]
+                    corpus.text.read(rows, side).ravel(), minlength=data.vocabulary.size
                 )
     counts[:, PAD] = 0
     return counts

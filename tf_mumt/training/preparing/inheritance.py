@@ -89,7 +89,7 @@ class Parent:
             return {"embedding/pieces": respelt(weights["embedding/pieces"])}
         found = {}
         for side in ("embedding/inputs/", "embedding/outputs/"):  # the affixes start at 0
-            sums = respelt(sum(weights[f"{side}rows"][column] for column in weights[f"{side}parts"].T))
+            sums = respelt(weights[f"{side}rows"][weights[f"{side}parts"]].sum(axis=1))
             parts = found[f"{side}parts"] = counted[f"{side}parts"]
             own = sums / (parts == parts[:, :1]).sum(axis=1, keepdims=True)
             found[f"{side}rows"] = np.pad(own, [(0, row_count(len(own)) - len(own)), (0, 0)])

@@ -7,7 +7,7 @@ import numpy as np
 from tf_mumt.config.data import DataConfig
 from tf_mumt.config.model import PARTS
 from tf_mumt.config.settings import Config
-from tf_mumt.config.train import DEFAULT_MINUTES, TrainConfig
+from tf_mumt.config.train import DEFAULT_MINUTES, DEFAULT_STAGES, TrainConfig
 from tf_mumt.errors import ConfigError
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
@@ -178,7 +178,8 @@ def with_sizes_of(config: Config, stored: Config) -> Config:
     sizes = {key: values[key] for key in SIZED}
     if config.train.minutes is None and config.train.steps is None:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
-    if not config.train.lists_stages:
+    were_sized = [stage.name for stage in stored.train.stages[:1]] == [DEFAULT_STAGES[0].name]
+    if were_sized and not config.train.lists_stages and config.train.em == stored.train.em:
         config = config.model_copy(
             update={"train": config.train.model_copy(update={"stages": stored.train.stages})}
         )

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tests.model.test_em_step import step_input
+from tf_mumt.config.model import PARTS
+from tf_mumt.decoding.beam import beam_search
+from tf_mumt.decoding.guiding import Guide
+from tf_mumt.decoding.limits import output_limits, placeholder_counts
+from tf_mumt.layers import alignment_state
+from tf_mumt.layers.output import Sample
+from tf_mumt.model.objectives import DIRECT
+from tf_mumt.text.pieces import END, PAD
+
+SETTINGS = dict.fromkeys(PARTS, True) | {"encoder_layers": 1, "decoder_layers": 1}
+
+
+@pytest.fixture(scope="module")
+def model(make_model):
+    return make_model({"optimizer": "muon"}, **SETTINGS)
+
+
+@pytest.fixture(scope="module")
+def pair(model, make_ids):
+    return make_ids(model, 0, [3, 7]), make_ids(model, 1, [6, 4], seed=1)
+
+
+def stepwise(model, source, target):
+    stepper = model.stepper(tf.constant(source), tf.constant(1))
+    outputs = (stepper.pieces.numpy()[:, None] == target[:, :, None]).argmax(axis=2)
+    tokens, cache, scores = np.full((len(source), 1), END), stepper.cache, []
+    for position in range(target.shape[1]):
+        logits, cache = stepper.step(tf.constant(tokens), tf.constant(position), stepper.context, cache)
+        tokens = outputs[:, position, None]
+        scores.append(np.take_along_axis(tf.nn.log_softmax(logits[:, 0]).numpy(), tokens, 1))
+    return np.hstack(scores) * (target != PAD)
+
+
+def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair):
+    np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
+
+
+def test_training_gives_them_too_but_for_the_pairs_own_links(model, pair, monkeypatch):
+    data = step_input(model, [("supervised", pair[0], DIRECT, pair[1], 1, 1)], {"supervised": 1.0})
+    whole = Sample.whole(np.ones((3, 60), bool))
+
+    def loss():
+        return model.loss_terms(data.batch, data.weights, whole, tf.identity)[0].numpy()
+
+    expected = -model.log_probabilities(*pair, 1).numpy().sum() / (pair[1] != PAD).sum()
+    assert loss() > expected + 0.01
+    encode = model.encode
+    monkeypatch.setattr(model, "encode", lambda *given, counted: encode(*given))
+    assert loss() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_alignment_state_follows_the_source_and_waits_at_a_piece_that_has_none():
+    # The source is "a b a", and the target is the translations of a, nothing, b and a.
+    likelihoods = tf.constant([[[0.9, 0, 0.9], [0, 0, 0], [0, 0.9, 0], [0.9, 0, 0.9]]])
+    place, coverage = alignment_state.follow(likelihoods, tf.fill([1, 4, 1], 0.01))
+    assert place.numpy()[0].argmax(axis=1).tolist() == [1, 1, 2, 3]
+    np.testing.assert_allclose(place.numpy().sum(axis=2), 1, rtol=1e-5)
+    np.testing.assert_allclose(coverage[0, -1], 1, atol=0.12)
+
+
+def test_an_update_reads_and_moves_only_the_rows_in_use_however_it_is_accumulated(make_model, pair):
+    moved = []
+    for parts in (1, 2):
+        model = make_model({"optimizer": "muon", "accumulation": parts}, **SETTINGS)
+        table = model.embedding.inputs
+        before = table.rows.numpy()
+        data = step_input(model, [("supervised", pair[0], DIRECT, pair[1], 1, 1)], {"supervised": 1.0})
+        tf.function(model.train_step, autograph=False)(data)
+        moved.append(table.rows.numpy() - before)
+    used = np.setdiff1d(np.hstack(pair), PAD)
+    assert set(np.flatnonzero(moved[0].any(axis=1))) == set(table.parts.numpy()[used].ravel())
+    np.testing.assert_allclose(*moved, atol=1e-3)
+
+
+def guided(model, source, target, weights, terms):
+    guide = Guide(
+        target[:, None], tf.ones([2, 1]), tf.constant([weights] * 2, tf.float32), tf.constant(terms)
+    )
+    source = tf.constant(source)
+    stepper = model.stepper(source, tf.constant(1), guide=guide)
+    found = beam_search(stepper, output_limits(source, 24), placeholder_counts(source), 3, normalised=False)
+    return [row[: row.index(END)] for row in found.ids[:, 0].numpy().tolist()]
+
+
+def test_a_strong_guide_is_followed_and_a_weightless_one_is_not(model, pair):
+    wanted, no_terms = [row[row > END].tolist() for row in pair[1]], 0 * pair[0]
+    assert guided(model, *pair, [3, 3, 1, 1], no_terms) == wanted != guided(model, *pair, [0] * 4, no_terms)
+
+
+def test_a_search_cannot_end_without_its_terms(model, pair):
+    terms = np.array([[0, 1, 1, 0, 0, 0, 0, 0], [1, 0, 0, 2, 2, 2, 0, 0]], np.int32)
+
+    def placed(rows):
+        spelt = ["".join(map(chr, row)) for row in rows]
+        stretches = [(row, pair[0][row][terms[row] == number]) for row, number in ((0, 1), (1, 1), (1, 2))]
+        return ["".join(map(chr, ids)) in spelt[row] for row, ids in stretches]
+
+    assert all(placed(guided(model, *pair, [0] * 4, terms)))
+    assert not all(placed(guided(model, *pair, [0] * 4, 0 * terms)))
