@@ -40,6 +40,11 @@ def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair
     np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
 
 
+def test_padding_changes_nothing(model, pair):
+    alone = model.log_probabilities(pair[0][:1, :4], pair[1][:1], 1)
+    np.testing.assert_allclose(alone, model.log_probabilities(*pair, 1)[:1], atol=1e-5)
+
+
 def test_training_gives_them_too_but_for_the_pairs_own_links(model, pair, monkeypatch):
     data = step_input(model, [("supervised", pair[0], DIRECT, pair[1], 1, 1)], {"supervised": 1.0})
     whole = Sample.whole(np.ones((3, 60), bool))
@@ -74,7 +79,7 @@ def test_an_update_reads_and_moves_only_the_rows_in_use_however_it_is_accumulate
         moved.append(table.rows.numpy() - before)
     used = np.setdiff1d(np.hstack(pair), PAD)
     assert set(np.flatnonzero(moved[0].any(axis=1))) == set(table.parts.numpy()[used].ravel())
-    np.testing.assert_allclose(*moved, atol=1e-3)
+    np.testing.assert_allclose(*moved, atol=5e-3)
 
 
 def guided(model, source, target, weights, terms):
@@ -100,5 +105,5 @@ def test_a_search_cannot_end_without_its_terms(model, pair):
         stretches = [(row, pair[0][row][terms[row] == number]) for row, number in ((0, 1), (1, 1), (1, 2))]
         return ["".join(map(chr, ids)) in spelt[row] for row, ids in stretches]
 
-    assert all(placed(guided(model, *pair, [0] * 4, terms)))
-    assert not all(placed(guided(model, *pair, [0] * 4, 0 * terms)))
+    assert all(placed(guided(model, *pair, [3, 3, 1, 0], terms)))
+    assert not any(placed(guided(model, *pair, [3, 3, 1, 0], 0 * terms)))

@@ -1,5 +1,6 @@
 import keras
 import numpy as np
+import pytest
 import tensorflow as tf
 
 from tf_mumt.model.optimizer import FIRST_LOSS_SCALE, Optimizer

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.constants import BANNED
 from tf_mumt.decoding.stepper import Nest, Stepper
 from tf_mumt.onnx_ops import put_along, take_along
 from tf_mumt.text.pieces import END
 
 LATE_START = -2.0  # beside the score of ending, for a term that was passed over
+LACKING = -100.0  # for ending without one, which only a search that reaches its limit does
 
 
 class _Terms(NamedTuple):
@@ -48,7 +48,7 @@ def forced(stepper: Stepper, terms: tf.Tensor, outputs: tf.Tensor) -> Stepper:
         offered = ending + LATE_START * (1 - is_going)
         places = tf.tile(given.outputs, [1, tf.shape(tokens)[1], 1]) * tf.cast(is_wanted, given.outputs.dtype)
         scores = put_along(scores, places, tf.maximum(take_along(scores, places), offered))
-        ending += BANNED * tf.reduce_max(pending, axis=2, keepdims=True)
+        ending += LACKING * tf.reduce_max(pending, axis=2, keepdims=True)
         return put_along(scores, tf.zeros_like(places[:, :, :1]) + END, ending), (cache, pending, going)
 
     return Stepper(step, (stepper.context, given), (stepper.cache, pending, 0 * pending), stepper.pieces)
