@@ -43,8 +43,6 @@ def translating(
 
 def _vocabulary_map(job: Job, pieces: sentencepiece.SentencePieceProcessor) -> str:
     """Our shortlist. The row with no source piece has the common ones."""
-    if job.shortlist is None:
-        raise SystemExit("This run has no shortlist. Train one on Multi30k-U with the default recipe.")
     common, likely = (part[0].tolist() for part in job.shortlist)
     rows = [("", common), *((pieces.id_to_piece(piece), row) for piece, row in enumerate(likely) if any(row))]
     return "".join(f"{key}\t{' '.join(pieces.id_to_piece([*filter(None, row)]))}\n" for key, row in rows)

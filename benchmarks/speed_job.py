@@ -1,4 +1,4 @@
-"""The work that every contestant gets: one shape with random weights, and lines of one length."""
+"""The work that every contestant gets: one plain Transformer with random weights, and lines of one length."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -9,14 +9,16 @@ import numpy as np
 
 from tf_mumt.config.loading import load_config
 from tf_mumt.files.lines import read_lines
-from tf_mumt.runs.checkpoints import chosen_checkpoint
+from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text import cutting
-from tf_mumt.text.pieces import END, RESERVED
+from tf_mumt.text.pieces import END, PAD, RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.preparing.lexicon import LexiconCounts
 
 LENGTH = 16  # pieces of every source and output, the end included
+COMMON = 512  # pieces of the shortlist, beside the candidates of the run's lexicon
 SOURCE, TARGET = "en", "de"
 cutting.GROWTH = 1  # `max_length` is LENGTH here, and a source would be halved to leave its translation room
 
@@ -35,7 +37,7 @@ class Job(NamedTuple):
     shape: Shape
     vocabulary: bytes
     outputs: np.ndarray  # the ids that the softmax covers
-    shortlist: Shortlist | None  # for (SOURCE, TARGET), both with the target's
+    shortlist: Shortlist  # for (SOURCE, TARGET), both with the target's
     lines: list[str]
     scratch: Path
 
@@ -48,13 +50,15 @@ class Job(NamedTuple):
             for line, ids in zip(text, vocabulary.encode(text), strict=True)
             if len(ids) == LENGTH - 1 and "." not in line[:-1]
         ]
-        mask, target = (
-            chosen_checkpoint(run).arrays["writable"],
-            load_config(run.config).languages.index(TARGET),
-        )
-        if shortlist := Shortlist.load(run.shortlist, mask):
-            shortlist = Shortlist(*(part[[target, target]] for part in shortlist))
-        return cls(shape, vocabulary.proto, np.flatnonzero(mask[target]), shortlist, fitting[:lines], scratch)
+        arrays, target = chosen_checkpoint(run).arrays, load_config(run.config).languages.index(TARGET)
+        lexicon = LexiconCounts.among(arrays, AVERAGE)
+        rows = slice(target * vocabulary.size, (target + 1) * vocabulary.size)
+        priorities = np.where(np.arange(vocabulary.size) < RESERVED, np.inf, lexicon.log_unigrams[rows])
+        common, likely = np.sort(np.argsort(-priorities)[:COMMON]), lexicon.candidates[rows]
+        likely = np.where(arrays["writable"][target][likely] & ~np.isin(likely, common), likely, PAD)
+        shortlist = Shortlist(*(np.stack([part] * 2).astype(np.int32) for part in (common, likely)))
+        outputs = np.flatnonzero(arrays["writable"][target])
+        return cls(shape, vocabulary.proto, outputs, shortlist, fitting[:lines], scratch)
 
     @property
     def lite_file(self) -> Path:

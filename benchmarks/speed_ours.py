@@ -17,11 +17,12 @@ from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.export.contents import Contents
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.signatures import save_graph
+from tf_mumt.layers.output import Sample
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
-from tf_mumt.model.optimizer import ClippedAdam
+from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.distribute.cluster import Cluster
@@ -40,20 +41,16 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
     config = _config(job)
     with strategy.scope():
         model = EMModel(config, job.vocabulary, _vocabulary_mask(job), dtype=POLICIES[precision])
-        model.compile(ClippedAdam(), auto_scale_loss=False)
+        model.compile(Optimizer(), auto_scale_loss=False)
         model.optimizer.build(model.trainable_weights)
     _never_end(model)
     step = compile_step(strategy, model)
     source, target = job.pairs(tokens)
     columns = (np.full(len(source), value, np.int32) for value in (1, 0 if em else DIRECT, 0, 0))
     batch = Batch(source, target, *columns, np.full(len(source), 1 / tokens, np.float32))
-    mask = _vocabulary_mask(job)
-    chances = mask * min(SOFTMAX_SAMPLES / len(job.outputs), 1)
-    shares = (np.random.default_rng(0).random(mask.shape) < chances) / chances.max()
-    shares[1, target] = 1
-    data = StepInput(
-        batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64), shares.astype(np.float32)
-    )
+    pieces = np.sort(np.random.default_rng(0).permutation(job.outputs)[:SOFTMAX_SAMPLES])
+    sample = Sample.of([pieces] * 2, [np.full(len(pieces), len(job.outputs) / len(pieces))] * 2)
+    data = StepInput(batch, np.ones(len(OBJECTIVES), np.float32), np.zeros(2, np.int64), sample)
 
     def work() -> int:
         # A rate of 0 costs the same, and keeps the E-step's length as it is.

@@ -4,7 +4,7 @@ import shutil
 from functools import cache
 
 from tf_mumt import Translator
-from tf_mumt.runs.engines import EngineChoice, RescoringWeights, write_engines
+from tf_mumt.runs.engines import EngineChoice, GuideWeights, RescoringWeights, write_engines
 from tf_mumt.runs.folder import RunFolder
 
 load_once = cache(Translator.load)
@@ -12,8 +12,9 @@ load_once = cache(Translator.load)
 
 @cache
 def with_both_engines(trained_run):
-    """A copy of the run in which the network did best from English to French, and rescoring from English to German."""
+    """A copy of the run whose engines are the network for en→fr, rescoring for en→de and the guided search for fr→de."""
     run = shutil.copytree(trained_run, trained_run.with_name("both"), dirs_exist_ok=True)
-    choice = EngineChoice({("en", "fr")}, {("en", "de")}, {("en", "de"): RescoringWeights(3, 2, 4)})
+    weights = {("en", "de"): RescoringWeights(3, 2, 4), ("fr", "de"): GuideWeights(0.25, 0.1, 0.3, 0.7)}
+    choice = EngineChoice({("en", "fr")}, set(weights), weights)
     write_engines(RunFolder(run), choice)
     return run

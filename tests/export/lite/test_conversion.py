@@ -2,13 +2,14 @@
 
 from functools import cache
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from tf_mumt.config.model import ModelConfig
-from tf_mumt.decoding import beam, greedy, limits
+from tf_mumt.config.model import PARTS, ModelConfig
+from tf_mumt.decoding import beam, greedy, guiding, limits
 from tf_mumt.export.lite.network import all_converted, as_arrays, in_int8, in_language, named
 from tf_mumt.export.lite.tracing import network_functions, search_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
@@ -16,11 +17,14 @@ from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 from tf_mumt.translation.backends.lite.model import LiteModel
 from tf_mumt.translation.backends.lite.runtime import Runtime
+from tf_mumt.translation.backends.protocol import Guide
 
 PIECES, LANGUAGE = 40, 1
+ROUNDING = 5e-4  # of the tables, which are in float16
 EVERYWHERE = {"places": ["encoder", "cross", "decoder"], "k": 5}
 SETTINGS = {
     "default": {"linformer": {"k": 4}},
+    "lexicon": {"linformer": {"k": 4}} | dict.fromkeys(PARTS, True),
     "full": {"attention": "full", "language_projections": True, "convolution": False},
     "none": {"linformer": EVERYWHERE | {"sharing": "none"}},
     "headwise": {"linformer": EVERYWHERE | {"sharing": "headwise", "projection": "random"}},
@@ -43,7 +47,7 @@ SHORTLIST.likely[:, :RESERVED] = PAD
 @cache
 def searches():
     functions = search_functions()
-    return functions, all_converted(functions)
+    return functions, all_converted(functions, {})
 
 
 @cache
@@ -58,17 +62,20 @@ def twins(name):
         "convolution": True,
     }
     mask = np.stack([np.arange(PIECES) < PIECES, np.arange(PIECES) < PIECES - 5])
-    model, rng = (
-        EncoderDecoder(ModelConfig(**sizes | SETTINGS[name]), mask),
-        np.random.default_rng(0),
-    )
-    for weight in model.weights:
+    with patch("tf_mumt.layers.lexicon.COMMON", COMMON):
+        model, rng = EncoderDecoder(ModelConfig(**sizes | SETTINGS[name]), mask), np.random.default_rng(0)
+    for weight in model.trainable_weights:
         weight.assign(rng.normal(0, 0.4, weight.shape))
+    if lexicon := model.output_layer.lexicon:
+        lexicon.candidates.assign(rng.integers(RESERVED, PIECES, lexicon.candidates.shape))
+        lexicon.counts.assign(rng.random(lexicon.counts.shape))
+        lexicon.totals.assign(lexicon.counts.numpy().sum(axis=1))
     model.shortlist = SHORTLIST if name in ("default", "none") else None
     functions, graphs = searches()
-    network = all_converted(network_functions(model, functions))
+    tables = {}
+    network = all_converted(network_functions(model, functions), tables)
     graphs = graphs | named({key: in_language(graph, LANGUAGE) for key, graph in network.items()}, LANGUAGE)
-    return model, LiteModel(Runtime(as_arrays(graphs.items()).__getitem__).graph, model.max_length)
+    return model, LiteModel(Runtime(as_arrays(graphs.items(), tables).__getitem__).graph, model.max_length)
 
 
 def padded(rows):
@@ -78,7 +85,7 @@ def padded(rows):
 every_network = pytest.mark.parametrize(
     "name",
     [
-        name if name in ("default", "none") else pytest.param(name, marks=pytest.mark.slow)
+        name if name in ("default", "lexicon") else pytest.param(name, marks=pytest.mark.slow)
         for name in SETTINGS
     ],
 )
@@ -93,10 +100,12 @@ def test_every_kind_of_network_scores_as_in_keras(name):
     pairs = [(longest, longest[5:]), (SOURCES[1], longest), *((a, b) for a in SOURCES for b in targets)]
     wanted = model.log_probabilities(*map(padded, zip(*pairs, strict=True)), LANGUAGE).numpy().sum(axis=1)
     totals = lite.log_probabilities(pairs, LANGUAGE)
-    assert [totals[pair] for pair in pairs] == pytest.approx(wanted, abs=2e-3)
+    assert [totals[pair] for pair in pairs] == pytest.approx(wanted, abs=2e-3, rel=ROUNDING)
     if not model.settings.projects("cross"):
         attention = model.cross_attention(padded(SOURCES[:1]), padded(SOURCES[1:2]), LANGUAGE)[0]
-        assert lite.cross_attention(*SOURCES[:2], LANGUAGE) == pytest.approx(attention.numpy(), abs=1e-4)
+        assert lite.cross_attention([tuple(SOURCES[:2])], LANGUAGE)[0] == pytest.approx(
+            attention.numpy(), abs=2e-3
+        )
 
 
 @every_network
@@ -120,8 +129,26 @@ def test_every_kind_of_network_finds_what_it_finds_in_keras(name, width):
         found = lite.search(SOURCES, LANGUAGE, width, batch_size)
         assert [[each.ids for each in row] for row in found] == wanted
         np.testing.assert_allclose(
-            [[each.log_probability for each in row] for row in found], totals, atol=2e-3
+            [[each.log_probability for each in row] for row in found], totals, atol=2e-3, rtol=ROUNDING
         )
+
+
+def test_a_guided_search_with_terms_finds_what_it_finds_in_keras():
+    model, lite = twins("lexicon")
+    targets, weights, terms = [[(35, 36, END), (37, END)]] * 3, (1, 0.5, 0.3, 1), [(), (0, 0, 1, 1), (1,)]
+    source = padded(SOURCES)
+    guide = guiding.Guide(
+        padded(targets),
+        tf.constant([[0.7, 0.3]] * 3),
+        tf.constant([weights] * 3),
+        tf.pad(padded(terms), [[0, 0], [0, 3]]),
+    )
+    stepper = model.stepper(source, tf.constant(LANGUAGE), guide=guide)
+    rules = limits.output_limits(source, 19), limits.placeholder_counts(source)
+    wanted = beam.beam_search(stepper, *rules, 2, normalised=False).ids[:, 0].numpy()
+    guides = [Guide((), (0.7, 0.3), weights, own) for own in terms]
+    found = lite.guided(SOURCES, guides, targets, LANGUAGE, 2, 64)
+    assert [row[0].ids for row in found] == [row[row != PAD].tolist() for row in wanted]
 
 
 def test_a_sample_has_the_score_of_the_whole_softmax():

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from tf_mumt.training.preparing.shortlist import learn_shortlist
 
 from tests.translation.loading import with_both_engines
 from tf_mumt import MumtError, Translator
@@ -20,7 +19,6 @@ from tf_mumt.cli.main import main
 from tf_mumt.runs.answers import TRAINING_LIBRARIES
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import Correction, remember
-from tf_mumt.training.batches.prepared import open_prepared
 
 ROOT = Path(__file__).parents[3]
 CORRECTION = Correction("en", "fr", "Mind the gap.", "Attention à la marche.")
@@ -28,11 +26,9 @@ CORRECTION = Correction("en", "fr", "Mind the gap.", "Attention à la marche.")
 
 @pytest.fixture(scope="module")
 def path(trained_run, tmp_path_factory):
-    """Of a run that has a shortlist, and is gone."""
+    """Of a run that is gone."""
     folder = tmp_path_factory.mktemp("lite")
     run = RunFolder(shutil.copytree(with_both_engines(trained_run), folder / "run"))
-    data = open_prepared(run)
-    learn_shortlist(data.corpora, data.vocabulary_mask, common=50).save(run.shortlist)
     remember(run, [CORRECTION])
     assert main(["export", str(run.path), "--with-corrections", "--out", str(folder / "modèle.mumt")]) == 0
     shutil.rmtree(run.path)
@@ -51,6 +47,8 @@ def test_it_translates_as_its_run_does(lite, checkpoint, english):
     for engine in lite.engines:
         texts = [each.translate(english, "fr", engine=engine) for each in (lite, checkpoint)]
         assert np.equal(*texts).mean() >= 0.8
+    tagged = [f"<b>{line.replace(' ', '</b> ', 1)}" for line in texts[0]]
+    assert np.equal(*(each.translate(tagged, "de") for each in (lite, checkpoint))).mean() >= 0.8
     scores = [each.score(english, texts[0], "fr") for each in (lite, checkpoint)]
     assert scores[0] == pytest.approx(scores[1], abs=0.05)
     weights = [

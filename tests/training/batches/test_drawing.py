@@ -114,16 +114,21 @@ def test_the_e_step_mostly_writes_a_language_of_a_wanted_direction(batches):
 
 def test_a_steps_softmax_is_a_sample_without_bias_that_favours_common_pieces(run, batches):
     data = open_prepared(run)
-    mask, sampler = data.vocabulary_mask, SoftmaxSampler(data, 100)
-    samples = np.array([sampler.sample(np.array([1, step])) for step in range(1000)])
-    np.testing.assert_allclose((samples > 0).sum(axis=2).mean(axis=0), 100, atol=1)
+    mask, sampler = data.vocabulary_mask, SoftmaxSampler(data, 100, flattened=True)
+
+    def shares(sample):
+        spread = np.zeros(mask.shape)
+        np.put_along_axis(spread, *sample, axis=1)
+        return spread
+
+    samples = np.array([shares(sampler.sample(np.array([1, step]))) for step in range(1000)])
+    assert ((samples > 0).sum(axis=2) == 100).all()
     np.testing.assert_allclose(samples.mean(axis=0), mask, atol=0.6)
     np.testing.assert_allclose(samples.sum(axis=2).mean(axis=0), mask.sum(axis=1), rtol=0.02)
     assert (samples[:, :, END] == 1).all() and not samples[:, ~mask].any()
-    np.testing.assert_array_equal(SoftmaxSampler(data, 0).sample(np.array([1, 0])), mask)
-    for worker in range(2):
-        supply = batches("train.softmax_samples=100", worker=worker, workers=2)
-        np.testing.assert_array_equal(supply.step_input(7, EVERYTHING, {})[0].sampled, samples[7])
+    np.testing.assert_array_equal(shares(SoftmaxSampler(data, 0, True).sample(np.array([1, 0]))), mask)
+    supplies = (batches("train.softmax_samples=100", worker=worker, workers=2) for worker in range(2))
+    np.testing.assert_array_equal(*(each.step_input(7, EVERYTHING, {})[0].sampled for each in supplies))
 
 
 def test_an_epoch_visits_each_row_once(batches):
