@@ -44,16 +44,20 @@ model:
   attention: linformer     # or full
   linformer:
     places: [encoder]      # which attention is projected: any of encoder, cross, decoder
-    k:                     # slots; the median line's pieces, rounded up to a multiple of 8, from 16 to 256
+    k:                     # slots; twice the median line's pieces, rounded up to a multiple of 8, from 16 to 256
     sharing: layerwise     # none, headwise, key_value or layerwise
     projection: learned    # learned, random or pooled
+  # Unless one of the next four is given, a longer budget with enough pairs gets a larger shape.
   width: 128
-  feed_forward:            # 3 × width up to width 128, then 4 ×
   heads: 4
   encoder_layers: 2
   decoder_layers: 2
+  feed_forward:            # 3 × width
   convolution:             # each block first mixes in neighbouring positions; true for a new run
-  dropout:                 # 0.1 if the budget is likely to pass over the text more than four times, also once it is raised; else none
+  lexicon_bias:            # the softmax corrects a counted lexicon; true for a new run, unless cross is projected
+  alignment_state:         # the decoder is told its place in the source; as lexicon_bias, which it needs
+  affix_embeddings:        # pieces share rows by their starts and ends; as lexicon_bias
+  dropout:                 # none up to three passes over the pairs, then 0.1 for each doubling, up to 0.3
   max_length: 128          # pieces; longer lines are left out of training, and split when translating
   language_projections: false  # an attention output projection in the decoder for each target language
   split_sentences: true    # translate a paragraph one sentence at a time
@@ -61,30 +65,34 @@ model:
 train:
   minutes: 10              # of the whole command, added up across resumes
   # steps: 5000            # in place of minutes; only this makes a run repeatable bit for bit
-  stages:                  # each takes its share of the budget; an objective with no data is passed over.
+  stages:                  # each takes its share of the budget; an objective with no data is passed over. A run
+                           # weighs the objectives of these two by its data, and takes any others as they are.
                            # With [], as in `recipe: phrases`, there is no network.
     - name: warm start
       share: 0.4
-      objectives: {lexicon: 1.0, supervised: 0.3}
+      objectives: {lexicon: 1, supervised: 1}
     - name: EM
       share: 0.6
-      rate: 0.6            # times learning_rate
-      objectives: {back_translation: 1.0, cross_translation: 1.0, lexicon: 0.7, supervised: 0.4}
-  aligned_embeddings: true # start each piece near its translations, as synthetic pairs and pairs show them
+      rate: 1.0            # times learning_rate
+      objectives: {back_translation: 1, cross_translation: 1, lexicon: 1, supervised: 1}
+  em: true                 # false, as in `recipe: no-em`, leaves EM out of those two stages
+  aligned_embeddings: true # without affix_embeddings: start each piece near its translations
   mining_rounds:           # searches of the monolingual text for lines that translate each other; 2 at 10 minutes, up to 3
   phrase_words:            # the most that the phrase-based translator learns from; 1,200,000 a minute, up to 40 million
   noise: 0.0               # on synthetic pairs; 1 drops a tenth of the words and shuffles within three
   latent_languages: 1      # how many languages a step's E-step translates into, or all
   temperature: 2.0         # corpora are drawn in proportion to size^(1/temperature)
-  batch_tokens:            # target pieces in one update, over all devices; 1,024 or more on a CPU, 4,096 a GPU
+  batch_tokens:            # target pieces in one update, over all devices; 1,200 a CPU replica, 8,192 a GPU
   accumulation: 1          # work through each update in this many parts, to save memory
   precision:               # float32, bfloat16 or float16; bfloat16 on a CPU that has instructions for it, else float32
-  learning_rate:           # 0.007 for the default shape, less for larger ones; falls to a tenth over the last stage
+  optimizer:               # for the blocks' matrices: muon or adam; muon with lexicon_bias
+  learning_rate:           # Adam's; Muon has twice that, and the affix embeddings ten times. 0.005 for the
+                           # smallest shape, less for larger ones. It falls over the last stage.
   warmup_steps: 40
   clip_norm: 1.0
-  label_smoothing: 0.1
-  softmax_samples:         # pieces in training's softmax besides a step's own; 4,096 on a CPU, 0 (all) on a GPU
-  averaging: 0.995         # decay of the moving average of the weights, which is what translates
+  label_smoothing:         # 0 with lexicon_bias, else 0.1
+  softmax_samples:         # pieces in training's softmax besides a row's own; 0 is all. 1,024 with lexicon_bias
+  averaging: 0.995         # decay of the moving average of the weights that translates; affix embeddings have none
   evaluations: 10          # spread evenly over the budget
   patience:                # end after this many evaluations of the last stage without a gain; blank is never
   checkpoint_minutes: 1
