@@ -10,15 +10,20 @@ make longer n-grams of the word model, of the class model, or of either side of 
 first three tokens, since a holder can try every opening. A sentence comes back if the walk ever completes it, though
 a holder could not tell it from the walk's other sentences. A second walk goes on by the rarest word that may follow.
 "Spelt" sentences have all their trigrams in the file.
+
+A second table is for the network: the words seen once or twice that are pieces of its vocabulary, and so could be read
+there or in its lexicon, which holds nothing but pieces. A word that begins other words counts as seen in those too.
 """
 
 import argparse
+from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import regex
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import log_softmax
 
@@ -33,7 +38,8 @@ from tf_mumt.smt.monolingual.texts import edges_of
 from tf_mumt.smt.pruning import source_words
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import protect_row
-from tf_mumt.translation.backends.lite.file import PHRASES
+from tf_mumt.text.vocabulary import WORD_START, Vocabulary
+from tf_mumt.translation.backends.lite.file import PHRASES, LiteFile
 
 BEAM, OPENING = 16, 4  # the opening has the line's edge
 # The log odds that a word gets from each longer n-gram, and the weight of its bigram's probability. One walk follows
@@ -139,6 +145,14 @@ def sentences_seen_once(
     ]
 
 
+def rare_words_held(vocabulary: Vocabulary, lines: Sequence[str]) -> tuple[int, list[str]]:
+    """How many words the lines have once or twice, and those of them that are a piece."""
+    words = sorted(word for line in lines for word in regex.findall(r"[\p{L}\p{M}]+", line))
+    rare = [word for word in set(words) if bisect(words, word + "\U0010ffff") - bisect_left(words, word) <= 2]
+    pieces = set(vocabulary.pieces())
+    return len(rare), [word for word in rare if WORD_START + word in pieces]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", type=Path)
@@ -159,6 +173,13 @@ def main() -> None:
         ]
         back, spelt = (np.mean(list(map(test, tried))) for test in (walk.completes, walk.spells))
         print(f"| {tag} | {len(sentences):,} | {len(tried):,} | {back:.1%} | {spelt:.1%} |", flush=True)
+    vocabulary = (
+        Vocabulary.load(RunFolder(model).vocabulary) if model.is_dir() else LiteFile(model).vocabulary
+    )
+    rare, held = rare_words_held(vocabulary, [line for lines in texts.values() for line in lines])
+    print(
+        f"\n| words seen once or twice | in the vocabulary |\n| --- | --- |\n| {rare:,} | {len(held):,} {held[:5]} |"
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 # For GPUs and millions of sentences: 6+6 layers of width 1,024. Use it with `recipe: large` in your own config.
-vocabulary: {size: 32000}
 model:
   width: 1024
   feed_forward: 4096
@@ -14,7 +13,6 @@ train:
   batch_tokens: 32768
   accumulation: 4
   precision: bfloat16
-  learning_rate: 0.0003
   warmup_steps: 4000
   averaging: 0.999
   evaluations: 100

@@ -38,7 +38,7 @@ data:
     max_ratio: 3.0         # how far a pair's length ratio may be from the corpus's median
 
 vocabulary:
-  size:                    # pieces, for all languages together; from the amount of text
+  size:                    # pieces, for all languages together; up to 100,000, as far as words are seen three times
 
 model:
   attention: linformer     # or full

@@ -77,7 +77,7 @@ class Config(Section):
         return self
 
     def wants(self, source: str, target: str) -> bool:
-        """Whether the budget should go to a direction. Its reverse counts too: that makes its data, and rescores it."""
+        """Whether the budget should go to a direction. Its reverse counts too: that makes its data."""
         return not self.directions or bool({(source, target), (target, source)} & set(self.directions))
 
     @model_validator(mode="after")

@@ -20,12 +20,14 @@ def shortcomings(evaluation: Evaluation, passes: float) -> list[str]:
 def remarks(evaluation: Evaluation, passes: float) -> Iterator[str]:
     """What is no fault, but worth knowing."""
     engines = {direction.engine for direction in evaluation.directions}
-    if engines <= {"phrases", "both"} and passes < FEW_PASSES:
+    if engines == {"phrases"} and passes < FEW_PASSES:
         yield (
             f"The network made {passes:.2f} passes over the text, too few to beat the phrases. It needs many more "
             "train.minutes, or a GPU."
         )
-    elif passes < FEW_PASSES and any(map(_has_proved_its_network, evaluation.directions)):
+    elif passes < FEW_PASSES and (
+        "both" in engines or any(map(_has_proved_its_network, evaluation.directions))
+    ):
         yield f"The network made only {passes:.2f} passes over the text, so more train.minutes should help."
     if unchecked := [
         each.name for each in evaluation.directions if each.held_out and each.held_out.kind == "synthetic"

@@ -15,6 +15,7 @@ from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.runs.events import DirectionScores, EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE
+from tf_mumt.text.vocabulary import LEAST_SIGHTINGS
 from tf_mumt.translation.backends.protocol import EXPORT_FORMAT
 from tf_mumt.translation.limits import DEFAULT_BEAM, REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 from tf_mumt.translation.model_folder import CARD
@@ -124,7 +125,7 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
     yield "\n## Scores\n"
     if card["scores"]:
         yield (
-            "As training measured them for each direction's engine; for `both`, before rescoring. "
+            "As training measured them for each direction's engine; for `both`, the phrases' alone. "
             "BLEU and chrF need validation data.\n"
         )
         yield f"| direction | {' | '.join(_MEASURES.values())} |\n|{' --- |' * (len(_MEASURES) + 1)}"
@@ -173,9 +174,14 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
 def _readable(card: Card) -> Iterator[str]:
     if card["corrections"]:
         yield f"Its translation memory: {card['corrections']:,} corrected texts, each whole and with its source."
-    if card["engine"] == NETWORK:
+    if card["parameters"] and card["model"]["lexicon_bias"]:
+        yield (
+            f"In the network's vocabulary: words that the training text has {LEAST_SIGHTINGS} times or more, names "
+            "too. In its lexicon: their frequencies, and their translations in that text and in any corrections."
+        )
+    elif card["engine"] == NETWORK:
         yield "Words of the training text, names too, and the likeliest translations of single words."
-    else:
+    if card["engine"] != NETWORK:
         yield (
             "Every word of the training text and of any corrections, names too, with its translations; most words "
             "that stood side by side in the training text; and the entries of word lists. So a text of one or two "

@@ -25,7 +25,7 @@ from tf_mumt.model.optimizer import TABLE, Gradient, sum_over_replicas
 from tf_mumt.model.precision import decoding_precision
 from tf_mumt.text.pieces import PAD
 
-KERAS_FORMAT = 1  # of a saved model
+KERAS_FORMAT = 2  # of a saved model
 
 
 def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:

@@ -14,7 +14,7 @@ from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, MumtWarning, refuse_later
 from tf_mumt.files.atomic import atomic_file
 from tf_mumt.runs.folder import RunFolder
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 AVERAGE = "average/"  # starts the name of each weight that translation uses
 VOCABULARY_MASK = "writable"  # the stored name of the target vocabulary mask, bool [languages, pieces]
 

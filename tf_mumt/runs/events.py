@@ -55,7 +55,7 @@ class HeldOutScores:
     phrases: Figure | None = None
     network: Figure | None = None
     both: Figure | None = (
-        None  # the phrases', plus what rescoring gains; None if the network is not fit for it
+        None  # the phrases', plus what the network adds; None if the network is not fit for it
     )
 
 

@@ -45,7 +45,7 @@ RANKED_BY = "the phrases' chrF, on the same held-out lines"
 def _contents(tab: str) -> Widget:
     if tab == "directions":
         grid = panel(ScoreGrid("grid"), "", "[@click=screen.metric][b $text-accent]m[/] Next metric[/]")
-        legend = f"both: phrases, rescored by the network · {CHOSEN} translates by default"
+        legend = f"both: the network, guided by the phrases · {CHOSEN} translates by default"
         engines = panel(Static(id="engines"), "Engines, by chrF", legend)
         verdict = panel(Static(id="shortcomings"), "Shortcomings")
         rankings = panel(Static(id="rankings"), "The best language to translate from", RANKED_BY)

@@ -1,6 +1,6 @@
 """Has any model use the terms, and tells which it did not.
 
-A phrase table forces them in its search. Whatever a translation then lacks is put in from outside: in place of the
+Searches that can be forced are. Whatever a translation then lacks is put in from outside: in place of the
 model's own word for the term, or else by translating again with the term as a field, which every model carries over.
 """
 
