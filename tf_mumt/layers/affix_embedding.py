@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.layers.linear import read_rows, take
+from tf_mumt.layers.linear import read_rows, take, wants_gradients
 from tf_mumt.onnx_ops import tabulated
 from tf_mumt.text.affixes import PARTS, row_count
 
@@ -37,6 +37,10 @@ class AffixEmbedding(keras.layers.Layer):
     @tabulated
     def embedded(self, ids: tf.Tensor) -> tf.Tensor:
         pieces, places = tf.unique(tf.reshape(ids, [-1]))
-        rows, bags = tf.unique(tf.reshape(tf.gather(self.parts.value, pieces), [-1]))
+        places, parts = tf.reshape(places, tf.shape(ids)), tf.gather(self.parts.value, pieces)
+        if not wants_gradients():  # TF Serving lacks the op below
+            sums = tf.add_n([read_rows(self.rows, part) for part in tf.unstack(parts, PARTS, axis=1)])
+            return tf.gather(sums, tf.ensure_shape(places, ids.shape))
+        rows, bags = tf.unique(tf.reshape(parts, [-1]))
         sums = tf.sparse.segment_sum(read_rows(self.rows, rows), bags, tf.range(tf.size(bags)) // PARTS)
-        return tf.ensure_shape(take(sums, tf.reshape(places, tf.shape(ids))), [*ids.shape, self.width])
+        return tf.ensure_shape(take(sums, places), [*ids.shape, self.width])

@@ -99,8 +99,12 @@ def products(a: tf.Tensor, b: tf.Tensor, transpose_b: bool = False) -> tf.Tensor
     return product(a, b) if _QUICK_GRADIENTS.get() else multiply(a, b, adj_y=transpose_b)
 
 
+def wants_gradients() -> bool:
+    return _QUICK_GRADIENTS.get()
+
+
 def take(rows: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
-    """`tf.gather`, for a tensor that is no weight. TensorFlow's own gradient is far slower to make dense."""
+    """`tf.gather` in training, of a tensor that is no weight. Its own gradient is far slower to make dense."""
 
     @tf.custom_gradient
     def taken(rows: tf.Tensor) -> tuple[tf.Tensor, Callable]:
@@ -109,7 +113,7 @@ def take(rows: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
 
         return tf.gather(rows, places), gradient
 
-    return taken(rows) if _QUICK_GRADIENTS.get() else tf.gather(rows, places)
+    return taken(rows)
 
 
 @onnx_op("Softmax")

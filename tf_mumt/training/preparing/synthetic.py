@@ -29,8 +29,10 @@ def synthetic_pairs(
     # Where real pairs hold all of the target's text, there is nothing to back-translate.
     paired = {each: between(corpora.pairs, *each) for each in directions}
     unpaired = {each: _lines_without_pairs(corpora, each[1], paired[each]) for each in directions}
-    shares = [1 if config.wants(*direction) else UNWANTED for direction in directions]
-    shares = [each * (1 if unpaired[at] else UNWANTED) for at, each in zip(directions, shares, strict=True)]
+    shares = [
+        (1 if config.wants(*each) else UNWANTED) * (bool(unpaired[each]) or not is_supervised)
+        for each in directions
+    ]
     whole = max(sum(shares), 1)
     for direction, share, part in zip(directions, shares, progress.split(*shares), strict=True):
         characters = int(synthetic_characters(config.train) * share / whole)
@@ -50,9 +52,7 @@ def synthetic_pairs(
         for hop in pairwise(learnt.translator.routes[direction[::-1]]):
             made = translate_lines(learnt.translator.phrase_model(*hop), made, QUICK, COMPILED)
         rows += zip(made, lines, strict=True)
-        rows += label_pairs(
-            learnt.translator, direction, real or [y for _, y in paired[direction]], characters, rng
-        )
+        rows += label_pairs(learnt.translator, direction, real, characters, rng)
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
         yield (
