@@ -227,6 +227,7 @@ class _TextToText:
         self, text: tf.Tensor, target_language: tf.Tensor, source_language: tf.Tensor
     ) -> Request:
         (given,), languages = admit([text], target_language, self.config.languages)
+        given = tf.strings.unicode_transcode(given, "UTF-8", "UTF-8", errors="replace")
         respelt = self._writing.read(given, source_language, languages)
         text, marked = self.formatting.take_out(respelt)
         segments = cut_into_segments(
