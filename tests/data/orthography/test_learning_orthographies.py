@@ -129,3 +129,9 @@ def test_pairs_show_how_other_languages_write_a_mark_in_names(old, new, wanted):
     lines = [line for line, _ in pairs]
     assert learn_orthography("qaa", lines, pairs).in_names == wanted
     assert not learn_orthography("qaa", lines, list(zip(lines, lines, strict=True))).in_names
+
+
+def test_translations_decide_which_apostrophe_and_quotation_marks_are_usual():
+    pairs = [(f'"l\'{line}"', "") for line in sentences()[:50]]
+    found = learn_orthography("qaa", [f"“l’{line}”" for line in sentences()] + [x for x, _ in pairs], pairs)
+    assert found.apostrophes[:2] == "'’" and found.quotes[:2] == ('"', '"')

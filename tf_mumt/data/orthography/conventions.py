@@ -54,7 +54,7 @@ def conventions(tag: str, lines: Sequence[str], paired: Sequence[str], letters: 
         "digits": _digits(text, None if is_latin else locale),
         **_separators(text, locale),
         "number_endings": sorted(ending for ending, count in endings.items() if count >= LEAST_ENDINGS),
-        "quotes": _quotes(text, letters, locale),
+        "quotes": _quotes("\n".join(paired), text, letters, locale),
         "direction": "rtl" if directions["R"] + directions["AL"] > directions["L"] else "ltr",
     }
 
@@ -111,12 +111,14 @@ def _separators(text: str, locale: Locale | None) -> dict[str, str]:
     return {"decimal": point, "thousands": _commonest(groups) or usual} if usual else {}
 
 
-def _quotes(text: str, letters: str, locale: Locale | None) -> tuple[str, ...]:
+def _quotes(translated: str, text: str, letters: str, locale: Locale | None) -> tuple[str, ...]:
     # Babel lacks this part of CLDR.
     tags = (str(locale).replace("_", "-").lower(), locale.language) if locale else ()
     default = next((tuple(smartchars.quotes[tag]) for tag in tags if tag in smartchars.quotes), ())
     pairs = [pair for pair in _PAIRS if pair[0] not in letters]
-    outer, quoted = _usual_pair(text, pairs)
+    outer, quoted = _usual_pair(translated, pairs)
+    if not outer:
+        outer, quoted = _usual_pair(text, pairs)
     if not outer:
         return default
     opener = outer[0].strip()

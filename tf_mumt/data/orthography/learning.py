@@ -1,5 +1,6 @@
 """A language's whole orthography, and what the config says in its place."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import regex
@@ -10,7 +11,7 @@ from tf_mumt.data.orthography.conventions import conventions
 from tf_mumt.data.orthography.letters import Spellings, in_names
 from tf_mumt.errors import ConfigError
 from tf_mumt.text.orthography import ANY_LETTER, Orthography, Places
-from tf_mumt.text.stand_ins import MARKS
+from tf_mumt.text.stand_ins import APOSTROPHES, MARKS
 
 MOST_LINES = 30_000  # of a corpus
 
@@ -41,11 +42,13 @@ def own_lines(tag: str, corpora: Sequence[Corpus]) -> list[str]:
 
 def learn_orthography(tag: str, lines: Sequence[str], pairs: Sequence[tuple[str, str]] = ()) -> Orthography:
     """`pairs` are lines of its own, each with a translation."""
-    apostrophes = Spellings(lines).apostrophes()
+    paired = [line for line, _ in pairs]
+    # Output is a translation, so the usual one is that of the translations.
+    translated = Counter(regex.findall(rf"\w([{APOSTROPHES}])\w", "\n".join(paired)))
+    apostrophes = "".join(sorted(Spellings(lines).apostrophes(), key=lambda mark: -translated[mark]))
     folding = str.maketrans(dict.fromkeys(apostrophes, apostrophes[:1]))
     spellings = Spellings(line.translate(folding) for line in lines)
     letters = spellings.letters()
-    paired = [line for line, _ in pairs]
     return Orthography(
         letters=letters,
         in_names=in_names("".join(letters), pairs) if letters else {},
