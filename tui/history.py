@@ -7,6 +7,7 @@ from statistics import fmean
 
 from tui.backend import (
     LARGEST,
+    DirectionScores,
     EvaluationEvent,
     Event,
     EventReader,
@@ -21,6 +22,14 @@ MOST_POINTS = 600
 MOST_SAMPLES = 30
 MOST_LOG_LINES = 100_000
 METRICS = {"bleu": "BLEU", "chrf": "chrF", "round_trip": "round trip"}
+
+
+def measure(direction: DirectionScores, metric: str, step: int) -> float | None:
+    """Held-out pairs stand in for validation ones."""
+    value: float | None = getattr(direction, metric)
+    if metric == "chrf" and value is None and (scores := direction.held_out) and scores.kind == "pairs":
+        return scores.network if step else scores.phrases
+    return value
 
 
 class Curve:
@@ -110,6 +119,6 @@ class History:
                     self._go_back_before(0)
                     return
                 for metric, name in METRICS.items():
-                    values = [getattr(direction, metric) for direction in event.directions]
+                    values = [measure(direction, metric, event.step) for direction in event.directions]
                     if known := [value for value in values if value is not None]:
                         self.scores[name].add(event.step, fmean(known))

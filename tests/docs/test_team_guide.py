@@ -56,6 +56,13 @@ def test_finished_verses_stay_and_a_sheets_correction_reaches_the_book():
     assert verses("LUK.usfm")["LUK 1:1"] == hurried.CORRECTION
 
 
+def test_a_run_and_its_improved_one_say_what_to_expect(capsys):
+    for run in ("runs/books", "runs/luke"):
+        (forecast,) = tf_mumt.evaluate(run, to="de", source_language="en")["forecasts"]
+        assert main(["evaluate", run]) == 0
+        assert f"en→de: chrF {forecast['chrf']:.1f} (phrases)" in capsys.readouterr().out
+
+
 def test_the_sources_are_ranked(capsys):
     (ranking,) = tf_mumt.evaluate("runs/books", to="de")["rankings"]
     assert {each["source"] for each in ranking["sources"]} == {"en", "fr"}

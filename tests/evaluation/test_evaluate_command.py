@@ -119,4 +119,6 @@ def test_a_mistake_exits_with_2_and_names_its_cause(mumt, tmp_path, words, cause
 def test_a_run_without_validation_data_asks_for_files(mumt, trained_run, tmp_path):
     run = shutil.copytree(trained_run, tmp_path / "run")
     (run / "validation.json").write_text("{}")
+    for name in ("rankings.json", "status.json"):  # which would give it something to show
+        (run / name).unlink(missing_ok=True)
     assert "has no validation data. Give a test set" in mumt(model=run)[2]

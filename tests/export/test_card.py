@@ -27,7 +27,7 @@ def test_the_card_has_the_warnings_of_its_own_weights_alone(trained_run, tmp_pat
 @pytest.mark.parametrize(
     ("exported", "figures", "warning"),
     [
-        ("phrases", "| 21.0 | 41.0 | 71.0 |", "The model answers in the wrong language in 80% of lines."),
+        ("phrases", "| 21.0 | 41.0 | 0.0 |", "The model answers in the wrong language in 80% of lines."),
         ("network", "| 32.0 | 62.0 | 12.0 |", "The model loses most of the meaning (round-trip chrF 12)."),
     ],
     ids=["phrases", "network"],

@@ -44,6 +44,6 @@ def _cells(summary: RunSummary) -> list[str]:
         str(status.step),
         f"{summary.done:.0%}",
         summary.time_left,
-        "" if status.best_score is None else f"{status.best_score:.1f} {status.metric or ''}",
+        summary.score.strip(),
         (status.reason or status.activity or "").partition("\n")[0],
     ]

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -83,6 +83,15 @@ class Corpus:
     def error(self, message: str) -> CorpusError:
         """A fault of the whole corpus, placed at its first file."""
         return CorpusError(message, setting=next(iter(self.contributions)).setting, file=self.files[0])
+
+    def books(self) -> dict[str, list[tuple[str, ...]]]:
+        """The kept rows of each book of Scripture."""
+        books: dict[str, list[tuple[str, ...]]] = {}
+        for source, part in self.contributions.items():
+            if source.book:
+                for rows in replace(self, contributions={source: part}).chunks():
+                    books.setdefault(source.book, []).extend(rows)
+        return books
 
     def chunks(self) -> Iterator[list[tuple[str, ...]]]:
         """The kept rows, read from the files again."""

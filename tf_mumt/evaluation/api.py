@@ -19,6 +19,7 @@ from tf_mumt.evaluation.matching import Matcher
 from tf_mumt.evaluation.significance import MOST_LINES
 from tf_mumt.results import AUTO
 from tf_mumt.runs.rankings import read_rankings
+from tf_mumt.runs.status import read_status
 from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM
 from tf_mumt.translation.model_folder import ModelFolder, find_model
@@ -50,6 +51,12 @@ class Evaluator:
         self._source, self._books, self._notices = source, tuple[str, ...](), list[str]()
         stored = read_rankings(models[0].run) if models[0].run and not source else []
         self._rankings = [each.model_dump() for each in stored if to in (None, each.target)]
+        forecasts = read_status(models[0].run).forecasts if models[0].run and not source else ()
+        self._forecasts = [
+            each.model_dump(mode="json")
+            for each in forecasts
+            if not each.is_validation and to in (None, each.target) and self._from in (None, each.source)
+        ]
         self._sets = [self._from_files(Path(source), reference, to)] if source else self._from_validation(to)
         _refuse_unfit(models, self._sets)
         self.total = len(models) * sum(len(each.texts) for each in self._sets)
@@ -88,7 +95,8 @@ class Evaluator:
             for key in ("bleu", "chrf")
         }
         signature = "; ".join(dict.fromkeys(each["signature"] for each in results))
-        return {**head, **means, "signature": signature, "directions": results, "rankings": self._rankings}
+        stored = {"forecasts": self._forecasts, "rankings": self._rankings}
+        return {**head, **means, "signature": signature, "directions": results, **stored}
 
     def _from_files(self, source: Path, reference: Path | str | None, to: str | None) -> EvaluationSet:
         if not (to and reference):
@@ -108,7 +116,7 @@ class Evaluator:
                 each for each in found if source in (None, each.source) and to in (None, each.target)
             ]:
                 return found
-        if self._rankings and len(self._models) == 1:
+        if (self._rankings or self._forecasts) and len(self._models) == 1:
             return []
         kind = "an export" if first.export or first.lite else "a .keras file"
         lack = "has no validation data" if first.run else f"is {kind}, which holds no validation data"

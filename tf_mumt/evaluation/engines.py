@@ -44,6 +44,7 @@ class Trial(NamedTuple):
     references: Sequence[str]
     phrases: Sequence[str]  # the translations
     lists: NBestLists | None = None  # those of held-out pairs are made before the tables learn them
+    books: Sequence[str] = ()
 
 
 def stride(lines: Sequence[str], characters: int) -> int:
@@ -54,6 +55,7 @@ def stride(lines: Sequence[str], characters: int) -> int:
 def save_trials(
     run: RunFolder,
     pairs: Mapping[Direction, Sequence[tuple[str, str]]],
+    books: Mapping[Direction, Sequence[str]],
     doubtful: Sequence[Direction],
     trained_on: Sequence[str],
     tables: PhraseTranslator,
@@ -74,6 +76,7 @@ def save_trials(
                 "references": references,
                 "phrases": outputs,
                 "lists": lists,
+                "books": books.get((a, b), ()),
             }
     write_json(run.held_out, {"pairs": trials, "doubtful": doubtful, "trained_on": trained_on})
 
@@ -110,7 +113,12 @@ class EngineComparison:
             source, target = key.split(":")
             lists = NBestLists(*trial["lists"]) if "lists" in trial else None
             self._trials[source, target] = Trial(
-                "pairs", trial["sources"], trial["references"], trial["phrases"], lists
+                "pairs",
+                trial["sources"],
+                trial["references"],
+                trial["phrases"],
+                lists,
+                trial.get("books", ()),
             )
         validation = validation_directions(run)
         for origin, target, texts, references in validation:
@@ -217,6 +225,7 @@ def _scores(trial: Trial, network: Sequence[str] | None = None) -> HeldOutScores
     return HeldOutScores(
         kind=trial.kind,
         lines=len(trial.sources),
+        books=tuple(trial.books),
         copy=chrf(trial.sources),
         phrases=chrf(trial.phrases),
         network=None if network is None else chrf(network),

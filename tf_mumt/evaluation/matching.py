@@ -78,7 +78,7 @@ class Matcher:
         self.matches += [Match(x.book, x.text, y.text) for x, y in pairs]
         if chapters := [f"{book} {chapter}" for book, chapter in renumbered_chapters]:
             self.notices.append(
-                f"The texts number {listed(chapters)} differently, so lengths pair those verses."
+                f"The texts number {listed(chapters)} differently, so wording pairs those verses."
             )
         paired = {number for _, verse in pairs for number in verse.numbers}
         self._left_out([each.reference for each in theirs if each.numbers[0] not in paired], translation)

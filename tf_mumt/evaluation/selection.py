@@ -128,7 +128,8 @@ class Evaluation(NamedTuple):
                 target=each.target,
                 bleu=None if each.bleu is None else round(each.bleu, 3),
                 chrf=None if each.chrf is None else round(each.chrf, 3),
-                **{name: round(value, 3) for name, value in each.health._asdict().items()},
+                **{name: round(value, 3) for name, value in each.health._asdict().items()}
+                | ({"round_trip": 0.0} if each.has_failed else {}),  # a copy's is perfect
                 warnings=tuple(f"The model {warning}." for warning in each.warnings()),
                 engine=each.engine,
                 held_out=each.held_out,

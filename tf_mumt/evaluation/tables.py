@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tf_mumt.evaluation.significance import RESAMPLES
-from tf_mumt.printable import printable
+from tf_mumt.printable import printable, printable_lines
+from tf_mumt.runs.forecasts import Forecast, describe_forecasts
 
 Result = dict[str, Any]
 
@@ -13,6 +14,8 @@ def report(result: Result) -> str:
     """Of what `evaluate` gives."""
     results = result.get("directions", [result])
     blocks = [describe(result["model"], result["beam"], results)] if results else []
+    if forecasts := result.get("forecasts"):
+        blocks.append(printable_lines(describe_forecasts([Forecast(**each) for each in forecasts])))
     if rankings := result.get("rankings"):
         blocks.append("The best language to translate from, by the phrases on the same held-out lines")
         blocks += [f"{_table(list(_ranking(each)))}\n{each['tie']}".strip() for each in rankings]

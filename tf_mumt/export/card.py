@@ -139,7 +139,8 @@ def _markdown(card: Card, runtime: str | None) -> Iterator[str]:
         yield f"| direction | text | lines | copying | phrases | network | both |\n|{' --- |' * 7}"
         for row in compared:
             held_out = row["held_out"]
-            cells = [_HELD_OUT[held_out["kind"]], f"{held_out['lines']:,}"]
+            text = " ".join(held_out.get("books", ())) or _HELD_OUT[held_out["kind"]]
+            cells = [text, f"{held_out['lines']:,}"]
             cells += [_figure(held_out[key]) for key in ("copy", PHRASES, NETWORK, BOTH)]
             yield f"| {row['source']}→{row['target']} | {' | '.join(cells)} |"
     if warnings := card_warnings(card):

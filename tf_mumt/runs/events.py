@@ -51,6 +51,7 @@ class HeldOutScores:
 
     kind: Literal["validation", "pairs", "synthetic"]  # the last: real lines, back-translated by each engine
     lines: int
+    books: tuple[str, ...] = ()  # that the lines are from, if those were held out whole
     copy: Figure
     phrases: Figure | None = None
     network: Figure | None = None

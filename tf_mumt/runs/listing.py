@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from tf_mumt.errors import MumtError
@@ -38,6 +39,14 @@ class RunSummary:
         status = self.status
         left = status.preparing_seconds_left if status.is_preparing else status.seconds_left
         return duration(left) if self.state == "running" and left is not None else ""
+
+    @property
+    def score(self) -> str:
+        """The mean forecast; without real pairs, the network's best, unless that has failed."""
+        status = self.status
+        if status.forecasts:
+            return f"{fmean(each.chrf for each in status.forecasts):4.1f} chrF"
+        return f"{status.best_score:4.1f} {status.metric or ''}".rstrip() if status.best_score else ""
 
     def to_json(self) -> dict[str, Any]:
         known = {"name": self.name, "path": str(self.path), "created": self.created}

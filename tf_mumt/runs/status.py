@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from tf_mumt.errors import ModelError
 from tf_mumt.files.atomic import write_text
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.forecasts import Forecast
 from tf_mumt.runs.lock import is_locked
 
 State = Literal["running", "stopped", "finished", "failed", "dead"]
@@ -26,6 +27,7 @@ class Status(BaseModel):
     best_score: float | None = None
     best_step: int | None = None
     metric: str | None = None  # what best_score measures
+    forecasts: tuple[Forecast, ...] = ()
     reason: str | None = None  # why the run failed or ended early
     shortcomings: tuple[str, ...] = ()  # of a finished run that has learnt little
     updated: float = 0.0

@@ -24,6 +24,13 @@ class Budget:
     def spent(self, step: int, seconds: float) -> float:
         return step if self.in_steps else seconds
 
+    def seconds_left(self, step: int, seconds: float, since: tuple[int, float]) -> float | None:
+        """Steps go at the clock's pace `since` a step and its time, so that evaluating and saving count too."""
+        left = max(self.total - self.spent(step, seconds), 0)
+        if not self.in_steps:
+            return left
+        return left * (seconds - since[1]) / (step - since[0]) if step > since[0] else None
+
     def progress(self, step: int, seconds: float) -> float:
         spent = self.spent(step, seconds)
         if spent >= self.total:

@@ -98,5 +98,4 @@ class Compare(Page):
 
 
 def _label(run: RunSummary) -> Content:
-    best = "" if run.status.best_score is None else f"{run.status.best_score:5.1f} {run.status.metric or ''}"
-    return cell(run.name, 22) + plain(best, MUTED)
+    return cell(run.name, 22) + plain(f" {run.score}", MUTED)

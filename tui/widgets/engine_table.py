@@ -35,4 +35,5 @@ def _figures(direction: DirectionScores) -> Content:
         text = f"{CHOSEN * is_chosen} {'–' if value is None else f'{value:4.1f}'}"
         style = "bold $text-accent" if is_chosen else MUTED if name == "copy" else ""
         parts.append(plain(text.rjust(WIDTH), style))
-    return Content.assemble(*parts, plain(f"   {scores.lines:,} {HELD_OUT[scores.kind]}", MUTED))
+    text = f"verses of {' '.join(scores.books)}" if scores.books else HELD_OUT[scores.kind]
+    return Content.assemble(*parts, plain(f"   {scores.lines:,} {text}", MUTED))

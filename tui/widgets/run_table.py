@@ -75,8 +75,11 @@ class RunTable(DataTable[Text]):
             status = run.status
             texts = {"Run": run.name, "Stage": status.stage, "Left": run.time_left}
             if "Step" in widths:
-                best = f"00.0 {status.metric or ''}"
-                texts |= {"Languages": " ".join(status.languages), "Step": f"{status.step:,}", "Best": best}
+                texts |= {
+                    "Languages": " ".join(status.languages),
+                    "Step": f"{status.step:,}",
+                    "Best": run.score,
+                }
             widths |= {name: max(widths[name], cell_len(printable(text))) for name, text in texts.items()}
         while (spare := room - sum(widths.values()) - 2 * len(widths)) < 0 and max(widths.values()) > 10:
             widths[max(widths, key=widths.__getitem__)] -= 1
@@ -89,8 +92,7 @@ class RunTable(DataTable[Text]):
         colour = colour[:7] if colour.startswith("#") else ""
         length = self._widths["Progress"] - 5
         done = int(run.done * length)
-        best = "" if status.best_score is None else f"{status.best_score:4.1f}"
-        metric = f" {printable(status.metric or '')}" if best and self._widths["Best"] > 5 else ""
+        figure, _, metric = printable(run.score).strip().partition(" ")
         cells = {
             "Run": Text(printable(run.name), "bold"),
             "State": Text(f"{sign} {state}", colour),
@@ -101,7 +103,7 @@ class RunTable(DataTable[Text]):
             ),
             "Step": Text(f"{status.step:,}", justify="right"),
             "Left": Text(run.time_left, justify="right"),
-            "Best": Text.assemble(best, (metric, "dim")),
+            "Best": Text.assemble(figure.rjust(4), (f" {metric}" * (self._widths["Best"] > 5), "dim")),
         }
         for heading, width in self._widths.items():
             if run.damage and heading not in ("Run", "State"):

@@ -5,7 +5,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from tui.backend import DirectionScores, EvaluationEvent
-from tui.history import METRICS
+from tui.history import METRICS, measure
 from tui.labels import FAINT, MUTED, cell, plain, stacked
 
 NOT_YET = "No evaluation yet."
@@ -27,8 +27,10 @@ class ScoreGrid(ScrollableContainer, can_focus=False):
 
     def show(self, evaluation: EvaluationEvent | None, choice: int = 0) -> None:
         """Draws the `choice`-th of the metrics that were measured."""
-        scored = evaluation.directions if evaluation else ()
-        metrics = [metric for metric in METRICS if any(getattr(one, metric) is not None for one in scored)]
+        scored, step = (evaluation.directions, evaluation.step) if evaluation else ((), 0)
+        metrics = [
+            metric for metric in METRICS if any(measure(one, metric, step) is not None for one in scored)
+        ]
         if not evaluation or not metrics:
             self._grid.update(plain(NOT_YET, MUTED))
             self.border_title = "Directions"
@@ -36,7 +38,7 @@ class ScoreGrid(ScrollableContainer, can_focus=False):
         metric = metrics[choice % len(metrics)]
         directions = {(one.source, one.target): one for one in evaluation.directions}
         languages = list(dict.fromkeys(language for pair in directions for language in pair))
-        highest = max(1.0, *(getattr(one, metric) or 0 for one in evaluation.directions))
+        highest = max(1.0, *(measure(one, metric, step) or 0 for one in evaluation.directions))
         width, margin = (8 if len(languages) <= 4 else 6), min(12, max(4, *map(len, languages))) + 1
         roomy = len(languages) <= 3 and self.screen.has_class("-tall")
         headings = (cell(f"→{tag}".center(width), width, "bold") for tag in languages)
@@ -54,7 +56,7 @@ class ScoreGrid(ScrollableContainer, can_focus=False):
 
 
 def _score(direction: DirectionScores | None, step: int, metric: str, highest: float, width: int) -> Content:
-    value = getattr(direction, metric, None)
+    value = measure(direction, metric, step) if direction else None
     flag = "!" if direction and direction.warnings and not _warns_of_other_engine(direction, step) else ""
     if value is None:
         return cell((flag or "·").center(width), width, "$text-warning" if flag else FAINT)
@@ -83,7 +85,7 @@ def health_table(evaluation: EvaluationEvent | None) -> Content:
     for name, direction in zip(names, evaluation.directions, strict=True):
         figures = ""
         for heading, (field, form) in columns.items():
-            value = getattr(direction, field)
+            value = measure(direction, field, evaluation.step)
             figures += ("–" if value is None else format(value, form)).rjust(len(heading) + 3)
         lines.append(cell(name, margin, "bold") + figures)
         whose = "Phrases: " * _warns_of_other_engine(direction, evaluation.step)

@@ -133,6 +133,7 @@ class Evaluating(Callback):
         passes = self._state.step * (self._train.batch_tokens or 0) / self._pieces
         for message in filter(None, [evaluation.describe_engines(), *remarks(evaluation, passes)]):
             self._journal.inform(message)
+        self._journal.forecast()
         found = shortcomings(evaluation, passes)
         for message in found:
             self._journal.warn(message)

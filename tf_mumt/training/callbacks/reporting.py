@@ -21,6 +21,7 @@ class Reporting(Callback):
         self._state, self._train = trainer.state, trainer.config.train
         self._meter, self._reported = Meter(), time.monotonic()
         self._stage = -1  # of this launch's last update
+        self._stage_began = 0, 0.0  # the step and the seconds after its first update, which compiles
         step = self._state.step
         weights = sum(int(np.prod(weight.shape)) for weight in trainer.model.named_weights().values())
         journal.update(**self._state.for_status())
@@ -37,6 +38,7 @@ class Reporting(Callback):
         self._meter.add(update.result, update.pieces, update.seconds)
         is_new, self._stage = update.stage != self._stage, update.stage
         if is_new:
+            self._stage_began = state.step, state.seconds
             self._journal.inform(f"Stage {self._stage + 1} of {len(self._train.stages)}: {self._stage_name}.")
         if is_new or state.finished or time.monotonic() - self._reported >= REPORT_SECONDS:
             self._report()
@@ -64,12 +66,11 @@ class Reporting(Callback):
         return self._train.stages[self._stage].name
 
     def _report(self) -> None:
-        state, budget = self._state, self._state.budget
+        state = self._state
         self._reported = time.monotonic()
         if (reading := self._meter.read()) is None:
             return
-        left = max(budget.total - budget.spent(state.step, state.seconds), 0)
-        seconds_left = left * (reading.step_seconds if budget.in_steps else 1)
+        seconds_left = state.budget.seconds_left(state.step, state.seconds, self._stage_began)
         self._journal.update(stage=self._stage_name, seconds_left=seconds_left, **state.for_status())
         speed, rate = round(reading.tokens_per_second), self._trainer.learning_rate
         self._journal.record(

@@ -63,7 +63,10 @@ def relearn_phrases(
         for a, b in [key.split(":")]
         if a < b
     }
-    save_trials(run, trials, learnt.doubtful, stored["trained_on"], learnt.unfamiliar, vocabulary, config)
+    books = {(a, b): stored["pairs"][f"{a}:{b}"].get("books", ()) for a, b in trials}
+    save_trials(
+        run, trials, books, learnt.doubtful, stored["trained_on"], learnt.unfamiliar, vocabulary, config
+    )
     after = evaluation(learnt.translator)
     change = f"On held-out lines of the old text, chrF goes from {chrf(before):.1f} to {chrf(after):.1f}."
     # Round trips, which stand in where the old run has no pairs, say nothing of what real pairs have taught.
@@ -76,6 +79,7 @@ def relearn_phrases(
     write_rankings(run, rank_sources(corpora, learnt.unfamiliar))
     journal.record(after.to_event(0, best=False))
     journal.inform(f"The phrase-based translator has learnt the corrections. {change}")
+    journal.forecast()
     return True
 
 

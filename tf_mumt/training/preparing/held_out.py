@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.system import LEAST_TUNING_PAIRS, Rows
 from tf_mumt.text.normalizing import normalize
+from tf_mumt.training.preparing.held_books import choose_books
 
 MOST_LINES = 200  # of a language's monolingual text, and never more than one in fifty
 LEAST_PAIRS, MOST_PAIRS = 20, 1000  # and never more than one in ten
@@ -24,6 +25,7 @@ class HeldOut:
     lines: dict[str, list[str]]  # of each language
     excluded: dict[str, set[str]]
     trained_on: list[str]  # languages with too little real text to spare those lines
+    books: dict[Direction, list[str]] = field(default_factory=dict)  # where the pairs are whole books
 
     @classmethod
     def of(
@@ -31,28 +33,34 @@ class HeldOut:
     ) -> "HeldOut":
         """Pairs are held out only where the user gave too few for validation, and never machine-made ones.
 
-        Nor is text that the network has `seen` in a run that it starts from.
+        Nor is text that the network has `seen` in a run that it starts from. They are whole books where some fit.
         """
         rng, excluded = np.random.default_rng(seed), defaultdict[str, set[str]](set)
         lines: dict[str, list[str]] = {}
         pairs: dict[Direction, Rows] = {}
-        for direction, corpus in inspection.parallel.items():
-            count = min(MOST_PAIRS, corpus.kept // 10)
-            if (
-                with_pairs
-                and count >= LEAST_PAIRS
-                and len(inspection.validation.get(direction, ())) < LEAST_TUNING_PAIRS
-            ):
+        room = {
+            direction: count
+            for direction, corpus in inspection.parallel.items()
+            if with_pairs
+            and (count := min(MOST_PAIRS, corpus.kept // 10)) >= LEAST_PAIRS
+            and len(inspection.validation.get(direction, ())) < LEAST_TUNING_PAIRS
+        }
+        books = _whole_books(inspection, room, seen)
+        for direction, count in room.items():
+            corpus = inspection.parallel[direction]
+            if direction in books:
+                pairs[direction] = [row for rows in books[direction].values() for row in rows]
+            else:
                 rows = _unseen([(x, y) for x, y in corpus.sample], direction, seen)
                 if len(rows) < LEAST_PAIRS:
                     continue
                 # A table of many languages gives up the same rows for each pair of them.
                 gone = [(x, y) for x, y in rows if x in excluded[direction[0]] or y in excluded[direction[1]]]
                 pairs[direction] = gone[:count] if 2 * len(gone) >= count else unrepeated(rows, count, rng)
-                for tag, side in zip(direction, zip(*pairs[direction], strict=True), strict=True):
-                    if fresh := [line for line in side if not seen(tag, line)]:
-                        lines[tag] = fresh[:MOST_LINES]
-                    excluded[tag].update(side)
+            for tag, side in zip(direction, zip(*pairs[direction], strict=True), strict=True):
+                if fresh := [line for line in side if not seen(tag, line)]:
+                    lines[tag] = fresh[:MOST_LINES]
+                excluded[tag].update(side)
         for tag, sample in samples.items():
             own = inspection.monolingual.get(tag)
             has_real_pairs = any(tag in direction for direction in inspection.parallel)
@@ -70,6 +78,7 @@ class HeldOut:
             lines | {tag: _spread(samples[tag], MOST_LINES) for tag in trained_on},
             excluded,
             trained_on,
+            {direction: list(own) for direction, own in books.items()},
         )
 
     def with_stored(self, run: RunFolder) -> "HeldOut":
@@ -95,6 +104,32 @@ def stored_lines(run: RunFolder) -> dict[str, set[str]]:
     for direction, trial in stored.get("pairs", {}).items():
         lines[direction.partition(":")[0]].update(normalize(trial["sources"]))
     return lines
+
+
+def _whole_books(
+    inspection: Inspection, room: dict[Direction, int], seen: Seen
+) -> dict[Direction, dict[str, Rows]]:
+    """Of the directions that can spare some."""
+    books: dict[Direction, dict[str, Rows]] = {}
+    for direction, corpus in inspection.parallel.items():
+        if room and (own := corpus.books()):
+            books[direction] = {code: [(x, y) for x, y in rows] for code, rows in own.items()}
+    learnt = {
+        code
+        for direction, own in books.items()
+        for code, rows in own.items()
+        if 2 * sum(all(map(seen, direction, row)) for row in rows) > len(rows)
+    }
+    books = {
+        direction: new
+        for direction, own in books.items()
+        if (new := {code: rows for code, rows in own.items() if code not in learnt})
+    }
+    chosen = choose_books(books, {direction: room.get(direction, 0) for direction in books})
+    held = {
+        direction: {code: own[code] for code in chosen if code in own} for direction, own in books.items()
+    }
+    return {direction: own for direction, own in held.items() if sum(map(len, own.values())) >= LEAST_PAIRS}
 
 
 def _unseen(rows: Rows, direction: Direction, seen: Seen) -> Rows:

@@ -131,6 +131,7 @@ def learn_phrases(
     save_trials(
         run,
         held_out.pairs,
+        held_out.books,
         learnt.doubtful,
         held_out.trained_on,
         learnt.unfamiliar,
@@ -142,6 +143,7 @@ def learn_phrases(
     journal.record(evaluation.to_event(0, best=False))
     journal.inform(f"The run translates from now on, with phrases. {evaluation.describe_engines()}".strip())
     if not config.train.stages:  # or else the network's last evaluation gives the verdict
+        journal.forecast()
         for remark in remarks(evaluation, math.inf):
             journal.inform(remark)
         journal.update(shortcomings=tuple(shortcomings(evaluation, math.inf)))

@@ -11,8 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from tf_mumt.printable import printable, printable_lines
-from tf_mumt.runs.events import Event, LogEvent, append_event
+from tf_mumt.runs.events import EvaluationEvent, Event, LogEvent, append_event
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.forecasts import describe_forecasts, forecasts_of
 from tf_mumt.runs.status import Status, write_status
 
 PLAIN_LINE_SECONDS = 15
@@ -70,6 +71,12 @@ class Journal:
         with self._lock:
             if self._run:
                 append_event(self._run, event)
+            if isinstance(event, EvaluationEvent) and (event.best or not event.step):  # it is what translates
+                self.update(forecasts=tuple(forecasts_of(event)))
+
+    def forecast(self) -> None:
+        if self.status.forecasts:
+            self.inform(describe_forecasts(self.status.forecasts))
 
     def log(self, level: str, message: str) -> None:
         self.record(LogEvent(step=self.status.step, level=level, message=message))
@@ -126,9 +133,8 @@ class Journal:
         if not self._has_trained:  # the first losses are shown at once
             self._has_trained, self._last_line = True, -math.inf
         status = self.status
-        detail = (
-            f"{clock(status.seconds_left or 0)} left, step {status.step:,}, {tokens_per_second:,.0f} tokens/s"
-        )
+        left = "" if status.seconds_left is None else f"{clock(status.seconds_left)} left, "
+        detail = f"{left}step {status.step:,}, {tokens_per_second:,.0f} tokens/s"
         self._bar.update(
             self._task, description=printable(status.stage), completed=status.progress, detail=detail
         )

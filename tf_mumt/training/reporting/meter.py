@@ -1,7 +1,5 @@
 """Losses and speed, averaged between one report and the next."""
 
-import statistics
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +11,6 @@ from tf_mumt.model.batch import StepResult
 class Reading(NamedTuple):
     losses: dict[str, float]
     tokens_per_second: float
-    step_seconds: float
 
 
 class Meter:
@@ -21,13 +18,11 @@ class Meter:
         self._losses: list[np.ndarray] = []
         self._pieces = 0
         self._seconds = 0.0
-        self._recent_seconds: deque[float] = deque(maxlen=200)
 
     def add(self, result: StepResult, pieces: int, seconds: float) -> None:
         self._losses.append(result.losses if result.applied else np.zeros(len(OBJECTIVES)))
         self._pieces += pieces
         self._seconds += seconds
-        self._recent_seconds.append(seconds)
 
     def read(self) -> Reading | None:
         """Of the steps since the last reading, if there were any."""
@@ -38,6 +33,6 @@ class Meter:
         losses: dict[str, float] = {
             name: round(float(x[x > 0].mean()), 4) for name, x in by_objective if (x > 0).any()
         }
-        reading = Reading(losses, self._pieces / self._seconds, statistics.median(self._recent_seconds))
+        reading = Reading(losses, self._pieces / self._seconds)
         self._losses, self._pieces, self._seconds = [], 0, 0.0
         return reading
