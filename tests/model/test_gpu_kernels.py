@@ -6,6 +6,7 @@ import pytest
 import tensorflow as tf
 from tensorflow.python.framework import kernels
 
+from tf_mumt.config.model import PARTS
 from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.greedy import greedy, scored_greedy
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
@@ -14,6 +15,7 @@ from tf_mumt.model.batch import STEP_SPEC
 pytestmark = pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="this build has no GPU kernels")
 
 SMALL = {"encoder_layers": 1, "decoder_layers": 1, "dropout": 0.1}
+LEXICON = dict.fromkeys(PARTS, True) | {"train": {"optimizer": "muon"}}
 EVERY_OPTION = {
     "linformer": {"k": 4, "places": ["encoder", "cross", "decoder"]},
     "language_projections": True,
@@ -64,8 +66,8 @@ def test_a_missing_kernel_is_found_even_in_a_loop():
 @pytest.mark.parametrize(
     ("dtype", "settings"),
     [
-        ("mixed_bfloat16", {}),
-        pytest.param("float32", {}, marks=pytest.mark.slow),
+        ("mixed_bfloat16", LEXICON),
+        pytest.param("float32", LEXICON, marks=pytest.mark.slow),
         pytest.param("mixed_bfloat16", EVERY_OPTION, marks=pytest.mark.slow),
         pytest.param("float32", EVERY_OPTION, marks=pytest.mark.slow),
         pytest.param("mixed_bfloat16", {"linformer": {"projection": "pooled"}}, marks=pytest.mark.slow),

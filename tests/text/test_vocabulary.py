@@ -40,6 +40,16 @@ def test_a_small_language_gets_as_many_pieces_as_a_large_one(texts):
     assert german_pieces(20_000) < 1.1 * german_pieces(2000)
 
 
+@pytest.mark.parametrize("size", [None, 5000])
+def test_whole_words_are_pieces_unless_seen_only_once_or_twice(texts, size):
+    names = [f"He met {name} there." for name in ("Zorbalek", "Quenthia", "Quenthia", *["Vashtiro"] * 3)]
+    pieces = learn_vocabulary(
+        [texts["de"][:3000], [*texts["en"][:30], *names]], size, whole_words=True
+    ).pieces()
+    assert {"▁Vashtiro", "▁Lehrer"} <= set(pieces)
+    assert not [piece for piece in pieces if "Zorb" in piece or "uenth" in piece]
+
+
 def test_more_pieces_than_the_text_has_are_lowered_with_a_notice(texts, tmp_path, capsys):
     from tf_mumt.config.loading import parse_config
     from tf_mumt.runs.folder import RunFolder

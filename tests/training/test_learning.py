@@ -10,6 +10,7 @@ from tf_mumt.files.lines import read_lines
 from tf_mumt.model.loading import assign_weights, load_model
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.counted_start import counted_weights
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import make_strategy
 from tf_mumt.training.initial_model import new_model
@@ -35,6 +36,26 @@ def bleu(translator, corpus, direction, engine):
 def test_a_small_model_learns_directions_that_have_no_pairs(trained_run, demo_corpus, engine):
     translator = Translator.load(trained_run)
     assert min(bleu(translator, demo_corpus, direction, engine) for direction in UNPAIRED) > 30
+
+
+def test_the_lexicon_bias_and_the_alignment_state_translate_before_any_update(trained_run, demo_corpus):
+    """The bias gives the words, and the state leads the pointer along the source. Neither does much alone."""
+    run = RunFolder(trained_run)
+    data, config = open_prepared(run), load_config(run.config)
+    texts, references = (list(read_lines(demo_corpus / f"val.{tag}"))[:50] for tag in ("en", "de"))
+
+    def chrf(*changes):
+        model = new_model(load_config(run.config, changes), data)
+        assign_weights(
+            model,
+            {name: each.numpy() for name, each in model.named_weights().items()}
+            | counted_weights(model, run, data.vocabulary),
+        )
+        network = keras_network(model, data.vocabulary, config)
+        translator = Translator.from_engines(Engines(lambda: network), data.vocabulary, config)
+        return score(translator.translate(texts, "de", beam=1), references, "de").chrf
+
+    assert chrf() > 55 > 35 > chrf("model.alignment_state=false")
 
 
 def test_em_lifts_the_network_above_the_counts(trained_run, demo_corpus):

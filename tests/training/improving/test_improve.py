@@ -8,15 +8,17 @@ import pytest
 import tf_mumt
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
-from tf_mumt.runs.checkpoints import chosen_checkpoint
+from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.listing import summarize
 from tf_mumt.runs.stopping import request_stop
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.improving import phrases, steps
 from tf_mumt.training.improving.guard import Guard
 from tf_mumt.training.improving.phrases import ATTEMPTS
+from tf_mumt.training.preparing.lexicon import LexiconCounts
 
 RELEASED = Path(__file__).parents[2] / "released"
 OLD = RELEASED / "629816c" / "run"
@@ -62,6 +64,23 @@ def test_corrected_sentences_come_back_and_their_words_carry_over(improved):
     assert (summarize(improved).state, summarize(improved).status.best_step) == ("finished", 500)
     before, after = (chosen_checkpoint(RunFolder(each)).arrays for each in (OLD, improved))
     np.testing.assert_equal(after, before)
+
+
+def test_the_networks_lexicon_counts_the_corrections_once(trained_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(steps, "adapt_phrases", Mock())
+    sheet = write_sheet(tmp_path / "sheet.csv", [("The horse sleeps.", "Das Boot schläft.")])
+    once = tf_mumt.improve(trained_run, sheet, run=tmp_path / "once")
+    twice = tf_mumt.improve(once, sheet, run=tmp_path / "twice")
+    before, after, again = (
+        LexiconCounts.among(chosen_checkpoint(RunFolder(each)).arrays, AVERAGE)
+        for each in (trained_run, once, twice)
+    )
+    vocabulary = Vocabulary.load(RunFolder(once).vocabulary)
+    (horse,), (boat,) = vocabulary.encode(["horse", "Boot"])
+    row = 2 * vocabulary.size + horse
+    counts = [each.counts[row][each.candidates[row] == boat].sum() for each in (before, after)]
+    assert counts[1] > counts[0] + 2
+    np.testing.assert_equal(again, after)
 
 
 def test_improving_again_keeps_the_earlier_corrections(improved, tmp_path):

@@ -17,7 +17,8 @@ from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.setup import accept, set_up
-from tf_mumt.training.preparing.sizing import sized_from_data
+from tf_mumt.training.preparing.shape import SHAPES, shape_for, training_for
+from tf_mumt.training.preparing.sizing import sized_from_data, with_sizes_of
 from tf_mumt.training.reporting.journal import Journal
 
 RELEASED = Path(__file__).parents[2] / "released" / "9060eaf"
@@ -30,6 +31,35 @@ def launch(run, config, *settings):
     sized = sized_from_data(accepted, open_prepared(run), 1, 0)
     write_config(run, sized)
     return sized
+
+
+def test_a_longer_budget_buys_a_larger_shape_only_with_the_pairs_for_it():
+    def width(minutes, pieces, gpus=0):
+        return shape_for(minutes, pieces, 2, gpus).width
+
+    assert (
+        width(10, 5e6) == width(600, 1e5) == 128 < width(120, 5e6) < width(600, 5e6) < width(600, 1e8, gpus=1)
+    )
+
+
+def test_dropout_grows_with_the_passes():
+    rates = [training_for(SHAPES[0], passes)["model.dropout"] for passes in (1, 4, 8, 1000)]
+    assert rates == [None, 0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("settings", "later"),
+    [
+        ([], {"supervised", "lexicon", "back_translation", "cross_translation"}),
+        (["recipe=no-em"], {"supervised", "lexicon"}),
+        (["data.monolingual={}"], {"supervised"}),
+    ],
+)
+def test_the_default_stages_follow_the_data_and_stay_on_resuming(config, tmp_path, settings, later):
+    run = RunFolder.create(tmp_path / "run")
+    stages = launch(run, config, *settings).train.stages
+    assert set(stages[-1].objectives) == later
+    assert with_sizes_of(load_config(config, settings), load_config(run.config)).train.stages == stages
 
 
 def contents(folder):

@@ -1,0 +1,36 @@
+import re
+
+import pytest
+
+from tests.translation.loading import load_once, with_both_engines
+from tf_mumt.translation.terms import placing
+
+
+@pytest.fixture(scope="module")
+def model(trained_run):
+    return load_once(with_both_engines(trained_run))
+
+
+@pytest.fixture(scope="module")
+def french(demo_corpus):
+    return (demo_corpus / "val.fr").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("engine", ["network", "both"])
+def test_terms_are_forced_within_the_search(model, french, engine, monkeypatch):
+    monkeypatch.setattr(placing.TermPlacer, "_place", lambda _, texts, found, *rest: found)  # no post-editing
+    lines = [line for line in french if " cheval " in line or " chat " in line][:8]
+    terms = {"cheval": "Qwyx-Ross", "chat": "Kater"}
+    found = model.translate(lines, "de", engine=engine, source="fr", terms=terms)
+    assert len(lines) > 2
+    for line, translation in zip(lines, found, strict=True):
+        for source, target in terms.items():
+            assert translation.count(target) == line.count(f" {source} ")
+        assert "Pferd" not in translation and len(translation.split()) >= len(line.split()) - 3
+
+
+@pytest.mark.parametrize("engine", ["network", "both"])
+def test_the_pointer_puts_a_tag_on_the_word_that_moved(model, french, engine):
+    lines = [line.replace(" blanc ", " <b>blanc</b> ", 1) for line in french if " blanc " in line]
+    found = model.translate(lines, "de", engine=engine, source="fr")
+    assert lines and all(re.search(r"<b>weiß\w*</b>", line) for line in found)
