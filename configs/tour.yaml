@@ -57,7 +57,7 @@ model:
   lexicon_bias:            # the softmax corrects a counted lexicon; true for a new run, unless cross is projected
   alignment_state:         # the decoder is told its place in the source; as lexicon_bias, which it needs
   affix_embeddings:        # pieces share rows by their starts and ends; as lexicon_bias
-  dropout:                 # none up to three passes over the pairs, then 0.1 for each doubling, up to 0.3
+  dropout:                 # from 0 to 0.4, by the passes that the budget makes over the pairs
   max_length: 128          # pieces; longer lines are left out of training, and split when translating
   language_projections: false  # an attention output projection in the decoder for each target language
   split_sentences: true    # translate a paragraph one sentence at a time

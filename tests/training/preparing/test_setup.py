@@ -43,8 +43,9 @@ def test_a_longer_budget_buys_a_larger_shape_only_with_the_pairs_for_it():
 
 
 def test_dropout_grows_with_the_passes():
-    rates = [training_for(SHAPES[0], passes)["model.dropout"] for passes in (1, 4, 8, 1000)]
-    assert rates == [None, 0.1, 0.2, 0.3]
+    rates = [training_for(SHAPES[0], passes * 1e5, 1e5)["model.dropout"] for passes in (1, 3, 6, 1000)]
+    assert rates == [None, 0.15, 0.3, 0.4]
+    assert training_for(SHAPES[0], 6e7, 1e7)["model.dropout"] < 0.1
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ CORE_PIECES_A_MINUTE, GPU_PIECES_A_MINUTE = 500_000, 5_000_000
 # A larger shape is taken once it would train on so many pieces for each weight, and the pairs have so many.
 TRAINED_A_WEIGHT, DATA_A_WEIGHT = 8.0, 0.5
 CORE_BATCH, GPU_BATCH = 1200, 8192
-FREE_PASSES, DROPOUT_A_DOUBLING, MOST_DROPOUT = 2.0, 0.1, 0.3
+FREE_PASSES, DROPOUT_A_DOUBLING = 1.5, 0.15
+LEAST_DROPOUT, MOST_DROPOUT = 0.05, 0.4
 LEARNING_RATE = 0.005  # of the smallest
 SOFTMAX_SAMPLES = 1024
 
@@ -46,12 +47,17 @@ def shape_for(minutes: float, paired_pieces: int, replicas: int, gpus: int) -> S
     return max(affordable, default=SHAPES[0])
 
 
-def training_for(shape: Shape, passes: float) -> dict[str, Any]:
-    """By the settings' names. Dropout grows with the passes over the pairs, and stays open until it is needed."""
-    dropout = np.clip(DROPOUT_A_DOUBLING * np.log2(max(passes, 1) / FREE_PASSES), 0, MOST_DROPOUT)
+def training_for(shape: Shape, trained: float, paired_pieces: int) -> dict[str, Any]:
+    """By the settings' names.
+
+    Dropout grows with the passes over the pairs, and more slowly where they are too many to learn by heart. It
+    stays open until it is needed.
+    """
+    room = min(shape.weights / paired_pieces, 1) ** 0.5
+    dropout = min(DROPOUT_A_DOUBLING * room * np.log2(trained / paired_pieces / FREE_PASSES), MOST_DROPOUT)
     return {
         "model.feed_forward": 3 * shape.width,
-        "model.dropout": round(float(dropout), 2) if dropout >= DROPOUT_A_DOUBLING / 2 else None,
+        "model.dropout": round(float(dropout), 2) if dropout >= LEAST_DROPOUT else None,
         "train.optimizer": "muon",
         "train.learning_rate": round(LEARNING_RATE * min(SHAPES[0].weights / shape.weights, 1) ** 0.25, 6),
         "train.label_smoothing": 0.0,

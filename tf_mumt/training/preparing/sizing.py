@@ -123,7 +123,7 @@ def _with_lexicon(config: Config, data: PreparedData, typical: int, replicas: in
     shape = Shape(model.width, -(-(model.encoder_layers + model.decoder_layers) // 2), model.heads)
     batch_tokens = train.batch_tokens or max(GPU_BATCH * gpus or CORE_BATCH * replicas, 16 * typical)
     trained = train.steps * batch_tokens if train.steps else pieces_trained(shape, minutes, replicas, gpus)
-    values = training_for(shape, trained / paired) | {"train.batch_tokens": batch_tokens}
+    values = training_for(shape, trained, paired) | {"train.batch_tokens": batch_tokens}
     return filled(config.model_copy(update={"model": model}), values)
 
 
