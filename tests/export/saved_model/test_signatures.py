@@ -81,6 +81,7 @@ def test_eight_threads_with_mixed_batches_get_the_checkpoints_text(call, checkpo
         assert answer["translation"] == [expected[row].text for row in batch]
         assert answer["score"] == pytest.approx([expected[row].score for row in batch], abs=1e-4)
 
+    ask(rows[:1])  # as a server's warm-up does; or each thread would optimise the graph for itself
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(ask, [rows[start::16] for start in range(16)]))
 
