@@ -230,27 +230,38 @@ class EncoderDecoder(keras.Model):
         return alignment_state.follow(likelihoods, unigrams)
 
     def score(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """`log_probabilities` and `cross_attention`. A row shares what work it can with the row above."""
+        """`log_probabilities` and `cross_attention`."""
+        decoded, target, language = self._forced(source, target, language)
+        return self.output_layer.log_probabilities(decoded, target, language), self._links(decoded, target)
+
+    def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """Of each target piece in one language: float32 [batch, length], 0 at padding."""
+        return self.output_layer.log_probabilities(*self._forced(source, target, language))
+
+    def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """[batch, target length, source length]: the pointer's links, or else the mean over blocks and heads."""
+        return self._links(*self._forced(source, target, language)[:2])
+
+    def _forced(
+        self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor
+    ) -> tuple[Decoded, tf.Tensor, tf.Tensor]:
+        """The decoder on a given target, then the other two as int32. A row shares what it can with the row above."""
         source, target, language = (tf.cast(each, tf.int32) for each in (source, target, language))
         previous = decoder_input(target)
         is_new = tf.reduce_any(differs_from_above(source), axis=1)
         encoded = self.encode(tf.gather(source, tf.squeeze(tf.where(is_new), 1)), language)
         encoded = take_rows(encoded, tf.cumsum(tf.cast(is_new, tf.int32)) - 1)
         layout = SharedPrefixes(tf.not_equal(target, PAD), differs_from_above(previous) | is_new[:, None])
-        decoded, _ = self.decode(encoded, layout.pack(previous), layout.columns, language, layout)
+        return (
+            self.decode(encoded, layout.pack(previous), layout.columns, language, layout)[0],
+            target,
+            language,
+        )
+
+    def _links(self, decoded: Decoded, target: tf.Tensor) -> tf.Tensor:
         if self.output_layer.lexicon:
-            attention = links(self.output_layer.mixture(decoded), decoded.translations, target)
-        else:
-            attention = tf.cast(tf.reduce_mean(tf.concat(decoded.attention, axis=1), axis=1), tf.float32)
-        return self.output_layer.log_probabilities(decoded, target, language), attention
-
-    def log_probabilities(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
-        """Of each target piece in one language: float32 [batch, length], 0 at padding."""
-        return self.score(source, target, language)[0]
-
-    def cross_attention(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
-        """[batch, target length, source length]: the pointer's links, or else the mean over blocks and heads."""
-        return self.score(source, target, language)[1]
+            return links(self.output_layer.mixture(decoded), decoded.translations, target)
+        return tf.cast(tf.reduce_mean(tf.concat(decoded.attention, axis=1), axis=1), tf.float32)
 
     def stepper(
         self, source: tf.Tensor, language: tf.Tensor, shortlisted: bool = False, guide: Guide | None = None
