@@ -93,12 +93,9 @@ def test_a_file_is_laid_over_its_recipe(load):
 
 
 def test_no_em_is_the_default_without_its_e_step_and_is_never_overruled(load):
-    def objectives(config):
-        return [set(stage.objectives) for stage in config.train.stages]
-
     default, e_step = load(LANGUAGES), {"back_translation", "cross_translation"}
-    assert objectives(default)[-1] > e_step
-    assert objectives(load(LANGUAGES + "recipe: no-em")) == [each - e_step for each in objectives(default)]
+    assert default.train.objectives > e_step
+    assert load(LANGUAGES + "recipe: no-em").train.objectives == default.train.objectives - e_step
     with pytest.raises(ConfigError, match="would change nothing"):
         load(dump_config(default) + "recipe: no-em")
 

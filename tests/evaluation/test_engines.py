@@ -7,6 +7,7 @@ from tf_mumt.evaluation.engines import EngineComparison, pooled
 from tf_mumt.evaluation.health import Examiner, Health
 from tf_mumt.evaluation.selection import DirectionResult, Evaluation
 from tf_mumt.evaluation.verdict import remarks, shortcomings
+from tf_mumt.results import Candidate
 from tf_mumt.runs.events import HeldOutScores
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.translator import PhraseTranslator
@@ -16,6 +17,11 @@ HEALTHY = Health(80, 0, 0, 1, 1)
 
 
 class Indifferent:
+    """Its guided search gives the source back."""
+
+    def guided(self, segments, guides, language, beam, batch_size):
+        return [[Candidate(segment, -1, 1)] for segment in segments]
+
     def score(self, sources, targets, language, batch_size):
         return [-1.0] * len(sources)
 
@@ -49,12 +55,24 @@ def test_the_network_translates_where_it_is_better_and_healthy_and_rescores_wher
     assert won.engine == "network" and won.held_out.network == 100 > won.held_out.phrases > won.held_out.copy
     assert comparison.compared(direction, lambda texts, to: list(texts), Indifferent()).engine != "network"
 
-    class Judge:
+    class Judge(Indifferent):
         def score(self, sources, targets, language, batch_size):
             return [0 if right.get((x, "de")) == y else -9 for x, y in zip(sources, targets, strict=True)]
 
     judged = comparison.compared(direction, lambda texts, to: list(texts), Judge())
     assert judged.engine == "both" and judged.held_out.both > judged.held_out.phrases
+
+    class Guidable(Indifferent):
+        def guided(self, segments, guides, language, beam, batch_size):
+            is_led = guides[0].weights.longer > 0 and guides[0].weights.length > 1
+            found = (
+                right.get((x, "de"), x) if is_led else guide.texts[0]
+                for x, guide in zip(segments, guides, strict=True)
+            )
+            return [[Candidate(text if guides[0].weights.longer else "nichts", -1, 1)] for text in found]
+
+    guided = comparison.compared(direction, lambda texts, to: list(texts), Guidable())
+    assert guided.weights.length > 1 and guided.held_out.both > judged.held_out.both
     looping = direction._replace(health=HEALTHY._replace(looping=0.5))
     assert comparison.compared(looping, perfect, Indifferent()).engine != "network"
     assert comparison.compared(looping, perfect, Judge()).engine == "both"
@@ -117,7 +135,8 @@ def test_a_weak_network_is_no_shortcoming_where_the_phrases_translate():
 
 def test_beside_phrases_a_later_network_that_loops_can_still_be_the_best():
     early, late = Health(40, 0, 0, 1, 1, looping=0.1), Health(55, 0, 0, 1, 1, looping=0.3)
-    assert evaluation(health=late).score > evaluation(health=early).score
+    assert evaluation(kind="synthetic", health=late).score > evaluation(kind="synthetic", health=early).score
+    assert evaluation(health=late).score == 50  # on held-out pairs
     assert evaluation(health=late._replace(copy_rate=0.9)).score == 0
     assert DirectionResult("en", "lg", late).score == 0
 

@@ -39,24 +39,14 @@ class NetworkSearch:
         def plain(masked: list[str]) -> Lists:
             return self._network.search(masked, search.language, search.n, search.beam, search.batch_size)
 
-        def with_terms(lines: Sequence[str], terms: Sequence[list[str]]) -> Lists:
-            def find(masked: list[str]) -> Lists:
-                guides = [Guide(terms=numbers) for numbers in map(self._term_numbers, masked, terms)]
-                return self._network.guided(masked, guides, search.language, search.beam, search.batch_size)
-
-            return around_network(self.name_screen, lines, find)
-
-        lines, terms = self._with_terms(
-            segments, forced if self._settings.lexicon_bias else (), [""] * len(segments)
-        )
+        if not self._settings.lexicon_bias:
+            forced = ()
+        lines, terms = self._with_terms(segments, forced, [""] * len(segments))
         free, bound = ([row for row, own in enumerate(terms) if bool(own) == has] for has in (False, True))
-        found = in_requests(
-            partial(around_network, self.name_screen, search=plain),
-            [[lines[row] for row in free]],
-            search.batch_size,
-        )
-        found += in_requests(
-            with_terms, [[each[row] for row in bound] for each in (lines, terms)], search.batch_size
+        request = partial(around_network, self.name_screen, search=plain)
+        found = in_requests(request, [[lines[row] for row in free]], search.batch_size)
+        found += self._guided(
+            [lines[row] for row in bound], [Guide(terms=terms[row]) for row in bound], search
         )
         return [found[place] for place in np.argsort(free + bound)]
 
@@ -69,24 +59,16 @@ class NetworkSearch:
         odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True))) * ~repeats(texts)
         posteriors = (odds / odds.sum(axis=1, keepdims=True)).tolist()
         lines, terms = self._with_terms(segments, forced, texts[:, 0].tolist())
-        numbers = map(self._term_numbers, lines, terms)
-        guides = list(map(Guide, texts.tolist(), posteriors, [weights] * len(lines), numbers))
+        guides = list(map(Guide, texts.tolist(), posteriors, [weights] * len(lines), terms))
 
-        def request(lines: Sequence[str], guides: Sequence[Guide]) -> Lists:
-            return self._network.guided(lines, guides, search.language, search.beam, search.batch_size)
-
-        return [
-            [
-                Candidate(
-                    each.text if has_letter(each.text) else best.text, best.log_score + behind, best.length
-                )
-                for each in row
-                for behind in [each.log_score - row[0].log_score]
+        def rescaled(found: list[Candidate], best: Candidate) -> list[Candidate]:
+            shift = best.log_score - found[0].log_score
+            return [
+                Candidate(text if has_letter(text) else best.text, total + shift, best.length)
+                for text, total, *_ in found
             ]
-            for row, (best, *_) in zip(
-                in_requests(request, [lines, guides], search.batch_size), lists, strict=True
-            )
-        ]
+
+        return list(map(rescaled, self._guided(lines, guides, search), (row[0] for row in lists)))
 
     def linked(self, segments: Sequence[str], lists: Lists, wanted: Sequence[bool], language: int) -> Lists:
         """The `wanted` segments' candidates that have no word links get the pointer's."""
@@ -115,31 +97,31 @@ class NetworkSearch:
             for segment, row in zip(segments, lists, strict=True)
         ]
 
+    def _guided(self, lines: Sequence[str], guides: Sequence[Guide], search: Search) -> Lists:
+        def request(lines: Sequence[str], guides: Sequence[Guide]) -> Lists:
+            return self._network.guided(lines, guides, search.language, search.beam, search.batch_size)
+
+        return in_requests(request, [lines, guides], search.batch_size)
+
     def _with_terms(
         self, segments: Sequence[str], forced: Forced, drafts: Sequence[str]
-    ) -> tuple[list[str], list[list[str]]]:
-        """The segments with the terms' targets in them, and those targets. A draft's own choice of target stays."""
-        lines, terms = list(segments), [list[str]() for _ in segments]
+    ) -> tuple[list[str], list[list[int]]]:
+        """The segments with the terms' targets in them, and `Guide.terms`. A draft's own choice of target stays."""
+        lines, terms = list(segments), [list[int]() for _ in segments]
         for row, constraints in enumerate(forced):
-            line, targets = segments[row], list[str]()
-            for start, end, choices in sorted(constraints, reverse=True):
+            segment, line, done, stretches = segments[row], "", 0, []
+            for start, end, choices in sorted(constraints):
                 target = next((each for each in choices if each.lower() in drafts[row].lower()), choices[0])
-                if not start and line[:1].isupper() and target.split()[0].islower():
+                if not start and segment[:1].isupper() and target.split()[0].islower():
                     target = target[0].title() + target[1:]
-                line, targets = line[:start] + target + line[end:], [target, *targets]
-            if targets and len(self._vocabulary.encode_one(line)) < self._settings.max_length - 1:
-                lines[row], terms[row] = line, targets
+                before, done = line + segment[done:start], end
+                line = before + target
+                stretches.append([len(each.replace(" ", "")) for each in (before, line)])
+            line += segment[done:]
+            sizes = self._vocabulary.characters[self._vocabulary.encode_one(line)]
+            if stretches and len(sizes) < self._settings.max_length and not line.startswith(MID_WORD):
+                ends, numbers = np.cumsum(sizes), np.zeros(len(sizes), int)
+                for number, (first, last) in enumerate(stretches, 1):
+                    numbers[(ends > first) & (ends - sizes < last)] = number
+                lines[row], terms[row] = line, numbers.tolist()
         return lines, terms
-
-    def _term_numbers(self, line: str, targets: Sequence[str]) -> list[int]:
-        """`Guide.terms`. A target that has gone into a name's placeholder needs no forcing."""
-        if not targets or line.startswith(MID_WORD):
-            return []
-        sizes = self._vocabulary.characters[self._vocabulary.encode_one(line)]
-        ends, numbers, done = np.cumsum(sizes), np.zeros(len(sizes), int), 0
-        for number, target in enumerate(targets, 1):
-            if (start := line.find(target, done)) >= 0:
-                done = start + len(target)
-                first, last = (len(line[:place].replace(" ", "")) for place in (start, done))
-                numbers[(ends > first) & (ends - sizes < last)] = number
-        return numbers.tolist()

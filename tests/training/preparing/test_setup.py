@@ -6,16 +6,27 @@ import numpy as np
 import pytest
 
 from tf_mumt.config.loading import load_config
+from tf_mumt.config.model import PARTS
 from tf_mumt.errors import ConfigError, CorpusError
-from tf_mumt.runs.checkpoints import VOCABULARY_MASK, Checkpoint, checkpoint_at, write_checkpoint
+from tf_mumt.runs.checkpoints import (
+    AVERAGE,
+    VOCABULARY_MASK,
+    Checkpoint,
+    checkpoint_at,
+    chosen_checkpoint,
+    write_checkpoint,
+)
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import write_config
 from tf_mumt.runs.status import Status
-from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.smt.progress import SILENT
+from tf_mumt.text.affixes import affix_rows
+from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training import loop
-from tf_mumt.training.batches.prepared import open_prepared
+from tf_mumt.training.batches.prepared import PreparedData, open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.preparing.lexicon import LexiconCounts, count_lexicon
 from tf_mumt.training.preparing.setup import accept, set_up
 from tf_mumt.training.preparing.shape import SHAPES, shape_for, training_for
 from tf_mumt.training.preparing.sizing import sized_from_data, with_sizes_of
@@ -108,8 +119,8 @@ def test_a_damaged_encoded_corpus_is_made_again_as_it_was(run, prepared, config,
     (run.encoded / "parallel.en.fr.ids").write_bytes(b"")
     launch(run, config)
     assert "is made again" in capsys.readouterr().err
-    assert contents(run.encoded) | {Path("embeddings.npy"): 0} == contents(prepared.encoded) | {
-        Path("embeddings.npy"): 0
+    assert contents(run.encoded) | {Path("lexicon.npz"): 0} == contents(prepared.encoded) | {
+        Path("lexicon.npz"): 0
     }
     assert kept(run) == kept(prepared)
 
@@ -215,7 +226,7 @@ def test_held_out_monolingual_lines_are_not_trained_on_through_the_pairs(prepare
 
 def test_more_budget_brings_dropout_in_unless_it_is_set(run, config):
     assert not launch(run, config).model.dropout
-    assert launch(run, run.config, "train.steps=9000").model.dropout == 0.1
+    assert launch(run, run.config, "train.steps=9000").model.dropout == 0.4
     assert launch(run, config, "train.steps=9999", "model.dropout=0").model.dropout == 0
 
 
@@ -226,7 +237,7 @@ def test_a_released_run_takes_dropout_with_more_budget(release):
 
 
 @pytest.mark.parametrize(
-    ("gpus", "replicas", "workers", "tokens"), [(8, 2, 1, 8192), (8, 1, 3, 12288), (0, 6, 1, 3072)]
+    ("gpus", "replicas", "workers", "tokens"), [(8, 2, 1, 16384), (8, 1, 3, 24576), (0, 6, 1, 7200)]
 )
 def test_the_default_batch_follows_the_replicas(
     prepared, config, monkeypatch, gpus, replicas, workers, tokens
@@ -239,6 +250,7 @@ def test_the_default_batch_follows_the_replicas(
 
 def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):
     old = load_config(run.config).model.model_dump(mode="json")
+    old |= dict.fromkeys(PARTS, False)
     old |= {"max_length": 1025, "linformer": {"k": 128, "places": ["encoder", "cross", "decoder"]}}
     write_config(run, load_config(run.config, [f"model={json.dumps(old)}"]))
     assert load_config(config, ["recipe=documents"]).model.linformer.places == ("encoder",)
@@ -248,11 +260,32 @@ def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, co
         accept(run, load_config(config, ["recipe=documents", "model.linformer.places=[encoder]"]))
 
 
+def test_a_further_language_keeps_the_old_pieces_embeddings_and_translations(trained_run):
+    run = RunFolder(trained_run)
+    old, config = chosen_checkpoint(run).arrays, load_config(run.config)
+    vocabulary = learn_vocabulary([["the horse sleeps, kůň spí"] * 3], None)
+    config = config.model_copy(update={"languages": ("cs", "de", "en")})
+    mask = np.ones((3, vocabulary.size), bool)
+    lexicon = count_lexicon(PreparedData([], mask, vocabulary), {}, SILENT)
+    parts = {f"embedding/{side}/parts": affix_rows(vocabulary.pieces()) for side in ("inputs", "outputs")}
+    new = Parent(run).weights_for(config, vocabulary, lexicon.named() | parts)
+
+    def embedding(weights, prefix, piece):
+        return weights[f"{prefix}embedding/inputs/rows"][
+            weights[f"{prefix}embedding/inputs/parts"][piece]
+        ].sum(0)
+
+    (then,), (now,) = (each.encode_one("horse") for each in (Vocabulary.load(run.vocabulary), vocabulary))
+    np.testing.assert_allclose(embedding(new, "", now), embedding(old, AVERAGE, then), atol=1e-5)
+    comma, totals = vocabulary.pieces().index(","), LexiconCounts.among(new).totals.reshape(3, -1)
+    assert totals[0, comma] == 0 < totals[1, comma]
+
+
 def test_documents_start_from_a_run_on_sentences_with_a_fresh_projection(release):
     run, config = release
     parent, vocabulary = Parent(run), Vocabulary.load(run.vocabulary)
     same, longer = (
-        parent.weights_for(parent.fitted(load_config(config, changes)), vocabulary)
+        parent.weights_for(parent.fitted(load_config(config, changes)), vocabulary, {})
         for changes in ([], ["recipe=documents", "model.max_length=1025"])
     )
     assert "projection/matrix" in same.keys() - longer.keys()
