@@ -84,7 +84,11 @@ def test_an_update_reads_and_moves_only_the_rows_in_use_however_it_is_accumulate
 
 def guided(model, source, target, weights, terms):
     guide = Guide(
-        target[:, None], tf.ones([2, 1]), tf.constant([weights] * 2, tf.float32), tf.constant(terms)
+        target[:, None],
+        tf.ones([2, 1]),
+        tf.constant([weights] * 2, tf.float32),
+        tf.constant(terms),
+        0 * source,
     )
     source = tf.constant(source)
     stepper = model.stepper(source, tf.constant(1), guide=guide)

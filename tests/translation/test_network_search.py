@@ -30,6 +30,13 @@ def test_terms_are_forced_within_the_search(model, french, engine, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ["network", "both"])
+def test_unseen_names_come_through_whole(model, french, engine):
+    lines = [line.replace(" cheval ", " cheval Wrzesniewski ") for line in french if " cheval " in line]
+    found = model.translate(lines, "de", engine=engine, source="fr")
+    assert lines and all(line.count("Wrzesniewski") == 1 for line in found)
+
+
+@pytest.mark.parametrize("engine", ["network", "both"])
 def test_the_pointer_puts_a_tag_on_the_word_that_moved(model, french, engine):
     lines = [line.replace(" blanc ", " <b>blanc</b> ", 1) for line in french if " blanc " in line]
     found = model.translate(lines, "de", engine=engine, source="fr")

@@ -8,8 +8,10 @@ from tf_mumt.decoding.stepper import Nest, Stepper
 from tf_mumt.onnx_ops import put_along, take_along
 from tf_mumt.text.pieces import END
 
+# After a term's first piece, which may be a common word, going on has at least this score. After more, it is forced.
+GOING_ON = -0.7
 LATE_START = -2.0  # beside the score of ending, for a term that was passed over
-LACKING = -100.0  # for ending without one, which only a search that reaches its limit does
+LACKING = -100.0  # for leaving one or ending without, which only a search that reaches its limit does
 
 
 class _Terms(NamedTuple):
@@ -36,18 +38,24 @@ def forced(stepper: Stepper, terms: tf.Tensor, outputs: tf.Tensor) -> Stepper:
         (inner, given), (cache, pending, going) = context, cache
         scores, cache = stepper.step(tokens, position, inner, cache)
         is_written = tf.cast(tf.equal(given.outputs, tf.expand_dims(tokens, 2)), tf.float32)
-        matched = is_written * pending * (given.opens + going)
-        finished = tf.reduce_max(matched * given.closes * given.numbers, axis=2, keepdims=True)
+        # For how many of a lacking term's pieces the hypothesis has just followed it.
+        matched = is_written * pending * (given.opens + going + tf.minimum(going, 1))
+        finished = tf.reduce_max(tf.minimum(matched, 1) * given.closes * given.numbers, axis=2, keepdims=True)
         pending *= tf.cast(tf.not_equal(given.numbers, finished), tf.float32)
-        going = _shifted(matched * (1 - given.closes))  # the pieces that would go on with a term
+        going = _shifted(matched * (1 - given.closes)) * pending
+        longest = tf.reduce_max(going, axis=2, keepdims=True)
+        is_going, is_forced = tf.minimum(longest, 1), tf.cast(longest > 1, tf.float32)
 
         # While a term is lacking, the score of ending goes to the pieces that lead to it.
         ending = scores[:, :, END : END + 1]
-        is_going = tf.reduce_max(going, axis=2, keepdims=True)
-        is_wanted = going + (1 - is_going) * pending * given.opens
-        offered = ending + LATE_START * (1 - is_going)
+        offered = tf.where(longest > 0, tf.maximum(ending, GOING_ON), ending + LATE_START)
+        is_wanted = (
+            is_going * tf.cast(tf.equal(going, longest), tf.float32) + (1 - is_going) * pending * given.opens
+        )
         places = tf.tile(given.outputs, [1, tf.shape(tokens)[1], 1]) * tf.cast(is_wanted, given.outputs.dtype)
-        scores = put_along(scores, places, tf.maximum(take_along(scores, places), offered))
+        scores = put_along(
+            scores + LACKING * is_forced, places, tf.maximum(take_along(scores, places), offered)
+        )
         ending += LACKING * tf.reduce_max(pending, axis=2, keepdims=True)
         return put_along(scores, tf.zeros_like(places[:, :, :1]) + END, ending), (cache, pending, going)
 

@@ -9,6 +9,7 @@ from tf_mumt.onnx_ops import add_along, put_along, take_along
 from tf_mumt.text.pieces import END, PAD
 
 ORDER = 4
+COPYING_POSTERIOR = 0.8
 UNIGRAM_FLOOR = 0.1  # of the floor, for a piece that continues no n-gram
 
 
@@ -17,6 +18,20 @@ class Guide(NamedTuple):
     posteriors: tf.Tensor  # [batch, n]
     weights: tf.Tensor  # [batch, 4]: `runs.engines.GuideWeights`, as far as the search reads them
     terms: tf.Tensor  # int32 [batch, source length]: the number of the term that a piece is part of, or 0
+    joins: tf.Tensor  # int32 [batch, source length]: 1 where a piece goes on with the word before it
+
+    def with_copied_words(self, source: tf.Tensor) -> "Guide":
+        """A word of several pieces that the list copies becomes a term. It is mostly a name, and would be mangled."""
+        batch, n, length = tf.unstack(tf.shape(self.targets), 3)
+        listed, given = tf.reshape(self.targets, [batch, n * length, 1]), tf.expand_dims(source, 1)
+        same = tf.cast(tf.equal(listed, given), tf.float32)
+        bigrams = same * tf.pad(same[:, :-1, :-1], [[0, 0], [1, 0], [1, 0]])
+        has = tf.reduce_max(tf.reshape(bigrams, [batch, n, length, tf.shape(source)[1]]), axis=2)
+        is_listed = tf.reduce_sum(has * tf.expand_dims(self.posteriors, 2), axis=1) > COPYING_POSTERIOR
+        goes_on = self.joins * tf.cast(is_listed & tf.equal(self.terms, 0), tf.int32)
+        opens = tf.pad(goes_on[:, 1:], [[0, 0], [0, 1]]) * (1 - goes_on)
+        numbers = (tf.cumsum(opens, axis=1) + tf.shape(source)[1]) * (opens + goes_on)
+        return self._replace(terms=tf.where(self.terms > 0, self.terms, numbers))
 
 
 class _Listed(NamedTuple):

@@ -275,6 +275,7 @@ class EncoderDecoder(keras.Model):
         batch, length = keras.ops.shape(source)
         wanted = source[:, :0]
         if guide:
+            guide = guide.with_copied_words(source)
             encoded = encoded._replace(translations=encoded.translations.copying(guide.terms > 0))
             wanted = tf.concat([source, tf.reshape(guide.targets, [batch, -1])], axis=1)
         if self.output_layer.lexicon:

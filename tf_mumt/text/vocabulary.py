@@ -20,6 +20,7 @@ _STARTS_WORD = regex.compile(
     rf"[{WORD_START}\p{{Ideographic}}\p{{Hiragana}}\p{{Katakana}}\p{{Line_Break=SA}}]"
 )
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
+_INNER = regex.compile(r"[\p{L}\p{M}]|<0x")
 BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
 MOST_PIECES = 100_000  # of a vocabulary of whole words
@@ -97,6 +98,12 @@ class Vocabulary:
     def characters(self) -> np.ndarray:
         """How many each piece starts, less white space."""
         return np.array([sum(byte > 32 and byte >> 6 != 2 for byte in each) for each in self.spellings])
+
+    @cached_property
+    def joins(self) -> np.ndarray:
+        """int32 [size]: 1 for a piece that goes on with a word, by a letter or a byte."""
+        is_inner = [bool(_INNER.match(piece)) for piece in self.pieces()]
+        return (np.array(is_inner) & ~self.starts_word()).astype(np.int32)
 
     def starts_word(self) -> np.ndarray:
         """bool [size]. In a script with no spaces every piece counts as a word."""

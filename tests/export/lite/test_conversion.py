@@ -135,19 +135,24 @@ def test_every_kind_of_network_finds_what_it_finds_in_keras(name, width):
 
 def test_a_guided_search_with_terms_finds_what_it_finds_in_keras():
     model, lite = twins("lexicon")
-    targets, weights, terms = [[(35, 36, END), (37, END)]] * 3, (1, 0.5, 0.3, 1), [(), (0, 0, 1, 1), (1,)]
+    targets, weights, terms = (
+        [[(30, 31, END), (30, 31, 37, END)]] * 3,
+        (1, 0.5, 0.3, 1),
+        [(), (0, 0, 1, 1), (1,)],
+    )
     source = padded(SOURCES)
     guide = guiding.Guide(
         padded(targets),
         tf.constant([[0.7, 0.3]] * 3),
         tf.constant([weights] * 3),
         tf.pad(padded(terms), [[0, 0], [0, 3]]),
+        source % 2,
     )
     stepper = model.stepper(source, tf.constant(LANGUAGE), guide=guide)
     rules = limits.output_limits(source, 19), limits.placeholder_counts(source)
     wanted = beam.beam_search(stepper, *rules, 2, normalised=False).ids[:, 0].numpy()
     guides = [Guide((), (0.7, 0.3), weights, own) for own in terms]
-    found = lite.guided(SOURCES, guides, targets, LANGUAGE, 2, 64)
+    found = lite.guided(SOURCES, guides, targets, np.arange(PIECES, dtype=np.int32) % 2, LANGUAGE, 2, 64)
     assert [row[0].ids for row in found] == [row[row != PAD].tolist() for row in wanted]
 
 

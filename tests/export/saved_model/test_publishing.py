@@ -116,7 +116,8 @@ def test_no_path_or_optimizer_state_is_inside(version, trained_run, demo_corpus)
     for path in private:
         assert str(path).encode() not in contents
     stored = tf.train.list_variables(str(version / "variables" / "variables"))
-    stored = [(name, shape) for name, shape in stored if not name.startswith("alphabet/")]  # Unicode's tables
+    others = ("alphabet/", "orthographies/")
+    stored = [(name, shape) for name, shape in stored if not name.startswith(others)]
     values = sum(np.prod(shape) for name, shape in stored if name.endswith("VARIABLE_VALUE"))
     tables = sum(
         array.size for array in PhraseTranslator.load(RunFolder(trained_run).phrases).arrays().values()

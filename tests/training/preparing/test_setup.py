@@ -29,7 +29,7 @@ from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.lexicon import LexiconCounts, count_lexicon
 from tf_mumt.training.preparing.setup import accept, set_up
 from tf_mumt.training.preparing.shape import SHAPES, shape_for, training_for
-from tf_mumt.training.preparing.sizing import sized_from_data, with_sizes_of
+from tf_mumt.training.preparing.sizing import sized_from_data, with_parts, with_sizes_of
 from tf_mumt.training.reporting.journal import Journal
 
 RELEASED = Path(__file__).parents[2] / "released" / "9060eaf"
@@ -80,7 +80,11 @@ def contents(folder):
 
 def kept(run):
     files = contents(run.path).items()
-    return {path: data for path, data in files if path.suffix in (".npz", ".model", ".tsv")}
+    return {
+        path: data
+        for path, data in files
+        if path.suffix in (".npz", ".model", ".tsv") and path.parent.name != "encoded"
+    }
 
 
 @pytest.fixture(scope="module")
@@ -243,7 +247,7 @@ def test_the_default_batch_follows_the_replicas(
     prepared, config, monkeypatch, gpus, replicas, workers, tokens
 ):
     monkeypatch.setattr(loop, "gpu_count", lambda: gpus)
-    settings = load_config(config, [f"distribute.replicas={replicas}"])
+    settings = with_parts(load_config(config, [f"distribute.replicas={replicas}"]))
     sized = loop.sized_for_devices(settings, open_prepared(prepared), Cluster(0, workers))
     assert sized.train.batch_tokens == tokens
 
@@ -263,7 +267,7 @@ def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, co
 def test_a_further_language_keeps_the_old_pieces_embeddings_and_translations(trained_run):
     run = RunFolder(trained_run)
     old, config = chosen_checkpoint(run).arrays, load_config(run.config)
-    vocabulary = learn_vocabulary([["the horse sleeps, kůň spí"] * 3], None)
+    vocabulary = learn_vocabulary([["the horse Pferd kůň"] * 3], None)
     config = config.model_copy(update={"languages": ("cs", "de", "en")})
     mask = np.ones((3, vocabulary.size), bool)
     lexicon = count_lexicon(PreparedData([], mask, vocabulary), {}, SILENT)
@@ -277,8 +281,8 @@ def test_a_further_language_keeps_the_old_pieces_embeddings_and_translations(tra
 
     (then,), (now,) = (each.encode_one("horse") for each in (Vocabulary.load(run.vocabulary), vocabulary))
     np.testing.assert_allclose(embedding(new, "", now), embedding(old, AVERAGE, then), atol=1e-5)
-    comma, totals = vocabulary.pieces().index(","), LexiconCounts.among(new).totals.reshape(3, -1)
-    assert totals[0, comma] == 0 < totals[1, comma]
+    lexicon, in_german = LexiconCounts.among(new), vocabulary.size + now
+    assert vocabulary.pieces()[lexicon.candidates[in_german, 1]] == "▁Pferd" and lexicon.totals[now] == 0
 
 
 def test_documents_start_from_a_run_on_sentences_with_a_fresh_projection(release):

@@ -30,6 +30,7 @@ _GUIDE: Specs = {
     "posteriors": tf.TensorSpec([None, None]),
     "guide_weights": tf.TensorSpec([None, 4]),
     "terms": _IDS,
+    "joins": _IDS,
 }
 
 

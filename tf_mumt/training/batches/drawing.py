@@ -11,7 +11,7 @@ from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
 from tf_mumt.smt.settings import SETTINGS
-from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, PreparedData
+from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind, PreparedData
 from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
 
@@ -104,7 +104,9 @@ class Batches:
         pieces = np.array([stream.index.pieces for stream in streams])  # [streams, buckets]
         totals = pieces.sum(axis=1, keepdims=True)
         odds = pieces / totals * (totals / totals.max()) ** (1 / self._config.train.temperature)
-        odds[[stream.corpus.kind == "synthetic" for stream in streams]] *= SETTINGS.synthetic_weight
+        odds[[stream.corpus.kind in ("synthetic", "labels") for stream in streams]] *= (
+            SETTINGS.synthetic_weight
+        )
         vias = [_other_languages(stream, latents) if objective in WITH_LATENTS else [] for stream in streams]
         for row, (stream, via) in enumerate(zip(streams, vias, strict=True)):
             source, target = (stream.corpus.languages[side] for side in (stream.source, stream.target))
@@ -147,7 +149,8 @@ def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Str
     with_text = {corpus.languages[0] for corpus in data.corpora if corpus.kind == "monolingual"}
     for corpus in data.corpora:
         index = LengthIndex(corpus, limits)
-        uses: list[tuple[Objective, int, int]] = [("lexicon", 0, 1)] if corpus.kind == OWN_SYNTHETIC else []
+        made: dict[Kind, Objective] = {OWN_SYNTHETIC: "lexicon", "labels": "supervised"}
+        uses = [(made[corpus.kind], 0, 1)] if corpus.kind in made else []
         for side, language in enumerate(corpus.languages):
             if corpus.kind == "monolingual" or (corpus.kind == "parallel" and language not in with_text):
                 uses += [("back_translation", side, side), ("mass", side, side)]

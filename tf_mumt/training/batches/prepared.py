@@ -15,9 +15,10 @@ from tf_mumt.text.pieces import PAD
 from tf_mumt.text.vocabulary import Vocabulary
 
 # Synthetic pairs are (translation, real sentence). The user's have the kind "synthetic", and those that the run's
-# own phrase-based translator made are stored as "first".
-Kind = Literal["monolingual", "parallel", "synthetic", "first"]
+# own phrase-based translator made are stored as "first". Beside real pairs alone, it makes only "labels".
+Kind = Literal["parallel", "monolingual", "synthetic", "first", "labels"]  # the most trusted first
 OWN_SYNTHETIC: Kind = "first"
+MADE_HERE: tuple[Kind, ...] = (OWN_SYNTHETIC, "labels")
 COUNTED_ROWS, CHUNK_ROWS = 400_000, 20_000  # of each corpus; at a time
 
 
@@ -31,7 +32,7 @@ class PreparedCorpus:
     @property
     def target_pieces(self) -> int:
         """That it gives to train on as pairs."""
-        sides = {"monolingual": slice(0), OWN_SYNTHETIC: slice(1, None)}.get(self.kind, slice(None))
+        sides = slice(1 if self.kind in (*MADE_HERE, "monolingual") else 0, None)
         return int(self.text.lengths()[:, sides].sum())
 
 
@@ -45,7 +46,7 @@ class PreparedData:
     @property
     def given(self) -> list[PreparedCorpus]:
         """The user's text."""
-        return [corpus for corpus in self.corpora if corpus.kind != OWN_SYNTHETIC]
+        return [corpus for corpus in self.corpora if corpus.kind not in MADE_HERE]
 
     @property
     def pieces(self) -> int:

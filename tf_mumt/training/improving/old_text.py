@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
 from tf_mumt.languages import Direction
 from tf_mumt.smt.system import Rows
 from tf_mumt.text.spans import PLACEHOLDER, protect_row
-from tf_mumt.training.batches.prepared import PreparedCorpus, PreparedData
+from tf_mumt.training.batches.prepared import Kind, PreparedCorpus, PreparedData
 
 MOST_PIECES = 30_000_000  # of a language
 ALIGNING_PIECES = 400_000  # of the pairs of two languages, both sides together
 CHUNK_ROWS = 10_000
-_TRUST = ("parallel", "monolingual", "synthetic", "first")
+_TRUST = get_args(Kind)
 
 
 class OldText:

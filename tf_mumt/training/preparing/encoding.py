@@ -12,7 +12,7 @@ from tf_mumt.errors import CorpusError
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.pieces import RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind
+from tf_mumt.training.batches.prepared import MADE_HERE, Kind
 from tf_mumt.training.reporting.journal import Journal
 
 
@@ -34,11 +34,9 @@ class Encoder:
         )
         if used.any():
             self.corpora[name] = {"kind": kind, "languages": languages}
-        real = slice(
-            1 if kind == OWN_SYNTHETIC else 0, None
-        )  # a table copies the words that it does not know
+        real = slice(1 if kind in MADE_HERE else 0, None)  # a table copies the words that it does not know
         self.vocabulary_mask[languages[real]] |= used[real]
-        if too_long and kind != OWN_SYNTHETIC and self._config.train.stages:
+        if too_long and kind not in MADE_HERE and self._config.train.stages:
             self._journal.warn(
                 f"Lines longer than model.max_length ({max_length} pieces) are left out of the network's training: "
                 f"{too_long:,} of the {kind} text of {':'.join(tags)}."

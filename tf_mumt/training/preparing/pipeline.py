@@ -10,12 +10,10 @@ from tf_mumt.data.corpus import Corpus
 from tf_mumt.data.inspection import Inspection
 from tf_mumt.files.atomic import atomic_file, write_json, write_text
 from tf_mumt.formatting.writing.orthographies import Orthographies
-from tf_mumt.languages import Direction
 from tf_mumt.runs.checkpoints import VOCABULARY_MASK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.progress import Progress
-from tf_mumt.smt.system import Rows
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary, learn_vocabulary
 from tf_mumt.training.batches.prepared import (
@@ -35,7 +33,7 @@ from tf_mumt.training.preparing.lexicon import count_lexicon, write_lexicon
 from tf_mumt.training.preparing.phrase_text import save_phrase_text
 from tf_mumt.training.preparing.phrases import learn_phrases, phrase_budget, read_corpora
 from tf_mumt.training.preparing.respelling import orthographies_for, respelt
-from tf_mumt.training.preparing.synthetic import synthetic_pairs
+from tf_mumt.training.preparing.synthetic import Made, synthetic_pairs
 from tf_mumt.training.reporting.journal import Journal
 
 CHUNK_ROWS = 20_000
@@ -101,16 +99,14 @@ def prepare(
         encoder.require_every_language()
 
     if counts:
-        made: Iterable[tuple[Direction, Rows]] = learnt.synthetic.items()  # `mumt improve` aligns by these
+        # With no network, `mumt improve` aligns by these.
+        made: Iterable[Made] = ((OWN_SYNTHETIC, *each) for each in learnt.synthetic.items())
         if has_network:
             translating = translating.doing("back-translating for the network")
             made = synthetic_pairs(learnt, corpora, config, encoder.rng, translating)
-        for direction, rows in made:
-            encoder.write(
-                OWN_SYNTHETIC,
-                direction,
-                (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)),
-            )
+        for kind, direction, rows in made:
+            chunks = (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+            encoder.write(kind, direction, chunks)
         del corpora, learnt
     if has_lexicon:
         _write_lexicon(run, config, inspection, encoder, counting.doing("counting the network's lexicon"))

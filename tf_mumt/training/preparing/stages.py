@@ -14,7 +14,7 @@ def stages_for(config: Config, data: PreparedData) -> tuple[Stage, ...]:
     """EM runs where it has something to add: monolingual text, or two languages that have no pairs."""
     sizes: dict[Objective, float] = {"lexicon": 0.0, "supervised": 0.0}
     for corpus in data.corpora:
-        if corpus.kind != "monolingual":
+        if corpus.kind not in ("monolingual", "labels"):
             priority = 1 if config.wants(*(config.languages[each] for each in corpus.languages)) else UNWANTED
             size = priority * (corpus.text.lengths().sum() / 2) ** (1 / config.train.temperature)
             if corpus.kind == OWN_SYNTHETIC:

@@ -14,15 +14,19 @@ from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.system import Corpora, Rows, between
 from tf_mumt.text.pieces import PLACEHOLDERS
+from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind
 from tf_mumt.training.preparing.labels import label_pairs
 from tf_mumt.training.preparing.sizing import synthetic_characters
 
+LABELLED_SHARE = 0.25  # of real pairs' characters, as the text that their labels are in proportion to
 _MARKS = frozenset(PLACEHOLDERS)
+
+Made = tuple[Kind, Direction, Rows]
 
 
 def synthetic_pairs(
     learnt: Learnt, corpora: Corpora, config: Config, rng: np.random.Generator, progress: Progress
-) -> Iterator[tuple[Direction, Rows]]:
+) -> Iterator[Made]:
     """For each direction, what was made on the way, and more until the real sides have their share."""
     directions = list(permutations(corpora.texts, 2))
     is_supervised = "supervised" in config.train.objectives
@@ -37,9 +41,15 @@ def synthetic_pairs(
     for direction, share, part in zip(directions, shares, progress.split(*shares), strict=True):
         characters = int(synthetic_characters(config.train) * share / whole)
         rows, real = list(learnt.synthetic.get(direction, ())), unpaired[direction]
-        if not (
-            rows or real or is_supervised
-        ):  # the table knows them by heart, so they would come back as they are
+        if is_supervised and not (rows or real):
+            # They train with the real pairs. As an objective of their own, they would pad every batch.
+            lines = [line for _, line in paired[direction]]
+            characters = min(
+                int(LABELLED_SHARE * sum(map(len, lines))), synthetic_characters(config.train) // 2
+            )
+            yield "labels", direction, label_pairs(learnt.translator, direction, lines, characters, rng)
+            continue
+        if not (rows or real):  # the table knows them by heart, so they would come back as they are
             rows = _up_to(paired[direction], characters)
         done, lacking = (
             {line for _, line in rows},
@@ -55,10 +65,8 @@ def synthetic_pairs(
         rows += label_pairs(learnt.translator, direction, real, characters, rng)
         # A number that only one side has would teach the network to invent or drop numbers.
         rows = [(x, y) for x, y in rows if x and _MARKS.intersection(x) == _MARKS.intersection(y)]
-        yield (
-            direction,
-            rows + [row for row in learnt.mined.get(direction, ()) if _MARKS.isdisjoint("".join(row))],
-        )
+        mined = [row for row in learnt.mined.get(direction, ()) if _MARKS.isdisjoint("".join(row))]
+        yield OWN_SYNTHETIC, direction, rows + mined
         part(1)
 
 

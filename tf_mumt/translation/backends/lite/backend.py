@@ -31,7 +31,13 @@ class LiteNetwork:
     ) -> list[list[Candidate]]:
         targets = [[self._fitted(self._encode(text)[:-1]) for text in guide.texts] for guide in guides]
         found = self._model.guided(
-            list(map(self._encode, segments)), guides, targets, language, beam, batch_size
+            list(map(self._encode, segments)),
+            guides,
+            targets,
+            self._vocabulary.joins,
+            language,
+            beam,
+            batch_size,
         )
         return [list(map(self._candidate, row)) for row in found]
 

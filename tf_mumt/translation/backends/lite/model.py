@@ -34,8 +34,8 @@ SCORED_PIECES = 512  # each may have a logit for every output
 Ids = tuple[int, ...]  # ending in END
 # (the sentences' places among the sources, the number of outputs) -> further inputs of a search's step
 Noise = Callable[[np.ndarray, int], Values]
-# (the sentences' places among the sources, their padded length) -> further inputs of its start
-Guiding = Callable[[list[int], int], Values]
+# (the sentences' places among the sources, their padded ids) -> further inputs of its start
+Guiding = Callable[[list[int], np.ndarray], Values]
 
 
 class Finished(NamedTuple):
@@ -58,20 +58,22 @@ class LiteModel:
         sources: Sequence[Ids],
         guides: Sequence[Guide],
         targets: Sequence[Sequence[Ids]],
+        joins: np.ndarray,
         language: int,
         width: int,
         batch_size: int,
     ) -> list[list[Finished]]:
-        """`targets` are the guides' texts."""
+        """`targets` are the guides' texts, and `joins` the vocabulary's."""
 
-        def guiding(places: list[int], length: int) -> Values:
+        def guiding(places: list[int], source: np.ndarray) -> Values:
             _, posteriors, weights, terms = zip(*(guides[place] for place in places), strict=True)
             rows = [row for place in places for row in targets[place]]
             return {
                 "targets": _filled(rows, max(map(len, rows))).reshape(len(places), len(posteriors[0]), -1),
                 "posteriors": np.array(posteriors, np.float32),
                 "guide_weights": np.array(weights, np.float32),
-                "terms": _filled(terms, length),
+                "terms": _filled(terms, source.shape[1]),
+                "joins": joins[source],
             }
 
         return self._translate(sources, language, "guided", width, batch_size, guiding=guiding)
@@ -139,7 +141,7 @@ class LiteModel:
                 pieces, finishing = state["pieces"], iter([(batch[0], state["ids"][0], state["totals"][0])])
             else:
                 state = self._graph(f"{language}/{search}/encode")(
-                    {"source": source} | guiding(batch, source.shape[1])
+                    {"source": source} | guiding(batch, source)
                 )
                 state |= self._graph(f"{search}/start")({"source": source} | settings) | {
                     "places": np.array(batch)

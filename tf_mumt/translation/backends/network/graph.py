@@ -57,6 +57,7 @@ class Guides(NamedTuple):
 class NetworkGraph:
     def __init__(self, model: EncoderDecoder, vocabulary: Vocabulary, max_length: int) -> None:
         self.model = model
+        self._vocabulary = vocabulary
         self.tokenizer = Tokenizer(vocabulary)
         self.max_length = max_length
 
@@ -83,7 +84,8 @@ class NetworkGraph:
             targets = padded_rows(pieces, *(tf.reshape(each, [-1]) for each in stretches))
             targets = tf.reshape(targets, [tf.size(indices), tf.shape(posteriors)[1], -1])
             length = tf.shape(source)[1]
-            guide = Guide(targets, posteriors, weights, tf.pad(terms, [[0, 0], [0, length]])[:, :length])
+            terms = tf.pad(terms, [[0, 0], [0, length]])[:, :length]
+            guide = Guide(targets, posteriors, weights, terms, tf.gather(self._vocabulary.joins, source))
             stepper = self.model.stepper(source, language, guide=guide)
             return beam_search(stepper, *self._rules(source), width, normalised=False)
 
