@@ -14,17 +14,19 @@ _WORD = regex.compile(r"\w+")
 
 
 def choose_books(books: Mapping[Direction, Mapping[str, Rows]], room: Mapping[Direction, int]) -> list[str]:
-    """The most typical ones that fit in `room`: several say more than one.
+    """The most typical ones, until half of each direction's `room` is filled: the network never learns them.
 
     A book is held out in every language, so it must fit in the room of each direction that has it.
     """
     chosen: list[str] = []
 
-    def held(direction: Direction, more: str) -> int:
-        return sum(len(books[direction].get(code, ())) for code in (*chosen, more))
+    def held(direction: Direction, *more: str) -> int:
+        return sum(len(books[direction].get(code, ())) for code in (*chosen, *more))
 
     for direction in sorted(books, key=room.__getitem__):
         for code in _typical_first(books[direction]):
+            if 2 * held(direction) >= room[direction]:
+                break
             fits = all(held(each, code) <= room[each] for each in books)
             if fits and code not in chosen and len(books[direction][code]) >= LEAST_TUNING_PAIRS:
                 chosen.append(code)
