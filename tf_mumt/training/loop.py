@@ -69,7 +69,7 @@ def run_updates(
         if cluster.is_chief:
             timing, summaries = Timing(trainer.state, journal, started), Summaries(run)
             evaluating = Evaluating(run, trainer, data, journal, summaries, timing)
-            reporting = Reporting(trainer, data, journal, summaries)
+            reporting = Reporting(trainer, data, journal, summaries, timing)
             callbacks = [timing, reporting, evaluating, Saving(run, trainer, timing)]
         _Loop(trainer, timing, callbacks, cluster, interruptions, watchdog).run()
     except tf.errors.OpError as error:

@@ -7,6 +7,7 @@ import numpy as np
 from tf_mumt.runs.events import ProgressEvent
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.callbacks.callback import Callback, Update
+from tf_mumt.training.callbacks.timing import Timing
 from tf_mumt.training.reporting.journal import Journal, clock
 from tf_mumt.training.reporting.meter import Meter
 from tf_mumt.training.reporting.summaries import Summaries
@@ -16,8 +17,10 @@ REPORT_SECONDS = 2.0
 
 
 class Reporting(Callback):
-    def __init__(self, trainer: Trainer, data: PreparedData, journal: Journal, summaries: Summaries) -> None:
-        self._trainer, self._journal, self._summaries = trainer, journal, summaries
+    def __init__(
+        self, trainer: Trainer, data: PreparedData, journal: Journal, summaries: Summaries, timing: Timing
+    ) -> None:
+        self._trainer, self._journal, self._summaries, self._timing = trainer, journal, summaries, timing
         self._state, self._train = trainer.state, trainer.config.train
         self._meter, self._reported = Meter(), time.monotonic()
         self._stage = -1  # of this launch's last update
@@ -71,6 +74,8 @@ class Reporting(Callback):
         if (reading := self._meter.read()) is None:
             return
         seconds_left = state.budget.seconds_left(state.step, state.seconds, self._stage_began)
+        if seconds_left is not None:  # the last evaluation is still to come
+            seconds_left = max(seconds_left, self._timing.evaluation_seconds)
         self._journal.update(stage=self._stage_name, seconds_left=seconds_left, **state.for_status())
         speed, rate = round(reading.tokens_per_second), self._trainer.learning_rate
         self._journal.record(
