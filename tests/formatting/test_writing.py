@@ -6,6 +6,7 @@ import pytest
 
 from tests.formatting.written import BY_TAG, COPIED, orthographies
 from tf_mumt.config.loading import parse_config
+from tf_mumt.data.orthography.learning import learn_orthography
 from tf_mumt.errors import ModelError
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import Candidate
@@ -50,6 +51,12 @@ def segments(text, source):
 @pytest.mark.parametrize(("source", "to", "text", "wanted"), COPIED)
 def test_output_follows_the_writing_of_its_target(source, to, text, wanted):
     assert translator(Copier()).translate([text], to, source=source) == [wanted]
+
+
+def test_a_language_that_groups_thousands_in_two_ways_is_read_in_both():
+    spanish = learn_orthography("es", ["Hay 1\xa0500 perros y 2,5 kilos."] * 9)
+    both = Orthographies({"es": spanish, "en": BY_TAG["en"]})
+    assert both.to_translate(["hay 360.000 o 1\xa0500"], "es", "en") == ["hay 360,000 o 1,500"]
 
 
 def test_a_model_with_no_orthography_converts_nothing():

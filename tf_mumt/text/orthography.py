@@ -35,6 +35,7 @@ class Orthography(BaseModel):
     digits: str = "0123456789"
     decimal: str = ""  # empty if it is unknown, as is the next
     thousands: str = ""
+    other_thousands: str = ""  # read too, though never written
     number_endings: tuple[str, ...] = ()  # those that pairs show often enough to learn, as in 19th
     quotes: tuple[str, ...] = ()  # opening and closing, then the two within those; each with its space
     direction: Literal["ltr", "rtl"] = "ltr"

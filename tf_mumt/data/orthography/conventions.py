@@ -108,7 +108,11 @@ def _separators(text: str, locale: Locale | None) -> dict[str, str]:
     point = leader if is_clear else symbols.get("decimal", "")
     del groups[point]
     usual = symbols["group"] if point == symbols.get("decimal") else {".": ",", ",": ".", "٫": "٬"}.get(point)
-    return {"decimal": point, "thousands": _commonest(groups) or usual} if usual else {}
+    if not usual:
+        return {}
+    thousands = _commonest(groups) or usual
+    others = {usual, *(mark for mark, count in groups.items() if count >= LEAST_SIGHTINGS)} - {thousands}
+    return {"decimal": point, "thousands": thousands, "other_thousands": "".join(sorted(others))}
 
 
 def _quotes(translated: str, text: str, letters: str, locale: Locale | None) -> tuple[str, ...]:

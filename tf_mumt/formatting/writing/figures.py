@@ -20,9 +20,22 @@ _NUMERIC = rf"{_SIGN}{_DIGIT}(?:{_DIGIT}|[.,:/٫–{_GROUPING}-])*{_UNIT}"
 _TO_ASCII = [
     (f"[{''.join(chr(ord(zero) + value) for zero in ZEROS[1:])}]", str(value)) for value in range(10)
 ]
-# A bare figure after a name or one of these is a version or a reference: Python 3.11, section 2.4, John 3,16.
-_LABEL = r"(?:\p{Lu}\pL*|(?:v|ver|(?:vers|верси|sec|chap|fig)\pL*|release|build|table|step|page|no)\.?|[§#№])"
+# A bare figure after a name or a label is a version or a reference: iOS 17.4, John 3,16, section 2.104.
+_NAME = r"\pL*\p{Lu}\pL*"
+_LABEL = (
+    r"(?i:(?:v|ver|sec|ch|art|no|doi|(?:vers[iaãj]|wersj|верси|sec[tcçz]|chap|kapit|fig)\pL*)\.?"
+    r"|(?:release|build|table|step|page|verse|clause|article|paragraph|rule|item|exercise|equation)s?"
+    r"|up(?:dat|grad)\pL* to|[§#№]):?"
+)
+_UNSPACED_LABEL = "版本|第|バージョン"
+_AT = "(?i:at|on|from|until|till|between)"
 _SHORT_DECIMAL = "[0-9]{1,3}[.,][0-9]{1,2}"
+_DOTTED = r"[0-9]+\.[0-9]+"
+_CLOCK = r"[012]?[0-9]\.[0-5][0-9]"  # or a day and its month
+_HEADING = r"(?s)[0-9]{1,2}\.[0-9]{1,2}\.? \p{Lu}.*"
+_SCALE = r"(?is)\p{Zs}(?:[mb]il+[ih]?[oóõa]|per ?cent|pro[zc]ent|млн|млрд).*"  # which no version has
+_JOINER = r"(?:,|,? \pL{1,3}| [&–-]) "  # within a list
+_AFTER_CODE = r"(?s)(?:\p{Lu}| ?[ap]\.?m\b|\.[x*]|-(?:alpha|beta|rc|dev)).*"
 _CASED = r"[\p{Lu}\p{Ll}]"
 _ENDING = r"[a-zß-ÿ]{1,3}"
 
@@ -43,9 +56,13 @@ def convert_figures(
     source, target = (ops.take(each, ops.take(parts.rows, places)) for each in (sources, targets))
 
     figures = ops.rewrite(written, *_TO_ASCII)
-    is_label = ops.matches(before, rf"(?s)(?:.*\PL)?{_LABEL}\p{{Zs}}?") & ops.matches(figures, _SHORT_DECIMAL)
-    is_code = ops.matches(before, f"(?s).*{_CASED}[-/]?") | ops.matches(after, r"(?s)(?:\p{Lu}| ?[ap]m\b).*")
+    is_heading = ops.matches(before, r"(?s)(?:.*\n)?[# ]*") & ops.matches(figures + after, _HEADING)
+    is_code = ops.matches(before, f"(?s).*{_CASED}[-/]?") | ops.matches(after, _AFTER_CODE)
     read = rewrite_by_language(ops, figures, source, orthographies, _reading_rules)
+    is_label = (is_heading | _is_reference(ops, before, figures, places)) & ops.matches(
+        read, f".*{DECIMAL}.*"
+    )
+    is_label = is_label & ~ops.matches(after, _SCALE)
     has_separators = of_language(ops, [bool(each.decimal) for each in orthographies], target) == 1
     is_quantity = ops.matches(read, f"{QUANTITY}.*") & ~is_label & ~is_code
     figures = ops.where(is_quantity & has_separators, read, figures)
@@ -62,10 +79,24 @@ def convert_figures(
     return ops.scatter(parts.texts, places, figures)
 
 
+def _is_reference(ops: TextOperations, before: Array, figures: Array, places: Array) -> Array:
+    """Versions, references and times. In a list, as in sections 2.4 and 2.5, the first one's label holds."""
+    opens_list = ~ops.matches(before, _JOINER) | (ops.before(places) != places - 2)
+    found = places < 0
+    for label, shape in (
+        (rf"(?:.*\PL)?(?:{_NAME}|{_LABEL})", _SHORT_DECIMAL),
+        (rf"(?:.*\PL)?{_LABEL}|.*(?:{_UNSPACED_LABEL})", _DOTTED),
+        (rf"(?:.*\PL)?{_AT}", _CLOCK),
+    ):
+        has_label = ops.latest(ops.integers(ops.matches(before, rf"(?s)(?:{label})\p{{Zs}}?")), opens_list)
+        found = found | ((has_label == 1) & ops.matches(figures, f"{shape}(?:[–-]{shape})?"))
+    return found
+
+
 def _reading_rules(orthography: Orthography) -> Iterator[Rule]:
-    group, point = (
-        f"[{literal(each)}]" for each in (orthography.thousands + _GROUPING, orthography.decimal + "٫")
-    )
+    others = orthography.other_thousands.replace(orthography.decimal, "") if orthography.decimal else ""
+    group = f"[{literal(orthography.thousands + others + _GROUPING)}]"
+    point = f"[{literal(orthography.decimal + '٫')}]"
     figure = rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)(?:{point}[0-9]+)?"
     yield rf"(?m)^{_SIGN}{figure}(?:[–-]{figure})?{_UNIT}$", rf"{QUANTITY}\0"
     yield f"([0-9]){group}([0-9])", rf"\1{THOUSANDS}\2"

@@ -10,21 +10,36 @@ from tf_mumt.text.markup import OWN_MARKS, TAG_RULE
 from tf_mumt.text.orthography import Orthography
 from tf_mumt.text.rewriting import Rule
 
+_STRING = r""""[^"<>\n]*"|'[^'<>\n]*'"""
+# Code that no backticks mark: a call, a setting, a JSON object or a list. Its marks and figures are syntax.
+_CODE = "|".join(
+    (
+        rf"\b[A-Za-z_]\w*\((?:{_STRING}|-?[0-9]+[.,][0-9])[^()<>\n]*\)",
+        rf"\b[A-Za-z_][\w-]*(?:[<>~=!]?=| ==? )(?:{_STRING})",
+        r"\b[A-Za-z_][\w-]*[<>~=!]?=-?[0-9]+(?:[.,][0-9]+)+",
+        rf"\{{ *(?:{_STRING}) *:[^<>\n]*\}}",
+        rf"\[(?:{_STRING}|[0-9.]+)(?:, ?(?:{_STRING}|[0-9.]+))+\]",
+    )
+)
+
 
 class Parts(NamedTuple):
     """A text starts and ends with prose, and has some between any two other parts. It may be empty."""
 
     texts: Array
     rows: Array
-    is_prose: Array  # neither a tag nor a span
+    is_prose: Array  # not a tag, code or a span
 
 
-def parts_of(ops: TextOperations, texts: Array) -> Parts:
-    """
+def parts_of(ops: TextOperations, texts: Array, *kept: str) -> Parts:
+    """`kept` are patterns of further things that are no prose.
+
     >>> list(parts_of(ops, ops.strings(["a <b>12</b>"])).texts)
     ['a ', '<b>', '', '12', '', '</b>', '']
     """
-    outer, is_tag = split_at_fences(ops, ops.rewrite(texts, (OWN_MARKS, " "), TAG_RULE))
+    tags, fenced_tag = TAG_RULE  # which has four groups
+    fencing = f"{tags}|({'|'.join((_CODE, *kept))})", fenced_tag.replace(r"\1", r"\1\5")
+    outer, is_tag = split_at_fences(ops, ops.rewrite(texts, (OWN_MARKS, " "), fencing))
     fenced = ops.where(is_tag, outer.values, ops.fence_spans(ops.where(is_tag, "", outer.values)))
     inner, is_span = split_at_fences(ops, fenced)
     return Parts(inner.values, ops.take(outer.rows, inner.rows), ~is_span & ~ops.gather(is_tag, inner.rows))

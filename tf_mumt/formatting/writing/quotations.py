@@ -8,10 +8,12 @@ from tf_mumt.formatting.writing.parts import is_among, parts_of, rewrite_by_lang
 from tf_mumt.smt.decoder.operations import Array
 from tf_mumt.text.orthography import Orthography
 from tf_mumt.text.rewriting import Rule
+from tf_mumt.text.stand_ins import TIE
 
 DOUBLE, SINGLE = '"“”„«»「」『』', "'‘’‚‹›"
 _OPENING, _CLOSING = "„«「『‚‹", "”»」』’›"  # where spaces do not tell
 _SPACES = " \t\n\xa0\u202f"
+_ELISION = rf"\B['‘’](?:[0-9]0{TIE}?s|[nst]|[Tt](?:is|was|il)|em)\b"  # the '90s, rock 'n' roll, 's avonds
 _PLACES = "\x04\x05\x06\x07"  # for each of an orthography's quotes
 
 
@@ -24,7 +26,7 @@ def requote(
     >>> requote(ops, ops.strings(['''<a b="c">"l'un dit 'oui'"</a>''']), ops.integers([0]), [french])[0]
     '<a b="c">« l\\'un dit “oui” »</a>'
     """
-    parts = parts_of(ops, texts)
+    parts = parts_of(ops, texts, _ELISION)
     codes, part = ops.to_codes(parts.texts)
     rows, is_prose = ops.take(parts.rows, part), ops.gather(parts.is_prose, part)
     opens_row = ops.is_first(rows)
@@ -51,7 +53,8 @@ def requote(
     is_odd = ops.running_sum(is_double, rows) % 2 == 1
     by_shape = is_among(ops, codes, _OPENING) | (is_odd & ~is_among(ops, codes, _CLOSING))
     opens = (is_free & ~is_done) | ((is_free == is_done) & by_shape)
-    is_inches = (codes == ord('"')) & is_odd & ~opens & is_among(ops, previous, "0123456789")
+    is_unopened = is_odd | (ops.running_sum(is_double & opens, rows) == 0)
+    is_inches = (codes == ord('"')) & is_unopened & ~opens & is_among(ops, previous, "0123456789")
     steps = ops.where(is_double & ~is_inches, ops.where(opens, 1, -1), steps)
 
     # A verse may close what an earlier one opened.
