@@ -18,6 +18,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.settings import write_config
 from tf_mumt.runs.status import Status
 from tf_mumt.training.preparing.setup import accept, set_up
+from tf_mumt.training.preparing.sizing import with_parts
 from tf_mumt.training.reporting.journal import Journal
 
 
@@ -77,7 +78,7 @@ class Workbench:
             set_up(run, *accept(run, load_config(self.config)), Journal(run, Status()))
 
         shutil.copytree(self._made_once("workbench", make), self.folder / name)
-        write_config(self.run(name), load_config(self.config, settings))
+        write_config(self.run(name), with_parts(load_config(self.config, settings)))
 
     def train(self, name, *settings):
         """In this process; returns the exit code."""

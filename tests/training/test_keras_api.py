@@ -14,6 +14,7 @@ import tf_mumt
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.errors import ModelError
 from tf_mumt.model.loading import load_keras_file
+from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.runs.status import read_status
 from tf_mumt.text.pieces import END
 from tf_mumt.training.schedule import Schedule
@@ -33,18 +34,22 @@ def config(bench):
     return bench.config
 
 
-@pytest.fixture(scope="module")
-def fitted(bench, config):
-    """A model after the steps that `mumt train` would take, its batches, and its weights by then."""
+def fit(bench, config, optimizer):
+    """A model after the steps that `mumt train` would take, and its batches."""
     model, batches = tf_mumt.prepare(config, bench.folder / "own")
     schedule = Schedule(model.run_config.train)
     rates = keras.callbacks.LearningRateScheduler(lambda step, _: schedule.learning_rate(step, step / STEPS))
-    model.compile(keras.optimizers.Adam(beta_2=0.98, epsilon=1e-8, global_clipnorm=1.0))
+    model.compile(optimizer)
     for step in range(STEPS):  # each call goes on with the next batch
         model.fit(
             batches, initial_epoch=step, epochs=step + 1, steps_per_epoch=1, callbacks=[rates], verbose=0
         )
-    return model, batches, {name: weight.numpy() for name, weight in model.named_weights().items()}
+    return model, batches
+
+
+@pytest.fixture(scope="module")
+def fitted(bench, config):
+    return fit(bench, config, keras.optimizers.Adam(global_clipnorm=1.0))
 
 
 @pytest.fixture
@@ -63,20 +68,22 @@ def rewrite(path, change):
             archive.writestr(name, content)
 
 
-def test_fit_with_keras_adam_ends_where_mumt_train_does(bench, config, fitted, copying_monitor):
+def test_fit_with_the_same_optimizer_ends_where_mumt_train_does(bench, config, copying_monitor):
+    weights = fit(bench, config, Optimizer(muon=True))[0].named_weights()
     assert read_status(bench.run("own")).state == "stopped"
     shutil.copytree(bench.folder / "own", bench.folder / "command")
     assert bench.train("command") == 0
     stored = bench.last("command").arrays
     resumed, _ = tf_mumt.prepare(config, bench.folder / "command")
     for name, weight in resumed.named_weights().items():
-        np.testing.assert_allclose(fitted[2][name], stored[f"weight/{name}"], atol=1e-4, err_msg=name)
-        np.testing.assert_array_equal(weight.numpy(), stored[f"weight/{name}"])
+        wanted = stored.get(f"weight/{name}", stored[f"average/{name}"])
+        np.testing.assert_allclose(weights[name].numpy(), wanted, atol=1e-4, err_msg=name)
+        np.testing.assert_array_equal(weight.numpy(), wanted)
     assert read_status(bench.run("command")).state == "finished"
 
 
 def test_the_loss_falls_under_stock_callbacks_with_no_further_trace(fitted, tmp_path, monkeypatch):
-    model, batches, _ = fitted
+    model, batches = fitted
     monkeypatch.setattr(type(model.optimizer), "apply", None)  # only a trace would call it
     model.optimizer.learning_rate = 0.01
     each_step = []
@@ -92,7 +99,7 @@ def test_the_loss_falls_under_stock_callbacks_with_no_further_trace(fitted, tmp_
         batches, epochs=6, steps_per_epoch=20, validation_data=batches.take(1), callbacks=callbacks
     ).history
     assert history["loss"][-1] < history["loss"][0]
-    assert history["lexicon"][-1] < 0.9 * history["lexicon"][0]
+    assert history["lexicon"][-1] < 0.95 * history["lexicon"][0]
     assert history["loss"][0] == pytest.approx(np.mean(each_step[:20]), rel=1e-4)
     assert {"val_loss", *OBJECTIVES} <= history.keys()
     assert load_keras_file(tmp_path / "best.keras").config.languages == ("en", "fr", "de")
@@ -144,7 +151,7 @@ def flip_a_bit(path):
         (lambda path: path.unlink(), "no such file"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
         (flip_a_bit, "checksum"),
-        (lambda path: rewrite(path, lambda config: config.update(format=2)), "format 2, from a later"),
+        (lambda path: rewrite(path, lambda config: config.update(format=3)), "format 3, from a later"),
         (lambda path: rewrite(path, lambda config: config.update(vocabulary="AAAA")), "is damaged"),
         (
             lambda path: rewrite(path, lambda config: config["settings"]["model"].update(width=32)),

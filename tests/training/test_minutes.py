@@ -20,10 +20,10 @@ def stages(bench, monkeypatch, idle_network, copying_monitor):
     now, seen = time.monotonic(), []
 
     def taking(seconds, work):
-        def slow(*arguments):
+        def slow(*arguments, **options):
             nonlocal now
             now += seconds
-            return work(*arguments)
+            return work(*arguments, **options)
 
         return slow
 
@@ -55,7 +55,7 @@ def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_agai
 
     stages.clear()
     assert bench.train("timed", "train.minutes=5", "train.evaluations=50") == 0
-    assert read_status(bench.run("timed")).seconds == pytest.approx(300, abs=2 * UPDATE)
+    assert read_status(bench.run("timed")).seconds == pytest.approx(300, abs=2 * EVALUATION)
     left = 300 - spent
     assert len(stages) * UPDATE > 0.8 * left  # fifty evaluations would have left no time to train
     assert min(stages.count("warm start"), stages.count("EM")) > len(stages) / 5

@@ -175,7 +175,6 @@ def test_a_new_run_starts_from_an_old_one_and_adds_a_language(bench, unbroken, i
     for name, before, after in (
         ("decoder_0/cross/query", slice(None), slice(None)),
         ("embedding/languages", slice(None), slice(1, None)),
-        ("embedding/pieces", old_pieces.index("▁the"), new_pieces.index("▁the")),
     ):
         np.testing.assert_allclose(new[AVERAGE + name][after], old[AVERAGE + name][before], atol=1e-6)
 

@@ -83,7 +83,7 @@ class Optimizer(keras.optimizers.Optimizer):
 
     def apply(self, grads: Sequence[Gradient], trainable_variables: Sequence[keras.Variable]) -> None:
         """Every replica gets the same summed gradients, and updates its own copy of each variable."""
-        gradients = list(map(_with_distinct_rows, sum_over_replicas(list(grads))))
+        gradients = list(map(_with_distinct_rows, sum_over_replicas(list(grads)), trainable_variables))
         scale = tf.convert_to_tensor(self.loss_scale.value)
         norm = tf.linalg.global_norm(gradients) / scale
         finite = tf.math.is_finite(norm)
@@ -143,11 +143,11 @@ def _descend(variable: tf.Variable, rate: tf.Tensor, step: tf.Tensor) -> None:
     tf.raw_ops.ResourceApplyGradientDescent(var=variable.handle, alpha=rate, delta=step)
 
 
-def _with_distinct_rows(gradient: Gradient) -> Gradient:
+def _with_distinct_rows(gradient: Gradient, weight: keras.Variable) -> Gradient:
     if not isinstance(gradient, tf.IndexedSlices):
         return gradient
     rows, places = tf.unique(gradient.indices)
-    shape = [tf.size(rows), gradient.values.shape[1]]
+    shape = [tf.size(rows), weight.shape[1]]
     return tf.IndexedSlices(tf.scatter_nd(places[:, None], gradient.values, shape), rows)
 
 

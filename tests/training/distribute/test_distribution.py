@@ -105,7 +105,7 @@ def test_mixed_precision_follows_float32(bench, one_device, prepared, precision)
     assert bench.train(prepared, *SAME, f"train.precision={precision}") == 0
     arrays = bench.last(prepared).arrays
     assert arrays["updates"] >= 7 and (arrays["loss_scale"] > 1) == (precision == "float16")
-    name = "mean/encoder_0/feed_forward/expand"
+    name = "mean/decoder_norm/scale"
     assert arrays[name].dtype == np.float32
     assert np.corrcoef(arrays[name].ravel(), one_device.arrays[name].ravel())[0, 1] > 0.7
     assert 0.5 < np.linalg.norm(arrays[name]) / np.linalg.norm(one_device.arrays[name]) < 2
