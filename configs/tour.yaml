@@ -52,7 +52,7 @@ model:
   heads: 4
   encoder_layers: 2
   decoder_layers: 2
-  feed_forward:            # 3 × width
+  feed_forward:            # 3 × width; without lexicon_bias, 4 × above width 128
   convolution:             # each block first mixes in neighbouring positions; true for a new run
   lexicon_bias:            # the softmax corrects a counted lexicon; true for a new run, unless cross is projected
   alignment_state:         # the decoder is told its place in the source; as lexicon_bias, which it needs

@@ -44,7 +44,7 @@ def test_a_small_language_gets_as_many_pieces_as_a_large_one(texts):
 def test_whole_words_are_pieces_unless_seen_only_once_or_twice(texts, size):
     names = [f"He met {name} there." for name in ("Zorbalek", "Quenthia", "Quenthia", *["Vashtiro"] * 3)]
     pieces = learn_vocabulary(
-        [texts["de"][:3000], [*texts["en"][:30], *names]], size, whole_words=True
+        [[*texts["de"][:3000], *names], [*texts["en"][:30], *names]], size, whole_words=True
     ).pieces()
     assert {"▁Vashtiro", "▁Lehrer"} <= set(pieces)
     assert not [piece for piece in pieces if "Zorb" in piece or "uenth" in piece]

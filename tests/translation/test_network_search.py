@@ -1,8 +1,15 @@
 import re
+from unittest.mock import Mock
 
 import pytest
 
+from tests.translation.copier import vocabulary
 from tests.translation.loading import load_once, with_both_engines
+from tf_mumt.config.model import ModelConfig
+from tf_mumt.results import Candidate
+from tf_mumt.smt.decoder.constraints import Constraint
+from tf_mumt.translation.backends.protocol import Search
+from tf_mumt.translation.network_search import NetworkSearch
 from tf_mumt.translation.terms import placing
 
 
@@ -27,6 +34,19 @@ def test_terms_are_forced_within_the_search(model, french, engine, monkeypatch):
         for source, target in terms.items():
             assert translation.count(target) == line.count(f" {source} ")
         assert "Pferd" not in translation and len(translation.split()) >= len(line.split()) - 3
+
+
+@pytest.mark.parametrize(
+    ("segment", "start", "end", "target", "read"),
+    [
+        ("我的电脑坏了", 2, 4, "computer", "我的 computer 坏了"),
+        ("My computer broke", 3, 11, "电脑", "My电脑 broke"),
+    ],
+)
+def test_a_term_is_spaced_as_its_own_script_is(segment, start, end, target, read):
+    network = Mock(guided=lambda lines, *_: [[Candidate(line, 0, 1)] for line in lines])
+    search = NetworkSearch(network, vocabulary(), ModelConfig(lexicon_bias=True))
+    assert search.alone([segment], [[Constraint(start, end, [target])]], Search(0))[0][0].text == read
 
 
 @pytest.mark.parametrize("engine", ["network", "both"])

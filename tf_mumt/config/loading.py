@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from tf_mumt.config.data import FILE_OPTIONS, TEXT_PARTS
 from tf_mumt.config.mistakes import explain, setting_keys
+from tf_mumt.config.model import SHAPE
 from tf_mumt.config.settings import Config
 from tf_mumt.config.yaml_text import dump_yaml, line_of, parse_yaml
 from tf_mumt.errors import ConfigError
@@ -58,7 +59,9 @@ def parse_config(mapping: Mapping[str, Any], base: Path, overrides: Sequence[str
 
 
 def dump_config(config: Config) -> str:
-    return dump_yaml(config.model_dump(mode="json", exclude_none=True))
+    """What is still open stays out, so that a run can size it."""
+    unsized: Any = {"model": set(SHAPE) - config.model.model_fields_set}
+    return dump_yaml(config.model_dump(mode="json", exclude=unsized, exclude_none=True))
 
 
 @contextmanager

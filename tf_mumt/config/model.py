@@ -10,6 +10,7 @@ Place = Literal["encoder", "cross", "decoder"]
 Sharing = Literal["none", "headwise", "key_value", "layerwise"]
 Projection = Literal["learned", "random", "pooled"]
 PARTS = ("lexicon_bias", "alignment_state", "affix_embeddings")  # what a plain Transformer lacks
+SHAPE = ("width", "encoder_layers", "decoder_layers", "heads")  # sized by a run, if none of them is given
 
 
 class VocabularyConfig(Section):

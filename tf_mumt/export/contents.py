@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tf_mumt.config.settings import Config
 from tf_mumt.errors import ModelError
-from tf_mumt.export.withholding import exported_phrases
+from tf_mumt.export.withholding import exported_phrases, withhold_from_lexicon
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.loading import load_model
 from tf_mumt.results import AUTO, BOTH, NETWORK, PHRASES
@@ -37,6 +37,8 @@ class Contents(NamedTuple):
         if contents.phrases:
             phrases = exported_phrases(run, contents.phrases, memory, with_corrections)
             contents = contents._replace(phrases=phrases, is_sifted=phrases is not contents.phrases)
+        if contents.model:
+            withhold_from_lexicon(run, contents.model, memory)
         if with_corrections:
             return contents._replace(memory=memory)
         return contents._replace(corrections_left_out=len(memory.corrections))

@@ -1,7 +1,8 @@
-"""A run's phrases as an export may hold them: no sentence can be read back, and no correction unless asked."""
+"""A run's counts as an export may hold them: no sentence can be read back, and no correction unless asked."""
 
 from tf_mumt.errors import ModelError
 from tf_mumt.formatting.writing.orthographies import Orthographies
+from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.adaptation.withholding import withholding
@@ -9,9 +10,17 @@ from tf_mumt.smt.system import lines_in
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.spans import protect_row
 from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.training.batches.prepared import is_whole, open_prepared
+from tf_mumt.training.batches.prepared import is_whole, lexicon_path, open_prepared
 from tf_mumt.training.improving.corrections import sentence_pairs
 from tf_mumt.training.improving.old_text import OldText
+from tf_mumt.training.preparing.lexicon import read_lexicon
+
+
+def withhold_from_lexicon(run: RunFolder, model: EncoderDecoder, memory: TranslationMemory) -> None:
+    """With its memory deleted, an improved run's network gets the lexicon that training left."""
+    if model.settings.lexicon_bias and run.improvement.exists() and not memory:
+        for name, array in read_lexicon(lexicon_path(run)).named().items():
+            model.named_weights()[name].assign(array)
 
 
 def exported_phrases(

@@ -16,9 +16,8 @@ from tf_mumt.errors import ConfigError, ModelError
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, NUMBER_MARKS, PAD, PLACEHOLDERS, RESERVED, UNKNOWN
 
 WORD_START = "▁"
-_STARTS_WORD = regex.compile(
-    rf"[{WORD_START}\p{{Ideographic}}\p{{Hiragana}}\p{{Katakana}}\p{{Line_Break=SA}}]"
-)
+UNSPACED = regex.compile(r"[\p{Ideographic}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
+_STARTS_WORD = regex.compile(f"{WORD_START}|{UNSPACED.pattern}")
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 _INNER = regex.compile(r"[\p{L}\p{M}]|<0x")
 BYTES = 256
@@ -122,7 +121,9 @@ def learn_vocabulary(
     )
     characters = sum(len(word) * count for word, count in counts.items())
     common = sum(count >= LEAST_SIGHTINGS for count in counts.values())
-    merges = min(PIECES_A_WORD * common, MOST_PIECES) if whole_words else min(2 * characters**0.5, 32_000)
+    merges = min(2 * characters**0.5, 32_000)
+    if whole_words:  # a script with no spaces has none that can be counted
+        merges = min(max(PIECES_A_WORD * common, 2 * merges), MOST_PIECES)
     least = RESERVED + len(NUMBER_MARKS) + BYTES + _alphabet_size(counts)
     if size is not None and size < least:
         raise ConfigError(
@@ -159,12 +160,17 @@ def _spelling(piece: str) -> bytes:
 
 
 def _balanced(languages: Sequence[Counter[str]]) -> Counter[str]:
-    """A small language's words count for more. Its rare ones do not, or they would pass for common."""
-    sizes, counts = [words.total() for words in languages], Counter[str]()
+    """A small language's words count for more. Its rare ones do not, or they would pass for common.
+
+    Nor do a rare word's sightings add up over languages: a name stands on each side of its pair.
+    """
+    sizes = [sum(len(word) * n for word, n in words.items()) for words in languages]
+    common, rare = Counter[str](), Counter[str]()
     for words, size in zip(languages, sizes, strict=True):
         factor = max(sizes) / max(size, 1)
-        counts.update({word: round(n * factor) if n >= LEAST_SIGHTINGS else n for word, n in words.items()})
-    return counts
+        common.update({word: round(n * factor) for word, n in words.items() if n >= LEAST_SIGHTINGS})
+        rare |= Counter({word: n for word, n in words.items() if n < LEAST_SIGHTINGS})
+    return common + rare
 
 
 def _without_rare_pieces(vocabulary: Vocabulary, counts: Counter[str]) -> Vocabulary:

@@ -10,6 +10,7 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.counted_start import counted_weights
 from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.preparing.stages import with_stages
 from tf_mumt.training.state import restore_weights
 
 POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
@@ -24,7 +25,7 @@ def new_model(config: Config, data: PreparedData) -> EMModel:
 
 def initial_model(run: RunFolder, config: Config, data: PreparedData) -> tuple[EMModel, Checkpoint | None]:
     """With the weights of the run's newest checkpoint, else those of `train.start_from`, else the counts'."""
-    model = new_model(config, data)
+    model = new_model(with_stages(config, data), data)
     if checkpoints := newest_first(run):
         checkpoint = read_checkpoint(checkpoints[0])
         restore_weights(model, checkpoint)

@@ -45,6 +45,7 @@ def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Da
         data = open_prepared(run)
         settings = sized_from_data(settings, data, 1, min(gpu_count(), 1))
         model, checkpoint = initial_model(run, settings, data)
+    settings = model.run_config
     return model, _dataset(Batches(data, settings), settings, stored_state(checkpoint, settings))
 
 

@@ -15,7 +15,7 @@ from tf_mumt.results import Candidate
 from tf_mumt.runs.engines import GuideWeights
 from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.text.segments import MID_WORD, has_letter
-from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.text.vocabulary import UNSPACED, Vocabulary
 from tf_mumt.translation.backends.protocol import Guide, Network, Search
 from tf_mumt.translation.rescoring import repeats
 from tf_mumt.translation.threads import in_requests
@@ -115,9 +115,14 @@ class NetworkSearch:
                 if not start and segment[:1].isupper() and target.split()[0].islower():
                     target = target[0].title() + target[1:]
                 before, done = line + segment[done:start], end
+                # The target's first piece must be spaced as its own script is, whatever the source's.
+                if UNSPACED.match(target):
+                    before = before.rstrip(" ")
+                elif UNSPACED.match(segment, start):
+                    before, target = f"{before.rstrip(' ')} ".lstrip(" "), f"{target} "
                 line = before + target
                 stretches.append([len(each.replace(" ", "")) for each in (before, line)])
-            line += segment[done:]
+            line = (line + segment[done:]).replace("  ", " ").rstrip(" ")
             sizes = self._vocabulary.characters[self._vocabulary.encode_one(line)]
             if stretches and len(sizes) < self._settings.max_length and not line.startswith(MID_WORD):
                 ends, numbers = np.cumsum(sizes), np.zeros(len(sizes), int)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tf_mumt.config.loading import load_config
+from tf_mumt.config.loading import dump_config, load_config
 from tf_mumt.config.model import PARTS
 from tf_mumt.errors import ConfigError, CorpusError
 from tf_mumt.runs.checkpoints import (
@@ -29,7 +29,8 @@ from tf_mumt.training.preparing.inheritance import Parent
 from tf_mumt.training.preparing.lexicon import LexiconCounts, count_lexicon
 from tf_mumt.training.preparing.setup import accept, set_up
 from tf_mumt.training.preparing.shape import SHAPES, shape_for, training_for
-from tf_mumt.training.preparing.sizing import sized_from_data, with_parts, with_sizes_of
+from tf_mumt.training.preparing.sizing import sized_from_data, with_parts
+from tf_mumt.training.preparing.stages import with_stages
 from tf_mumt.training.reporting.journal import Journal
 
 RELEASED = Path(__file__).parents[2] / "released" / "9060eaf"
@@ -67,11 +68,16 @@ def test_dropout_grows_with_the_passes():
         (["data.monolingual={}"], {"supervised"}),
     ],
 )
-def test_the_default_stages_follow_the_data_and_stay_on_resuming(config, tmp_path, settings, later):
+def test_the_default_stages_follow_the_data(config, tmp_path, settings, later):
     run = RunFolder.create(tmp_path / "run")
-    stages = launch(run, config, *settings).train.stages
-    assert set(stages[-1].objectives) == later
-    assert with_sizes_of(load_config(config, settings), load_config(run.config)).train.stages == stages
+    launch(run, config, *settings)
+    stored = load_config(run.config)
+    assert set(with_stages(stored, open_prepared(run)).train.stages[-1].objectives) == later
+    assert stored.train.has_phrases and not stored.train.lists_stages
+
+
+def test_a_runs_config_leaves_the_shape_open_until_it_is_sized(config, prepared):
+    assert "width" not in dump_config(load_config(config)) and "width: 128" in prepared.config.read_text()
 
 
 def contents(folder):

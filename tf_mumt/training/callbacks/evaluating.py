@@ -97,7 +97,7 @@ class Evaluating(Callback):
         self._summaries.write(state.step, evaluation.scalars())
         self._sample()
         if state.finished:
-            if self._tunes and self._best and not best:
+            if self._tunes and not best and best_checkpoint(self._run).exists():
                 self._tune_best()
             self._give_verdict(self._best or evaluation)
         elif in_last_stage:

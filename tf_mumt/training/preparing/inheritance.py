@@ -36,7 +36,9 @@ class Parent:
         self._vocabulary = Vocabulary.load(run.vocabulary)
 
     def fitted(self, config: Config) -> Config:
-        config = with_model_of(config, self._config)
+        """Dropout follows the new run's own data."""
+        dropout, config = config.model.dropout, with_model_of(config, self._config)
+        config = config.model_copy(update={"model": config.model.model_copy(update={"dropout": dropout})})
         every = differences(config, self._config, ("model.",))
         fits = (config.model.linformer.k or 0) <= config.model.max_length
         changed = {key: values for key, values in every.items() if key not in MAY_DIFFER or not fits}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tf_mumt.config.data import DataConfig
-from tf_mumt.config.model import PARTS
+from tf_mumt.config.model import PARTS, SHAPE
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import DEFAULT_MINUTES, DEFAULT_STAGES, TrainConfig
 from tf_mumt.errors import ConfigError
@@ -19,13 +19,11 @@ from tf_mumt.training.preparing.shape import (
     shape_for,
     training_for,
 )
-from tf_mumt.training.preparing.stages import stages_for
 
 # What the weights, the encoded corpora or the schedule depend on.
 TRAINING_TEXT = tuple(f"data.{name}" for name in DataConfig.model_fields if name != "validation")
-FIXED_FOR_A_RUN = ("languages", "seed", *TRAINING_TEXT, "vocabulary.", "model.", "train.stages")
+FIXED_FOR_A_RUN = ("languages", "seed", *TRAINING_TEXT, "vocabulary.", "model.", "train.stages", "train.em")
 FREE_IN_A_MODEL = ("model.dropout", "model.split_sentences")
-SHAPE = ("width", "encoder_layers", "decoder_layers", "heads")  # sized only if none of them is given
 FEW_PASSES = 4  # over the text; until then dropout only slows learning
 CPU_TOKENS_A_MINUTE, GPU_TOKENS_A_MINUTE = 300_000, 10_000_000  # rough; they only decide on dropout
 STEPS_A_MINUTE = 360  # rough too; it only decides how much preparing a budget in steps is worth
@@ -91,14 +89,11 @@ def with_parts(config: Config) -> Config:
 
 def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int) -> Config:
     train = config.train
-    if not train.lists_stages:
-        config = config.model_copy(
-            update={"train": train.model_copy(update={"stages": stages_for(config, data)})}
-        )
     lengths = [corpus.text.lengths()[:100_000].ravel() for corpus in data.given]
     typical = int(np.median(np.concatenate(lengths)))
     size = _with_lexicon if config.model.lexicon_bias else _plain
     config = size(config, data, typical, replicas, gpus)
+    config = _with_shape_of(config, config)
     return filled(
         config,
         {
@@ -112,6 +107,12 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
             "distribute.replicas": replicas,
         },
     )
+
+
+def _with_shape_of(config: Config, other: Config) -> Config:
+    """Where `config` leaves it open."""
+    shape = {name: getattr(other.model, name) for name in SHAPE if name not in config.model.model_fields_set}
+    return config.model_copy(update={"model": config.model.model_copy(update=shape)})
 
 
 def _with_lexicon(config: Config, data: PreparedData, typical: int, replicas: int, gpus: int) -> Config:
@@ -178,12 +179,13 @@ def with_sizes_of(config: Config, stored: Config) -> Config:
     sizes = {key: values[key] for key in SIZED}
     if config.train.minutes is None and config.train.steps is None:
         sizes |= {key: values[key] for key in ("train.minutes", "train.steps")}
-    were_sized = [stage.name for stage in stored.train.stages[:1]] == [DEFAULT_STAGES[0].name]
-    if were_sized and not config.train.lists_stages and config.train.em == stored.train.em:
+    # The default stages of the run's own release stand for today's.
+    were_default = [stage.name for stage in stored.train.stages[:1]] == [DEFAULT_STAGES[0].name]
+    if were_default and not config.train.lists_stages:
         config = config.model_copy(
             update={"train": config.train.model_copy(update={"stages": stored.train.stages})}
         )
-    return filled(config, sizes)
+    return filled(_with_shape_of(config, stored), sizes)
 
 
 def differences(config: Config, stored: Config, prefixes: tuple[str, ...]) -> dict[str, str]:

@@ -10,7 +10,16 @@ from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, PreparedData
 EM_SHARES: dict[Objective, float] = {"back_translation": 0.5, "cross_translation": 0.2, "lexicon": 0.3}
 
 
-def stages_for(config: Config, data: PreparedData) -> tuple[Stage, ...]:
+def with_stages(config: Config, data: PreparedData) -> Config:
+    """They are worked out at each launch, so that a copy of a run's config suits other data too."""
+    if config.train.lists_stages:
+        return config
+    return config.model_copy(
+        update={"train": config.train.model_copy(update={"stages": _stages(config, data)})}
+    )
+
+
+def _stages(config: Config, data: PreparedData) -> tuple[Stage, ...]:
     """EM runs where it has something to add: monolingual text, or two languages that have no pairs."""
     sizes: dict[Objective, float] = {"lexicon": 0.0, "supervised": 0.0}
     for corpus in data.corpora:
@@ -21,12 +30,14 @@ def stages_for(config: Config, data: PreparedData) -> tuple[Stage, ...]:
                 sizes["lexicon"] += size
             else:
                 sizes["supervised"] += 2 * size  # both ways
+    if not any(sizes.values()):  # no synthetic pair came through, so the text must teach itself
+        sizes = {"mass": 1.0}
     mix = {name: float(size / sum(sizes.values())) for name, size in sizes.items()}
     paired = {frozenset(corpus.languages) for corpus in data.given}
     lacks_pairs = any(frozenset(each) not in paired for each in combinations(range(len(config.languages)), 2))
     first, second = DEFAULT_STAGES
     if config.train.em and (lacks_pairs or any(corpus.kind == "monolingual" for corpus in data.corpora)):
-        later = mix | {name: share * (mix["lexicon"] or 1) for name, share in EM_SHARES.items()}
+        later = mix | {name: share * (mix.get("lexicon") or 1) for name, share in EM_SHARES.items()}
         return _stage(first.name, first.share, mix), _stage(second.name, second.share, later)
     return _stage(first.name, first.share, mix), _stage("no EM", second.share, mix)
 
