@@ -30,7 +30,7 @@ def cells(outputs: list[list[str]], default: list[str], wanted: list[str], langu
     scores = [score(lines, wanted, language) for lines in outputs]
     differences = paired_bootstrap(default, outputs, wanted, language)
     return [
-        f"{each.bleu:.1f}{'†' * (p.bleu_p < 0.05)} / {each.chrf:.1f}{'†' * (p.chrf_p < 0.05)}"
+        f"{each.bleu:.1f}{'†' * (p['bleu_p'] < 0.05)} / {each.chrf:.1f}{'†' * (p['chrf_p'] < 0.05)}"
         for each, p in zip(scores, differences, strict=True)
     ]
 
