@@ -73,6 +73,11 @@ def test_the_network_translates_where_it_is_better_and_healthy_and_rescores_wher
 
     guided = comparison.compared(direction, lambda texts, to: list(texts), Guidable())
     assert guided.weights.length > 1 and guided.held_out.both > judged.held_out.both
+    comparison._trials["en", "de"] = comparison._trials["en", "de"]._replace(kind="pairs")
+    lagging, leading = (
+        comparison.compared(direction, each, Guidable()) for each in (lambda texts, to: list(texts), perfect)
+    )
+    assert leading.weights == guided.weights != lagging.weights
     looping = direction._replace(health=HEALTHY._replace(looping=0.5))
     assert comparison.compared(looping, perfect, Indifferent()).engine != "network"
     assert comparison.compared(looping, perfect, Judge()).engine == "both"

@@ -162,10 +162,10 @@ class EngineComparison:
         engine: Engine = "phrases"
         # Real pairs show whether a fault matters.
         if is_fair and (trial.kind != "synthetic" or result.health.can_rescore()):
-            gain, weights = self._combined(direction, trial, network, thorough)
+            lead = (scores.network or 0) - (scores.phrases or 0)
+            gain, weights = self._combined(direction, trial, network, lead, thorough)
             scores = replace(scores, both=round((scores.phrases or 0) + gain, 3))
             result = result._replace(weights=weights)
-            lead = (scores.network or 0) - (scores.phrases or 0)
             # A network with a lexicon wins on back-translations, which it has trained on, long before it leads.
             may_lead = trial.kind != "synthetic" or not self._model.lexicon_bias
             if (
@@ -181,10 +181,19 @@ class EngineComparison:
             held_out=scores,
             phrases_health=self._health[direction],
             doubtful=direction in self._doubtful,
+            back_translated=scores.network
+            if self._model.lexicon_bias and trial.kind == "synthetic"
+            else None,
         )
 
-    def _combined(self, direction: Direction, trial: Trial, network: Network, thorough: bool) -> Combined:
-        """The better of the guided search and rescoring."""
+    def _combined(
+        self, direction: Direction, trial: Trial, network: Network, lead: float, thorough: bool
+    ) -> Combined:
+        """The better of the guided search and rescoring. `lead` is the network's own, over the phrases.
+
+        Held-out pairs are more like the training text than what will be translated, which flatters a weak network
+        where it searches freely. So there the guided search must also make up what the network lags by.
+        """
         is_real = trial.kind != "synthetic"
         lists = trial.lists or NBestLists.of(
             self._tables, direction, trial.sources, trial.references, self._vocabulary
@@ -192,13 +201,16 @@ class EngineComparison:
         if is_real:  # the others change with the network
             self._trials[direction] = trial._replace(lists=lists)
         source, target = map(self._languages.index, direction)
-        found = []
-        if self._model.lexicon_bias:
-            search = NetworkSearch(network, self._vocabulary, self._model)
-            found.append(guided(lists, search, target, direction[1], tune=is_real and thorough))
-        if not found or (thorough and is_real):
-            found.append(rescored(lists, Rescorer(network, self._vocabulary, (source, target)), tune=is_real))
-        return max(found, key=lambda each: each.gain)
+        rescorer = Rescorer(network, self._vocabulary, (source, target))
+        if not self._model.lexicon_bias:
+            return rescored(lists, rescorer, tune=is_real)
+        search = NetworkSearch(network, self._vocabulary, self._model)
+        led = guided(lists, search, target, direction[1], tune=is_real and thorough)
+        lag = max(-lead, 0) if trial.kind == "pairs" else 0
+        if not (is_real and thorough) and (not lag or led.gain > lag):
+            return led
+        ranked = rescored(lists, rescorer, tune=True)
+        return led if led.gain - lag > ranked.gain else ranked
 
     def _translate(self, lines: Sequence[str], direction: Direction) -> list[str]:
         return self._phrases.translate(lines, direction[1], BEAM, source=direction[0])

@@ -24,6 +24,8 @@ class DirectionResult(NamedTuple):
     phrases_health: Health | None = None  # where the rest is the network's
     doubtful: bool = False  # it rests on a matching of words that seems to have failed
     weights: Weights | None = None  # of `both`, unless it is rescoring with its defaults
+    # chrF from both engines' back-translations. A lexicon makes a network's own round trips good from the start.
+    back_translated: float | None = None
 
     def warnings(self) -> list[str]:
         """Of the engine that translates. More training is no remedy for the phrases."""
@@ -45,7 +47,9 @@ class DirectionResult(NamedTuple):
     def score(self) -> float:
         if self.has_failed:
             return 0.0
-        return self.health.round_trip if self.real_chrf is None else self.real_chrf
+        if self.real_chrf is not None:
+            return self.real_chrf
+        return self.health.round_trip if self.back_translated is None else self.back_translated
 
     @property
     def real_chrf(self) -> float | None:

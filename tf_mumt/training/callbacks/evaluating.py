@@ -18,7 +18,7 @@ from tf_mumt.training.trainer import Trainer
 
 SAMPLE_SECONDS = 15.0
 TRAINING_AN_EVALUATION = 12  # under a budget in minutes, at least this many times its length
-THOROUGH_COST = 2.5  # of the last evaluation, which tunes the guided search, against the others
+THOROUGH_COST = 4  # of the last evaluation, which tunes the guided search, against the others
 
 
 class Evaluating(Callback):
