@@ -11,7 +11,8 @@ from tf_mumt.review.sheets.writing import write_sheet
 CORRECTION = "Das ist unser Garten"  # model-written
 TINY = (
     "train.steps=6 train.batch_tokens=64 train.evaluations=1 train.precision=float32 distribute.replicas=1 "
-    "model.width=16 model.heads=2 model.encoder_layers=1 model.decoder_layers=1 model.max_length=48"
+    "model.width=16 model.heads=2 model.encoder_layers=1 model.decoder_layers=1 model.max_length=48 "
+    "model.lexicon_bias=false"  # its graphs take twice as long to trace and export
 )
 
 

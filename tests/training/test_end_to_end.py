@@ -113,7 +113,7 @@ def test_fourteen_languages_train_export_and_survive_their_vocabulary(fourteen_l
     config.write_text(
         f"languages: [{', '.join(files)}]\n"
         f"data: {{monolingual: {{{', '.join(f'{tag}: {path}' for tag, path in files.items())}}}}}\n"
-        "model: {width: 16, encoder_layers: 1, decoder_layers: 1, max_length: 32}\n"
+        "model: {width: 16, encoder_layers: 1, decoder_layers: 1, max_length: 32, lexicon_bias: false}\n"
         # No lexicon objective: phrase tables for fourteen languages would take minutes.
         "train: {steps: 4, evaluations: 1, stages: [{name: EM, objectives: {mass: 1, back_translation: 1}}]}\n"
         "distribute: {replicas: 1}\n"

@@ -11,7 +11,7 @@ from tui.app import MumtApp
 PATIENCE = 300  # seconds
 SMALL = (
     "model.width=16 model.heads=2 model.encoder_layers=1 model.decoder_layers=1 model.max_length=32 "
-    "model.attention=full distribute.replicas=1 train.batch_tokens=64"
+    "model.attention=full model.lexicon_bias=false distribute.replicas=1 train.batch_tokens=64"
 )
 
 

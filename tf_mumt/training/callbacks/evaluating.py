@@ -97,6 +97,11 @@ class Evaluating(Callback):
         self._summaries.write(state.step, evaluation.scalars())
         self._sample()
         if state.finished:
+            if not self._best and state.best_step is not None:
+                self._journal.inform(
+                    f"The checkpoint of step {state.best_step:,} is still the best, so it goes on translating."
+                    + " What follows is of the last weights." * (not self._tunes)
+                )
             if self._tunes and not best and best_checkpoint(self._run).exists():
                 self._tune_best()
             self._give_verdict(self._best or evaluation)
@@ -123,11 +128,6 @@ class Evaluating(Callback):
         self._faulty = faulty
 
     def _give_verdict(self, evaluation: Evaluation) -> None:
-        if not self._best and self._state.best_step is not None:
-            self._journal.inform(
-                f"The checkpoint of step {self._state.best_step:,} is still the best, so it goes on translating. "
-                "What follows is of the last weights."
-            )
         if self._run.phrases.exists():  # an earlier launch's weights may still be the best
             evaluation = evaluation.following(read_engines(self._run))
         passes = self._state.step * (self._train.batch_tokens or 0) / self._pieces
