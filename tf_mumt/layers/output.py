@@ -137,7 +137,11 @@ class OutputLayer(keras.layers.Layer):
         is_covered, cells = places >= 0, tf.stack([layout.owners, tf.maximum(places, 0)], axis=2)
         apart = tf.reduce_sum(tf.cast(layout.pad(decoded.states), tf.float32) * self._embed(target), axis=2)
         own = tf.where(is_covered, tf.gather_nd(logits, cells), apart)
-        others = layout.pad(tf.reduce_logsumexp(logits + self._log_unigram(outputs.pieces, language), axis=1))
+        # Not `reduce_logsumexp`: ONNX Runtime rounds a vector's last logarithms otherwise, so the batch would count.
+        weighed = logits + self._log_unigram(outputs.pieces, language)
+        others = layout.pad(
+            tf.reduce_max(weighed, axis=1) - tf.reduce_max(tf.nn.log_softmax(weighed), axis=1)
+        )
         others = tf.where(is_covered, others, log_add(others, own + self._log_unigram(target, language)))
         return tf.where(tf.equal(target, PAD), 0.0, self._normalised(decoded, target, language, own, others))
 
