@@ -24,17 +24,17 @@ data:
   validation:              # optional, in the same forms; without it, round trips choose the best checkpoint
     - {en: val.en, fr: val.fr, de: val.de}
   relatives: {}            # as in {dsb: hsb}; by default, each language's neighbours are tried
-  orthography:             # each key overrules what `mumt check` shows was learnt
-    fr:
-      letters:             # digits and punctuation that words are spelt with, as in "'7"
-      apostrophes:         # look-alikes that are one mark, the usual one first
-      stops:               # spellings of the full stop, the usual one first
-      dotted_i:            # whether i pairs with İ
-      digits:              # all ten
-      decimal:
-      thousands:
-      quotes:              # the opening and closing marks, then the inner two
-      direction:           # ltr or rtl
+  orthography: {}          # each key overrules what `mumt check` shows was learnt, as in:
+  # fr:
+  #   letters:          # digits and punctuation that words are spelt with, as in "'7"
+  #   apostrophes:      # look-alikes that are one mark, the usual one first
+  #   stops:            # spellings of the full stop, the usual one first
+  #   dotted_i:         # whether i pairs with İ
+  #   digits:           # all ten
+  #   decimal:
+  #   thousands:
+  #   quotes:           # the opening and closing marks, then the inner two
+  #   direction:        # ltr or rtl
   encoding: utf-8
   cleaning:                # each switch is a reason to drop a line or a whole pair
     empty: true

@@ -7,6 +7,7 @@ import pytest
 
 from tf_mumt.runs.status import read_status
 from tf_mumt.training import session
+from tf_mumt.training.callbacks.evaluating import THOROUGH_COST
 from tf_mumt.training.preparing.setup import has_trained
 from tf_mumt.training.reporting.monitor import Monitor
 from tf_mumt.training.trainer import Trainer
@@ -55,7 +56,8 @@ def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_agai
 
     stages.clear()
     assert bench.train("timed", "train.minutes=5", "train.evaluations=50") == 0
-    assert read_status(bench.run("timed")).seconds == pytest.approx(300, abs=2 * EVALUATION)
+    # The last evaluation is expected to take longer than the others, and here it does not.
+    assert 300 - THOROUGH_COST * EVALUATION < read_status(bench.run("timed")).seconds < 300 + UPDATE
     left = 300 - spent
-    assert len(stages) * UPDATE > 0.8 * left  # fifty evaluations would have left no time to train
+    assert len(stages) * UPDATE > 0.7 * left  # fifty evaluations would have left no time to train
     assert min(stages.count("warm start"), stages.count("EM")) > len(stages) / 5

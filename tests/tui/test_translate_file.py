@@ -6,6 +6,7 @@ import pytest
 
 from tests.tui.conftest import LANGUAGES, SENTENCES, translated
 from tf_mumt import Translator, worker
+from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.results import PHRASES, Hypothesis, Result
 from tf_mumt.runs.answers import request_for
 
@@ -25,7 +26,7 @@ def model(monkeypatch, make_run):
 
     make_run("one")
     worker._translator.cache_clear()
-    model = Mock(search=Mock(side_effect=search), engines=("network",))
+    model = Mock(orthographies=Orthographies(), search=Mock(side_effect=search), engines=("network",))
     monkeypatch.setattr(Translator, "load", lambda *_, **__: Translator(model, LANGUAGES))
     monkeypatch.setattr("tui.screens.translate_file.run_child", run_child)
     return model

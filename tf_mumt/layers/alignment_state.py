@@ -55,19 +55,18 @@ def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
 
 
 def _transitions(likelihoods: tf.Tensor) -> tf.Tensor:
-    """[1 + source length, source length]"""
-    length = tf.shape(likelihoods)[2]
+    """[batch, 1 + source length, source length]. One product for all sentences would round by the batch's size."""
+    batch, _, length = tf.unstack(tf.shape(likelihoods), 3)
     jumps = tf.range(length) - tf.expand_dims(tf.range(-1, length), 1)
-    return tf.gather(JUMPS, tf.minimum(tf.maximum(jumps + BACK, 0), len(JUMPS) - 1))
+    odds = tf.gather(JUMPS, tf.minimum(tf.maximum(jumps + BACK, 0), len(JUMPS) - 1))
+    return tf.tile(tf.expand_dims(odds, 0), [batch, 1, 1])
 
 
 def _advance(
     position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor
 ) -> Position:
     place, coverage = position
-    reach = tf.reshape(
-        tf.matmul(tf.reshape(place, [-1, tf.shape(place)[2]]), transitions), tf.shape(coverage)
-    )
+    reach = products(place, transitions)
     links = likelihoods * reach * (1 - COVERED_PENALTY * tf.minimum(coverage, 1))
     unlinked = UNLINKED * unigrams
     total = tf.reduce_sum(links, axis=2, keepdims=True) + unlinked

@@ -137,7 +137,7 @@ def test_a_guided_search_with_terms_finds_what_it_finds_in_keras():
     model, lite = twins("lexicon")
     targets, weights, terms = (
         [[(30, 31, END), (30, 31, 37, END)]] * 3,
-        (3, 2, 1, 1),
+        (3.0, 2.0, 1.0, 1.0),
         [(), (0, 0, 1, 1), (1,)],
     )
     source = padded(SOURCES)
