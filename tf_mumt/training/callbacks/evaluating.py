@@ -19,6 +19,7 @@ from tf_mumt.training.trainer import Trainer
 SAMPLE_SECONDS = 15.0
 TRAINING_AN_EVALUATION = 12  # under a budget in minutes, at least this many times its length
 THOROUGH_COST = 4  # of the last evaluation, which tunes the guided search, against the others
+FIRST_COST = 2.5  # of the first, which traces the searches
 
 
 class Evaluating(Callback):
@@ -50,8 +51,9 @@ class Evaluating(Callback):
             state.evaluations = due
             self._evaluate(in_last_stage=update.stage == len(self._train.stages) - 1)
             self._evaluated = time.monotonic()
+            cost = THOROUGH_COST if self._seconds else THOROUGH_COST / FIRST_COST
             self._seconds = self._evaluated - began
-            self._timing.evaluation_seconds = self._seconds * (THOROUGH_COST if self._tunes else 1)
+            self._timing.evaluation_seconds = self._seconds * (cost if self._tunes else 1)
         elif began - self._sampled >= SAMPLE_SECONDS:
             self._monitor.use(averaged_weights(self._model))
             self._sample()
