@@ -60,7 +60,7 @@ def test_its_figures_are_those_of_the_results_page():
     for text, tasks in [
         (advice._FEW_PAIRS_GAVE, [("en", "lg")]),
         (advice._MANY_PAIRS_GAVE, [("de", "hsb")]),
-        (advice._RELATIVE_GAVE, [("de", "dsb"), ("en", "pt")]),
+        (advice._RELATIVE_GAVE, [("de", "dsb"), ("en", "uk")]),
         (advice._TEXT_ALONE_GAVE, [("en", "de")]),
         (advice._OTHER_SUBJECT_GAVE, [("es", "gn")]),
     ]:
