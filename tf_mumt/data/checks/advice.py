@@ -21,10 +21,10 @@ _FEW_PAIRS_GAVE = "4,000 pairs of Luganda news and 11,000 more lines gave about 
 _MANY_PAIRS_GAVE = "147,000 pairs of Upper Sorbian gave about 71 chrF"
 _RELATIVE_GAVE = (
     "with only a relative's pairs, Lower Sorbian (75,000 lines of its own) reached about 51 chrF and Ukrainian "
-    "(28,000 lines) about 40"
+    "(28,000 lines) about 41"
 )
 _TEXT_ALONE_GAVE = "87,000 image captions a side gave about 55 chrF"
-_OTHER_SUBJECT_GAVE = "14,000 pairs of Guarani gave only about 26 chrF on speech, which they are unlike"
+_OTHER_SUBJECT_GAVE = "14,000 pairs of Guarani gave only about 27 chrF on speech, which they are unlike"
 
 Pair = tuple[str, str]
 
