@@ -40,6 +40,14 @@ def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair
     np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
 
 
+def test_large_logits_are_normalised_too(make_model, pair):
+    """Or training would find that it can push the loss below 0."""
+    model = make_model(**SETTINGS)
+    model.decoder_norm.scale.assign(model.decoder_norm.scale * 100)
+    target = tf.gather(model.output_layer.lexicon.candidates.value, pair[0] + 60).numpy()[:, :, 0].astype(np.int32)
+    assert model.log_probabilities(pair[0], target, 1).numpy().max() < 1e-3
+
+
 def test_padding_changes_nothing(model, pair):
     alone = model.log_probabilities(pair[0][:1, :4], pair[1][:1], 1)
     np.testing.assert_allclose(alone, model.log_probabilities(*pair, 1)[:1], atol=1e-5)

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
+from tf_mumt.layers.attention import score_bias
 from tf_mumt.layers.lexicon import Translations
 from tf_mumt.layers.linear import read
 from tf_mumt.onnx_ops import add_along
 
 FIRST_GATE = 2.4  # a logit: at the start, one piece in twelve has no source piece
-LARGEST_LOGIT = 40.0  # whose exponential still has room in float32
 UNLISTED = 1e-3  # for links, the likelihood of a translation that the lexicon lacks
 TINY = 1e-20
 
@@ -80,9 +80,11 @@ def log_normaliser(
     batch, source_length, count, width = keras.ops.shape(embedded)
     logits = tf.matmul(states, tf.reshape(embedded, [batch, source_length * count, width]), transpose_b=True)
     weights = tf.reshape(translations.probabilities, [batch, 1, source_length * count])
-    terms = tf.exp(tf.minimum(logits, LARGEST_LOGIT)) * weights
+    scores = logits + (tf.math.log(weights + TINY) + score_bias(weights > 0, tf.float32))
+    largest = tf.stop_gradient(tf.reduce_max(scores, axis=2))
+    terms = tf.exp(scores - tf.expand_dims(largest, 2))
     by_source = tf.reshape(tf.reduce_sum(tf.reshape(terms, [-1, count]), axis=1), tf.shape(mixture.pointer))
-    lexical = tf.math.log(tf.reduce_sum(mixture.pointer * by_source, axis=2) + TINY)
+    lexical = largest + tf.math.log(tf.reduce_sum(mixture.pointer * by_source, axis=2) + TINY)
     return log_add(lexical, tf.math.log(mixture.rest + TINY) + others)
 
 
