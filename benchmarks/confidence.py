@@ -27,7 +27,7 @@ from tf_mumt.review.quality.pairs import Pair
 from tf_mumt.review.quality.phrase_lexicon import PhraseLexicon
 from tf_mumt.review.quality.warnings import Kind
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.text.vocabulary import Vocabulary
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -70,7 +70,7 @@ def translated(
 def measure(task: str) -> list[Measured]:
     run, metric, result = run_folder(arguments.runs, task, arguments.minutes), CHRF(), []
     translator = Translator.load(run.path, keep_ops_whole=True)
-    lexicons = [PhraseLexicon(PhraseTranslator.load(run.phrases))]
+    lexicons = [PhraseLexicon(load_phrases(run.phrases))]
     orthographies = Orthographies.of(Vocabulary.load(run.vocabulary))
     lexicons += [] if arguments.fit else [ListedLexicon(run.lexicon), None]
     for direction, sides in TASKS[task].references(arguments.data, arguments.split).items():

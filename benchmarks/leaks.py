@@ -29,9 +29,12 @@ from scipy.special import log_softmax
 
 from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.adaptation.languages import stored_words
 from tf_mumt.smt.decoder.ngrams import extended, is_known, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import unpacked
+from tf_mumt.smt.decoder.packing import HighBits, find
 from tf_mumt.smt.decoder.tables import EDGE, LOG_STEPS, LONGEST_PHRASE, ORDER, UNKNOWN
 from tf_mumt.smt.monolingual.key_index import KeyIndex
 from tf_mumt.smt.monolingual.texts import edges_of
@@ -61,9 +64,11 @@ class Walk:
     def __init__(self, phrases: PhraseTranslator, tag: str) -> None:
         self._models, self._in_tables = phrases.models[tag], KeyIndex()
         self._successors = cache(self._find_successors)
-        for (source, target), table in phrases.tables.items():
-            if source == tag:
-                self._in_tables.add(table.keys)
+        self._source_keys = [table.keys for (source, _), table in phrases.tables.items() if source == tag]
+        for (source, target), table in zip(
+            phrases.tables, map(unpacked, phrases.tables.values()), strict=True
+        ):
+            if source == tag and not isinstance(table.keys, HighBits):  # those can only be tried
                 self._add_parts(source_words(table.keys[:-1], len(table.identical)))
             if target == tag:
                 places = np.arange(LONGEST_PHRASE)[:, None]
@@ -74,6 +79,11 @@ class Walk:
         for stop in range(2, LONGEST_PHRASE + 1):
             for start in range(stop - 1):
                 self._in_tables.add(keys_of(phrases[start:stop, phrases[stop - 1] >= 0]))
+
+    def _has(self, keys: np.ndarray) -> np.ndarray:
+        return np.any(
+            [self._in_tables.has(keys), *(find(NUMPY, each, keys)[1] for each in self._source_keys)], 0
+        )
 
     def _find_successors(self, word: int) -> tuple[np.ndarray, np.ndarray]:
         """With their log odds. Words are numbered by frequency, so Zipf's law gives the unigrams."""
@@ -86,7 +96,7 @@ class Walk:
         for order in range(3, min(LONGEST_PHRASE, len(path) + 1) + 1):
             history = np.array(path[1 - order :])[:, None]
             keys, classes = extended(keys_of(history), words), self._models.classes
-            seen = self._in_tables.has(keys)
+            seen = self._has(keys)
             if order <= ORDER:
                 seen |= is_known(NUMPY, self._models.words, keys)
                 found += is_known(
@@ -127,7 +137,7 @@ class Walk:
     def holds(self, sentence: Sequence[int], order: int) -> np.ndarray:
         """For each n-gram between the edges, whether the word model or a table has it."""
         keys = keys_of(sliding_window_view(sentence[1:-1], order).T)
-        return is_known(NUMPY, self._models.words, keys) | self._in_tables.has(keys)
+        return is_known(NUMPY, self._models.words, keys) | self._has(keys)
 
 
 def sentences_seen_once(
@@ -162,7 +172,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     model, texts = arguments.model, defaultdict(list)
-    phrases = PhraseTranslator.load(*((RunFolder(model).phrases,) if model.is_dir() else (model, PHRASES)))
+    phrases = load_phrases(*((RunFolder(model).phrases,) if model.is_dir() else (model, PHRASES)))
     for tag, file in arguments.text:
         texts[tag] += read_lines(Path(file))
     print("| language | sentences | tried | come back | spelt |\n" + "| --- " * 5 + "|")

@@ -18,10 +18,10 @@ from tasks import TASKS
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import UNKNOWN
 from tf_mumt.smt.decoder.tokenizer import to_codes, tokenize, word_ids
-from tf_mumt.smt.translator import PhraseTranslator
 
 WORD = re.compile(r"[^\W\d_]{3,}")
 # Model-written, from many languages. Those that a run's phrases know are left out.
@@ -103,7 +103,7 @@ PERTURBATIONS = {
 def unseen(names: list[str], language: str) -> list[str]:
     if not (path := RunFolder(arguments.run).phrases).exists():
         return names
-    phrases = PhraseTranslator.load(path)
+    phrases = load_phrases(path)
     tokens = tokenize(NUMPY, phrases.letters, to_codes(names))
     ids = word_ids(NUMPY, phrases.vocabularies[language], tokens)[1::2]  # line feeds lie between
     return [name for name, word in zip(names, ids, strict=True) if word == UNKNOWN]

@@ -22,13 +22,14 @@ from tasks import TASKS
 from tf_mumt import Translator
 from tf_mumt.results import PHRASES
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt import batches
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import unpacked
 from tf_mumt.smt.decoder.phrase_model import PhraseModel, translate
 from tf_mumt.smt.decoder.spans import look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE
 from tf_mumt.smt.decoder.tokenizer import to_codes, to_text, tokenize, word_ids
-from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.word_splitting import split_words
 from tf_mumt.translation.terms.glossary import TermList
 from tf_mumt.translation.terms.placing import unplaced
@@ -40,7 +41,7 @@ def draw_terms(
     phrase_model: PhraseModel, sources: Sequence[str], references: Sequence[str]
 ) -> dict[str, str]:
     """At most one for each line."""
-    table, target = phrase_model.table, phrase_model.target
+    table, target = unpacked(phrase_model.table), phrase_model.target
 
     def spelt(entry: int) -> str:
         words = table.words[table.offsets[entry] : table.offsets[entry + 1]].tolist()
@@ -102,7 +103,7 @@ def main() -> None:
     sides = task.references(arguments.data, "val")[direction]
     sources, references = (side[:: max(1, len(side) // arguments.lines)][: arguments.lines] for side in sides)
     terms = draw_terms(
-        PhraseTranslator.load(RunFolder(arguments.run).phrases).phrase_model(*direction), sources, references
+        load_phrases(RunFolder(arguments.run).phrases).phrase_model(*direction), sources, references
     )
     translator = Translator.load(arguments.run)
 

@@ -8,7 +8,7 @@ import json
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -101,10 +101,11 @@ def _translator(model: str) -> "Translator":
     return Translator.load(model, keep_ops_whole=True)
 
 
-def load(model: str) -> list[str]:
-    """Read the model afresh, since a run may have moved on, and give its languages."""
+def load(model: str) -> list[Sequence[str]]:
+    """Read the model afresh, since a run may have moved on, and give its sources and its targets."""
     _translator.cache_clear()
-    return list(_translator(model).languages)
+    translator = _translator(model)
+    return [translator.sources, translator.targets]
 
 
 def identify(model: str, text: str) -> str | None:

@@ -15,8 +15,8 @@ from tests.docs.pages import GUIDES, blocks, commands
 from tf_mumt.cli.main import main
 from tf_mumt.data.readers.prose.scripture import read_scripture
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.system import Corpora
-from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.training.improving import relearning
 
 GUIDE = GUIDES / "translation-team.md"
@@ -99,7 +99,7 @@ def test_the_wrong_books_are_refused(capsys, command, cause):
 
 def test_phrases_that_are_worse_for_learning_anew_are_not_taken(monkeypatch, capsys):
     old, new = (RunFolder(Path("runs", name)) for name in ("books", "harmed"))
-    tables = PhraseTranslator.load(old.phrases)
+    tables = load_phrases(old.phrases)
     monkeypatch.setattr(relearning, "MOST_LOSS", -100)
     monkeypatch.setattr(
         relearning, "learn", lambda *_: Mock(translator=tables, unfamiliar=tables, doubtful=[])

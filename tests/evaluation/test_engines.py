@@ -10,7 +10,7 @@ from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.results import Candidate
 from tf_mumt.runs.events import HeldOutScores
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.text.vocabulary import Vocabulary
 
 HEALTHY = Health(80, 0, 0, 1, 1)
@@ -31,7 +31,7 @@ def comparison(trained_run, monkeypatch):
     monkeypatch.setattr("tf_mumt.evaluation.engines.TRIAL_CHARACTERS", 8_000)
     run = RunFolder(trained_run)
     return EngineComparison(
-        run, load_config(run.config), Vocabulary.load(run.vocabulary), PhraseTranslator.load(run.phrases)
+        run, load_config(run.config), Vocabulary.load(run.vocabulary), load_phrases(run.phrases)
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +17,11 @@ from tf_mumt.cli.main import main
 from tf_mumt.export.contents import Contents
 from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.decoder.packed_tables import packed
 from tf_mumt.smt.decoder.search import beam_of_width
-from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.translation.backends.lite.file import PHRASES
 
 RELEASE = Path(__file__).parents[1] / "released" / "629816c"
@@ -55,12 +57,13 @@ def released_and_improved(tmp_path_factory):
 def stored_phrases(export, run):
     """A SavedModel's variables have no names, so they take the places of the run's arrays."""
     if export.is_file():
-        return PhraseTranslator.load(export, PHRASES)
+        return load_phrases(export, PHRASES)
     like, reader = (
-        PhraseTranslator.load(run.phrases),
+        load_phrases(run.phrases),
         tf.train.load_checkpoint(f"{export}/variables/variables"),
     )
     kinds = {name: getattr(like, name) for name in ("vocabularies", "models", "tables")}
+    kinds["tables"] = {direction: packed(table) for direction, table in like.tables.items()}
     parts = [like.letters, like.likelihoods, *(list(each.values()) for each in kinds.values())]
     places = range(len(tf.nest.flatten(parts)))
     parts = tf.nest.pack_sequence_as(
@@ -90,6 +93,9 @@ def corrections_in(export):
     """As plain text, and as a chain of n-grams or phrases."""
     files = [export] if export.is_file() else [file for file in export.rglob("*") if file.is_file()]
     content, lines = b"".join(map(Path.read_bytes, files)), [each.translation for each in CORRECTIONS]
+    if export.is_file():
+        with zipfile.ZipFile(export) as archive:
+            content = b"".join(map(archive.read, archive.namelist()))
     return [line.encode() in content for line in lines] + spelt(stored_phrases(export, IMPROVED), "de", lines)
 
 
@@ -100,10 +106,9 @@ def exported(capsys, run, out, *options):
     return Path(report["path"]), " ".join(report["checks"])
 
 
-@pytest.mark.parametrize("name", ["lite.mumt", "export/1"])
-def test_the_search_finds_text_in_an_export_that_holds_it(name):
-    assert readable_share(stored_phrases(RELEASE / name, IMPROVED), RELEASE / "corpus") > 0.9
-    assert corrections_in(RELEASE / name) == [True] * 4
+def test_the_search_finds_text_in_an_export_that_holds_it():
+    assert readable_share(stored_phrases(RELEASE / "lite.mumt", IMPROVED), RELEASE / "corpus") > 0.9
+    assert corrections_in(RELEASE / "lite.mumt") == [True] * 4
 
 
 def test_the_walk_gives_back_sentences_that_an_export_holds():
@@ -117,6 +122,7 @@ def test_the_walk_gives_back_sentences_that_an_export_holds():
 def test_a_new_runs_export_holds_nothing_that_one_sentence_alone_has(version, trained_run, demo_corpus):
     """German is also modelled on converted pairs, where a trigram that its own text has once may recur."""
     phrases = stored_phrases(version, RunFolder(trained_run))
+    assert "chien" in phrases.translate(["a dog runs"], "en", "fr", beam_of_width(1))[0]
     assert readable_share(phrases, demo_corpus, ["en", "fr"]) < 0.002
 
 
@@ -149,14 +155,14 @@ def test_a_short_correction_stays_in_the_run_and_is_no_phrase_of_its_export(impr
     if memory == "deleted":
         run.translation_memory.unlink()
     for tag, line in SHORT.items():
-        assert spelt(PhraseTranslator.load(run.phrases), tag, [line]) == [True]
+        assert spelt(load_phrases(run.phrases), tag, [line]) == [True]
         assert not any(spelt(Contents.of_run(run).phrases, tag, [line]))
 
 
 @pytest.mark.parametrize("name", ["improved", "released_and_improved"])
 def test_a_corrections_new_words_do_not_chain_up_in_the_export(name, request):
     run = RunFolder(request.getfixturevalue(name))
-    own, sifted = PhraseTranslator.load(run.phrases), Contents.of_run(run).phrases
+    own, sifted = load_phrases(run.phrases), Contents.of_run(run).phrases
     for tag, line in NEW_WORDS.items():
         (sentence,) = sentences_seen_once(sifted, tag, [line], 0)
         assert Walk(own, tag).holds(sentence, 2).mean() > 0.5

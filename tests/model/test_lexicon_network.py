@@ -44,7 +44,9 @@ def test_large_logits_are_normalised_too(make_model, pair):
     """Or training would find that it can push the loss below 0."""
     model = make_model(**SETTINGS)
     model.decoder_norm.scale.assign(model.decoder_norm.scale * 100)
-    target = tf.gather(model.output_layer.lexicon.candidates.value, pair[0] + 60).numpy()[:, :, 0].astype(np.int32)
+    target = (
+        tf.gather(model.output_layer.lexicon.candidates.value, pair[0] + 60).numpy()[:, :, 0].astype(np.int32)
+    )
     assert model.log_probabilities(pair[0], target, 1).numpy().max() < 1e-3
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.decoder.packed_tables import unpacked
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.features import FROM_PAIRS
@@ -31,6 +32,12 @@ def phrase_model(pairs, text=(), as_phrases=False):
 
 def translate(phrase_model, *lines):
     return translate_lines(phrase_model, lines, beam_of_width(4))
+
+
+def arrays(phrases):
+    """All that it holds, however that is packed."""
+    tables = {direction: unpacked(table) for direction, table in phrases.tables.items()}
+    return phrases.letters, dict(phrases.vocabularies), dict(phrases.models), phrases.likelihoods, tables
 
 
 def translator(phrase_model, direction=("a", "b")):

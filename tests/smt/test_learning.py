@@ -5,18 +5,19 @@ import numpy as np
 import pytest
 import sacrebleu
 
+from tests.smt.tables import arrays
 from tf_mumt.cli.main import main
 from tf_mumt.errors import ModelError
 from tf_mumt.files.lines import read_lines
+from tf_mumt.runs import phrases as stored
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt import translator as stored
+from tf_mumt.runs.phrases import load_phrases, save_phrases
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.lexicon import save_lexicon
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.settings import Budget
 from tf_mumt.smt.system import Corpora
-from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.pieces import PLACEHOLDERS
 
 # A to z become Cyrillic letters, so that spelling gives nothing away.
@@ -192,7 +193,7 @@ def test_a_matching_that_cannot_work_is_called_doubtful(read):
 
 def test_the_same_seed_gives_the_same_tables(read):
     texts = {language: read(f"mono.{language}")[:300] for language in ("en", "de")}
-    first, again = (learnt_from(texts, 1).translator.arrays() for _ in range(2))
+    first, again = (arrays(learnt_from(texts, 1).translator) for _ in range(2))
     np.testing.assert_equal(first, again)
 
 
@@ -243,17 +244,17 @@ def test_a_few_lines_in_fourteen_languages_join_them_all(fourteen_languages):
 
 def test_a_saved_translator_is_the_same_and_a_damaged_or_later_one_is_refused(learnt, tmp_path, monkeypatch):
     path = tmp_path / "phrases.npz"
-    learnt.translator.save(path)
-    loaded = PhraseTranslator.load(path)
-    np.testing.assert_equal(loaded.arrays(), learnt.translator.arrays())
+    save_phrases(learnt.translator, path)
+    loaded = load_phrases(path)
+    np.testing.assert_equal(arrays(loaded), arrays(learnt.translator))
     assert loaded.routes == learnt.translator.routes
 
     monkeypatch.setattr(stored, "PHRASES_FORMAT", 0)
     with pytest.raises(ModelError, match="later tf-mumt"):
-        PhraseTranslator.load(path)
+        load_phrases(path)
     path.write_bytes(path.read_bytes()[:-5000])
     with pytest.raises(ModelError, match="damaged"):
-        PhraseTranslator.load(path)
+        load_phrases(path)
 
 
 def test_mumt_lexicon_prints_what_was_saved(learnt, tmp_path, capfd):

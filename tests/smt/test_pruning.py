@@ -2,8 +2,10 @@ import numpy as np
 
 from tests.smt.tables import translator, unweighted
 from tf_mumt.smt import pruning
+from tf_mumt.smt.decoder.packing import unpack
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.decoder.spans import phrase_keys
+from tf_mumt.smt.decoder.tables import WEIGHT_STEPS
 from tf_mumt.smt.estimation.features import FROM_PAIRS
 
 
@@ -21,13 +23,27 @@ def test_a_phrase_that_its_parts_give_goes_and_an_idiom_stays(monkeypatch):
     phrases.pairs.links[1] = 1  # second word to second word
     whole = translator(phrases.weighed(FROM_PAIRS)[0])
     small = pruning.pruned(whole)
-    assert len(small.tables["a", "b"].keys) == len(whole.tables["a", "b"].keys) - 1
+    assert small.tables["a", "b"].firsts.size == len(whole.tables["a", "b"].firsts) - 1
     assert small.translate(["hot dog", "dog hot"], "a", "b", beam_of_width(4)) == ["wurst", "hund heiß"]
 
 
-def test_narrower_types_change_no_translation(english_french, read, monkeypatch):
+def test_a_word_keeps_entries_that_are_further_behind_than_a_phrases():
+    entries = [(source, target) for source in ("hot", "hot dog") for target in "xyz"]
+    whole = translator(unweighted(entries, as_phrases=True).weighed(FROM_PAIRS)[0])
+    table = whole.tables["a", "b"]
+    for first in table.firsts[:-1][np.diff(table.firsts) == 3]:
+        table.estimates[first : first + 3] = np.array([0, -3, -6]) * WEIGHT_STEPS
+    sizes = np.diff(unpack(pruning.pruned(whole).tables["a", "b"].firsts))
+    assert sizes.tolist() == [1, 1, 2, 1, 2, 0]  # hot dog, an unknown word, hot, a line's end, dog
+
+
+def test_eight_bits_change_few_translations(english_french, read, monkeypatch):
     monkeypatch.setattr(pruning, "LEAST_WORTH", -99)
     whole = translator(english_french.weighed(FROM_PAIRS)[0])
-    narrow, lines = pruning.pruned(whole), read("val.en")[:20]
-    assert narrow.tables["a", "b"].words.dtype == np.uint16
-    assert narrow.alternatives(lines, "a", "b", 4, 3).texts == whole.alternatives(lines, "a", "b", 4, 3).texts
+    small, lines = pruning.pruned(whole), read("val.en")[:40]
+    table = small.tables["a", "b"]
+    assert max(each.codes.width for each in (table.scores, table.estimates, table.orientations)) == 8
+    assert small.models["b"].words.codes.dtype == np.uint8
+    assert (
+        np.equal(*(each.translate(lines, "a", "b", beam_of_width(4)) for each in (small, whole))).mean() > 0.8
+    )

@@ -13,6 +13,7 @@ import pytest
 from tests.translation.loading import load_once, with_both_engines
 from tf_mumt import MumtError, Translator
 from tf_mumt.cli.main import main
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.monolingual.identifier import Identifier
 from tf_mumt.smt.translator import PhraseTranslator, Scored
 
@@ -116,7 +117,7 @@ def test_drafts_with_terms_identify_each_text_once(phrases, english, german, mon
 
 
 def test_threads_load_an_engine_once(early_run, english, monkeypatch):
-    monkeypatch.setattr(PhraseTranslator, "load", load := Mock(wraps=PhraseTranslator.load))
+    monkeypatch.setattr("tf_mumt.translation.engines.load_phrases", load := Mock(wraps=load_phrases))
     translator = Translator.load(early_run)
     assert not load.called
     with ThreadPoolExecutor(4) as pool:

@@ -184,7 +184,7 @@ class ScriptedTranslator:
     async def call(self, call, model, **arguments):
         self.calls.append((call, arguments))
         if call == "load":
-            return list(LANGUAGES)
+            return [list(LANGUAGES)] * 2
         if call == "identify":
             return next((tag for tag, text in SENTENCES.items() if text == arguments["text"]), None)
         if call == "translate":

@@ -72,6 +72,8 @@ def test_a_name_that_is_typed_for_a_lite_file_replaces_the_whole_suggestion(scri
         await user.press("ctrl+l", *"a.mumt")
         await user.sees("--format lite")
         assert user.field("Save as").value == "a.mumt"
+        user.field("Into").control.value = "de"
+        await user.sees("--to de")
 
     drive(scripted_app, script)
 

@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="lite is one file that translates without TensorFlow (default: saved-model, unless --out ends in .mumt)",
     )
     add_engine_argument(parser)
+    for flag, dest, way in (("--from", "sources", "from"), ("--to", "targets", "into")):
+        text = f"keep only the directions {way} this language; may be repeated"
+        parser.add_argument(flag, dest=dest, metavar="LANG", action="append", default=[], help=text)
     parser.add_argument(
         "--with-corrections",
         action="store_true",
@@ -38,7 +41,8 @@ def run(arguments: argparse.Namespace) -> None:
     kind = arguments.format or formats.format_of(arguments.out)
     if sys.stderr.isatty():
         tell(f"Writing the {'lite file' if kind == formats.LITE else 'SavedModel'}, then checking it...")
-    export = formats.export(folder, arguments.out, arguments.engine, kind, arguments.with_corrections)
+    contents = arguments.with_corrections, arguments.sources, arguments.targets
+    export = formats.export(folder, arguments.out, arguments.engine, kind, *contents)
     if arguments.json:
         show(json.dumps({**export._asdict(), "path": str(export.path)}))
         return

@@ -48,7 +48,7 @@ class Prompt:
 
     def run(self) -> None:
         words: dict[str, set[str] | None] = {f"/{name}": None for name in [*self._commands, "quit"]}
-        words["/to"] = words["/from"] = set(self._translator.languages)
+        words["/from"], words["/to"] = set(self._translator.sources), set(self._translator.targets)
         words["/engine"] = {AUTO, *self._translator.engines}
         session: PromptSession[str] = PromptSession(
             completer=NestedCompleter.from_nested_dict(words), complete_while_typing=False
@@ -116,7 +116,7 @@ class Prompt:
         return "\n".join(f"{score:7.3f}  {translation}" for translation, score in found)
 
     def _all_languages(self, text: str) -> str:
-        languages = self._translator.languages
+        languages = self._translator.targets
         width = max(map(len, languages))
         return "\n".join(f"{to:{width}}  {self._translate(text, to)}" for to in languages)
 

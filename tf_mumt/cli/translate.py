@@ -89,13 +89,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     _refuse_contradictions(arguments)
     model = find_model(arguments.model)
+    _, targets = model.sides
     to, source = (
         tag and find_language(tag, model.languages) for tag in (arguments.to, arguments.source_language)
     )
     request = FileRequest(
         path=None if str(arguments.file) == "-" else arguments.file,
         output=None if str(arguments.output) in ("-", "/dev/stdout") else arguments.output,
-        to=to or model.languages[-1],
+        to=to or targets[-1],
         source=source,
         engine=arguments.engine,
         beam=arguments.beam or DEFAULT_BEAM,
@@ -113,7 +114,7 @@ def run(arguments: argparse.Namespace) -> None:
         translator = load_translator(arguments.model).for_request(request, notify, notify)
         Prompt(translator, request.to, request.beam, request.engine, source).run()
     elif not to:
-        raise MumtError(f"Name the target language with --to. This model has: {', '.join(model.languages)}.")
+        raise MumtError(f"Name the target language with --to. This model has: {', '.join(targets)}.")
     elif arguments.score:
         _score(model, request, arguments)
     else:

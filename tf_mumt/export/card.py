@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
-from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ def model_card(run: RunFolder, contents: Contents) -> Card:
         "name": run.name,
         "languages": list(languages),
         "engine": contents.engine,
-        "directions": [_direction(contents, *direction) for direction in permutations(languages, 2)],
+        "directions": [_direction(contents, *direction) for direction in contents.directions],
         "step": contents.step,
         "parameters": 0 if contents.model is None else contents.model.count_params(),
         "vocabulary": contents.vocabulary.size,
@@ -64,6 +63,8 @@ def _scores(run: RunFolder, contents: Contents) -> Iterator[Card]:
     }
     of_weights, of_phrases = (evaluations.get(step, {}) for step in (contents.step, 0))
     for direction in of_weights | (of_phrases if contents.phrases else {}):
+        if direction not in contents.directions:
+            continue
         engine = contents.engine_of(*direction)
         unscored = DirectionScores(source=direction[0], target=direction[1])
         own = (of_weights if engine == NETWORK else of_phrases).get(direction, unscored)
@@ -91,9 +92,7 @@ def card_warnings(card: Card) -> list[str]:
         for warning in row["warnings"] or ()
     ]
     if not card["parameters"]:
-        warnings.append(
-            "The run had no checkpoint yet, so this export has no score signature and cannot sample."
-        )
+        warnings.append("This export has no network, so it cannot score or sample.")
     return warnings
 
 

@@ -4,6 +4,7 @@ from tf_mumt.errors import ModelError
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.adaptation.withholding import withholding
 from tf_mumt.smt.system import lines_in
@@ -30,7 +31,7 @@ def exported_phrases(
     pairs = sentence_pairs(memory.corrections, Orthographies.of(Vocabulary.load(run.vocabulary)))
     # With its memory deleted, nothing tells which of an improved run's phrases are corrections.
     if run.uncorrected_phrases.exists() and not memory:
-        phrases = PhraseTranslator.load(run.uncorrected_phrases)
+        phrases = load_phrases(run.uncorrected_phrases)
     corrected = {tag for direction in pairs for tag in direction if not with_corrections}
     tags = [tag for tag in phrases.languages if tag in corrected or not phrases.withholds_text]
     if not tags:

@@ -1,4 +1,4 @@
-"""Arrays as .npy members of an uncompressed zip archive, aligned so that they can be mapped into memory."""
+"""Arrays as .npy members of a zip archive, aligned so that those not compressed can be mapped into memory."""
 
 import io
 import math
@@ -18,9 +18,12 @@ _PADDING, _PADDING_ID = struct.Struct("<HHH"), 0xD935  # zipalign's extra field:
 _ZIP64_BYTES = 20
 
 
-def write_arrays(archive: zipfile.ZipFile, arrays: Mapping[str, np.ndarray]) -> None:
+def write_arrays(
+    archive: zipfile.ZipFile, arrays: Mapping[str, np.ndarray], compressed: bool = False
+) -> None:
     for name, array in arrays.items():
         member = zipfile.ZipInfo(f"{name}.npy")
+        member.compress_type = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
         header = _LOCAL_HEADER.size + len(member.filename.encode()) + _PADDING.size + _ZIP64_BYTES
         spare = -(archive.start_dir + header) % ALIGNMENT
         member.extra = _PADDING.pack(_PADDING_ID, 2 + spare, ALIGNMENT) + bytes(spare)

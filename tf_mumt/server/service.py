@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import product
 from typing import cast
 
 from langcodes import Language, LanguageTagError
@@ -67,19 +67,21 @@ class Service:
     def __init__(self, translator: Translator, engine: str) -> None:
         self.batcher, self.files = Batcher(), Files(translator, engine)
         self._checking = translator
-        self._translator = translator.checked_for([], translator.languages[0], None)  # a batch joins requests
+        self._translator = translator.checked_for([], translator.targets[0], None)  # a batch joins requests
         self._engine = engine
         self._backlog = 0
         self._codes = {tag: _code(tag) for tag in translator.languages}
+        targets = sorted(self._codes[tag] for tag in translator.targets)
         self.languages = [
-            Listed(code=code, name=_name(code), targets=sorted(self._codes.values()))
-            for code in self._codes.values()
+            Listed(code=code, name=_name(code), targets=targets if tag in translator.sources else [])
+            for tag, code in self._codes.items()
         ]
         _warm_up(translator, engine)
         self._identifies = _can_identify(translator)
 
     def settings(self, has_key: bool) -> Settings:
-        named = [Named(code=each["code"], name=each["name"]) for each in self.languages]
+        first, last = self._codes[self._translator.sources[0]], self._codes[self._translator.targets[-1]]
+        source, target = (Named(code=code, name=_name(code)) for code in (first, last))
         return {
             "charLimit": TEXT_BYTES // 4,  # so many fit in any script
             "frontendTimeout": 500,  # milliseconds that a page should wait after a keystroke
@@ -88,7 +90,7 @@ class Service:
             "suggestions": False,
             "filesTranslation": True,
             "supportedFilesFormat": list(SUFFIXES),
-            "language": {"source": named[0], "target": named[-1]},
+            "language": {"source": source, "target": target},
         }
 
     async def translate(self, fields: Fields) -> Translated:
@@ -183,7 +185,8 @@ def _warm_up(translator: Translator, engine: str) -> None:
     """One direction for each engine that is in use."""
     directions = {
         translator.chosen_engines(["Test"], target, engine=engine, source=source)[0]: (source, target)
-        for source, target in permutations(translator.languages, 2)
+        for source, target in product(translator.sources, translator.targets)
+        if source != target
     }
     for source, target in directions.values():
         translator.translate(["Test"], target, engine=engine, source=source)

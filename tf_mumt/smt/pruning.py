@@ -4,12 +4,13 @@ A source phrase is worth its probability, times how far its best translation is 
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from tf_mumt.smt.decoder.ngrams import extended, look_up, scrambled
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import packed, unpacked
+from tf_mumt.smt.decoder.packing import HighBits
 from tf_mumt.smt.decoder.tables import (
     LOG_STEPS,
     LONGEST_PHRASE,
@@ -20,33 +21,47 @@ from tf_mumt.smt.decoder.tables import (
     NGrams,
     PhraseTable,
 )
+from tf_mumt.smt.quantisation import quantised_ngrams, quantised_table
 from tf_mumt.smt.translator import PhraseTranslator
 
 NONE = -1
-LEAST_WORTH = -9.0  # a logarithm. Half of a large table's phrases stay; a quarter would cost 0.4 BLEU
+LEAST_WORTH = -7.5  # a logarithm
 # A phrase whose parts are further behind than this always stays, however rare: it may be from a word list.
 MOST_REGRET = 3.0
+# How far an entry may be behind its phrase's best. A word's matter more, since nothing shorter stands in for them.
+WORD_THRESHOLD, PHRASE_THRESHOLD = 5.0, 2.0
 
 
 def pruned(phrases: PhraseTranslator) -> PhraseTranslator:
-    """Without the phrases that add least, and in the narrowest types."""
+    """Without the entries that add least, and with coarser features and shorter hashes. It can only translate."""
+
+    def small(table: PhraseTable, source_model: NGrams) -> PhraseTable:
+        table = packed(quantised_table(selected(table, _worth_keeping(table, source_model))))
+        return table._replace(keys=HighBits.of(table.keys))
+
     return replace(
         phrases,
-        vocabularies={tag: _narrowed(each) for tag, each in phrases.vocabularies.items()},
-        models={tag: LanguageModels(*map(_narrowed, each)) for tag, each in phrases.models.items()},
+        models={tag: LanguageModels(*map(quantised_ngrams, each)) for tag, each in phrases.models.items()},
         tables={
-            direction: _narrowed(_selected(table, _worth_keeping(table, phrases.models[direction[0]].words)))
+            direction: small(unpacked(table), phrases.models[direction[0]].words)
             for direction, table in phrases.tables.items()
         },
     )
 
 
 def _worth_keeping(table: PhraseTable, source_model: NGrams) -> np.ndarray:
+    """A flag for each entry."""
     words = source_words(table.keys[:-1], len(table.identical))
-    regrets = _regrets(table, words)
+    counts = np.diff(table.firsts[:-1])
+    behind = (
+        table.estimates[table.firsts[:-2]].repeat(counts) - table.estimates.astype(np.float32)
+    ) / WEIGHT_STEPS
+    regrets = _regrets(table, words, behind)
     # Most phrases were seen once, so the model overrates their differences. Many entries show a common one.
-    frequencies = _log_probabilities(source_model, words) / 2 + np.log(np.diff(table.firsts[:-1]))
-    return (regrets > MOST_REGRET) | (frequencies + np.log(regrets + 0.1) >= LEAST_WORTH)
+    frequencies = _log_probabilities(source_model, words) / 2 + np.log(counts)
+    kept = (regrets > MOST_REGRET) | (frequencies + np.log(regrets + 0.1) >= LEAST_WORTH)
+    thresholds = np.where(words[1] == NONE, WORD_THRESHOLD, PHRASE_THRESHOLD)
+    return kept.repeat(counts) & (behind <= thresholds.repeat(counts))
 
 
 def _power(exponent: int) -> int:
@@ -103,7 +118,7 @@ def _log_probabilities(model: NGrams, words: np.ndarray) -> np.ndarray:
     return total
 
 
-def _regrets(table: PhraseTable, sources: np.ndarray) -> np.ndarray:
+def _regrets(table: PhraseTable, sources: np.ndarray, behind: np.ndarray) -> np.ndarray:
     """By source phrase: how far the two entries that make up its best one are behind their own rivals."""
     firsts, offsets = table.firsts[:-2], table.offsets.astype(np.int64)
     sizes = np.diff(offsets)
@@ -111,8 +126,7 @@ def _regrets(table: PhraseTable, sources: np.ndarray) -> np.ndarray:
     owners = NUMPY.owners(np.diff(table.firsts[:-1]))
     pairs = scrambled(NUMPY, table.keys[owners]) + _key(targets, 0, sizes)
     order = np.argsort(pairs)
-    pairs = pairs[order]
-    behind = ((table.estimates[firsts][owners] - table.estimates.astype(np.float32)) / WEIGHT_STEPS)[order]
+    pairs, behind = pairs[order], behind[order]
 
     def regret(source: np.ndarray, target: np.ndarray) -> np.ndarray:
         wanted = scrambled(NUMPY, source) + target
@@ -132,26 +146,18 @@ def _regrets(table: PhraseTable, sources: np.ndarray) -> np.ndarray:
     return regrets
 
 
-def _selected(table: PhraseTable, kept: np.ndarray) -> PhraseTable:
-    """`kept` flags source phrases."""
-    counts, sizes = np.diff(table.firsts[:-1]), np.diff(table.offsets)
-    entries = np.repeat(kept, counts)
+def selected(table: PhraseTable, entries: np.ndarray) -> PhraseTable:
+    """Of a plain table, the flagged entries."""
+    counts, sizes = np.diff(NUMPY.totals(entries)[table.firsts[:-1]]), np.diff(table.offsets)
     words = np.append(np.repeat(entries, sizes), np.ones(len(table.words) - int(table.offsets[-1]), bool))
     return table._replace(
-        keys=table.keys[np.append(kept, True)],
-        firsts=NUMPY.totals(np.append(counts[kept], 0)).astype(np.int32),
+        keys=table.keys[np.append(counts > 0, True)],
+        firsts=NUMPY.totals(np.append(counts[counts > 0], 0)).astype(np.int32),
         scores=table.scores[entries],
         estimates=table.estimates[entries],
         backoffs=table.backoffs[entries],
-        orientations=table.orientations[np.repeat(entries, 6)],
+        orientations=table.orientations[entries],
         offsets=NUMPY.totals(sizes[entries]).astype(np.int32),
         words=table.words[words],
         links=table.links[words],
     )
-
-
-def _narrowed(part: Any) -> Any:
-    def fits(array: np.ndarray) -> bool:
-        return array.dtype == np.int32 and array.size > 1 and array.min() >= 0 and array.max() < 2**16
-
-    return part._make(array.astype(np.uint16) if fits(array) else array for array in part)

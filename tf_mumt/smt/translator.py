@@ -1,19 +1,12 @@
-"""A run's phrase-based translator: every language and table, in one file with no pickle. It needs NumPy alone."""
+"""A run's phrase-based translator: every language and table, ready to translate. It needs NumPy alone."""
 
-import json
-import math
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.errors import refuse_later_format
-from tf_mumt.files.archive import write_arrays
-from tf_mumt.files.atomic import atomic_file
 from tf_mumt.languages import Direction
 from tf_mumt.smt.batches import (
     links_of,
@@ -26,11 +19,8 @@ from tf_mumt.smt.decoder.constraints import Constraint
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.search import Beam, beam_of_width
-from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, NGrams, PhraseTable, Vocabulary
+from tf_mumt.smt.decoder.tables import SCORE_STEPS, Alphabet, LanguageModels, PhraseTable, Vocabulary
 from tf_mumt.smt.monolingual.identifier import Identifier
-from tf_mumt.smt.storage import OnDemand, Store, refusing_damage
-
-PHRASES_FORMAT = 1
 
 
 class Scored(NamedTuple):
@@ -54,6 +44,7 @@ class PhraseTranslator:
     first_rare: Mapping[Direction, int] = field(default_factory=dict)
     # Whether it lacks the n-grams that one passage of the training text alone has. Corrections do not count.
     withholds_text: bool = False
+    barred: Sequence[str] = ()  # the languages that an export does not translate from
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -65,7 +56,7 @@ class PhraseTranslator:
 
     @property
     def identifier(self) -> Identifier:
-        return Identifier(self.languages, self.letters, self.likelihoods)
+        return Identifier(self.languages, self.letters, self.likelihoods, self.barred)
 
     def translate(self, lines: Sequence[str], source: str, target: str, stack_beam: Beam) -> list[str]:
         for direction in pairwise(self.routes[source, target]):
@@ -103,58 +94,3 @@ class PhraseTranslator:
                     texts[row], earlier = written[own], links[row]
                     links[row] = [through(earlier[0], hop) for hop in linked[own]] if earlier else linked[own]
         return Scored(texts, totals / SCORE_STEPS, lengths, links)
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        parts: dict[str, Any] = {"letters": self.letters}
-        for tag in self.languages:
-            parts[f"vocabulary/{tag}"] = self.vocabularies[tag]
-            parts |= {f"model/{tag}/{name}": model for name, model in self.models[tag]._asdict().items()}
-        parts |= {f"table/{source}/{target}": table for (source, target), table in self.tables.items()}
-        fields: Iterator[tuple[str, np.ndarray]] = (
-            (f"{name}/{key}", array) for name, part in parts.items() for key, array in part._asdict().items()
-        )
-        return {"likelihoods": self.likelihoods, **dict(fields)}
-
-    def write(self, archive: zipfile.ZipFile, prefix: str = "") -> None:
-        """As members whose names start with `prefix`."""
-        record = {"format": PHRASES_FORMAT, "languages": self.languages, "routes": list(self.routes.values())}
-        record["first_rare"] = [[*direction, word] for direction, word in self.first_rare.items()]
-        record["withholds_text"] = self.withholds_text
-        contents = {"record": np.frombuffer(json.dumps(record).encode(), np.uint8), **self.arrays()}
-        write_arrays(archive, {prefix + name: array for name, array in contents.items()})
-
-    def save(self, path: Path) -> None:
-        with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
-            self.write(archive)
-
-    @classmethod
-    def load(cls, path: Path, prefix: str = "", resident_bytes: float = math.inf) -> "PhraseTranslator":
-        """From any archive that `write` wrote to. Damage to a language or table shows when that is first used.
-
-        Once the parts in use pass `resident_bytes`, the pages of the longest unused are given back.
-        """
-
-        def read(kind: Any, name: str) -> Any:
-            return store.part(kind, prefix + name)
-
-        def models(tag: str) -> LanguageModels:
-            return LanguageModels(*(read(NGrams, f"model/{tag}/{name}") for name in LanguageModels._fields))
-
-        with refusing_damage(path):
-            store = Store(path, resident_bytes)
-            record = json.loads(store.archive.copied(f"{prefix}record").tobytes())
-            refuse_later_format(path, record["format"], PHRASES_FORMAT)
-            tags, routes = record["languages"], {(route[0], route[-1]): route for route in record["routes"]}
-            directions = [direction for direction, route in routes.items() if len(route) == 2]
-            return cls(
-                Alphabet(*(store.archive.copied(f"{prefix}letters/{key}") for key in Alphabet._fields)),
-                OnDemand(tags, lambda tag: read(Vocabulary, f"vocabulary/{tag}")),
-                OnDemand(tags, models),
-                store.archive.copied(f"{prefix}likelihoods"),
-                OnDemand(
-                    directions, lambda direction: read(PhraseTable, f"table/{direction[0]}/{direction[1]}")
-                ),
-                routes,
-                {(source, target): int(word) for source, target, word in record.get("first_rare", ())},
-                bool(record.get("withholds_text")),
-            )

@@ -10,6 +10,7 @@ from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.runs.checkpoints import best_checkpoint, newest_first
 from tf_mumt.runs.engines import EngineChoice, read_engines
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.translation.backends.protocol import Network
 
@@ -45,7 +46,7 @@ class Engines(NamedTuple):
 
             return keras_network(*load_model(run)[:3])
 
-        phrases = _once(lambda: PhraseTranslator.load(run.phrases))
+        phrases = _once(lambda: load_phrases(run.phrases))
         return cls(_once(network), phrases, choice) if has_checkpoint(run) else cls(None, phrases)
 
     @classmethod

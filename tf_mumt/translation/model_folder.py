@@ -3,10 +3,13 @@
 import json
 import os
 import zipfile
+from collections.abc import Sequence
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
+from tf_mumt.languages import Direction, sides_of
 from tf_mumt.results import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.own_files import own_files
@@ -28,6 +31,12 @@ class ModelFolder(NamedTuple):
     run: RunFolder | None = None
     export: ExportRecord | None = None
     lite: "LiteFile | None" = None
+    directions: Sequence[Direction] = ()  # those of an export; none for all
+
+    @property
+    def sides(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The languages that it translates from, and into."""
+        return sides_of(self.directions or list(permutations(self.languages, 2)), self.languages)
 
     def files(self) -> list[Path]:
         return own_files(self.run) if self.run else [self.path, *self.path.rglob("*")]
@@ -47,7 +56,7 @@ def find_model(path: Path | str) -> ModelFolder:
         from tf_mumt.translation.backends.lite.file import LiteFile  # the app starts sooner without it
 
         lite = LiteFile(path)
-        return ModelFolder(path, lite.config.languages, lite=lite)
+        return ModelFolder(path, lite.config.languages, lite=lite, directions=lite.directions)
     if not path.is_dir():
         reason = "it is a file" if path.exists() else "there is no such folder or file"
         way_out = "Give the folder of a run or an export, or a .keras or .mumt file"
@@ -85,7 +94,8 @@ def _exported(version: Path) -> ModelFolder:
         record = ExportRecord(card["format"], card.get("engine", NETWORK))
         if record.engine not in ENGINES:
             raise ValueError
-        return ModelFolder(version, tuple(map(str, card["languages"])), export=record)
+        directions = [(row["source"], row["target"]) for row in card.get("directions", ())]
+        return ModelFolder(version, tuple(map(str, card["languages"])), export=record, directions=directions)
     except FileNotFoundError:
         raise ModelError(
             f"{version} has no {CARD}: it is damaged, or `mumt export` did not write it.", file=version / CARD

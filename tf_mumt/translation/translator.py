@@ -57,7 +57,7 @@ class Translator:
         self._checks_source = False
         self._orthographies = getattr(model, "orthographies", Orthographies())
         self.memory = TranslationMemory()
-        self.languages = tuple(languages)
+        self.languages = self.sources = self.targets = tuple(languages)  # an export may lack directions
 
     @classmethod
     def load(cls, path: Path | str, *, keep_ops_whole: bool = False) -> "Translator":
@@ -73,6 +73,7 @@ class Translator:
         memory = TranslationMemory.read(run.translation_memory if run else folder.path / EXPORTED_MEMORY)
         translator = cls._of_folder(folder, threads.keep_ops_whole if keep_ops_whole else import_quietly)
         translator.memory = memory or translator.memory
+        translator.sources, translator.targets = folder.sides
         translator._files, translator._checks_source = folder.files().copy, True
         if run and PHRASES not in translator.engines and run.lexicon.is_file():
             listed = run.lexicon if folder.lite else run.lexicon.absolute()
@@ -188,6 +189,7 @@ class Translator:
         self, texts: Sequence[str], to: str, source: str | None, file: Path | None = None
     ) -> "Translator":
         """Refuses texts that are plainly in `to`, not in `source`. What it gives trusts the rest of their job."""
+        self._target(to, source)
         to, source = self._tags(to, source)
         if self._checks_source and source not in (None, to):
             refuse_swapped(self, {(str(source), to): texts}, file)
@@ -287,7 +289,7 @@ class Translator:
         repeated = [text for text in checked_texts(texts) for _ in draws]
         seeds = [f"{seed}:{row % len(draws)}" for row in range(len(repeated))]
         samples = self._model.sample(
-            repeated, self._language(to), seeds, float(temperature), checked_batch_size(batch_size)
+            repeated, self._target(to), seeds, float(temperature), checked_batch_size(batch_size)
         )
         return [samples[start : start + n] for start in range(0, len(samples), n)]
 
@@ -298,7 +300,7 @@ class Translator:
         sources, targets = checked_texts(texts), checked_texts(translations)
         if len(sources) != len(targets):
             raise MumtError(f"There are {len(sources):,} texts but {len(targets):,} translations.")
-        return self._model.score(sources, targets, self._language(to), checked_batch_size(batch_size))
+        return self._model.score(sources, targets, self._target(to), checked_batch_size(batch_size))
 
     def alignment(
         self,
@@ -317,7 +319,7 @@ class Translator:
         return self._model.align(source, translation, self._checked_search(to, engine, source_language))
 
     def _checked_search(self, to: str, engine: str, source: str | None) -> Search:
-        language = self._language(to)
+        language = self._target(to, source)
         if engine not in ENGINES:
             raise MumtError(f"Unknown engine {engine!r}. The engines are: {', '.join(ENGINES)}.")
         return Search(language, engine, None if source is None else self._language(source))
@@ -330,7 +332,7 @@ class Translator:
         self, texts: Sequence[str], results: list[Result], to: str, source: str | None
     ) -> list[Draft]:
         to, source = self._tags(to, source)
-        lexicon, others = self._load_lexicon(), [tag for tag in self.languages if tag != to]
+        lexicon, others = self._load_lexicon(), [tag for tag in self.sources if tag != to]
         if lexicon is None and source is None and len(others) == 1:
             source = others[0]
         if source:  # an export does not repeat what it was told
@@ -348,6 +350,15 @@ class Translator:
     def _tags(self, to: str, source: str | None) -> tuple[str, str | None]:
         """As the model spells them."""
         return find_language(to, self.languages), source and find_language(source, self.languages)
+
+    def _target(self, to: str, source: str | None = None) -> int:
+        to, source = self._tags(to, source)
+        if to not in self.targets or source not in (None, to, *self.sources):
+            raise MumtError(
+                f"This export translates only from {' or '.join(self.sources)} into {' or '.join(self.targets)}. "
+                "For another direction, use its run, or export that without --from and --to."
+            )
+        return self._language(to)
 
     def _language(self, tag: str) -> int:
         return self.languages.index(find_language(tag, self.languages))

@@ -62,6 +62,8 @@ class Export(Page):
         self._out = Field("Save as", self._out_path)
         self._engine = Field("Engine", choice([(name, name) for name in ENGINES])).add_class("engine")
         self._corrections = choice(CORRECTIONS)
+        languages = [("any", ""), *((tag, tag) for tag in run.status.languages)]
+        self._from, self._into = choice(languages), choice(languages)
         self._busy = False
         self._commands: list[str] = []
         self.exported: Path | None = None
@@ -74,6 +76,8 @@ class Export(Page):
             start = Button("Export", "primary", compact=True, action="screen.export")
             yield HorizontalGroup(self._out, self._engine, start)
             yield Field("Corrections", self._corrections)
+            yield Field("From", self._from)
+            yield Field("Into", self._into)
         with VerticalScroll():
             yield Static(self._note(), id="checks", classes="panel")
             for number in (1, 2):
@@ -93,6 +97,8 @@ class Export(Page):
         written, other = NOTES[self._lite]
         lines = [f"Enter writes {written}.", f"Ctrl+L switches to {other}.", ABOUT_ENGINES]
         options = ("--format", "lite") * self._lite + ("--with-corrections",) * bool(self._corrections.value)
+        for flag, language in (("--from", self._from.value), ("--to", self._into.value)):
+            options += (flag, str(language)) * bool(language)
         return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
 
     def action_switch_format(self) -> None:
@@ -127,6 +133,8 @@ class Export(Page):
                 out=out,
                 engine=self._engine.value,
                 with_corrections=self._corrections.value,
+                sources=[self._from.value] * bool(self._from.value),
+                targets=[self._into.value] * bool(self._into.value),
             )
         except (MumtError, OSError) as error:
             checks.update(plain("Nothing was exported.", MUTED))

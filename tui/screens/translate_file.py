@@ -59,15 +59,21 @@ class TranslateFile(Page):
     ]
 
     def __init__(
-        self, workspace: Workspace, model: Path, languages: list[str], to: str, options: dict[str, Any]
+        self,
+        workspace: Workspace,
+        model: Path,
+        sources: list[str],
+        targets: list[str],
+        to: str,
+        options: dict[str, Any],
     ) -> None:
         """`options` are the beam, the engine, the source language and the terms."""
         super().__init__(workspace)
         self._model, self._options = model, options
-        sources, source = language_options(languages, "detect"), options["source"]
+        offered, source = language_options(sources, "detect"), options["source"]
         self._source = Field("Translate", PathInput("", "a document or a folder"), hint=FORMATS)
-        self._from = Field("From", choice(sources, source or ANY_LANGUAGE), hint="Name it if you know it.")
-        self._to = Field("Into", choice(language_options(languages), to))
+        self._from = Field("From", choice(offered, source or ANY_LANGUAGE), hint="Name it if you know it.")
+        self._to = Field("Into", choice(language_options(targets), to))
         self._output = Field("Write to", PathInput(), hint="A file that is there is kept as a backup.")
         hint = "Those that the book or the catalogue to write to has already."
         self._existing = Field("Translations", choice(EXISTING), hint=hint)

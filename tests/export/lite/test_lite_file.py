@@ -81,13 +81,13 @@ def test_a_line_does_not_depend_on_its_batch(lite, english):
 def test_it_holds_no_sample_or_path_of_the_corpora(path, demo_corpus):
     with zipfile.ZipFile(path) as archive:
         record, card = (json.loads(archive.read(name)) for name in ("lite.json", "model_card.json"))
+        assert not any(str(demo_corpus).encode() in archive.read(name) for name in archive.namelist())
     assert set(record["files"]) == {
         "vocabulary.model",
         "engines.json",
         "translation_memory.json",
     }
     assert card["languages"] == record["config"]["languages"]
-    assert str(demo_corpus).encode() not in path.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -97,8 +97,8 @@ def test_a_damaged_file_is_named(path, tmp_path, member):
     content = bytearray(path.read_bytes())
     if member:
         with zipfile.ZipFile(path) as archive:
-            whole = archive.read(member)
-        content[content.index(whole) + len(whole) - 2] ^= 1
+            following = archive.infolist()[archive.namelist().index(member) + 1]
+        content[following.header_offset - 4] ^= 1
     (damaged := tmp_path / "damaged.mumt").write_bytes(content if member else content[:-100])
     with pytest.raises(MumtError, match="damaged.mumt is damaged"):
         Translator.load(damaged).translate(["A dog."], "fr", engine="network")

@@ -21,6 +21,7 @@ from tf_mumt.smt.batches import texts_of
 from tf_mumt.smt.decoder import tokenizer
 from tf_mumt.smt.decoder.identification import language_scores
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import packed
 from tf_mumt.smt.decoder.phrase_model import translate
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.text.pieces import PLACEHOLDERS
@@ -76,6 +77,7 @@ def decode(contents):
 def test_the_decoder_gives_equal_results_on_any_text(contents, decode, lines, table, search):
     (beam, n), phrases = search, contents.phrases
     phrase_model = phrases.phrase_model(*list(phrases.tables)[table])
+    phrase_model = phrase_model._replace(table=packed(phrase_model.table))
     expected = translate(
         NUMPY, phrase_model, tokenizer.to_codes(lines), beam_of_width(beam), n if n > 1 else None
     )
@@ -93,7 +95,7 @@ def test_tables_are_read_without_a_copy(contents):
 
     @tf.function(autograph=False)
     def look_up(table):
-        scores = tables.phrase_model(table).table.scores
+        scores = tables.phrase_model(table).table.words.words
         return scores, TENSORFLOW.take(scores, tf.constant([0]))
 
     first, second = (np.from_dlpack(look_up(tf.constant(1))[0]) for _ in range(2))
@@ -108,7 +110,7 @@ def test_a_run_with_no_checkpoint_exports_its_phrases(early_run, contents, engli
     for to in languages:
         assert export.translate(texts, to, beam=1) == contents.translator().translate(texts, to, beam=1)
     assert list(serving_signatures(graph)) == ["serving_default", "greedy"]
-    assert "no score signature" in card_warnings(model_card(early_run, contents))[-1]
+    assert "cannot score" in card_warnings(model_card(early_run, contents))[-1]
     with pytest.raises(MumtError, match="before its run had one"):
         export.score(texts, texts, "de")
     with pytest.raises(MumtError, match="fixed as phrases.*--engine network"):

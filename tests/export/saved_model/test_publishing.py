@@ -23,12 +23,13 @@ from tf_mumt.export.saved_model.checks import check_answers, check_ops
 from tf_mumt.export.saved_model.commands import serving_commands
 from tf_mumt.export.saved_model.graph import build_graph
 from tf_mumt.export.saved_model.ops import graph_ops, linked_ops
+from tf_mumt.export.saved_model.phrases.tables import Tables
 from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.translation.backends.network.graph import COUNT, STRINGS, NetworkGraph, Sources
 from tf_mumt.translation.backends.saved_model import ExportedModel
 from tf_mumt.translation.model_folder import CARD, find_model
@@ -120,7 +121,7 @@ def test_no_path_or_optimizer_state_is_inside(version, trained_run, demo_corpus)
     stored = [(name, shape) for name, shape in stored if not name.startswith(others)]
     values = sum(np.prod(shape) for name, shape in stored if name.endswith("VARIABLE_VALUE"))
     tables = sum(
-        array.size for array in PhraseTranslator.load(RunFolder(trained_run).phrases).arrays().values()
+        np.prod(each.shape) for each in Tables(load_phrases(RunFolder(trained_run).phrases)).variables
     )
     assert values == json.loads((version / CARD).read_bytes())["parameters"] + tables
 

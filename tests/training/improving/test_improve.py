@@ -11,9 +11,9 @@ from tf_mumt.cli.main import main
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.listing import summarize
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.runs.stopping import request_stop
 from tf_mumt.runs.translation_memory import TranslationMemory
-from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.improving import phrases, steps
 from tf_mumt.training.improving.guard import Guard
@@ -135,7 +135,7 @@ def test_harmful_corrections_leave_the_phrases_alone_and_the_minutes_limit_the_a
 ):
     monkeypatch.setattr(phrases, "Adaptation", adaptation := Mock())
     monkeypatch.setattr(phrases, "Guard", guard := Mock())
-    adaptation().translator.return_value = PhraseTranslator.load(RunFolder(OLD).phrases)
+    adaptation().translator.return_value = load_phrases(RunFolder(OLD).phrases)
     guard().changes.return_value, guard().holds.return_value = {("en", "de"): -5.0}, False
     sheet = write_sheet(tmp_path / "sheet.csv", CORRECTED.items())
     assert improve(OLD, sheet, tmp_path / "new", f"--minutes={minutes}") == 0

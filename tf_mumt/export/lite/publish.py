@@ -3,6 +3,7 @@
 import json
 import shlex
 import zipfile
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from tf_mumt.export.lite.network import in_int8
 from tf_mumt.export.result import Export, FailedCheck
 from tf_mumt.files.archive import write_arrays
 from tf_mumt.files.outputs import Outputs, file_mode_from
+from tf_mumt.languages import Direction
 from tf_mumt.results import AUTO
 from tf_mumt.runs.engines import engines_record
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.own_files import own_files
+from tf_mumt.runs.phrases import write_phrases
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 from tf_mumt.translation.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
@@ -30,20 +33,27 @@ TRIAL_LINES = 32
 NOTABLE_CHANGE, INTOLERABLE_CHANGE = 0.05, 0.5
 
 
-def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections: bool = False) -> Export:
-    contents = Contents.of_run(run, engine, with_corrections)
-    languages, lines = contents.config.languages, _sample_lines(run)
+def export_lite(
+    run: RunFolder,
+    out: Path,
+    engine: str = AUTO,
+    with_corrections: bool = False,
+    directions: Sequence[Direction] = (),
+) -> Export:
+    contents = Contents.of_run(run, engine, with_corrections, directions, scoring=False)
+    lines = _sample_lines(run)
     card = model_card(run, contents) | {"format": LITE_FORMAT}
     card["made_with"] = {package: version(package) for package in ("tf-mumt", "onnxruntime")}
-    carried = [run.vocabulary]
-    carried += [] if contents.phrases else [run.lexicon]  # for warnings, in the tables' place
-    files = {path.name: path.read_bytes() for path in carried if path.is_file()}
+    files = {run.vocabulary.name: run.vocabulary.read_bytes()}
+    if not contents.phrases and run.lexicon.is_file():  # for warnings, in the tables' place
+        files[run.lexicon.name] = run.lexicon.read_bytes()
     files[run.engines.name] = json.dumps(engines_record(contents.choice)).encode()
     if contents.memory:
         files[run.translation_memory.name] = contents.memory.as_text().encode()
     record = {
         "format": LITE_FORMAT,
         "config": contents.config.model_dump(mode="json", include={"languages", "model"}),
+        "directions": contents.directions,
         "files": list(files),
         "network": contents.model is not None,
         "phrases": contents.phrases is not None,
@@ -57,12 +67,12 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
             archive.writestr("model_card.json", json.dumps(card, indent=1))
             archive.writestr("model_card.md", card_markdown(card, None))
             for name, content in files.items():
-                archive.writestr(RUN + name, content)
+                archive.writestr(RUN + name, content, zipfile.ZIP_DEFLATED)
             if contents.model:
                 arrays = in_int8(contents.model, contents.vocabulary, lines)
                 write_arrays(archive, {NETWORK + name: array for name, array in arrays.items()})
             if contents.phrases:
-                pruned(contents.phrases).write(archive, PHRASES)
+                write_phrases(pruned(contents.phrases), archive, PHRASES)
         file.flush()
         checks, warnings = [f"It has {file.tell() / 1e6:,.1f} MB."], card_warnings(card)
         checks += contents.disclosures()
@@ -77,7 +87,7 @@ def export_lite(run: RunFolder, out: Path, engine: str = AUTO, with_corrections:
                     "int8 fits this network poorly. Compare the file and the run with `mumt evaluate`."
                 )
     path = shlex.quote(str(out))
-    commands = [f"mumt translate {path} --to {languages[-1]}", f"mumt serve {path}"]
+    commands = [f"mumt translate {path} --to {contents.targets[-1]}", f"mumt serve {path}"]
     return Export(out, checks, warnings + backups, commands, contents.engine)
 
 
@@ -89,14 +99,14 @@ def _sample_lines(run: RunFolder) -> list[str]:
 
 
 def _change_in_scores(lite: LiteFile, contents: Contents, lines: list[str]) -> float:
-    """The file translates into every language, and both networks score what it wrote."""
+    """The file translates into every target, and both networks score what it wrote."""
     assert contents.model is not None
     networks = lite.network(), keras_network(contents.model, contents.vocabulary, contents.config)
     room, changes = contents.config.model.max_length // 2, []
     lines = contents.vocabulary.decode(
         [ids[:room] for ids in contents.vocabulary.encode(lines[:TRIAL_LINES])]
     )
-    for language in range(len(contents.config.languages)):
+    for language in map(contents.config.languages.index, contents.targets):
         written = [found[0].text for found in networks[0].search(lines, language, 1, 1, TRIAL_LINES)]
         ours, theirs = (each.score(lines, written, language, TRIAL_LINES) for each in networks)
         changes.append(np.subtract(ours, theirs))

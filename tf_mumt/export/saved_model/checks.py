@@ -66,7 +66,7 @@ def check_answers(
 def _expected(translator: Translator, request: Request) -> list[tuple[str | None, float]]:
     """Each row's translation, if the signature gives one, and score."""
     answers: dict[int, tuple[str | None, float]] = {}
-    for to in translator.languages:
+    for to in translator.targets:
         rows = [row for row, tag in enumerate(request.inputs["target_language"]) if tag == to]
         texts = [request.inputs["text"][row] for row in rows]
         if request.signature == "score":

@@ -84,7 +84,7 @@ class _TextToText:
 
     def __init__(self, contents: Contents) -> None:
         model, vocabulary, self.config = contents[:3]
-        self.engine = contents.engine
+        self.engine, self._targets = contents.engine, contents.targets
         if model is None:
             self.tokenizer = Tokenizer(vocabulary)
         else:
@@ -158,7 +158,7 @@ class _TextToText:
     def score(
         self, text: tf.Tensor, target_language: tf.Tensor, batch_size: tf.Tensor, translation: tf.Tensor
     ) -> tf.Tensor:
-        columns, languages = admit([text, translation], target_language, self.config.languages)
+        columns, languages = admit([text, translation], target_language, self.config.languages, self._targets)
         columns = [
             self._writing.read(each, given, languages)
             for each, given in zip(columns, (IDENTIFY, languages), strict=True)
@@ -226,7 +226,7 @@ class _TextToText:
     def _read_request(
         self, text: tf.Tensor, target_language: tf.Tensor, source_language: tf.Tensor
     ) -> Request:
-        (given,), languages = admit([text], target_language, self.config.languages)
+        (given,), languages = admit([text], target_language, self.config.languages, self._targets)
         given = tf.strings.unicode_transcode(given, "UTF-8", "UTF-8", errors="replace")
         respelt = self._writing.read(given, source_language, languages)
         text, marked = self.formatting.take_out(respelt)

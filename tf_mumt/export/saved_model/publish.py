@@ -18,6 +18,7 @@ from tf_mumt.export.saved_model.versions import export_folder, next_version
 from tf_mumt.export.saved_model.warmup import WARMUP, WARMUP_TEXTS, requests_for, write_requests
 from tf_mumt.files.atomic import write_text
 from tf_mumt.files.outputs import mode_from
+from tf_mumt.languages import Direction
 from tf_mumt.results import AUTO
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import EXPORTED_MEMORY, TranslationMemory
@@ -28,15 +29,19 @@ TRIAL_CHARACTERS = 1_000
 
 
 def export_run(
-    run: RunFolder, out: Path | None = None, engine: str = AUTO, with_corrections: bool = False
+    run: RunFolder,
+    out: Path | None = None,
+    engine: str = AUTO,
+    with_corrections: bool = False,
+    directions: Sequence[Direction] = (),
 ) -> Export:
     out = export_folder(run, out)
-    contents = Contents.of_run(run, engine, with_corrections)
-    languages, scoring = contents.config.languages, contents.model is not None
+    contents = Contents.of_run(run, engine, with_corrections, directions)
+    languages, targets, scoring = contents.config.languages, contents.targets, contents.model is not None
     card = model_card(run, contents)
-    warmup = requests_for(WARMUP_TEXTS, languages, scoring)
+    warmup = requests_for(WARMUP_TEXTS, targets, scoring)
     memory, console = contents.memory, contents.translator()
-    trials = requests_for(_trial_texts(run, languages, memory), languages, scoring)
+    trials = requests_for(_trial_texts(run, languages, memory), targets, scoring)
 
     with next_version(out, mode_from([run.path])) as (staging, version):
         try:
@@ -50,7 +55,7 @@ def export_run(
         if memory:
             write_text(staging / EXPORTED_MEMORY, memory.as_text())
         checks += contents.disclosures()
-    return Export(version, checks, card_warnings(card), serving_commands(out, languages), contents.engine)
+    return Export(version, checks, card_warnings(card), serving_commands(out, targets), contents.engine)
 
 
 def _trial_texts(run: RunFolder, languages: Sequence[str], memory: TranslationMemory) -> list[str]:

@@ -9,10 +9,13 @@ from tf_mumt.translation.limits import REQUEST_BYTES, REQUEST_TEXTS, TEXT_BYTES
 
 
 def admit(
-    columns: Sequence[tf.Tensor], target_language: tf.Tensor, languages: Sequence[str]
+    columns: Sequence[tf.Tensor],
+    target_language: tf.Tensor,
+    languages: Sequence[str],
+    targets: Sequence[str] = (),
 ) -> tuple[list[tf.Tensor], tf.Tensor]:
     """The columns of text and each row's language index. Nothing that uses them runs before the checks."""
-    rows = tf.size(target_language)
+    rows, targets = tf.size(target_language), targets or languages
     inputs = [*columns, target_language]
     # A session does not hold what it is fed to a signature's shapes.
     flat = [tf.equal(tf.raw_ops.Rank(input=tensor), 1) & tf.equal(tf.size(tensor), rows) for tensor in inputs]
@@ -25,7 +28,7 @@ def admit(
 
     tags = tf.strings.unicode_transcode(tags, "UTF-8", "UTF-8", replace_control_characters=True)
     canonical = tf.strings.regex_replace(tf.strings.lower(tf.strings.strip(tags)), "_", "-")
-    matches = tf.equal(tf.expand_dims(canonical, 1), list(languages))
+    matches = tf.equal(tf.expand_dims(canonical, 1), list(languages)) & [tag in targets for tag in languages]
     unknown = tf.gather(tags, tf.where(~tf.reduce_any(matches, axis=1))[:1, 0])
     checks = [
         _require(longest <= TEXT_BYTES, f"A text may have {TEXT_BYTES:,} bytes; one here has", longest),
@@ -34,7 +37,7 @@ def admit(
             tf.equal(tf.size(unknown), 0),
             "Unknown language",
             tf.strings.reduce_join(unknown),
-            f"This model has: {', '.join(languages)}.",
+            f"This model {'has' if len(targets) == len(languages) else 'translates into'}: {', '.join(targets)}.",
         ),
     ]
     with tf.control_dependencies(checks):

@@ -88,7 +88,7 @@ class Orthographies:
         scores = ops.cumsum(language_scores(ops, ops.letters, self.likelihoods, codes), 0)
         totals = ops.concat([ops.integers([[0] * len(self._each)]), scores], 0)
         totals = ops.take(totals, ops.row_splits(rows, ops.size(texts)))
-        found = source_languages(ops, totals[1:] - totals[:-1], targets, len(self._each))
+        found = source_languages(ops, totals[1:] - totals[:-1], targets, [False] * len(self._each))
         wordless = (targets + 1) % 2 if len(self._each) == 2 else targets
         return ops.where(ops.matches(openings, r"(?s).*\pL.*"), found, wordless)
 

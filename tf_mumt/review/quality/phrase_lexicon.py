@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,13 +13,16 @@ from tf_mumt.review.quality.lexicon import NOTHING, Word, stem
 from tf_mumt.review.quality.number_words import number_words
 from tf_mumt.smt.decoder.ngrams import extended, look_up
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import excerpt
+from tf_mumt.smt.decoder.packing import find
 from tf_mumt.smt.decoder.phrase_model import read_source
+from tf_mumt.smt.decoder.spans import following_words, phrase_keys
 from tf_mumt.smt.decoder.tables import LOG_STEPS, ORDER, UNKNOWN, WEIGHT_STEPS, NGrams, PhraseTable
 from tf_mumt.smt.decoder.tokenizer import LINE_FEED, WORDS, to_codes, to_text, tokenize, word_ids
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.pieces import NUMBER_MARKS, PLACEHOLDERS
 
-CACHED_WORDS = 8_000  # the caches then take about 20 MB
+CACHED_STEMS = 30_000
 LEAST_IN_PHRASE = 0.05
 # A word is unsure if it translates no better than the worst share of the commonest.
 COMMON_WORDS, UNSURE_SHARE = 300, 0.25
@@ -32,13 +35,13 @@ class Entry(NamedTuple):
     score: int = 0  # on a scale that only its own table shares
 
 
+Entries = defaultdict[tuple[int, ...], list[Entry]]  # by source phrase, likeliest first
+
+
 class PhraseLexicon:
     def __init__(self, phrases: PhraseTranslator) -> None:
         self._phrases, self.identifier = phrases, phrases.identifier
-        self._translations = lru_cache(CACHED_WORDS)(self._find_translations)
-        self._in_phrase = lru_cache(CACHED_WORDS)(self._find_in_phrase)
-        self._stem = lru_cache(CACHED_WORDS)(self._find_stem)
-        self._best_score = lru_cache(CACHED_WORDS)(self._find_best_score)
+        self._stem = lru_cache(CACHED_STEMS)(self._find_stem)
         self._least_sure = cache(self._find_least_sure)
         self._number_words = cache(self._find_number_words)
 
@@ -53,7 +56,12 @@ class PhraseLexicon:
         whole, numbers, least_sure = to_text(codes), self._number_words(language), self._least_sure(route[:2])
         first_rare = self._phrases.first_rare.get((language, other), math.inf)
         fluency = _gains(self._phrases.models[language].words, ids)
-        bigrams = [self._in_phrase(*each, route) for each in pairwise(ids.tolist())]
+        entries = _entries(table, np.append(ids, known.words))
+        options = self._through_pivots(entries, route[1:])
+        translations = cache(lambda *parts: self._translations([options[part,] for part in parts], other))
+        in_phrase = cache(lambda *pair: self._in_phrase(options[pair], other))
+        best_score = cache(lambda word: _best_score(entries[word,]))
+        bigrams = [in_phrase(*each) for each in pairwise(ids.tolist())]
         columns = tokens.starts, tokens.ends, tokens.kinds, ids, table.identical[ids] < 0, fluency
         found: list[list[Word]] = []
         for token, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
@@ -62,55 +70,48 @@ class PhraseLexicon:
             if kind == LINE_FEED:
                 found.append([])
             elif kind in WORDS and not text.isdigit():
-                translations = self._translations(tuple(read_as[token]), route)
                 in_phrases = bigrams[token - 1][1] | bigrams[token][0]
-                unsure = self._best_score(word, route[:2]) < least_sure
+                unsure = best_score(word) < least_sure
                 facts = unseen, unsure, word in numbers, gain, in_phrases, word >= first_rare
-                found[-1].append(Word(text, stem(text), translations, *facts))
+                found[-1].append(Word(text, stem(text), translations(*read_as[token]), *facts))
         return found[:-1]
 
-    def _find_translations(self, parts: tuple[int, ...], route: tuple[str, ...]) -> dict[str, float]:
+    def _translations(self, parts: Sequence[list[Entry]], language: str) -> dict[str, float]:
         found: dict[str, float] = defaultdict(float)
-        for part in parts:
-            for words, _, probability, _ in self._options(part, route):
-                for each in dict.fromkeys(self._stem(word, route[-1]) for word in words) or [NOTHING]:
+        for entries in parts:
+            for words, _, probability, _ in entries:
+                for each in dict.fromkeys(self._stem(word, language) for word in words) or [NOTHING]:
                     found[each] = min(found[each] + probability, 1)
         return dict(found)
 
-    def _options(self, word: int, route: tuple[str, ...]) -> list[Entry]:
-        """A pivot passes on its likeliest translation alone."""
-        entries = _entries(self._phrases.tables[route[0], route[1]], [word])
-        if len(route) == 2 or not entries:
+    def _through_pivots(self, entries: Entries, route: tuple[str, ...]) -> Entries:
+        """On from the first language of `route`. A pivot passes on each word's likeliest translation alone."""
+        if len(route) == 1:
             return entries
-        best = entries[0]
-        onward = [entry for each in best.words for entry in self._options(each, route[1:])]
-        return [
-            *(entry._replace(probability=entry.probability * best.probability) for entry in onward),
-            Entry([], [], 1 - best.probability if best.words else 1),
-        ]
+        bests = {phrase: own[0] for phrase, own in entries.items() if len(phrase) == 1}
+        words = NUMPY.integers([word for best in bests.values() for word in best.words])
+        onward = self._through_pivots(_entries(self._phrases.tables[route[0], route[1]], words), route[1:])
+        found: Entries = defaultdict(list)
+        for phrase, best in bests.items():
+            for entry in (entry for word in best.words for entry in onward[word,]):
+                found[phrase].append(entry._replace(probability=entry.probability * best.probability))
+            found[phrase].append(Entry([], [], 1 - best.probability if best.words else 1))
+        return found
 
-    def _find_in_phrase(self, first: int, second: int, route: tuple[str, ...]) -> tuple[frozenset[str], ...]:
+    def _in_phrase(self, entries: list[Entry], language: str) -> tuple[frozenset[str], ...]:
         """The stems that each of two neighbours gives, where the table has them as a phrase."""
-        entries = (
-            _entries(self._phrases.tables[route[0], route[1]], [first, second]) if len(route) == 2 else []
-        )
         linked = [
-            (link, self._stem(word, route[1]))
+            (link, self._stem(word, language))
             for entry in entries
             if entry.probability >= LEAST_IN_PHRASE
             for word, link in zip(entry.words, entry.links, strict=True)
         ]
         return tuple(frozenset(each for link, each in linked if link == place) for place in (0, 1))
 
-    def _find_best_score(self, word: int, direction: tuple[str, ...]) -> float:
-        """Of its translations into one word."""
-        return max(
-            (each.score for each in self._options(word, direction) if len(each.words) == 1), default=math.inf
-        )
-
-    def _find_least_sure(self, direction: tuple[str, ...]) -> float:
-        words = range(UNKNOWN + 1, min(COMMON_WORDS, len(self._phrases.vocabularies[direction[0]].joins)))
-        scores = sorted(score for word in words if (score := self._best_score(word, direction)) < math.inf)
+    def _find_least_sure(self, direction: tuple[str, str]) -> float:
+        words = np.arange(UNKNOWN + 1, min(COMMON_WORDS, len(self._phrases.vocabularies[direction[0]].joins)))
+        entries = _entries(self._phrases.tables[direction], words)
+        scores = sorted(score for word in words.tolist() if (score := _best_score(entries[word,])) < math.inf)
         return scores[int(UNSURE_SHARE * len(scores))] if scores else -math.inf
 
     def _find_stem(self, word: int, language: str) -> str:
@@ -124,20 +125,29 @@ class PhraseLexicon:
         return number_words(self._phrases.models[language].words, figures)
 
 
-def _entries(table: PhraseTable, phrase: Sequence[int]) -> list[Entry]:
-    """Likeliest first. Their probabilities are the softmax of their scores."""
-    key = reduce(extended, phrase, np.zeros(1, np.int64))[0]
-    row = np.searchsorted(table.keys, key)
-    if UNKNOWN in phrase or table.keys[row] != key:
-        return []
-    first, last = table.firsts[row : row + 2].tolist()
-    logits = table.estimates[first:last] / WEIGHT_STEPS
-    odds, spans = np.exp(logits - logits.max()), pairwise(table.offsets[first : last + 1].tolist())
-    columns = (odds / odds.sum()).tolist(), table.scores[first:last].tolist()
-    return [
-        Entry(table.words[start:end].tolist(), table.links[start:end].tolist(), *values)
-        for (start, end), *values in zip(spans, *columns, strict=True)
-    ]
+def _entries(table: PhraseTable, text: np.ndarray) -> Entries:
+    """Of the text's words and pairs of neighbours. Their probabilities are the softmax of their estimates."""
+    table, following = excerpt(NUMPY, table, text), following_words(NUMPY, text)[:2]
+    found: Entries = defaultdict(list)
+    for length, keys in enumerate(phrase_keys(following), 1):
+        rows, known = find(NUMPY, table.keys, keys)
+        phrases = np.array(following[:length]).T
+        known &= (phrases != UNKNOWN).all(axis=1)
+        for row, phrase in dict(zip(rows[known].tolist(), phrases[known].tolist(), strict=True)).items():
+            first, last = table.firsts[row : row + 2].tolist()
+            odds = np.exp((table.estimates[first:last] - float(table.estimates[first])) / WEIGHT_STEPS)
+            columns = (odds / odds.sum()).tolist(), table.scores[first:last].tolist()
+            spans = pairwise(table.offsets[first : last + 1].tolist())
+            found[tuple(phrase)] = [
+                Entry(table.words[start:end].tolist(), table.links[start:end].tolist(), *values)
+                for (start, end), *values in zip(spans, *columns, strict=True)
+            ]
+    return found
+
+
+def _best_score(entries: list[Entry]) -> float:
+    """Of the translations into one word."""
+    return max((each.score for each in entries if len(each.words) == 1), default=math.inf)
 
 
 def _gains(model: NGrams, ids: np.ndarray) -> np.ndarray:

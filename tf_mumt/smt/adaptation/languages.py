@@ -66,7 +66,7 @@ def extend(
     symbols = np.arange(len(words), dtype=np.int32), _classes(words, models.classes.symbols)
     again = Language(words, *(estimate(TrainingText(private, joined(public)), each) for each in symbols))
     before = as_stored(again, models)
-    is_whole = len(again.models.words.cells) >= LEAST_RECOVERED * len(models.words.cells)
+    is_whole = len(again.models.words.codes) >= LEAST_RECOVERED * len(models.words.codes)
     after = Language(words, *(estimate(text, each) for each in symbols)) if is_whole else before
     return Extended(before, after, words.vocabulary._replace(capital_i=vocabulary.capital_i), old_text)
 

@@ -15,6 +15,7 @@ from tf_mumt.languages import Direction
 from tf_mumt.smt.adaptation.languages import Extended, extend, stored_words
 from tf_mumt.smt.adaptation.tables import OWN, closed, opened, pair_keys, summed, with_source_words
 from tf_mumt.smt.batches import translate_lines
+from tf_mumt.smt.decoder.packed_tables import unpacked
 from tf_mumt.smt.decoder.search import beam_of_width
 from tf_mumt.smt.estimation.alignment import align
 from tf_mumt.smt.estimation.extraction import occurrences_in
@@ -76,7 +77,10 @@ class Adaptation:
             if source:
                 table = with_source_words(table, len(source.words))
             if target and (direction in self._evidence or modelled[direction[1]] is not target.before):
-                pairs, words = opened(table, target.before), stored_words(phrases.vocabularies[direction[0]])
+                pairs, words = (
+                    opened(unpacked(table), target.before),
+                    stored_words(phrases.vocabularies[direction[0]]),
+                )
                 if source and direction in self._evidence:
                     pairs = _mixed(pairs, self._evidence[direction], source.old_text, strength)
                     words = source.words

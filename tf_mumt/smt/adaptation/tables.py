@@ -20,7 +20,7 @@ _COUNT = len(PHRASE_FEATURES)
 
 
 def opened(table: PhraseTable, target: Language) -> PhrasePairs:
-    """`target` has the language models that the table was weighed with."""
+    """`table` is plain, and `target` has the language models that the table was weighed with."""
     keys = np.repeat(table.keys[:-1], np.diff(table.firsts[:-1]))
     singles = extended(0, np.arange(len(table.identical)))
     order = np.argsort(singles)
@@ -28,7 +28,7 @@ def opened(table: PhraseTable, target: Language) -> PhrasePairs:
     lengths, places = np.diff(table.offsets), np.arange(LONGEST_PHRASE)[:, None]
     targets, links = (each[table.offsets[:-1] + places] * (places < lengths) for each in table[7:9])
     features = np.zeros((_COUNT + len(ORIENTATION_FEATURES), len(keys)), np.float16)
-    features[_COUNT:] = table.orientations.reshape(len(keys), -1).T / ORIENTATION_STEPS
+    features[_COUNT:] = table.orientations.T / ORIENTATION_STEPS
     source_words = np.where(singles[nearest] == keys, nearest, -1).astype(np.int32)
     pairs = PhrasePairs(keys, source_words, targets, links, lengths.astype(np.int8), features)
     inside = sum(
@@ -52,14 +52,19 @@ def closed(pairs: PhrasePairs, source: Words, target: Language, like: PhraseTabl
     weights[OWN] = weights[_COUNT:] = 1
     weights[-3:] = like.weights[:3] / WEIGHT_STEPS
     table = Unweighted.of(pairs, source, target).weighed(weights)[0].table
-    kept = ["weights"] if source.counts.any() else ["weights", "affix_keys", "affix_words", "identical"]
+    kept = (
+        ["weights"]
+        if source.counts.any()
+        else ["weights", "affix_keys", "affix_words", "identical", "is_part"]
+    )
     return table._replace(**{name: getattr(like, name) for name in kept})
 
 
 def with_source_words(table: PhraseTable, count: int) -> PhraseTable:
     """For a source vocabulary that has grown to `count` words."""
+    more = 0, count - len(table.identical)
     return table._replace(
-        identical=np.append(table.identical, np.full(count - len(table.identical), -1, np.int32))
+        identical=np.pad(table.identical, more, constant_values=-1), is_part=np.pad(table.is_part, more)
     )
 
 

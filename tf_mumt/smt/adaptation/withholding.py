@@ -8,6 +8,7 @@ import numpy as np
 
 from tf_mumt.smt.adaptation.languages import as_stored, counted_in, modelled, stored_words
 from tf_mumt.smt.adaptation.tables import closed, opened
+from tf_mumt.smt.decoder.packed_tables import unpacked
 from tf_mumt.smt.decoder.tables import LONGEST_PHRASE, NGrams, PhraseTable
 from tf_mumt.smt.estimation.extraction import phrase_hashes
 from tf_mumt.smt.monolingual.key_index import KeyIndex
@@ -40,7 +41,7 @@ def withholding(
     tables = dict(phrases.tables)
     for (source, target), table in tables.items():
         if target in remade:
-            language, withheld = remade[target]
+            (language, withheld), table = remade[target], unpacked(table)
             pairs = opened(table, as_stored(language, phrases.models[target]))
             gone = withheld.has(phrase_hashes(table.words, table.offsets[:-1], pairs.lengths))
             words = stored_words(phrases.vocabularies[source])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.smt.decoder.operations import NUMPY
+from tf_mumt.smt.decoder.packed_tables import excerpt
 from tf_mumt.smt.decoder.phrase_model import PhraseModel, Translations, read_source, written
 from tf_mumt.smt.decoder.search import Beam, search
 from tf_mumt.smt.decoder.spans import Spans, look_up_spans
@@ -58,9 +59,8 @@ def translate_constrained(
     source, stretches = _stretches(phrase_model.target, codes, tokens, source, edges, constraints)
 
     text = source.words[: np.searchsorted(source.tokens, edges[len(lines)]) + 1]
-    table, spans, copied = _table(
-        phrase_model.table, look_up_spans(NUMPY, phrase_model.table, text), stretches
-    )
+    table = excerpt(NUMPY, phrase_model.table, text)
+    table, spans, copied = _table(table, look_up_spans(NUMPY, table, text), stretches)
     derivations = search(NUMPY, table, phrase_model.models, text, spans, beam, n)
     spelling = phrase_model._replace(table=table._replace(words=np.where(copied, UNKNOWN, table.words)))
     found = written(NUMPY, spelling, codes, tokens, source, derivations)
@@ -156,7 +156,7 @@ def _table(
         scores=table.scores[entries],
         estimates=table.estimates[entries],
         backoffs=table.backoffs[entries],
-        orientations=table.orientations.reshape(-1, 6)[entries].ravel(),
+        orientations=table.orientations[entries],
         offsets=NUMPY.totals(sizes[order]),
         words=words[places],
         links=links[places],

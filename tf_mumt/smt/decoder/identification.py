@@ -1,8 +1,10 @@
 """Which language a line is in: naive Bayes over hashed character n-grams."""
 
+from collections.abc import Sequence
+
 from tf_mumt.smt.decoder.ngrams import extended, scaled, scrambled
 from tf_mumt.smt.decoder.operations import Array, Operations
-from tf_mumt.smt.decoder.tables import LOG_STEPS, Alphabet
+from tf_mumt.smt.decoder.tables import IMPOSSIBLE, LOG_STEPS, Alphabet
 from tf_mumt.smt.decoder.tokenizer import MARK, WORDS, characters, kinds_of
 
 SIZES = (2, 4, 6)  # of the n-grams
@@ -37,9 +39,12 @@ def language_scores(ops: Operations, letters: Alphabet, likelihoods: Array, code
     return at_edges[1:] - at_edges[:-1]
 
 
-def source_languages(ops: Operations, scores: Array, targets: Array, languages: int) -> Array:
-    """The likeliest language of each row. Whoever asks for a translation seldom has the target already."""
-    is_target = ops.range(languages)[None, :] == targets[:, None]
+def source_languages(ops: Operations, scores: Array, targets: Array, barred: Sequence[bool]) -> Array:
+    """The likeliest language of each row. Whoever asks for a translation seldom has the target already.
+
+    A language that is `barred` is chosen only as the target.
+    """
+    is_target = ops.range(len(barred))[None, :] == targets[:, None]
     # An n-gram scores 0 in its likeliest language, and less in the others.
     doubt = ops.minimum(PLAINLY_THE_TARGET * LOG_STEPS - 2 * scores, SURELY_THE_TARGET * LOG_STEPS)
-    return ops.argmax(scores - ops.integers(is_target) * doubt, 1)
+    return ops.argmax(scores + ops.where(is_target, -doubt, ops.integers(barred) * IMPOSSIBLE), 1)

@@ -10,11 +10,9 @@ import numpy as np
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.tables import MULTIPLIER, ORDER, NGrams
 
-# A cell is a fingerprint, a gain and a negated back-off weight.
-FINGERPRINT_BITS, GAIN_BITS, BACKOFF_BITS = 16, 8, 7
+FINGERPRINT = 2**16 - 1
 MIXER = 0x2545F4914F6CDD1D
 LOW_BITS = 2**31 - 1
-_VALUES = 2 ** (GAIN_BITS + BACKOFF_BITS)
 # The phrase's words in each n-gram that spans the join, from the bigram up.
 _REACH = np.array([count for order in range(2, ORDER + 1) for count in range(1, order)])[:, None, None]
 
@@ -39,29 +37,36 @@ def scaled(ops: Operations, hashes: Array, size: Array) -> Array:
     return ops.shift_right(high, 31)
 
 
-def _cells(ops: Operations, model: NGrams, keys: Array) -> Array:
-    """Less their fingerprints, so that those of unseen n-grams are at least _VALUES."""
+def fingerprints(ops: Operations, hashes: Array) -> Array:
+    return ops.shift_right(hashes, 8) & FINGERPRINT
+
+
+def _cells(ops: Operations, model: NGrams, keys: Array) -> tuple[Array, Array]:
+    """Each n-gram's cell, and whether it was seen."""
     hashes = scrambled(ops, keys)
     mixed = ops.take(model.pilots, scaled(ops, hashes, ops.size(model.pilots)))
     mixed *= MIXER
     mixed ^= hashes
     mixed *= MULTIPLIER
-    cells = ops.take(model.cells, scaled(ops, mixed, ops.size(model.cells)))
-    hashes &= (2**FINGERPRINT_BITS - 1) << 8
-    hashes *= _VALUES >> 8
-    cells ^= hashes
-    return cells
+    cells = scaled(ops, mixed, ops.size(model.codes))
+    return cells, ops.take(model.fingerprints, cells) == fingerprints(ops, hashes)
 
 
 def is_known(ops: Operations, model: NGrams, keys: Array) -> Array:
-    return _cells(ops, model, keys) < _VALUES
+    return _cells(ops, model, keys)[1]
 
 
 def look_up(ops: Operations, model: NGrams, keys: Array) -> tuple[Array, Array]:
     """Gains and log back-off weights; 0 for an unseen n-gram."""
-    cells = _cells(ops, model, keys)
-    cells *= ops.integers(cells < _VALUES)
-    return ops.shift_right(cells, BACKOFF_BITS), -(cells & (2**BACKOFF_BITS - 1))
+    gains, backoffs = _values(ops, model, *_cells(ops, model, keys))
+    return gains, -backoffs
+
+
+def _values(ops: Operations, model: NGrams, cells: Array, wanted: Array) -> tuple[Array, Array]:
+    counts = ops.integers(wanted)
+    codes = ops.take(model.codes, cells * counts)  # the others share one cell, which stays in the cache
+    codes *= counts
+    return ops.take(model.gains, codes), ops.take(model.penalties, codes)
 
 
 def across(ops: Operations, model: NGrams, window: Array, length: Array) -> tuple[Array, Array]:
@@ -76,8 +81,7 @@ def across(ops: Operations, model: NGrams, window: Array, length: Array) -> tupl
         keys *= MULTIPLIER
         spanning.append(keys[-more:])
     reach = ops.integers(_REACH)
-    cells = _cells(ops, model, ops.concat(spanning, 0))
-    cells *= ops.integers((cells < _VALUES) & (reach <= length))
-    backoffs = cells & (2**BACKOFF_BITS - 1)
+    cells, known = _cells(ops, model, ops.concat(spanning, 0))
+    gains, backoffs = _values(ops, model, cells, known & (reach <= length))
     later = ops.sum(backoffs * ops.integers(reach == length), 0)
-    return ops.sum(ops.shift_right(cells, BACKOFF_BITS) - backoffs, 0) + later, -later
+    return ops.sum(gains - backoffs, 0) + later, -later

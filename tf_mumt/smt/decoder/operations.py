@@ -126,5 +126,6 @@ NUMPY = Operations()
 
 def lookup_table(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Keys and values for `find`. Of equal keys, the first counts."""
-    distinct, first = np.unique(keys, return_index=True)
-    return np.append(distinct, np.iinfo(np.int64).max), np.append(values[first], 0).astype(np.int32)
+    order = np.argsort(keys)  # several times as fast as the stable sort of `np.unique`
+    first = np.minimum.reduceat(order, np.flatnonzero(np.diff(keys[order], prepend=keys[order[:1]] - 1)))
+    return np.append(keys[first], np.iinfo(np.int64).max), np.append(values[first], 0).astype(np.int32)

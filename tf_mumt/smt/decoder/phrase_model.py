@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.packed_tables import excerpt
 from tf_mumt.smt.decoder.search import Beam, Derivations, search
 from tf_mumt.smt.decoder.spans import look_up_spans
 from tf_mumt.smt.decoder.tables import EDGE, UNKNOWN, Alphabet, LanguageModels, PhraseTable, Vocabulary
@@ -44,10 +45,11 @@ class Translations(NamedTuple):
 def translate(
     ops: Operations, phrase_model: PhraseModel, codes: Array, beam: Beam, n: Array | None = None
 ) -> Translations:
-    table, (tokens, _, source) = phrase_model.table, read_source(ops, phrase_model, codes)
+    tokens, _, source = read_source(ops, phrase_model, codes)
+    table = excerpt(ops, phrase_model.table, source.words)
     spans = look_up_spans(ops, table, source.words)
     derivations = search(ops, table, phrase_model.models, source.words, spans, beam, n)
-    return written(ops, phrase_model, codes, tokens, source, derivations)
+    return written(ops, phrase_model._replace(table=table), codes, tokens, source, derivations)
 
 
 def read_source(ops: Operations, phrase_model: PhraseModel, codes: Array) -> tuple[Tokens, Array, Source]:

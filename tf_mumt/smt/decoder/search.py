@@ -130,6 +130,7 @@ class _Search:
     ) -> None:
         self.ops, self.table, self.models, self.beam, self.n = ops, table, models, beam, n
         self.weights = [ops.take(table.weights, index) for index in range(4)]
+        self.orientations = ops.reshape(table.orientations, [-1])
         edges = ops.nonzero(text == EDGE)
         lines = ops.size(edges) - 1
         order = ops.top((edges[1:] - edges[:-1])[None, :], lines)
@@ -276,8 +277,8 @@ class _Search:
         end, follows = start + shorter + 1, start == old.end
         swaps = ops.where(end == old.start, ops.integers(SWAP), ops.integers(DISCONTINUOUS))
         orientation = ops.where(follows, ops.integers(MONOTONE), swaps)
-        reordering = ops.take(table.orientations, entry * 6 + orientation)
-        reordering += ops.take(table.orientations, old.entry * 6 + 3 + orientation)
+        reordering = ops.take(self.orientations, entry * 6 + orientation)
+        reordering += ops.take(self.orientations, old.entry * 6 + 3 + orientation)
         score = ops.take(table.scores, entry) - ops.take(table.estimates, entry)
         score -= ops.where(follows, ops.integers(0), self.weights[3])
         score = future_cost + score * LOG_STEPS + reordering * (SCORE_STEPS // ORIENTATION_STEPS)

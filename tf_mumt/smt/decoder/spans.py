@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tf_mumt.smt.decoder import ngrams
 from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.packing import find
 from tf_mumt.smt.decoder.tables import IMPOSSIBLE, LOG_STEPS, LONGEST_PHRASE, UNKNOWN, PhraseTable
 
 
@@ -22,14 +23,17 @@ def phrase_keys(words: list[Array]) -> list[Array]:
     return keys
 
 
-def look_up_spans(ops: Operations, table: PhraseTable, text: Array) -> Spans:
-    """A word with no entry gets the one that copies it."""
+def following_words(ops: Operations, text: Array) -> list[Array]:
+    """Of the longest phrase from each place."""
     following = [text]
     for _ in range(1, LONGEST_PHRASE):
         following.append(ops.after(following[-1]))
-    keys = ops.stack(phrase_keys(following))
-    rows = ops.search(table.keys, keys)
-    found = ops.take(table.keys, rows) == keys
+    return following
+
+
+def look_up_spans(ops: Operations, table: PhraseTable, text: Array) -> Spans:
+    """In a plain table. A word with no entry gets the one that copies it."""
+    rows, found = find(ops, table.keys, ops.stack(phrase_keys(following_words(ops, text))))
     single = (ops.range(LONGEST_PHRASE) == 0)[:, None]
     copying = ops.search(table.keys, phrase_keys([ops.integers([UNKNOWN])])[0])
     rows = ops.where(found, rows, copying)

@@ -1,4 +1,4 @@
-"""What the decoder reads: nothing but integer arrays, which are stored and exported as they are."""
+"""What the decoder reads: nothing but integer arrays. A stored table has them packed."""
 
 from typing import NamedTuple
 
@@ -42,7 +42,12 @@ class NGrams(NamedTuple):
 
     symbols: Array  # [words]: the word itself, or its class
     pilots: Array
-    cells: Array
+    # By cell:
+    fingerprints: Array
+    codes: Array
+    # By code; the first is 0 in both:
+    gains: Array
+    penalties: Array  # negated log back-off weights
 
 
 class LanguageModels(NamedTuple):
@@ -57,14 +62,14 @@ class PhraseTable(NamedTuple):
     scores: Array  # with the n-grams inside the phrase
     estimates: Array  # the score to expect, in any context
     backoffs: Array  # what its last n-grams cost as the next word's history
-    orientations: Array  # [entries * 6]: each orientation to the phrase before, then to the one after
+    orientations: Array  # [entries, 6]: each orientation to the phrase before, then to the one after
     offsets: Array  # [entries + 1], into the next two
     words: Array
     links: Array  # each target word's place in the source phrase
     # For unseen forms:
     affix_keys: Array  # the starts and the ends of translatable words
     affix_words: Array
-    identical: (
-        Array  # [source words]: the target word of the same spelling, UNKNOWN, or -1 if it has no entry
-    )
+    # By source word:
+    identical: Array  # the target word of the same spelling, UNKNOWN, or -1 if it has no entry
+    is_part: Array  # whether it is common enough to be half of a compound
     weights: Array  # of the word model, the class model, a word jumped over, and a typical jump

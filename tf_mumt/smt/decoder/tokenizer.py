@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from tf_mumt.smt.decoder.operations import Array, Operations
+from tf_mumt.smt.decoder.operations import NUMPY, Array, Operations, lookup_table
 from tf_mumt.smt.decoder.tables import MULTIPLIER, UNKNOWN, Alphabet, Vocabulary
 from tf_mumt.text.pieces import PLACEHOLDERS
 from tf_mumt.text.stand_ins import CAPITAL_DOTLESS_I
@@ -162,6 +162,17 @@ def sentence_openers(ops: Operations, kinds: Array, lengths: Array) -> Array:
     is_word = ops.is_one_of(kinds, (*WORDS, PLACEHOLDER))
     so_far = ops.cumsum(ops.integers(is_word), 0)
     return is_word & (so_far == ops.latest(so_far, closes) + 1)
+
+
+def word_table(
+    letters: Alphabet, codes: np.ndarray, offsets: np.ndarray, joins: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A vocabulary's `keys` and `ids`, from its spellings."""
+    both = Hashes.of(NUMPY, *(characters(NUMPY, each, codes) for each in (letters.plain, letters.lower)))
+    keys = [
+        token_keys(each.between(NUMPY, offsets[:-1], offsets[1:]), joins, each is both[1]) for each in both
+    ]
+    return lookup_table(np.concatenate(keys), np.tile(np.arange(len(joins)), 2))
 
 
 def word_ids(ops: Operations, vocabulary: Vocabulary, tokens: Tokens) -> Array:

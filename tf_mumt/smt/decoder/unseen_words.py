@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from tf_mumt.smt.decoder.operations import Array, Operations
+import numpy as np
+
+from tf_mumt.smt.decoder.operations import NUMPY, Array, Operations, lookup_table
+from tf_mumt.smt.decoder.packing import find, take
 from tf_mumt.smt.decoder.spans import phrase_keys
 from tf_mumt.smt.decoder.tables import UNKNOWN, Alphabet, PhraseTable, Vocabulary
-from tf_mumt.smt.decoder.tokenizer import LETTER, PLACEHOLDER, STOP, Tokens, characters, kinds_of
+from tf_mumt.smt.decoder.tokenizer import LETTER, PLACEHOLDER, STOP, Hashes, Tokens, characters, kinds_of
 
 LONGEST_WORD = 40
 SHORTEST_STEM = 4
@@ -32,12 +35,34 @@ def affix_key(hashes: Array, kind: int) -> Array:
     return hashes * 4 + kind
 
 
+def affix_table(
+    letters: Alphabet, source: Vocabulary, identical: np.ndarray, is_part: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A table's `affix_keys` and `affix_words`."""
+    kinds = kinds_of(NUMPY, letters, source.letters[source.offsets[:-1]])
+    words = np.flatnonzero((identical >= 0) & (kinds == LETTER) & (source.joins == 0)).astype(np.int32)
+    (lower,) = Hashes.of(NUMPY, characters(NUMPY, letters.lower, source.letters))
+    keys, values = [], []
+    for cut in range(LONGEST_AFFIX + 1):  # a word that needs less cut off comes first, then a commoner one
+        words = words[source.offsets[words + 1] - source.offsets[words] - cut >= SHORTEST_STEM]
+        readings = [(START, words, 0, cut), (END, words, cut, 0)]
+        for kind, own, front, back in readings if cut else [*readings, (WHOLE, words[is_part[words]], 0, 0)]:
+            hashes = lower.between(NUMPY, source.offsets[own] + front, source.offsets[own + 1] - back)
+            keys.append(affix_key(hashes, kind))
+            values.append(own)
+    return lookup_table(np.concatenate(keys), np.concatenate(values))
+
+
 def _is_mistranslated_name(
-    ops: Operations, letters: Alphabet, source: Vocabulary, target: Vocabulary, table: PhraseTable, ids: Array
+    ops: Operations,
+    letters: Alphabet,
+    source: Vocabulary,
+    target: Vocabulary,
+    ids: Array,
+    same: Array,
+    best: Array,
 ) -> Array:
     """Where a word is a name that the table would replace by an unrelated word, as one induced from text does."""
-    same = ops.maximum(ops.take(table.identical, ids), UNKNOWN)
-    best = ops.take(table.words, ops.take(table.offsets, _best_entries(ops, table, ids)))
     common = ops.minimum(ops.range(COMMON_WORDS), ops.size(source.joins) - 1)
     capitals = ops.sum(ops.integers(_is_capital(ops, letters, _initials(ops, source, common))), 0)
     ratio = ops.where(
@@ -53,22 +78,18 @@ def _is_mistranslated_name(
     )
 
 
-def _becomes_a_word(
-    ops: Operations, letters: Alphabet, target: Vocabulary, table: PhraseTable, ids: Array
-) -> Array:
-    """Where a token's best translation ends in a word with case, though the target has the token too."""
-    ends = ops.take(
-        table.offsets, ops.minimum(_best_entries(ops, table, ids) + 1, ops.size(table.offsets) - 1)
-    )
-    initials = _initials(ops, target, ops.take(table.words, ops.maximum(ends - 1, 0)))
+def _is_cased_word(ops: Operations, letters: Alphabet, vocabulary: Vocabulary, words: Array) -> Array:
+    initials = _initials(ops, vocabulary, words)
     is_cased = characters(ops, letters.lower, initials) != characters(ops, letters.upper, initials)
-    return (
-        is_cased & (kinds_of(ops, letters, initials) == LETTER) & (ops.take(table.identical, ids) > UNKNOWN)
-    )
+    return is_cased & (kinds_of(ops, letters, initials) == LETTER)
 
 
-def _best_entries(ops: Operations, table: PhraseTable, ids: Array) -> Array:
-    return ops.take(table.firsts, ops.search(table.keys, phrase_keys([ids])[0]))
+def _best_translations(ops: Operations, table: PhraseTable, ids: Array) -> list[Array]:
+    """The first word of each, and the last. They mean nothing for a word with no entry."""
+    rows, found = find(ops, table.keys, phrase_keys([ids])[0])
+    entries = take(ops, table.firsts, rows * ops.integers(found))
+    starts, stops = ops.unstack(take(ops, table.offsets, ops.stack([entries, entries + 1])), 2)
+    return ops.unstack(take(ops, table.words, ops.stack([starts, ops.maximum(stops - 1, 0)])), 2)
 
 
 def _is_capital(ops: Operations, letters: Alphabet, codes: Array) -> Array:
@@ -90,18 +111,20 @@ def known_words(
     ids: Array,
 ) -> Source:
     sizes = tokens.ends - tokens.starts
+    same = ops.maximum(ops.take(table.identical, ids), UNKNOWN)
+    best_first, best_last = _best_translations(ops, table, ids)
     is_name = _is_capital(ops, letters, ops.take(codes, tokens.starts)) & _is_mistranslated_name(
-        ops, letters, vocabulary, target, table, ids
+        ops, letters, vocabulary, target, ids, same, best_first
     )
     # A rare word of a letter or two, after a number, is a unit if the target has it too.
     is_unit = (
         ((ops.before(tokens.kinds) == PLACEHOLDER) & (ops.before(tokens.ends) < tokens.starts))
         & ((tokens.kinds == LETTER) & (sizes <= LONGEST_UNIT))
-        & ((ids > COMMON_WORDS) & (ops.take(table.identical, ids) > UNKNOWN))
+        & ((ids > COMMON_WORDS) & (same > UNKNOWN))
     )
-    is_copied = (
-        is_name | is_unit | ((tokens.kinds == STOP) & _becomes_a_word(ops, letters, target, table, ids))
-    )
+    # A full stop or the like does not become a word, if the target has it too.
+    is_stop = (tokens.kinds == STOP) & (same > UNKNOWN) & _is_cased_word(ops, letters, target, best_last)
+    is_copied = is_name | is_unit | is_stop
     unseen = (
         (ops.take(table.identical, ids) < 0)
         & (tokens.kinds == LETTER)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.operations import NUMPY, lookup_table
+from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.decoder.tables import (
     LONGEST_PHRASE,
@@ -14,8 +14,8 @@ from tf_mumt.smt.decoder.tables import (
     WEIGHT_STEPS,
     PhraseTable,
 )
-from tf_mumt.smt.decoder.tokenizer import LETTER, alphabet
-from tf_mumt.smt.decoder.unseen_words import END, LONGEST_AFFIX, SHORTEST_STEM, START, WHOLE, affix_key
+from tf_mumt.smt.decoder.tokenizer import alphabet
+from tf_mumt.smt.decoder.unseen_words import affix_table
 from tf_mumt.smt.estimation.features import FEATURES, PHRASE_FEATURES
 from tf_mumt.smt.estimation.phrase_pairs import BLOCK, PhrasePairs, best_of_each
 from tf_mumt.smt.monolingual.language import Language
@@ -34,7 +34,7 @@ class Unweighted(NamedTuple):
     target: Language
     pairs: PhrasePairs
     fluency: np.ndarray  # [inside, its estimate or the back-off weights; model; pair]
-    unseen_words: tuple[np.ndarray, np.ndarray, np.ndarray]
+    unseen_words: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
     @classmethod
     def of(cls, pairs: PhrasePairs, source: Words, target: Language) -> "Unweighted":
@@ -83,7 +83,7 @@ class Unweighted(NamedTuple):
             _rounded((own + inside)[rows], WEIGHT_STEPS, np.int16),
             _rounded((own + estimate)[rows], WEIGHT_STEPS, np.int16),
             _rounded(backoff[rows], WEIGHT_STEPS, np.int16),
-            np.stack(orientations, axis=1).ravel(),
+            np.stack(orientations, axis=1),
             NUMPY.totals(lengths).astype(np.int32),
             words,
             links,
@@ -101,19 +101,9 @@ def _rounded(values: np.ndarray, steps: int, dtype: type) -> np.ndarray:
 
 def _for_unseen_words(
     pairs: PhrasePairs, source: Words, target: Words
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     translatable = np.zeros(len(source), bool)
     translatable[pairs.source_words[(pairs.source_words > UNKNOWN) & (pairs.lengths > 0)]] = True
     identical = np.where(translatable, target.find(source.lower_keys), -1).astype(np.int32)
-    words = np.flatnonzero(translatable & (source.kinds == LETTER) & (source.joins == 0))
-    starts, ends = source.codes[1][words], source.codes[1][words + 1]
-    keys, values = [], []
-    for cut in range(LONGEST_AFFIX + 1):  # a word that needs less cut off comes first, then a commoner one
-        long = ends - starts - cut >= SHORTEST_STEM
-        for kind, a, b in ((START, starts, ends - cut), (END, starts + cut, ends), (WHOLE, starts, ends))[
-            : 2 if cut else 3
-        ]:
-            fit = long & (source.counts[words] >= (SETTINGS.least_part if kind == WHOLE else 0))
-            keys.append(affix_key(source.lower_hashes.between(NUMPY, a[fit], b[fit]), kind))
-            values.append(words[fit])
-    return *lookup_table(np.concatenate(keys), np.concatenate(values)), identical
+    is_part = source.counts >= SETTINGS.least_part
+    return *affix_table(alphabet(), source.vocabulary, identical, is_part), identical, is_part

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tf_mumt.smt.decoder import ngrams
-from tf_mumt.smt.decoder.ngrams import BACKOFF_BITS, FINGERPRINT_BITS, GAIN_BITS, LOW_BITS, MIXER
+from tf_mumt.smt.decoder.ngrams import FINGERPRINT, LOW_BITS, MIXER
 from tf_mumt.smt.decoder.operations import Array, Operations
 from tf_mumt.smt.decoder.tables import MULTIPLIER, ORDER, NGrams
 from tf_mumt.smt.monolingual.key_index import compiled
@@ -65,15 +65,16 @@ def _search(ascending: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _across(ops: Operations, model: NGrams, window: Array, length: Array) -> tuple[Array, Array]:
-    now, later = _scores(window.reshape(len(window), -1), length.ravel(), *model)
+    now, later = _scores(window.reshape(len(window), -1), length.ravel(), tuple(model))
     return now.reshape(length.shape), later.reshape(length.shape)
 
 
 @compiled
 def _scores(
-    window: np.ndarray, lengths: np.ndarray, symbols: np.ndarray, pilots: np.ndarray, cells: np.ndarray
+    window: np.ndarray, lengths: np.ndarray, model: tuple[np.ndarray, ...]
 ) -> tuple[np.ndarray, np.ndarray]:
     """An n-gram is looked up only if the shorter ones within it were found."""
+    symbols, pilots, fingerprints, codes, gains, penalties = model
     now, later = np.zeros(len(lengths), np.int64), np.zeros(len(lengths), np.int64)
     for row, length in enumerate(lengths):
         reach = min(length, ORDER - 1)
@@ -85,13 +86,14 @@ def _scores(
                 key = (key + symbols[window[ORDER - 2 + count, row]] + 1) * MULTIPLIER
                 mixed = (key ^ key >> 29) * MIXER
                 pilot = pilots[(mixed >> 33 & LOW_BITS) * len(pilots) >> 31]
-                cell = cells[((mixed ^ pilot * MIXER) * MULTIPLIER >> 33 & LOW_BITS) * len(cells) >> 31]
-                if cell >> GAIN_BITS + BACKOFF_BITS != mixed >> 8 & 2**FINGERPRINT_BITS - 1:
+                cell = ((mixed ^ pilot * MIXER) * MULTIPLIER >> 33 & LOW_BITS) * len(codes) >> 31
+                if fingerprints[cell] != mixed >> 8 & FINGERPRINT:
                     reach = count - 1
                     break
-                now[row] += cell >> BACKOFF_BITS & 2**GAIN_BITS - 1
+                code = codes[cell]
+                now[row] += gains[code]
                 if count == length:
-                    later[row] -= cell & 2**BACKOFF_BITS - 1
+                    later[row] -= penalties[code]
                 else:
-                    now[row] -= cell & 2**BACKOFF_BITS - 1
+                    now[row] -= penalties[code]
     return now, later

@@ -21,6 +21,7 @@ class Identifier(NamedTuple):
     languages: Sequence[str]
     letters: Alphabet
     likelihoods: np.ndarray  # [n-gram buckets, languages]
+    barred: Sequence[str] = ()  # no text is taken to be in these, except in its target
 
     @classmethod
     def learn(cls, lines: Mapping[str, Sequence[str]]) -> "Identifier":
@@ -37,7 +38,8 @@ class Identifier(NamedTuple):
             codes = to_codes(lines[block])
             np.add.at(scores, rows[block], language_scores(NUMPY, self.letters, self.likelihoods, codes))
         targets = np.full(len(texts), self.languages.index(target) if target in self.languages else -1)
-        chosen = source_languages(NUMPY, scores, targets, len(self.languages)).tolist()
+        barred = [tag in self.barred for tag in self.languages]
+        chosen = source_languages(NUMPY, scores, targets, barred).tolist()
         # Naive Bayes counts each character once for every n-gram that it stands in.
         odds = np.exp((scores - scores.max(1, keepdims=True)) / (LOG_STEPS * sum(SIZES)))
         shares = (odds / odds.sum(1, keepdims=True)).tolist()

@@ -4,16 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.smt.decoder.ngrams import (
-    BACKOFF_BITS,
-    FINGERPRINT_BITS,
-    GAIN_BITS,
-    MIXER,
-    extended,
-    look_up,
-    scaled,
-    scrambled,
-)
+from tf_mumt.smt.decoder.ngrams import MIXER, extended, fingerprints, look_up, scaled, scrambled
 from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import EDGE, LOG_STEPS, MULTIPLIER, ORDER, NGrams
 from tf_mumt.smt.monolingual.key_index import KeyIndex, compiled
@@ -21,6 +12,8 @@ from tf_mumt.smt.monolingual.recurrence import TrainingText
 
 LOAD, KEYS_A_PILOT = 0.9, 3
 BLOCK = 1_000_000
+GAIN_BITS, BACKOFF_BITS = 8, 7  # of an n-gram's code
+_LEVELS = np.indices((2**GAIN_BITS, 2**BACKOFF_BITS), np.uint8).reshape(2, -1)
 
 
 class LanguageModel(NamedTuple):
@@ -99,7 +92,7 @@ def estimate(text: TrainingText, symbols: np.ndarray) -> LanguageModel:
         np.concatenate(gains).astype(np.int32) << BACKOFF_BITS | np.concatenate(backoffs[1:]),
     )
     del keys, own, count, history, suffix, discount, totals, spare, lower, probability
-    table = NGrams(symbols.astype(np.int32), *_hashed(every, values))
+    table = NGrams(symbols.astype(np.int32), *_hashed(every, values), *_LEVELS)
     return LanguageModel(
         table, unigrams, backoffs[0], np.log(frequencies / frequencies.sum(), dtype=np.float32)
     )
@@ -138,15 +131,13 @@ def _discounts(counts: np.ndarray) -> np.ndarray:
     return np.append(0, np.clip(k - (k + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1], 0.3 * k, k - 0.02))
 
 
-def _hashed(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _hashed(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each small group of keys gets a pilot that sends all of them to free cells (Pibiri and Trani 2021)."""
     hashes = keys  # in place, to spare memory
     for start in range(0, len(keys), BLOCK):
         block = slice(start, start + BLOCK)
         hashes[block] = scrambled(NUMPY, keys[block])
-        values[block] |= (hashes[block] >> 8 & 2**FINGERPRINT_BITS - 1).astype(
-            np.int32
-        ) << GAIN_BITS + BACKOFF_BITS
+        values[block] |= fingerprints(NUMPY, hashes[block]).astype(np.int32) << 16
     pilots, cells = (
         np.zeros(len(keys) // KEYS_A_PILOT + 1, np.int16),
         np.zeros(int(len(keys) / LOAD) + 8, np.int32),
@@ -160,7 +151,7 @@ def _hashed(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
     del groups
     largest_first = np.argsort(-sizes.astype(np.int8), kind="stable")
     _place(hashes[members], values[members], NUMPY.totals(sizes), largest_first, pilots, cells)
-    return pilots, cells
+    return pilots, (cells >> 16).astype(np.uint16), cells.astype(np.uint16)
 
 
 @compiled

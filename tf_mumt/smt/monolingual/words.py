@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tf_mumt.smt.decoder.operations import NUMPY, lookup_table
+from tf_mumt.smt.decoder.operations import NUMPY
 from tf_mumt.smt.decoder.tables import UNKNOWN, Vocabulary
 from tf_mumt.smt.decoder.tokenizer import (
     LETTER,
@@ -22,6 +22,7 @@ from tf_mumt.smt.decoder.tokenizer import (
     token_keys,
     tokenize,
     word_ids,
+    word_table,
 )
 from tf_mumt.smt.monolingual.compiled_operations import COMPILED
 from tf_mumt.smt.monolingual.key_index import KeyCounts, KeyIndex
@@ -134,13 +135,9 @@ class Words:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         codes, offsets = self.codes
-        (plain,) = Hashes.of(NUMPY, characters(NUMPY, alphabet().plain, codes))
-        keys = np.append(
-            token_keys(plain.between(NUMPY, offsets[:-1], offsets[1:]), self.joins, False), self.lower_keys
-        )
         dotless = np.searchsorted(offsets, np.flatnonzero(codes == ord("ı")), "right") - 1
         return Vocabulary(
-            *lookup_table(keys, np.tile(np.arange(len(self)), 2)),
+            *word_table(alphabet(), codes, offsets, self.joins),
             codes.astype(np.int32),
             offsets.astype(np.int32),
             self.joins.astype(np.int8),

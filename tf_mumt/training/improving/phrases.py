@@ -7,6 +7,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.evaluation.engines import EngineComparison
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases, save_phrases
 from tf_mumt.smt.adaptation.mixing import Adaptation
 from tf_mumt.smt.progress import Progress
 from tf_mumt.smt.system import Rows, between
@@ -40,16 +41,14 @@ def adapt_phrases(
 
     scoring, counting, weighing = Progress(journal.preparing).split(1, 4, 3)
     scoring.doing("scoring the phrases on the old text")
-    guard = Guard(run, translator(PhraseTranslator.load(run.phrases)))
+    guard = Guard(run, translator(load_phrases(run.phrases)))
     old = OldText(data, config.languages)
     both_ways = {
         direction: [(protected(x), protected(y)) for x, y in between(pairs, *direction)]
         for key in pairs
         for direction in (key, key[::-1])
     }
-    adaptation = Adaptation(
-        PhraseTranslator.load(run.uncorrected_phrases), both_ways, old.texts, old.pairs, counting
-    )
+    adaptation = Adaptation(load_phrases(run.uncorrected_phrases), both_ways, old.texts, old.pairs, counting)
     weighing = weighing.doing("weighing the new phrases against the old")
     for number, attempt in enumerate(ATTEMPTS, 1):
         if 1 < number < len(ATTEMPTS) and time.monotonic() > deadline:
@@ -58,7 +57,7 @@ def adapt_phrases(
         changes = guard.changes(translator(phrases))
         weighing(number / len(ATTEMPTS))
         if guard.holds(changes):
-            phrases.save(run.phrases)
+            save_phrases(phrases, run.phrases)
             comparison = EngineComparison(run, config, data.vocabulary, phrases)
             journal.record(comparison.of_phrases().to_event(0, best=False))
             journal.inform(f"The phrase-based translator has learnt the corrections. {describe(changes)}")

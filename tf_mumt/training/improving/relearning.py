@@ -14,6 +14,7 @@ from tf_mumt.evaluation.sources import rank_sources
 from tf_mumt.files.atomic import write_json
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import load_phrases, save_phrases
 from tf_mumt.runs.rankings import write_rankings
 from tf_mumt.smt.learning import learn
 from tf_mumt.smt.lexicon import save_lexicon
@@ -53,7 +54,7 @@ def relearn_phrases(
         return fmean(each.held_out.phrases or 0 for each in corrected if each.held_out)
 
     journal.inform("They are enough to learn the phrases anew, together with the old text.")
-    before, stored = evaluation(PhraseTranslator.load(run.phrases)), run.read_json(run.held_out)
+    before, stored = evaluation(load_phrases(run.phrases)), run.read_json(run.held_out)
     corrections = {direction: list(map(protected, rows)) for direction, rows in pairs.items()}
     corpora = with_corrections(corpora, corrections, np.random.default_rng(config.seed))
     learnt = learn(corpora, budget, config.seed, Progress(journal.preparing))
@@ -74,7 +75,7 @@ def relearn_phrases(
         write_json(run.held_out, stored)
         journal.warn(f"Learning anew does harm, so the old phrases are adapted instead. {change}")
         return False
-    learnt.translator.save(run.phrases)
+    save_phrases(learnt.translator, run.phrases)
     save_lexicon(run.lexicon, learnt.lexicon)
     write_rankings(run, rank_sources(corpora, learnt.unfamiliar))
     journal.record(after.to_event(0, best=False))

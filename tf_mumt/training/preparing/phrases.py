@@ -14,6 +14,7 @@ from tf_mumt.evaluation.sources import rank_sources
 from tf_mumt.evaluation.verdict import remarks, shortcomings
 from tf_mumt.languages import Direction
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.phrases import save_phrases
 from tf_mumt.runs.rankings import write_rankings
 from tf_mumt.smt.back_translation import length_cost
 from tf_mumt.smt.decoder.operations import NUMPY
@@ -138,7 +139,7 @@ def learn_phrases(
         vocabulary,
         config,
     )
-    learnt.translator.save(run.phrases)
+    save_phrases(learnt.translator, run.phrases)
     evaluation = EngineComparison(run, config, vocabulary, learnt.translator).of_phrases()
     journal.record(evaluation.to_event(0, best=False))
     journal.inform(f"The run translates from now on, with phrases. {evaluation.describe_engines()}".strip())

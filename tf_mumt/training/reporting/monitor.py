@@ -16,7 +16,7 @@ from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE
 from tf_mumt.runs.events import SampleEvent
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.translation.engines import Engines, keras_network
 from tf_mumt.translation.translator import Translator
@@ -46,7 +46,7 @@ class Monitor:
 
         self._engines = None
         if run.phrases.exists():
-            self._engines = EngineComparison(run, config, data.vocabulary, PhraseTranslator.load(run.phrases))
+            self._engines = EngineComparison(run, config, data.vocabulary, load_phrases(run.phrases))
 
     def use(self, averages: Mapping[str, np.ndarray]) -> None:
         assign_weights(self._model, averages, AVERAGE)

@@ -27,8 +27,11 @@ class Choices(HorizontalGroup):
             yield Static(label, classes="choice")
             yield select
 
-    def offer(self, languages: list[str]) -> None:
-        for select, unnamed in ((self._from, "detect"), (self._into, "all others")):
+    def offer(self, sources: list[str], targets: list[str]) -> None:
+        for select, languages, unnamed in (
+            (self._from, sources, "detect"),
+            (self._into, targets, "all others"),
+        ):
             chosen = select.value
             select.set_options(language_options(languages, unnamed))
             select.value = chosen if chosen in languages else ANY_LANGUAGE

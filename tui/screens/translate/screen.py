@@ -61,7 +61,8 @@ class Translate(Page):
     def __init__(self, workspace: Workspace, model: Path) -> None:
         super().__init__(workspace)
         self._model, self._kept = model, workspace.kept
-        self._languages: list[str] = []  # empty until the model is loaded
+        self._sources: list[str] = []  # empty until the model is loaded
+        self._targets: list[str] = []
         self._language = ""  # the text's: as chosen, as detected, or as last known
         self._terms: str | None = None
         self._loaded_at: int | None = None  # the run's best step then
@@ -90,30 +91,30 @@ class Translate(Page):
         if (best := backend.best_step(self._model)) not in (None, self._loaded_at):
             if self._load_failed:
                 self.load()
-            elif self._languages:
+            elif self._sources:
                 self._results.say(f"^l loads {_version(best)}", "$text-accent")
 
     @work(exclusive=True)
     async def load(self) -> None:
-        self._languages, self._load_failed, self._asked = [], False, None
+        self._sources, self._load_failed, self._asked = [], False, None
         self.workers.cancel_group(self, "details")
         self._loaded_at = backend.best_step(self._model)
         self._results.say("◌ loading the model…", "$text-accent")
         self._results.clear_options().answers.clear()
         try:
-            self._languages = await self._call("load")
+            self._sources, self._targets = await self._call("load")
         except (MumtError, OSError) as error:
             self._load_failed = True
             self._results.show_error(error_text(error))
             return
-        self._language = self._language if self._language in self._languages else self._languages[0]
-        self._choices.offer(self._languages)
+        self._language = self._language if self._language in self._sources else self._sources[0]
+        self._choices.offer(self._sources, self._targets)
         self.retranslate()
 
     @on(TextArea.Changed)
     @on(Select.Changed)
     def retranslate(self) -> None:
-        if self._languages:
+        if self._sources:
             self.translate()
 
     async def _call(self, call: str, **arguments: Any) -> Any:
@@ -143,7 +144,7 @@ class Translate(Page):
         known = self._choices.source or (text and await self._call("identify", text=text))
         self._language = known or self._language
         self.query_one("#text").border_title = plain(f"Text in {known}" if known else "Text")
-        others = [tag for tag in self._languages if tag != self._language]
+        others = [tag for tag in self._targets if tag != self._language]
         targets = [self._choices.into] if self._choices.into else others
         old = self._results.answers if text else {}
         answers = self._results.answers = {tag: old.get(tag, Answer()) for tag in targets}
@@ -151,6 +152,7 @@ class Translate(Page):
             for tag in targets:
                 answers[tag] = await self._draft(text, tag)
                 self._results.show(text)
+        if text and self._language in self._targets and set(targets) <= set(self._sources):
             texts = [answer.text for answer in answers.values()]
             back = await self._call("translate", texts=texts, to=self._language, **self._choices.search)
             for answer, round_trip in zip(answers.values(), back, strict=True):
@@ -211,13 +213,13 @@ class Translate(Page):
             self._start_from(*self._kept[index][:2])
 
     def _start_from(self, language: str, text: str) -> None:
-        if language in self._languages:
+        if language in self._sources:
             self._choices.turn(self._language, language)
             self._language = language
         self._text.fill(text)
 
     def action_sample(self) -> None:
-        if not self._languages:
+        if not self._sources:
             say(self.app, "The model is not loaded yet.")
         elif samples := backend.samples_of(self._model, self._language):
             self._text.fill(samples[self._samples_taken % len(samples)])
@@ -253,10 +255,10 @@ class Translate(Page):
         AskFile("Terms", about, "Follow", self._terms or "").open(follow)
 
     def action_file(self) -> None:
-        if self._languages:
-            to = self._results.chosen or self._choices.into or self._languages[-1]
+        if self._sources:
+            to = self._results.chosen or self._choices.into or self._targets[-1]
             self.app.push_screen(
-                TranslateFile(self.workspace, self._model, self._languages, to, self._options)
+                TranslateFile(self.workspace, self._model, self._sources, self._targets, to, self._options)
             )
         else:
             say(self.app, "The model is not loaded yet.")

@@ -26,7 +26,7 @@ class PhraseGraph:
     def __init__(self, phrases: PhraseTranslator, ops: TextOperations) -> None:
         self._ops = ops
         self.tables = Tables(phrases)
-        self._languages = len(phrases.languages)
+        self._barred = [tag in phrases.barred for tag in phrases.languages]
 
     def identify(self, segments: Segments, targets: tf.Tensor, given: tf.Tensor) -> tf.Tensor:
         """The language of each text, whose target is in `targets`. A `given` language that is not negative holds."""
@@ -37,13 +37,13 @@ class PhraseGraph:
                 language_scores(TENSORFLOW, read(self.tables.letters), read(self.tables.likelihoods), codes)
             ]
 
-        blank = tf.zeros([tf.size(segments.texts), self._languages], tf.int64)
+        blank = tf.zeros([tf.size(segments.texts), len(self._barred)], tf.int64)
         sizes, wanted = tf.strings.length(segments.texts) + 1, segments.worded & (given < 0)
         (scores,) = in_batches(
             work, [blank], wanted, tf.zeros_like(sizes), sizes, IDENTIFIED_BYTES, IDENTIFIED_BYTES
         )
         sums = tf.math.unsorted_segment_sum(scores, segments.rows, tf.size(targets))
-        found = source_languages(TENSORFLOW, sums, tf.cast(targets, tf.int64), self._languages)
+        found = source_languages(TENSORFLOW, sums, tf.cast(targets, tf.int64), self._barred)
         return tf.where(given < 0, tf.cast(found, tf.int32), given)
 
     def search(self, sources: Sources, origins: tf.Tensor, beam: tf.Tensor, n: tf.Tensor) -> Candidates:

@@ -1,4 +1,4 @@
-"""The translator's arrays as variables, in their own narrow types.
+"""The translator's arrays as variables, packed as they are stored.
 
 They are read whole and then gathered from. That shares their memory, whereas a gather from the variable itself
 would make every later read a copy.
@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.export.saved_model.text_ops.arrays import read
+from tf_mumt.smt.decoder.packed_tables import packed
 from tf_mumt.smt.decoder.phrase_model import PhraseModel
 from tf_mumt.smt.translator import PhraseTranslator
 
@@ -24,7 +25,7 @@ class Tables:
         self.letters, self.likelihoods = _variables([(phrases.letters, phrases.likelihoods)])[0]
         self._vocabularies = _variables([phrases.vocabularies[tag] for tag in tags])
         self._models = _variables([phrases.models[tag] for tag in tags])
-        self._tables = _variables([phrases.tables[direction] for direction in directions])
+        self._tables = _variables([packed(phrases.tables[direction]) for direction in directions])
         self._sides = np.array([[tags.index(tag) for tag in direction] for direction in directions], np.int32)
 
         routes = {

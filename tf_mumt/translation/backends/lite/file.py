@@ -1,4 +1,4 @@
-"""A lite file: one uncompressed zip archive, with no pickle."""
+"""A lite file: one zip archive, with no pickle."""
 
 import json
 import zipfile
@@ -13,7 +13,8 @@ from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.files.archive import MappedArchive
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.migrate.lite import current_graphs
-from tf_mumt.smt.storage import refusing_damage
+from tf_mumt.runs.parts import refusing_damage
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.smt.translator import PhraseTranslator
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.translation.backends.lite.backend import LiteNetwork
@@ -39,13 +40,14 @@ class LiteFile:
                 members.read(RUN + name)
             self.run = RunFolder(cast(Path, zipfile.Path(members, RUN)))
             self.config = _config(record["config"], path)
+            self.directions = [(source, target) for source, target in record.get("directions", ())]
             self.vocabulary = Vocabulary.load(self.run.vocabulary)
             self.has_network, self.has_phrases = record["network"], record["phrases"]
             self._format = record["format"]
             self._arrays = MappedArchive(self.path)
 
     def phrases(self) -> PhraseTranslator:
-        return PhraseTranslator.load(self.path, PHRASES, RESIDENT_BYTES)
+        return load_phrases(self.path, PHRASES, RESIDENT_BYTES)
 
     def network(self) -> LiteNetwork:
         settings = self.config.model

@@ -6,10 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tf_mumt.errors import ARCHIVE_ERRORS, ModelError
 from tf_mumt.files.archive import MappedArchive
 
 Key = TypeVar("Key")
+Read = Callable[[str], np.ndarray]
 
 
 @contextmanager
@@ -29,27 +32,34 @@ def refusing_damage(path: Path, opened: MappedArchive | None = None) -> Iterator
 class Store:
     def __init__(self, path: Path, resident_bytes: float) -> None:
         self.archive, self._path, self._resident_bytes = MappedArchive(path), path, resident_bytes
-        self._stamp, self._lock = self.archive.stamp(), threading.Lock()
+        self._stamp, self._lock = self.archive.stamp(), threading.RLock()
         self._parts: dict[str, Any] = {}
-        self._resident: dict[
-            str, int
-        ] = {}  # the bytes of each part that may be in memory, the last used last
+        self._members: dict[str, dict[str, int]] = {}  # by part: the bytes of each
+        self._resident: dict[str, int] = {}  # the parts that may be in memory, the last used last
 
-    def part(self, kind: Any, name: str) -> Any:
-        """`kind` is a named tuple of arrays."""
+    def part(self, name: str, build: Callable[[Read], Any]) -> Any:
+        """`build` makes it from the members below `name`."""
+
+        def read(field: str) -> np.ndarray:
+            array = self.archive.mapped(f"{name}/{field}")
+            self._members.setdefault(name, {})[f"{name}/{field}"] = array.nbytes
+            return array
+
         with self._lock, refusing_damage(self._path, self.archive):
             if (stamp := self.archive.stamp()) != self._stamp:
                 self._stamp, self._parts, self._resident = stamp, {}, {}
             if name not in self._parts:
-                self._parts[name] = kind(*(self.archive.mapped(f"{name}/{field}") for field in kind._fields))
-            self._resident[name] = self._resident.pop(name, 0) or sum(
-                each.nbytes for each in self._parts[name]
-            )
+                self._parts[name] = build(read)
+                self._release(name)  # it may have read what it has no further use for
+            self._resident[name] = self._resident.pop(name, 0) or sum(self._members[name].values())
             while len(self._resident) > 1 and sum(self._resident.values()) > self._resident_bytes:
                 del self._resident[oldest := next(iter(self._resident))]
-                for field in self._parts[oldest]._fields:
-                    self.archive.release(f"{oldest}/{field}")
+                self._release(oldest)
             return self._parts[name]
+
+    def _release(self, name: str) -> None:
+        for member in self._members[name]:
+            self.archive.release(member)
 
 
 class OnDemand(Mapping[Key, Any]):

@@ -1,0 +1,86 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+import tensorflow as tf
+
+from tf_mumt import MumtError, Translator
+from tf_mumt.cli.main import main
+from tf_mumt.export.contents import Contents
+from tf_mumt.export.directions import wanted_directions
+from tf_mumt.export.saved_model.requests import admit
+from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.translation_memory import Correction, remember
+from tf_mumt.server.service import Service
+
+LANGUAGES = ("en", "fr", "de")
+FRENCH = "Un homme avec un chapeau rouge marche dans la rue."
+
+
+@pytest.fixture(scope="module")
+def run(trained_run, tmp_path_factory):
+    run = RunFolder(shutil.copytree(trained_run, tmp_path_factory.mktemp("directions") / "run"))
+    remember(
+        run, [Correction("en", "de", "Mind the gap.", "Vorsicht."), Correction("en", "fr", "Hi.", "Salut.")]
+    )
+    return run
+
+
+@pytest.fixture(scope="module")
+def path(run):
+    options = ["--from=EN", "--to=German", "--engine=phrases", "--with-corrections"]
+    assert (
+        main(["export", str(run.path), "--out", str(path := run.path.with_name("en-de.mumt")), *options]) == 0
+    )
+    return path
+
+
+def test_each_source_goes_with_each_target():
+    assert wanted_directions(LANGUAGES, targets=["de"]) == [("en", "de"), ("fr", "de")]
+    assert wanted_directions(LANGUAGES, ["fr, en"], ["en", "fr"]) == [("en", "fr"), ("fr", "en")]
+    for sides, message in (
+        ((["en"], ["en"]), "from en into itself"),
+        (([], ["xx"]), "Unknown language 'xx'"),
+    ):
+        with pytest.raises(MumtError, match=message):
+            wanted_directions(LANGUAGES, *sides)
+
+
+@pytest.mark.parametrize("direction", [("en", "de"), ("de", "fr")])
+def test_a_direction_alone_translates_and_warns_as_in_the_whole(trained_run, demo_corpus, direction):
+    lines = (demo_corpus / f"val.{direction[0]}").read_text("utf-8").splitlines()[:20]
+    whole, part = (
+        Contents.of_run(RunFolder(trained_run), "phrases", directions=each, scoring=False).translator()
+        for each in ((), [direction])
+    )
+    assert part.drafts(lines, direction[1]) == whole.drafts(lines, direction[1], source=direction[0])
+
+
+def test_the_file_lacks_the_network_and_the_other_directions(path):
+    with zipfile.ZipFile(path) as archive:
+        names, card = archive.namelist(), json.loads(archive.read("model_card.json"))
+        assert b"Salut" not in archive.read("run/translation_memory.json")
+    assert not [name for name in names if name.startswith(("network/", "phrases/table/en/fr/"))]
+    assert [(row["source"], row["target"]) for row in card["directions"]] == [("en", "de")]
+
+
+def test_other_directions_are_refused_and_a_stray_line_stops_nothing(path):
+    lite = Translator.load(path)
+    assert (lite.sources, lite.targets, lite.engines) == (("en",), ("de",), ("phrases",))
+    assert lite.identify([FRENCH])[0].language == "fr"
+    assert [draft.text for draft in lite.drafts(["Mind the gap.", FRENCH], "de")][0] == "Vorsicht."
+    for to, source in (("fr", None), ("en", "de"), ("de", "fr")):
+        with pytest.raises(MumtError, match="translates only from en into de"):
+            lite.translate([FRENCH], to, source=source)
+
+
+def test_the_server_lists_what_the_file_has(path):
+    listed = {each["code"]: each["targets"] for each in Service(Translator.load(path), "auto").languages}
+    assert listed == {"en": ["de"], "fr": [], "de": []}
+
+
+def test_a_saved_model_refuses_a_target_that_it_lacks():
+    assert admit([tf.constant(["a"])], tf.constant(["de"]), LANGUAGES, ["de"])[1] == [2]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="translates into: de"):
+        admit([tf.constant(["a"])], tf.constant(["fr"]), LANGUAGES, ["de"])
