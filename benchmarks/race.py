@@ -30,6 +30,17 @@ class Result(NamedTuple):
     def rate(self) -> float:
         return median(self.rates)
 
+    @property
+    def described(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.settings.items())
+
+    def ratios(self, other: "Result") -> list[float]:
+        return [ours / theirs for ours, theirs in zip(self.rates, other.rates, strict=True)]
+
+
+def spread(values: Sequence[float], form: str) -> str:
+    return f"{median(values):{form}} ({min(values):{form}}–{max(values):{form}})"
+
 
 class Contestant:
     def __init__(self, entry: Entry) -> None:

@@ -1,8 +1,8 @@
 """Does `mumt serve` give the console's text to 16 clients, how fast, beside a long text, and in how much memory?
 
-python benchmarks/serving.py MODEL FILE --from LANG --to LANG [--requests 100000]
+python benchmarks/serving.py MODEL FILE --from LANG --to LANG [--only speed]
 
-Bulk speed is that of `Translator`, loaded and warm, on the console's chunks of FILE. Each client has one
+Bulk speed is that of `Translator`, loaded and warm, on the console's first chunk of FILE. Each client has one
 connection, and sends its next request when it has the answer. The clients share the machine with the server.
 
 Beside a text of 64 kB, one more client asks for FILE's first line again and again. Its longest wait in a round,
@@ -27,6 +27,7 @@ from itertools import cycle
 from pathlib import Path
 
 import psutil
+from race import spread
 
 from tf_mumt import Translator
 from tf_mumt.documents.opening import html_document
@@ -36,9 +37,10 @@ from tf_mumt.translation.limits import TEXT_BYTES
 from tf_mumt.translation.line_input import CHUNK_LINES
 
 CLIENTS = 16
-LINES_A_REQUEST = (1, 4, 20)  # Weblate's automatic translation sends 20
+LINES_A_REQUEST = (1, 20)  # Weblate's automatic translation sends 20
+REPORTS = ("waits", "speed", "memory")
 ROUNDS = 5
-LONGEST_WAIT = 0.1
+LONGEST_WAIT, LEAST_SPEED = 0.1, 0.6
 MEMORY_READINGS = 10
 MEMORY_WORDS = 3  # of each line, so that many requests take little time
 
@@ -49,12 +51,8 @@ def groups(lines: Sequence[str], size: int) -> list[Sequence[str]]:
     return [lines[start : start + size] for start in range(0, len(lines), size)]
 
 
-def in_bulk(lines: Sequence[str], translate: Translate) -> tuple[list[str], float]:
-    for _ in range(2):  # the first pass warms it
-        started, translations = time.perf_counter(), []
-        for chunk in groups(lines, CHUNK_LINES):
-            translations += translate(chunk)
-    return translations, time.perf_counter() - started
+def in_bulk(lines: Sequence[str], translate: Translate) -> list[str]:
+    return [text for chunk in groups(lines, CHUNK_LINES) for text in translate(chunk)]
 
 
 @contextmanager
@@ -148,16 +146,35 @@ def report_waits(
 def report_speed(
     address: str, lines: Sequence[str], translate: Translate, arguments: argparse.Namespace
 ) -> None:
-    wanted, bulk_seconds = in_bulk(lines, translate)
-    print(f"\nIn bulk: {len(lines) / bulk_seconds:,.0f} lines a second.\n")
-    served(address, groups(lines, max(LINES_A_REQUEST)), arguments)
-    print("| lines a request | lines a second | of bulk speed | equal lines |\n| --- | --- | --- | --- |")
-    for size in LINES_A_REQUEST:
-        started = time.perf_counter()
-        found = served(address, groups(lines, size), arguments)
-        seconds, equal = time.perf_counter() - started, sum(map(str.__eq__, found, wanted))
-        speed = f"{len(lines) / seconds:,.0f} | {bulk_seconds / seconds:.0%}"
-        print(f"| {size} | {speed} | {equal:,} of {len(lines):,} |", flush=True)
+    lines = lines[:CHUNK_LINES]
+    works = {"in bulk": partial(in_bulk, lines, translate)}
+    works |= {
+        f"{size} a request": partial(served, address, groups(lines, size), arguments)
+        for size in LINES_A_REQUEST
+    }
+    found = {name: work() for name, work in works.items()}  # which warms each
+    rounds = [
+        [len(lines) / timeit.timeit(work, number=1) for work in works.values()]
+        for _ in range(arguments.rounds)
+    ]
+    print(f"\n| lines | lines a second | of bulk speed (target {LEAST_SPEED:.0%}) | equal lines |")
+    print("| --- | --- | --- | --- |")
+    for column, name in enumerate(works):
+        rates, shares = [row[column] for row in rounds], [row[column] / row[0] for row in rounds]
+        equal = f"{sum(map(str.__eq__, found[name], found['in bulk'])):,} of {len(lines):,}"
+        print(f"| {name} | {spread(rates, ',.0f')} | {spread(shares, '.0%')} | {equal} |", flush=True)
+
+
+def report_memory(
+    address: str, lines: Sequence[str], process: psutil.Process, arguments: argparse.Namespace
+) -> None:
+    print("\n| requests | resident MB |\n| --- | --- |")
+    openings = [" ".join(line.split()[:MEMORY_WORDS]) for line in lines]
+    step = max(arguments.requests // MEMORY_READINGS, 1)
+    for done in range(0, arguments.requests, step):
+        # Each text is new, so that anything kept by text would grow.
+        served(address, [[f"{openings[at % len(lines)]} {at}"] for at in range(done, done + step)], arguments)
+        print(f"| {done + step:,} | {process.memory_info().rss / 1e6:,.0f} |", flush=True)
 
 
 def main() -> None:
@@ -169,10 +186,9 @@ def main() -> None:
     parser.add_argument("--from", dest="source", required=True)
     parser.add_argument("--to", required=True)
     parser.add_argument("--engine", choices=ENGINES, default=AUTO)
-    parser.add_argument(
-        "--requests", type=int, default=100_000, help="of a few words each, for the memory; 0 skips it"
-    )
-    parser.add_argument("--rounds", type=int, default=ROUNDS, help="beside each long text")
+    parser.add_argument("--only", nargs="+", choices=REPORTS, default=REPORTS)
+    parser.add_argument("--requests", type=int, default=20_000, help="of a few words each, for the memory")
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     arguments = parser.parse_args()
 
     lines = list(read_lines(arguments.file))
@@ -181,17 +197,11 @@ def main() -> None:
         translator.translate, to=arguments.to, engine=arguments.engine, source=arguments.source
     )
     with server(arguments) as (address, process):
-        met = report_waits(address, lines, translate, arguments)
-        report_speed(address, lines, translate, arguments)
-        print("\n| requests | resident MB |\n| --- | --- |")
-        openings = [" ".join(line.split()[:MEMORY_WORDS]) for line in lines]
-        step = max(arguments.requests // MEMORY_READINGS, 1)
-        for done in range(0, arguments.requests, step):
-            # Each text is new, so that anything kept by text would grow.
-            served(
-                address, [[f"{openings[at % len(lines)]} {at}"] for at in range(done, done + step)], arguments
-            )
-            print(f"| {done + step:,} | {process.memory_info().rss / 1e6:,.0f} |", flush=True)
+        met = "waits" not in arguments.only or report_waits(address, lines, translate, arguments)
+        if "speed" in arguments.only:
+            report_speed(address, lines, translate, arguments)
+        if "memory" in arguments.only:
+            report_memory(address, lines, process, arguments)
     if not met:
         sys.exit("A short request waited too long, or a long text's translation was not the console's.")
 

@@ -1,14 +1,12 @@
-"""Training and translating against PyTorch and CTranslate2, on two cores. Needs the `peers` extra and Linux."""
+"""Training against PyTorch, on two cores. Needs the `peers` extra and Linux."""
 
 import argparse
 import tempfile
 from itertools import product
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-import speed_translation
-from race import Entry, Result, race
+from race import Entry, Result, race, spread
 from speed_job import SHAPES, Job
 
 from tf_mumt.runs.folder import RunFolder
@@ -47,24 +45,20 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
             "one, on half the batch": ours([512], 1, cores=1),
             "one, on the whole batch": ours([1024], 1, cores=1),
         },
-    } | speed_translation.contests(job, large)
+    }
 
 
 def show(contest: str, results: dict[str, Result], operations: float, peaks: dict[str, Result]) -> None:
-    def figure(rate: float) -> str:
-        return f"{1 / rate:.2f} s" if contest == "start" else f"{rate:,.0f}"
-
     first = next(iter(results.values()))
     for name, result in results.items():
-        ratios = [ours / theirs for ours, theirs in zip(first.rates, result.rates, strict=True)]
         peak = peaks.get(result.settings.get("precision", ""))
         cells = [
             contest,
             name,
-            "{} ({}–{})".format(*(figure(pick(result.rates)) for pick in (median, min, max))),
-            "" if result is first else f"{median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})",
+            spread(result.rates, ",.0f"),
+            "" if result is first else spread(first.ratios(result), ".2f"),
             f"{result.rate * operations / peak.rate:.0%}" if peak and operations else "",
-            " ".join(f"{key}={value}" for key, value in result.settings.items()),
+            result.described,
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -72,25 +66,20 @@ def show(contest: str, results: dict[str, Result], operations: float, peaks: dic
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=RunFolder.open, help="a run on Multi30k-U, for its vocabulary")
-    parser.add_argument("data", type=Path, help="the folder that `mumt download multi30k` wrote")
     parser.add_argument("--shape", choices=SHAPES, default="default")
-    parser.add_argument("--only", nargs="+", metavar="CONTEST", help="`translation` stands for its five")
+    parser.add_argument("--only", nargs="+", metavar="CONTEST")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=1.0, help="the least for each contestant in a round")
     arguments = parser.parse_args()
     large = arguments.shape != "default"
     with tempfile.TemporaryDirectory() as scratch:
-        job = Job.of(
-            arguments.run, arguments.data, SHAPES[arguments.shape], 128 if large else 1024, Path(scratch)
-        )
+        job = Job.of(arguments.run, SHAPES[arguments.shape], Path(scratch))
         held = contests(job, large)
         products = held.pop("products")
-        groups = {"translation": [*speed_translation.WITH_RANDOM_WEIGHTS, *speed_translation.WITH_THE_RUN]}
-        wanted = [name for each in arguments.only or held for name in groups.get(each, [each])]
-        speed_translation.export(job, arguments.run, wanted)
+        wanted = arguments.only or list(held)
         peaks = race(products, arguments.rounds, arguments.seconds / 2) if "training" in wanted else {}
         print(", ".join(f"{name}: {peak.rate / 1e9:.0f} GFLOP/s" for name, peak in peaks.items()))
-        print(f"{len(job.outputs):,} outputs, {len(job.lines):,} lines")
+        print(f"{len(job.outputs):,} outputs")
         print("| work | who | tokens a second | the first's speed over it | of the product rate | settings |")
         print("| --- " * 6 + "|")
         for contest in wanted:

@@ -1,42 +1,45 @@
-"""The lite file's entries in speed.py. None of them imports TensorFlow."""
+"""The lite file's entries in speed_translation.py. Each counts the lines that it translates."""
 
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 from commands import MUMT
-from speed_job import LENGTH, SOURCE, TARGET, Job
 
-from tf_mumt.config.settings import Config
-from tf_mumt.text.vocabulary import Vocabulary
-from tf_mumt.translation.backends.lite.backend import LiteNetwork
-from tf_mumt.translation.backends.lite.runtime import Runtime
-from tf_mumt.translation.engines import Engines
-from tf_mumt.translation.translator import Translator
+from tf_mumt import Translator
+
+LONE_LINES = 64  # the first so many stand for all, where each goes alone
 
 Work = Callable[[], int]
 
 
-def random_network(job: Job, beam: int, batch: int, convolution: bool) -> Work:
-    arrays = dict(np.load(job.lite_arrays(convolution)))
-    config, vocabulary = Config.model_validate_json(arrays["config"].item()), Vocabulary(job.vocabulary)
-    network = LiteNetwork(Runtime(arrays.__getitem__).graph, config.model, vocabulary)
-    translator = Translator.from_engines(Engines(load_network=lambda: network), vocabulary, config)
-    requests = job.requests(batch)
-    return lambda: len(translator.translate(next(requests), TARGET, beam, batch)) * LENGTH
+class Job(NamedTuple):
+    lite_file: Path
+    peer_model: Path
+    source: str
+    target: str
+    lines: list[str]
+    lengths: list[int]  # of the network's translations, in pieces, the end included
+
+    def requests(self, batch: int) -> list[slice]:
+        """All lines at once or, with a batch of 1, each in turn."""
+        return [slice(None)] if batch > 1 else [slice(row, row + 1) for row in range(LONE_LINES)]
 
 
-def trained(job: Job, engine: str) -> Work:
-    """It counts the source's pieces, which are the same for every engine."""
-    translator = Translator.load(job.lite_file)
-    return lambda: len(translator.translate(job.lines, TARGET, engine=engine, source=SOURCE)) * LENGTH
+def translating(job: Job, engine: str, beam: int, batch: int) -> Work:
+    """As within a file's job, whose language is checked once."""
+    translator = Translator.load(job.lite_file, keep_ops_whole=True).checked_for([], job.target, job.source)
+    return lambda: sum(
+        len(translator.translate(job.lines[rows], job.target, beam, batch, engine=engine, source=job.source))
+        for rows in job.requests(batch)
+    )
 
 
 def first_line(job: Job, engine: str) -> Work:
-    return _starting(
-        [*MUMT, "translate", str(job.lite_file), "--to", TARGET, "--engine", engine], job.lines[0]
-    )
+    command = [*MUMT, "translate", str(job.lite_file), "--to", job.target, "--engine", engine]
+    return _starting(command, job.lines[0])
 
 
 def importing_tensorflow(job: Job) -> Work:

@@ -1,7 +1,6 @@
 """tf-mumt's entries in speed.py."""
 
 # ruff: noqa: E402 (TensorFlow is imported as the commands import it)
-import shutil
 from collections.abc import Callable
 
 import numpy as np
@@ -14,9 +13,6 @@ import_quietly()
 from tf_mumt.config.loading import parse_config
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
-from tf_mumt.export.contents import Contents
-from tf_mumt.export.saved_model.graph import build_graph
-from tf_mumt.export.saved_model.signatures import save_graph
 from tf_mumt.layers.output import Sample
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.em import EMModel
@@ -29,9 +25,6 @@ from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step, make_strategy
 from tf_mumt.training.initial_model import POLICIES
 from tf_mumt.training.preparing.sizing import SOFTMAX_SAMPLES
-from tf_mumt.translation.backends.saved_model import ExportedModel
-from tf_mumt.translation.threads import keep_ops_whole
-from tf_mumt.translation.translator import Translator
 
 Work = Callable[[], int]
 
@@ -58,31 +51,6 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
         return tokens
 
     return work
-
-
-def bulk(job: Job, beam: int, batch: int) -> Work:
-    keep_ops_whole()
-    translator = Translator.from_model(*random_model(job))
-    return lambda: len(translator.translate(job.lines, TARGET, beam, batch)) * LENGTH
-
-
-def one_sentence(job: Job) -> Work:
-    keep_ops_whole()
-    folder = job.scratch / "export"
-    save_graph(build_graph(Contents(*random_model(job))), folder)
-    translator = Translator(ExportedModel.load(folder, [SOURCE, TARGET]), [SOURCE, TARGET])
-    shutil.rmtree(folder)
-    requests = job.requests(1)
-    return lambda: len(translator.translate(next(requests), TARGET, beam=1)) * LENGTH
-
-
-def random_model(job: Job, convolution: bool = True) -> tuple[EncoderDecoder, Vocabulary, Config]:
-    config = _config(job)
-    config = config.model_copy(update={"model": config.model.model_copy(update={"convolution": convolution})})
-    model = EncoderDecoder(config.model, _vocabulary_mask(job))
-    model.shortlist = job.shortlist
-    _never_end(model)
-    return model, Vocabulary(job.vocabulary), config
 
 
 def _never_end(model: EncoderDecoder) -> None:

@@ -1,75 +1,93 @@
-"""Translation's contests in speed.py, and the files that they need."""
+"""A lite file against CTranslate2, and its engines against each other, on two cores. Needs `peers` and Linux.
 
-import multiprocessing
+CTranslate2 runs a plain Transformer of the run's shape and vocabulary, with random weights. Its vocabulary map is
+the run's shortlist, and it must write as many pieces as the lite file's network does.
+"""
+
+import argparse
+import tempfile
+from itertools import islice, product
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from race import Entry
-from speed_job import Job
+import speed_ctranslate2
+from race import Entry, race, spread
+from speed_lite import Job
 
-from tf_mumt.results import AUTO, ENGINES, NETWORK
+from tf_mumt import Translator
+from tf_mumt.files.lines import read_lines
+from tf_mumt.results import BOTH, NETWORK, PHRASES
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.text.vocabulary import Vocabulary
 
 Teams = dict[str, list[Entry]]
-WITH_RANDOM_WEIGHTS, WITH_THE_RUN = ("sentence", "greedy", "beam"), ("engines", "start")
+# Of the first team's speed over another's.
+TARGETS = {(contest, "CTranslate2"): "1.2 or more" for contest in ("sentence", "greedy", "beam")}
+TARGETS |= {("start", engine): "0.2 or less" for engine in (BOTH, NETWORK, PHRASES)}
+TARGETS["engines", NETWORK] = "0.55 or more"
 
 
-def contests(job: Job, large: bool) -> dict[str, Teams]:
-    def entries(maker: str, batches: list[int], **settings: Any) -> list[Entry]:
-        return [Entry(maker, job, settings | {"batch": batch}) for batch in batches]
+def contests(job: Job) -> dict[str, Teams]:
+    """In each, the first team is compared with the others."""
 
-    def against_peer(beam: int, ours: list[int], theirs: list[int], tensorflow: list[Entry]) -> Teams:
-        def peer(vocabulary_map: bool) -> list[Entry]:
-            maker = "speed_ctranslate2.translating"
-            settings = {"precision": "int8", "beam": beam, "vocabulary_map": vocabulary_map}
-            # Splitting an op pays only on the largest batch, if at all, and on small ones it takes minutes.
-            whole = entries(maker, theirs, **settings, threads_an_op=1)
-            return whole + entries(maker, theirs[-1:], **settings, threads_an_op=2)
+    def entries(maker: str, **choices: list[Any]) -> list[Entry]:
+        return [
+            Entry(maker, job, dict(zip(choices, each, strict=True))) for each in product(*choices.values())
+        ]
 
-        return {
-            "lite": entries("speed_lite.random_network", ours, beam=beam, convolution=True),
-            "lite, no convolution": entries("speed_lite.random_network", ours, beam=beam, convolution=False),
-            "CTranslate2 int8": peer(False),
-            "CTranslate2 int8, with its vocabulary map": peer(True),
-            "TensorFlow": tensorflow,
-        }
+    def ours(engine: str, beam: int, batches: list[int]) -> list[Entry]:
+        return entries("speed_lite.translating", engine=[engine], beam=[beam], batch=batches)
 
-    def by_engine(maker: str, first: str) -> Teams:
-        engines = dict.fromkeys([first, *(each for each in ENGINES if each != AUTO)])
-        return {engine: [Entry(maker, job, {"engine": engine})] for engine in engines}
+    def theirs(beam: int, batches: list[int], threads_an_op: int = 1) -> list[Entry]:
+        maker = "speed_ctranslate2.translating"
+        return entries(maker, beam=[beam], batch=batches, threads_an_op=[threads_an_op])
 
-    batch, batches = (32, [16, 64]) if large else (64, [16, 32, 64, 128])
+    first_lines = {
+        engine: entries("speed_lite.first_line", engine=[engine]) for engine in (BOTH, NETWORK, PHRASES)
+    }
     return {
-        "sentence": against_peer(1, [1], [1], [Entry("speed_ours.one_sentence", job, {})]),
-        "greedy": against_peer(1, batches[-2:], batches, entries("speed_ours.bulk", [batch], beam=1)),
-        "beam": against_peer(4, batches[-3:-1], batches, entries("speed_ours.bulk", [batch], beam=4)),
-        "engines": by_engine("speed_lite.trained", NETWORK),
-        "start": {"import tensorflow": [Entry("speed_lite.importing_tensorflow", job, {})]}
-        | by_engine("speed_lite.first_line", NETWORK),
+        "sentence": {"lite": ours(NETWORK, 1, [1]), "CTranslate2": theirs(1, [1]) + theirs(1, [1], 2)},
+        "greedy": {"lite": ours(NETWORK, 1, [64, 128]), "CTranslate2": theirs(1, [16, 32, 64, 128])},
+        "beam": {"lite": ours(NETWORK, 4, [64, 128]), "CTranslate2": theirs(4, [8, 16, 32, 64])},
+        "engines": {engine: ours(engine, 4, [64]) for engine in (BOTH, NETWORK, PHRASES)},
+        "start": {"import tensorflow": entries("speed_lite.importing_tensorflow")} | first_lines,
     }
 
 
-def export(job: Job, run: RunFolder, wanted: list[str]) -> None:
-    """In a process that then ends, so that TensorFlow's threads are gone."""
-    random, trained = (any(name in each for name in wanted) for each in (WITH_RANDOM_WEIGHTS, WITH_THE_RUN))
-    if random or trained:
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            pool.apply(_export, (job, run if trained else None, random))
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("run", type=RunFolder.open)
+    parser.add_argument("lite_file", type=Path, help="the run's")
+    parser.add_argument("text", type=Path)
+    parser.add_argument("--from", dest="source", required=True)
+    parser.add_argument("--to", required=True)
+    parser.add_argument("--only", nargs="+", choices=["sentence", "greedy", "beam", "engines", "start"])
+    parser.add_argument("--lines", type=int, default=1024)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=0.5, help="the least for each contestant in a round")
+    arguments = parser.parse_args()
+
+    lines = list(islice(read_lines(arguments.text), arguments.lines))
+    written = Translator.load(arguments.lite_file).translate(lines, arguments.to, 1, engine=NETWORK)
+    lengths = [len(ids) + 1 for ids in Vocabulary.load(arguments.run.vocabulary).encode(written)]
+    print(f"{len(lines):,} lines, translated with {sum(lengths) / len(lines):.1f} pieces each")
+    print("| work | who | lines a second | the first's speed over it | target | settings |")
+    print("| --- " * 6 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        job = Job(arguments.lite_file, Path(folder), arguments.source, arguments.to, lines, lengths)
+        speed_ctranslate2.save_model(arguments.run, job)
+        held = contests(job)
+        for contest in arguments.only or held:
+            results = race(held[contest], arguments.rounds, arguments.seconds)
+            first = next(iter(results.values()))
+            for name, result in results.items():
+                ratios = "" if result is first else spread(first.ratios(result), ".2f")
+                rates = spread(result.rates, ".2f" if contest == "start" else ",.0f")
+                cells = contest, name, rates, ratios, TARGETS.get((contest, name), ""), result.described
+                print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def _export(job: Job, run: RunFolder | None, random: bool) -> None:
-    import speed_ours
-
-    from tf_mumt.export.lite.network import in_int8
-    from tf_mumt.export.lite.publish import export_lite
-
-    if run:
-        export_lite(run, job.lite_file)
-    for convolution in (False, True) if random else ():
-        model, vocabulary, config = speed_ours.random_model(job, convolution)
-        arrays = in_int8(model, vocabulary, job.lines[:16])
-        np.savez(
-            job.lite_arrays(convolution),
-            config=config.model_dump_json(include={"languages", "model"}),
-            **arrays,
-        )
+if __name__ == "__main__":
+    main()

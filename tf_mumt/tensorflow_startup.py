@@ -1,12 +1,8 @@
-"""Importing TensorFlow without its banners, and the cores that it may use."""
+"""Importing TensorFlow without its banners."""
 
 import logging
 import os
 import sys
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def keep_memory_flat() -> None:

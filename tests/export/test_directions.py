@@ -1,9 +1,11 @@
+import asyncio
 import json
 import shutil
 import zipfile
 
 import pytest
 import tensorflow as tf
+from starlette.exceptions import HTTPException
 
 from tf_mumt import MumtError, Translator
 from tf_mumt.cli.main import main
@@ -75,9 +77,11 @@ def test_other_directions_are_refused_and_a_stray_line_stops_nothing(path):
             lite.translate([FRENCH], to, source=source)
 
 
-def test_the_server_lists_what_the_file_has(path):
-    listed = {each["code"]: each["targets"] for each in Service(Translator.load(path), "auto").languages}
-    assert listed == {"en": ["de"], "fr": [], "de": []}
+def test_the_server_lists_what_the_file_has_and_refuses_the_rest(path):
+    service = Service(Translator.load(path), "auto")
+    assert {each["code"]: each["targets"] for each in service.languages} == {"en": ["de"], "fr": [], "de": []}
+    with pytest.raises(HTTPException, match="400: .* only from en into de"):
+        asyncio.run(service.translate({"q": FRENCH, "source": "auto", "target": "en"}))
 
 
 def test_a_saved_model_refuses_a_target_that_it_lacks():

@@ -72,7 +72,9 @@ def test_training_gives_them_too_but_for_the_pairs_own_links(model, pair, monkey
 def test_the_alignment_state_follows_the_source_and_waits_at_a_piece_that_has_none():
     # The source is "a b a", and the target is the translations of a, nothing, b and a.
     likelihoods = tf.constant([[[0.9, 0, 0.9], [0, 0, 0], [0, 0.9, 0], [0.9, 0, 0.9]]])
-    place, coverage = alignment_state.follow(likelihoods, tf.fill([1, 4, 1], 0.01))
+    place, coverage = alignment_state.follow(
+        likelihoods, tf.fill([1, 4, 1], 0.01), alignment_state.transitions_of(likelihoods[:, 0])
+    )
     assert place.numpy()[0].argmax(axis=1).tolist() == [1, 1, 2, 3]
     np.testing.assert_allclose(place.numpy().sum(axis=2), 1, rtol=1e-5)
     np.testing.assert_allclose(coverage[0, -1], 1, atol=0.12)

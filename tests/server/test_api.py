@@ -39,6 +39,14 @@ def test_weblate_can_save_its_settings_and_send_lists(client):
     assert client.translate(["a", "", "b"], api_key="") == (200, {"translatedText": ["A", "", "B"]})
 
 
+def test_a_request_with_its_languages_swapped_is_refused_and_its_neighbours_are_not(client):
+    texts = ["um cão corre no parque", "a dog runs in the park", "um cão", "Um Cão Corre No Parque"]
+    with ThreadPoolExecutor(len(texts)) as clients:
+        refusal, *others = clients.map(client.translate, texts)
+    assert refusal[0] == 400 and "is in pt-br, but was to be translated from en" in refusal[1]["error"]
+    assert others == [(200, {"translatedText": shouted(text)}) for text in texts[1:]]
+
+
 def test_a_client_learns_without_the_key_what_the_server_takes(serve, client):
     locked = serve(Shouter(), "sesame")
     assert locked.send("/health") == (200, {"status": "ok"})

@@ -11,9 +11,9 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from tf_mumt.cli.terminal import show
+from tf_mumt.cores import cores
 from tf_mumt.errors import MumtError
 from tf_mumt.runs.answers import TRAINING_LIBRARIES, WORKER, request_for, result_of, silent_end
-from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.distribute.gpus import why_no_gpu
 from tf_mumt.training.distribute.precision import multiplies_bfloat16
 

@@ -15,11 +15,11 @@ from tf_mumt.cli.translating import (
     load_translator,
     number_in,
 )
+from tf_mumt.cores import cores
 from tf_mumt.errors import MumtError
 from tf_mumt.server.app import make_app
 from tf_mumt.server.listening import address_of, is_loopback, listen, make_server
 from tf_mumt.server.service import Service
-from tf_mumt.tensorflow_startup import cores
 
 # NumPy gives up the interpreter's lock at each small op. To get it back from a thread that is busy with a long
 # text, a short request would wait Python's default of 5 ms each time.

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
 from tf_mumt.decoding.constants import BANNED
@@ -18,7 +19,7 @@ from tf_mumt.decoding.stepper import INDEX, Stepper, filled, take_hypotheses
 from tf_mumt.onnx_ops import take_along
 from tf_mumt.text.pieces import END, PAD
 
-CHUNK = 64  # outputs; no fewer than the widest beam
+MOST_CHUNKS = 64  # that the outputs are cut into
 
 
 class _Beam(NamedTuple):
@@ -61,7 +62,7 @@ def advance_beam(
     ended = scores[:, :, END] + beam.totals
     with tf.control_dependencies([ended]):  # as their last reader, the processors can write in place
         scores = process_logits(beam.processors, scores)
-    totals, parents, tokens = _best_extensions(scores, beam.totals, width)
+    totals, parents, tokens = best_extensions(scores, beam.totals, width)
 
     # Ending competes with going on for the beam's places, but takes none of them.
     at_limit = tf.cast(position, INDEX) >= beam.last_positions
@@ -81,7 +82,7 @@ def advance_beam(
     return SearchState(tokens, parents, done, take_hypotheses(pool, best), beam)
 
 
-def _best_extensions(
+def best_extensions(
     scores: tf.Tensor, totals: tf.Tensor, width: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """The highest new totals, and the hypothesis and the output of each."""
@@ -91,15 +92,16 @@ def _best_extensions(
         return _highest(summed, tf.minimum(width, tf.shape(summed)[1]))
 
     # top_k is slow and a maximum is quick, so first find the chunks that can hold a winner.
-    count, hypotheses, outputs = tf.unstack(tf.shape(scores))
-    each = (outputs + CHUNK - 1) // CHUNK
-    filling = tf.fill([count, hypotheses, each * CHUNK - outputs], BANNED)
-    chunks = tf.reshape(tf.concat([scores, filling], 2), [count, -1, CHUNK])
+    count, hypotheses, outputs = tf.unstack(tf.shape(scores, INDEX))
+    counts = np.arange(1, MOST_CHUNKS + 1)
+    each = tf.reduce_max(counts * tf.cast(tf.equal(outputs % counts, 0), INDEX))  # so that nothing is copied
+    size = outputs // each
+    chunks = tf.reshape(scores, [count, -1, size])
     _, kept = highest(tf.reshape(tf.reduce_max(chunks, axis=2), [count, hypotheses, each]), totals)
-    each, outputs = tf.cast(each, INDEX), tf.cast(outputs, INDEX)
+    kept = -_highest(-kept, tf.shape(kept)[1])[0]  # of equals the first wins, however a batch's list is cut
     totals, best = highest(take_hypotheses(chunks, kept), take_along(totals, kept // each))
-    chunk = take_along(kept, best // CHUNK)
-    return totals, chunk // each, tf.minimum(chunk % each * CHUNK + best % CHUNK, outputs - 1)
+    places = take_along(kept, best // size) * size + best % size
+    return totals, places // outputs, places % outputs
 
 
 def _highest(values: tf.Tensor, count: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.stepper import Nest, Stepper
+from tf_mumt.decoding.stepper import INDEX, Nest, Stepper
+from tf_mumt.id_lists import distinct
 from tf_mumt.onnx_ops import add_along, put_along, take_along
 from tf_mumt.text.pieces import END, PAD
 
@@ -42,6 +43,8 @@ class _Listed(NamedTuple):
     posteriors: tf.Tensor
     earlier: tf.Tensor  # how often its translation has the same piece before it
     total: tf.Tensor  # and in all
+    ranks: tf.Tensor  # its place among the `choices`
+    choices: tf.Tensor  # the distinct outputs, which are far fewer
 
 
 def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
@@ -55,6 +58,7 @@ def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
     same = tf.cast(tf.equal(tf.expand_dims(guide.targets, 3), tf.expand_dims(guide.targets, 2)), tf.float32)
     is_earlier = tf.cast(tf.range(length) < tf.expand_dims(tf.range(length), 1), tf.float32)
     by_target = tf.reshape(outputs, tf.shape(guide.targets))
+    choices, ranks = (tf.cast(each, INDEX) for each in distinct(tf.cast(outputs, tf.int32)))
     fields = (
         by_target,
         tf.concat([tf.zeros_like(by_target[:, :, :1]) + END, by_target[:, :, :-1]], axis=2),
@@ -62,7 +66,8 @@ def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
         tf.reduce_sum(same * is_earlier, axis=3),
         tf.reduce_sum(same, axis=3),
     )
-    listed = _Listed(*(tf.reshape(each, [tf.shape(outputs)[0], 1, tf.shape(outputs)[1]]) for each in fields))
+    flat = (tf.reshape(each, tf.shape(outputs)) for each in fields)
+    listed = _Listed(*(tf.expand_dims(each, 1) for each in (*flat, ranks, choices)))
 
     def step(tokens: tf.Tensor, position: tf.Tensor, context: Nest, cache: Nest) -> tuple[tf.Tensor, Nest]:
         (inner, listed, weights), (cache, matched, written) = context, cache
@@ -71,19 +76,22 @@ def guided(stepper: Stepper, guide: Guide, outputs: tf.Tensor) -> Stepper:
         # For how many pieces the hypothesis has been the same as the list, up to each of its places.
         matched = _ones(listed.before, last) * (1 + tf.pad(matched[:, :, :-1], [[0, 0], [0, 0], [1, 0]]))
         written += _ones(listed.outputs, last)
-        places = tf.tile(listed.outputs, [1, tf.shape(tokens)[1], 1])
+        ranks, places = (
+            tf.tile(each, [1, tf.shape(tokens)[1], 1]) for each in (listed.ranks, listed.choices)
+        )
+        own = take_along(scores, places)
 
         def by_piece(gains: tf.Tensor) -> tf.Tensor:
-            return take_along(add_along(tf.zeros_like(scores), places, gains * listed.posteriors), places)
+            return add_along(tf.zeros_like(own), ranks, gains * listed.posteriors)
 
         unigrams = by_piece(_ones(written, listed.earlier))
         longer = by_piece(tf.minimum(matched, ORDER - 1) * tf.cast(written < listed.total, tf.float32))
         of_unigram, of_longer, floor, of_length = tf.split(tf.expand_dims(weights, 1), 4, axis=2)
         least = floor * (longer / (ORDER - 1) + UNIGRAM_FLOOR * unigrams)
-        floored = tf.math.log(tf.exp(take_along(scores, places)) + least + 1e-30)
+        floored = tf.math.log(tf.exp(own) + least + 1e-30)
         gained = floored + of_unigram * unigrams + of_longer * longer
         lacking = tf.reduce_sum(listed.posteriors, axis=2, keepdims=True) - tf.cast(position + 1, tf.float32)
-        gained -= of_length * tf.nn.relu(lacking) * _ones(listed.outputs, END)
+        gained -= of_length * tf.nn.relu(lacking) * _ones(listed.choices, END)
         return put_along(scores, places, gained), (cache, matched, written)
 
     unwritten = -_ones(listed.outputs, END)  # the END that opens a target does not count

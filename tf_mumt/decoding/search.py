@@ -29,42 +29,29 @@ class SearchState(NamedTuple):
 Advance = Callable[[tf.Tensor, tf.Tensor, tf.Tensor, SearchState], SearchState]
 
 
-class _Unfinished(NamedTuple):
-    rows: tf.Tensor
+class Unfinished(NamedTuple):
+    rows: tf.Tensor  # each sentence's place in the batch
     search: SearchState
     context: Nest
     cache: Nest
 
 
+class Loop(NamedTuple):
+    position: tf.Tensor
+    live: Unfinished
+    results: Finished  # of all sentences, with room for the longest
+
+
 def run_search(stepper: Stepper, first: SearchState, advance: Advance, limits: tf.Tensor) -> Finished:
-    is_single = not tf.is_tensor(first.parents)
+    def turn(loop: Loop) -> tuple[Loop]:
+        loop.live.search.tokens.set_shape([None, None if tf.is_tensor(first.parents) else 1])
+        loop = _with_done_as(take_step(stepper, advance, _with_done_as(loop, tf.bool)), INDEX)
+        return (tf.cond(has_idlers(loop), lambda: retire(loop), lambda: loop),)
 
-    def step(position: tf.Tensor, live: _Unfinished, results: Finished) -> Nest:
-        live.search.tokens.set_shape([None, 1 if is_single else None])
-        logits, cache = stepper.step(live.search.tokens, position, live.context, live.cache)
-        search = advance(logits, position, live.rows, _with_done_as(live.search, tf.bool))
-        live = live._replace(
-            search=_with_done_as(search, INDEX),
-            cache=cache if is_single else take_hypotheses(cache, search.parents),
-        )
-
-        def retire() -> Nest:
-            padded = search.finished._replace(ids=extended(search.finished.ids, longest - position - 1, PAD))
-            rows = tf.expand_dims(live.rows, 1)
-            written = (tf.tensor_scatter_nd_update(a, rows, b) for a, b in zip(results, padded, strict=True))
-            return take_rows(live, tf.where(~search.done)[:, 0]), Finished(*written)
-
-        idle = tf.reduce_mean(tf.cast(search.done, tf.float32))
-        return position + 1, *tf.cond(idle > IDLE_SHARE, retire, lambda: (live, results))
-
-    longest = tf.maximum(tf.reduce_max(limits), 1)
-    live = _Unfinished(
-        tf.cast(tf.range(tf.size(limits)), INDEX), _with_done_as(first, INDEX), stepper.context, stepper.cache
-    )
-    start = (tf.constant(0), live, first.finished._replace(ids=extended(first.finished.ids, longest, PAD)))
-    length, _, results = tf.while_loop(
-        lambda position, live, results: tf.size(live.rows) > 0,
-        step,
+    start = (_with_done_as(start_loop(stepper, first, limits), INDEX),)
+    ((length, _, results),) = tf.while_loop(
+        lambda loop: tf.size(loop.live.rows) > 0,
+        turn,
         start,
         tf.nest.map_structure(_loop_shape, start),
         parallel_iterations=1,
@@ -73,15 +60,47 @@ def run_search(stepper: Stepper, first: SearchState, advance: Advance, limits: t
     return Finished(tf.cast(ids, tf.int32), results.totals)
 
 
+def start_loop(stepper: Stepper, first: SearchState, limits: tf.Tensor) -> Loop:
+    live = Unfinished(tf.cast(tf.range(tf.size(limits)), INDEX), first, stepper.context, stepper.cache)
+    blank = extended(first.finished.ids, tf.maximum(tf.reduce_max(limits), 1), PAD)
+    return Loop(tf.constant(0), live, first.finished._replace(ids=blank))
+
+
+def take_step(stepper: Stepper, advance: Advance, loop: Loop) -> Loop:
+    position, live, results = loop
+    logits, cache = stepper.step(live.search.tokens, position, live.context, live.cache)
+    search = advance(logits, position, live.rows, live.search)
+    if tf.is_tensor(search.parents):
+        cache = take_hypotheses(cache, search.parents)
+    return Loop(position + 1, live._replace(search=search, cache=cache), results)
+
+
+def has_idlers(loop: Loop) -> tf.Tensor:
+    return tf.reduce_mean(tf.cast(loop.live.search.done, tf.float32)) > IDLE_SHARE
+
+
+def retire(loop: Loop) -> Loop:
+    """Writes the results so far, and drops the sentences that are done."""
+    position, live, results = loop
+    ids, totals = live.search.finished
+    padded, rows = extended(ids, tf.shape(results.ids)[2] - position, PAD), tf.expand_dims(live.rows, 1)
+    written = (
+        tf.tensor_scatter_nd_update(a, rows, b) for a, b in zip(results, (padded, totals), strict=True)
+    )
+    left = tf.where(~tf.cast(live.search.done, tf.bool))[:, 0]
+    return Loop(position, take_rows(live, left), Finished(*written))
+
+
 def extended(ids: tf.Tensor, count: tf.Tensor | int, piece: int) -> tf.Tensor:
     """`tf.pad` has no GPU kernel for INDEX."""
     batch, width, _ = tf.unstack(tf.shape(ids))
     return tf.concat([ids, filled([batch, width, count], piece)], 2)
 
 
-def _with_done_as(state: SearchState, dtype: tf.DType) -> SearchState:
+def _with_done_as(loop: Loop, dtype: tf.DType) -> Loop:
     """Beside a GPU, a loop would keep booleans on the host."""
-    return state._replace(done=tf.cast(state.done, dtype))
+    search = loop.live.search
+    return loop._replace(live=loop.live._replace(search=search._replace(done=tf.cast(search.done, dtype))))
 
 
 def _loop_shape(tensor: tf.Tensor) -> tf.TensorShape:

@@ -37,9 +37,9 @@ class Known(NamedTuple):
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Known":
-        letters = np.unique([ord(piece) for piece in vocabulary.pieces() if len(piece) == 1] + [_END])
+        letters = sorted({ord(piece) for piece in vocabulary.pieces() if len(piece) == 1} | {_END})
         words = vocabulary.known_words
-        return cls(letters.astype(np.int32), None if words is None else np.append(words, np.int32(_END)))
+        return cls(np.array(letters, np.int32), None if words is None else np.append(words, np.int32(_END)))
 
 
 class NameScreen:

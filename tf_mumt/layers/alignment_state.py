@@ -36,17 +36,11 @@ def start(source: tf.Tensor) -> Position:
     return Position(tf.pad(coverage, [[0, 0], [0, 0], [1, 0]], constant_values=1), coverage)
 
 
-def advance(position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
-    """After one more piece. It has `likelihoods` under each source piece, and `unigrams` [batch, length, 1]."""
-    return _advance(position, likelihoods, unigrams, _transitions(likelihoods))
-
-
-def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
+def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor) -> Position:
     """After each piece of whole sentences, from the start."""
-    transitions = _transitions(likelihoods)
     by_piece = [tf.expand_dims(tf.transpose(each, [1, 0, 2]), 2) for each in (likelihoods, unigrams)]
     scanned = tf.scan(
-        lambda position, piece: _advance(position, piece[0], piece[1], transitions),
+        lambda position, piece: advance(position, piece[0], piece[1], transitions),
         by_piece,
         start(likelihoods[:, 0]),
         parallel_iterations=1,
@@ -54,17 +48,18 @@ def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor) -> Position:
     return Position(*(tf.transpose(tf.squeeze(each, 2), [1, 0, 2]) for each in scanned))
 
 
-def _transitions(likelihoods: tf.Tensor) -> tf.Tensor:
+def transitions_of(source: tf.Tensor) -> tf.Tensor:
     """[batch, 1 + source length, source length]. One product for all sentences would round by the batch's size."""
-    batch, _, length = tf.unstack(tf.shape(likelihoods), 3)
+    batch, length = tf.unstack(tf.shape(source), 2)
     jumps = tf.range(length) - tf.expand_dims(tf.range(-1, length), 1)
     odds = tf.gather(JUMPS, tf.minimum(tf.maximum(jumps + BACK, 0), len(JUMPS) - 1))
     return tf.tile(tf.expand_dims(odds, 0), [batch, 1, 1])
 
 
-def _advance(
+def advance(
     position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor
 ) -> Position:
+    """After one more piece. It has `likelihoods` under each source piece, and `unigrams` [batch, length, 1]."""
     place, coverage = position
     reach = products(place, transitions)
     links = likelihoods * reach * (1 - COVERED_PENALTY * tf.minimum(coverage, 1))
@@ -101,13 +96,14 @@ class AlignmentState(keras.layers.Layer):
         covered = tf.minimum(position.coverage, 1)
         left = (1 - covered) * tf.expand_dims(tf.cast(is_real, tf.float32), 1)
         first_left = left * tf.exp(1 - tf.cumsum(left, axis=2))
-        features = tf.stack([*at.values(), covered, first_left], axis=2)
+        batch, source_length = tf.unstack(tf.shape(is_real), 2)  # which no step of a search changes
+        features = tf.concat([*at.values(), covered, first_left], axis=2)
+        features = tf.reshape(features, [batch, -1, len(FIRST_BIASES), source_length])
 
         mean_left = left * (0.5 * tf.math.rsqrt(tf.reduce_sum(left, axis=2, keepdims=True) + 1))
-        batch, length, source_length = tf.unstack(tf.shape(left), 3)
-        weights = tf.reshape(tf.concat([at[0], at[1], mean_left], 2), [batch, 3 * length, source_length])
+        weights = tf.reshape(tf.concat([at[0], at[1], mean_left], 2), [batch, -1, source_length])
         read_states = products(weights, tf.cast(states, tf.float32))
-        rows = tf.cast(layout.pack(tf.reshape(read_states, [batch, length, 3 * self.width])), states.dtype)
+        rows = tf.cast(layout.pack(tf.reshape(read_states, [batch, -1, 3 * self.width])), states.dtype)
         return linear(rows, read(self.summary, rows.dtype)), features
 
 
@@ -128,8 +124,7 @@ class AlignmentBias(keras.layers.Layer):
 
     def call(self, x: tf.Tensor, features: tf.Tensor, layout: Layout) -> tf.Tensor:
         """For the scores: [batch, heads, length, source length]"""
-        weights = tf.cast(linear(x, read(self.kernel, x.dtype)), tf.float32) * KERNEL_GAIN
-        weights = layout.pad(weights + read(self.bias, tf.float32) * BIAS_GAIN)
-        batch, length = tf.unstack(tf.shape(weights), 3)[:2]
-        weights = tf.reshape(weights, [batch, length, self.heads, len(FIRST_BIASES)])
+        weights = tf.cast(linear(x, read(self.kernel, x.dtype) * KERNEL_GAIN), tf.float32)
+        weights += read(self.bias, tf.float32) * BIAS_GAIN
+        weights = layout.pad(tf.reshape(weights, [-1, self.heads, len(FIRST_BIASES)]))
         return tf.cast(tf.transpose(products(weights, tf.cast(features, tf.float32)), [0, 2, 1, 3]), x.dtype)

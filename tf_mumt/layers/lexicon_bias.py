@@ -12,8 +12,7 @@ import tensorflow as tf
 
 from tf_mumt.layers.attention import score_bias
 from tf_mumt.layers.lexicon import Translations
-from tf_mumt.layers.linear import read
-from tf_mumt.onnx_ops import add_along
+from tf_mumt.layers.linear import products, read
 
 FIRST_GATE = 2.4  # a logit: at the start, one piece in twelve has no source piece
 UNLISTED = 1e-3  # for links, the likelihood of a translation that the lexicon lacks
@@ -51,15 +50,12 @@ class LexiconBias(keras.layers.Layer):
         )
 
 
-def log_prior(
-    mixture: Mixture, translations: Translations, places: tf.Tensor, unigrams: tf.Tensor
-) -> tf.Tensor:
-    """log q [batch, length, outputs]. `places` [batch, all candidates] says which output each candidate is."""
-    mass = tf.expand_dims(mixture.pointer, 3) * tf.expand_dims(translations.probabilities, 1)
-    batch, length = tf.unstack(tf.shape(mixture.rest), 2)
-    places = tf.tile(tf.expand_dims(places, 1), [1, length, 1])
-    base = tf.expand_dims(mixture.rest, 2) * tf.expand_dims(unigrams, 1)
-    return tf.math.log(add_along(base, places, tf.reshape(mass, [batch, length, -1])) + TINY)
+def log_lift(mixture: Mixture, odds: tf.Tensor) -> tf.Tensor:
+    """log q, less log (rest × unigram), which leaves 0 for all but the candidates: [batch, length, candidates]
+
+    `odds` [batch, source length, candidates] is the lexicon's probability of each, over its unigram.
+    """
+    return tf.math.log(1 + products(mixture.pointer / tf.expand_dims(mixture.rest + TINY, 2), odds))
 
 
 def log_prior_of(

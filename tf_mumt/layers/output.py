@@ -8,19 +8,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from tf_mumt.id_lists import distinct, in_blocks
 from tf_mumt.layers.attention import score_bias
 from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.lexicon import Lexicon, Translations
-from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_normaliser, log_prior, log_prior_of
+from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_lift, log_normaliser, log_prior_of
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
 from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step
-from tf_mumt.onnx_ops import by_language, put_along, take_along
+from tf_mumt.onnx_ops import add_along, by_language, take_along
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import PAD
-
-LIST_BLOCK = (
-    16  # a sentence's own list is filled up to whole blocks, so that it sums in one order in any batch
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +52,21 @@ class Outputs(NamedTuple):
 
     pieces: tf.Tensor  # [outputs], the reserved ids first
     kernel: tf.Tensor  # [width, outputs]
+    bias: Any = ()  # with a lexicon, the log-unigrams: float32 [outputs]
+
+    def biased(self, logits: tf.Tensor) -> tf.Tensor:
+        return logits + self.bias if tf.is_tensor(self.bias) else logits
 
 
 class Listed(NamedTuple):
     """Each sentence's shortlist."""
 
     pieces: tf.Tensor  # [batch, listed]: the common ones, then its own
-    kernel: tf.Tensor  # [batch, width, own]
-    bias: tf.Tensor  # [batch, 1, own], which bans the gaps
-    # With a lexicon:
-    places: Any = ()  # [batch, all candidates], in the list
-    unigrams: Any = ()  # [batch, listed]
+    rows: tf.Tensor  # [batch, own, width]
+    bias: tf.Tensor  # float32 [batch, 1, own], which also bans the gaps
+    # With a lexicon, of the distinct candidates:
+    places: Any = ()  # [batch, 1, candidates], in the list
+    odds: Any = ()  # for `log_lift`
 
 
 class OutputLayer(keras.layers.Layer):
@@ -90,13 +91,15 @@ class OutputLayer(keras.layers.Layer):
         """A step's logits: float32 [batch, hypotheses, outputs]. The other arguments are what `start` gave."""
         states, layout = decoded.states, decoded.layout
         assert isinstance(layout, Step)
-        logits = tf.reshape(linear(states, outputs.kernel), [-1, layout.hypotheses, tf.size(outputs.pieces)])
+        logits = outputs.biased(tf.cast(linear(states, outputs.kernel), tf.float32))
+        logits = tf.reshape(logits, [-1, layout.hypotheses, tf.size(outputs.pieces)])
         if listed:
-            logits = tf.concat([logits, products(layout.pad(states), listed.kernel) + listed.bias], axis=2)
-        logits = tf.cast(logits, tf.float32)
+            own = tf.cast(products(layout.pad(states), listed.rows, transpose_b=True), tf.float32)
+            logits = tf.concat([logits, own + listed.bias], axis=2)
         if not self.lexicon:
             return logits
-        return logits + log_prior(self.mixture(decoded), decoded.translations, listed.places, listed.unigrams)
+        places = tf.tile(listed.places, [1, layout.hypotheses, 1])
+        return add_along(logits, places, log_lift(self.mixture(decoded), listed.odds))
 
     def start(
         self, source: tf.Tensor, language: tf.Tensor, shortlist: Shortlist | None
@@ -105,22 +108,32 @@ class OutputLayer(keras.layers.Layer):
         if shortlist is None:
             return self._shared_outputs(language), ()
         common, likely = (tf.gather(each, language) for each in shortlist)
-        outputs = self._outputs(common)
-        return outputs, self._listed(outputs, _by_sentence(tf.gather(likely, source)))[0]
+        outputs = self._outputs(common, language)
+        return outputs, self._listed(outputs, distinct(_by_sentence(tf.gather(likely, source)))[0], language)
 
     def start_from_lexicon(
         self, translations: Translations, language: tf.Tensor, wanted: tf.Tensor
     ) -> tuple[Outputs, Listed, tf.Tensor]:
         """As `start`. The lists hold the `wanted` pieces [batch, count] too, and it gives their places."""
         assert self.lexicon
-        outputs, candidates = self._shared_outputs(language), _by_sentence(translations.pieces)
-        pieces = tf.concat([candidates, tf.cast(wanted, candidates.dtype)], axis=1)
-        common_places = self.lexicon.place(pieces, language)
-        is_rare = common_places < 0
-        listed, own_places = self._listed(outputs, pieces * tf.cast(is_rare, pieces.dtype))
-        places = tf.where(is_rare, tf.cast(own_places + tf.size(outputs.pieces), tf.int64), common_places)
-        unigrams, count = tf.exp(self.lexicon.log_unigram(listed.pieces, language)), tf.shape(candidates)[1]
-        return outputs, listed._replace(places=places[:, :count], unigrams=unigrams), places[:, count:]
+        outputs, candidates = self._shared_outputs(language), translations.pieces
+        pieces = tf.concat([tf.cast(each, tf.int32) for each in (_by_sentence(candidates), wanted)], axis=1)
+        # A common piece goes by its place, and any other by a higher number, so those stand first.
+        common, place = tf.size(outputs.pieces), self._places(pieces, language)
+        numbers, ranks = distinct(tf.where(place < 0, pieces + common, place))
+        is_own = numbers >= common
+        own = tf.maximum(numbers[:, : in_blocks(is_own)] - common, PAD)
+        places = tf.where(is_own, common + tf.range(tf.shape(numbers)[1]), numbers)
+
+        batch, length, count = keras.ops.shape(candidates)
+        odds = add_along(
+            tf.zeros([batch, length, tf.shape(numbers)[1]]),
+            tf.reshape(ranks[:, : length * count], [batch, length, count]),
+            translations.probabilities * tf.exp(-self.lexicon.log_unigram(candidates, language)),
+        )
+        places = tf.cast(places, tf.int64)
+        listed = self._listed(outputs, own, language)._replace(places=tf.expand_dims(places, 1), odds=odds)
+        return outputs, listed, take_along(places, ranks[:, length * count :])
 
     def mixture(self, decoded: Decoded) -> Mixture:
         """The pointer is the last block's first head."""
@@ -138,7 +151,7 @@ class OutputLayer(keras.layers.Layer):
         apart = tf.reduce_sum(tf.cast(layout.pad(decoded.states), tf.float32) * self._embed(target), axis=2)
         own = tf.where(is_covered, tf.gather_nd(logits, cells), apart)
         # Not `reduce_logsumexp`: ONNX Runtime rounds a vector's last logarithms otherwise, so the batch would count.
-        weighed = logits + self._log_unigram(outputs.pieces, language)
+        weighed = outputs.biased(logits)
         others = layout.pad(
             tf.reduce_max(weighed, axis=1) - tf.reduce_max(tf.nn.log_softmax(weighed), axis=1)
         )
@@ -194,13 +207,13 @@ class OutputLayer(keras.layers.Layer):
         if lexicon := self.lexicon:
 
             def common(language: tf.Tensor) -> Outputs:
-                return self._outputs(tf.gather(lexicon.common.value, language))
+                return self._outputs(tf.gather(lexicon.common.value, language), language)
 
             return by_language(common, language, len(self._mask))
         # Not `tf.where`, which ONNX Runtime does not work out ahead even for a constant.
         covered_first = np.argsort(~self._mask, axis=1, kind="stable")
         count = tf.gather(self._mask.sum(axis=1), language)
-        return self._outputs(tf.gather(covered_first, language)[:count])
+        return self._outputs(tf.gather(covered_first, language)[:count], language)
 
     def _places(self, pieces: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """Among the shared outputs, or -1."""
@@ -209,16 +222,15 @@ class OutputLayer(keras.layers.Layer):
         places = np.where(self._mask, np.cumsum(self._mask, axis=1) - 1, -1).astype(np.int32)
         return tf.gather(tf.gather(places, language), pieces)
 
-    def _outputs(self, pieces: tf.Tensor) -> Outputs:
-        return Outputs(pieces, tf.linalg.matrix_transpose(tf.cast(self._embed(pieces), self.compute_dtype)))
+    def _outputs(self, pieces: tf.Tensor, language: tf.Tensor) -> Outputs:
+        kernel = tf.transpose(tf.cast(self._embed(pieces), self.compute_dtype))
+        return Outputs(pieces, kernel, self._log_unigram(pieces, language) if self.lexicon else ())
 
-    def _listed(self, common: Outputs, rare: tf.Tensor) -> tuple[Listed, tf.Tensor]:
-        """Also the place of each of `rare` [batch, count] among its sentence's own pieces."""
-        distinct, places = _distinct(tf.cast(rare, tf.int32), self._mask.shape[1])
-        shared = tf.tile(tf.expand_dims(tf.cast(common.pieces, tf.int32), 0), [tf.shape(rare)[0], 1])
-        bias = tf.expand_dims(score_bias(distinct > PAD, self.compute_dtype), 1)
-        pieces = tf.cast(tf.concat([shared, distinct], axis=1), tf.int64)
-        return Listed(pieces, self._outputs(distinct).kernel, bias), places
+    def _listed(self, common: Outputs, own: tf.Tensor, language: tf.Tensor) -> Listed:
+        shared = tf.tile(tf.expand_dims(tf.cast(common.pieces, tf.int64), 0), [tf.shape(own)[0], 1])
+        bias = tf.expand_dims(score_bias(own > PAD, tf.float32) + self._log_unigram(own, language), 1)
+        pieces = tf.concat([shared, tf.cast(own, tf.int64)], axis=1)
+        return Listed(pieces, tf.cast(self._embed(own), self.compute_dtype), bias)
 
 
 def log_sum_without_label(
@@ -248,15 +260,3 @@ def log_sum_without_label(
 def _by_sentence(by_piece: tf.Tensor) -> tf.Tensor:
     batch, length, count = keras.ops.shape(by_piece)
     return tf.reshape(by_piece, [batch, length * count])
-
-
-def _distinct(ids: tf.Tensor, pieces: int) -> tuple[tf.Tensor, tf.Tensor]:
-    """Each row's distinct ids, then PAD, and each id's place among them. Sorting would take several times as long."""
-    batch, count = keras.ops.shape(ids)
-    places = tf.tile(tf.expand_dims(tf.range(count), 0), [batch, 1])
-    last_places = take_along(put_along(tf.zeros([batch, pieces], tf.int32), ids, places), ids)
-    kept = tf.cast(tf.equal(last_places, places) & tf.not_equal(ids, PAD), tf.int32)
-    ranks = tf.cumsum(kept, axis=1)
-    size = (tf.reduce_max(ranks) // LIST_BLOCK + 1) * LIST_BLOCK
-    distinct = put_along(tf.zeros([batch, size + 1], tf.int32), ranks * kept, ids)[:, 1:]
-    return distinct, take_along(ranks, last_places) - 1

@@ -225,9 +225,8 @@ class EncoderDecoder(keras.Model):
         is_written = tf.expand_dims(tf.cast(tf.not_equal(previous, END), tf.float32), 2)  # END opens a target
         likelihoods = encoded.translations.likelihoods(previous) * is_written
         unigrams = tf.expand_dims(tf.exp(self.output_layer.lexicon.log_unigram(previous, language)), 2)
-        if last:
-            return alignment_state.advance(last, likelihoods, unigrams)
-        return alignment_state.follow(likelihoods, unigrams)
+        given = likelihoods, unigrams, alignment_state.transitions_of(encoded.is_real)
+        return alignment_state.advance(last, *given) if last else alignment_state.follow(*given)
 
     def score(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """`log_probabilities` and `cross_attention`."""

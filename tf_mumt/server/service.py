@@ -29,6 +29,7 @@ from tf_mumt.server.fields import (
 from tf_mumt.server.files import SUFFIXES, Files
 from tf_mumt.text.language_names import find_language
 from tf_mumt.translation.limits import REQUEST_BYTES, TEXT_BYTES
+from tf_mumt.translation.swaps import are_mostly, passages_of, swapped
 from tf_mumt.translation.translator import Translator
 
 BACKLOG_CHARACTERS = 2 * REQUEST_BYTES
@@ -66,7 +67,6 @@ class Service:
 
     def __init__(self, translator: Translator, engine: str) -> None:
         self.batcher, self.files = Batcher(), Files(translator, engine)
-        self._checking = translator
         self._translator = translator.checked_for([], translator.targets[0], None)  # a batch joins requests
         self._engine = engine
         self._backlog = 0
@@ -99,10 +99,7 @@ class Service:
             return {"translatedText": asked.q}
         (source, target), texts = self._direction(asked), asked.texts
         with self._admitted(texts):
-            try:
-                await asyncio.to_thread(self._checking.checked_for, texts, target, source)
-            except MumtError as error:
-                raise HTTPException(400, str(error)) from None
+            await self._refuse_swapped(texts, source, target)
             work = _Translate(self._translator, self._engine, source, target, 1 + asked.alternatives)
             if asked.format == "html":
                 found, texts = await self._translate_html(replace(work, n=1), texts)
@@ -129,6 +126,14 @@ class Service:
             )
         with self._admitted(texts):
             return await self._identify(texts, None)
+
+    async def _refuse_swapped(self, texts: list[str], source: str | None, target: str) -> None:
+        """As `Translator` does, but in batches: for one line, it takes as long as the phrases' translation."""
+        if not self._identifies or source in (None, target):
+            return
+        passages = passages_of(texts, without_names=True) or [""]  # so that busy clients stay in step
+        if are_mostly(await self.batcher.answer(_Identify(self._translator, target), passages), target):
+            raise HTTPException(400, str(swapped(str(source), target)))
 
     async def _translate_html(self, work: _Translate, pages: list[str]) -> tuple[list[list[str]], list[str]]:
         """Each page's one translation, and its source without markup."""
@@ -163,6 +168,7 @@ class Service:
         languages = self._translator.languages
         try:
             source = None if canonical(asked.source) == "auto" else find_language(asked.source, languages)
+            self._translator.checked_for([], asked.target, source)  # an export may lack the direction
             return source, find_language(asked.target, languages)
         except MumtError as error:
             raise HTTPException(400, str(error)) from None

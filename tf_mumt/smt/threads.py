@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TypeVar
 
+from tf_mumt.cores import OWN_CORES
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -16,6 +18,9 @@ _M_ARENA_MAX = -8  # from malloc.h
 
 def in_turn(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """The results in order, with only a few of them worked out ahead."""
+    if OWN_CORES.get() == 1:
+        yield from map(work, jobs)
+        return
     with ThreadPool(THREADS) as pool:  # unlike an executor, it does not hold up Ctrl-C
         waiting: deque[AsyncResult[Result]] = deque()
         for job in jobs:

@@ -19,7 +19,8 @@ WORD_START = "▁"
 UNSPACED = regex.compile(r"[\p{Ideographic}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
 _STARTS_WORD = regex.compile(f"{WORD_START}|{UNSPACED.pattern}")
 _BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
-_INNER = regex.compile(r"[\p{L}\p{M}]|<0x")
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
+_UNCOUNTED = bytes([*range(33), *range(0x80, 0xC0)])  # white space, and what goes on with a character
 BYTES = 256
 COVERAGE = 0.9998  # rarer characters are spelt in bytes
 MOST_PIECES = 100_000  # of a vocabulary of whole words
@@ -86,6 +87,10 @@ class Vocabulary:
         return [self._processor.decode([int(piece) for piece in row]) for row in rows]
 
     def pieces(self) -> list[str]:
+        return list(self._pieces)
+
+    @cached_property
+    def _pieces(self) -> list[str]:
         return self._processor.id_to_piece(list(range(self.size)))
 
     @cached_property
@@ -96,17 +101,28 @@ class Vocabulary:
     @cached_property
     def characters(self) -> np.ndarray:
         """How many each piece starts, less white space."""
-        return np.array([sum(byte > 32 and byte >> 6 != 2 for byte in each) for each in self.spellings])
+        return np.array([len(each.translate(None, _UNCOUNTED)) for each in self.spellings])
 
     @cached_property
     def joins(self) -> np.ndarray:
         """int32 [size]: 1 for a piece that goes on with a word, by a letter or a byte."""
-        is_inner = [bool(_INNER.match(piece)) for piece in self.pieces()]
-        return (np.array(is_inner) & ~self.starts_word()).astype(np.int32)
+        first = self._processor.piece_to_id("<0x00>")
+        is_inner = self._starts_with(_LETTER)
+        is_inner[first : first + BYTES] |= self._processor.is_byte(first)
+        return (is_inner & ~self.starts_word()).astype(np.int32)
 
     def starts_word(self) -> np.ndarray:
         """bool [size]. In a script with no spaces every piece counts as a word."""
-        return np.array([_STARTS_WORD.match(piece) is not None for piece in self.pieces()])
+        return self._starts_with(_STARTS_WORD)
+
+    def _starts_with(self, character: regex.Pattern) -> np.ndarray:
+        codes = np.flatnonzero(np.bincount(self._initials)).tolist()
+        return np.isin(self._initials, [code for code in codes if character.match(chr(code))], kind="table")
+
+    @cached_property
+    def _initials(self) -> np.ndarray:
+        """Each piece's first code point."""
+        return np.array(self._pieces, "U1").view(np.int32)
 
 
 def learn_vocabulary(
@@ -154,7 +170,7 @@ def learn_vocabulary(
 
 
 def _spelling(piece: str) -> bytes:
-    byte = _BYTE.fullmatch(piece)
+    byte = piece[0] == "<" and _BYTE.fullmatch(piece)
     spelling = bytes.fromhex(byte[1]) if byte else piece.replace(WORD_START, " ").encode()
     return b" " if spelling < b" " or spelling == b"\x7f" else spelling  # a model may not end a line
 

@@ -35,7 +35,7 @@ from tf_mumt.translation.engines import Engines
 from tf_mumt.translation.limits import DEFAULT_BEAM, WIDEST_BEAM
 from tf_mumt.translation.network_search import NetworkSearch
 from tf_mumt.translation.rescoring import CANDIDATES, Rescorer
-from tf_mumt.translation.threads import in_requests
+from tf_mumt.translation.threads import in_requests, overlapped
 from tf_mumt.translation.word_links import choices_that_spell
 
 # The widest lists of these beams are searched for a translation that is to be aligned.
@@ -77,6 +77,9 @@ class Pipeline:
         return [each if own else None for each, own in zip(found, sentences, strict=True)]
 
     def search(self, texts: Sequence[str], search: Search) -> list[Result]:
+        return overlapped(partial(self._search, search=search), texts, search.batch_size)
+
+    def _search(self, texts: Sequence[str], search: Search) -> list[Result]:
         respelt = self._respelt(texts, search)
         reading = self._read(respelt, search.language)
         routes = self._routes(reading, search)

@@ -37,7 +37,11 @@ def refuse_swapped(
             "Swap the columns, or their names.",
             file=file,
         )
-    raise MumtError(
+    raise swapped(stated, found, file)
+
+
+def swapped(stated: str, found: str, file: Path | None = None) -> MumtError:
+    return MumtError(
         f"{file or 'The text'} is in {found}, but was to be translated from {stated} into {found}. "
         "Swap the two languages, or leave out the source's.",
         file=file,
@@ -57,18 +61,26 @@ def refuse_swapped_corrections(translator: Identifier, corrections: Sequence[Cor
 def is_plainly_in(
     translator: Identifier, texts: Sequence[str], language: str, without_names: bool = False
 ) -> bool:
-    """False where the model cannot tell. Names stand in text of any language, and alone they prove nothing."""
+    """False where the model cannot tell."""
+    if not (passages := passages_of(texts, without_names)) or PHRASES not in translator.engines:
+        return False
+    try:
+        return are_mostly(translator.identify(passages, to=language), language)
+    except MumtError:
+        return False
+
+
+def passages_of(texts: Sequence[str], without_names: bool) -> list[str]:
+    """Names stand in text of any language, and alone they prove nothing."""
     spread = texts[:: max(1, len(texts) // (PASSAGES * TEXTS_A_PASSAGE))]
     sample = [" ".join(text[:CHARACTERS_A_TEXT].split()) for text in spread]
     if without_names:
         sample = [" ".join(word for word in text.split() if word == word.lower()) for text in sample]
     starts = range(0, len(sample), TEXTS_A_PASSAGE)
     passages = [" ".join(sample[start : start + TEXTS_A_PASSAGE]) for start in starts]
-    passages = [text for text in passages if sum(map(str.isalpha, text)) >= FEWEST_LETTERS]
-    if not passages or PHRASES not in translator.engines:
-        return False
-    try:
-        found = translator.identify(passages, to=language)  # which it gives only on clear evidence
-    except MumtError:
-        return False
+    return [text for text in passages if sum(map(str.isalpha, text)) >= FEWEST_LETTERS]
+
+
+def are_mostly(found: Sequence[Identification | None], language: str) -> bool:
+    """Of passages that were identified as sources for `language`, which they get only on clear evidence."""
     return sum(each is not None and each.language == language for each in found) >= PLAIN_SHARE * len(found)

@@ -3,17 +3,15 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
 from typing import Any, TypeVar
 
-from tf_mumt.tensorflow_startup import cores, import_quietly
+from tf_mumt.cores import cores, in_threads, own_cores
+from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
 
 Answer = TypeVar("Answer")
-
-MOST_THREADS = 8  # each holds a batch in memory
 
 
 def keep_ops_whole() -> None:
@@ -30,19 +28,32 @@ def in_requests(
     function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[Any]], batch_size: int
 ) -> list[Answer]:
     """Each row's answer from `function(*columns)`, which gets a few batches of similar length at a time."""
+    batches = 2 if _free_cores() > 1 else 8  # more fill up better, but leave fewer requests to share out
+    return _answers(function, columns, min(batches * batch_size, REQUEST_TEXTS), _free_cores())
 
+
+def overlapped(
+    function: Callable[[Sequence[str]], list[Answer]], texts: Sequence[str], batch_size: int
+) -> list[Answer]:
+    """`function(texts)`, two parts at a time: Python works on one while the network searches the other."""
+    free = _free_cores()
+    if free < 2 or len(texts) <= (rows := 2 * batch_size * free):
+        return function(texts)
+    return _answers(function, [texts], rows, 2)
+
+
+def _answers(
+    function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[Any]], most_rows: int, threads: int
+) -> list[Answer]:
     def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
         return zip(rows, function(*([column[row] for row in rows] for column in columns)), strict=True)
 
     sizes = [
-        max(len(each.encode()) for each in row if isinstance(each, str)) for row in zip(*columns, strict=True)
+        max(len(each.encode(errors="replace")) for each in row if isinstance(each, str))
+        for row in zip(*columns, strict=True)
     ]
-    requests = list(_requests(sizes, min(2 * batch_size, REQUEST_TEXTS)))
-    if (threads := min(_free_cores(), len(requests), MOST_THREADS)) > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            answers = dict(chain.from_iterable(pool.map(answer, requests)))
-    else:
-        answers = dict(chain.from_iterable(map(answer, requests)))
+    longest_first = list(_requests(sizes, most_rows))[::-1]  # so that the threads end together
+    answers = dict(chain.from_iterable(in_threads(answer, longest_first, threads)))
     return [answers[row] for row in range(len(sizes))]
 
 
@@ -51,7 +62,7 @@ def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
     rows: list[int] = []
     total = 0
     for row in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if len(rows) == most_rows or total + sizes[row] > TEXT_BYTES:
+        if rows and (len(rows) == most_rows or total + sizes[row] > TEXT_BYTES):
             yield rows
             rows, total = [], 0
         rows.append(row)
@@ -62,8 +73,11 @@ def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
 
 def _free_cores() -> int:
     """As many as TensorFlow's own splitting of ops leaves, if a back end has imported it."""
-    if (tf := sys.modules.get("tensorflow")) is None:
-        return cores()
-    if tf.config.get_visible_devices("GPU"):
+    config = getattr(
+        sys.modules.get("tensorflow"), "config", None
+    )  # another thread may still be importing it
+    if config is None:
+        return own_cores()
+    if config.get_visible_devices("GPU"):
         return 1
-    return cores() // (tf.config.threading.get_intra_op_parallelism_threads() or cores())
+    return min(own_cores(), cores() // (config.threading.get_intra_op_parallelism_threads() or cores()))

@@ -1,6 +1,6 @@
 """The converted graphs in float32, driven by the lite loop, against the Keras network and its searches."""
 
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -10,9 +10,11 @@ import tensorflow as tf
 
 from tf_mumt.config.model import PARTS, ModelConfig
 from tf_mumt.decoding import beam, greedy, guiding, limits
-from tf_mumt.export.lite.network import all_converted, as_arrays, in_int8, in_language, named
-from tf_mumt.export.lite.tracing import network_functions, search_functions
+from tf_mumt.export.lite.conversion import converted
+from tf_mumt.export.lite.network import as_arrays, in_int8, in_language, named, once_each
+from tf_mumt.export.lite.tracing import network_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
+from tf_mumt.runs.lexicon_shape import CANDIDATES
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 from tf_mumt.translation.backends.lite.model import LiteModel
@@ -45,12 +47,6 @@ SHORTLIST.likely[:, :RESERVED] = PAD
 
 
 @cache
-def searches():
-    functions = search_functions()
-    return functions, all_converted(functions, {})
-
-
-@cache
 def twins(name):
     """With random weights, in float32."""
     sizes = {
@@ -67,14 +63,19 @@ def twins(name):
     for weight in model.trainable_weights:
         weight.assign(rng.normal(0, 0.4, weight.shape))
     if lexicon := model.output_layer.lexicon:
-        lexicon.candidates.assign(rng.integers(RESERVED, PIECES, lexicon.candidates.shape))
-        lexicon.counts.assign(rng.random(lexicon.counts.shape))
+        for table in model.embedding.sublayers():  # four bits hold these rows exactly
+            codes = rng.integers(-7, 8, table.rows.shape)
+            codes[:, 0] = -8
+            table.rows.assign(codes * rng.uniform(-0.1, 0.1, (len(codes), 1)))
+        is_filled = np.arange(CANDIDATES) <= rng.integers(0, CANDIDATES, (lexicon.entries, 1))
+        lexicon.log_unigrams.assign(rng.integers(-24, -8, lexicon.entries) / 4)
+        lexicon.candidates.assign(rng.integers(RESERVED, PIECES, is_filled.shape) * is_filled)
+        lexicon.counts.assign(rng.random(is_filled.shape) * is_filled)
         lexicon.totals.assign(lexicon.counts.numpy().sum(axis=1))
     model.shortlist = SHORTLIST if name in ("default", "none") else None
-    functions, graphs = searches()
     tables = {}
-    network = all_converted(network_functions(model, functions), tables)
-    graphs = graphs | named({key: in_language(graph, LANGUAGE) for key, graph in network.items()}, LANGUAGE)
+    network = once_each(partial(converted, tables=tables), network_functions(model))
+    graphs = named(once_each(partial(in_language, language=LANGUAGE), network), LANGUAGE)
     return model, LiteModel(Runtime(as_arrays(graphs.items(), tables).__getitem__).graph, model.max_length)
 
 

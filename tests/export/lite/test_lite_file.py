@@ -91,7 +91,7 @@ def test_it_holds_no_sample_or_path_of_the_corpora(path, demo_corpus):
 
 
 @pytest.mark.parametrize(
-    "member", ["lite.json", "run/engines.json", "network/weights.npy", "network/beam/advance.npy", None]
+    "member", ["lite.json", "run/engines.json", "network/weights.npy", "network/1/beam.npy", None]
 )
 def test_a_damaged_file_is_named(path, tmp_path, member):
     content = bytearray(path.read_bytes())

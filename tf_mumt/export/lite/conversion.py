@@ -2,14 +2,13 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 import tensorflow as tf
-from onnx import compose, helper, numpy_helper
+from onnx import helper, numpy_helper
 from tf2onnx import optimizer, tf_loader, tfonnx
 
 from tf_mumt.export.lite.tracing import Function
@@ -17,7 +16,7 @@ from tf_mumt.onnx_ops import STAND_IN, TABLE, Tables, converting
 from tf_mumt.translation.backends.lite.runtime import onnx_runtime
 
 NEXT = "next/"  # an output cannot have an input's name
-INLINE_BYTES = 2048  # a larger constant is stored apart from its graph
+RUNTIME_DOMAIN = "com.microsoft"  # of the operators that only ONNX Runtime has
 CONVERTED_OPSET = 18  # tf2onnx's last
 OPSET, IR_VERSION = 23, 11  # the first with RMSNormalization; no operator that is used changed in between
 
@@ -55,17 +54,25 @@ def converted(function: Function, tables: Tables) -> onnx.ModelProto:
     model = optimizer.optimize_graph(translated, catch_errors=False).make_model("tf-mumt")
     model.ir_version = IR_VERSION
     model.ClearField("opset_import")
-    model.opset_import.append(helper.make_opsetid("", OPSET))
+    model.opset_import.extend([helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME_DOMAIN, 1)])
     for node in model.graph.node:
         if node.op_type == TABLE:
-            node.op_type = "Gather"
-            node.input.insert(0, node.attribute.pop().s.decode())
+            _read_tables(node)
     for name, table in tables.items():
         kind = helper.np_dtype_to_tensor_dtype(table.dtype)
         model.graph.input.append(helper.make_tensor_value_info(name, kind, table.shape))
     read = {name for node in model.graph.node for name in node.input}
     _keep_inputs(model.graph, read)
     return model
+
+
+def _read_tables(node: onnx.NodeProto) -> None:
+    (reads,) = [each for each in node.attribute if each.name == "reads"]
+    node.op_type, tables = json.loads(reads.s)
+    node.domain = "" if onnx.defs.has(node.op_type) else RUNTIME_DOMAIN
+    node.attribute.remove(reads)
+    for place, name in tables.items():
+        node.input.insert(int(place), name)
 
 
 def _marked_operator(graph: Any, node: Any, name: str, arguments: Any) -> None:
@@ -75,8 +82,11 @@ def _marked_operator(graph: Any, node: Any, name: str, arguments: Any) -> None:
         node.set_attr(key, value)
 
 
-# tf2onnx's own translation of `tf.where` is six operators.
-_HANDLERS = {STAND_IN: (_marked_operator, []), "SelectV2": (lambda *_: None, ["Where"])}
+# tf2onnx's own translations of these are several operators each.
+_RENAMED = {"SelectV2": "Where", "FloorMod": "Mod"}
+_HANDLERS: dict[str, Any] = {STAND_IN: (_marked_operator, [])} | {
+    key: (lambda *_: None, [op]) for key, op in _RENAMED.items()
+}
 
 
 def bound(model: onnx.ModelProto, name: str, value: np.ndarray) -> onnx.ModelProto:
@@ -98,58 +108,20 @@ def optimised(model: onnx.ModelProto, level: str = "EXTENDED") -> onnx.ModelProt
         # That fusion would take a kernel's product into an operator that is not quantised.
         runtime.InferenceSession(model.SerializeToString(), options, disabled_optimizers=["MatMulAddFusion"])
         model = onnx.load(options.optimized_model_filepath)
-    for node in model.graph.node:
-        if node.op_type == "MatMulIntegerToFloat":
-            del node.input[5:]  # a kernel's zero points are all 0, and cost time when given
+    _trim_products(model.graph)
     return model
 
 
-def looped(
-    step: onnx.ModelProto, start: onnx.ModelProto | None = None, results: Sequence[str] = ()
-) -> onnx.ModelProto:
-    """The start, then the step for as long as its output `going` holds. `position` counts its turns.
-
-    It gives the last values of `results`, or of all that the step changes.
-    """
-    inputs = {each.name: each for each in (start or step).graph.input}
-    small = [each for each in step.graph.initializer if len(each.raw_data) <= INLINE_BYTES]
-    large = [each for each in step.graph.initializer if len(each.raw_data) > INLINE_BYTES]
-    nodes, constants = [], [*large, numpy_helper.from_array(np.array(True), "go")]
-    if start:
-        own = compose.add_prefix_graph(start.graph, "start/")
-        nodes += [_copy(each.name, f"start/{each.name}") for each in start.graph.input]
-        nodes += [*own.node, *(_copy(each.name, _key(each)) for each in own.output)]
-        constants += own.initializer
-        made = {"position", *map(_key, own.output)}
-        inputs |= {each.name: each for each in step.graph.input if each.name not in made}
-    given, outputs = ({_key(each): each for each in side} for side in (step.graph.input, step.graph.output))
-    going = outputs.pop("going")
-    carried = [key for key in outputs if key in given]
-    turn = helper.make_tensor_value_info("position", onnx.TensorProto.INT64, [])
-    body = helper.make_graph(
-        step.graph.node,
-        "step",
-        [turn, helper.make_value_info("went", going.type), *(given[key] for key in carried)],
-        [going, *(outputs[key] for key in carried)],
-        small,  # what stands outside is handed in anew at each turn
-    )
-    nodes.append(
-        helper.make_node("Loop", ["", "go", *carried], [f"last/{key}" for key in carried], body=body)
-    )
-    last = [
-        helper.make_empty_tensor_value_info(f"last/{key}" if key in carried else key)
-        for key in results or carried
-    ]
-    graph = helper.make_graph(nodes, "loop", list(inputs.values()), last, constants)
-    return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=step.opset_import)
-
-
-def _key(value: onnx.ValueInfoProto) -> str:
-    return value.name.rpartition("/")[2]
-
-
-def _copy(source: str, target: str) -> onnx.NodeProto:
-    return helper.make_node("Identity", [source], [target])
+def _trim_products(graph: onnx.GraphProto) -> None:
+    """An int8 product adds its own bias. Its kernel's zero points are all 0, and cost time when given."""
+    vectors = {each.name for each in graph.initializer if len(each.dims) == 1}
+    for node in [each for each in graph.node if each.op_type == "MatMulIntegerToFloat"]:
+        del node.input[5:]
+        readers = [each for each in graph.node if node.output[0] in each.input]
+        if [each.op_type for each in readers] == ["Add"] and (bias := vectors.intersection(readers[0].input)):
+            node.input.extend(["", *bias])
+            node.output[0] = readers[0].output[0]
+            graph.node.remove(readers[0])
 
 
 def _keep_inputs(graph: onnx.GraphProto, names: set[str]) -> None:

@@ -1,14 +1,17 @@
 """A trained network as the arrays of a lite file."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import onnx
 
-from tf_mumt.export.lite.conversion import INLINE_BYTES, bound, converted, looped, optimised
-from tf_mumt.export.lite.quantisation import Quantiser, quantise_own_kernels
-from tf_mumt.export.lite.tracing import Function, network_functions, search_functions
+from tf_mumt.export.lite.conversion import bound, converted, optimised
+from tf_mumt.export.lite.loops import INLINE_BYTES, looped
+from tf_mumt.export.lite.quantisation import Quantiser
+from tf_mumt.export.lite.tracing import LONE_RESULTS, RESULTS, network_functions
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.onnx_ops import Tables
 from tf_mumt.text.pieces import END
@@ -28,41 +31,30 @@ def in_int8(model: EncoderDecoder, vocabulary: Vocabulary, lines: Sequence[str])
     written = np.flatnonzero(model.vocabulary_mask.any(axis=0))
     rows = [*vocabulary.encode(lines), *(rng.choice(written, length).tolist() for length in RANDOM_LENGTHS)]
     sources = [(*row[: model.max_length - 1], END) for row in rows]
-    functions = search_functions()
     tables: Tables = {}
-    search, network = (
-        all_converted(each, tables) for each in (functions, network_functions(model, functions))
-    )
-
-    quantiser = Quantiser()
-    for language in range(model.language_count):
-        names = ("score", "sample/encode", "sample/decode")
-        graphs = {f"{language}/{name}": in_language(network[name], language) for name in names}
-        lite = LiteModel(
-            Runtime(as_arrays((search | graphs).items(), tables).__getitem__).graph, model.max_length
-        )
-        scoring = graphs[f"{language}/score"]
-        own = {each.name: tables[each.name] for each in scoring.graph.input if each.name in tables}
-        quantiser.calibrate(scoring, (feed | own for feed in _sampled_pairs(lite, sources, language)))
+    network, quantiser = once_each(partial(converted, tables=tables), network_functions(model)), Quantiser()
+    by_language = [
+        once_each(partial(in_language, language=each), network) for each in range(model.language_count)
+    ]
+    for language, own in enumerate(by_language):
+        graphs = {f"{language}/sample": whole_search(own, "sample")}
+        lite = LiteModel(Runtime(as_arrays(graphs.items(), tables).__getitem__).graph, model.max_length)
+        read = {each.name: tables[each.name] for each in own["score"].graph.input if each.name in tables}
+        quantiser.calibrate(own["score"], (feed | read for feed in _sampled_pairs(lite, sources, language)))
 
     def finished() -> Iterator[tuple[str, onnx.ModelProto]]:
-        yield from search.items()
-        for language in range(model.language_count):
-            own = {name: quantiser.quantised(in_language(graph, language)) for name, graph in network.items()}
-            quantise_own_kernels(own["greedy/encode"], own["greedy/steps"])
-            quantise_own_kernels(own["lone/start"], own["lone"])
-            quantise_own_kernels(own["beam/encode"], own["beam/decode"])
-            yield from named({name: optimised(graph) for name, graph in own.items()}, language).items()
+        for language, own in enumerate(by_language):
+            yield from named(
+                once_each(lambda graph: optimised(quantiser.quantised(graph)), own), language
+            ).items()
 
     return as_arrays(finished(), tables)
 
 
-def all_converted(functions: dict[str, Function], tables: Tables) -> Graphs:
-    """A function that has several names is converted once."""
-    graphs = {
-        key: converted(each, tables) for key, each in {id(each): each for each in functions.values()}.items()
-    }
-    return {name: graphs[id(function)] for name, function in functions.items()}
+def once_each(make: Callable[[Any], onnx.ModelProto], given: Mapping[str, Any]) -> Graphs:
+    """What has several names is made into a graph once."""
+    graphs = {key: make(each) for key, each in {id(each): each for each in given.values()}.items()}
+    return {name: graphs[id(each)] for name, each in given.items()}
 
 
 def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]], tables: Tables) -> dict[str, np.ndarray]:
@@ -96,9 +88,16 @@ def as_arrays(graphs: Iterable[tuple[str, onnx.ModelProto]], tables: Tables) -> 
 
 def named(network: Graphs, language: int) -> Graphs:
     """One language's graphs as a file has them."""
-    graphs = network | {"greedy/steps": looped(network["greedy/steps"])}
-    graphs["lone"] = looped(network["lone"], graphs.pop("lone/start"), ["pieces", "ids", "totals"])
+    searches = [name.removesuffix("/step") for name in network if name.endswith("/step")]
+    graphs = {name: whole_search(network, name) for name in searches} | {"score": network["score"]}
     return {f"{language}/{name}": graph for name, graph in graphs.items()}
+
+
+def whole_search(network: Graphs, name: str) -> onnx.ModelProto:
+    retire = network.get(f"{name}/retire")
+    found = RESULTS if retire else LONE_RESULTS
+    outputs = {"pieces": "pieces", "ids": f"{found}.ids", "totals": f"{found}.totals"}
+    return looped(network[f"{name}/start"], network[f"{name}/step"], retire, outputs)
 
 
 def in_language(graph: onnx.ModelProto, language: int) -> onnx.ModelProto:

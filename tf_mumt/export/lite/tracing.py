@@ -1,30 +1,27 @@
-"""The functions that become a lite file's graphs. `backends.lite.model` says what each takes and gives."""
+"""The functions that become a lite file's graphs: the scores, and the parts of each search's loop."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.beam import advance_beam, start_beam
-from tf_mumt.decoding.constants import IDLE_SHARE
+from tf_mumt.decoding.beam import advance_beam, best_extensions, start_beam
 from tf_mumt.decoding.greedy import advance_greedy, start_greedy
 from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
-from tf_mumt.decoding.sampling import draw
-from tf_mumt.decoding.search import Advance, Finished, SearchState
+from tf_mumt.decoding.search import Advance, Loop, has_idlers, retire, start_loop, take_step
 from tf_mumt.decoding.stepper import INDEX, Nest, Stepper
 from tf_mumt.model.encoder_decoder import EncoderDecoder
-from tf_mumt.translation.backends.lite.model import CACHE
 
 Tensors = dict[str, tf.Tensor]
 Specs = dict[str, tf.TensorSpec]
 
+# A tensor's key is its path in a `Loop`.
+RESULTS, LONE_RESULTS, _DONE = "results", "live.search.finished", "live.search.done"
 _IDS, _COUNT = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([], tf.int32)
-_SCORES = tf.TensorSpec([None, None, None])
-_POSITION: Specs = {"position": tf.TensorSpec([], INDEX)}
 _SOURCE: Specs = {"source": _IDS, "language": _COUNT}
-_LIMITS: Specs = {"source": _IDS, "max_length": _COUNT, "width": _COUNT}
+_NOISE: Specs = {"uniform": tf.TensorSpec([None, None]), "temperature": tf.TensorSpec([])}
 _GUIDE: Specs = {
     "targets": tf.TensorSpec([None, None, None], tf.int32),
     "posteriors": tf.TensorSpec([None, None]),
@@ -38,155 +35,106 @@ class Function(NamedTuple):
     call: Callable[[Tensors], Tensors]
     inputs: Specs
 
-    def outputs(self) -> Tensors:
-        return tf.function(self.call, autograph=False).get_concrete_function(self.inputs).structured_outputs
 
-
-def search_functions() -> dict[str, Function]:
-    """They are the same for every network."""
-
-    def sample(given: Tensors) -> Advance:
-        return partial(
-            advance_greedy, choose=lambda scores, *_: draw(scores, given["uniform"], given["temperature"])
-        )
-
-    def rules(given: Tensors) -> tuple[tf.Tensor, tf.Tensor]:
-        return output_limits(given["source"], given["max_length"]), placeholder_counts(given["source"])
-
-    def greedy(given: Tensors) -> SearchState:
-        return start_greedy(*rules(given))
-
-    def beam(given: Tensors) -> SearchState:
-        return start_beam(*rules(given), given["width"])
-
-    noise = {"uniform": _SCORES, "temperature": tf.TensorSpec([])}
-    return (
-        _search("greedy", greedy, lambda given: advance_greedy, 1)
-        | _search("sample", greedy, sample, 1, **noise)
-        | _search("beam", beam, lambda given: advance_beam, None)
-        | _search("guided", beam, lambda given: partial(advance_beam, normalised=False), None)
-    )
-
-
-def network_functions(model: EncoderDecoder, search: dict[str, Function]) -> dict[str, Function]:
+def network_functions(model: EncoderDecoder) -> dict[str, Function]:
     """Each takes the target language too."""
 
     def score(given: Tensors) -> Tensors:
         scores, attention = model.score(given["source"], given["target"], given["language"])
         return {"scores": scores, "attention": attention}
 
-    def both_starts(given: Tensors) -> Tensors:
-        return start.call(given) | search["greedy/start"].call(given)
-
-    start, greedy, beam = _decoder(model, shortlisted=True)
-    whole = _decoder(model, shortlisted=False) if model.shortlist else (start, greedy)
-    guided = {}
-    if model.settings.lexicon_bias:
-        guided["guided/encode"], _, guided["guided/decode"] = _decoder(model, shortlisted=True, guide=_GUIDE)
-    return guided | {
-        "score": Function(score, _SOURCE | {"target": _IDS}),
-        "greedy/encode": start,
-        "greedy/steps": _greedy_step(greedy, search["greedy/advance"], lone=False),
-        "sample/encode": whole[0],
-        "sample/decode": whole[1],
-        "beam/encode": start,
-        "beam/decode": beam,
-        "lone/start": _for_one(Function(both_starts, _SOURCE | _LIMITS)),
-        "lone": _for_one(_greedy_step(greedy, search["greedy/advance"], lone=True)),
+    single = _Search(model, is_beam=False)
+    whole = _Search(model, is_beam=False, shortlisted=False) if model.shortlist else single
+    searches = {
+        "greedy": single.parts(lambda given: partial(advance_greedy, choose=_likeliest)),
+        "lone": single.lone_parts(),
+        "sample": whole.parts(lambda given: partial(advance_greedy, choose=partial(_drawn, given))),
+        "beam": _Search(model, is_beam=True).parts(lambda given: advance_beam),
     }
+    if model.settings.lexicon_bias:
+        guided = _Search(model, is_beam=True, guided=True)
+        searches["guided"] = guided.parts(lambda given: partial(advance_beam, normalised=False))
+    functions = {f"{name}/{part}": each for name, parts in searches.items() for part, each in parts.items()}
+    return functions | {"score": Function(score, _SOURCE | {"target": _IDS})}
 
 
-def _search(
-    name: str,
-    first: Callable[[Tensors], SearchState],
-    advancing: Callable[[Tensors], Advance],
-    width: int | None,
-    **more: tf.TensorSpec,
-) -> dict[str, Function]:
-    def named(state: SearchState) -> Tensors:
-        parents = {} if width else {"parents": state.parents}
-        return {
-            "tokens": state.tokens,
-            "done": state.done,
-            **parents,
-            **state.finished._asdict(),
-        } | _numbered("search", state.own)
-
-    def advance(given: Tensors) -> Tensors:
-        own = _nested("search", first(given).own, given)
-        state = SearchState((), (), given["done"], Finished(given["ids"], given["totals"]), own)
-        return named(advancing(given)(given["logits"], given["position"], None, state))
-
-    start = Function(lambda given: named(first(given)), _LIMITS)
-    state = {key: _spec(tensor, width) for key, tensor in start.outputs().items()}
-    inputs = _LIMITS | _POSITION | state | more | {"logits": tf.TensorSpec([None, width, None])}
-    return {f"{name}/start": start, f"{name}/advance": Function(advance, inputs)}
-
-
-def _decoder(
-    model: EncoderDecoder, shortlisted: bool, guide: Specs | None = None
-) -> tuple[Function, Function, Function]:
-    """Its start, its step for one hypothesis a sentence, and that for any number."""
-
-    inputs = _SOURCE | (guide or {})
-
-    def stepper_of(given: Tensors) -> Stepper:
-        own = Guide(*map(given.get, guide)) if guide else None
-        return model.stepper(given["source"], given["language"], shortlisted, own)
-
-    def encode(given: Tensors) -> Tensors:
-        stepper = stepper_of(given)
-        return (
-            {"pieces": stepper.pieces}
-            | _numbered("context", stepper.context)
-            | _numbered(CACHE, stepper.cache)
+class _Search:
+    def __init__(
+        self, model: EncoderDecoder, is_beam: bool, shortlisted: bool = True, guided: bool = False
+    ) -> None:
+        self._model, self._is_beam, self._shortlisted = model, is_beam, shortlisted
+        self._guide = _GUIDE if guided else {}
+        inputs = _SOURCE | self._guide | {"max_length": _COUNT, "width": _COUNT}
+        traced = tf.function(lambda given: self._begun(given)[1], autograph=False).get_concrete_function(
+            inputs
         )
+        self._form: Loop = traced.structured_outputs
+        self._state = {key: self._spec(key, tensor) for key, tensor in _named(self._form).items()}
+        self._start = Function(self._started, inputs)
+        self._retire = Function(self._retired, self._state)
 
-    def decode(given: Tensors) -> Tensors:
-        stepper = stepper_of(given)  # its nests give only their form
-        context, cache = _nested("context", stepper.context, given), _nested(CACHE, stepper.cache, given)
-        logits, cache = stepper.step(given["tokens"], given["position"], context, cache)
-        return {"logits": logits} | _numbered(CACHE, cache)
+    def parts(self, advancing: Callable[[Tensors], Advance]) -> dict[str, Function]:
+        def step(given: Tensors) -> Tensors:
+            loop = take_step(self._begun(given)[0], advancing(given), self._loop(given))
+            return _named(loop) | {"going": ~has_idlers(loop)}
 
-    def step(width: int | None) -> Function:
-        held = {
-            key: _spec(each, width if key.startswith(CACHE) else each.shape[1]) for key, each in state.items()
-        }
-        return Function(decode, inputs | _POSITION | held | {"tokens": tf.TensorSpec([None, width], INDEX)})
+        inputs = self._start.inputs | _NOISE | self._state
+        return {"start": self._start, "step": Function(step, inputs), "retire": self._retire}
 
-    start = Function(encode, inputs)
-    state = {key: tensor for key, tensor in start.outputs().items() if key != "pieces"}
-    return start, step(1), step(None)
+    def lone_parts(self) -> dict[str, Function]:
+        """With one sentence, much that concerns shapes is worked out ahead, and nothing is done early."""
+
+        def step(given: Tensors) -> Tensors:
+            state = _named(
+                take_step(self._begun(given)[0], advance_greedy, self._loop(given | {_DONE: None}))
+            )
+            return {"going": tf.reshape(~state.pop(_DONE), [])} | state
+
+        by_sentence = {key: spec for key, spec in self._state.items() if spec.shape.rank}
+        single = {key: tf.TensorSpec([1, *spec.shape[1:]], spec.dtype) for key, spec in by_sentence.items()}
+        return {"start": self._start, "step": Function(step, self._start.inputs | self._state | single)}
+
+    def _begun(self, given: Tensors) -> tuple[Stepper, Loop]:
+        source = given["source"]
+        guide = Guide(*map(given.get, self._guide)) if self._guide else None
+        stepper = self._model.stepper(source, given["language"], self._shortlisted, guide)
+        limits, placeholders = output_limits(source, given["max_length"]), placeholder_counts(source)
+        if self._is_beam:
+            return stepper, start_loop(stepper, start_beam(limits, placeholders, given["width"]), limits)
+        return stepper, start_loop(stepper, start_greedy(limits, placeholders), limits)
+
+    def _started(self, given: Tensors) -> Tensors:
+        stepper, loop = self._begun(given)
+        return _named(loop) | {"pieces": stepper.pieces}
+
+    def _retired(self, given: Tensors) -> Tensors:
+        loop = retire(self._loop(given))
+        return _named(loop) | {"going": tf.size(loop.live.rows) > 0}
+
+    def _loop(self, given: Tensors) -> Loop:
+        return tf.nest.pack_sequence_as(self._form, [given[key] for key in self._state])
+
+    def _spec(self, key: str, first: tf.Tensor) -> tf.TensorSpec:
+        """At any step. A dimension that starts at 0 is a length."""
+        varying = 2 if self._is_beam and key.startswith(("live.search", "live.cache")) else 1
+        sizes = [None if axis < varying else size or None for axis, size in enumerate(first.shape)]
+        return tf.TensorSpec(sizes, first.dtype)
 
 
-def _greedy_step(decode: Function, advance: Function, lone: bool) -> Function:
-    """Both halves of a step, and whether to go on with the same sentences. A `lone` one needs fewer operators."""
-
-    def step(given: Tensors) -> Tensors:
-        known = {"done": None} if lone else {"position": tf.shape(given["ids"], INDEX)[2]}
-        decoded = decode.call(given | known)
-        state = advance.call(given | known | {"logits": decoded.pop("logits")})
-        idle = state.pop("done") if lone else tf.reduce_mean(tf.cast(state["done"], tf.float32)) > IDLE_SHARE
-        return decoded | state | {"going": tf.reshape(~idle, [])}
-
-    return Function(step, advance.inputs | decode.inputs)
+def _named(nest: Nest, *path: str) -> Tensors:
+    if tf.is_tensor(nest):
+        return {".".join(path): nest}
+    fields = zip(getattr(nest, "_fields", range(len(nest))), nest, strict=True)
+    return {key: tensor for field, part in fields for key, tensor in _named(part, *path, str(field)).items()}
 
 
-def _for_one(function: Function) -> Function:
-    """With a batch of one sentence, much that concerns shapes is worked out ahead."""
-    by_sentence = {key: spec for key, spec in function.inputs.items() if spec.shape.rank}
-    single = {key: tf.TensorSpec([1, *spec.shape[1:]], spec.dtype) for key, spec in by_sentence.items()}
-    return Function(function.call, function.inputs | single)
+def _likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
+    """ONNX Runtime's ArgMax takes as long as the product that gave the scores."""
+    return best_extensions(scores, tf.zeros_like(scores[:, :, 0]), tf.constant(1))[2]
 
 
-def _spec(first: tf.Tensor, width: int | None) -> tf.TensorSpec:
-    """Of a tensor [batch, width, ...] at any step. A dimension that starts at 0 is a length."""
-    return tf.TensorSpec([None, width, *(size or None for size in first.shape[2:])], first.dtype)
-
-
-def _numbered(prefix: str, nest: Nest) -> Tensors:
-    return {f"{prefix}_{index}": tensor for index, tensor in enumerate(tf.nest.flatten(nest))}
-
-
-def _nested(prefix: str, like: Nest, given: Tensors) -> Any:
-    return tf.nest.pack_sequence_as(like, [given[key] for key in _numbered(prefix, like)])
+def _drawn(given: Tensors, scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
+    """By the cumulative sum, which needs only one draw a step."""
+    sums = tf.cumsum(tf.nn.softmax(scores / given["temperature"]), axis=2)
+    uniform = tf.reshape(tf.gather(tf.gather(given["uniform"], position, axis=1), rows), [-1, 1, 1])
+    return tf.reduce_sum(tf.cast(sums <= uniform * sums[:, :, -1:], INDEX), axis=2)

@@ -1,6 +1,6 @@
 """Lite files of format 1, whose graphs are the network alone, from embedded pieces on, and are fed by position.
 
-`lite_searches.npz` has the search graphs of format 2, as its exporter wrote them. They suit any network.
+`lite_searches.npz` has a graph for the start of each search, and one for its step. They suit any network.
 """
 
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import END, FIRST_PLACEHOLDER, PAD, RESERVED
 
 LONGEST_STREAKS = np.maximum(2 * np.arange(1, 17) - 1, 2)  # as the stored loop counts them
+IDLE_SHARE = 0.15  # of a batch, at which its finished sentences are dropped
 
 Read = Callable[[str], np.ndarray]
 Values = dict[str, np.ndarray]
@@ -49,11 +50,9 @@ class _Format1:
         self._positions = np.concatenate([np.sin(angles), np.cos(angles)], axis=1)
 
     def graph(self, name: str) -> Callable[[Values], Values]:
-        language, *search, part = name.split("/")
-        if not language.isdigit():
-            return self._searches(name)
-        shortlist = None if search == ["sample"] else self._shortlist
-        return partial(getattr(self, f"_{part}"), int(language), shortlist)
+        language, part = name.split("/")
+        method = {"lone": self._lone, "score": self._score}.get(part) or partial(self._search, part)
+        return partial(method, int(language), None if part == "sample" else self._shortlist)
 
     def _run(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         graph = self._stored(name)
@@ -93,10 +92,27 @@ class _Format1:
         )
         return {"logits": logits} | _numbered("cache", cache)
 
-    def _steps(self, language: int, shortlist: Shortlist | None, given: Values) -> Values:
-        given = given | {"position": np.array(given["ids"].shape[2], np.int64)}
-        decoded = self._decode(language, shortlist, given)
-        return self._searches("greedy/advance")(given | {"logits": decoded.pop("logits")}) | decoded
+    def _search(self, search: str, language: int, shortlist: Shortlist | None, given: Values) -> Values:
+        state = self._encode(language, shortlist, given) | self._searches(f"{search}/start")(given)
+        ids = np.zeros((*state["totals"].shape, self._settings.max_length), np.int64)
+        found = {"pieces": state.pop("pieces"), "ids": ids, "totals": state["totals"].copy()}
+        rows, streams = np.arange(len(ids)), list(map(np.random.default_rng, given.get("seeds", ())))
+        while len(rows):
+            step = given | {"position": np.array(state["ids"].shape[2], np.int64)}
+            state |= self._decode(language, shortlist, state | step)
+            logits = step["logits"] = state.pop("logits")
+            if streams:
+                step["uniform"] = np.stack(
+                    [streams[row].random(logits.shape[1:], np.float32) for row in rows]
+                )
+            state |= self._searches(f"{search}/advance")(step | state)
+            if "parents" in state:
+                chosen = np.arange(len(rows))[:, None], state["parents"]
+                state |= {name: each[chosen] for name, each in state.items() if name.startswith("cache")}
+            if (done := state["done"][:, 0]).mean() > IDLE_SHARE:
+                ids[rows, :, : state["ids"].shape[2]], found["totals"][rows] = state["ids"], state["totals"]
+                rows, state = rows[~done], {name: each[~done] for name, each in state.items()}
+        return found
 
     def _lone(self, language: int, shortlist: Shortlist | None, given: Values) -> Values:
         state, source = self._encode(language, shortlist, given), given["source"][0]

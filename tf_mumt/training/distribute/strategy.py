@@ -7,10 +7,10 @@ import tensorflow as tf
 
 from tf_mumt.config.settings import Config
 from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.cores import cores
 from tf_mumt.errors import ConfigError
 from tf_mumt.model.batch import STEP_SPEC, StepInput, StepResult
 from tf_mumt.model.em import EMModel
-from tf_mumt.tensorflow_startup import cores
 from tf_mumt.training.distribute.cluster import Cluster
 
 MOST_CPU_REPLICAS = 8

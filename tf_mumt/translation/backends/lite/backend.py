@@ -1,6 +1,9 @@
 """The int8 network, from segments to their translations."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +16,8 @@ from tf_mumt.translation.backends.alignment import align
 from tf_mumt.translation.backends.lite.model import Finished, Ids, LiteModel
 from tf_mumt.translation.backends.lite.runtime import Run
 from tf_mumt.translation.backends.protocol import Guide
+
+_WORDS = re.compile(" *[^ ]+| +")  # no piece reaches from one into the next
 
 
 class LiteNetwork:
@@ -29,7 +34,12 @@ class LiteNetwork:
     def guided(
         self, segments: Sequence[str], guides: Sequence[Guide], language: int, beam: int, batch_size: int
     ) -> list[list[Candidate]]:
-        targets = [[self._fitted(self._encode(text)[:-1]) for text in guide.texts] for guide in guides]
+        pieces = cache(self._pieces)  # a list's translations share most of their words
+
+        def target(text: str) -> Ids:
+            return self._fitted([*chain.from_iterable(map(pieces, _WORDS.findall(_spaced(text))))])
+
+        targets = [list(map(target, guide.texts)) for guide in guides]
         found = self._model.guided(
             list(map(self._encode, segments)),
             guides,
@@ -81,14 +91,20 @@ class LiteNetwork:
 
     def _encode(self, segment: str) -> Ids:
         """The pieces that it had within its sentence."""
-        spaced = segment[1:] if segment.startswith(MID_WORD) else " " + segment
+        return (*self._pieces(_spaced(segment)), END)
+
+    def _pieces(self, text: str) -> list[int]:
         # Placeholders merge with nothing, so between two of them the ends are neither trimmed nor padded.
-        return (*self._vocabulary.encode_one(PLACEHOLDERS[0] + spaced + PLACEHOLDERS[0])[2:-1], END)
+        return self._vocabulary.encode_one(PLACEHOLDERS[0] + text + PLACEHOLDERS[0])[2:-1]
 
     def _candidate(self, found: Finished) -> Candidate:
         """Its text is less any half of a character that byte pieces spelt."""
         spelt = b"".join(map(self._vocabulary.spellings.__getitem__, found.ids))
         return Candidate(spelt.decode(errors="ignore").strip(" "), found.log_probability, len(found.ids))
+
+
+def _spaced(segment: str) -> str:
+    return segment[1:] if segment.startswith(MID_WORD) else " " + segment
 
 
 def _shares(source: list[int], target: list[int], room: int) -> list[tuple[Ids, Ids]]:

@@ -56,7 +56,9 @@ class LiteFile:
 
     def _network_array(self, name: str) -> np.ndarray:
         with refusing_damage(self.path, self._arrays):
-            return self._arrays.copied(NETWORK + name)
+            array = self._arrays.mapped(NETWORK + name).copy()  # since the file may be written over
+            self._arrays.release(NETWORK + name)
+            return array
 
 
 def _config(stored: object, path: Path) -> Config:

@@ -1,14 +1,13 @@
-"""The loop around a lite file's graphs, which hold the network and the searches.
+"""Batches for a lite file's graphs, each of which holds the network and a whole search.
 
-Graphs take and give named arrays. SEARCH is `greedy`, `sample`, `beam` or `guided`, and L a target language's number.
+Graphs take and give named arrays. L is a target language's number.
 
-    L/SEARCH/encode   source, and a guide -> pieces, and the decoder's state
-    L/SEARCH/decode   tokens, position, its state -> logits, and those of its state that start with CACHE
-    SEARCH/start      source, max_length, width -> tokens, done, ids, totals, and the search's state
-    SEARCH/advance    logits, position, its state -> the same; with `parents` where hypotheses change places
-    L/greedy/steps    in place of the two for each step: both states -> both, once some sentences are done
-    L/lone            source, max_length -> pieces, ids, totals: one sentence's greedy search, with no Python in it
-    L/score           source, target -> scores, attention
+    L/greedy    source, max_length -> pieces, and each sentence's ids among them and totals
+    L/lone      the same, for one sentence
+    L/sample    the same, from uniform draws and a temperature too
+    L/beam      the same, from a width too
+    L/guided    as that, from a `decoding.guiding.Guide` too
+    L/score     source, target -> scores, attention
 
 Rounding to int8 turns the least difference in a sum into another translation. So a sentence is padded to a
 length that depends on it alone, and each sum is then the same in any batch.
@@ -16,26 +15,24 @@ length that depends on it alone, and each sum is then the same in any batch.
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.decoding.constants import BANNED, IDLE_SHARE
+from tf_mumt.cores import in_threads
+from tf_mumt.decoding.constants import BANNED
 from tf_mumt.text.pieces import END, PAD
 from tf_mumt.translation.backends.lite.runtime import Run, Values
 from tf_mumt.translation.backends.protocol import Guide
 
-CACHE = "cache"
 PADDING_STEP = 8
-BATCH_PIECES = 8_192  # of the sources, counted once for each hypothesis
+BATCH_PIECES = 3_072  # of the sources, counted once for each hypothesis. Each takes about 8 kB
 SCORED_PIECES = 512  # each may have a logit for every output
 
 Ids = tuple[int, ...]  # ending in END
-# (the sentences' places among the sources, the number of outputs) -> further inputs of a search's step
-Noise = Callable[[np.ndarray, int], Values]
-# (the sentences' places among the sources, their padded ids) -> further inputs of its start
-Guiding = Callable[[list[int], np.ndarray], Values]
+# (the sentences' places among the sources, their padded ids) -> further inputs of a search
+Inputs = Callable[[list[int], np.ndarray], Values]
 
 
 class Finished(NamedTuple):
@@ -76,19 +73,22 @@ class LiteModel:
                 "joins": joins[source],
             }
 
-        return self._translate(sources, language, "guided", width, batch_size, guiding=guiding)
+        return self._translate(sources, language, "guided", width, batch_size, guiding)
 
     def sample(
         self, sources: Sequence[Ids], language: int, keys: Sequence[str], temperature: float, batch_size: int
     ) -> list[list[Finished]]:
         """A source's draws depend on its own key, and so not on its place in a batch."""
-        streams = [
-            np.random.default_rng(int.from_bytes(hashlib.sha256(key.encode()).digest())) for key in keys
-        ]
 
-        def noise(places: np.ndarray, outputs: int) -> Values:
-            uniform = np.stack([streams[place].random((1, outputs), np.float32) for place in places])
-            return {"uniform": uniform, "temperature": np.array(temperature, np.float32)}
+        def noise(places: list[int], source: np.ndarray) -> Values:
+            seeds = [int.from_bytes(hashlib.sha256(keys[place].encode()).digest()) for place in places]
+            return {
+                "seeds": np.array(seeds, object),
+                "uniform": np.stack(
+                    [np.random.default_rng(seed).random(self.max_length, np.float32) for seed in seeds]
+                ),
+                "temperature": np.array(temperature, np.float32),
+            }
 
         return self._translate(sources, language, "sample", 1, batch_size, noise)
 
@@ -128,88 +128,40 @@ class LiteModel:
         search: str,
         width: int,
         batch_size: int,
-        noise: Noise | None = None,
-        guiding: Guiding = lambda *_: {},
+        inputs: Inputs = lambda *_: {},
     ) -> list[list[Finished]]:
-        found: list[list[Finished]] = [[] for _ in sources]
         settings = {"max_length": np.array(self.max_length, np.int32), "width": np.array(width, np.int32)}
         step = PADDING_STEP * min(width, 2)  # a beam's steps cost more, so it gains from fewer batches
-        for batch in _batches([(source,) for source in sources], batch_size, BATCH_PIECES // width, step):
+
+        def searched(batch: list[int]) -> Iterator[tuple[int, list[Finished]]]:
             source = self._padded([sources[place] for place in batch], step)
-            if search == "greedy" and len(batch) == 1:
-                state = self._graph(f"{language}/lone")({"source": source} | settings)
-                pieces, finishing = state["pieces"], iter([(batch[0], state["ids"][0], state["totals"][0])])
-            else:
-                state = self._graph(f"{language}/{search}/encode")(
-                    {"source": source} | guiding(batch, source)
-                )
-                state |= self._graph(f"{search}/start")({"source": source} | settings) | {
-                    "places": np.array(batch)
-                }
-                pieces, finishing = state.pop("pieces"), self._finishing(state, language, search, noise)
-            own_pieces = dict(zip(batch, pieces if pieces.ndim > 1 else [pieces] * len(batch), strict=True))
-            for place, ids, totals in finishing:
-                rows = zip(own_pieces[place][ids].tolist(), totals.tolist(), strict=True)
-                found[place] = [
-                    Finished(row[: row.index(END) + 1], total) for row, total in rows if total > BANNED
-                ]
-        return found
+            name = "lone" if search == "greedy" and len(batch) == 1 else search
+            given = self._graph(f"{language}/{name}")({"source": source} | settings | inputs(batch, source))
+            ids = given["ids"][:, :, : (given["ids"] == END).argmax(axis=2).max() + 1]
+            ids = np.take_along_axis(np.atleast_2d(given["pieces"])[:, None], ids, 2)
+            return zip(batch, list(map(_finished, ids.tolist(), given["totals"].tolist())), strict=True)
 
-    def _finishing(
-        self, state: Values, language: int, search: str, noise: Noise | None
-    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Each sentence's place, outputs and totals, once it is done. Every array of the state is [batch, ...]."""
-        while True:
-            if search == "greedy":
-                state |= self._graph(f"{language}/greedy/steps")(state)
-            else:
-                state = self._step(state, language, search, noise)
-            done = state["done"][:, 0]
-            if np.count_nonzero(done) > IDLE_SHARE * len(done):
-                yield from zip(*(state[name][done] for name in ("places", "ids", "totals")), strict=True)
-                if done.all():
-                    return
-                state = _without(state, done)
-
-    def _step(self, state: Values, language: int, search: str, noise: Noise | None) -> Values:
-        step = {"position": np.array(state["ids"].shape[2], np.int64)}
-        state = state | self._graph(f"{language}/{search}/decode")(state | step)
-        step["logits"] = state.pop("logits")
-        sentences, hypotheses, outputs = step["logits"].shape
-        state |= self._graph(f"{search}/advance")(
-            state | step | (noise(state["places"], outputs) if noise else {})
-        )
-        if "parents" in state:
-            chosen = state["parents"] + np.arange(0, sentences * hypotheses, hypotheses)[:, None]
-            state |= {
-                name: _take_hypotheses(each, chosen) for name, each in state.items() if name.startswith(CACHE)
-            }
-        return state
+        batches = list(_batches([(source,) for source in sources], batch_size, BATCH_PIECES // width, step))
+        found = dict(chain.from_iterable(in_threads(searched, batches)))
+        return [found[place] for place in range(len(sources))]
 
     def _padded(self, rows: Sequence[Sequence[int]], step: int = PADDING_STEP) -> np.ndarray:
         """Rows of one padded length."""
         return _filled(rows, min(_padded_length(rows[0], step), self.max_length))
 
 
+def _finished(rows: list[list[int]], totals: list[float]) -> list[Finished]:
+    found = zip(rows, totals, strict=True)
+    return [Finished(row[: row.index(END) + 1], total) for row, total in found if total > BANNED]
+
+
 def _filled(rows: Sequence[Sequence[int]], length: int) -> np.ndarray:
     return np.array([[*row, *[PAD] * (length - len(row))] for row in rows], np.int32)
 
 
-def _take_hypotheses(held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """By their numbers within the whole batch, which is quicker than by two indices."""
-    return held.reshape(-1, *held.shape[2:]).take(chosen, axis=0)
-
-
-def _without(state: Values, done: np.ndarray) -> Values:
-    """The last sentences move into the places of those that are done, so that the others need not be copied."""
-    left = len(done) - np.count_nonzero(done)
-    vacant, moving = np.flatnonzero(done[:left]), left + np.flatnonzero(~done[left:])
-    for each in state.values():
-        each[vacant] = each[moving]
-    return {name: each[:left] for name, each in state.items()}
-
-
 def _padded_length(row: Sequence[int], step: int) -> int:
+    """Long rows are few, so their steps are wider."""
+    step = max(step, 2 ** (len(row) - 1).bit_length() // 4)
     return -(-len(row) // step) * step
 
 

@@ -1,0 +1,35 @@
+import threading
+
+import pytest
+
+from tests.translation.loading import load_once
+from tests.translation.test_swaps import ENGLISH, MODEL
+from tf_mumt.cores import OWN_CORES, in_threads
+
+
+@pytest.fixture(autouse=True)
+def four_cores():
+    token = OWN_CORES.set(4)
+    yield
+    OWN_CORES.reset(token)
+
+
+@pytest.mark.parametrize(("outer", "inner"), [(1, 4), (2, 2), (4, 1)])
+def test_threads_within_threads_fill_the_cores_and_no_more(outer, inner):
+    together, seen = threading.Barrier(4, timeout=30), set()
+
+    def job(number):
+        seen.add(threading.get_ident())
+        together.wait()
+        return number
+
+    found = in_threads(lambda _: in_threads(job, range(2 * inner)), range(outer))
+    assert found == [list(range(2 * inner))] * outer
+    assert len(seen) == 4
+
+
+@pytest.mark.parametrize("engine", ["phrases", "network", "both"])
+def test_texts_that_go_in_overlapping_parts_come_back_as_they_do_alone(engine):
+    translator, texts = load_once(MODEL), [*ENGLISH[:8], "", f"<b>{ENGLISH[0]}</b>", "half an emoji \ud83d"]
+    alone = [translator.translate([text], "fr", engine=engine, source="en")[0] for text in texts[-4:]]
+    assert translator.translate(texts * 2, "fr", 4, 2, engine=engine, source="en")[-4:] == alone
