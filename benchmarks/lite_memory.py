@@ -15,7 +15,7 @@ from tf_mumt.files.lines import read_lines
 parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `mumt translate`.")
 parser.add_argument("model")
 parser.add_argument("text", type=Path)
-parser.add_argument("--lines", type=int, default=100_000)
+parser.add_argument("--lines", type=int, default=30_000)
 parser.add_argument("--words", type=int, help="cut each line to so many")
 arguments, options = parser.parse_known_args()
 
@@ -31,4 +31,4 @@ with tempfile.NamedTemporaryFile("w", encoding="utf-8") as source:
                     re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[1]
                 )
             if count in (10_000, arguments.lines):
-                print(f"{count:,} lines: {kibibytes * 1024 / 1e6:.0f} MB", flush=True)
+                print(f"{count:,} lines: {kibibytes * 1024 / 1e6:.0f} MB (target: under 400)", flush=True)

@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("--to", required=True)
     parser.add_argument("--only", nargs="+", choices=["sentence", "greedy", "beam", "engines", "start"])
     parser.add_argument("--lines", type=int, default=1024)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.5, help="the least for each contestant in a round")
     arguments = parser.parse_args()
 

@@ -142,7 +142,7 @@ class LiteModel:
             return zip(batch, list(map(_finished, ids.tolist(), given["totals"].tolist())), strict=True)
 
         batches = list(_batches([(source,) for source in sources], batch_size, BATCH_PIECES // width, step))
-        found = dict(chain.from_iterable(in_threads(searched, batches)))
+        found = dict(chain.from_iterable(in_threads(searched, batches[::-1])))  # the longest first
         return [found[place] for place in range(len(sources))]
 
     def _padded(self, rows: Sequence[Sequence[int]], step: int = PADDING_STEP) -> np.ndarray:
