@@ -16,7 +16,7 @@ from tf_mumt.smt.threads import in_turn, release_memory
 
 BATCH_CANDIDATES = 16_384  # in one step, over all lines
 BATCH_NODES = 600_000  # over all steps
-N_BEST_NODES = 100_000  # a node of such a search takes more memory
+N_BEST_NODES = 64_000  # a node of such a search takes more memory
 BLOCK_LINES = 2_000
 
 

@@ -87,10 +87,6 @@ class Vocabulary:
         return [self._processor.decode([int(piece) for piece in row]) for row in rows]
 
     def pieces(self) -> list[str]:
-        return list(self._pieces)
-
-    @cached_property
-    def _pieces(self) -> list[str]:
         return self._processor.id_to_piece(list(range(self.size)))
 
     @cached_property
@@ -122,7 +118,7 @@ class Vocabulary:
     @cached_property
     def _initials(self) -> np.ndarray:
         """Each piece's first code point."""
-        return np.array(self._pieces, "U1").view(np.int32)
+        return np.array(self.pieces(), "U1").view(np.int32)
 
 
 def learn_vocabulary(
