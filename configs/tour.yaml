@@ -84,8 +84,10 @@ train:
     - name: EM
       share: 0.6
       rate: 1.0            # times learning_rate
+      hand_over: false     # true gives EM only the share that the network earns; a run sets it in these two stages
       objectives: {back_translation: 1, cross_translation: 1, lexicon: 1, supervised: 1}
   em: true                 # false, as in `recipe: no-em`, leaves EM out of those two stages
+  e_step: greedy           # the paper's; `sample` draws each latent sentence at a temperature of 0.8
   aligned_embeddings: true # without affix_embeddings: start each piece near its translations
   mining_rounds:           # searches of the monolingual text for lines that translate each other; 2 at 10 minutes, up to 3
   phrase_words:            # the most that the phrase-based translator learns from; 1,200,000 a minute, up to 40 million
@@ -107,7 +109,7 @@ train:
   patience:                # end after this many evaluations of the last stage without a gain; blank is never
   checkpoint_minutes: 1
   keep_checkpoints: 3      # besides the best
-  start_from:              # a run whose weights this one begins with
+  start_from:              # a run or a .keras file whose weights this one begins with
 
 distribute:
   replicas:                # on each worker: all GPUs, or one a CPU core (up to 8) for widths up to 256

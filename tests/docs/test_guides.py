@@ -53,17 +53,17 @@ def test_a_language_worker_drafts_and_corrects_the_story(trained_run, tmp_path, 
 def test_the_researchers_objective_adds_its_term_to_the_loss(trained_run, tmp_path):
     run = shutil.copytree(trained_run, tmp_path / "run")
     model, batches = tf_mumt.prepare(run / "config.yaml", run)
-    guide = {}
+    guide, own = {}, model.add_objective("denoising", 0.5)
     exec(saved(RESEARCHER)["denoising.py"], guide)
-    plain, extended = next(iter(batches.map(lambda step: (step, guide["with_denoising"](step)))))
+    plain, extended = next(iter(batches.map(lambda step: (step, guide["with_denoising"](step, own)))))
 
     added = extended.batch.source.numpy()[len(plain.batch.source) :]
     sentences = plain.batch.source.numpy()[plain.batch.objective == guide["BACK_TRANSLATION"]]
     assert np.array_equal(np.sort(added), np.sort(sentences)) and not np.array_equal(added, sentences)
 
     before, after = model.test_step(plain), model.test_step(extended)
-    assert before["mass"] == 0 and after["mass"] > 0
-    assert after["loss"] - before["loss"] > 0.4 * after["mass"]
+    assert before["denoising"] == 0 and after["denoising"] > 0
+    assert after["loss"] - before["loss"] > 0.4 * after["denoising"]
 
 
 @pytest.fixture

@@ -108,6 +108,23 @@ def test_the_e_step_has_no_dropout_and_writes_only_the_latent_language(make_mode
         assert via == DIRECT or model.vocabulary_mask[via][source].all()
 
 
+def test_a_sampled_e_step_is_repeatable_and_draws_anew_at_each_update(model, terms):
+    batch = step_input(model, terms).batch
+    mode = model.e_step(batch).source.numpy().tolist()
+    model.run_config = model.run_config.changed(train={"e_step": "sample"})
+    first, again = (model.e_step(batch).source.numpy().tolist() for _ in range(2))
+    model.optimizer.iterations.assign(1)
+    assert mode != first == again != model.e_step(batch).source.numpy().tolist()
+
+
+def test_an_e_step_of_ones_own_is_what_an_update_learns_from(model, terms):
+    data = step_input(model, terms)
+    direct = data._replace(batch=data.batch._replace(via=tf.fill(data.batch.via.shape, DIRECT)))
+    translated, copied = (model.test_step(each)["loss"].numpy() for each in (data, direct))
+    model.e_step = lambda batch: batch
+    assert model.train_step(data)["loss"].numpy() == pytest.approx(copied, rel=1e-5) != translated
+
+
 @pytest.mark.skipif(bool(tf.config.get_visible_devices("GPU")), reason="a GPU keeps the model's precision")
 def test_a_narrow_models_e_step_is_in_float32_and_leaves_its_precision_alone(make_model, model, terms):
     mixed, batch = make_model(PLAIN, dtype="mixed_bfloat16"), step_input(model, terms[2:]).batch

@@ -1,4 +1,4 @@
-from tf_mumt.training.schedule import Budget
+from tf_mumt.model.schedule import Budget
 
 
 def test_the_time_left_of_a_budget_in_steps_counts_all_that_the_clock_does():

@@ -14,10 +14,8 @@ import tf_mumt
 from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.errors import ModelError
 from tf_mumt.model.loading import load_keras_file
-from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.runs.status import read_status
 from tf_mumt.text.pieces import END
-from tf_mumt.training.schedule import Schedule
 
 STEPS = 4
 IDS = np.array([[40, 41, 42, END]], np.int32)
@@ -27,29 +25,30 @@ IDS = np.array([[40, 41, 42, END]], np.int32)
 def config(bench):
     settings = yaml.safe_load(bench.config.read_text())
     objectives = {"back_translation": 1, "cross_translation": 1, "lexicon": 0.7, "supervised": 0.4}
-    settings["train"] |= {"steps": STEPS, "stages": [{"name": "EM", "objectives": objectives}]}
+    stages = [{"name": "first", "objectives": {"lexicon": 1}}, {"name": "EM", "objectives": objectives}]
+    settings["train"] |= {"steps": STEPS, "stages": stages}
     bench.prepare("own", f"train={json.dumps(settings['train'])}")
     bench.run("own").status.unlink()
     bench.config.write_text(yaml.safe_dump(settings))
     return bench.config
 
 
-def fit(bench, config, optimizer):
-    """A model after the steps that `mumt train` would take, and its batches."""
-    model, batches = tf_mumt.prepare(config, bench.folder / "own")
-    schedule = Schedule(model.run_config.train)
-    rates = keras.callbacks.LearningRateScheduler(lambda step, _: schedule.learning_rate(step, step / STEPS))
-    model.compile(optimizer)
-    for step in range(STEPS):  # each call goes on with the next batch
-        model.fit(
-            batches, initial_epoch=step, epochs=step + 1, steps_per_epoch=1, callbacks=[rates], verbose=0
-        )
-    return model, batches
-
-
 @pytest.fixture(scope="module")
 def fitted(bench, config):
-    return fit(bench, config, keras.optimizers.Adam(global_clipnorm=1.0))
+    """With a stock optimizer, and with the supervised rows as an objective of its own."""
+    model, batches = tf_mumt.prepare(config, bench.folder / "own")
+    own = model.add_objective("own", 0.25)
+
+    def renamed(step):
+        objective = tf.where(
+            step.batch.objective == OBJECTIVES.index("supervised"), own, step.batch.objective
+        )
+        return step._replace(batch=step.batch._replace(objective=objective))
+
+    batches = batches.map(renamed)
+    model.compile(keras.optimizers.Adam(global_clipnorm=1.0))
+    model.fit(batches, steps_per_epoch=STEPS, verbose=0)
+    return model, batches
 
 
 @pytest.fixture
@@ -68,17 +67,20 @@ def rewrite(path, change):
             archive.writestr(name, content)
 
 
-def test_fit_with_the_same_optimizer_ends_where_mumt_train_does(bench, config, copying_monitor):
-    weights = fit(bench, config, Optimizer(muon=True))[0].named_weights()
+def test_fit_with_no_optimizer_given_ends_where_mumt_train_does(bench, config, copying_monitor):
+    model, batches = tf_mumt.prepare(config, bench.folder / "own")
+    model.compile()
+    model.fit(batches, epochs=2, steps_per_epoch=STEPS // 2, verbose=0)
+    weights = model.named_arrays()
     assert read_status(bench.run("own")).state == "stopped"
     shutil.copytree(bench.folder / "own", bench.folder / "command")
     assert bench.train("command") == 0
     stored = bench.last("command").arrays
     resumed, _ = tf_mumt.prepare(config, bench.folder / "command")
     for name, weight in resumed.named_weights().items():
-        wanted = stored.get(f"weight/{name}", stored[f"average/{name}"])
-        np.testing.assert_allclose(weights[name].numpy(), wanted, atol=1e-4, err_msg=name)
-        np.testing.assert_array_equal(weight.numpy(), wanted)
+        average = stored[f"average/{name}"]
+        np.testing.assert_allclose(weights[name], average, atol=1e-4, err_msg=name)
+        np.testing.assert_array_equal(weight.numpy(), stored.get(f"weight/{name}", average))
     assert read_status(bench.run("command")).state == "finished"
 
 
@@ -130,13 +132,54 @@ def test_importing_tf_mumt_is_enough_to_load_a_file_and_imports_no_tensorflow(sa
     assert result.stdout == "('en', 'fr', 'de')\n", result.stderr
 
 
-def test_a_strategy_is_refused_before_anything_is_written(config, tmp_path):
-    with (
-        tf.distribute.OneDeviceStrategy("CPU:0").scope(),
-        pytest.raises(tf_mumt.MumtError, match="mumt train"),
-    ):
-        tf_mumt.prepare(config, tmp_path / "run")
-    assert not (tmp_path / "run").exists()
+def test_an_objective_of_ones_own_has_its_name_and_weight(fitted):
+    model, batches = fitted
+    step = next(iter(batches))
+    logs = model.test_step(step)
+    weights = {**dict(zip(OBJECTIVES, step.weights.numpy(), strict=True)), "own": 0.25}
+    assert logs["own"] > 0 == logs["supervised"]
+    assert logs["loss"].numpy() == pytest.approx(sum(logs[name].numpy() * weights[name] for name in weights))
+    with pytest.raises(tf_mumt.MumtError, match="named mass already"):
+        model.add_objective("mass")
+
+
+IN_A_SCOPE = """
+import json, sys, keras, tensorflow as tf, tf_mumt
+tf.config.set_logical_device_configuration(
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
+)
+for devices in (["CPU:0"], ["CPU:0", "CPU:1"]):
+    with tf.distribute.MirroredStrategy(devices).scope():
+        model, batches = tf_mumt.prepare(*sys.argv[1:])
+        model.compile(keras.optimizers.SGD(0.5, global_clipnorm=0.5))
+    print(json.dumps(model.fit(batches, epochs=3, steps_per_epoch=1, verbose=0).history["loss"]))
+"""
+
+
+@pytest.mark.slow
+def test_fit_in_a_strategys_scope_has_the_same_loss_on_two_replicas_as_on_one(bench, config):
+    settings = yaml.safe_load(config.read_text())
+    settings["model"]["dropout"] = 0
+    (plain := config.with_name("plain.yaml")).write_text(yaml.safe_dump(settings))
+    command = [sys.executable, "-c", IN_A_SCOPE, plain, bench.folder / "own"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    one, two = map(json.loads, result.stdout.splitlines()[-2:])
+    assert len(one) == 3 and two == pytest.approx(one, rel=1e-4)
+
+
+def test_a_saved_model_starts_a_run(bench, config, fitted, saved, tmp_path):
+    settings = yaml.safe_load(config.read_text())
+    settings["train"] |= {
+        "start_from": str(saved),
+        "stages": [{"name": "a", "objectives": {"supervised": 1}}],
+    }
+    del settings["model"]
+    (further := config.with_name("further.yaml")).write_text(yaml.safe_dump(settings))
+    started = tf_mumt.prepare(further, tmp_path / "further")[0].named_weights()
+    for name, weight in fitted[0].named_weights().items():
+        if weight.trainable:
+            np.testing.assert_array_equal(started[name].numpy(), weight.numpy())
 
 
 def flip_a_bit(path):

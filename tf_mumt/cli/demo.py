@@ -10,7 +10,7 @@ from pathlib import Path
 from tf_mumt.cli.terminal import show, tell
 from tf_mumt.config.loading import load_config
 from tf_mumt.demo.practice import write_practice
-from tf_mumt.demo.sample import write_demo
+from tf_mumt.demo.sample import SETTINGS, write_demo
 from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import DEFAULT_RUNS, RunFolder
 
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     tell(INTRODUCTION)
     folder = RunFolder.create(arguments.run)
     config_path = write_demo(folder.path / "corpus")
-    config = load_config(config_path)
+    config = load_config(config_path, SETTINGS)
     if train(config, folder.path, started).state == "finished":
         _show_results(folder, config_path.parent, config.languages)
 

@@ -76,6 +76,12 @@ class Config(Section):
                 )
         return self
 
+    def changed(self, **sections: dict[str, Any]) -> Self:
+        """With other values in some sections, as in `changed(train={"steps": 10})`. They count as given."""
+        return self.model_copy(
+            update={name: getattr(self, name).model_copy(update=values) for name, values in sections.items()}
+        )
+
     def wants(self, source: str, target: str) -> bool:
         """Whether the budget should go to a direction. Its reverse counts too: that makes its data."""
         return not self.directions or bool({(source, target), (target, source)} & set(self.directions))

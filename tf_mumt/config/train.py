@@ -19,6 +19,7 @@ class Stage(Section):
     share: float = Field(1.0, gt=0)
     objectives: dict[Objective, Annotated[float, Field(ge=0)]]
     rate: float = Field(1.0, gt=0)
+    hand_over: bool = False
 
     @model_validator(mode="after")
     def _has_an_objective(self) -> Self:
@@ -39,6 +40,7 @@ class TrainConfig(Section):
     steps: int | None = Field(None, ge=1)
     stages: tuple[Stage, ...] = DEFAULT_STAGES  # with none, there is no network
     em: bool = True  # for the default stages
+    e_step: Literal["greedy", "sample"] = "greedy"
     aligned_embeddings: bool = True
     mining_rounds: int | None = Field(None, ge=0, le=20)
     phrase_words: int | None = Field(None, ge=1000)

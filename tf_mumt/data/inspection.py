@@ -91,7 +91,7 @@ def inspect_corpora(config: Config) -> Inspection:
     word_lists = read_word_lists(data.entries("dictionaries"), reading)
 
     profiles: list[Profile] = []
-    as_given = config.model_copy(update={"data": data.model_copy(update={"cleaning": _ONLY_EMPTY_ROWS})})
+    as_given = config.changed(data={"cleaning": _ONLY_EMPTY_ROWS})
     validation_corpora = _read_parallel(held, as_given, {}, profiles)
     validation = {_pair(corpus): _validation_rows(corpus) for corpus in validation_corpora}
     held_lines: defaultdict[str, list[str]] = defaultdict(list)

@@ -25,10 +25,12 @@ def likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Ten
     return tf.argmax(scores, axis=2)
 
 
-def greedy(stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor) -> tf.Tensor:
-    """The likeliest piece at each step: ids [batch, length], each row ending in END then PAD."""
+def greedy(
+    stepper: Stepper, limits: tf.Tensor, placeholders: tf.Tensor, choose: Chooser = likeliest
+) -> tf.Tensor:
+    """The chosen piece at each step: ids [batch, length], each row ending in END then PAD."""
     first = start_greedy(limits, placeholders, may_repeat=True)
-    return run_search(stepper, first, partial(advance_greedy, scored=False), limits).ids[:, 0]
+    return run_search(stepper, first, partial(advance_greedy, choose=choose, scored=False), limits).ids[:, 0]
 
 
 def scored_greedy(

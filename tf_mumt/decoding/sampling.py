@@ -4,6 +4,8 @@ import tensorflow as tf
 
 from tf_mumt.decoding.greedy import Chooser
 
+DRAWS = 8191  # that the rows of a `quick_sampler` share
+
 
 def draw(scores: tf.Tensor, uniform: tf.Tensor, temperature: tf.Tensor) -> tf.Tensor:
     """By Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws."""
@@ -22,5 +24,18 @@ def sampler(keys: tf.Tensor, temperature: tf.Tensor) -> Chooser:
             fn_output_signature=tf.float32,
         )
         return draw(scores, uniform, temperature)
+
+    return choose
+
+
+def quick_sampler(source: tf.Tensor, seed: tf.Tensor, temperature: float) -> Chooser:
+    """For training, by the cumulative sum. A row's key is its `source` ids [batch, length]."""
+    keys = tf.reduce_sum(tf.cast(source, tf.int64), axis=1)
+    uniform = tf.random.stateless_uniform([DRAWS], seed, 1e-6, 1 - 1e-6, alg="philox")
+
+    def choose(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
+        sums = tf.cumsum(tf.exp(tf.nn.log_softmax(scores[:, 0] / temperature)), axis=1)
+        drawn = tf.gather(uniform, (tf.gather(keys, rows) + tf.cast(position, tf.int64)) % DRAWS)
+        return tf.searchsorted(sums, drawn[:, None] * sums[:, -1:], out_type=tf.int64)
 
     return choose

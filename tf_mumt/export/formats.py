@@ -1,26 +1,33 @@
 """The formats that a run can be exported in. TensorFlow is loaded only once the destination is accepted."""
 
+import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from tf_mumt.errors import MumtError
 from tf_mumt.export.directions import wanted_directions
-from tf_mumt.export.lite.destination import lite_path
 from tf_mumt.export.result import Export
-from tf_mumt.export.saved_model.versions import export_folder
+from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS, export_folder
+from tf_mumt.results import AUTO, NETWORK
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.keras_file import KERAS_SUFFIX, is_keras_file
 from tf_mumt.runs.settings import read_config
 from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.translation.model_folder import LITE_SUFFIX
 
-SAVED_MODEL, LITE = FORMATS = ("saved-model", "lite")
+SAVED_MODEL, LITE, KERAS = FORMATS = ("saved-model", "lite", "keras")
+FORMAT_NAMES = {SAVED_MODEL: "SavedModel", LITE: "lite file", KERAS: "Keras file"}
+SUFFIXES = {LITE: LITE_SUFFIX, KERAS: KERAS_SUFFIX}
 
 
 def format_of(out: Path | None) -> str:
-    return LITE if out and out.suffix.lower() == LITE_SUFFIX and not out.is_dir() else SAVED_MODEL
+    suffix = out.suffix.lower() if out and not os.path.isdir(out) else ""  # noqa: PTH112 (never raises)
+    return next((kind for kind, own in SUFFIXES.items() if own == suffix), SAVED_MODEL)
 
 
 def export(
-    run: RunFolder,
+    model: Path,
     out: Path | None,
     engine: str,
     kind: str,
@@ -28,13 +35,43 @@ def export(
     sources: Sequence[str] = (),
     targets: Sequence[str] = (),
 ) -> Export:
-    destination = lite_path(run, out) if kind == LITE else export_folder(run, out)
-    directions = wanted_directions(read_config(run).languages, sources, targets) if sources or targets else ()
+    """`model` is a run's folder or a `.keras` file."""
+    if kind == KERAS and (engine not in (AUTO, NETWORK) or with_corrections or sources or targets):
+        raise MumtError(
+            "A Keras file holds the network alone, in every direction. "
+            "Leave out --engine, --with-corrections, --from and --to, or export another format."
+        )
+    with _as_run(model) as run:
+        destination = _file_path(run, out, SUFFIXES[kind]) if kind in SUFFIXES else export_folder(run, out)
+        directions = (
+            wanted_directions(read_config(run).languages, sources, targets) if sources or targets else ()
+        )
+        import_quietly()
+        if kind == KERAS:
+            from tf_mumt.export.keras_file import export_keras
+
+            return export_keras(run, destination)
+        if kind == LITE:
+            from tf_mumt.export.lite.publish import export_lite
+
+            return export_lite(run, destination, engine, with_corrections, directions)
+        from tf_mumt.export.saved_model.publish import export_run
+
+        return export_run(run, destination, engine, with_corrections, directions)
+
+
+def _as_run(model: Path) -> AbstractContextManager[RunFolder]:
+    if not is_keras_file(model):
+        return nullcontext(RunFolder.open(model))
     import_quietly()
-    if kind == LITE:
-        from tf_mumt.export.lite.publish import export_lite
+    from tf_mumt.export.keras_file import as_run
 
-        return export_lite(run, destination, engine, with_corrections, directions)
-    from tf_mumt.export.saved_model.publish import export_run
+    return as_run(model)
 
-    return export_run(run, destination, engine, with_corrections, directions)
+
+def _file_path(run: RunFolder, out: Path | None, suffix: str) -> Path:
+    out = out or DEFAULT_EXPORTS / f"{run.name}{suffix}"
+    if out.suffix.lower() != suffix or out.is_dir():
+        fault = "is a folder" if out.is_dir() else f"does not end in {suffix}"
+        raise MumtError(f"{out} {fault}. Give --out a file's name, such as {run.name}{suffix}.")
+    return out

@@ -1,7 +1,7 @@
 """M-UNMT's training step: back-translate (E), then one gradient update (M)."""
 
 import base64
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import keras
@@ -9,23 +9,24 @@ import numpy as np
 import tensorflow as tf
 
 from tf_mumt.config.settings import Config
-from tf_mumt.config.train import OBJECTIVES
-from tf_mumt.decoding.greedy import greedy
+from tf_mumt.decoding.greedy import Chooser, greedy, likeliest
 from tf_mumt.decoding.limits import placeholder_counts
+from tf_mumt.decoding.sampling import quick_sampler
 from tf_mumt.decoding.stepper import take_rows
-from tf_mumt.errors import refuse_later_format
 from tf_mumt.layers.dropout import Dropout, no_dropout, seeded_dropout
 from tf_mumt.layers.linear import quick_gradients
 from tf_mumt.layers.output import Sample
 from tf_mumt.layers.packing import Packing
-from tf_mumt.model.batch import STEP_SPEC, Batch, StepInput, trimmed
-from tf_mumt.model.encoder_decoder import EncoderDecoder, decoded_mask, decoder_input
+from tf_mumt.model.batch import Batch, StepInput, trimmed
+from tf_mumt.model.encoder_decoder import decoded_mask, decoder_input
+from tf_mumt.model.fitting import TrainableModel
 from tf_mumt.model.objectives import DIRECT
-from tf_mumt.model.optimizer import TABLE, Gradient, sum_over_replicas
+from tf_mumt.model.optimizer import TABLE, Gradient, apply_gradients, dense, sum_over_replicas
 from tf_mumt.model.precision import decoding_precision
+from tf_mumt.runs.keras_file import KERAS_FORMAT, KerasFile
 from tf_mumt.text.pieces import PAD
 
-KERAS_FORMAT = 2  # of a saved model
+SAMPLING_TEMPERATURE = 0.8
 
 
 def latent_limits(source: tf.Tensor, max_length: int) -> tf.Tensor:
@@ -53,32 +54,19 @@ def _accumulated(of_part: Callable[[Any], list[Gradient]], parts: int) -> list[G
 
 
 def _dense_unless_table(gradient: Gradient, weight: keras.Variable) -> Gradient:
-    """An embedding's gradient is its rows alone until here. TensorFlow's own conversion is far slower."""
-    if not isinstance(gradient, tf.IndexedSlices) or weight.name == TABLE:
-        return gradient
-    indices = tf.cast(gradient.indices, tf.int64)[:, None]
-    return tf.scatter_nd(indices, gradient.values, tf.cast(gradient.dense_shape, tf.int64))
-
-
-def _logs(loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
-    """The step's loss and each objective's NLL a piece, over all replicas."""
-    (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
-    return dict(zip(("loss", *OBJECTIVES), tf.unstack(summed, 1 + len(OBJECTIVES)), strict=True))
+    """An embedding's gradient is its rows alone until here."""
+    return gradient if weight.name == TABLE else dense(gradient)
 
 
 @keras.saving.register_keras_serializable("tf_mumt")
-class EMModel(EncoderDecoder):
+class EMModel(TrainableModel):
     """The network with its training step. `vocabulary` is the SentencePiece model, which is saved with it."""
 
     def __init__(
         self, settings: Config, vocabulary: bytes, vocabulary_mask: np.ndarray, **kwargs: Any
     ) -> None:
-        super().__init__(settings.model, vocabulary_mask, **kwargs)
-        self.run_config = settings
+        super().__init__(settings, vocabulary_mask, **kwargs)
         self.vocabulary = vocabulary
-        self.train_function: Callable | None = None
-        self.test_function: Callable | None = None
-        self.objective_means = [keras.metrics.Mean(name, "float32") for name in OBJECTIVES]
 
     def get_config(self) -> dict[str, Any]:
         paths: Any = {"data": True, "train": {"start_from"}}  # they stay on the machine that trained
@@ -90,14 +78,9 @@ class EMModel(EncoderDecoder):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        config = dict(config)
-        refuse_later_format("The model", config.pop("format"), KERAS_FORMAT)
-        return cls(
-            Config.model_validate(config.pop("settings")),
-            base64.b64decode(config.pop("vocabulary")),
-            decoded_mask(config.pop("vocabulary_mask")),
-            **config,
-        )
+        saved = KerasFile.of(config)
+        common = {name: config[name] for name in ("name", "trainable", "dtype")}
+        return cls(saved.config, saved.vocabulary.proto, decoded_mask(config["vocabulary_mask"]), **common)
 
     def train_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         """One EM update, for `fit` and `mumt train` alike. Under a strategy, `data` has this replica's rows."""
@@ -115,15 +98,15 @@ class EMModel(EncoderDecoder):
             return [loss, losses, *map(_dense_unless_table, tape.gradient(scaled, variables), variables)]
 
         loss, losses, *gradients = _accumulated(losses_and_gradients, parts)
-        self.optimizer.apply(gradients, variables)  # the M-step
-        return _logs(loss, losses)
+        apply_gradients(self.optimizer, gradients, variables)  # the M-step
+        return self._logs(loss, losses)
 
     def test_step(self, data: StepInput) -> dict[str, tf.Tensor]:
         whole = Sample.whole(self.vocabulary_mask)
-        return _logs(*self.loss_terms(self.e_step(data.batch), data.weights, whole, no_dropout))
+        return self._logs(*self.loss_terms(self.e_step(data.batch), data.weights, whole, no_dropout))
 
     def e_step(self, batch: Batch) -> Batch:
-        """Each posterior's mode in place of the source: greedy, with no dropout and no gradient."""
+        """The batch with each source that has a `via` translated into it, with no dropout and no gradient."""
         latent_languages = tf.unique(batch.via[tf.not_equal(batch.via, DIRECT)]).y
 
         def padded(ids: tf.Tensor) -> tf.Tensor:
@@ -132,10 +115,7 @@ class EMModel(EncoderDecoder):
         def translate_into(index: tf.Tensor, sources: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             language = latent_languages[index]
             rows = tf.where(tf.equal(batch.via, language))
-            x = trimmed(tf.gather_nd(batch.source, rows))
-            limits = latent_limits(x, self.max_length)
-            with decoding_precision(self):
-                y = greedy(self.stepper(x, language), limits, placeholder_counts(x))
+            y = self._latents(trimmed(tf.gather_nd(batch.source, rows)), language)
             return index + 1, tf.tensor_scatter_nd_update(sources, rows, padded(y))
 
         _, sources = tf.while_loop(
@@ -145,6 +125,16 @@ class EMModel(EncoderDecoder):
             shape_invariants=(tf.TensorShape([]), tf.TensorShape([None, None])),
         )
         return batch._replace(source=tf.stop_gradient(trimmed(sources)))
+
+    def _latents(self, x: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
+        """Each posterior's mode, or a draw from it."""
+        choose: Chooser = likeliest
+        if self.run_config.train.e_step == "sample":
+            updates = tf.cast(self.optimizer.iterations if self.compiled else 0, tf.int64)
+            choose = quick_sampler(x, tf.stack([self.run_config.seed, updates]), SAMPLING_TEMPERATURE)
+        with decoding_precision(self):
+            stepper = self.stepper(x, language)
+            return greedy(stepper, latent_limits(x, self.max_length), placeholder_counts(x), choose)
 
     def loss_terms(
         self, batch: Batch, weights: tf.Tensor, sampled: Sample, drop: Dropout
@@ -164,34 +154,12 @@ class EMModel(EncoderDecoder):
             Sample(*sampled),
             self.run_config.train.label_smoothing or 0.0,
         )
+        weights = tf.concat([weights, list(self.own_objectives.values())], 0)
         loss = tf.reduce_sum(smoothed * sample_weights * tf.gather(weights, objectives))
-        return loss, tf.math.unsorted_segment_sum(nll * sample_weights, objectives, len(OBJECTIVES))
+        return loss, tf.math.unsorted_segment_sum(nll * sample_weights, objectives, len(self.objectives))
 
-    def make_train_function(self, force: bool = False) -> None:
-        if not self.optimizer.built:  # or the step would be traced twice
-            self.optimizer.build(self.trainable_weights)
-        if force or self.train_function is None:
-            self.train_function = self._traced_once(self.train_step)
-
-    def make_test_function(self, force: bool = False) -> None:
-        if force or self.test_function is None:
-            self.test_function = self._traced_once(self.test_step)
-
-    def _traced_once(self, step: Callable) -> Callable:
-        """Keras would trace again for each dimension that it sees change, and a trace takes seconds."""
-
-        def with_means(data: StepInput) -> dict[str, tf.Tensor]:
-            logs = step(data)
-            for metric in self.metrics:  # the history holds their results
-                if (value := logs.get(metric.name)) is not None:
-                    metric.update_state(value, tf.not_equal(value, 0))  # 0 stands for a term with no rows
-            return logs
-
-        traced = tf.function(with_means, input_signature=[STEP_SPEC], autograph=False)
-
-        def run(batches: Iterator[StepInput]) -> dict[str, tf.Tensor]:
-            for _ in range(self.steps_per_execution):
-                logs = (with_means if self.run_eagerly else traced)(StepInput(*next(batches)))
-            return logs
-
-        return run
+    def _logs(self, loss: tf.Tensor, losses: tf.Tensor) -> dict[str, tf.Tensor]:
+        """The step's loss and each objective's NLL a piece, over all replicas."""
+        (summed,) = sum_over_replicas([tf.concat([[loss], losses], 0)])
+        names = "loss", *self.objectives
+        return dict(zip(names, tf.unstack(summed, len(names)), strict=True))

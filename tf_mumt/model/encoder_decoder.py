@@ -157,6 +157,9 @@ class EncoderDecoder(keras.Model):
         walk(self, "")
         return dict(named.values())
 
+    def named_arrays(self) -> dict[str, np.ndarray]:
+        return {name: weight.numpy() for name, weight in self.named_weights().items()}
+
     def sublayers(self) -> list[keras.layers.Layer]:
         shared = filter(None, [self.projection, self.alignment_state])
         norms = [self.encoder_norm, self.decoder_norm]

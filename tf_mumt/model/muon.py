@@ -14,8 +14,13 @@ def wide_shape(shape: Sequence[int]) -> tuple[int, int]:
     return min(shape[-2:]), max(shape[-2:])
 
 
-def muon_steps(gradients: Sequence[tf.Tensor], momentum: tf.Variable, dtype: str) -> list[tf.Tensor]:
-    """Each gradient is a kernel [inputs, outputs], or several. `momentum` has all of them, as a wide stack."""
+def muon_steps(
+    gradients: Sequence[tf.Tensor], momentum: tf.Variable, dtype: str
+) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    """Each gradient is a kernel [inputs, outputs], or several. `momentum` has all of them, as a wide stack.
+
+    It gives the next momentum too.
+    """
 
     def turned(x: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
         return tf.linalg.matrix_transpose(x) if like.shape[-2] > like.shape[-1] else x
@@ -23,12 +28,21 @@ def muon_steps(gradients: Sequence[tf.Tensor], momentum: tf.Variable, dtype: str
     stacks = [turned(tf.reshape(each, [-1, *each.shape[-2:]]), each) for each in gradients]
     stacked = tf.concat(stacks, 0)
     mean = MOMENTUM * tf.convert_to_tensor(momentum) + (1 - MOMENTUM) * stacked
-    tf.raw_ops.AssignVariableOp(resource=momentum.handle, value=mean)
-    steps = orthogonalised(MOMENTUM * mean + (1 - MOMENTUM) * stacked, dtype)  # Nesterov's look ahead
-    return [
+    steps = _shared_out(MOMENTUM * mean + (1 - MOMENTUM) * stacked, dtype)  # Nesterov's look ahead
+    return mean, [
         tf.reshape(turned(step, each), each.shape) * max(each.shape[-1] / each.shape[-2], 1) ** 0.5
         for step, each in zip(tf.split(steps, [each.shape[0] for each in stacks]), gradients, strict=True)
     ]
+
+
+def _shared_out(stack: tf.Tensor, dtype: str) -> tf.Tensor:
+    """Each replica orthogonalises some of the matrices."""
+    context = tf.distribute.get_replica_context()
+    replicas, (count, *shape) = context.num_replicas_in_sync, stack.shape
+    if replicas == 1:
+        return orthogonalised(stack, dtype)
+    parts = tf.reshape(tf.pad(stack, [[0, -count % replicas], [0, 0], [0, 0]]), [replicas, -1, *shape])
+    return context.all_gather(orthogonalised(parts[context.replica_id_in_sync_group], dtype), 0)[:count]
 
 
 def orthogonalised(x: tf.Tensor, dtype: str) -> tf.Tensor:

@@ -17,6 +17,7 @@ TABLE = "rows"  # the names of weights
 MATRICES = ("query", "key", "value", "out", "expand", "contract", "summary")
 MATRIX_RATE, TABLE_RATE = 2.0, 10.0  # times the learning rate
 ROW_DECAY, ROW_EPSILON = 0.99, 1e-11
+TABLE_WEIGHT_DECAY = 0.1  # of the rows in use; without it, a long run learns rare words' sentences by heart
 
 Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
@@ -78,6 +79,11 @@ class Optimizer(keras.optimizers.Optimizer):
         self.slots[name][place] = self.add_variable(shape, dtype="float32", name=f"{name}_{place}")
         return self.slots[name][place]
 
+    def finalize_variable_values(self, variables: Sequence[keras.Variable]) -> None:
+        """`fit` ends with the averages, which are what a run translates with."""
+        for place, average in self.slots["average"].items():
+            variables[place].assign(average)
+
     def scale_loss(self, loss: tf.Tensor) -> tf.Tensor:
         return loss * self.loss_scale.value
 
@@ -89,12 +95,25 @@ class Optimizer(keras.optimizers.Optimizer):
         finite = tf.math.is_finite(norm)
         weights = [each.value for each in trainable_variables]
 
+        factor = tf.minimum(self.global_clipnorm / norm, 1.0) / scale
+        dtype = "bfloat16" if self.precision == "bfloat16" else "float32"
+        by_muon = {  # replicas cannot exchange anything inside a `cond`
+            places: muon_steps(
+                [gradients[each] * factor for each in places], self.slots["momentum"][places[0]].value, dtype
+            )
+            for places in self._stacks
+        }
+
         def update() -> None:
-            factor = tf.minimum(self.global_clipnorm / norm, 1.0) / scale
             rate = tf.convert_to_tensor(self.learning_rate)
             for place, squares in self.slots["row_square"].items():
-                _update_rows(weights[place], squares, gradients[place], factor, rate * TABLE_RATE)
-            self._update_by_muon(weights, gradients, factor, rate * MATRIX_RATE)
+                _update_rows(trainable_variables[place], squares, gradients[place], factor, rate * TABLE_RATE)
+            for places, (momentum, steps) in by_muon.items():
+                tf.raw_ops.AssignVariableOp(
+                    resource=self.slots["momentum"][places[0]].value.handle, value=momentum
+                )
+                for place, step in zip(places, steps, strict=True):
+                    _descend(weights[place], rate * MATRIX_RATE, step)
             self._update_by_adam(weights, gradients, factor, rate)
             # Early averages forget sooner than Keras's, which would lag through most of a short run.
             pull = tf.maximum(1 - self.averaging, 9 / tf.cast(self.iterations + 10, tf.float32))
@@ -105,16 +124,6 @@ class Optimizer(keras.optimizers.Optimizer):
         self.assign_add(self.iterations, finite)
         if self.precision == "float16":
             self.assign(self.loss_scale, tf.maximum(scale * tf.where(finite, LOSS_SCALE_GROWTH, 0.5), 1.0))
-
-    def _update_by_muon(
-        self, weights: list[tf.Variable], gradients: list[Gradient], factor: tf.Tensor, rate: tf.Tensor
-    ) -> None:
-        dtype = "bfloat16" if self.precision == "bfloat16" else "float32"
-        for places in self._stacks:
-            own = [gradients[place] * factor for place in places]
-            steps = muon_steps(own, self.slots["momentum"][places[0]].value, dtype)
-            for place, step in zip(places, steps, strict=True):
-                _descend(weights[place], rate, step)
 
     def _update_by_adam(
         self, weights: list[tf.Variable], gradients: list[Gradient], factor: tf.Tensor, rate: tf.Tensor
@@ -152,7 +161,7 @@ def _with_distinct_rows(gradient: Gradient, weight: keras.Variable) -> Gradient:
 
 
 def _update_rows(
-    table: tf.Variable,
+    table: keras.Variable,
     squares: keras.Variable,
     gradient: tf.IndexedSlices,
     factor: tf.Tensor,
@@ -164,7 +173,26 @@ def _update_rows(
     sums = ROW_DECAY * read_rows(squares, rows) + tf.stack([square, tf.ones_like(square)], axis=1)
     tf.raw_ops.ResourceScatterUpdate(resource=squares.value.handle, indices=rows, updates=sums)
     sizes = rate * factor * tf.math.rsqrt(sums[:, :1] / sums[:, 1:] + ROW_EPSILON)
-    tf.raw_ops.ResourceScatterSub(resource=table.handle, indices=rows, updates=values * sizes)
+    steps = values * sizes + rate * TABLE_WEIGHT_DECAY * read_rows(table, rows)
+    tf.raw_ops.ResourceScatterSub(resource=table.value.handle, indices=rows, updates=steps)
+
+
+def dense(gradient: Gradient) -> tf.Tensor:
+    """TensorFlow's own conversion is far slower."""
+    if not isinstance(gradient, tf.IndexedSlices):
+        return gradient
+    indices = tf.cast(gradient.indices, tf.int64)[:, None]
+    return tf.scatter_nd(indices, gradient.values, tf.cast(gradient.dense_shape, tf.int64))
+
+
+def apply_gradients(
+    optimizer: keras.optimizers.Optimizer, gradients: list[Gradient], variables: Sequence[keras.Variable]
+) -> None:
+    """A stock optimizer clips each replica's share before it sums them, so the first replica's is the whole."""
+    if not isinstance(optimizer, Optimizer):
+        is_first = tf.equal(tf.distribute.get_replica_context().replica_id_in_sync_group, 0)
+        gradients = [dense(each) * tf.cast(is_first, tf.float32) for each in sum_over_replicas(gradients)]
+    optimizer.apply(gradients, variables)
 
 
 def sum_over_replicas(tensors: list[Any]) -> list[Any]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from tf_mumt.demo.sample import write_demo
+from tf_mumt.demo.sample import SETTINGS, write_demo
 from tf_mumt.errors import ModelError, MumtError, TrainingError
 from tf_mumt.runs.answers import WORKER, request_for, result_of, silent_end
 from tf_mumt.runs.folder import RunFolder
@@ -86,7 +86,7 @@ def _launch(path: Path, request: str) -> Launch:
 
 def launch_demo(path: Path) -> Launch:
     """Only the demo's training: it neither scores nor exports."""
-    return launch_detached(str(write_demo(RunFolder.create(path).path / "corpus")), path, ())
+    return launch_detached(str(write_demo(RunFolder.create(path).path / "corpus")), path, SETTINGS)
 
 
 def last_output(run: RunFolder, start: int = 0) -> str:

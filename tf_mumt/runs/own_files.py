@@ -12,7 +12,7 @@ def own_files(run: RunFolder) -> list[Path]:
     named = [getattr(run, name) for name, member in vars(RunFolder).items() if isinstance(member, property)]
     patterns = {
         run.path: [],
-        run.encoded: ["*.ids", "*.ends", "manifest.json", "embeddings.npy"],
+        run.encoded: ["*.ids", "*.ends", "manifest.json", "embeddings.npy", "lexicon.npz"],
         run.checkpoints: [
             f"{stem}.{end}" for stem in ("best", f"step-{'[0-9]' * 10}") for end in ("npz", "damaged")
         ],

@@ -32,6 +32,6 @@ def initial_model(run: RunFolder, config: Config, data: PreparedData) -> tuple[E
         return model, checkpoint
     given = counted_weights(model, run, data.vocabulary)
     if config.train.start_from:
-        given = Parent(RunFolder.open(config.train.start_from)).weights_for(config, data.vocabulary, given)
-    assign_weights(model, {name: weight.numpy() for name, weight in model.named_weights().items()} | given)
+        given = Parent(config.train.start_from).weights_for(config, data.vocabulary, given)
+    assign_weights(model, model.named_arrays() | given)
     return model, None

@@ -6,7 +6,6 @@ from pathlib import Path
 import tensorflow as tf
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.config.settings import Config
 from tf_mumt.errors import MumtError
 from tf_mumt.model.batch import STEP_SPEC, StepInput
 from tf_mumt.model.em import EMModel
@@ -15,25 +14,21 @@ from tf_mumt.runs.lock import trainer_lock
 from tf_mumt.runs.status import PREPARING, Status, write_status
 from tf_mumt.training.batches.drawing import Batches
 from tf_mumt.training.batches.prepared import open_prepared
-from tf_mumt.training.distribute.strategy import gpu_count
+from tf_mumt.training.distribute.cluster import find_cluster
 from tf_mumt.training.initial_model import initial_model
+from tf_mumt.training.loop import sized_for_devices
 from tf_mumt.training.preparing.setup import accept, set_up
-from tf_mumt.training.preparing.sizing import sized_from_data
 from tf_mumt.training.reporting.journal import Journal
 from tf_mumt.training.state import State, stored_state
 
 
 def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Dataset]:
-    """The model that `mumt train CONFIG --run FOLDER` would start from, and batches for its last stage.
+    """The model that `mumt train CONFIG --run FOLDER` would start from, and its batches.
 
     The folder gets the vocabulary and the encoded text, unless it has them. The batches never end, and each
-    pass over them goes on where the one before stopped.
+    pass over them goes on where the one before stopped. They are the same under any strategy. They follow the
+    stages in a `fit` that follows the schedule, and are otherwise those of the last stage.
     """
-    if tf.distribute.has_strategy():
-        raise MumtError(
-            "fit trains this model on one device, so call prepare outside any strategy's scope. "
-            "For several devices, use mumt train."
-        )
     settings, text = accept(RunFolder(Path(folder)), load_config(config))
     if not settings.train.stages:
         raise MumtError(f"{config} asks for no network, so there is no model to give. Leave out its recipe.")
@@ -43,16 +38,20 @@ def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Da
         if not run.status.exists():
             write_status(run, Status(state="stopped", stage=PREPARING, languages=settings.languages))
         data = open_prepared(run)
-        settings = sized_from_data(settings, data, 1, min(gpu_count(), 1))
-        model, checkpoint = initial_model(run, settings, data)
-    settings = model.run_config
-    return model, _dataset(Batches(data, settings), settings, stored_state(checkpoint, settings))
+        model, checkpoint = initial_model(run, sized_for_devices(settings, data, find_cluster()), data)
+    state = stored_state(checkpoint, model.run_config)
+    model.progress = state.progress
+    return model, _dataset(Batches(data, model.run_config), model, state)
 
 
-def _dataset(batches: Batches, config: Config, state: State) -> tf.data.Dataset:
+def _dataset(batches: Batches, model: EMModel, state: State) -> tf.data.Dataset:
     def steps() -> Iterator[StepInput]:
+        budget = None
         while True:
-            data, _ = batches.step_input(state.step, config.train.stages[-1].objectives, state.positions)
+            if model.budget is not budget:  # another call of `fit`
+                budget, first = model.budget, state.step
+            stage = model.schedule.stage(budget.progress(state.step - first, 0) if budget else 1.0)
+            data, _ = batches.step_input(state.step, stage, state.positions, state.handed_over)
             state.step += 1
             yield data
 

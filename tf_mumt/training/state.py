@@ -10,8 +10,9 @@ from tf_mumt.config.settings import Config
 from tf_mumt.errors import TrainingError
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.loading import assign_weights
+from tf_mumt.model.schedule import Budget
 from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, Checkpoint
-from tf_mumt.training.schedule import Budget
+from tf_mumt.training.handover import Shares
 
 WEIGHT = "weight/"
 
@@ -25,6 +26,8 @@ class State:
     seconds: float = 0.0
     progress: float = 0.0
     positions: dict[str, int] = field(default_factory=dict)  # rows drawn so far, by stream and bucket
+    earned: Shares | None = None  # of the back-translations, by the chief's last evaluation
+    handed_over: Shares | None = None  # the same, once a step has told all workers
     evaluations: int = 0
     best_score: float | None = None
     best_step: int | None = None

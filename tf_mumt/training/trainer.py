@@ -6,13 +6,11 @@ from tf_mumt.config.settings import Config
 from tf_mumt.config.train import Stage
 from tf_mumt.model.batch import StepResult
 from tf_mumt.model.em import EMModel
-from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.runs.checkpoints import Checkpoint
 from tf_mumt.training.batches.drawing import Batches
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step
-from tf_mumt.training.schedule import Schedule
 from tf_mumt.training.state import restore_optimizer, stored_state
 
 
@@ -21,22 +19,15 @@ class Trainer:
         self, model: EMModel, data: PreparedData, cluster: Cluster, checkpoint: Checkpoint | None = None
     ) -> None:
         """The model trains under the strategy in whose scope it was made."""
-        self.model = model
+        self.model, self._is_chief = model, cluster.is_chief
         self.config: Config = model.run_config
-        train, strategy = self.config.train, model.distribute_strategy
+        strategy = model.distribute_strategy
         self.replicas = strategy.num_replicas_in_sync
         self.batches = Batches(data, self.config, cluster.worker, cluster.workers)
-        self.schedule = Schedule(train)
+        self.schedule = model.schedule
         self.state = stored_state(checkpoint, self.config)
         with strategy.scope():
-            optimizer = Optimizer(
-                global_clipnorm=train.clip_norm,
-                averaging=train.averaging,
-                muon=train.optimizer == "muon",
-                precision=model.compute_dtype,
-            )
-            optimizer.build(model.trainable_weights)
-            model.compile(optimizer, auto_scale_loss=False)
+            model.compile()
         if checkpoint:
             restore_optimizer(model, checkpoint)
         self.compiled_step = compile_step(strategy, model)
@@ -51,7 +42,10 @@ class Trainer:
 
     def update(self, flags: np.ndarray) -> tuple[StepResult, int, np.ndarray]:
         """One step. Returns its result, its target pieces, and the sum of all workers' `flags`."""
-        data, pieces = self.batches.step_input(self.state.step, self.stage.objectives, self.state.positions)
-        result, flags = self.compiled_step(data, np.float32(self.learning_rate), flags)
-        self.state.step += 1
-        return StepResult(*(value.numpy() for value in result)), pieces, np.asarray(flags)
+        state, count = self.state, len(self.config.languages)
+        data, pieces = self.batches.step_input(state.step, self.stage, state.positions, state.handed_over)
+        earned = np.array(state.earned or np.ones((count, count))) * self._is_chief
+        result, summed = self.compiled_step(data, np.float32(self.learning_rate), np.append(flags, earned))
+        flags, earned = np.split(np.asarray(summed), [len(flags)])
+        state.step, state.handed_over = state.step + 1, earned.reshape(count, count).tolist()
+        return StepResult(*(value.numpy() for value in result)), pieces, flags

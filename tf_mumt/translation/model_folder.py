@@ -12,6 +12,7 @@ from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
 from tf_mumt.languages import Direction, sides_of
 from tf_mumt.results import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.keras_file import is_keras_file
 from tf_mumt.runs.own_files import own_files
 from tf_mumt.runs.settings import read_config
 from tf_mumt.translation.backends.protocol import EXPORT_FORMAT, ExportRecord
@@ -50,7 +51,7 @@ def find_model(path: Path | str) -> ModelFolder:
         if not run.config.is_file():
             raise ModelError.at(run.config, "is missing: the run is damaged, or has not got that far.")
         return ModelFolder(path, read_config(run).languages, run)
-    if path.suffix == ".keras" and path.is_file():
+    if is_keras_file(path) and path.is_file():
         return ModelFolder(path, _keras_languages(path))
     if path.suffix.lower() == LITE_SUFFIX and path.is_file():
         from tf_mumt.translation.backends.lite.file import LiteFile  # the app starts sooner without it

@@ -12,6 +12,7 @@ from tf_mumt.data.readers.formats import TITLES as FORMAT_TITLES
 from tf_mumt.documents.opening import FORMATS
 from tf_mumt.documents.verses import parse_reference
 from tf_mumt.errors import ConfigError, MumtError
+from tf_mumt.export.formats import FORMAT_NAMES, KERAS, LITE, SAVED_MODEL, format_of
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.files.atomic import write_text
 from tf_mumt.files.outputs import Outputs, file_mode_from
@@ -34,6 +35,7 @@ from tf_mumt.runs.events import (
     SampleEvent,
 )
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.keras_file import is_keras_file
 from tf_mumt.runs.launch import Launch, launch_demo, launch_detached, launch_improvement
 from tf_mumt.runs.listing import RunListing, RunSummary, duration, summarize
 from tf_mumt.runs.rankings import Ranking

@@ -1,6 +1,7 @@
 """From a run to a SavedModel or a lite file, and the commands that use it."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -9,7 +10,19 @@ from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Select, Static
 
-from tui.backend import DEFAULT_EXPORTS, ENGINES, LITE_SUFFIX, MumtError, RunSummary, error_text
+from tui.backend import (
+    DEFAULT_EXPORTS,
+    ENGINES,
+    FORMAT_NAMES,
+    KERAS,
+    LITE,
+    LITE_SUFFIX,
+    SAVED_MODEL,
+    MumtError,
+    RunSummary,
+    error_text,
+    format_of,
+)
 from tui.children import run_child
 from tui.labels import MUTED, hanging, plain, shell_equal, short_path, stacked, warned
 from tui.notices import say
@@ -20,12 +33,17 @@ from tui.widgets.frames import panel
 from tui.widgets.path_input import PathInput
 from tui.workspace import Workspace
 
-# By whether the export is a lite file.
-PANEL_TITLES = {False: "Export for TF Serving", True: "Export as a lite file"}
-COMMAND_TITLES = {False: ("Serve it", "Call it"), True: ("Translate with it", "Serve it")}
-NOTES = {
-    False: ("the folder's next version", "a lite file, which translates without TensorFlow"),
-    True: ("one file, which translates without TensorFlow", "a folder for TF Serving"),
+
+class Format(NamedTuple):
+    title: str
+    written: str
+    commands: tuple[str, str] = ("Translate with it", "Serve it")
+
+
+FORMATS = {
+    SAVED_MODEL: Format("Export for TF Serving", "the folder's next version", ("Serve it", "Call it")),
+    LITE: Format("Export as a lite file", "one file, which translates without TensorFlow"),
+    KERAS: Format("Export for Keras", "one file, with the network alone"),
 }
 ABOUT_ENGINES = "The auto engine takes each direction's best."
 CORRECTIONS = [("left out", False), ("put in, for anyone who has the export to read", True)]
@@ -72,7 +90,7 @@ class Export(Page):
         return [self._run.name, "export"]
 
     def body(self) -> ComposeResult:
-        with panel(VerticalGroup(id="destination"), PANEL_TITLES[False]):
+        with panel(VerticalGroup(id="destination"), FORMATS[SAVED_MODEL].title):
             start = Button("Export", "primary", compact=True, action="screen.export")
             yield HorizontalGroup(self._out, self._engine, start)
             yield Field("Corrections", self._corrections)
@@ -90,26 +108,33 @@ class Export(Page):
         return action != "export" or not self._busy
 
     @property
-    def _lite(self) -> bool:
-        return self._out.value.lower().endswith(LITE_SUFFIX)
+    def _kind(self) -> str:
+        return format_of(Path(self._out.value))
 
     def _note(self) -> Content:
-        written, other = NOTES[self._lite]
-        lines = [f"Enter writes {written}.", f"Ctrl+L switches to {other}.", ABOUT_ENGINES]
-        options = ("--format", "lite") * self._lite + ("--with-corrections",) * bool(self._corrections.value)
+        kind = self._kind
+        other = (
+            "a folder for TF Serving" if kind == LITE else "a lite file, which translates without TensorFlow"
+        )
+        lines = [f"Enter writes {FORMATS[kind].written}.", f"Ctrl+L switches to {other}.", ABOUT_ENGINES]
+        options = ("--format", kind) * (kind != SAVED_MODEL) + ("--with-corrections",) * bool(
+            self._corrections.value
+        )
         for flag, language in (("--from", self._from.value), ("--to", self._into.value)):
             options += (flag, str(language)) * bool(language)
         return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
 
     def action_switch_format(self) -> None:
         name = self._out.value
-        self._out_path.value = name[: -len(LITE_SUFFIX)] if self._lite else name.rstrip("/") + LITE_SUFFIX
+        self._out_path.value = (
+            name[: -len(LITE_SUFFIX)] if self._kind == LITE else name.rstrip("/") + LITE_SUFFIX
+        )
         self._out_path.select_all()  # so that a typed name replaces the extension too
 
     @on(Input.Changed)
     @on(Select.Changed)
     def follow_choices(self) -> None:
-        self.query_one("#destination").border_title = PANEL_TITLES[self._lite]
+        self.query_one("#destination").border_title = FORMATS[self._kind].title
         if not (self._busy or self.exported):
             self.query_one("#checks", Static).update(self._note())
 
@@ -120,10 +145,8 @@ class Export(Page):
     @work
     async def action_export(self) -> None:
         checks = self.query_one("#checks", Static)
-        lite = self._lite
-        checks.update(
-            plain(f"◌ Writing the {'lite file' if lite else 'SavedModel'}, then checking it…", "$text-accent")
-        )
+        kind = self._kind
+        checks.update(plain(f"◌ Writing the {FORMAT_NAMES[kind]}…", "$text-accent"))
         self._set_busy(True)
         try:
             out = self._out.path
@@ -146,7 +169,7 @@ class Export(Page):
             passed = [line for check in export["checks"] for line in hanging(tick, plain(check), width)]
             checks.update(stacked(passed + warned(export["warnings"], width)))
             panels = self.query(".command").results(Static)
-            for shown, title, command in zip(panels, COMMAND_TITLES[lite], self._commands, strict=True):
+            for shown, title, command in zip(panels, FORMATS[kind].commands, self._commands, strict=True):
                 shown.update(plain(command))
                 shown.border_title, shown.display = title, True
             self.query_one(VerticalScroll).focus()

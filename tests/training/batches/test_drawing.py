@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tf_mumt.config.loading import load_config
-from tf_mumt.config.train import OBJECTIVES
+from tf_mumt.config.train import OBJECTIVES, WITH_LATENTS, Stage
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import Status
 from tf_mumt.text.pieces import END, PAD
@@ -112,6 +112,27 @@ def test_the_e_step_mostly_writes_a_language_of_a_wanted_direction(batches):
     assert 0 < latents[1] < 25 < min(latents[0], latents[2])
 
 
+HANDING_OVER = Stage(name="EM", objectives={"back_translation": 3, "lexicon": 1}, hand_over=True)
+
+
+def decoded_directions(supply, shares):
+    """Of each step with an E-step, in 200."""
+    drawn = [supply.step_input(step, HANDING_OVER, {}, shares)[0].batch for step in range(200)]
+    with_e_step = [batch for batch in drawn if (batch.via >= 0).any()]
+    assert all({OBJECTIVES[each] for each in batch.objective} <= set(WITH_LATENTS) for batch in with_e_step)
+    return [set(zip(batch.language, batch.via, strict=True)) for batch in with_e_step]
+
+
+@pytest.mark.parametrize(("share", "steps"), [(0, 0), (0.2, 30), (1, 150)])
+def test_em_gets_whole_steps_as_far_as_the_network_has_earned_them(batches, share, steps):
+    assert len(decoded_directions(batches(), [[share] * 3] * 3)) == pytest.approx(steps, abs=1)
+
+
+def test_the_e_step_leaves_a_direction_to_the_phrases_where_they_lead(batches):
+    found = decoded_directions(batches(), [[0, 0, 0], [0, 0, 0], [1, 1, 0]])
+    assert np.mean([{source for source, _ in each} == {2} for each in found]) > 0.9
+
+
 def test_a_steps_softmax_is_a_sample_without_bias_that_favours_common_pieces(run, batches):
     data = open_prepared(run)
     mask, sampler = data.vocabulary_mask, SoftmaxSampler(data, 100, flattened=True)
@@ -128,7 +149,9 @@ def test_a_steps_softmax_is_a_sample_without_bias_that_favours_common_pieces(run
     assert (samples[:, :, END] == 1).all() and not samples[:, ~mask].any()
     np.testing.assert_array_equal(shares(SoftmaxSampler(data, 0, True).sample(np.array([1, 0]))), mask)
     supplies = (batches("train.softmax_samples=100", worker=worker, workers=2) for worker in range(2))
-    np.testing.assert_array_equal(*(each.step_input(7, EVERYTHING, {})[0].sampled for each in supplies))
+    np.testing.assert_array_equal(
+        *(each.step_input(7, Stage(name="all", objectives=EVERYTHING), {})[0].sampled for each in supplies)
+    )
 
 
 def test_an_epoch_visits_each_row_once(batches):

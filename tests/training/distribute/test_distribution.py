@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tf_mumt.config.loading import load_config
+from tf_mumt.model.schedule import Schedule
 from tf_mumt.runs.status import read_status
 from tf_mumt.training.batches.drawing import Batches
 from tf_mumt.training.batches.prepared import open_prepared
-from tf_mumt.training.schedule import Schedule
 
 # So few tokens that some updates have one row, which leaves a replica with none.
 STAGES = (

@@ -16,9 +16,9 @@ def upgraded_config(config: Config, run_format: int) -> Config:
     if run_format <= 2:
         model |= dict.fromkeys(PARTS, False)
         train |= {"optimizer": "adam", "em": all(stage.name != "no EM" for stage in config.train.stages)}
-    return config.model_copy(
-        update={
-            "model": config.model.model_copy(update=model),
-            "train": config.train.model_copy(update=train),
-        }
-    )
+    return config.changed(model=model, train=train)
+
+
+def upgraded_keras_config(config: Config, keras_format: int) -> Config:
+    """A `.keras` file of format 1 has the settings of a run of format 2."""
+    return upgraded_config(config, 2) if keras_format == 1 else config

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tf_mumt.config.settings import UNWANTED, Config
-from tf_mumt.config.train import OBJECTIVES, WITH_LATENTS, Objective
+from tf_mumt.config.train import OBJECTIVES, WITH_LATENTS, Objective, Stage
 from tf_mumt.model import objectives
 from tf_mumt.model.batch import Batch, StepInput
 from tf_mumt.model.objectives import Examples, Sentences
@@ -14,6 +14,9 @@ from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind, PreparedData
 from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
+from tf_mumt.training.handover import Shares, in_turn
+
+LEAST_SHARE = 1e-3  # so that there is always something to draw
 
 
 class _Draw(NamedTuple):
@@ -36,23 +39,39 @@ class Batches:
         self._softmax = SoftmaxSampler(data, config.train.softmax_samples, not config.model.lexicon_bias)
         tags = config.languages
         self._priority = np.array([[1 if config.wants(a, b) else UNWANTED for b in tags] for a in tags])
+        self._is_decoded = np.zeros(self._priority.shape, bool)  # by the E-step
+        for name in WITH_LATENTS:
+            for stream in self._streams[name]:
+                self._is_decoded[stream.languages[0], _other_languages(stream, range(len(tags)))] = True
 
     def step_input(
-        self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
+        self, step: int, stage: Stage, positions: dict[str, int], handed_over: Shares | None = None
     ) -> tuple[StepInput, int]:
         """As `draw`, with all else that `train_step` takes."""
-        batch, pieces = self.draw(step, weights, positions)
+        weights, shares = stage.objectives, None
+        if stage.hand_over and self._streams["lexicon"] and self._is_decoded.any():
+            shares = np.array(handed_over or 1.0) * self._is_decoded
+            weights = in_turn(weights, shares[self._is_decoded].mean(), step)
+        batch, pieces = self.draw(step, weights, positions, shares)
         listed = np.array([weights.get(name, 0) for name in OBJECTIVES], np.float32)
         seed = np.array([self._config.seed, step], np.int64)
         return StepInput(batch, listed, seed, self._softmax.sample(seed)), pieces
 
     def draw(
-        self, step: int, weights: Mapping[Objective, float], positions: dict[str, int]
+        self,
+        step: int,
+        weights: Mapping[Objective, float],
+        positions: dict[str, int],
+        shares: np.ndarray | None = None,
     ) -> tuple[Batch, int]:
-        """This worker's rows, and the number of target pieces in all workers' rows. Moves `positions` on."""
+        """This worker's rows, and the number of target pieces in all workers' rows. Moves `positions` on.
+
+        `shares` [source, latent language] weighs the E-step's directions.
+        """
         rng = np.random.default_rng([self._config.seed, step])
         weights = {name: weights[name] for name in OBJECTIVES if weights.get(name) and self._streams[name]}
-        latents = self._latent_languages(rng)
+        shares = np.ones(self._priority.shape) if shares is None else shares + LEAST_SHARE
+        latents = self._latent_languages(rng, shares.sum(axis=0))
         # One quantile of length serves every objective, so that their rows pad each other little.
         quantile = rng.random()
         fed = {name: streams for name in weights if (streams := self._open(name, latents))}
@@ -65,7 +84,7 @@ class Batches:
         for name, streams in fed.items():
             draws = list(
                 self._draw_term(
-                    name, streams, latents, weights[name] * tokens_a_weight, quantile, rng, positions
+                    name, streams, latents, shares, weights[name] * tokens_a_weight, quantile, rng, positions
                 )
             )
             term_pieces = sum(map(_target_pieces, draws))
@@ -77,14 +96,11 @@ class Batches:
                 parts += [_as_batch(examples, name, 1 / (len(terms) * term_pieces)) for examples in terms]
         return _concatenate(parts), pieces
 
-    def _latent_languages(self, rng: np.random.Generator) -> list[int]:
+    def _latent_languages(self, rng: np.random.Generator, shares: np.ndarray) -> list[int]:
         # A step's rows share them, so that the E-step decodes a few large batches and not many small ones.
         wanted = self._config.train.latent_languages
-        count, odds = len(self._priority), self._priority.max(axis=1)
-        chances = odds / odds.sum()
-        shuffled = (
-            rng.choice(count, count, False, chances) if self._config.directions else rng.permutation(count)
-        ).tolist()
+        odds = self._priority.max(axis=1) * shares
+        shuffled = rng.choice(len(odds), len(odds), False, odds / odds.sum()).tolist()
         return sorted(shuffled if wanted == "all" else shuffled[:wanted])
 
     def _open(self, objective: Objective, latents: Sequence[int]) -> list[Stream]:
@@ -96,6 +112,7 @@ class Batches:
         objective: Objective,
         streams: Sequence[Stream],
         latents: Sequence[int],
+        shares: np.ndarray,
         tokens: float,
         quantile: float,
         rng: np.random.Generator,
@@ -109,8 +126,9 @@ class Batches:
         )
         vias = [_other_languages(stream, latents) if objective in WITH_LATENTS else [] for stream in streams]
         for row, (stream, via) in enumerate(zip(streams, vias, strict=True)):
-            source, target = (stream.corpus.languages[side] for side in (stream.source, stream.target))
+            source, target = stream.languages
             odds[row] *= self._priority[via or (slice(None) if source == target else source), target].max()
+            odds[row] *= shares[source, via].max() if via else 1
         bucket = int(
             np.searchsorted(np.cumsum(odds.sum(axis=0)), quantile * odds.sum() * (1 - 1e-9), "right")
         )
@@ -164,8 +182,7 @@ def _streams(data: PreparedData, limits: np.ndarray) -> dict[Objective, list[Str
 
 
 def _other_languages(stream: Stream, latents: Sequence[int]) -> list[int]:
-    own = (stream.corpus.languages[stream.source], stream.corpus.languages[stream.target])
-    return [language for language in latents if language not in own]
+    return [language for language in latents if language not in stream.languages]
 
 
 def _target_pieces(draw: _Draw) -> int:

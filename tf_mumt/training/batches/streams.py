@@ -38,6 +38,7 @@ class Stream:
         self.corpus = corpus
         self.source = source
         self.target = target
+        self.languages = corpus.languages[source], corpus.languages[target]
         self.index = index
 
     def rows(self, bucket: int, start: int, count: int, seed: int) -> np.ndarray:

@@ -10,6 +10,8 @@ from tf_mumt.runs.folder import RunFolder
 from tf_mumt.training.batches.prepared import PreparedData
 from tf_mumt.training.callbacks.callback import Callback, Update
 from tf_mumt.training.callbacks.timing import Timing
+from tf_mumt.training.handover import earned_shares
+from tf_mumt.training.reporting.em_gain import describe_em
 from tf_mumt.training.reporting.journal import Journal
 from tf_mumt.training.reporting.monitor import Monitor
 from tf_mumt.training.reporting.summaries import Summaries
@@ -34,6 +36,7 @@ class Evaluating(Callback):
     ) -> None:
         self._run, self._journal, self._summaries, self._timing = run, journal, summaries, timing
         self._model, self._state, self._train = trainer.model, trainer.state, trainer.config.train
+        self._schedule, self._languages = trainer.schedule, trainer.config.languages
         self._monitor = Monitor(run, trainer.config, data)
         self._tunes = bool(trainer.config.model.lexicon_bias) and run.phrases.exists()
         self._pieces = data.pieces
@@ -47,7 +50,9 @@ class Evaluating(Callback):
         state, began = self._state, time.monotonic()
         due = int(state.progress * self._train.evaluations + 1e-9)
         affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._seconds
-        if state.finished or (due > state.evaluations and (affordable or state.budget.in_steps)):
+        stage = self._schedule.stage_index(state.progress)
+        begins_em = stage != update.stage and self._train.stages[stage].hand_over
+        if state.finished or begins_em or (due > state.evaluations and (affordable or state.budget.in_steps)):
             state.evaluations = due
             self._evaluate(in_last_stage=update.stage == len(self._train.stages) - 1)
             self._evaluated = time.monotonic()
@@ -81,7 +86,7 @@ class Evaluating(Callback):
         evaluation = self._monitor.evaluate(thorough=state.finished)
         if state.metric not in (None, evaluation.metric):  # the scores so far are on another scale
             state.best_score, self._stored_best = None, 0.0
-        state.metric = evaluation.metric
+        state.metric, state.earned = evaluation.metric, earned_shares(evaluation, self._languages)
         best = evaluation.score > (state.best_score or 0.0)
         if best:
             self._best, state.best_score, state.best_step = evaluation, evaluation.score, state.step
@@ -133,7 +138,8 @@ class Evaluating(Callback):
         if self._run.phrases.exists():  # an earlier launch's weights may still be the best
             evaluation = evaluation.following(read_engines(self._run))
         passes = self._state.step * (self._train.batch_tokens or 0) / self._pieces
-        for message in filter(None, [evaluation.describe_engines(), *remarks(evaluation, passes)]):
+        reports = describe_em(self._run), evaluation.describe_engines()
+        for message in filter(None, [*reports, *remarks(evaluation, passes)]):
             self._journal.inform(message)
         self._journal.forecast()
         found = shortcomings(evaluation, passes)

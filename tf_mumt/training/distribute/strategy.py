@@ -11,6 +11,7 @@ from tf_mumt.cores import cores
 from tf_mumt.errors import ConfigError
 from tf_mumt.model.batch import STEP_SPEC, StepInput, StepResult
 from tf_mumt.model.em import EMModel
+from tf_mumt.model.fitting import local_replicas
 from tf_mumt.training.distribute.cluster import Cluster
 
 MOST_CPU_REPLICAS = 8
@@ -66,7 +67,7 @@ def compile_step(
 
     With the step's result it returns all workers' flags, summed.
     """
-    local = len(strategy.extended.worker_devices)
+    local = local_replicas(strategy)
 
     def on_replica(data: StepInput, flags: tf.Tensor) -> tuple[StepResult, tf.Tensor]:
         context = tf.distribute.get_replica_context()

@@ -60,12 +60,12 @@ class Plan(NamedTuple):
             )
         TranslationMemory.read(old.translation_memory)
         config = read_config(old)
-        train = config.train.model_copy(update={"minutes": minutes, "steps": None, "start_from": None})
+        train = {"minutes": minutes, "steps": None, "start_from": None}
         notices: list[str] = []
         corrections = read_corrections(corrected, old, config.languages, notices)
         if old.phrases.exists():
             refuse_swapped_corrections(Translator.load(old.path), corrections, corrected.path)
-        plan = cls(old, config.model_copy(update={"train": train}), corrections, corrected, notices)
+        plan = cls(old, config.changed(train=train), corrections, corrected, notices)
         run = RunFolder(new)
         resumes = run.improvement.exists() and Record.read(run).fingerprint == plan.record.fingerprint
         if run.exists() and run.config.exists() and not resumes:

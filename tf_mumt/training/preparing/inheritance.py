@@ -1,4 +1,6 @@
-"""A new run that starts from an old run's weights (`train.start_from`)."""
+"""A new run that starts from the weights of an old run or a `.keras` file (`train.start_from`)."""
+
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -7,6 +9,7 @@ from tf_mumt.config.model import LinformerConfig
 from tf_mumt.config.settings import Config
 from tf_mumt.runs.checkpoints import AVERAGE, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.keras_file import KerasFile, is_keras_file
 from tf_mumt.runs.settings import read_config
 from tf_mumt.text.affixes import row_count
 from tf_mumt.text.vocabulary import WORD_START, Vocabulary
@@ -29,40 +32,49 @@ def with_model_of(config: Config, other: Config) -> Config:
 
 
 class Parent:
-    def __init__(self, run: RunFolder) -> None:
-        self._run = run
-        self._arrays = chosen_checkpoint(run).arrays
-        self._config = read_config(run)
-        self._vocabulary = Vocabulary.load(run.vocabulary)
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        if is_keras_file(path):
+            _, self._config, self.vocabulary = KerasFile.read(path)
+        else:
+            run = RunFolder.open(path)
+            self._arrays = chosen_checkpoint(run).arrays
+            self._config, self.vocabulary = read_config(run), Vocabulary.load(run.vocabulary)
+
+    def _weights(self) -> Weights:
+        """A `.keras` file's take TensorFlow, which must not start before its devices are set."""
+        if not is_keras_file(self._path):
+            return {name.removeprefix(AVERAGE): array for name, array in self._arrays.items()}
+        from tf_mumt.model.loading import load_keras_file
+
+        return load_keras_file(self._path).model.named_arrays()
 
     def fitted(self, config: Config) -> Config:
         """Dropout follows the new run's own data."""
         dropout, config = config.model.dropout, with_model_of(config, self._config)
-        config = config.model_copy(update={"model": config.model.model_copy(update={"dropout": dropout})})
+        config = config.changed(model={"dropout": dropout})
         every = differences(config, self._config, ("model.",))
         fits = (config.model.linformer.k or 0) <= config.model.max_length
         changed = {key: values for key, values in every.items() if key not in MAY_DIFFER or not fits}
-        refuse_differences(changed, f"{self._run.path} (train.start_from)", "Leave them out to inherit them.")
+        refuse_differences(changed, f"{self._path} (train.start_from)", "Leave them out to inherit them.")
         return config
 
     def vocabulary_for(self, config: Config) -> Vocabulary | None:
         """The parent's, unless a further language or another size calls for a new one."""
-        same_size = config.vocabulary.size in (None, self._vocabulary.size, self._config.vocabulary.size)
-        return (
-            self._vocabulary if same_size and set(config.languages) <= set(self._config.languages) else None
-        )
+        same_size = config.vocabulary.size in (None, self.vocabulary.size, self._config.vocabulary.size)
+        return self.vocabulary if same_size and set(config.languages) <= set(self._config.languages) else None
 
     def weights_for(self, config: Config, vocabulary: Vocabulary, counted: Weights) -> Weights:
         """A new piece starts as the mean of the old pieces that spell it, a new language as the old ones' mean.
 
         `counted` are the weights that the new run's own text gives.
         """
-        weights = {name.removeprefix(AVERAGE): array for name, array in self._arrays.items()}
+        weights = self._weights()
         if differences(config, self._config, MAY_DIFFER):  # the projections start afresh
             weights = {name: array for name, array in weights.items() if not name.endswith("/matrix")}
         if config.model.lexicon_bias:
             weights |= self._lexicon(config, vocabulary, weights, LexiconCounts.among(counted)).named()
-        if vocabulary.pieces() != self._vocabulary.pieces():
+        if vocabulary.pieces() != self.vocabulary.pieces():
             weights |= self._embeddings(vocabulary, weights, counted)
         old = self._config.languages
         for name, array in weights.items():
@@ -74,12 +86,12 @@ class Parent:
         return weights
 
     def _embeddings(self, vocabulary: Vocabulary, weights: Weights, counted: Weights) -> Weights:
-        old_ids = {piece: index for index, piece in enumerate(self._vocabulary.pieces())}
+        old_ids = {piece: index for index, piece in enumerate(self.vocabulary.pieces())}
 
         def spelling(piece: str) -> list[int]:
             if piece in old_ids:
                 return [old_ids[piece]]
-            ids = self._vocabulary.encode([piece.replace(WORD_START, " ")])[0]
+            ids = self.vocabulary.encode([piece.replace(WORD_START, " ")])[0]
             return [index for index in ids if index != old_ids.get(WORD_START)] or ids
 
         spellings = list(map(spelling, vocabulary.pieces()))
@@ -102,7 +114,7 @@ class Parent:
     ) -> LexiconCounts:
         """Where the new text says nothing of a piece, the old translations stay."""
         old, ids = LexiconCounts.among(weights), {piece: at for at, piece in enumerate(vocabulary.pieces())}
-        pieces = np.array([ids.get(piece, -1) for piece in self._vocabulary.pieces()])
+        pieces = np.array([ids.get(piece, -1) for piece in self.vocabulary.pieces()])
         tags = config.languages
         languages = np.array([tags.index(tag) if tag in tags else -1 for tag in self._config.languages])
         row, rank = np.nonzero(old.counts)

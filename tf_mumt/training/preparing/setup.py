@@ -18,6 +18,7 @@ from tf_mumt.runs.checkpoints import (
     read_checkpoint,
 )
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.keras_file import is_keras_file
 from tf_mumt.runs.settings import read_config, write_config
 from tf_mumt.text.vocabulary import Vocabulary
 from tf_mumt.training.batches.prepared import is_whole
@@ -62,7 +63,7 @@ def accept(run: RunFolder, config: Config) -> tuple[Config, CheckedText]:
             "train.start_from passes on a network, and this run has none. Leave it out.", "train.start_from"
         )
     if config.train.start_from:
-        config = Parent(RunFolder.open(config.train.start_from)).fitted(config)
+        config = Parent(config.train.start_from).fitted(config)
     config, digests = with_parts(config), digest_corpora(config)
     if _is_prepared_for(run, config, digests):
         return config, CheckedText(digests)
@@ -117,11 +118,16 @@ def _prepare_afresh(
 ) -> None:
     for outdated in (run.phrases, run.engines, run.held_out, run.lexicon, run.rankings):
         outdated.unlink(missing_ok=True)
-    parent = Parent(RunFolder.open(config.train.start_from)) if config.train.start_from else None
+    parent = Parent(config.train.start_from) if config.train.start_from else None
     if config.train.start_from and RunFolder(config.train.start_from).phrases.exists():
         journal.warn(
             "train.start_from passes on the network alone. The phrases are learnt from this config's text, so "
             "keep the earlier corpora in it."
+        )
+    if config.train.start_from and is_keras_file(config.train.start_from):
+        journal.warn(
+            "A .keras file does not say what it has trained on. If that was this text, the held-out scores flatter "
+            "the network, so give data.validation that it has not seen."
         )
     prepare(run, config, inspection, seen, journal, parent.vocabulary_for(config) if parent else None)
 

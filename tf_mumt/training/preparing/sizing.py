@@ -112,7 +112,7 @@ def sized_from_data(config: Config, data: PreparedData, replicas: int, gpus: int
 def _with_shape_of(config: Config, other: Config) -> Config:
     """Where `config` leaves it open."""
     shape = {name: getattr(other.model, name) for name in SHAPE if name not in config.model.model_fields_set}
-    return config.model_copy(update={"model": config.model.model_copy(update=shape)})
+    return config.changed(model=shape)
 
 
 def _with_lexicon(config: Config, data: PreparedData, typical: int, replicas: int, gpus: int) -> Config:
@@ -182,9 +182,7 @@ def with_sizes_of(config: Config, stored: Config) -> Config:
     # The default stages of the run's own release stand for today's.
     were_default = [stage.name for stage in stored.train.stages[:1]] == [DEFAULT_STAGES[0].name]
     if were_default and not config.train.lists_stages:
-        config = config.model_copy(
-            update={"train": config.train.model_copy(update={"stages": stored.train.stages})}
-        )
+        config = config.changed(train={"stages": stored.train.stages})
     return filled(_with_shape_of(config, stored), sizes)
 
 

@@ -12,11 +12,7 @@ EM_SHARES: dict[Objective, float] = {"back_translation": 0.5, "cross_translation
 
 def with_stages(config: Config, data: PreparedData) -> Config:
     """They are worked out at each launch, so that a copy of a run's config suits other data too."""
-    if config.train.lists_stages:
-        return config
-    return config.model_copy(
-        update={"train": config.train.model_copy(update={"stages": _stages(config, data)})}
-    )
+    return config if config.train.lists_stages else config.changed(train={"stages": _stages(config, data)})
 
 
 def _stages(config: Config, data: PreparedData) -> tuple[Stage, ...]:
@@ -38,7 +34,8 @@ def _stages(config: Config, data: PreparedData) -> tuple[Stage, ...]:
     first, second = DEFAULT_STAGES
     if config.train.em and (lacks_pairs or any(corpus.kind == "monolingual" for corpus in data.corpora)):
         later = mix | {name: share * (mix.get("lexicon") or 1) for name, share in EM_SHARES.items()}
-        return _stage(first.name, first.share, mix), _stage(second.name, second.share, later)
+        em = _stage(second.name, second.share, later)
+        return _stage(first.name, first.share, mix), em.model_copy(update={"hand_over": True})
     return _stage(first.name, first.share, mix), _stage("no EM", second.share, mix)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import shlex
+from pathlib import Path
 from typing import Any
 
 from textual import on
@@ -94,8 +95,8 @@ class TrainingFields(VerticalGroup):
         for key in (*BUDGET, *MODEL, ATTENTION):
             _assign(settings, key, self._fields[key].value)
         _assign(settings, START, start := self._fields[START].path)
-        if start and not backend.is_run(start):
-            raise ConfigError(f"{start} is not a run. Give the folder of one, or clear this.", START)
+        if start and not (backend.is_run(start) or backend.is_keras_file(Path(start))):
+            raise ConfigError(f"{start} is not a run or a .keras file. Give one, or clear this.", START)
         return settings
 
     def overrides(self) -> list[str]:

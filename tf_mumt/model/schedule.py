@@ -52,6 +52,9 @@ class Schedule:
     def stage(self, progress: float) -> Stage:
         return self.stages[self.stage_index(progress)]
 
+    def stage_start(self, progress: float) -> float:
+        return self._starts[self.stage_index(progress)]
+
     def learning_rate(self, step: int, progress: float) -> float:
         """A linear warm-up, then level, then down over the last stage."""
         warm = min((step + 1) / max(self._train.warmup_steps, 1), 1.0)
@@ -65,5 +68,5 @@ class Schedule:
         if (new.in_steps, new.total) == (old.in_steps, old.total):
             return old
         spent = new.spent(step, seconds)
-        restart = max(self._starts[self.stage_index(progress)], min(progress, spent / new.total))
+        restart = max(self.stage_start(progress), min(progress, spent / new.total))
         return Budget(new.in_steps, new.total, spent, restart)

@@ -1,0 +1,31 @@
+import pytest
+
+from tf_mumt import Translator
+from tf_mumt.cli.main import main
+
+
+@pytest.fixture(scope="module")
+def keras_file(trained_run, tmp_path_factory):
+    out = tmp_path_factory.mktemp("keras") / "own.keras"
+    assert main(["export", str(trained_run), "--out", str(out)]) == 0
+    return out
+
+
+def test_it_translates_as_the_runs_network_does(keras_file, translator, english):
+    wanted = translator.translate(english, "de", beam=1, engine="network")
+    assert Translator.load(keras_file).translate(english, "de", beam=1) == wanted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["own.mumt", "served"])
+def test_it_exports_in_the_other_formats(keras_file, translator, english, tmp_path, name):
+    assert main(["export", str(keras_file), "--out", str(tmp_path / name)]) == 0
+    found = Translator.load(tmp_path / name).translate(english, "de", beam=1)
+    wanted = translator.translate(english, "de", beam=1, engine="network")
+    assert sum(map(str.__eq__, found, wanted)) >= 0.8 * len(english)  # a lite file rounds its weights
+
+
+@pytest.mark.parametrize("option", ["--engine=phrases", "--to=de", "--with-corrections"])
+def test_what_it_cannot_hold_is_refused(trained_run, tmp_path, capsys, option):
+    assert main(["export", str(trained_run), "--out", str(tmp_path / "own.keras"), option]) == 2
+    assert "the network alone" in capsys.readouterr().err and not any(tmp_path.iterdir())
