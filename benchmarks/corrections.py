@@ -18,7 +18,6 @@ from tf_mumt.evaluation.scores import score
 from tf_mumt.export.formats import LITE, export
 from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
-from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.translation_memory import TranslationMemory
 
 
@@ -84,7 +83,7 @@ def main() -> None:
             run := tf_mumt.improve(arguments.run, sheet, arguments.out / str(count), arguments.minutes), count
         )
         if arguments.lite:
-            report(export(RunFolder.open(run), arguments.out / f"{count}.mumt", AUTO, LITE).path, count)
+            report(export(run, arguments.out / f"{count}.mumt", AUTO, LITE).path, count)
 
 
 if __name__ == "__main__":

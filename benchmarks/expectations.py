@@ -5,7 +5,6 @@ whole runs, as real_languages.py trains them. Points that OUT already holds are 
 """
 
 import argparse
-import json
 import random
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -13,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from matplotlib.figure import Figure
-from task_runs import TaskRun
+from task_runs import TaskRun, kept_point
 from tasks import TASKS, Direction, both
 
 from tf_mumt.evaluation.scores import score
@@ -113,17 +112,6 @@ PANELS: dict[str, dict[str, Curve]] = {
 }
 
 
-def point(key: str, measure: Callable[[int], float], amount: int) -> float:
-    kept = arguments.out / "expectations.json"
-    points = json.loads(kept.read_bytes()) if kept.exists() else {}
-    if key not in points:
-        points[key] = round(measure(amount), 1)
-        kept.write_text(json.dumps(points, indent=1))
-    print(f"{key}: {points[key]}", flush=True)
-    return points[key]
-
-
-arguments.out.mkdir(parents=True, exist_ok=True)
 figure = Figure(figsize=(12, 5.2), layout="constrained")
 colours: dict[str, str] = {}
 for axes, (unit, curves) in zip(figure.subplots(1, 3, sharey=True), PANELS.items(), strict=True):
@@ -131,7 +119,7 @@ for axes, (unit, curves) in zip(figure.subplots(1, 3, sharey=True), PANELS.items
         language, _, variant = name.partition(", ")
         axes.plot(
             amounts,
-            [point(f"{name}: {amount} {unit}", measure, amount) for amount in amounts],
+            [kept_point(arguments.out, f"{name}: {each} {unit}", partial(measure, each)) for each in amounts],
             "o" + {"alone": "--", "network": "--", "phrases": ":"}.get(variant, "-"),
             color=colours.setdefault(language, f"C{len(colours)}"),
             label=name,

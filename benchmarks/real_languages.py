@@ -8,11 +8,10 @@ import argparse
 from itertools import product
 from pathlib import Path
 
-from task_runs import ABLATIONS, TaskRun
+from task_runs import ABLATIONS, TaskRun, cells
 from tasks import TASKS
 
 from tf_mumt.evaluation.scores import score
-from tf_mumt.evaluation.significance import paired_bootstrap
 
 ENGINES = ("phrases", "network", "both")
 
@@ -24,15 +23,6 @@ parser.add_argument("--minutes", type=float, default=10)
 parser.add_argument("--split", choices=["val", "test"], default="test")
 parser.add_argument("--ablations", nargs="+", choices=ABLATIONS, default=[], help="each is a further run")
 arguments = parser.parse_args()
-
-
-def cells(outputs: list[list[str]], default: list[str], wanted: list[str], language: str) -> list[str]:
-    scores = [score(lines, wanted, language) for lines in outputs]
-    differences = paired_bootstrap(default, outputs, wanted, language)
-    return [
-        f"{each.bleu:.1f}{'†' * (p['bleu_p'] < 0.05)} / {each.chrf:.1f}{'†' * (p['chrf_p'] < 0.05)}"
-        for each, p in zip(scores, differences, strict=True)
-    ]
 
 
 runs = {

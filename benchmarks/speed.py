@@ -41,9 +41,8 @@ def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
         },
         "em": {"supervised": ours([1024]), "EM": ours([1024], em=[True])},
         "replicas": {
-            "two": ours([1024], 2),
-            "one, on half the batch": ours([512], 1, cores=1),
-            "one, on the whole batch": ours([1024], 1, cores=1),
+            "two": entries("speed_ours.of_run", tokens=[2400], replicas=[2]),
+            "one, on half the batch": entries("speed_ours.of_run", 1, tokens=[1200], replicas=[1]),
         },
     }
 
@@ -65,7 +64,7 @@ def show(contest: str, results: dict[str, Result], operations: float, peaks: dic
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=RunFolder.open, help="a run on Multi30k-U, for its vocabulary")
+    parser.add_argument("run", type=RunFolder.open, help="a run on Multi30k-U; `replicas` takes any run")
     parser.add_argument("--shape", choices=SHAPES, default="default")
     parser.add_argument("--only", nargs="+", metavar="CONTEST")
     parser.add_argument("--rounds", type=int, default=5)

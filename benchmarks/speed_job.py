@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tf_mumt.config.loading import load_config
 from tf_mumt.runs.checkpoints import VOCABULARY_MASK, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.text.pieces import END, RESERVED
@@ -30,11 +29,12 @@ class Job(NamedTuple):
     vocabulary: bytes
     outputs: np.ndarray  # the ids that the softmax covers
     scratch: Path
+    run: RunFolder
 
     @classmethod
     def of(cls, run: RunFolder, shape: Shape, scratch: Path) -> "Job":
-        mask = chosen_checkpoint(run).arrays[VOCABULARY_MASK][load_config(run.config).languages.index(TARGET)]
-        return cls(shape, Vocabulary.load(run.vocabulary).proto, np.flatnonzero(mask), scratch)
+        mask = chosen_checkpoint(run).arrays[VOCABULARY_MASK][-1]
+        return cls(shape, Vocabulary.load(run.vocabulary).proto, np.flatnonzero(mask), scratch, run)
 
     def pairs(self, tokens: int) -> np.ndarray:
         """int32 [source or target, rows, LENGTH]"""

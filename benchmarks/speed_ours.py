@@ -19,12 +19,15 @@ from tf_mumt.model.em import EMModel
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.model.optimizer import Optimizer
+from tf_mumt.runs.settings import read_config
 from tf_mumt.text.pieces import END
 from tf_mumt.text.vocabulary import Vocabulary
+from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step, make_strategy
-from tf_mumt.training.initial_model import POLICIES
+from tf_mumt.training.initial_model import POLICIES, initial_model
 from tf_mumt.training.preparing.sizing import SOFTMAX_SAMPLES
+from tf_mumt.training.trainer import Trainer
 
 Work = Callable[[], int]
 
@@ -51,6 +54,16 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
         return tokens
 
     return work
+
+
+def of_run(job: Job, tokens: int, replicas: int) -> Work:
+    """The run's own network, on the batches of its first stage."""
+    data = open_prepared(job.run)
+    config = read_config(job.run).changed(train={"batch_tokens": tokens})
+    with make_strategy(replicas, Cluster()).scope():
+        model, _ = initial_model(job.run, config, data)
+    trainer = Trainer(model, data, Cluster())
+    return lambda: trainer.update(np.zeros(0))[1]
 
 
 def _never_end(model: EncoderDecoder) -> None:

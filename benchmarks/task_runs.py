@@ -1,6 +1,7 @@
 """A real task's run with default settings and no validation pairs, and what its engines write."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from commands import measured, train_words, write_config
 from tasks import TASKS, Direction
 
 from tf_mumt import Translator
+from tf_mumt.evaluation.scores import score
+from tf_mumt.evaluation.significance import paired_bootstrap
 from tf_mumt.runs.events import EvaluationEvent, EventReader
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.status import read_status
@@ -17,6 +20,25 @@ ABLATIONS = ("no-em", "paper")  # recipes
 
 def run_folder(out: Path, task: str, minutes: float, ablation: str = "") -> RunFolder:
     return RunFolder(out / f"{task}-{minutes:g}-{ablation}".rstrip("-"))
+
+
+def cells(outputs: list[list[str]], default: list[str], wanted: list[str], language: str) -> list[str]:
+    scores = [score(lines, wanted, language) for lines in outputs]
+    differences = paired_bootstrap(default, outputs, wanted, language)
+    return [
+        f"{each.bleu:.1f}{'†' * (p['bleu_p'] < 0.05)} / {each.chrf:.1f}{'†' * (p['chrf_p'] < 0.05)}"
+        for each, p in zip(scores, differences, strict=True)
+    ]
+
+
+def kept_point(out: Path, key: str, measure: Callable[[], float]) -> float:
+    """Of a picture. It is measured once."""
+    kept = out / "points" / f"{key.replace(':', ',')}.txt"
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(f"{measure():.1f}")
+    print(f"{key}: {kept.read_text()}", flush=True)
+    return float(kept.read_text())
 
 
 class TaskRun(NamedTuple):

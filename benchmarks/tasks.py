@@ -1,5 +1,7 @@
 """The real tasks: each is a folder of DATA, named as docs/results.md describes."""
 
+import random
+import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +10,8 @@ from corpus_folder import references
 from tf_mumt.data.readers.prose.scripture import read_scripture
 from tf_mumt.documents.verses import Verse
 from tf_mumt.documents.versification import match_verses
+from tf_mumt.files.atomic import write_text
+from tf_mumt.files.lines import read_lines
 from tf_mumt.languages import Direction
 
 
@@ -38,6 +42,26 @@ class Task(NamedTuple):
         return {direction: found[direction] for direction in self.scored}
 
 
+class Cut(NamedTuple):
+    """A random part of a task's pairs."""
+
+    task: Task
+    pairs: int
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.task, name)
+
+    def settings(self, data: Path) -> dict[str, Any]:
+        settings = self.task.settings(data)
+        files = settings["data"]["parallel"][0]
+        rows = random.Random(1).sample(list(zip(*map(read_lines, files.values()), strict=True)), self.pairs)
+        folder = Path(tempfile.mkdtemp())
+        for tag, side in zip(files, zip(*rows, strict=True), strict=True):
+            files[tag] = folder / f"pairs.{tag}"
+            write_text(files[tag], "\n".join(side) + "\n")
+        return settings
+
+
 class Books(NamedTuple):
     """Scripture, a file a book. The one that is left out is scored, whatever the split."""
 
@@ -63,11 +87,13 @@ def both(*directions: Direction) -> list[Direction]:
     return [each for direction in directions for each in (direction, direction[::-1])]
 
 
-TASKS: dict[str, Task | Books] = {
+UPPER_SORBIAN = Task("sorbian", ["de", "hsb"], ("de", "hsb"), [], both(("de", "hsb")))
+TASKS: dict[str, Task | Cut | Books] = {
     "sorbian": Task(
         "sorbian", ["de", "hsb", "dsb"], ("de", "hsb"), ["dsb"], both(("de", "dsb"), ("de", "hsb"))
     ),
-    "upper-sorbian": Task("sorbian", ["de", "hsb"], ("de", "hsb"), [], both(("de", "hsb"))),
+    "upper-sorbian": UPPER_SORBIAN,
+    "30000-pairs": Cut(UPPER_SORBIAN, 30_000),
     "kangri": Books(["hi", "xnr"], [("hi", "xnr")]),
     "portuguese": Task("portuguese", ["en", "es", "pt"], ("en", "es"), ["pt"], both(("en", "pt"))),
     "ukrainian": Task("ukrainian", ["en", "ru", "uk"], ("en", "ru"), ["uk"], both(("en", "uk"))),
