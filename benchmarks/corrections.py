@@ -15,7 +15,8 @@ from corpus_folder import references
 import tf_mumt
 from tf_mumt import Translator
 from tf_mumt.evaluation.scores import score
-from tf_mumt.export.formats import LITE, export
+from tf_mumt.export.formats import export
+from tf_mumt.export.kinds import LITE
 from tf_mumt.files.lines import read_lines
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.translation_memory import TranslationMemory

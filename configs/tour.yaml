@@ -84,7 +84,7 @@ train:
     - name: EM
       share: 0.6
       rate: 1.0            # times learning_rate
-      hand_over: false     # true gives EM only the share that the network earns; a run sets it in these two stages
+      hand_over: false     # true gives EM only the share that the network earns; leave it: a run sets it for these stages
       objectives: {back_translation: 1, cross_translation: 1, lexicon: 1, supervised: 1}
   em: true                 # false, as in `recipe: no-em`, leaves EM out of those two stages
   e_step: greedy           # the paper's; `sample` draws each latent sentence at a temperature of 0.8

@@ -55,10 +55,10 @@ def evaluate(model: str, source: str, reference: str, to: str) -> str:
 
 
 def export(run: str, out: str, **options: Any) -> dict[str, Any]:
-    from tf_mumt.export import formats
+    from tf_mumt.export import formats, kinds
 
     path = Path(out) if out else None
-    exported = formats.export(Path(run), path, kind=formats.format_of(path), **options)
+    exported = formats.export(Path(run), path, kind=kinds.format_of(path), **options)
     return {**exported._asdict(), "path": str(exported.path)}
 
 

@@ -63,12 +63,12 @@ def trainer(changes: list[str]) -> Trainer:
     config = parse_config(
         {"recipe": "documents", "languages": stored.languages, "data": text}, Path(), changes
     )
-    parent = Parent(arguments.run)
+    parent = Parent(arguments.run.path)
     config = filled(parent.fitted(config), flat(stored))
     with strategy.scope():
         model = new_model(config, data)
         own = {name: weight.numpy() for name, weight in model.named_weights().items()}
-        assign_weights(model, own | parent.weights_for(config, data.vocabulary))
+        assign_weights(model, own | parent.weights_for(config, data.vocabulary, own))
     return Trainer(model, data, Cluster())
 
 

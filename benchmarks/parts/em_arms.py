@@ -19,7 +19,7 @@ from tf_mumt.model.loading import assign_weights
 from tf_mumt.runs.checkpoints import AVERAGE
 from tf_mumt.runs.engines import EngineChoice
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.smt.translator import PhraseTranslator
+from tf_mumt.runs.phrases import load_phrases
 from tf_mumt.training.batches.prepared import open_prepared
 from tf_mumt.training.distribute.cluster import Cluster
 from tf_mumt.training.distribute.strategy import compile_step
@@ -57,7 +57,7 @@ class WarmStart:
 
         self.network = EncoderDecoder(self.config.model, self.prepared.vocabulary_mask)
         backend = keras_network(self.network, self.prepared.vocabulary, self.config)
-        phrases = PhraseTranslator.load(self.run.phrases)
+        phrases = load_phrases(self.run.phrases)
         choice = EngineChoice(tuned=dict.fromkeys(permutations(self.config.languages, 2), UNTUNED))
         engines = Engines(lambda: backend, lambda: phrases, choice)
         self.translator = tf_mumt.Translator.from_engines(engines, self.prepared.vocabulary, self.config)

@@ -58,7 +58,10 @@ def test_the_researchers_objective_adds_its_term_to_the_loss(trained_run, tmp_pa
     plain, extended = next(iter(batches.map(lambda step: (step, guide["with_denoising"](step, own)))))
 
     added = extended.batch.source.numpy()[len(plain.batch.source) :]
-    sentences = plain.batch.source.numpy()[plain.batch.objective == guide["BACK_TRANSLATION"]]
+    sentences = plain.batch.target.numpy()[
+        np.isin(plain.batch.objective, [guide["BACK_TRANSLATION"], guide["LEXICON"]])
+    ]
+    added = added[:, : sentences.shape[1]]
     assert np.array_equal(np.sort(added), np.sort(sentences)) and not np.array_equal(added, sentences)
 
     before, after = model.test_step(plain), model.test_step(extended)

@@ -25,6 +25,11 @@ def test_it_exports_in_the_other_formats(keras_file, translator, english, tmp_pa
     assert sum(map(str.__eq__, found, wanted)) >= 0.8 * len(english)  # a lite file rounds its weights
 
 
+def test_it_is_not_written_over_by_its_own_export(keras_file, capsys):
+    assert main(["export", str(keras_file), "--out", str(keras_file)]) == 2
+    assert "is an input too" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("option", ["--engine=phrases", "--to=de", "--with-corrections"])
 def test_what_it_cannot_hold_is_refused(trained_run, tmp_path, capsys, option):
     assert main(["export", str(trained_run), "--out", str(tmp_path / "own.keras"), option]) == 2

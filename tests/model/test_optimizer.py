@@ -49,6 +49,13 @@ def test_a_table_moves_only_in_the_rows_that_were_used_and_alike_for_any_size_of
     np.testing.assert_allclose(table.numpy(), [[0, 0], [0, 2**0.5], [0, 0], [-1, -1], [0, 0]], atol=1e-4)
 
 
+def test_a_row_decays_only_when_it_is_used():
+    optimizer, table = Optimizer(0.1), keras.Variable(np.ones((2, 2)), dtype="float32", name="rows")
+    optimizer.build([table])
+    optimizer.apply([tf.IndexedSlices(tf.constant([[0.0, 0.0]]), tf.constant([1], tf.int64))], [table])
+    np.testing.assert_allclose(table.numpy(), [[1, 1], [0.9, 0.9]], atol=1e-4)
+
+
 def test_an_overflow_halves_the_loss_scale_and_is_no_update():
     optimizer, weights = built(Optimizer(precision="float16"))
     optimizer.apply([tf.constant([1, np.inf, 1])], weights)

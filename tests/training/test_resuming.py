@@ -4,8 +4,10 @@ import signal
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from tf_mumt.cli.main import main
+from tf_mumt.config.train import OBJECTIVES
 from tf_mumt.evaluation.selection import Evaluation
 from tf_mumt.runs.checkpoints import (
     AVERAGE,
@@ -53,9 +55,35 @@ def test_a_run_describes_itself(bench, unbroken):
     status = read_status(run)
     assert (status.state, status.step, status.progress) == ("finished", 20, 1)
     assert [path.stem[-2:] for path in newest_first(run)] == ["20", "19", "18"]
-    assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [0, 5, 10, 15, 20]
+    assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [
+        0,
+        5,
+        8,
+        10,
+        15,
+        20,
+    ]  # 8: EM
     assert "batch_tokens: 64" in run.config.read_text() and "learning_rate:" in run.config.read_text()
     assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["tensors"]
+
+
+def test_em_has_the_updates_that_the_last_evaluation_gave_it(bench, copying_monitor, monkeypatch):
+    shares = iter([0.0, 0.0, 1.0, 0.0, 0.0])
+    monkeypatch.setattr(
+        "tf_mumt.training.callbacks.evaluating.earned_shares",
+        lambda *_: np.full((3, 3), next(shares)).tolist(),
+    )
+    with_e_step = []
+
+    def step(data, rate, flags):
+        with_e_step.append((data.batch.via >= 0).any())
+        return (tf.ones([]), tf.ones([len(OBJECTIVES)]), tf.constant(True)), flags
+
+    monkeypatch.setattr("tf_mumt.training.trainer.compile_step", lambda *_: step)
+    bench.prepare("earning")
+    assert bench.train("earning", *TWENTY) == 0
+    # Earned after step 10 and lost after step 15. Each takes a step to reach all workers.
+    assert set() < set(np.flatnonzero(with_e_step)) <= set(range(11, 16))
 
 
 def signal_after(step, number, monkeypatch):

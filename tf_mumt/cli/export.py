@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tf_mumt.cli.terminal import show, tell
 from tf_mumt.cli.translating import add_engine_argument
-from tf_mumt.export import formats
+from tf_mumt.export import formats, kinds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=formats.FORMATS,
+        choices=kinds.FORMATS,
         help="lite is one file that translates without TensorFlow (default: by --out, or else saved-model)",
     )
     add_engine_argument(parser)
@@ -36,9 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    kind = arguments.format or formats.format_of(arguments.out)
+    kind = arguments.format or kinds.format_of(arguments.out)
     if sys.stderr.isatty():
-        tell(f"Writing the {formats.FORMAT_NAMES[kind]}...")
+        tell(f"Writing the {kinds.FORMAT_NAMES[kind]}...")
     contents = arguments.with_corrections, arguments.sources, arguments.targets
     export = formats.export(arguments.run, arguments.out, arguments.engine, kind, *contents)
     if arguments.json:
@@ -47,5 +47,5 @@ def run(arguments: argparse.Namespace) -> None:
     for warning in export.warnings:
         tell(f"Warning: {warning}")
     show("\n  ".join([f"Exported {export.path}", *export.checks]))
-    heading = "To serve it and call it:" if kind == formats.SAVED_MODEL else "To use it:"
+    heading = "To serve it and call it:" if kind == kinds.SAVED_MODEL else "To use it:"
     show("\n  ".join([f"\n{heading}", *export.commands]))

@@ -1,29 +1,19 @@
-"""The formats that a run can be exported in. TensorFlow is loaded only once the destination is accepted."""
+"""Exporting in any format. For a run, TensorFlow is loaded only once the destination is accepted."""
 
-import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from tf_mumt.errors import MumtError
 from tf_mumt.export.directions import wanted_directions
+from tf_mumt.export.kinds import KERAS, LITE, SUFFIXES
 from tf_mumt.export.result import Export
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS, export_folder
 from tf_mumt.results import AUTO, NETWORK
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.keras_file import KERAS_SUFFIX, is_keras_file
+from tf_mumt.runs.keras_file import is_keras_file
 from tf_mumt.runs.settings import read_config
 from tf_mumt.tensorflow_startup import import_quietly
-from tf_mumt.translation.model_folder import LITE_SUFFIX
-
-SAVED_MODEL, LITE, KERAS = FORMATS = ("saved-model", "lite", "keras")
-FORMAT_NAMES = {SAVED_MODEL: "SavedModel", LITE: "lite file", KERAS: "Keras file"}
-SUFFIXES = {LITE: LITE_SUFFIX, KERAS: KERAS_SUFFIX}
-
-
-def format_of(out: Path | None) -> str:
-    suffix = out.suffix.lower() if out and not os.path.isdir(out) else ""  # noqa: PTH112 (never raises)
-    return next((kind for kind, own in SUFFIXES.items() if own == suffix), SAVED_MODEL)
 
 
 def export(
@@ -50,7 +40,7 @@ def export(
         if kind == KERAS:
             from tf_mumt.export.keras_file import export_keras
 
-            return export_keras(run, destination)
+            return export_keras(run, destination, model)
         if kind == LITE:
             from tf_mumt.export.lite.publish import export_lite
 

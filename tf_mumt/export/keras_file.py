@@ -20,7 +20,7 @@ from tf_mumt.runs.own_files import own_files
 from tf_mumt.runs.settings import write_config
 
 
-def export_keras(run: RunFolder, out: Path) -> Export:
+def export_keras(run: RunFolder, out: Path, source: Path) -> Export:
     """With the averaged weights, and no optimizer."""
     contents = Contents.of_run(run, NETWORK)
     assert contents.model
@@ -30,12 +30,15 @@ def export_keras(run: RunFolder, out: Path) -> Export:
     backups: list[str] = []
     with (
         tempfile.TemporaryDirectory() as folder,  # Keras writes only to a path
-        Outputs(own_files(run), backups.append).open(out, file_mode_from([run.path])) as file,
+        Outputs([source, *own_files(run)], backups.append).open(out, file_mode_from([run.path])) as file,
     ):
         model.save(saved := Path(folder) / f"model{KERAS_SUFFIX}")
         with saved.open("rb") as written:
             shutil.copyfileobj(written, file)
-        checks = [f"It has {file.tell() / 1e6:,.1f} MB, and holds the network alone."]
+        checks = [
+            f"It has {file.tell() / 1e6:,.1f} MB, and holds the network alone.",
+            *contents.disclosures(),
+        ]
     path = shlex.quote(str(out))
     commands = [f"mumt translate {path} --to {contents.targets[-1]}", f"mumt serve {path}"]
     return Export(out, checks, backups, commands, NETWORK)

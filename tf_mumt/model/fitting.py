@@ -72,12 +72,16 @@ class TrainableModel(EncoderDecoder):
         call = inspect.signature(super().fit).bind(*args, **kwargs)
         call.apply_defaults()
         given = call.arguments
-        steps = given["steps_per_epoch"] or int(given["x"].cardinality())
-        if given["x"].cardinality() == tf.data.INFINITE_CARDINALITY and steps < 0:
-            raise MumtError("The batches never end, so give fit its steps_per_epoch.")
         if self.compiled and isinstance(self.optimizer, Optimizer):
+            is_dataset = isinstance(given["x"], tf.data.Dataset)
+            steps = given["steps_per_epoch"] or (int(given["x"].cardinality()) if is_dataset else 0)
+            if steps <= 0:
+                raise MumtError("The schedule needs the number of updates, so give fit its steps_per_epoch.")
             start = self.schedule.stage_start(self.progress)
-            self.budget = Budget(True, steps * (given["epochs"] - given["initial_epoch"]), 0, start)
+            self.progress, self.budget = (
+                start,
+                Budget(True, steps * (given["epochs"] - given["initial_epoch"]), 0, start),
+            )
             given["callbacks"] = [_Scheduling(), *(given["callbacks"] or ())]
         for name in ("x", "validation_data"):
             given[name] = self._distributed(given[name])

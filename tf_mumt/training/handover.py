@@ -15,13 +15,14 @@ SOFTNESS = (
 Shares = list[list[float]]  # by source and target: the network's, from 0 to 1
 
 
-def earned_shares(evaluation: Evaluation, languages: Sequence[str]) -> Shares:
+def earned_shares(evaluation: Evaluation, languages: Sequence[str], setbacks: int = 0) -> Shares:
+    """EM may be the cause of `setbacks`, evaluations in a row with no gain, so each halves the shares."""
     shares = np.ones((len(languages), len(languages)))
     for each in evaluation.directions:
         if (scores := each.held_out) and scores.network is not None and scores.phrases is not None:
             share = 0 if each.has_failed else expit((scores.network - scores.phrases) / SOFTNESS)
             shares[languages.index(each.source), languages.index(each.target)] = share
-    return shares.round(2).tolist()
+    return (shares / 2**setbacks).round(2).tolist()
 
 
 def in_turn(weights: Mapping[Objective, float], share: float, step: int) -> dict[Objective, float]:

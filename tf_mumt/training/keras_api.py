@@ -46,12 +46,16 @@ def prepare(config: str | Path, folder: str | Path) -> tuple[EMModel, tf.data.Da
 
 def _dataset(batches: Batches, model: EMModel, state: State) -> tf.data.Dataset:
     def steps() -> Iterator[StepInput]:
-        budget = None
+        budget, drawn = None, 0
         while True:
             if model.budget is not budget:  # another call of `fit`
-                budget, first = model.budget, state.step
-            stage = model.schedule.stage(budget.progress(state.step - first, 0) if budget else 1.0)
-            data, _ = batches.step_input(state.step, stage, state.positions, state.handed_over)
+                budget, drawn = model.budget, 0
+            if budget:  # replicas draw ahead of the model's progress, and validation starts behind it
+                stage = model.schedule.stage(max(budget.progress(drawn, 0), model.progress))
+            else:
+                stage = model.schedule.stages[-1].model_copy(update={"hand_over": False})
+            data, _ = batches.step_input(state.step, stage, state.positions, state.earned)
+            drawn += 1
             state.step += 1
             yield data
 

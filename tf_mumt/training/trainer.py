@@ -42,10 +42,11 @@ class Trainer:
 
     def update(self, flags: np.ndarray) -> tuple[StepResult, int, np.ndarray]:
         """One step. Returns its result, its target pieces, and the sum of all workers' `flags`."""
-        state, count = self.state, len(self.config.languages)
-        data, pieces = self.batches.step_input(state.step, self.stage, state.positions, state.handed_over)
-        earned = np.array(state.earned or np.ones((count, count))) * self._is_chief
+        state, none = self.state, np.zeros((len(self.config.languages),) * 2)
+        shares = state.handed_over or none.tolist()
+        data, pieces = self.batches.step_input(state.step, self.stage, state.positions, shares)
+        earned = state.earned if state.earned and self._is_chief else none
         result, summed = self.compiled_step(data, np.float32(self.learning_rate), np.append(flags, earned))
-        flags, earned = np.split(np.asarray(summed), [len(flags)])
-        state.step, state.handed_over = state.step + 1, earned.reshape(count, count).tolist()
-        return StepResult(*(value.numpy() for value in result)), pieces, flags
+        summed = np.asarray(summed)
+        state.step, state.handed_over = state.step + 1, summed[len(flags) :].reshape(none.shape).tolist()
+        return StepResult(*(value.numpy() for value in result)), pieces, summed[: len(flags)]

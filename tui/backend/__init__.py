@@ -12,7 +12,7 @@ from tf_mumt.data.readers.formats import TITLES as FORMAT_TITLES
 from tf_mumt.documents.opening import FORMATS
 from tf_mumt.documents.verses import parse_reference
 from tf_mumt.errors import ConfigError, MumtError
-from tf_mumt.export.formats import FORMAT_NAMES, KERAS, LITE, SAVED_MODEL, format_of
+from tf_mumt.export.kinds import FORMAT_NAMES, KERAS, LITE, SAVED_MODEL, format_of
 from tf_mumt.export.saved_model.versions import DEFAULT_EXPORTS
 from tf_mumt.files.atomic import write_text
 from tf_mumt.files.outputs import Outputs, file_mode_from

@@ -53,7 +53,8 @@ class Export(Page):
     ABOUT = (
         "Each export is the next numbered version in its folder. It is published only after a fresh process "
         "has loaded it and matched the run's translations. A name that ends in .mumt gives a lite file instead, "
-        "which translates without TensorFlow. Going back cancels an export under way."
+        "which translates without TensorFlow, and .keras gives the network for Keras. "
+        "Going back cancels an export under way."
     )
     HELP_KEY = "f1"
     BINDINGS = [
@@ -125,10 +126,9 @@ class Export(Page):
         return stacked([*map(plain, lines), shell_equal("export", self._run.path, *options)])
 
     def action_switch_format(self) -> None:
-        name = self._out.value
-        self._out_path.value = (
-            name[: -len(LITE_SUFFIX)] if self._kind == LITE else name.rstrip("/") + LITE_SUFFIX
-        )
+        name, kind = self._out.value, self._kind
+        stem = name.rstrip("/") if kind == SAVED_MODEL else name.rpartition(".")[0]
+        self._out_path.value = stem + LITE_SUFFIX * (kind != LITE)
         self._out_path.select_all()  # so that a typed name replaces the extension too
 
     @on(Input.Changed)

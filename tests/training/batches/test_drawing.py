@@ -133,6 +133,16 @@ def test_the_e_step_leaves_a_direction_to_the_phrases_where_they_lead(batches):
     assert np.mean([{source for source, _ in each} == {2} for each in found]) > 0.9
 
 
+def test_the_phrases_pairs_give_way_in_the_direction_that_is_handed_over(batches):
+    def into_german(shares):
+        supply = batches()
+        return np.mean(
+            [(supply.draw(step, {"lexicon": 1}, {}, shares)[0].language == 2).mean() for step in range(50)]
+        )
+
+    assert into_german(np.array([[0, 0, 0], [0, 0, 0], [0.9, 0.9, 0]])) < into_german(None) / 2
+
+
 def test_a_steps_softmax_is_a_sample_without_bias_that_favours_common_pieces(run, batches):
     data = open_prepared(run)
     mask, sampler = data.vocabulary_mask, SoftmaxSampler(data, 100, flattened=True)

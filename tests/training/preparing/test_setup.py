@@ -278,7 +278,7 @@ def test_a_further_language_keeps_the_old_pieces_embeddings_and_translations(tra
     mask = np.ones((3, vocabulary.size), bool)
     lexicon = count_lexicon(PreparedData([], mask, vocabulary), {}, SILENT)
     parts = {f"embedding/{side}/parts": affix_rows(vocabulary.pieces()) for side in ("inputs", "outputs")}
-    new = Parent(run).weights_for(config, vocabulary, lexicon.named() | parts)
+    new = Parent(run.path).weights_for(config, vocabulary, lexicon.named() | parts)
 
     def embedding(weights, prefix, piece):
         return weights[f"{prefix}embedding/inputs/rows"][
@@ -293,7 +293,7 @@ def test_a_further_language_keeps_the_old_pieces_embeddings_and_translations(tra
 
 def test_documents_start_from_a_run_on_sentences_with_a_fresh_projection(release):
     run, config = release
-    parent, vocabulary = Parent(run), Vocabulary.load(run.vocabulary)
+    parent, vocabulary = Parent(run.path), Vocabulary.load(run.vocabulary)
     same, longer = (
         parent.weights_for(parent.fitted(load_config(config, changes)), vocabulary, {})
         for changes in ([], ["recipe=documents", "model.max_length=1025"])

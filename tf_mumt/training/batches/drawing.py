@@ -39,19 +39,17 @@ class Batches:
         self._softmax = SoftmaxSampler(data, config.train.softmax_samples, not config.model.lexicon_bias)
         tags = config.languages
         self._priority = np.array([[1 if config.wants(a, b) else UNWANTED for b in tags] for a in tags])
-        self._is_decoded = np.zeros(self._priority.shape, bool)  # by the E-step
-        for name in WITH_LATENTS:
-            for stream in self._streams[name]:
-                self._is_decoded[stream.languages[0], _other_languages(stream, range(len(tags)))] = True
 
     def step_input(
         self, step: int, stage: Stage, positions: dict[str, int], handed_over: Shares | None = None
     ) -> tuple[StepInput, int]:
         """As `draw`, with all else that `train_step` takes."""
         weights, shares = stage.objectives, None
-        if stage.hand_over and self._streams["lexicon"] and self._is_decoded.any():
-            shares = np.array(handed_over or 1.0) * self._is_decoded
-            weights = in_turn(weights, shares[self._is_decoded].mean(), step)
+        if stage.hand_over and self._streams["lexicon"] and (wanted := self._e_directions(weights)).any():
+            shares = np.array(handed_over or 1.0) * (wanted > 0)
+            em = sum(weights.get(name, 0) for name in WITH_LATENTS)
+            most = em / (em + weights.get("lexicon", 0))
+            weights, shares = in_turn(weights, np.average(shares, weights=wanted), step), most * shares
         batch, pieces = self.draw(step, weights, positions, shares)
         listed = np.array([weights.get(name, 0) for name in OBJECTIVES], np.float32)
         seed = np.array([self._config.seed, step], np.int64)
@@ -66,11 +64,13 @@ class Batches:
     ) -> tuple[Batch, int]:
         """This worker's rows, and the number of target pieces in all workers' rows. Moves `positions` on.
 
-        `shares` [source, latent language] weighs the E-step's directions.
+        `shares` [source, latent language] of the back-translations are the network's, and the rest the phrases'.
         """
         rng = np.random.default_rng([self._config.seed, step])
         weights = {name: weights[name] for name in OBJECTIVES if weights.get(name) and self._streams[name]}
-        shares = np.ones(self._priority.shape) if shares is None else shares + LEAST_SHARE
+        shares = np.clip(
+            np.zeros(self._priority.shape) if shares is None else shares, LEAST_SHARE, 1 - LEAST_SHARE
+        )
         latents = self._latent_languages(rng, shares.sum(axis=0))
         # One quantile of length serves every objective, so that their rows pad each other little.
         quantile = rng.random()
@@ -96,11 +96,22 @@ class Batches:
                 parts += [_as_batch(examples, name, 1 / (len(terms) * term_pieces)) for examples in terms]
         return _concatenate(parts), pieces
 
+    def _e_directions(self, weights: Mapping[Objective, float]) -> np.ndarray:
+        """The priority of each that the E-step translates, or 0."""
+        is_used = np.zeros(self._priority.shape, bool)
+        for name in filter(weights.get, WITH_LATENTS):
+            for stream in self._streams[name]:
+                is_used[stream.languages[0], _other_languages(stream, range(len(is_used)))] = True
+        return is_used * self._priority
+
     def _latent_languages(self, rng: np.random.Generator, shares: np.ndarray) -> list[int]:
         # A step's rows share them, so that the E-step decodes a few large batches and not many small ones.
         wanted = self._config.train.latent_languages
         odds = self._priority.max(axis=1) * shares
-        shuffled = rng.choice(len(odds), len(odds), False, odds / odds.sum()).tolist()
+        count, is_even = len(odds), not (self._config.directions or np.ptp(odds))
+        shuffled = (
+            rng.permutation(count) if is_even else rng.choice(count, count, False, odds / odds.sum())
+        ).tolist()
         return sorted(shuffled if wanted == "all" else shuffled[:wanted])
 
     def _open(self, objective: Objective, latents: Sequence[int]) -> list[Stream]:
@@ -128,7 +139,8 @@ class Batches:
         for row, (stream, via) in enumerate(zip(streams, vias, strict=True)):
             source, target = stream.languages
             odds[row] *= self._priority[via or (slice(None) if source == target else source), target].max()
-            odds[row] *= shares[source, via].max() if via else 1
+            if via or objective == "lexicon":
+                odds[row] *= shares[source, via].max() if via else 1 - shares[target, source]
         bucket = int(
             np.searchsorted(np.cumsum(odds.sum(axis=0)), quantile * odds.sum() * (1 - 1e-9), "right")
         )

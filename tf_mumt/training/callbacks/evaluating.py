@@ -86,7 +86,7 @@ class Evaluating(Callback):
         evaluation = self._monitor.evaluate(thorough=state.finished)
         if state.metric not in (None, evaluation.metric):  # the scores so far are on another scale
             state.best_score, self._stored_best = None, 0.0
-        state.metric, state.earned = evaluation.metric, earned_shares(evaluation, self._languages)
+        state.metric = evaluation.metric
         best = evaluation.score > (state.best_score or 0.0)
         if best:
             self._best, state.best_score, state.best_step = evaluation, evaluation.score, state.step
@@ -98,6 +98,7 @@ class Evaluating(Callback):
         state.evaluations_without_gain = (
             0 if best or not in_last_stage else state.evaluations_without_gain + 1
         )
+        state.earned = earned_shares(evaluation, self._languages, state.evaluations_without_gain)
         self._journal.update(**state.for_status())
         self._journal.record(evaluation.to_event(state.step, best))
         self._journal.inform(f"Step {state.step:,}: {evaluation.describe()}{' (best so far)' * best}")

@@ -31,6 +31,12 @@ def with_model_of(config: Config, other: Config) -> Config:
     )
 
 
+def vocabulary_of(parent: Path) -> Vocabulary:
+    if is_keras_file(parent):
+        return KerasFile.read(parent).vocabulary
+    return Vocabulary.load(RunFolder.open(parent).vocabulary)
+
+
 class Parent:
     def __init__(self, path: Path) -> None:
         self._path = path

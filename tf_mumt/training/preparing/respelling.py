@@ -12,14 +12,14 @@ from tf_mumt.data.orthography.learning import overruled, own_lines
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.languages import Direction
 from tf_mumt.training.preparing.held_out import HeldOut
-from tf_mumt.training.preparing.inheritance import Parent
+from tf_mumt.training.preparing.inheritance import vocabulary_of
 
 
 def orthographies_for(config: Config, inspection: Inspection) -> Orthographies:
     """A language keeps the one that the network in `train.start_from` has learnt it in."""
     by_tag = dict(inspection.orthographies)
     if config.train.start_from:
-        inherited = Orthographies.of(Parent(config.train.start_from).vocabulary).by_tag
+        inherited = Orthographies.of(vocabulary_of(config.train.start_from)).by_tag
         by_tag |= {tag: overruled(inherited[tag], config, tag) for tag in by_tag.keys() & inherited.keys()}
     return Orthographies.identifying(by_tag, {tag: own_lines(tag, inspection.corpora) for tag in by_tag})
 

@@ -12,7 +12,10 @@ def describe_em(run: RunFolder) -> str:
         if isinstance(event, ProgressEvent):
             has_begun |= not event.losses.keys().isdisjoint(WITH_LATENTS)
         elif isinstance(event, EvaluationEvent) and event.step:
-            before, after = (before, event) if has_begun else (event, None)
+            if not has_begun:
+                before = event
+            elif not after or event.step >= after.step:  # an earlier best is evaluated again at the end
+                after = event
     if not (before and after):
         return ""
     lines = [
@@ -21,7 +24,7 @@ def describe_em(run: RunFolder) -> str:
         if old.bleu is not None and new.bleu is not None
     ]
     return (
-        "\n".join(["The network's BLEU on the validation pairs, before EM and with it:", *lines])
+        "\n".join(["The network's BLEU on the validation pairs, before EM and at the end:", *lines])
         if lines
         else ""
     )
