@@ -15,6 +15,7 @@ from benchmarks.leaks import Walk, sentences_seen_once
 from tf_mumt import Translator
 from tf_mumt.cli.main import main
 from tf_mumt.export.contents import Contents
+from tf_mumt.export.withholding import exported_phrases
 from tf_mumt.files.lines import read_lines
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.phrases import load_phrases
@@ -22,6 +23,7 @@ from tf_mumt.runs.translation_memory import TranslationMemory
 from tf_mumt.smt.batches import translate_lines
 from tf_mumt.smt.decoder.packed_tables import packed
 from tf_mumt.smt.decoder.search import beam_of_width
+from tf_mumt.smt.restriction import restricted
 from tf_mumt.translation.backends.lite.file import PHRASES
 
 RELEASE = Path(__file__).parents[1] / "released" / "629816c"
@@ -54,7 +56,7 @@ def released_and_improved(tmp_path_factory):
     return improve(RELEASE / "run", tmp_path_factory.mktemp("improved"))
 
 
-def stored_phrases(export, run):
+def stored_phrases(export, run, directions=()):
     """A SavedModel's variables have no names, so they take the places of the run's arrays."""
     if export.is_file():
         return load_phrases(export, PHRASES)
@@ -62,6 +64,7 @@ def stored_phrases(export, run):
         load_phrases(run.phrases),
         tf.train.load_checkpoint(f"{export}/variables/variables"),
     )
+    like = restricted(like, directions) if directions else like
     kinds = {name: getattr(like, name) for name in ("vocabularies", "models", "tables")}
     kinds["tables"] = {direction: packed(table) for direction, table in like.tables.items()}
     parts = [like.letters, like.likelihoods, *(list(each.values()) for each in kinds.values())]
@@ -89,14 +92,15 @@ def spelt(phrases, tag, lines):
     return list(map(Walk(phrases, tag).spells, sentences_seen_once(phrases, tag, lines, 0)))
 
 
-def corrections_in(export):
+def corrections_in(export, directions=()):
     """As plain text, and as a chain of n-grams or phrases."""
     files = [export] if export.is_file() else [file for file in export.rglob("*") if file.is_file()]
     content, lines = b"".join(map(Path.read_bytes, files)), [each.translation for each in CORRECTIONS]
     if export.is_file():
         with zipfile.ZipFile(export) as archive:
             content = b"".join(map(archive.read, archive.namelist()))
-    return [line.encode() in content for line in lines] + spelt(stored_phrases(export, IMPROVED), "de", lines)
+    phrases = stored_phrases(export, IMPROVED, directions)
+    return [line.encode() in content for line in lines] + spelt(phrases, "de", lines)
 
 
 def exported(capsys, run, out, *options):
@@ -109,6 +113,16 @@ def exported(capsys, run, out, *options):
 def test_the_search_finds_text_in_an_export_that_holds_it():
     assert readable_share(stored_phrases(RELEASE / "lite.mumt", IMPROVED), RELEASE / "corpus") > 0.9
     assert corrections_in(RELEASE / "lite.mumt") == [True] * 4
+
+
+@pytest.mark.slow
+def test_a_saved_model_of_one_direction_holds_the_wanted_corrections_and_no_text(tmp_path, capsys):
+    options = "--engine=phrases", "--from=en", "--to=de", "--with-corrections"
+    export, checks = exported(capsys, IMPROVED.path, tmp_path / "new", *options)
+    assert "translates only en→de" in checks and "gave the console's text" in checks
+    assert corrections_in(export, directions := [("en", "de")]) == [True] * 4
+    phrases = stored_phrases(export, IMPROVED, directions)
+    assert readable_share(phrases, RELEASE / "corpus", ["en", "de"]) < 0.002
 
 
 def test_the_walk_gives_back_sentences_that_an_export_holds():
@@ -126,9 +140,8 @@ def test_a_new_runs_export_holds_nothing_that_one_sentence_alone_has(version, tr
     assert readable_share(phrases, demo_corpus, ["en", "fr"]) < 0.002
 
 
-@pytest.mark.parametrize("name", ["new.mumt", pytest.param("new", marks=pytest.mark.slow)])
-def test_a_released_runs_export_holds_neither_its_text_nor_its_corrections(name, tmp_path, capsys):
-    export, checks = exported(capsys, IMPROVED.path, tmp_path / name, "--engine=phrases")
+def test_a_released_runs_export_holds_neither_its_text_nor_its_corrections(tmp_path, capsys):
+    export, checks = exported(capsys, IMPROVED.path, tmp_path / "new.mumt", "--engine=phrases")
     assert "leaves out the run's 2 corrected texts" in checks
     assert readable_share(stored_phrases(export, IMPROVED), RELEASE / "corpus") < 0.002
     assert corrections_in(export) == [False] * 4
@@ -147,6 +160,19 @@ def test_asking_for_the_corrections_gives_no_training_text_away():
         == [True] * 2
     )
     assert readable_share(contents.phrases, RELEASE / "corpus") < 0.002
+
+
+def test_asking_for_the_corrections_gives_away_none_of_other_directions(improved):
+    contents = Contents.of_run(RunFolder(improved), with_corrections=True, directions=[("en", "fr")])
+    assert not contents.memory and "4 corrected texts of other directions" in " ".join(contents.disclosures())
+    assert spelt(load_phrases(RunFolder(improved).phrases), "en", [SHORT["en"]]) == [True]
+    assert spelt(contents.phrases, "en", [SHORT["en"]]) == [False]
+
+
+def test_one_languages_corrections_are_sifted_each_by_its_direction():
+    shown, hidden = CORRECTIONS
+    phrases = exported_phrases(IMPROVED, load_phrases(IMPROVED.phrases), [hidden], [shown])
+    assert spelt(phrases, "de", [shown.translation, hidden.translation]) == [True, False]
 
 
 @pytest.mark.parametrize("memory", ["kept", "deleted"])

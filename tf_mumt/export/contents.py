@@ -35,6 +35,7 @@ class Contents(NamedTuple):
     corrections_left_out: int = 0
     is_sifted: bool = False  # whether `phrases` lacks some that the run has
     wanted: Sequence[Direction] = ()  # none for all
+    corrections_unserved: int = 0  # of other directions
 
     @classmethod
     def of_run(
@@ -48,17 +49,21 @@ class Contents(NamedTuple):
         """With `scoring`, the phrases engine has the network beside it."""
         contents = cls._of_engines(run, engine, scoring)._replace(wanted=directions)
         memory = TranslationMemory.read(run.translation_memory)
+        served = [each for each in memory.corrections if contents._serves(each)]
+        shown = served if with_corrections else []
         if contents.phrases:
-            phrases = exported_phrases(run, contents.phrases, memory, with_corrections)
+            hidden = [each for each in memory.corrections if not (shown and contents._serves(each))]
+            phrases = exported_phrases(run, contents.phrases, hidden, shown)
             contents = contents._replace(
                 phrases=restricted(phrases, contents.directions), is_sifted=phrases is not contents.phrases
             )
         if contents.model:
             withhold_from_lexicon(run, contents.model, memory)
-        corrections = [each for each in memory.corrections if contents._serves(each)]
-        if with_corrections:
-            return contents._replace(memory=TranslationMemory(corrections))
-        return contents._replace(corrections_left_out=len(corrections))
+        return contents._replace(
+            memory=TranslationMemory(shown),
+            corrections_left_out=len(served) - len(shown),
+            corrections_unserved=len(memory.corrections) - len(served),
+        )
 
     @classmethod
     def _of_engines(cls, run: RunFolder, engine: str, scoring: bool) -> "Contents":
@@ -108,6 +113,8 @@ class Contents(NamedTuple):
                 f"It leaves out the run's {self.corrections_left_out:,} corrected texts, which anyone who has it "
                 "could read. --with-corrections puts them in."
             )
+        if self.corrections_unserved:
+            yield f"It leaves out the {self.corrections_unserved:,} corrected texts of other directions."
         if self.is_sifted:
             yield (
                 "It leaves out the longer phrases by which sentences could be read back, so it may translate a "

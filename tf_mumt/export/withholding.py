@@ -1,11 +1,13 @@
 """A run's counts as an export may hold them: no sentence can be read back, and no correction unless asked."""
 
+from collections.abc import Sequence
+
 from tf_mumt.errors import ModelError
 from tf_mumt.formatting.writing.orthographies import Orthographies
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 from tf_mumt.runs.folder import RunFolder
 from tf_mumt.runs.phrases import load_phrases
-from tf_mumt.runs.translation_memory import TranslationMemory
+from tf_mumt.runs.translation_memory import Correction, TranslationMemory
 from tf_mumt.smt.adaptation.withholding import withholding
 from tf_mumt.smt.system import lines_in
 from tf_mumt.smt.translator import PhraseTranslator
@@ -25,14 +27,15 @@ def withhold_from_lexicon(run: RunFolder, model: EncoderDecoder, memory: Transla
 
 
 def exported_phrases(
-    run: RunFolder, phrases: PhraseTranslator, memory: TranslationMemory, with_corrections: bool
+    run: RunFolder, phrases: PhraseTranslator, hidden: Sequence[Correction], shown: Sequence[Correction]
 ) -> PhraseTranslator:
-    """`phrases` itself, if it has nothing to lose."""
-    pairs = sentence_pairs(memory.corrections, Orthographies.of(Vocabulary.load(run.vocabulary)))
+    """`phrases` itself, if it has nothing to lose. Each of the run's corrections is `hidden` or `shown`."""
+    orthographies = Orthographies.of(Vocabulary.load(run.vocabulary))
+    private, public = (sentence_pairs(each, orthographies) for each in (hidden, shown))
     # With its memory deleted, nothing tells which of an improved run's phrases are corrections.
-    if run.uncorrected_phrases.exists() and not memory:
+    if run.uncorrected_phrases.exists() and not (hidden or shown):
         phrases = load_phrases(run.uncorrected_phrases)
-    corrected = {tag for direction in pairs for tag in direction if not with_corrections}
+    corrected = {tag for direction in private for tag in direction}
     tags = [tag for tag in phrases.languages if tag in corrected or not phrases.withholds_text]
     if not tags:
         return phrases
@@ -46,5 +49,8 @@ def exported_phrases(
     data = open_prepared(run)
     old = OldText(data, phrases.languages)
     marks = data.vocabulary.marks_numbers
-    corrections = {tag: [protect_row((line,), marks)[0] for line in lines_in(tag, pairs)] for tag in tags}
-    return withholding(phrases, old.texts, corrections, with_corrections)
+    lines = (
+        {tag: [protect_row((line,), marks)[0] for line in lines_in(tag, pairs)] for tag in tags}
+        for pairs in (private, public)
+    )
+    return withholding(phrases, old.texts, *lines)

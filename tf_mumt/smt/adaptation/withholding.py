@@ -28,14 +28,14 @@ class _Remade(NamedTuple):
 def withholding(
     phrases: PhraseTranslator,
     old_texts: Callable[[str], Sequence[Sequence[str]]],
-    corrections: Mapping[str, Sequence[str]],
-    with_corrections: bool,
+    hidden: Mapping[str, Sequence[str]],
+    shown: Mapping[str, Sequence[str]],
 ) -> PhraseTranslator:
-    """Each language in `corrections` is modelled again, and the tables into it are sifted and weighed again."""
-    remade = {
-        tag: _remade(phrases, tag, old_texts(tag), lines, with_corrections)
-        for tag, lines in corrections.items()
-    }
+    """Each language in `hidden` is modelled again, and the tables into it are sifted and weighed again.
+
+    `hidden` and `shown` have its corrected lines: those to leave out, and those that may be read.
+    """
+    remade = {tag: _remade(phrases, tag, old_texts(tag), hidden[tag], shown[tag]) for tag in hidden}
     models = {**phrases.models, **{tag: each.language.models for tag, each in remade.items()}}
     pivots = {tag for route in phrases.routes.values() for tag in route[1:-1]}
     tables = dict(phrases.tables)
@@ -60,15 +60,14 @@ def _remade(
     phrases: PhraseTranslator,
     tag: str,
     texts: Sequence[Sequence[str]],
-    corrections: Sequence[str],
-    with_corrections: bool,
+    hidden: Sequence[str],
+    shown: Sequence[str],
 ) -> _Remade:
     words = stored_words(phrases.vocabularies[tag])
-    old, (corrected,) = (modelled(phrases, tag, words, each) for each in (texts, [corrections]))
-    if with_corrections:
-        text, private = TrainingText(old, corrected), []
-    else:
-        text, private = TrainingText(old, corrections=corrected), [words.encode(corrections)]
+    old, (public,), (corrected,) = (
+        modelled(phrases, tag, words, each) for each in (texts, [shown], [hidden])
+    )
+    text, private = TrainingText(old, public, corrected), [words.encode(hidden)]
     models = (estimate(text, each.symbols.astype(np.int32)) for each in phrases.models[tag])
     language = Language(counted_in(text.ids, words), *models)
     ids = joined(private if phrases.withholds_text else [*private, text.ids])
