@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 from tf_mumt.cores import cores, in_threads, own_cores
@@ -12,6 +12,8 @@ from tf_mumt.tensorflow_startup import import_quietly
 from tf_mumt.translation.limits import REQUEST_TEXTS, TEXT_BYTES
 
 Answer = TypeVar("Answer")
+
+FEWEST_PART_ROWS = 128  # on average, since the phrases need large batches
 
 
 def keep_ops_whole() -> None:
@@ -29,7 +31,8 @@ def in_requests(
 ) -> list[Answer]:
     """Each row's answer from `function(*columns)`, which gets a few batches of similar length at a time."""
     batches = 2 if _free_cores() > 1 else 8  # more fill up better, but leave fewer requests to share out
-    return _answers(function, columns, min(batches * batch_size, REQUEST_TEXTS), _free_cores())
+    requests = _requests(_sizes(columns), min(batches * batch_size, REQUEST_TEXTS))
+    return _answers(function, columns, list(requests), _free_cores())
 
 
 def overlapped(
@@ -37,24 +40,40 @@ def overlapped(
 ) -> list[Answer]:
     """`function(texts)`, two parts at a time: Python works on one while the network searches the other."""
     free = _free_cores()
-    if free < 2 or len(texts) <= (rows := 2 * batch_size * free):
+    if free < 2 or len(texts) < 2 * FEWEST_PART_ROWS:
         return function(texts)
-    return _answers(function, [texts], rows, 2)
+    pairs = max(1, len(texts) // (2 * max(2 * batch_size * free, FEWEST_PART_ROWS)))
+    return _answers(function, [texts], _equal_parts(_sizes([texts]), 2 * pairs), 2)
 
 
 def _answers(
-    function: Callable[..., Sequence[Answer]], columns: Sequence[Sequence[Any]], most_rows: int, threads: int
+    function: Callable[..., Sequence[Answer]],
+    columns: Sequence[Sequence[Any]],
+    parts: list[list[int]],
+    threads: int,
 ) -> list[Answer]:
     def answer(rows: list[int]) -> Iterable[tuple[int, Answer]]:
         return zip(rows, function(*([column[row] for row in rows] for column in columns)), strict=True)
 
-    sizes = [
+    longest_first = parts[::-1]  # so that the threads end together
+    answers = dict(chain.from_iterable(in_threads(answer, longest_first, threads)))
+    return [answers[row] for row in range(len(answers))]
+
+
+def _sizes(columns: Sequence[Sequence[Any]]) -> list[int]:
+    return [
         max(len(each.encode(errors="replace")) for each in row if isinstance(each, str))
         for row in zip(*columns, strict=True)
     ]
-    longest_first = list(_requests(sizes, most_rows))[::-1]  # so that the threads end together
-    answers = dict(chain.from_iterable(in_threads(answer, longest_first, threads)))
-    return [answers[row] for row in range(len(sizes))]
+
+
+def _equal_parts(sizes: list[int], count: int) -> list[list[int]]:
+    """Row numbers, in groups of similar length that have about as many bytes each."""
+    order, total = sorted(range(len(sizes)), key=sizes.__getitem__), sum(sizes) + len(sizes)
+    parts: list[list[int]] = [[] for _ in range(count)]
+    for row, end in zip(order, accumulate(sizes[row] + 1 for row in order), strict=True):
+        parts[(end - 1) * count // total].append(row)
+    return [part for part in parts if part]
 
 
 def _requests(sizes: list[int], most_rows: int) -> Iterator[list[int]]:
