@@ -84,13 +84,13 @@ class Prompt:
         )[0]
 
     def _set_language(self, tag: str) -> str:
-        languages = self._translator.languages
-        self._to = find_language(tag, languages)
+        self._translator.checked_for([], tag, None)  # an export may lack the direction
+        self._to = find_language(tag, self._translator.languages)
         return f"Translating into {self._to}."
 
     def _set_source(self, tag: str) -> str:
-        languages = self._translator.languages
-        self._source = find_language(tag, languages) if tag else None
+        self._translator.checked_for([], self._to, tag or None)
+        self._source = find_language(tag, self._translator.languages) if tag else None
         return f"Translating from {self._source or 'any language'}."
 
     def _set_engine(self, name: str) -> str:

@@ -115,7 +115,7 @@ class Evaluator:
             if found := [
                 each for each in found if source in (None, each.source) and to in (None, each.target)
             ]:
-                return found
+                return [each for each in found if not any(_omits(own, each) for own in self._models)] or found
         if (self._rankings or self._forecasts) and len(self._models) == 1:
             return []
         kind = "an export" if first.export or first.lite else "a .keras file"
@@ -140,6 +140,12 @@ def evaluate(
     return evaluator.run(Translator.load, engine=engine, beam=beam)
 
 
+def _omits(model: ModelFolder, direction: EvaluationSet) -> bool:
+    """Whether it was exported without one of the two sides."""
+    sides = zip((direction.source, direction.target), model.sides, strict=True)
+    return any(tag in model.languages and tag not in side for tag, side in sides)
+
+
 def _refuse_unfit(models: list[ModelFolder], directions: list[EvaluationSet]) -> None:
     for direction in directions:
         for model in models:
@@ -147,6 +153,12 @@ def _refuse_unfit(models: list[ModelFolder], directions: list[EvaluationSet]) ->
                 raise MumtError(
                     f"{model.path} cannot translate into {direction.target}. "
                     f"Choose one of its languages ({', '.join(model.languages)}) with --to."
+                )
+            if _omits(model, direction):
+                sources, targets = map(" or ".join, model.sides)
+                raise MumtError(
+                    f"{model.path} translates only from {sources} into {targets}. "
+                    "Choose among these with --from and --to."
                 )
         if len(models) > 1 and len(direction.texts) > MOST_LINES:
             raise MumtError(

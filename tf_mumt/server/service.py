@@ -95,7 +95,8 @@ class Service:
 
     async def translate(self, fields: Fields) -> Translated:
         asked = Translation.of(fields)
-        if (asked.q, asked.source, asked.target) == WEBLATE_PROBE and not {"en", "de"} <= self._codes.keys():
+        answers_probe = "en" in self._translator.sources and "de" in self._translator.targets
+        if (asked.q, asked.source, asked.target) == WEBLATE_PROBE and not answers_probe:
             return {"translatedText": asked.q}
         (source, target), texts = self._direction(asked), asked.texts
         with self._admitted(texts):

@@ -73,7 +73,8 @@ class Pipeline:
     def identify(self, texts: Sequence[str], language: int | None) -> list[Identification | None]:
         target = None if language is None else self._languages[language]
         sentences = self._read(self.orthographies.plain(texts, None, target)).sentences()
-        found = self._engines.phrases().identifier._replace(barred=()).identify(sentences, target)
+        identifier = self._engines.phrases().identifier
+        found = (identifier if target else identifier._replace(barred=())).identify(sentences, target)
         return [each if own else None for each, own in zip(found, sentences, strict=True)]
 
     def search(self, texts: Sequence[str], search: Search) -> list[Result]:

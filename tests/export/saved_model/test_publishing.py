@@ -143,7 +143,7 @@ def test_a_cancelled_check_ends_its_process(tmp_path, monkeypatch):
         return children[0]
 
     monkeypatch.setattr(subprocess, "Popen", spy)
-    cancelled = Mock(languages=["en"], alternatives=Mock(side_effect=KeyboardInterrupt))
+    cancelled = Mock(targets=["en"], alternatives=Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         check_answers(tmp_path, cancelled, [], requests_for(["cat"], ["en"]))
     assert children[0].wait() == -signal.SIGKILL

@@ -42,9 +42,11 @@ def language_scores(ops: Operations, letters: Alphabet, likelihoods: Array, code
 def source_languages(ops: Operations, scores: Array, targets: Array, barred: Sequence[bool]) -> Array:
     """The likeliest language of each row. Whoever asks for a translation seldom has the target already.
 
-    A language that is `barred` is chosen only as the target.
+    A language that is `barred` is chosen only as the target, and only if it wins with none barred.
     """
     is_target = ops.range(len(barred))[None, :] == targets[:, None]
     # An n-gram scores 0 in its likeliest language, and less in the others.
     doubt = ops.minimum(PLAINLY_THE_TARGET * LOG_STEPS - 2 * scores, SURELY_THE_TARGET * LOG_STEPS)
-    return ops.argmax(scores + ops.where(is_target, -doubt, ops.integers(barred) * IMPOSSIBLE), 1)
+    likeliest = ops.argmax(scores - doubt * ops.integers(is_target), 1)
+    is_out = ops.where(is_target, ops.integers(1), ops.integers(barred))
+    return ops.where(likeliest == targets, likeliest, ops.argmax(scores + is_out * IMPOSSIBLE, 1))
