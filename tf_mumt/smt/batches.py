@@ -27,9 +27,10 @@ def translate_in_batches(
     n: int | None = None,
     ops: Operations = NUMPY,
     constraints: Sequence[Sequence[Constraint]] = (),
+    n_best_nodes: int = N_BEST_NODES,
 ) -> Iterator[tuple[np.ndarray, Translations]]:
     """Each batch's line numbers and translations. `constraints` are by line."""
-    batches = _batches(phrase_model, lines, beam, BATCH_NODES if n is None else N_BEST_NODES)
+    batches = _batches(phrase_model, lines, beam, BATCH_NODES if n is None else n_best_nodes)
 
     def work(batch: np.ndarray) -> tuple[np.ndarray, Translations]:
         own = [lines[row] for row in batch.tolist()]

@@ -34,6 +34,7 @@ BLEU_ORDER, CHRF_ORDER = 4, 6
 ALTERNATIVES = 40
 LEAST_SPREAD = 0.4  # a feature that hardly varies must not get a huge weight
 _BEAM = Beam(size=8, pop_limit=32)
+_BATCH_NODES = 200_000  # training has more memory to spare than translating
 
 
 def tune(
@@ -53,7 +54,7 @@ def tune(
     for number in range(rounds + 1):
         phrase_model, rows = system.weighed(weights)
         n, firsts = ALTERNATIVES if number < rounds else 1, []
-        for lines, found in translate_in_batches(phrase_model, sources, _BEAM, n, COMPILED):
+        for lines, found in translate_in_batches(phrase_model, sources, _BEAM, n, COMPILED, (), _BATCH_NODES):
             statistics = _Units(found.codes).matches(wanted, np.repeat(lines, n))
             firsts.append(statistics[::n].sum(axis=0))
             pool.append((np.repeat(lines, n), features_of(system, rows, found), statistics))
