@@ -8,7 +8,7 @@ DRAWS = 8191  # that the rows of a `quick_sampler` share
 
 
 def draw(scores: tf.Tensor, uniform: tf.Tensor, temperature: tf.Tensor) -> tf.Tensor:
-    """By Gumbel noise. Inverting the cumulative sum is cheaper, but a batch's rounding then changes some draws."""
+    """By Gumbel noise, since TensorFlow's rounding depends on the batch and would shift a cumulative sum."""
     return tf.argmax(scores / temperature - tf.math.log(-tf.math.log(tf.maximum(uniform, 1e-20))), axis=2)
 
 

@@ -26,11 +26,23 @@ CORRECTION = Correction("en", "fr", "Mind the gap.", "Attention à la marche.")
 
 @pytest.fixture(scope="module")
 def path(trained_run, tmp_path_factory):
-    """Of a run that is gone."""
+    """Of a run that is gone, less its directions into English."""
     folder = tmp_path_factory.mktemp("lite")
     run = RunFolder(shutil.copytree(with_both_engines(trained_run), folder / "run"))
     remember(run, [CORRECTION])
-    assert main(["export", str(run.path), "--with-corrections", "--out", str(folder / "modèle.mumt")]) == 0
+    assert (
+        main(
+            [
+                "export",
+                str(run.path),
+                "--to=fr,de",
+                "--with-corrections",
+                "--out",
+                str(folder / "modèle.mumt"),
+            ]
+        )
+        == 0
+    )
     shutil.rmtree(run.path)
     return folder / "modèle.mumt"
 
@@ -42,7 +54,8 @@ def lite(path):
 
 def test_it_translates_as_its_run_does(lite, checkpoint, english):
     assert (lite.languages, lite.engines) == (checkpoint.languages, checkpoint.engines)
-    for to in lite.languages[1:]:
+    assert lite.targets == ("fr", "de")
+    for to in lite.targets:
         assert lite.chosen_engines(english, to) == checkpoint.chosen_engines(english, to)
     for engine in lite.engines:
         texts = [each.translate(english, "fr", engine=engine) for each in (lite, checkpoint)]

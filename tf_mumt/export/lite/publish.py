@@ -25,7 +25,9 @@ from tf_mumt.runs.phrases import write_phrases
 from tf_mumt.smt.pruning import pruned
 from tf_mumt.text.spans import protect_row
 from tf_mumt.translation.backends.lite.file import LITE_FORMAT, NETWORK, PHRASES, RECORD, RUN, LiteFile
+from tf_mumt.translation.backends.protocol import Guide, Network
 from tf_mumt.translation.engines import keras_network
+from tf_mumt.translation.limits import DEFAULT_BEAM
 
 CALIBRATION_LINES = 128  # over all languages
 TRIAL_LINES = 32
@@ -110,4 +112,13 @@ def _change_in_scores(lite: LiteFile, contents: Contents, lines: list[str]) -> f
         written = [found[0].text for found in networks[0].search(lines, language, 1, 1, TRIAL_LINES)]
         ours, theirs = (each.score(lines, written, language, TRIAL_LINES) for each in networks)
         changes.append(np.subtract(ours, theirs))
+        _try_beams(networks[0], lines[0], written[0], language, bool(contents.config.model.lexicon_bias))
     return float(np.abs(changes).mean())
+
+
+def _try_beams(network: Network, line: str, written: str, language: int, is_guided: bool) -> None:
+    found = network.search([line], language, 1, DEFAULT_BEAM, 1)
+    if is_guided:
+        found += network.guided([line], [Guide([written], [1.0], [0.1] * 4)], language, DEFAULT_BEAM, 1)
+    if not all(row and np.isfinite(row[0].log_score) for row in found):
+        raise FailedCheck(f"its beam search finds no translation of {line[:80]!r}")

@@ -134,7 +134,7 @@ def _likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Te
 
 
 def _drawn(given: Tensors, scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-    """By the cumulative sum, which needs only one draw a step."""
+    """By the cumulative sum, which needs only one draw a step. A lite file's sums are the same in any batch."""
     sums = tf.cumsum(tf.nn.softmax(scores / given["temperature"]), axis=2)
     uniform = tf.reshape(tf.gather(tf.gather(given["uniform"], position, axis=1), rows), [-1, 1, 1])
     return tf.reduce_sum(tf.cast(sums <= uniform * sums[:, :, -1:], INDEX), axis=2)
