@@ -47,8 +47,8 @@ def contests(job: Job) -> dict[str, Teams]:
     }
     return {
         "sentence": {"lite": ours(NETWORK, 1, [1]), "CTranslate2": theirs(1, [1]) + theirs(1, [1], 2)},
-        "greedy": {"lite": ours(NETWORK, 1, [64, 128]), "CTranslate2": theirs(1, [16, 32, 64, 128])},
-        "beam": {"lite": ours(NETWORK, 4, [64, 128]), "CTranslate2": theirs(4, [8, 16, 32, 64])},
+        "greedy": {"lite": ours(NETWORK, 1, [16, 32, 64, 128]), "CTranslate2": theirs(1, [16, 32, 64, 128])},
+        "beam": {"lite": ours(NETWORK, 4, [16, 32, 64, 128]), "CTranslate2": theirs(4, [8, 16, 32, 64])},
         "engines": {engine: ours(engine, 4, [64]) for engine in (BOTH, NETWORK, PHRASES)},
         "start": {"import tensorflow": entries("speed_lite.importing_tensorflow")} | first_lines,
     }
