@@ -5,6 +5,7 @@ import sys
 from tf_mumt.config.loading import load_config
 from tf_mumt.demo.grammar import english, french, german
 from tf_mumt.demo.meanings import Clause, Phrase, Sentence, read_words
+from tf_mumt.demo.sample import SETTINGS
 
 WORDS = {word.en[0]: word for words in read_words().values() for word in words}
 
@@ -45,6 +46,11 @@ def test_the_config_has_no_german_pair_and_says_that_the_text_is_synthetic(demo_
     config = load_config(demo_corpus / "config.yaml")
     assert [set(entry.languages) for entry in config.data.parallel] == [{"en", "fr"}]
     assert "synthetic" in lines(demo_corpus, "config.yaml")[0]
+
+
+def test_the_demos_budget_is_in_steps_so_that_any_machine_reaches_em(demo_corpus):
+    train = load_config(demo_corpus / "config.yaml", SETTINGS).train
+    assert train.steps and train.minutes is None and "back_translation" in train.objectives
 
 
 def test_another_process_writes_the_same_corpus(demo_corpus, tmp_path):

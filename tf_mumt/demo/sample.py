@@ -8,7 +8,7 @@ from tf_mumt.demo.meanings import Sentence, World
 from tf_mumt.files.outputs import Outputs
 
 SEED = 1
-SETTINGS = ("train.steps=600",)  # in minutes, a slow machine could end before EM
+SETTINGS = "train.steps=500", "train.evaluations=5"  # in minutes, a slow machine could end before EM
 GRAMMARS = {"en": english, "fr": french, "de": german}
 # Each part has meanings of its own, so no line of mono.de translates a line of any other file.
 PARTS = (
