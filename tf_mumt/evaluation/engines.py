@@ -192,7 +192,7 @@ class EngineComparison:
         """The better of the guided search and rescoring. `lead` is the network's own, over the phrases.
 
         Held-out pairs are more like the training text than what will be translated, which flatters a weak network
-        where it searches freely. So there the guided search must also make up what the network lags by.
+        where it searches freely. So there the guided search must also make up half of what the network lags by.
         """
         is_real = trial.kind != "synthetic"
         lists = trial.lists or NBestLists.of(
@@ -206,11 +206,11 @@ class EngineComparison:
             return rescored(lists, rescorer, tune=is_real)
         search = NetworkSearch(network, self._vocabulary, self._model)
         led = guided(lists, search, target, direction[1], tune=is_real and thorough)
-        lag = max(-lead, 0) if trial.kind == "pairs" else 0
+        lag = max(-lead, 0) / 2 if trial.kind == "pairs" else 0
         if not (is_real and thorough) and (not lag or led.gain > lag):
             return led
         ranked = rescored(lists, rescorer, tune=True)
-        return led if led.gain - lag > ranked.gain else ranked
+        return led if led.gain > max(lag, ranked.gain) else ranked
 
     def _translate(self, lines: Sequence[str], direction: Direction) -> list[str]:
         return self._phrases.translate(lines, direction[1], BEAM, source=direction[0])

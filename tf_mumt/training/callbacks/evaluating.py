@@ -51,8 +51,12 @@ class Evaluating(Callback):
         due = int(state.progress * self._train.evaluations + 1e-9)
         affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._seconds
         stage = self._schedule.stage_index(state.progress)
-        begins_em = stage != update.stage and self._train.stages[stage].hand_over
-        if state.finished or begins_em or (due > state.evaluations and (affordable or state.budget.in_steps)):
+        lacks_evidence = self._train.stages[stage].hand_over and state.earned is None
+        if (
+            state.finished
+            or lacks_evidence
+            or (due > state.evaluations and (affordable or state.budget.in_steps))
+        ):
             state.evaluations = due
             self._evaluate(in_last_stage=update.stage == len(self._train.stages) - 1)
             self._evaluated = time.monotonic()
