@@ -55,20 +55,13 @@ def test_a_run_describes_itself(bench, unbroken):
     status = read_status(run)
     assert (status.state, status.step, status.progress) == ("finished", 20, 1)
     assert [path.stem[-2:] for path in newest_first(run)] == ["20", "19", "18"]
-    assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [
-        0,
-        5,
-        8,
-        10,
-        15,
-        20,
-    ]  # 8: EM
+    assert [event["step"] for event in bench.events("unbroken", "evaluation")] == [0, 5, 10, 15, 20]
     assert "batch_tokens: 64" in run.config.read_text() and "learning_rate:" in run.config.read_text()
     assert "loss/back_translation" in EventAccumulator(str(run.tensorboard)).Reload().Tags()["tensors"]
 
 
 def test_em_has_the_updates_that_the_last_evaluation_gave_it(bench, copying_monitor, monkeypatch):
-    shares = iter([0.0, 0.0, 1.0, 0.0, 0.0])
+    shares = iter([0.0, 1.0, 0.0, 0.0])
     monkeypatch.setattr(
         "tf_mumt.training.callbacks.evaluating.earned_shares",
         lambda *_: np.full((3, 3), next(shares)).tolist(),
