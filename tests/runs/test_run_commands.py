@@ -141,7 +141,11 @@ def test_a_launch_that_is_refused_gives_the_reason_and_leaves_nothing():
 def test_the_apps_demo_only_trains(monkeypatch):
     monkeypatch.setattr(launch, "write_demo", lambda folder: folder / "config.yaml")
     monkeypatch.setattr(launch, "launch_detached", lambda *arguments: arguments)
-    assert launch_demo(Path("runs/demo")) == ("runs/demo/corpus/config.yaml", Path("runs/demo"), ())
+    assert launch_demo(Path("runs/demo")) == (
+        "runs/demo/corpus/config.yaml",
+        Path("runs/demo"),
+        launch.SETTINGS,
+    )
 
 
 def test_a_trainer_that_crashes_gives_its_last_line(monkeypatch):

@@ -90,7 +90,7 @@ def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpu
         paragraphs[tag] = [" ".join(lines[start : start + 50]) for start in range(0, 200, 50)]
         (tmp_path / tag).write_text("\n".join(paragraphs[tag]))
     data = f"data={{monolingual: {{en: {tmp_path}/en, de: {tmp_path}/de}}}}"
-    stages = "train.stages=[{name: EM, objectives: {lexicon: 1, back_translation: 1}}]"
+    stages = "train.stages=[{name: first, objectives: {lexicon: 1}}, {name: EM, objectives: {back_translation: 1}}]"
     assert (
         bench.train("documents", "recipe=documents", "languages=[en, de]", data, stages, "train.steps=2") == 0
     )

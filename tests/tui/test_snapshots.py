@@ -40,7 +40,7 @@ SMALL_ONLY = {
     "export": ["Export", ("e", "Export for TF Serving")],
     "file": ["TranslateFile", TRANSLATE, ("ctrl+o", "Write to"), ("'a.en'", "a.en.fr"), ("enter", "Wrote")],
     "exported": ["Export", ("down e", "Export for TF Serving"), ("enter", "Serve it")],
-    "deleted": ["Runs", ("down d", "Delete this run?"), ("y", "notes.csv")],
+    "deleted": ["Runs", ("down d", "Delete this run?"), ("y", "notes.csv"), ("", "1 failed · 1 dead")],
     "saved": [
         "Review",
         REVIEW[0],
