@@ -10,14 +10,14 @@ from tf_mumt.smt.system import LEAST_TUNING_PAIRS
 from tf_mumt.translation.backends.protocol import Search
 from tf_mumt.translation.network_search import NetworkSearch
 
-# From a network that leads to one that only chooses among the phrases' words.
+# From a network that leads to one that only chooses among the phrases' words. Held-out pairs may favour a still
+# weaker guide, which does worse on other text.
 STRENGTHS = (
-    GuideWeights(0.1, 0.0, 0.1, 0.5),
     GuideWeights(0.25, 0.0, 0.3, 0.7),
     GuideWeights(0.5, 0.15, 0.3, 1.0),
     GuideWeights(1.0, 0.3, 0.3, 1.0),
 )
-UNTUNED = STRENGTHS[2]
+UNTUNED = STRENGTHS[1]
 LENGTH_FACTORS = (0.3, 2.0)
 
 
