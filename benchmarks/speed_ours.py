@@ -37,8 +37,7 @@ def training(job: Job, precision: str, tokens: int, replicas: int, em: bool = Fa
     config = _config(job)
     with strategy.scope():
         model = EMModel(config, job.vocabulary, _vocabulary_mask(job), dtype=POLICIES[precision])
-        model.compile(Optimizer(), auto_scale_loss=False)
-        model.optimizer.build(model.trainable_weights)
+        model.compile(Optimizer())
     _never_end(model)
     step = compile_step(strategy, model)
     source, target = job.pairs(tokens)

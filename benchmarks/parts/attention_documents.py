@@ -67,7 +67,7 @@ def trainer(changes: list[str]) -> Trainer:
     config = filled(parent.fitted(config), flat(stored))
     with strategy.scope():
         model = new_model(config, data)
-        own = {name: weight.numpy() for name, weight in model.named_weights().items()}
+        own = model.named_arrays()
         assign_weights(model, own | parent.weights_for(config, data.vocabulary, own))
     return Trainer(model, data, Cluster())
 

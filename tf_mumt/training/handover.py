@@ -8,9 +8,8 @@ from scipy.special import expit
 from tf_mumt.config.train import WITH_LATENTS, Objective
 from tf_mumt.evaluation.selection import Evaluation
 
-SOFTNESS = (
-    2.0  # chrF, about the chance in a comparison: the network gets 50% when level, and 12% when 4 behind
-)
+# chrF, about the chance in a comparison: the network gets 50% when level, and 12% when 4 behind.
+SOFTNESS = 2.0
 
 Shares = list[list[float]]  # by source and target: the network's, from 0 to 1
 
@@ -25,7 +24,7 @@ def earned_shares(evaluation: Evaluation, languages: Sequence[str], setbacks: in
     return (shares / 2**setbacks).round(2).tolist()
 
 
-def in_turn(weights: Mapping[Objective, float], share: float, step: int) -> dict[Objective, float]:
+def step_objectives(weights: Mapping[Objective, float], share: float, step: int) -> dict[Objective, float]:
     """A step's objectives: EM's, or the others. EM gets `share` of its weight, and the synthetic pairs the rest.
 
     An E-step's time depends little on its rows, so a few whole batches cost less than a part of every batch.

@@ -14,7 +14,7 @@ from tf_mumt.smt.settings import SETTINGS
 from tf_mumt.training.batches.prepared import OWN_SYNTHETIC, Kind, PreparedData
 from tf_mumt.training.batches.sampled_softmax import SoftmaxSampler
 from tf_mumt.training.batches.streams import LengthIndex, Stream, bucket_limits
-from tf_mumt.training.handover import Shares, in_turn
+from tf_mumt.training.handover import Shares, step_objectives
 
 LEAST_SHARE = 1e-3  # so that there is always something to draw
 
@@ -49,7 +49,8 @@ class Batches:
             shares = np.array(handed_over or 1.0) * (wanted > 0)
             em = sum(weights.get(name, 0) for name in WITH_LATENTS)
             most = em / (em + weights.get("lexicon", 0))
-            weights, shares = in_turn(weights, np.average(shares, weights=wanted), step), most * shares
+            weights = step_objectives(weights, np.average(shares, weights=wanted), step)
+            shares = most * shares
         batch, pieces = self.draw(step, weights, positions, shares)
         listed = np.array([weights.get(name, 0) for name in OBJECTIVES], np.float32)
         seed = np.array([self._config.seed, step], np.int64)

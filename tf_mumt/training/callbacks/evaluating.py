@@ -36,7 +36,7 @@ class Evaluating(Callback):
     ) -> None:
         self._run, self._journal, self._summaries, self._timing = run, journal, summaries, timing
         self._model, self._state, self._train = trainer.model, trainer.state, trainer.config.train
-        self._schedule, self._languages = trainer.schedule, trainer.config.languages
+        self._trainer = trainer
         self._monitor = Monitor(run, trainer.config, data)
         self._tunes = bool(trainer.config.model.lexicon_bias) and run.phrases.exists()
         self._pieces = data.pieces
@@ -50,8 +50,7 @@ class Evaluating(Callback):
         state, began = self._state, time.monotonic()
         due = int(state.progress * self._train.evaluations + 1e-9)
         affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._seconds
-        stage = self._schedule.stage_index(state.progress)
-        lacks_evidence = self._train.stages[stage].hand_over and state.earned is None
+        lacks_evidence = self._trainer.stage.hand_over and state.earned is None
         if (
             state.finished
             or lacks_evidence
@@ -102,7 +101,9 @@ class Evaluating(Callback):
         state.evaluations_without_gain = (
             0 if best or not in_last_stage else state.evaluations_without_gain + 1
         )
-        state.earned = earned_shares(evaluation, self._languages, state.evaluations_without_gain)
+        state.earned = earned_shares(
+            evaluation, self._trainer.config.languages, state.evaluations_without_gain
+        )
         self._journal.update(**state.for_status())
         self._journal.record(evaluation.to_event(state.step, best))
         self._journal.inform(f"Step {state.step:,}: {evaluation.describe()}{' (best so far)' * best}")

@@ -41,11 +41,11 @@ class Parent:
     def __init__(self, path: Path) -> None:
         self._path = path
         if is_keras_file(path):
-            _, self._config, self.vocabulary = KerasFile.read(path)
+            _, self._config, self._vocabulary = KerasFile.read(path)
         else:
             run = RunFolder.open(path)
             self._arrays = chosen_checkpoint(run).arrays
-            self._config, self.vocabulary = read_config(run), Vocabulary.load(run.vocabulary)
+            self._config, self._vocabulary = read_config(run), Vocabulary.load(run.vocabulary)
 
     def _weights(self) -> Weights:
         """A `.keras` file's take TensorFlow, which must not start before its devices are set."""
@@ -67,8 +67,10 @@ class Parent:
 
     def vocabulary_for(self, config: Config) -> Vocabulary | None:
         """The parent's, unless a further language or another size calls for a new one."""
-        same_size = config.vocabulary.size in (None, self.vocabulary.size, self._config.vocabulary.size)
-        return self.vocabulary if same_size and set(config.languages) <= set(self._config.languages) else None
+        same_size = config.vocabulary.size in (None, self._vocabulary.size, self._config.vocabulary.size)
+        return (
+            self._vocabulary if same_size and set(config.languages) <= set(self._config.languages) else None
+        )
 
     def weights_for(self, config: Config, vocabulary: Vocabulary, counted: Weights) -> Weights:
         """A new piece starts as the mean of the old pieces that spell it, a new language as the old ones' mean.
@@ -80,7 +82,7 @@ class Parent:
             weights = {name: array for name, array in weights.items() if not name.endswith("/matrix")}
         if config.model.lexicon_bias:
             weights |= self._lexicon(config, vocabulary, weights, LexiconCounts.among(counted)).named()
-        if vocabulary.pieces() != self.vocabulary.pieces():
+        if vocabulary.pieces() != self._vocabulary.pieces():
             weights |= self._embeddings(vocabulary, weights, counted)
         old = self._config.languages
         for name, array in weights.items():
@@ -92,12 +94,12 @@ class Parent:
         return weights
 
     def _embeddings(self, vocabulary: Vocabulary, weights: Weights, counted: Weights) -> Weights:
-        old_ids = {piece: index for index, piece in enumerate(self.vocabulary.pieces())}
+        old_ids = {piece: index for index, piece in enumerate(self._vocabulary.pieces())}
 
         def spelling(piece: str) -> list[int]:
             if piece in old_ids:
                 return [old_ids[piece]]
-            ids = self.vocabulary.encode([piece.replace(WORD_START, " ")])[0]
+            ids = self._vocabulary.encode([piece.replace(WORD_START, " ")])[0]
             return [index for index in ids if index != old_ids.get(WORD_START)] or ids
 
         spellings = list(map(spelling, vocabulary.pieces()))
@@ -120,7 +122,7 @@ class Parent:
     ) -> LexiconCounts:
         """Where the new text says nothing of a piece, the old translations stay."""
         old, ids = LexiconCounts.among(weights), {piece: at for at, piece in enumerate(vocabulary.pieces())}
-        pieces = np.array([ids.get(piece, -1) for piece in self.vocabulary.pieces()])
+        pieces = np.array([ids.get(piece, -1) for piece in self._vocabulary.pieces()])
         tags = config.languages
         languages = np.array([tags.index(tag) if tag in tags else -1 for tag in self._config.languages])
         row, rank = np.nonzero(old.counts)
