@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from corpus_folder import references
-from sacrebleu import corpus_bleu, corpus_chrf
 
 from tf_mumt import Translator
+from tf_mumt.evaluation.scores import score
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.runs.folder import RunFolder
 
@@ -40,6 +40,6 @@ for (source, target), sides in references(arguments.corpus, arguments.split, run
         outputs = (
             each.translate(texts, target, engine=arguments.engine, source=source) for each in (run, lite)
         )
-        scores = [[metric(each, [wanted]).score for metric in (corpus_bleu, corpus_chrf)] for each in outputs]
-        cells = " | ".join(f"{bleu:.1f} / {chrf:.1f}" for bleu, chrf in scores)
-        print(f"| {source}→{target} | {cells} | {scores[1][0] - scores[0][0]:+.2f} |", flush=True)
+        scores = [score(each, wanted, target) for each in outputs]
+        cells = " | ".join(f"{bleu:.1f} / {chrf:.1f}" for bleu, chrf, _ in scores)
+        print(f"| {source}→{target} | {cells} | {scores[1].bleu - scores[0].bleu:+.2f} |", flush=True)

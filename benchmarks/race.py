@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import time
 from collections.abc import Sequence
+from itertools import product
 from multiprocessing.connection import Connection
 from statistics import median
 from typing import Any, NamedTuple
@@ -20,6 +21,13 @@ class Entry(NamedTuple):
     job: Any
     settings: dict[str, Any]
     cores: int = 2
+
+
+def entries(maker: str, job: Any, cores: int = 2, **choices: list[Any]) -> list[Entry]:
+    """One for each combination of the settings' values."""
+    return [
+        Entry(maker, job, dict(zip(choices, each, strict=True)), cores) for each in product(*choices.values())
+    ]
 
 
 class Result(NamedTuple):

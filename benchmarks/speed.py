@@ -2,11 +2,10 @@
 
 import argparse
 import tempfile
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-from race import Entry, Result, race, spread
+from race import Entry, Result, entries, race, spread
 from speed_job import SHAPES, Job
 
 from tf_mumt.runs.folder import RunFolder
@@ -18,31 +17,27 @@ PRECISIONS = ["float32", "bfloat16"][: 1 + multiplies_bfloat16()]
 def contests(job: Job, large: bool) -> dict[str, dict[str, list[Entry]]]:
     """In each, the first team is compared with the others."""
 
-    def entries(maker: str, cores: int = 2, **choices: list[Any]) -> list[Entry]:
-        return [
-            Entry(maker, job, dict(zip(choices, each, strict=True)), cores)
-            for each in product(*choices.values())
-        ]
-
     def ours(
         tokens: list[int], replicas: int = 1 if large else 2, cores: int = 2, **more: Any
     ) -> list[Entry]:
         settings = {"precision": PRECISIONS[-1:], "replicas": [replicas]} | more
-        return entries("speed_ours.training", cores, tokens=tokens, **settings)
+        return entries("speed_ours.training", job, cores, tokens=tokens, **settings)
 
     tokens = [1024] if large else [1024, 4096]
     return {
-        "products": {name: entries("speed_pytorch.matrix_products", precision=[name]) for name in PRECISIONS},
+        "products": {
+            name: entries("speed_pytorch.matrix_products", job, precision=[name]) for name in PRECISIONS
+        },
         "training": {
             "tf-mumt": ours(tokens),
             "PyTorch": entries(
-                "speed_pytorch.training", precision=PRECISIONS, tokens=tokens, processes=[1, 2]
+                "speed_pytorch.training", job, precision=PRECISIONS, tokens=tokens, processes=[1, 2]
             ),
         },
         "em": {"supervised": ours([1024]), "EM": ours([1024], em=[True])},
         "replicas": {
-            "two": entries("speed_ours.of_run", tokens=[2400], replicas=[2]),
-            "one, on half the batch": entries("speed_ours.of_run", 1, tokens=[1200], replicas=[1]),
+            "two": entries("speed_ours.of_run", job, tokens=[2400], replicas=[2]),
+            "one, on half the batch": entries("speed_ours.of_run", job, 1, tokens=[1200], replicas=[1]),
         },
     }
 

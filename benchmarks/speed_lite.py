@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import PIPE
 from typing import NamedTuple
 
 from commands import MUMT
@@ -43,12 +44,19 @@ def first_line(job: Job, engine: str) -> Work:
 
 
 def importing_tensorflow(job: Job) -> Work:
-    return _starting([sys.executable, "-c", "import os, tensorflow; os._exit(0)"], "")
+    return _starting([sys.executable, "-c", "import tensorflow; print(flush=True)"], "")
 
 
 def _starting(command: list[str], line: str) -> Work:
+    """Until its first line of output."""
+
     def work() -> int:
-        subprocess.run(command, input=f"{line}\n".encode(), capture_output=True, check=True)
+        with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=subprocess.DEVNULL) as child:
+            child.stdin.write(f"{line}\n".encode())
+            child.stdin.close()
+            if not child.stdout.readline():
+                raise RuntimeError(f"{command} wrote nothing.")
+            child.kill()
         return 1
 
     return work

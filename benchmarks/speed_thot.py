@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import median
 
 from commands import measured, train_words, write_config
-from sacrebleu import corpus_bleu, corpus_chrf
 from tasks import TASKS
 
 from tf_mumt import Translator
+from tf_mumt.evaluation.scores import score
 from tf_mumt.files.lines import read_lines
 
 BEAMS = (1, 4)
@@ -77,8 +77,6 @@ with tempfile.TemporaryDirectory() as scratch:
 print("| system | lines a second | against Thot | BLEU / chrF |\n| --- | --- | --- | --- |")
 for name, own in seconds.items():
     ratio = median(its / each for its, each in zip(seconds["Thot"], own, strict=True))
-    scores = " / ".join(
-        f"{each(outputs[name], [references]).score:.1f}" for each in (corpus_bleu, corpus_chrf)
-    )
+    bleu, chrf, _ = score(outputs[name], references, target)
     label = name if name == "Thot" else f"phrases, beam {name}"
-    print(f"| {label} | {len(texts) / median(own):,.0f} | {ratio:.1f} | {scores} |")
+    print(f"| {label} | {len(texts) / median(own):,.0f} | {ratio:.1f} | {bleu:.1f} / {chrf:.1f} |")

@@ -6,12 +6,11 @@ the run's shortlist, and it must write as many pieces as the lite file's network
 
 import argparse
 import tempfile
-from itertools import islice, product
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import speed_ctranslate2
-from race import Entry, race, spread
+from race import Entry, entries, race, spread
 from speed_lite import Job
 
 from tf_mumt import Translator
@@ -30,27 +29,22 @@ TARGETS["engines", NETWORK] = "0.55 or more"
 def contests(job: Job) -> dict[str, Teams]:
     """In each, the first team is compared with the others."""
 
-    def entries(maker: str, **choices: list[Any]) -> list[Entry]:
-        return [
-            Entry(maker, job, dict(zip(choices, each, strict=True))) for each in product(*choices.values())
-        ]
-
     def ours(engine: str, beam: int, batches: list[int]) -> list[Entry]:
-        return entries("speed_lite.translating", engine=[engine], beam=[beam], batch=batches)
+        return entries("speed_lite.translating", job, engine=[engine], beam=[beam], batch=batches)
 
     def theirs(beam: int, batches: list[int], threads_an_op: int = 1) -> list[Entry]:
         maker = "speed_ctranslate2.translating"
-        return entries(maker, beam=[beam], batch=batches, threads_an_op=[threads_an_op])
+        return entries(maker, job, beam=[beam], batch=batches, threads_an_op=[threads_an_op])
 
     first_lines = {
-        engine: entries("speed_lite.first_line", engine=[engine]) for engine in (BOTH, NETWORK, PHRASES)
+        engine: entries("speed_lite.first_line", job, engine=[engine]) for engine in (BOTH, NETWORK, PHRASES)
     }
     return {
         "sentence": {"lite": ours(NETWORK, 1, [1]), "CTranslate2": theirs(1, [1]) + theirs(1, [1], 2)},
         "greedy": {"lite": ours(NETWORK, 1, [16, 32, 64, 128]), "CTranslate2": theirs(1, [16, 32, 64, 128])},
         "beam": {"lite": ours(NETWORK, 4, [16, 32, 64, 128]), "CTranslate2": theirs(4, [8, 16, 32, 64])},
         "engines": {engine: ours(engine, 4, [64]) for engine in (BOTH, NETWORK, PHRASES)},
-        "start": {"import tensorflow": entries("speed_lite.importing_tensorflow")} | first_lines,
+        "start": {"import tensorflow": entries("speed_lite.importing_tensorflow", job)} | first_lines,
     }
 
 

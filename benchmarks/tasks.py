@@ -1,6 +1,8 @@
 """The real tasks: each is a folder of DATA, named as docs/results.md describes."""
 
+import atexit
 import random
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +58,7 @@ class Cut(NamedTuple):
         files = settings["data"]["parallel"][0]
         rows = random.Random(1).sample(list(zip(*map(read_lines, files.values()), strict=True)), self.pairs)
         folder = Path(tempfile.mkdtemp())
+        atexit.register(shutil.rmtree, folder)
         for tag, side in zip(files, zip(*rows, strict=True), strict=True):
             files[tag] = folder / f"pairs.{tag}"
             write_text(files[tag], "\n".join(side) + "\n")

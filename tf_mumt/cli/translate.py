@@ -111,7 +111,7 @@ def run(arguments: argparse.Namespace) -> None:
     if _wants_the_prompt(arguments):
         from tf_mumt.cli.prompt import Prompt
 
-        translator = load_translator(arguments.model).for_request(request, notify, notify)
+        translator = load_translator(model).for_request(request, notify, notify)
         Prompt(translator, request.to, request.beam, request.engine, source).run()
     elif not to:
         raise MumtError(f"Name the target language with --to. This model has: {', '.join(targets)}.")
@@ -127,7 +127,7 @@ def _translate(model: ModelFolder, request: FileRequest, arguments: argparse.Nam
     if job.total is None:
         keep_memory_flat()
     try:
-        translator = load_translator(arguments.model).for_request(request, notify, notify)
+        translator = load_translator(model).for_request(request, notify, notify)
         drafter = translator.drafter(job)
 
         def answer(lines: list[str]) -> list[str]:
@@ -146,7 +146,7 @@ def _score(model: ModelFolder, request: FileRequest, arguments: argparse.Namespa
         keep_memory_flat()
     outputs = Outputs([*sources, *model.files()], notify)
     with destination(outputs, request.output, file_mode_from(sources)) as output:
-        translator = load_translator(arguments.model)
+        translator = load_translator(model)
         with _progress(pairs.total, request.output) as advance:
             for chunk in pairs.chunks:
                 texts, translations = zip(*chunk, strict=True)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from tf_mumt.results import AUTO, ENGINES
 from tf_mumt.translation.limits import DEFAULT_BATCH_SIZE, DEFAULT_BEAM, REQUEST_TEXTS, WIDEST_BEAM
+from tf_mumt.translation.model_folder import ModelFolder
 from tf_mumt.translation.translator import Translator
 
 Number = TypeVar("Number", int, float)
@@ -56,7 +57,7 @@ def number_in(least: Number, most: Number) -> Callable[[str], Number]:
     return number
 
 
-def load_translator(model: Path) -> Translator:
+def load_translator(model: Path | ModelFolder) -> Translator:
     return Translator.load(model, keep_ops_whole=True)
 
 

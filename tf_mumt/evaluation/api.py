@@ -63,7 +63,7 @@ class Evaluator:
 
     def run(
         self,
-        load: Callable[[Path], Translator],
+        load: Callable[[ModelFolder], Translator],
         advance: Callable[[int], None] = lambda done: None,
         engine: str = AUTO,
         beam: int = DEFAULT_BEAM,
@@ -73,7 +73,7 @@ class Evaluator:
         settings = {"beam": beam, "batch_size": batch_size, "engine": engine, "source": self._from}
         outputs: list[list[Output]] = [[] for _ in self._sets]
         for index, model in enumerate(self._models if self._sets else []):
-            translator, compare = load(model.path), index == 0 and engine == AUTO
+            translator, compare = load(model), index == 0 and engine == AUTO
             for each, output in zip(self._sets, outputs, strict=True):
                 if self._source and is_plainly_in(translator, each.texts, each.target, without_names=True):
                     raise MumtError(

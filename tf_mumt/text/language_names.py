@@ -5,13 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from typing import Any
-
-from langcodes import Language, LanguageTagError
-from langcodes.data_dicts import MACROLANGUAGES
+from typing import TYPE_CHECKING, Any
 
 from tf_mumt.errors import MumtError
 from tf_mumt.languages import canonical
+
+if TYPE_CHECKING:
+    from langcodes import Language
 
 # Whether a tag is a special case of a broader one.
 _Narrows = Callable[[str, str], bool]
@@ -39,14 +39,14 @@ def tags_named(label: str) -> tuple[str, ...]:
         tags = [*_as_name(parts[1]), *_as_code(parts[2] or "")]
         if region := _look_up("en", "territory", parts[2] or ""):
             tags = [f"{tag}-{region}" for tag in _as_name(parts[1])]
-    wider = [canonical(Language.get(tag).prefer_macrolanguage().to_tag()) for tag in tags]
+    wider = [canonical(_parsed(tag).prefer_macrolanguage().to_tag()) for tag in tags]
     return tuple(dict.fromkeys([*tags, *wider]))
 
 
 def same_language(one: str, other: str) -> bool | None:
     """Regions do not part two labels, but scripts do. None where a private tag leaves it unknown."""
     labels = [re.split("[@.]", label)[0] for label in (one, other)]  # as in sr_RS.UTF-8@latin
-    named = [[Language.get(tag) for tag in tags_named(label)] for label in labels]
+    named = [[_parsed(tag) for tag in tags_named(label)] for label in labels]
     if any(_is_variety(x, y) or _is_variety(y, x) for x, y in itertools.product(*named)):
         return True
     if all(tags and not _PRIVATE.match(str(tags[0])) for tags in named):
@@ -94,18 +94,26 @@ def adds_variant(tag: str, broader: str) -> bool:
     return added is not None and bool(added.variants or added.private) and added.is_valid()
 
 
-def _next_subtag(tag: str, broader: str) -> Language | None:
+def _next_subtag(tag: str, broader: str) -> "Language | None":
     """What follows `broader` in the tag. It is parsed alone, since a run's own tag need not be BCP 47."""
     if not tag.startswith(f"{broader}-"):
         return None
     subtags = tag[len(broader) + 1 :].split("-")
     try:
-        return Language.get("-".join(["und", *subtags[: 2 if subtags[0] == "x" else 1]]), normalize=False)
-    except LanguageTagError:
+        return _parsed("-".join(["und", *subtags[: 2 if subtags[0] == "x" else 1]]), normalize=False)
+    except ValueError:
         return None
 
 
-def _is_variety(one: Language, other: Language) -> bool:
+def _parsed(tag: str, normalize: bool = True) -> "Language":
+    from langcodes import Language  # slow to import, and a model's own tags need no parsing
+
+    return Language.get(tag, normalize)
+
+
+def _is_variety(one: "Language", other: "Language") -> bool:
+    from langcodes.data_dicts import MACROLANGUAGES
+
     if other.language not in (one.language, MACROLANGUAGES.get(one.language or "")):
         return False
     is_narrowed = all(each.script or each.territory for each in (one, other))
@@ -116,9 +124,9 @@ def _as_code(label: str) -> list[str]:
     if not (parts := _CODE.fullmatch(canonical(label))):
         return []
     try:
-        language = Language.get(parts[1])
-        Language.get(parts[0])
-    except LanguageTagError:
+        language = _parsed(parts[1])
+        _parsed(parts[0])
+    except ValueError:
         return []
     return [canonical(language.to_tag()) + parts[2]] if language.language and language.is_valid() else []
 

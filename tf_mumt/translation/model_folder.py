@@ -2,17 +2,16 @@
 
 import json
 import os
-import zipfile
 from collections.abc import Sequence
 from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tf_mumt.errors import ARCHIVE_ERRORS, ModelError, refuse_later_format
+from tf_mumt.errors import ModelError, refuse_later_format
 from tf_mumt.languages import Direction, sides_of
 from tf_mumt.results import ENGINES, NETWORK
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.keras_file import is_keras_file
+from tf_mumt.runs.keras_file import KerasFile, is_keras_file
 from tf_mumt.runs.own_files import own_files
 from tf_mumt.runs.settings import read_config
 from tf_mumt.translation.backends.protocol import EXPORT_FORMAT, ExportRecord
@@ -52,7 +51,7 @@ def find_model(path: Path | str) -> ModelFolder:
             raise ModelError.at(run.config, "is missing: the run is damaged, or has not got that far.")
         return ModelFolder(path, read_config(run).languages, run)
     if is_keras_file(path) and path.is_file():
-        return ModelFolder(path, _keras_languages(path))
+        return ModelFolder(path, KerasFile.read(path).config.languages)
     if path.suffix.lower() == LITE_SUFFIX and path.is_file():
         from tf_mumt.translation.backends.lite.file import LiteFile  # the app starts sooner without it
 
@@ -72,20 +71,6 @@ def find_model(path: Path | str) -> ModelFolder:
 
 def versions(export: Path) -> dict[int, Path]:
     return {int(entry.name): entry for entry in export.iterdir() if entry.name.isdecimal()}
-
-
-def _keras_languages(path: Path) -> tuple[str, ...]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            saved = json.loads(archive.read("config.json"))
-    except ARCHIVE_ERRORS as error:
-        raise ModelError(f"{path} is damaged ({error}). Save or copy it again.", file=path) from None
-    try:
-        return tuple(map(str, saved["config"]["settings"]["languages"]))
-    except (KeyError, TypeError):
-        raise ModelError(
-            f"{path} holds another kind of Keras model. Save one that tf_mumt.prepare gave.", file=path
-        ) from None
 
 
 def _exported(version: Path) -> ModelFolder:

@@ -60,13 +60,13 @@ class Translator:
         self.languages = self.sources = self.targets = tuple(languages)  # an export may lack directions
 
     @classmethod
-    def load(cls, path: Path | str, *, keep_ops_whole: bool = False) -> "Translator":
+    def load(cls, path: Path | str | ModelFolder, *, keep_ops_whole: bool = False) -> "Translator":
         """From a run, an export's latest version, one version's own folder, a `.keras` file or a lite file.
 
         `keep_ops_whole` speeds up a process that only translates, by a setting for all of its TensorFlow.
         With a lite file it saves memory instead, by one for the whole process's heap.
         """
-        folder = find_model(path)
+        folder = path if isinstance(path, ModelFolder) else find_model(path)
         if folder.lite and keep_ops_whole:
             share_one_heap()
         run = folder.lite.run if folder.lite else folder.run
