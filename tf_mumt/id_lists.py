@@ -13,10 +13,6 @@ def distinct(ids: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     falling, order = tf.math.top_k(ids, tf.shape(ids)[1])
     is_last = tf.not_equal(falling, tf.pad(falling[:, 1:], [[0, 0], [0, 1]], constant_values=PAD))
     ranks = tf.cumsum(tf.cast(is_last, tf.int32), axis=1, exclusive=True)
-    blank = tf.zeros([tf.shape(ids)[0], in_blocks(is_last)], ids.dtype)
+    room = (tf.reduce_max(ranks) // BLOCK + 1) * BLOCK
+    blank = tf.zeros([tf.shape(ids)[0], room], ids.dtype)
     return put_along(blank, ranks, falling), put_along(ranks, order, ranks)
-
-
-def in_blocks(flags: tf.Tensor) -> tf.Tensor:
-    """Room for more than any row's count of flags."""
-    return (tf.reduce_max(tf.reduce_sum(tf.cast(flags, tf.int32), axis=1)) // BLOCK + 1) * BLOCK

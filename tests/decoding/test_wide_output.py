@@ -1,19 +1,17 @@
-"""Beam search looks only at the likeliest chunks of a long output list; that may not change what it finds."""
-
 import numpy as np
 import pytest
 import tensorflow as tf
 from scipy.special import log_softmax
 
-from tf_mumt.decoding.beam import MOST_CHUNKS, beam_search
+from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.stepper import Stepper
 from tf_mumt.text.pieces import END, RESERVED
 from tf_mumt.translation.limits import WIDEST_BEAM
 
 
-@pytest.mark.parametrize("outputs", [5 * MOST_CHUNKS, 5 * MOST_CHUNKS + 7, 331])
 @pytest.mark.parametrize("width", [1, 4, WIDEST_BEAM])
-def test_a_beam_keeps_the_best_extensions_wherever_they_stand(outputs, width):
+def test_a_beam_keeps_the_best_extensions_wherever_they_stand(width):
+    outputs = 331
     bigrams = np.random.default_rng(0).normal(size=(outputs, outputs)).astype(np.float32)
     bigrams[:, END] -= 20
     bigrams[:, -1] += 3

@@ -40,6 +40,22 @@ def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair
     np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
 
 
+def test_a_search_keeps_the_share_of_the_pieces_that_it_leaves_out(model, pair, monkeypatch):
+    def first_step():
+        stepper = model.stepper(tf.constant(pair[0][:1, 2:4]), tf.constant(1))
+        logits, _ = stepper.step(
+            tf.constant([[END]], tf.int64), tf.constant(0), stepper.context, stepper.cache
+        )
+        return stepper.pieces[0].numpy(), tf.nn.softmax(logits[0, 0]).numpy()
+
+    every, whole = first_step()
+    monkeypatch.setattr("tf_mumt.layers.output.LISTED_COMMON", 4)
+    listed, short = first_step()
+    lacking = whole[~np.isin(every, listed)].sum()
+    assert whole[PAD] < 1e-9 and lacking > 0.01
+    assert short[PAD] == pytest.approx(lacking, rel=0.5)
+
+
 def test_large_logits_are_normalised_too(make_model, pair):
     """Or training would find that it can push the loss below 0."""
     model = make_model(**SETTINGS)
@@ -73,7 +89,7 @@ def test_the_alignment_state_follows_the_source_and_waits_at_a_piece_that_has_no
     # The source is "a b a", and the target is the translations of a, nothing, b and a.
     likelihoods = tf.constant([[[0.9, 0, 0.9], [0, 0, 0], [0, 0.9, 0], [0.9, 0, 0.9]]])
     place, coverage = alignment_state.follow(
-        likelihoods, tf.fill([1, 4, 1], 0.01), alignment_state.transitions_of(likelihoods[:, 0])
+        likelihoods / 0.01, alignment_state.transitions_of(likelihoods[:, 0])
     )
     assert place.numpy()[0].argmax(axis=1).tolist() == [1, 1, 2, 3]
     np.testing.assert_allclose(place.numpy().sum(axis=2), 1, rtol=1e-5)

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import tensorflow as tf
 
 from tf_mumt.decoding.constants import BANNED
@@ -16,10 +15,7 @@ from tf_mumt.decoding.logit_processors import (
 )
 from tf_mumt.decoding.search import Finished, SearchState, extended, run_search
 from tf_mumt.decoding.stepper import INDEX, Stepper, filled, take_hypotheses
-from tf_mumt.onnx_ops import take_along
 from tf_mumt.text.pieces import END, PAD
-
-MOST_CHUNKS = 64  # that the outputs are cut into
 
 
 class _Beam(NamedTuple):
@@ -62,7 +58,10 @@ def advance_beam(
     ended = scores[:, :, END] + beam.totals
     with tf.control_dependencies([ended]):  # as their last reader, the processors can write in place
         scores = process_logits(beam.processors, scores)
-    totals, parents, tokens = best_extensions(scores, beam.totals, width)
+    count, _, outputs = tf.unstack(tf.shape(scores, INDEX))
+    extensions = tf.reshape(scores + tf.expand_dims(beam.totals, 2), [count, -1])
+    totals, best = _highest(extensions, tf.minimum(width, tf.shape(extensions)[1]))
+    parents, tokens = best // outputs, best % outputs
 
     # Ending competes with going on for the beam's places, but takes none of them.
     at_limit = tf.cast(position, INDEX) >= beam.last_positions
@@ -80,28 +79,6 @@ def advance_beam(
     ids, processors = tf.concat([ids, choice], 2), advance_processors(processors, choice)
     beam = _Beam(beam.last_positions, means, totals, ids, processors)
     return SearchState(tokens, parents, done, take_hypotheses(pool, best), beam)
-
-
-def best_extensions(
-    scores: tf.Tensor, totals: tf.Tensor, width: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """The highest new totals, and the hypothesis and the output of each."""
-
-    def highest(scores: tf.Tensor, totals: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        summed = tf.reshape(scores + tf.expand_dims(totals, 2), [count, -1])
-        return _highest(summed, tf.minimum(width, tf.shape(summed)[1]))
-
-    # top_k is slow and a maximum is quick, so first find the chunks that can hold a winner.
-    count, hypotheses, outputs = tf.unstack(tf.shape(scores, INDEX))
-    counts = np.arange(1, MOST_CHUNKS + 1)
-    each = tf.reduce_max(counts * tf.cast(tf.equal(outputs % counts, 0), INDEX))  # so that nothing is copied
-    size = outputs // each
-    chunks = tf.reshape(scores, [count, -1, size])
-    _, kept = highest(tf.reshape(tf.reduce_max(chunks, axis=2), [count, hypotheses, each]), totals)
-    kept = -_highest(-kept, tf.shape(kept)[1])[0]  # of equals the first wins, however a batch's list is cut
-    totals, best = highest(take_hypotheses(chunks, kept), take_along(totals, kept // each))
-    places = take_along(kept, best // size) * size + best % size
-    return totals, places // outputs, places % outputs
 
 
 def _highest(values: tf.Tensor, count: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -24,7 +24,7 @@ class ReservedPieceFilter(NamedTuple):
         return cls(tf.cast(tf.expand_dims(left, 1), INDEX))
 
     def banned(self) -> tf.Tensor:
-        return tf.where(self.left <= 0, _RESERVED_IDS, PAD)
+        return _where(self.left <= 0, _RESERVED_IDS)
 
     def after(self, choice: tf.Tensor) -> "ReservedPieceFilter":
         return ReservedPieceFilter(self.left - tf.cast(tf.equal(choice, _RESERVED_IDS), INDEX))
@@ -41,10 +41,10 @@ class RepetitionBlocker(NamedTuple):
         return cls(filled([batch, 1, LONGEST_PERIOD], PAD), filled([batch, 1, LONGEST_PERIOD], 0))
 
     def banned(self) -> tf.Tensor:
-        return tf.where(self.streaks >= LONGEST_STREAKS, self.recent, PAD)
+        return _where(self.streaks >= LONGEST_STREAKS, self.recent)
 
     def after(self, choice: tf.Tensor) -> "RepetitionBlocker":
-        streaks = tf.where(tf.equal(self.recent, choice), self.streaks + 1, 0)
+        streaks = _where(tf.equal(self.recent, choice), self.streaks + 1)
         return RepetitionBlocker(tf.concat([choice, self.recent[:, :, :-1]], axis=2), streaks)
 
 
@@ -61,3 +61,8 @@ def process_logits(processors: LogitProcessors, scores: tf.Tensor) -> tf.Tensor:
 def advance_processors(processors: LogitProcessors, choice: tf.Tensor) -> LogitProcessors:
     """After the outputs `choice` [..., 1]."""
     return tuple(processor.after(choice) for processor in processors)
+
+
+def _where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """Elsewhere 0, which is PAD. ONNX Runtime's own Where takes three passes."""
+    return tf.cast(condition, INDEX) * values

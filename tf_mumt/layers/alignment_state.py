@@ -36,13 +36,12 @@ def start(source: tf.Tensor) -> Position:
     return Position(tf.pad(coverage, [[0, 0], [0, 0], [1, 0]], constant_values=1), coverage)
 
 
-def follow(likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor) -> Position:
+def follow(odds: tf.Tensor, transitions: tf.Tensor) -> Position:
     """After each piece of whole sentences, from the start."""
-    by_piece = [tf.expand_dims(tf.transpose(each, [1, 0, 2]), 2) for each in (likelihoods, unigrams)]
     scanned = tf.scan(
-        lambda position, piece: advance(position, piece[0], piece[1], transitions),
-        by_piece,
-        start(likelihoods[:, 0]),
+        lambda position, piece: advance(position, piece, transitions),
+        tf.expand_dims(tf.transpose(odds, [1, 0, 2]), 2),
+        start(odds[:, 0]),
         parallel_iterations=1,
     )
     return Position(*(tf.transpose(tf.squeeze(each, 2), [1, 0, 2]) for each in scanned))
@@ -56,17 +55,13 @@ def transitions_of(source: tf.Tensor) -> tf.Tensor:
     return tf.tile(tf.expand_dims(odds, 0), [batch, 1, 1])
 
 
-def advance(
-    position: Position, likelihoods: tf.Tensor, unigrams: tf.Tensor, transitions: tf.Tensor
-) -> Position:
-    """After one more piece. It has `likelihoods` under each source piece, and `unigrams` [batch, length, 1]."""
+def advance(position: Position, odds: tf.Tensor, transitions: tf.Tensor) -> Position:
+    """After one more piece. `odds` is its likelihood under each source piece, over its unigram."""
     place, coverage = position
-    reach = products(place, transitions)
-    links = likelihoods * reach * (1 - COVERED_PENALTY * tf.minimum(coverage, 1))
-    unlinked = UNLINKED * unigrams
-    total = tf.reduce_sum(links, axis=2, keepdims=True) + unlinked
+    links = odds * products(place, transitions) * (1 - COVERED_PENALTY * tf.minimum(coverage, 1))
+    total = tf.reduce_sum(links, axis=2, keepdims=True) + UNLINKED
     links /= total
-    return Position(tf.pad(links, [[0, 0], [0, 0], [1, 0]]) + place * (unlinked / total), coverage + links)
+    return Position(tf.pad(links, [[0, 0], [0, 0], [1, 0]]) + place * (UNLINKED / total), coverage + links)
 
 
 @keras.saving.register_keras_serializable("tf_mumt")

@@ -51,11 +51,12 @@ class LexiconBias(keras.layers.Layer):
 
 
 def log_lift(mixture: Mixture, odds: tf.Tensor) -> tf.Tensor:
-    """log q, less log (rest × unigram), which leaves 0 for all but the candidates: [batch, length, candidates]
+    """log q, less log (rest × unigram), which leaves 0 for all but the candidates: [batch, length, listed]
 
-    `odds` [batch, source length, candidates] is the lexicon's probability of each, over its unigram.
+    `odds` [batch, listed, source length] is the lexicon's probability of each, over its unigram.
     """
-    return tf.math.log(1 + products(mixture.pointer / tf.expand_dims(mixture.rest + TINY, 2), odds))
+    weights = mixture.pointer / tf.expand_dims(mixture.rest + TINY, 2)
+    return tf.math.log(1 + products(weights, odds, transpose_b=True))
 
 
 def log_prior_of(

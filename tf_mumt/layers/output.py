@@ -8,16 +8,26 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tf_mumt.id_lists import distinct, in_blocks
+from tf_mumt.id_lists import distinct
 from tf_mumt.layers.attention import score_bias
 from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.lexicon import Lexicon, Translations
-from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_lift, log_normaliser, log_prior_of
+from tf_mumt.layers.lexicon_bias import (
+    TINY,
+    LexiconBias,
+    Mixture,
+    log_add,
+    log_lift,
+    log_normaliser,
+    log_prior_of,
+)
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
 from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step
-from tf_mumt.onnx_ops import add_along, by_language, take_along
+from tf_mumt.onnx_ops import add_along, by_language
 from tf_mumt.runs.shortlist import Shortlist
-from tf_mumt.text.pieces import PAD
+from tf_mumt.text.pieces import PAD, RESERVED
+
+LISTED_COMMON = 44  # the commonest pieces, which a search may use beside the reserved ids and the candidates
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,22 +67,49 @@ class Outputs(NamedTuple):
     def biased(self, logits: tf.Tensor) -> tf.Tensor:
         return logits + self.bias if tf.is_tensor(self.bias) else logits
 
+    def logits(self, states: tf.Tensor) -> tf.Tensor:
+        return tf.cast(linear(states, self.kernel), tf.float32)
+
+
+class Unlisted(NamedTuple):
+    """Stands at PAD's place for the common pieces that a search leaves out, as if their logits were Gaussian.
+
+    A beam needs their share of the softmax, since it is large where the network wants a word that it lacks.
+    """
+
+    log_mass: tf.Tensor  # of their unigrams
+    entropy: tf.Tensor  # bounds what their spread adds, since a few pieces have no Gaussian's tail
+    mean: tf.Tensor  # [width], of their rows
+    half_covariance: tf.Tensor  # [1, width, width]
+
+    @classmethod
+    def of(cls, rows: tf.Tensor, log_unigrams: tf.Tensor) -> "Unlisted":
+        mass = tf.reduce_sum(tf.exp(log_unigrams)) + TINY
+        shares = tf.expand_dims(tf.exp(log_unigrams) / mass, 1)
+        mean = tf.reduce_sum(shares * rows, axis=0)
+        covariance = tf.matmul(shares * (rows - mean), rows - mean, transpose_a=True)
+        return cls(tf.math.log(mass), -tf.reduce_sum(tf.math.xlogy(shares, shares)), mean, covariance[None] / 2)
+
+    def logits(self, states: tf.Tensor) -> tf.Tensor:
+        """log Σ unigram × exp(logit): [1, rows]"""
+        states = tf.expand_dims(tf.cast(states, tf.float32), 0)
+        spread = tf.reduce_sum(states * products(states, self.half_covariance), axis=2)
+        return self.log_mass + tf.reduce_sum(states * self.mean, axis=2) + tf.minimum(spread, self.entropy)
+
 
 class Listed(NamedTuple):
     """Each sentence's shortlist."""
 
-    pieces: tf.Tensor  # [batch, listed]: the common ones, then its own
+    pieces: tf.Tensor  # [batch, listed]: the shared outputs, then its own
     rows: tf.Tensor  # [batch, own, width]
     bias: tf.Tensor  # float32 [batch, 1, own], which also bans the gaps
-    # With a lexicon, of the distinct candidates:
-    places: Any = ()  # [batch, 1, candidates], in the list
-    odds: Any = ()  # for `log_lift`
+    odds: Any = ()  # with a lexicon, for `log_lift`
 
 
 class OutputLayer(keras.layers.Layer):
     """`vocabulary_mask` is bool [languages, pieces]: what each language's softmax covers.
 
-    With a lexicon, it covers the language's common pieces and the source's candidates, except in training.
+    With a lexicon, a search has the source's candidates and few others. A score's sum has all the common pieces.
     """
 
     def __init__(
@@ -87,19 +124,16 @@ class OutputLayer(keras.layers.Layer):
     def sublayers(self) -> list[keras.layers.Layer]:
         return [self.lexicon, self.lexicon_bias] if self.lexicon else []
 
-    def call(self, decoded: Decoded, outputs: Outputs, listed: Any = ()) -> tf.Tensor:
+    def call(self, decoded: Decoded, outputs: Outputs | Unlisted, listed: Any) -> tf.Tensor:
         """A step's logits: float32 [batch, hypotheses, outputs]. The other arguments are what `start` gave."""
         states, layout = decoded.states, decoded.layout
         assert isinstance(layout, Step)
-        logits = outputs.biased(tf.cast(linear(states, outputs.kernel), tf.float32))
-        logits = tf.reshape(logits, [-1, layout.hypotheses, tf.size(outputs.pieces)])
+        count = tf.size(outputs.pieces) if isinstance(outputs, Outputs) else 1
+        logits = tf.reshape(outputs.logits(states), [-1, layout.hypotheses, count])
         if listed:
             own = tf.cast(products(layout.pad(states), listed.rows, transpose_b=True), tf.float32)
             logits = tf.concat([logits, own + listed.bias], axis=2)
-        if not self.lexicon:
-            return logits
-        places = tf.tile(listed.places, [1, layout.hypotheses, 1])
-        return add_along(logits, places, log_lift(self.mixture(decoded), listed.odds))
+        return logits + log_lift(self.mixture(decoded), listed.odds) if self.lexicon else logits
 
     def start(
         self, source: tf.Tensor, language: tf.Tensor, shortlist: Shortlist | None
@@ -108,32 +142,29 @@ class OutputLayer(keras.layers.Layer):
         if shortlist is None:
             return self._shared_outputs(language), ()
         common, likely = (tf.gather(each, language) for each in shortlist)
-        outputs = self._outputs(common, language)
-        return outputs, self._listed(outputs, distinct(_by_sentence(tf.gather(likely, source)))[0], language)
+        own = distinct(_by_sentence(tf.gather(likely, source)))[0]
+        return self._outputs(common, language), self._listed(common, own, language)
 
     def start_from_lexicon(
         self, translations: Translations, language: tf.Tensor, wanted: tf.Tensor
-    ) -> tuple[Outputs, Listed, tf.Tensor]:
+    ) -> tuple[Unlisted, Listed, tf.Tensor]:
         """As `start`. The lists hold the `wanted` pieces [batch, count] too, and it gives their places."""
         assert self.lexicon
-        outputs, candidates = self._shared_outputs(language), translations.pieces
-        pieces = tf.concat([tf.cast(each, tf.int32) for each in (_by_sentence(candidates), wanted)], axis=1)
-        # A common piece goes by its place, and any other by a higher number, so those stand first.
-        common, place = tf.size(outputs.pieces), self._places(pieces, language)
-        numbers, ranks = distinct(tf.where(place < 0, pieces + common, place))
-        is_own = numbers >= common
-        own = tf.maximum(numbers[:, : in_blocks(is_own)] - common, PAD)
-        places = tf.where(is_own, common + tf.range(tf.shape(numbers)[1]), numbers)
+        candidates, end = translations.pieces, self.lexicon.pieces
+        commonest, unlisted = by_language(self._split_common, language, len(self._mask))
+        parts = _by_sentence(candidates), wanted, _for_each_sentence(commonest, wanted)
+        # Counted from the end, so that the reserved ids stand first.
+        numbers, places = distinct(end - tf.concat([tf.cast(each, tf.int32) for each in parts], axis=1))
 
         batch, length, count = keras.ops.shape(candidates)
         odds = add_along(
             tf.zeros([batch, length, tf.shape(numbers)[1]]),
-            tf.reshape(ranks[:, : length * count], [batch, length, count]),
+            tf.reshape(places[:, : length * count], [batch, length, count]),
             translations.probabilities * tf.exp(-self.lexicon.log_unigram(candidates, language)),
         )
-        places = tf.cast(places, tf.int64)
-        listed = self._listed(outputs, own, language)._replace(places=tf.expand_dims(places, 1), odds=odds)
-        return outputs, listed, take_along(places, ranks[:, length * count :])
+        listed = self._listed(tf.constant([PAD]), ((end - numbers) * tf.minimum(numbers, 1))[:, 1:], language)
+        of_wanted = places[:, length * count :][:, : tf.shape(wanted)[1]]
+        return unlisted, listed._replace(odds=tf.transpose(odds, [0, 2, 1])), tf.cast(of_wanted, tf.int64)
 
     def mixture(self, decoded: Decoded) -> Mixture:
         """The pointer is the last block's first head."""
@@ -145,7 +176,7 @@ class OutputLayer(keras.layers.Layer):
         """[batch, length], 0 at padding. A piece that the softmax lacks joins it for its own score alone."""
         layout, outputs = decoded.layout, self._shared_outputs(language)
         assert isinstance(layout, SharedPrefixes)
-        logits = tf.cast(linear(decoded.states, outputs.kernel), tf.float32)
+        logits = outputs.logits(decoded.states)
         places = self._places(target, language)
         is_covered, cells = places >= 0, tf.stack([layout.owners, tf.maximum(places, 0)], axis=2)
         apart = tf.reduce_sum(tf.cast(layout.pad(decoded.states), tf.float32) * self._embed(target), axis=2)
@@ -215,6 +246,15 @@ class OutputLayer(keras.layers.Layer):
         count = tf.gather(self._mask.sum(axis=1), language)
         return self._outputs(tf.gather(covered_first, language)[:count], language)
 
+    def _split_common(self, language: tf.Tensor) -> tuple[tf.Tensor, Unlisted]:
+        """The pieces that every sentence's list has, and the rest."""
+        assert self.lexicon
+        common = tf.gather(self.lexicon.common.value, language)[RESERVED:]
+        falling, order = tf.math.top_k(self.lexicon.log_unigram(common, language), common.shape[0])
+        common = tf.gather(common, order)
+        unlisted = Unlisted.of(self._embed(common[LISTED_COMMON:]), falling[LISTED_COMMON:])
+        return tf.concat([np.arange(RESERVED), common[:LISTED_COMMON]], 0), unlisted
+
     def _places(self, pieces: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """Among the shared outputs, or -1."""
         if self.lexicon:
@@ -226,11 +266,10 @@ class OutputLayer(keras.layers.Layer):
         kernel = tf.transpose(tf.cast(self._embed(pieces), self.compute_dtype))
         return Outputs(pieces, kernel, self._log_unigram(pieces, language) if self.lexicon else ())
 
-    def _listed(self, common: Outputs, own: tf.Tensor, language: tf.Tensor) -> Listed:
-        shared = tf.tile(tf.expand_dims(tf.cast(common.pieces, tf.int64), 0), [tf.shape(own)[0], 1])
+    def _listed(self, shared: tf.Tensor, own: tf.Tensor, language: tf.Tensor) -> Listed:
         bias = tf.expand_dims(score_bias(own > PAD, tf.float32) + self._log_unigram(own, language), 1)
-        pieces = tf.concat([shared, tf.cast(own, tf.int64)], axis=1)
-        return Listed(pieces, tf.cast(self._embed(own), self.compute_dtype), bias)
+        parts = [tf.cast(each, tf.int64) for each in (_for_each_sentence(shared, own), own)]
+        return Listed(tf.concat(parts, axis=1), tf.cast(self._embed(own), self.compute_dtype), bias)
 
 
 def log_sum_without_label(
@@ -255,6 +294,10 @@ def log_sum_without_label(
 
     logits = tf.matmul(in_whole_blocks(states), tf.cast(embedded, states.dtype), transpose_b=True)
     return log_sum(logits)[: tf.size(labels)]
+
+
+def _for_each_sentence(pieces: tf.Tensor, batch: tf.Tensor) -> tf.Tensor:
+    return tf.tile(tf.expand_dims(pieces, 0), [tf.shape(batch)[0], 1])
 
 
 def _by_sentence(by_piece: tf.Tensor) -> tf.Tensor:

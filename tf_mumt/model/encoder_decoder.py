@@ -12,9 +12,9 @@ import tensorflow as tf
 from tf_mumt.config.model import ModelConfig, Place
 from tf_mumt.decoding.forcing import forced
 from tf_mumt.decoding.guiding import Guide, guided
-from tf_mumt.decoding.stepper import Nest, Stepper, take_rows
+from tf_mumt.decoding.stepper import Nest, Stepper, take_hypotheses, take_rows
 from tf_mumt.layers import FullAttention, LinformerAttention, SequenceProjection, alignment_state
-from tf_mumt.layers.alignment_state import AlignmentState
+from tf_mumt.layers.alignment_state import AlignmentState, Position
 from tf_mumt.layers.attention import KeyValueCache
 from tf_mumt.layers.blocks import DecoderBlock, EncoderBlock
 from tf_mumt.layers.dropout import Dropout, no_dropout
@@ -202,7 +202,10 @@ class EncoderDecoder(keras.Model):
         drop: Dropout = no_dropout,
         cache: Nest = ((), ()),
     ) -> tuple[Decoded, Nest]:
-        """What predicts the piece after each of `previous` [rows]. `language` is one for all, or one a sentence."""
+        """What predicts the piece after each of `previous` [rows]. `language` is one for all, or one a sentence.
+
+        A search's `cache` has the blocks' own, and the alignment state after `previous`.
+        """
         of_row = (
             tf.gather(language, layout.rows)
             if isinstance(layout, Packing) and language.shape.rank
@@ -210,7 +213,7 @@ class EncoderDecoder(keras.Model):
         )
         x, (caches, position), features = drop(self.embedding(previous, positions, of_row)), cache, None
         if self.alignment_state:
-            position = self._position(encoded, layout.pad(previous), language, position)
+            position = position or self._positions(encoded, layout.pad(previous), language)
             summary, features = self.alignment_state(position, encoded.states, encoded.is_real, layout=layout)
             x += summary
         attention, extended = [], []
@@ -222,14 +225,13 @@ class EncoderDecoder(keras.Model):
             extended.append(own)
         return Decoded(self.decoder_norm(x), encoded.translations, attention, layout), (extended, position)
 
-    def _position(self, encoded: Encoded, previous: tf.Tensor, language: tf.Tensor, last: Nest) -> Nest:
-        """After `previous` [batch, length]; or in a search, after one piece more than at the `last` position."""
+    def _positions(self, encoded: Encoded, previous: tf.Tensor, language: tf.Tensor) -> Position:
+        """After each of `previous` [batch, length]."""
         assert self.output_layer.lexicon
-        is_written = tf.expand_dims(tf.cast(tf.not_equal(previous, END), tf.float32), 2)  # END opens a target
-        likelihoods = encoded.translations.likelihoods(previous) * is_written
-        unigrams = tf.expand_dims(tf.exp(self.output_layer.lexicon.log_unigram(previous, language)), 2)
-        given = likelihoods, unigrams, alignment_state.transitions_of(encoded.is_real)
-        return alignment_state.advance(last, *given) if last else alignment_state.follow(*given)
+        is_written = tf.cast(tf.not_equal(previous, END), tf.float32)  # END opens a target
+        rarity = tf.exp(-self.output_layer.lexicon.log_unigram(previous, language))
+        odds = encoded.translations.likelihoods(previous) * tf.expand_dims(is_written * rarity, 2)
+        return alignment_state.follow(odds, alignment_state.transitions_of(encoded.is_real))
 
     def score(self, source: tf.Tensor, target: tf.Tensor, language: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """`log_probabilities` and `cross_attention`."""
@@ -280,6 +282,7 @@ class EncoderDecoder(keras.Model):
             guide = guide.with_copied_words(source)
             encoded = encoded._replace(translations=encoded.translations.copying(guide.terms > 0))
             wanted = tf.concat([source, tf.reshape(guide.targets, [batch, -1])], axis=1)
+        outputs: Nest
         if self.output_layer.lexicon:
             outputs, listed, places = self.output_layer.start_from_lexicon(
                 encoded.translations, language, wanted
@@ -298,6 +301,10 @@ class EncoderDecoder(keras.Model):
             previous = tf.reshape(
                 take_along(listed.pieces, tokens) if listed else tf.gather(outputs.pieces, tokens), [-1]
             )
+            if self.alignment_state:  # the END at position 0 moves nothing
+                odds = take_hypotheses(listed.odds, tokens) * tf.minimum(tf.cast(position, tf.float32), 1)
+                transitions = alignment_state.transitions_of(encoded.is_real)
+                cache = cache[0], alignment_state.advance(cache[1], odds, transitions)
             with reading_once():
                 decoded, cache = self.decode(encoded, previous, position, language, layout, cache=cache)
                 return self.output_layer(decoded=decoded, outputs=outputs, listed=listed), cache

@@ -46,6 +46,11 @@ SHORTLIST = Shortlist(
 SHORTLIST.likely[:, :RESERVED] = PAD
 
 
+@pytest.fixture(autouse=True)
+def some_common_pieces_are_unlisted(monkeypatch):
+    monkeypatch.setattr("tf_mumt.layers.output.LISTED_COMMON", 1)
+
+
 @cache
 def twins(name):
     """With random weights, in float32."""

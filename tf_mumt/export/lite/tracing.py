@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from tf_mumt.decoding.beam import advance_beam, best_extensions, start_beam
+from tf_mumt.decoding.beam import advance_beam, start_beam
 from tf_mumt.decoding.greedy import advance_greedy, start_greedy
 from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
@@ -46,7 +46,7 @@ def network_functions(model: EncoderDecoder) -> dict[str, Function]:
     single = _Search(model, is_beam=False)
     whole = _Search(model, is_beam=False, shortlisted=False) if model.shortlist else single
     searches = {
-        "greedy": single.parts(lambda given: partial(advance_greedy, choose=_likeliest)),
+        "greedy": single.parts(lambda given: advance_greedy),
         "lone": single.lone_parts(),
         "sample": whole.parts(lambda given: partial(advance_greedy, choose=partial(_drawn, given))),
         "beam": _Search(model, is_beam=True).parts(lambda given: advance_beam),
@@ -126,11 +126,6 @@ def _named(nest: Nest, *path: str) -> Tensors:
         return {".".join(path): nest}
     fields = zip(getattr(nest, "_fields", range(len(nest))), nest, strict=True)
     return {key: tensor for field, part in fields for key, tensor in _named(part, *path, str(field)).items()}
-
-
-def _likeliest(scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-    """ONNX Runtime's ArgMax takes as long as the product that gave the scores."""
-    return best_extensions(scores, tf.zeros_like(scores[:, :, 0]), tf.constant(1))[2]
 
 
 def _drawn(given: Tensors, scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
