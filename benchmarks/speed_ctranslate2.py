@@ -10,6 +10,7 @@ from speed_lite import Job, Work
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
+from tf_mumt.runs.lexicon_shape import LISTED_COMMON
 from tf_mumt.runs.settings import read_config
 from tf_mumt.text.pieces import RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
@@ -55,8 +56,10 @@ def save_model(run: RunFolder, job: Job) -> None:
         config.languages.index(job.target),
     )
     lexicon = LexiconCounts.among(arrays, AVERAGE)
-    common, is_written = lexicon.common[target], arrays[VOCABULARY_MASK][target].copy()
-    is_written[:RESERVED] = is_written[common] = True
+    unigrams = lexicon.log_unigrams.reshape(len(config.languages), -1)[target]
+    common = np.r_[:RESERVED, RESERVED + np.argsort(-unigrams[RESERVED:])[:LISTED_COMMON]]
+    is_written = arrays[VOCABULARY_MASK][target].copy()
+    is_written[common] = True
     _spec(config.model, pieces.tolist(), pieces[is_written].tolist()).save(str(job.peer_model))
     shutil.copy(run.vocabulary, job.peer_model / VOCABULARY)
 

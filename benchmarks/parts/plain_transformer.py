@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from tf_mumt.text.pieces import END, MASK, PAD, UNKNOWN
 from tf_mumt.text.vocabulary import learn_vocabulary
+from tf_mumt.training.distribute.precision import multiplies_bfloat16
 
 PIECES, WIDTH, LAYERS, LONGEST = 4000, 128, 2, 100
 BATCH_TOKENS, RATE, WARMUP_STEPS = 1200, 0.003, 100
@@ -67,7 +68,7 @@ class PlainTransformer(nn.Module):
             if (left := deadline - time.monotonic()) <= 0:
                 return
             adam.param_groups[0]["lr"] = RATE * min(step / WARMUP_STEPS, 1, 2 * left / seconds)
-            with torch.autocast("cpu", torch.bfloat16, enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+            with torch.autocast("cpu", torch.bfloat16, enabled=multiplies_bfloat16()):
                 states, real = (
                     self._states(source, self._memory(source), target[:, :-1]),
                     target[:, 1:] != PAD,

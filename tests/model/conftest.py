@@ -7,7 +7,7 @@ from tf_mumt.config.settings import Config
 from tf_mumt.model.em import EMModel
 from tf_mumt.model.optimizer import Optimizer
 from tf_mumt.text.affixes import affix_rows
-from tf_mumt.text.pieces import END, RESERVED
+from tf_mumt.text.pieces import END, PAD, RESERVED
 from tf_mumt.training.preparing.lexicon import LexiconCounts
 
 
@@ -30,8 +30,8 @@ def make_model():
         model = EMModel(config, b"", vocabulary_mask, dtype=dtype)
         if lexicon := model.output_layer.lexicon:
             blank = LexiconCounts(*(getattr(lexicon, name).numpy() for name in LexiconCounts._fields))
-            links = sparse.random_array((180, 60), density=0.1, rng=rng) * 5
-            unigrams = np.log(rng.dirichlet(np.ones(60), 3).ravel())
+            links = sparse.random_array((180, 60), density=0.1, rng=rng) * 5 * (np.arange(60) != PAD)
+            unigrams = (np.log(rng.dirichlet(np.ones(60), 3)) - 30 * (np.arange(60) == PAD)).ravel()
             for name, array in blank._replace(log_unigrams=unigrams).with_links(links)._asdict().items():
                 getattr(lexicon, name).assign(array)
         if model.settings.affix_embeddings:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from scipy.special import logsumexp
 
 from tests.model.test_em_step import step_input
 from tf_mumt.config.model import PARTS
@@ -8,7 +9,7 @@ from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.layers import alignment_state
-from tf_mumt.layers.output import Sample
+from tf_mumt.layers.output import Sample, Unlisted
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.text.pieces import END, PAD
 
@@ -40,20 +41,29 @@ def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair
     np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
 
 
-def test_a_search_keeps_the_share_of_the_pieces_that_it_leaves_out(model, pair, monkeypatch):
+def test_a_search_keeps_a_share_for_the_pieces_that_it_leaves_out(model, pair, monkeypatch):
     def first_step():
         stepper = model.stepper(tf.constant(pair[0][:1, 2:4]), tf.constant(1))
         logits, _ = stepper.step(
             tf.constant([[END]], tf.int64), tf.constant(0), stepper.context, stepper.cache
         )
-        return stepper.pieces[0].numpy(), tf.nn.softmax(logits[0, 0]).numpy()
+        return np.unique(stepper.pieces), tf.nn.softmax(logits[0, 0]).numpy()[PAD]
 
-    every, whole = first_step()
+    every, nothing = first_step()
     monkeypatch.setattr("tf_mumt.layers.output.LISTED_COMMON", 4)
-    listed, short = first_step()
-    lacking = whole[~np.isin(every, listed)].sum()
-    assert whole[PAD] < 1e-9 and lacking > 0.01
-    assert short[PAD] == pytest.approx(lacking, rel=0.5)
+    listed, share = first_step()
+    assert len(listed) < len(every) == 60
+    assert nothing < 1e-9 and share > 0.01
+
+
+@pytest.mark.parametrize(("spread", "least", "most"), [(0.3, -0.1, 0.1), (3.0, -np.inf, 0)])
+def test_that_share_is_close_or_errs_low(spread, least, most):
+    rng = np.random.default_rng(0)
+    rows, states = rng.normal(0.2, spread, (4000, 16)), rng.normal(size=(8, 16))
+    unigrams = np.log(rng.dirichlet(np.ones(4000)) / 2)
+    estimate = Unlisted.of(np.float32(rows), tf.constant(unigrams, tf.float32)).logits(states)
+    errors = estimate[0].numpy() - logsumexp(states @ rows.T + unigrams, axis=1)
+    assert least < errors.mean() < most
 
 
 def test_large_logits_are_normalised_too(make_model, pair):

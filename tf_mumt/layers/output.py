@@ -24,10 +24,9 @@ from tf_mumt.layers.lexicon_bias import (
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
 from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step
 from tf_mumt.onnx_ops import add_along, by_language
+from tf_mumt.runs.lexicon_shape import LISTED_COMMON
 from tf_mumt.runs.shortlist import Shortlist
 from tf_mumt.text.pieces import PAD, RESERVED
-
-LISTED_COMMON = 44  # the commonest pieces, which a search may use beside the reserved ids and the candidates
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,9 @@ class Unlisted(NamedTuple):
         shares = tf.expand_dims(tf.exp(log_unigrams) / mass, 1)
         mean = tf.reduce_sum(shares * rows, axis=0)
         covariance = tf.matmul(shares * (rows - mean), rows - mean, transpose_a=True)
-        return cls(tf.math.log(mass), -tf.reduce_sum(tf.math.xlogy(shares, shares)), mean, covariance[None] / 2)
+        return cls(
+            tf.math.log(mass), -tf.reduce_sum(tf.math.xlogy(shares, shares)), mean, covariance[None] / 2
+        )
 
     def logits(self, states: tf.Tensor) -> tf.Tensor:
         """log Σ unigram × exp(logit): [1, rows]"""

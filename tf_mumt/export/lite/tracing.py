@@ -10,8 +10,9 @@ from tf_mumt.decoding.beam import advance_beam, start_beam
 from tf_mumt.decoding.greedy import advance_greedy, start_greedy
 from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
+from tf_mumt.decoding.sampling import drawn
 from tf_mumt.decoding.search import Advance, Loop, has_idlers, retire, start_loop, take_step
-from tf_mumt.decoding.stepper import INDEX, Nest, Stepper
+from tf_mumt.decoding.stepper import Nest, Stepper
 from tf_mumt.model.encoder_decoder import EncoderDecoder
 
 Tensors = dict[str, tf.Tensor]
@@ -129,7 +130,5 @@ def _named(nest: Nest, *path: str) -> Tensors:
 
 
 def _drawn(given: Tensors, scores: tf.Tensor, rows: tf.Tensor, position: tf.Tensor) -> tf.Tensor:
-    """By the cumulative sum, which needs only one draw a step. A lite file's sums are the same in any batch."""
-    sums = tf.cumsum(tf.nn.softmax(scores / given["temperature"]), axis=2)
-    uniform = tf.reshape(tf.gather(tf.gather(given["uniform"], position, axis=1), rows), [-1, 1, 1])
-    return tf.reduce_sum(tf.cast(sums <= uniform * sums[:, :, -1:], INDEX), axis=2)
+    """A lite file's sums are the same in any batch."""
+    return drawn(scores, tf.gather(tf.gather(given["uniform"], position, axis=1), rows), given["temperature"])
