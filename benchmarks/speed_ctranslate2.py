@@ -10,7 +10,7 @@ from speed_lite import Job, Work
 from tf_mumt.config.model import ModelConfig
 from tf_mumt.runs.checkpoints import AVERAGE, VOCABULARY_MASK, chosen_checkpoint
 from tf_mumt.runs.folder import RunFolder
-from tf_mumt.runs.lexicon_shape import LISTED_COMMON
+from tf_mumt.runs.lexicon_shape import commonest_count
 from tf_mumt.runs.settings import read_config
 from tf_mumt.text.pieces import RESERVED
 from tf_mumt.text.vocabulary import Vocabulary
@@ -57,7 +57,9 @@ def save_model(run: RunFolder, job: Job) -> None:
     )
     lexicon = LexiconCounts.among(arrays, AVERAGE)
     unigrams = lexicon.log_unigrams.reshape(len(config.languages), -1)[target]
-    common = np.r_[:RESERVED, RESERVED + np.argsort(-unigrams[RESERVED:])[:LISTED_COMMON]]
+    common = np.r_[:RESERVED, RESERVED + np.argsort(-unigrams[RESERVED:])][
+        : commonest_count(config.model.width)
+    ]
     is_written = arrays[VOCABULARY_MASK][target].copy()
     is_written[common] = True
     _spec(config.model, pieces.tolist(), pieces[is_written].tolist()).save(str(job.peer_model))

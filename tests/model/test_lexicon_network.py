@@ -9,7 +9,8 @@ from tf_mumt.decoding.beam import beam_search
 from tf_mumt.decoding.guiding import Guide
 from tf_mumt.decoding.limits import output_limits, placeholder_counts
 from tf_mumt.layers import alignment_state
-from tf_mumt.layers.output import Sample, Unlisted
+from tf_mumt.layers.commonest import Commonest
+from tf_mumt.layers.output import Sample
 from tf_mumt.model.objectives import DIRECT
 from tf_mumt.text.pieces import END, PAD
 
@@ -50,7 +51,7 @@ def test_a_search_keeps_a_share_for_the_pieces_that_it_leaves_out(model, pair, m
         return np.unique(stepper.pieces), tf.nn.softmax(logits[0, 0]).numpy()[PAD]
 
     every, nothing = first_step()
-    monkeypatch.setattr("tf_mumt.layers.output.LISTED_COMMON", 4)
+    monkeypatch.setattr("tf_mumt.layers.commonest.commonest_count", lambda width: 24)
     listed, share = first_step()
     assert len(listed) < len(every) == 60
     assert nothing < 1e-9 and share > 0.01
@@ -61,8 +62,10 @@ def test_that_share_is_close_or_errs_low(spread, least, most):
     rng = np.random.default_rng(0)
     rows, states = rng.normal(0.2, spread, (4000, 16)), rng.normal(size=(8, 16))
     unigrams = np.log(rng.dirichlet(np.ones(4000)) / 2)
-    estimate = Unlisted.of(np.float32(rows), tf.constant(unigrams, tf.float32)).logits(states)
-    errors = estimate[0].numpy() - logsumexp(states @ rows.T + unigrams, axis=1)
+    outputs = Commonest.of(tf.range(4000), tf.constant(rows, tf.float32), tf.constant(unigrams, tf.float32))
+    exact, found = states @ rows.T + unigrams, outputs.logits(states)[0].numpy()
+    np.testing.assert_allclose(found[:, 1:], exact[:, outputs.pieces[1:]], atol=1e-4)
+    errors = found[:, PAD] - logsumexp(np.delete(exact, outputs.pieces, axis=1), axis=1)
     assert least < errors.mean() < most
 
 

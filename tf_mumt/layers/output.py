@@ -10,23 +10,15 @@ import tensorflow as tf
 
 from tf_mumt.id_lists import distinct
 from tf_mumt.layers.attention import score_bias
+from tf_mumt.layers.commonest import Commonest
 from tf_mumt.layers.embedding import Embedding
 from tf_mumt.layers.lexicon import Lexicon, Translations
-from tf_mumt.layers.lexicon_bias import (
-    TINY,
-    LexiconBias,
-    Mixture,
-    log_add,
-    log_lift,
-    log_normaliser,
-    log_prior_of,
-)
+from tf_mumt.layers.lexicon_bias import LexiconBias, Mixture, log_add, log_lift, log_normaliser, log_prior_of
 from tf_mumt.layers.linear import in_whole_blocks, linear, products
 from tf_mumt.layers.packing import Layout, Packing, SharedPrefixes, Step
 from tf_mumt.onnx_ops import add_along, by_language
-from tf_mumt.runs.lexicon_shape import LISTED_COMMON
 from tf_mumt.runs.shortlist import Shortlist
-from tf_mumt.text.pieces import PAD, RESERVED
+from tf_mumt.text.pieces import PAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,41 +53,9 @@ class Outputs(NamedTuple):
 
     pieces: tf.Tensor  # [outputs], the reserved ids first
     kernel: tf.Tensor  # [width, outputs]
-    bias: Any = ()  # with a lexicon, the log-unigrams: float32 [outputs]
-
-    def biased(self, logits: tf.Tensor) -> tf.Tensor:
-        return logits + self.bias if tf.is_tensor(self.bias) else logits
 
     def logits(self, states: tf.Tensor) -> tf.Tensor:
         return tf.cast(linear(states, self.kernel), tf.float32)
-
-
-class Unlisted(NamedTuple):
-    """Stands at PAD's place for the common pieces that a search leaves out, as if their logits were Gaussian.
-
-    A beam needs their share of the softmax, since it is large where the network wants a word that it lacks.
-    """
-
-    log_mass: tf.Tensor  # of their unigrams
-    entropy: tf.Tensor  # bounds what their spread adds, since a few pieces have no Gaussian's tail
-    mean: tf.Tensor  # [width], of their rows
-    half_covariance: tf.Tensor  # [1, width, width]
-
-    @classmethod
-    def of(cls, rows: tf.Tensor, log_unigrams: tf.Tensor) -> "Unlisted":
-        mass = tf.reduce_sum(tf.exp(log_unigrams)) + TINY
-        shares = tf.expand_dims(tf.exp(log_unigrams) / mass, 1)
-        mean = tf.reduce_sum(shares * rows, axis=0)
-        covariance = tf.matmul(shares * (rows - mean), rows - mean, transpose_a=True)
-        return cls(
-            tf.math.log(mass), -tf.reduce_sum(tf.math.xlogy(shares, shares)), mean, covariance[None] / 2
-        )
-
-    def logits(self, states: tf.Tensor) -> tf.Tensor:
-        """log Σ unigram × exp(logit): [1, rows]"""
-        states = tf.expand_dims(tf.cast(states, tf.float32), 0)
-        spread = tf.reduce_sum(states * products(states, self.half_covariance), axis=2)
-        return self.log_mass + tf.reduce_sum(states * self.mean, axis=2) + tf.minimum(spread, self.entropy)
 
 
 class Listed(NamedTuple):
@@ -110,7 +70,7 @@ class Listed(NamedTuple):
 class OutputLayer(keras.layers.Layer):
     """`vocabulary_mask` is bool [languages, pieces]: what each language's softmax covers.
 
-    With a lexicon, a search has the source's candidates and few others. A score's sum has all the common pieces.
+    With a lexicon, a search has the source's candidates and the `Commonest`. A score's sum has all the common pieces.
     """
 
     def __init__(
@@ -125,12 +85,11 @@ class OutputLayer(keras.layers.Layer):
     def sublayers(self) -> list[keras.layers.Layer]:
         return [self.lexicon, self.lexicon_bias] if self.lexicon else []
 
-    def call(self, decoded: Decoded, outputs: Outputs | Unlisted, listed: Any) -> tf.Tensor:
+    def call(self, decoded: Decoded, outputs: Outputs | Commonest, listed: Any) -> tf.Tensor:
         """A step's logits: float32 [batch, hypotheses, outputs]. The other arguments are what `start` gave."""
         states, layout = decoded.states, decoded.layout
         assert isinstance(layout, Step)
-        count = tf.size(outputs.pieces) if isinstance(outputs, Outputs) else 1
-        logits = tf.reshape(outputs.logits(states), [-1, layout.hypotheses, count])
+        logits = tf.reshape(outputs.logits(states), [-1, layout.hypotheses, tf.size(outputs.pieces)])
         if listed:
             own = tf.cast(products(layout.pad(states), listed.rows, transpose_b=True), tf.float32)
             logits = tf.concat([logits, own + listed.bias], axis=2)
@@ -144,28 +103,29 @@ class OutputLayer(keras.layers.Layer):
             return self._shared_outputs(language), ()
         common, likely = (tf.gather(each, language) for each in shortlist)
         own = distinct(_by_sentence(tf.gather(likely, source)))[0]
-        return self._outputs(common, language), self._listed(common, own, language)
+        return self._outputs(common), self._listed(common, own, language)
 
     def start_from_lexicon(
         self, translations: Translations, language: tf.Tensor, wanted: tf.Tensor
-    ) -> tuple[Unlisted, Listed, tf.Tensor]:
+    ) -> tuple[Commonest, Listed, tf.Tensor]:
         """As `start`. The lists hold the `wanted` pieces [batch, count] too, and it gives their places."""
         assert self.lexicon
-        candidates, end = translations.pieces, self.lexicon.pieces
-        commonest, unlisted = by_language(self._split_common, language, len(self._mask))
-        parts = _by_sentence(candidates), wanted, _for_each_sentence(commonest, wanted)
-        # Counted from the end, so that the reserved ids stand first.
-        numbers, places = distinct(end - tf.concat([tf.cast(each, tf.int32) for each in parts], axis=1))
+        outputs = by_language(self._commonest, language, len(self._mask))
+        candidates = translations.pieces
+        pieces = tf.concat([tf.cast(each, tf.int32) for each in (_by_sentence(candidates), wanted)], axis=1)
+        shared = tf.gather(outputs.places, self._places(pieces, language) + 1)
+        own, ranks = distinct(tf.where(shared < 0, pieces, PAD))
+        places = tf.where(shared < 0, tf.size(outputs.pieces) + ranks, shared)
+        listed = self._listed(outputs.pieces, own, language)
 
         batch, length, count = keras.ops.shape(candidates)
         odds = add_along(
-            tf.zeros([batch, length, tf.shape(numbers)[1]]),
+            tf.zeros([batch, length, tf.shape(listed.pieces)[1]]),
             tf.reshape(places[:, : length * count], [batch, length, count]),
             translations.probabilities * tf.exp(-self.lexicon.log_unigram(candidates, language)),
         )
-        listed = self._listed(tf.constant([PAD]), ((end - numbers) * tf.minimum(numbers, 1))[:, 1:], language)
-        of_wanted = places[:, length * count :][:, : tf.shape(wanted)[1]]
-        return unlisted, listed._replace(odds=tf.transpose(odds, [0, 2, 1])), tf.cast(of_wanted, tf.int64)
+        listed = listed._replace(odds=tf.transpose(odds, [0, 2, 1]))
+        return outputs, listed, tf.cast(places[:, length * count :], tf.int64)
 
     def mixture(self, decoded: Decoded) -> Mixture:
         """The pointer is the last block's first head."""
@@ -183,7 +143,7 @@ class OutputLayer(keras.layers.Layer):
         apart = tf.reduce_sum(tf.cast(layout.pad(decoded.states), tf.float32) * self._embed(target), axis=2)
         own = tf.where(is_covered, tf.gather_nd(logits, cells), apart)
         # Not `reduce_logsumexp`: ONNX Runtime rounds a vector's last logarithms otherwise, so the batch would count.
-        weighed = outputs.biased(logits)
+        weighed = logits + self._log_unigram(outputs.pieces, language)
         others = layout.pad(
             tf.reduce_max(weighed, axis=1) - tf.reduce_max(tf.nn.log_softmax(weighed), axis=1)
         )
@@ -239,22 +199,18 @@ class OutputLayer(keras.layers.Layer):
         if lexicon := self.lexicon:
 
             def common(language: tf.Tensor) -> Outputs:
-                return self._outputs(tf.gather(lexicon.common.value, language), language)
+                return self._outputs(tf.gather(lexicon.common.value, language))
 
             return by_language(common, language, len(self._mask))
         # Not `tf.where`, which ONNX Runtime does not work out ahead even for a constant.
         covered_first = np.argsort(~self._mask, axis=1, kind="stable")
         count = tf.gather(self._mask.sum(axis=1), language)
-        return self._outputs(tf.gather(covered_first, language)[:count], language)
+        return self._outputs(tf.gather(covered_first, language)[:count])
 
-    def _split_common(self, language: tf.Tensor) -> tuple[tf.Tensor, Unlisted]:
-        """The pieces that every sentence's list has, and the rest."""
+    def _commonest(self, language: tf.Tensor) -> Commonest:
         assert self.lexicon
-        common = tf.gather(self.lexicon.common.value, language)[RESERVED:]
-        falling, order = tf.math.top_k(self.lexicon.log_unigram(common, language), common.shape[0])
-        common = tf.gather(common, order)
-        unlisted = Unlisted.of(self._embed(common[LISTED_COMMON:]), falling[LISTED_COMMON:])
-        return tf.concat([np.arange(RESERVED), common[:LISTED_COMMON]], 0), unlisted
+        common = tf.gather(self.lexicon.common.value, language)
+        return Commonest.of(common, self._embed(common), self.lexicon.log_unigram(common, language))
 
     def _places(self, pieces: tf.Tensor, language: tf.Tensor) -> tf.Tensor:
         """Among the shared outputs, or -1."""
@@ -263,13 +219,14 @@ class OutputLayer(keras.layers.Layer):
         places = np.where(self._mask, np.cumsum(self._mask, axis=1) - 1, -1).astype(np.int32)
         return tf.gather(tf.gather(places, language), pieces)
 
-    def _outputs(self, pieces: tf.Tensor, language: tf.Tensor) -> Outputs:
+    def _outputs(self, pieces: tf.Tensor) -> Outputs:
         kernel = tf.transpose(tf.cast(self._embed(pieces), self.compute_dtype))
-        return Outputs(pieces, kernel, self._log_unigram(pieces, language) if self.lexicon else ())
+        return Outputs(pieces, kernel)
 
     def _listed(self, shared: tf.Tensor, own: tf.Tensor, language: tf.Tensor) -> Listed:
         bias = tf.expand_dims(score_bias(own > PAD, tf.float32) + self._log_unigram(own, language), 1)
-        parts = [tf.cast(each, tf.int64) for each in (_for_each_sentence(shared, own), own)]
+        shared = tf.tile(tf.expand_dims(shared, 0), [tf.shape(own)[0], 1])
+        parts = [tf.cast(each, tf.int64) for each in (shared, own)]
         return Listed(tf.concat(parts, axis=1), tf.cast(self._embed(own), self.compute_dtype), bias)
 
 
@@ -295,10 +252,6 @@ def log_sum_without_label(
 
     logits = tf.matmul(in_whole_blocks(states), tf.cast(embedded, states.dtype), transpose_b=True)
     return log_sum(logits)[: tf.size(labels)]
-
-
-def _for_each_sentence(pieces: tf.Tensor, batch: tf.Tensor) -> tf.Tensor:
-    return tf.tile(tf.expand_dims(pieces, 0), [tf.shape(batch)[0], 1])
 
 
 def _by_sentence(by_piece: tf.Tensor) -> tf.Tensor:

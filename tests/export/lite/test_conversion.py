@@ -48,7 +48,7 @@ SHORTLIST.likely[:, :RESERVED] = PAD
 
 @pytest.fixture(autouse=True)
 def some_common_pieces_are_unlisted(monkeypatch):
-    monkeypatch.setattr("tf_mumt.layers.output.LISTED_COMMON", 1)
+    monkeypatch.setattr("tf_mumt.layers.commonest.commonest_count", lambda width: RESERVED + 1)
 
 
 @cache

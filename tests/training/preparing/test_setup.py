@@ -258,6 +258,21 @@ def test_the_default_batch_follows_the_replicas(
     assert sized.train.batch_tokens == tokens
 
 
+@pytest.mark.parametrize(
+    ("objectives", "asked", "has_lexicon"),
+    [
+        ("{lexicon: 1, mass: 1}", "null", True),
+        ("{supervised: 1}", "null", True),
+        ("{supervised: 1, mass: 1}", "null", False),
+        ("{supervised: 1, mass: 1}", "true", True),
+    ],
+)
+def test_learning_from_text_with_no_phrases_takes_the_plain_network(config, objectives, asked, has_lexicon):
+    changes = [f"train.stages=[{{name: a, objectives: {objectives}}}]", f"model.lexicon_bias={asked}"]
+    model = with_parts(load_config(config, changes)).model
+    assert [getattr(model, name) for name in PARTS] == [has_lexicon] * len(PARTS)
+
+
 def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):
     old = load_config(run.config).model.model_dump(mode="json")
     old |= dict.fromkeys(PARTS, False)

@@ -82,8 +82,16 @@ def filled(config: Config, values: dict[str, Any]) -> Config:
 
 
 def with_parts(config: Config) -> Config:
-    """What preparing must know of the network. The lexicon's pointer needs cross-attention over positions."""
-    has_lexicon = config.model.lexicon_bias is not False and not config.model.projects("cross")
+    """What preparing must know of the network.
+
+    The lexicon's pointer needs cross-attention over positions. Without phrases, only real pairs are counted, so
+    a network that learns from text could not write what it learns.
+    """
+    model, train = config.model, config.train
+    is_counted = train.has_phrases or train.objectives == {"supervised"}
+    has_lexicon = model.lexicon_bias
+    if has_lexicon is None:
+        has_lexicon = bool(is_counted or model.alignment_state) and not model.projects("cross")
     return filled(config, {f"model.{name}": has_lexicon for name in PARTS})
 
 
