@@ -65,7 +65,7 @@ model:
   feed_forward:            # 3 × width; without lexicon_bias, 4 × above width 128
   convolution:             # each block first mixes in neighbouring positions; true for a new run
   lexicon_bias:            # the softmax corrects a counted lexicon; true for a new run, unless cross is projected,
-                           # or the stages learn from text with no `lexicon` objective
+                           # or stages with no `lexicon` objective may have to learn a language from text alone
   alignment_state:         # the decoder is told its place in the source; as lexicon_bias, which it needs
   affix_embeddings:        # pieces share rows by their starts and ends; as lexicon_bias
   dropout:                 # from 0 to 0.4, by the passes that the budget makes over the pairs

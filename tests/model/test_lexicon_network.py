@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from tests.model.test_em_step import step_input
 from tf_mumt.config.model import PARTS
@@ -42,19 +42,33 @@ def test_the_search_and_scoring_give_a_target_the_same_probabilities(model, pair
     np.testing.assert_allclose(stepwise(model, *pair), model.log_probabilities(*pair, 1), atol=1e-4)
 
 
-def test_a_search_keeps_a_share_for_the_pieces_that_it_leaves_out(model, pair, monkeypatch):
-    def first_step():
-        stepper = model.stepper(tf.constant(pair[0][:1, 2:4]), tf.constant(1))
-        logits, _ = stepper.step(
-            tf.constant([[END]], tf.int64), tf.constant(0), stepper.context, stepper.cache
-        )
-        return np.unique(stepper.pieces), tf.nn.softmax(logits[0, 0]).numpy()[PAD]
-
-    every, nothing = first_step()
+@pytest.fixture
+def few_commonest(monkeypatch):
+    """Then most pieces stand in a sentence's own list, or nowhere."""
     monkeypatch.setattr("tf_mumt.layers.commonest.commonest_count", lambda width: 24)
-    listed, share = first_step()
-    assert len(listed) < len(every) == 60
-    assert nothing < 1e-9 and share > 0.01
+
+
+def test_a_short_list_has_the_same_logits_and_keeps_a_share_for_the_rest(model, pair, request):
+    source = tf.constant(pair[0][:1])
+    whole = model.stepper(source, tf.constant(1))
+    request.getfixturevalue("few_commonest")
+    short = model.stepper(source, tf.constant(1))
+    listed = short.pieces[0].numpy()
+    places, is_real = (whole.pieces[0].numpy() == listed[:, None]).argmax(axis=1), listed != PAD
+    assert 28 < is_real.sum() < 59
+
+    def steps(stepper, outputs):
+        cache = stepper.cache
+        for position, output in enumerate(outputs):
+            logits, cache = stepper.step(
+                tf.constant([[output]], tf.int64), tf.constant(position), stepper.context, cache
+            )
+            yield logits[0, 0].numpy()
+
+    outputs = [END, 25, 22, 27]
+    for ours, wanted in zip(steps(short, outputs), steps(whole, places[outputs]), strict=True):
+        np.testing.assert_allclose(ours[is_real], wanted[places][is_real], atol=1e-4)
+        assert softmax(wanted)[PAD] < 1e-9 < 1e-3 < softmax(ours)[PAD]
 
 
 @pytest.mark.parametrize(("spread", "least", "most"), [(0.3, -0.1, 0.1), (3.0, -np.inf, 0)])
@@ -63,7 +77,7 @@ def test_that_share_is_close_or_errs_low(spread, least, most):
     rows, states = rng.normal(0.2, spread, (4000, 16)), rng.normal(size=(8, 16))
     unigrams = np.log(rng.dirichlet(np.ones(4000)) / 2)
     outputs = Commonest.of(tf.range(4000), tf.constant(rows, tf.float32), tf.constant(unigrams, tf.float32))
-    exact, found = states @ rows.T + unigrams, outputs.logits(states)[0].numpy()
+    exact, found = states @ rows.T + unigrams, outputs.logits(tf.constant(states)).numpy()
     np.testing.assert_allclose(found[:, 1:], exact[:, outputs.pieces[1:]], atol=1e-4)
     errors = found[:, PAD] - logsumexp(np.delete(exact, outputs.pieces, axis=1), axis=1)
     assert least < errors.mean() < most
@@ -137,12 +151,12 @@ def guided(model, source, target, weights, terms):
     return [row[: row.index(END)] for row in found.ids[:, 0].numpy().tolist()]
 
 
-def test_a_strong_guide_is_followed_and_a_weightless_one_is_not(model, pair):
+def test_a_strong_guide_is_followed_and_a_weightless_one_is_not(model, pair, few_commonest):
     wanted, no_terms = [row[row > END].tolist() for row in pair[1]], 0 * pair[0]
     assert guided(model, *pair, [3, 3, 1, 1], no_terms) == wanted != guided(model, *pair, [0] * 4, no_terms)
 
 
-def test_a_search_cannot_end_without_its_terms(model, pair):
+def test_a_search_cannot_end_without_its_terms(model, pair, few_commonest):
     terms = np.array([[0, 1, 1, 0, 0, 0, 0, 0], [1, 0, 0, 2, 2, 2, 0, 0]], np.int32)
 
     def placed(rows):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tf_mumt.layers.lexicon_bias import TINY
-from tf_mumt.layers.linear import products
+from tf_mumt.layers.linear import linear
 from tf_mumt.runs.lexicon_shape import commonest_count
 from tf_mumt.text.pieces import RESERVED
 
@@ -13,16 +13,17 @@ from tf_mumt.text.pieces import RESERVED
 class Commonest(NamedTuple):
     """The reserved ids, then the most frequent of a language's common pieces.
 
-    PAD's output stands for the other common ones, as if their logits were Gaussian. A beam needs their share
-    of the softmax, which is large where the network wants a word that it lacks.
+    PAD's output stands for the other common ones, candidates or not, as if their logits were Gaussian. A beam
+    needs their share of the softmax, which is large where the network wants a word that it lacks.
     """
 
     pieces: tf.Tensor  # [outputs]
     places: tf.Tensor  # [1 + common pieces]: -1, then each one's place among these, or -1
-    kernel: tf.Tensor  # [1, width, outputs]; for the others, their mean row
+    # [width, outputs + width]: their rows, with the others' mean for PAD's; then half the others' covariance
+    kernel: tf.Tensor
     log_unigrams: tf.Tensor  # [outputs]
-    half_covariance: tf.Tensor  # [1, width, width], of the others' rows
-    ceilings: tf.Tensor  # [outputs], on what their spread adds: so few have no Gaussian's tail
+    # [outputs]: for PAD, the entropy of the others' unigrams. A Gaussian's tail would add more than they can.
+    ceilings: tf.Tensor
 
     @classmethod
     def of(cls, common: tf.Tensor, rows: tf.Tensor, log_unigrams: tf.Tensor) -> "Commonest":
@@ -42,14 +43,14 @@ class Commonest(NamedTuple):
         return cls(
             common[:count],
             tf.concat([[-1], tf.where(ranks < count, ranks, -1)], 0),
-            tf.transpose(tf.concat([mean, rows[1:count]], 0))[None],
+            tf.transpose(tf.concat([mean, rows[1:count], covariance / 2], 0)),
             tf.concat([[tf.math.log(mass)], log_unigrams[1:count]], 0),
-            covariance[None] / 2,
             tf.one_hot(0, count) * -tf.reduce_sum(shares * tf.math.log(shares + TINY)),
         )
 
     def logits(self, states: tf.Tensor) -> tf.Tensor:
-        """With their log-unigrams: [1, rows, outputs]"""
-        states = tf.expand_dims(tf.cast(states, tf.float32), 0)
-        spread = tf.reduce_sum(states * products(states, self.half_covariance), axis=2, keepdims=True)
-        return products(states, self.kernel) + self.log_unigrams + tf.minimum(spread, self.ceilings)
+        """With their log-unigrams: [rows, outputs]"""
+        states, count = tf.cast(states, tf.float32), self.pieces.shape[0]
+        own, turned = tf.split(linear(states, self.kernel), [count, states.shape[1]], axis=1)
+        spread = tf.reduce_sum(states * turned, axis=1, keepdims=True)
+        return own + self.log_unigrams + tf.minimum(spread, self.ceilings)

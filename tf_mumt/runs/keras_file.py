@@ -24,15 +24,15 @@ class KerasFile(NamedTuple):
     vocabulary: Vocabulary
 
     @classmethod
-    def read(cls, path: Path) -> "KerasFile":
+    def read(cls, path: Path, checks_weights: bool = True) -> "KerasFile":
         if not path.is_file():
             raise ModelError(f"{path} is not a model: there is no such file.", file=path)
         with faults_of(path):
             with zipfile.ZipFile(path) as archive:
-                if member := archive.testzip():
+                if checks_weights and (member := archive.testzip()):
                     raise zipfile.BadZipFile(f"its {member} fails its checksum")
                 saved = json.loads(archive.read("config.json"))
-            if saved["registered_name"] != REGISTERED_NAME:
+            if saved.get("registered_name") != REGISTERED_NAME:
                 raise ModelError("It holds another kind of Keras model. Save one that tf_mumt.prepare gave.")
             return cls.of(saved["config"])
 

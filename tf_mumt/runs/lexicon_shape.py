@@ -5,5 +5,5 @@ COMMON = 4096  # pieces that stand for all in a score's sum, beside the source's
 
 
 def commonest_count(width: int) -> int:
-    """How many of those a search may write. A wider network leans less on its lexicon, and can afford more."""
+    """Of those, with the reserved ids, that a search has beside the candidates. A wider network can afford more."""
     return max(2 * width, 64)

@@ -51,7 +51,7 @@ def find_model(path: Path | str) -> ModelFolder:
             raise ModelError.at(run.config, "is missing: the run is damaged, or has not got that far.")
         return ModelFolder(path, read_config(run).languages, run)
     if is_keras_file(path) and path.is_file():
-        return ModelFolder(path, KerasFile.read(path).config.languages)
+        return ModelFolder(path, KerasFile.read(path, checks_weights=False).config.languages)
     if path.suffix.lower() == LITE_SUFFIX and path.is_file():
         from tf_mumt.translation.backends.lite.file import LiteFile  # the app starts sooner without it
 

@@ -78,11 +78,14 @@ def test_its_translation_memory_travels_and_its_card_says_so(path, lite):
 def test_a_line_does_not_depend_on_its_batch(lite, english):
     lines = [*english, "dog", english[0].rstrip(".") * 30, "Pay 7114,55 for order 9000331."]
     for beam in (1, 4):
-        together, alone = (lite.translate(lines, "fr", beam, size, engine="network") for size in (64, 1))
-        assert together == alone
+        together, alone = (
+            lite.alternatives(lines, "fr", 1, beam, size, engine="network") for size in (64, 1)
+        )
+        assert together == alone  # the scores too
+    together = [found[0].text for found in together]
     assert "9000331" in together[-1]
     assert lite.score(lines, together, "fr") == [
-        lite.score([a], [b], "fr")[0] for a, b in zip(lines, alone, strict=True)
+        lite.score([a], [b], "fr")[0] for a, b in zip(lines, together, strict=True)
     ]
     drawn = [
         [row[0].text for row in lite.sample(lines, "fr", 1, 2.0, seed, size)]

@@ -267,7 +267,9 @@ def test_the_default_batch_follows_the_replicas(
         ("{supervised: 1, mass: 1}", "true", True),
     ],
 )
-def test_learning_from_text_with_no_phrases_takes_the_plain_network(config, objectives, asked, has_lexicon):
+def test_a_language_that_may_have_no_candidates_takes_the_plain_network(
+    config, objectives, asked, has_lexicon
+):
     changes = [f"train.stages=[{{name: a, objectives: {objectives}}}]", f"model.lexicon_bias={asked}"]
     model = with_parts(load_config(config, changes)).model
     assert [getattr(model, name) for name in PARTS] == [has_lexicon] * len(PARTS)

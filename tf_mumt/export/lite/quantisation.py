@@ -57,8 +57,8 @@ class Quantiser:
 
 
 def _products(model: onnx.ModelProto) -> Iterator[tuple[bytes, onnx.NodeProto]]:
-    """A kernel is known by its first column, which a shortlist's shares with the whole vocabulary's."""
+    """A kernel is known by its second column, which a shortlist's shares with the whole vocabulary's."""
     kernels = {each.name: each for each in model.graph.initializer if len(each.dims) == 2}
     for node in model.graph.node:
         if node.op_type == "MatMul" and node.input[1] in kernels:
-            yield numpy_helper.to_array(kernels[node.input[1]])[:, 0].tobytes(), node
+            yield numpy_helper.to_array(kernels[node.input[1]])[:, 1].tobytes(), node

@@ -85,10 +85,11 @@ def with_parts(config: Config) -> Config:
     """What preparing must know of the network.
 
     The lexicon's pointer needs cross-attention over positions. Without phrases, only real pairs are counted, so
-    a network that learns from text could not write what it learns.
+    a language that is learnt from text alone would have no candidates.
     """
     model, train = config.model, config.train
-    is_counted = train.has_phrases or train.objectives == {"supervised"}
+    all_paired = len(config.languages) == 2 and bool(config.data.parallel)
+    is_counted = train.has_phrases or all_paired or train.objectives == {"supervised"}
     has_lexicon = model.lexicon_bias
     if has_lexicon is None:
         has_lexicon = bool(is_counted or model.alignment_state) and not model.projects("cross")
