@@ -41,8 +41,8 @@ def contests(job: Job) -> dict[str, Teams]:
     }
     return {
         "sentence": {"lite": ours(NETWORK, 1, [1]), "CTranslate2": theirs(1, [1]) + theirs(1, [1], 2)},
-        "greedy": {"lite": ours(NETWORK, 1, [16, 32, 64, 128]), "CTranslate2": theirs(1, [16, 32, 64, 128])},
-        "beam": {"lite": ours(NETWORK, 4, [16, 32, 64, 128]), "CTranslate2": theirs(4, [8, 16, 32, 64])},
+        "greedy": {"lite": ours(NETWORK, 1, [32, 64, 128, 256]), "CTranslate2": theirs(1, [4, 8, 16, 32])},
+        "beam": {"lite": ours(NETWORK, 4, [32, 64, 128]), "CTranslate2": theirs(4, [2, 4, 8, 16])},
         "engines": {engine: ours(engine, 4, [64]) for engine in (BOTH, NETWORK, PHRASES)},
         "start": {"import tensorflow": entries("speed_lite.importing_tensorflow", job)} | first_lines,
     }

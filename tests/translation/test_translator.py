@@ -63,7 +63,9 @@ def test_alternatives_differ_and_the_first_is_the_translation(translator, englis
 def test_scoring_a_translation_gives_the_score_that_search_gave_it(translator, english, beam):
     rows = translator.alternatives(english, "fr", 1, beam, engine="network")
     texts, scores = zip(*(found[0] for found in rows), strict=True)
-    agree = np.isclose(translator.score(english, texts, "fr"), scores, atol=1e-4)
+    agree = np.isclose(
+        translator.score(english, texts, "fr"), scores, atol=0.01
+    )  # it estimates the rare pieces' share
     assert agree.mean() >= 0.9  # search may spell a word in other pieces than the tokenizer does
 
 

@@ -259,20 +259,22 @@ def test_the_default_batch_follows_the_replicas(
 
 
 @pytest.mark.parametrize(
-    ("objectives", "asked", "has_lexicon"),
+    ("objectives", "change", "has_lexicon"),
     [
-        ("{lexicon: 1, mass: 1}", "null", True),
-        ("{supervised: 1}", "null", True),
-        ("{supervised: 1, mass: 1}", "null", False),
-        ("{supervised: 1, mass: 1}", "true", True),
+        ("{lexicon: 1, mass: 1}", "languages=[en, fr, de]", True),
+        ("{supervised: 1}", "languages=[en, fr, de]", True),
+        ("{supervised: 1, mass: 1}", "languages=[en, fr, de]", False),
+        ("{supervised: 1, mass: 1}", "languages=[en, fr]", True),
+        ("{mass: 1}", "data.parallel=[]", False),
     ],
 )
 def test_a_language_that_may_have_no_candidates_takes_the_plain_network(
-    config, objectives, asked, has_lexicon
+    config, objectives, change, has_lexicon
 ):
-    changes = [f"train.stages=[{{name: a, objectives: {objectives}}}]", f"model.lexicon_bias={asked}"]
+    changes = [f"train.stages=[{{name: a, objectives: {objectives}}}]", change]
     model = with_parts(load_config(config, changes)).model
     assert [getattr(model, name) for name in PARTS] == [has_lexicon] * len(PARTS)
+    assert with_parts(load_config(config, [*changes, "model.lexicon_bias=true"])).model.lexicon_bias
 
 
 def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):

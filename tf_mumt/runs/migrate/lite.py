@@ -24,14 +24,14 @@ Graphs = Callable[[str], Callable[[Values], Values]]
 
 
 def current_graphs(
-    version: int, runtime: Callable[[Read], Any], read: Read, settings: ModelConfig, run: RunFolder
+    version: int, runtime: Callable[..., Any], read: Read, settings: ModelConfig, run: RunFolder
 ) -> Graphs:
     """The graphs by name, as today's format has them. `runtime` opens the graphs among the arrays of a `Read`."""
     if version > 1:
         return runtime(read).graph
     with files(__package__).joinpath("lite_searches.npz").open("rb") as file:
-        searches = runtime(dict(np.load(file)).__getitem__).graph
-    return _Format1(runtime(read).graph, searches, read, settings, run).graph
+        searches = runtime(dict(np.load(file)).__getitem__, optimise=True).graph
+    return _Format1(runtime(read, optimise=True).graph, searches, read, settings, run).graph
 
 
 class _Format1:

@@ -20,8 +20,8 @@ Run = Callable[[Values], Values]
 class Graph:
     """It takes its inputs from among the values by their names. An output's name is what follows its last slash."""
 
-    def __init__(self, content: np.ndarray, weights: np.ndarray) -> None:
-        self._session, self._weights = _open(content, weights), weights  # which the session reads in place
+    def __init__(self, content: np.ndarray, weights: np.ndarray, optimise: bool) -> None:
+        self._session, self._weights = _open(content, weights, optimise), weights  # read in place
         self.inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
         self._names = [name.rpartition("/")[2] for name in self._outputs]
@@ -32,10 +32,13 @@ class Graph:
 
 
 class Runtime:
-    """Each graph is made ready when it is first used. Threads may share one."""
+    """Each graph is made ready when it is first used. Threads may share one.
 
-    def __init__(self, read: Read) -> None:
-        self._read = read
+    An export optimises its graphs, and to `optimise` them again only delays the first line.
+    """
+
+    def __init__(self, read: Read, optimise: bool = False) -> None:
+        self._read, self._optimise = read, optimise
         self._weights = read(WEIGHTS)
         self._graphs: dict[str, Graph] = {}
         self._lock = threading.Lock()
@@ -43,7 +46,7 @@ class Runtime:
     def graph(self, name: str) -> Graph:
         with self._lock:
             if name not in self._graphs:
-                self._graphs[name] = Graph(self._read(name), self._weights)
+                self._graphs[name] = Graph(self._read(name), self._weights, self._optimise)
             return self._graphs[name]
 
 
@@ -67,11 +70,13 @@ def onnx_runtime() -> Any:
     return ort
 
 
-def _open(graph: np.ndarray, weights: np.ndarray) -> Any:
+def _open(graph: np.ndarray, weights: np.ndarray, optimise: bool) -> Any:
     onnxruntime = onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False  # it would keep a plan for every shape
     options.enable_cpu_mem_arena = False  # each graph would keep its own peak for good
     options.add_session_config_entry("session.use_env_allocators", "1")
