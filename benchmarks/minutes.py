@@ -19,7 +19,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
 parser.add_argument("out", type=Path, help="for the runs and the points")
 parser.add_argument("--task", choices=TASKS, default="30000-pairs", help="one with pairs")
-parser.add_argument("--minutes", type=float, nargs="+", default=[3, 10, 30])
+parser.add_argument("--minutes", type=float, nargs="+", default=[2, 4, 10])
 parser.add_argument("--plot", type=Path, default=Path("docs/images/minutes.png"))
 arguments = parser.parse_args()
 task = TASKS[arguments.task]

@@ -110,6 +110,7 @@ def test_a_long_paragraph_goes_whole_through_em_and_the_export(bench, demo_corpu
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("fourteen_languages", ["model-written"], indirect=True)
 def test_fourteen_languages_train_export_and_survive_their_vocabulary(fourteen_languages, tmp_path):
     files = fourteen_languages
     config = tmp_path / "ntrex.yaml"

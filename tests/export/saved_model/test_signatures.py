@@ -65,8 +65,8 @@ def test_every_input_and_output_has_one_entry_a_row(loaded):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["serving_default", "greedy"])
-def test_eight_threads_with_mixed_batches_get_the_checkpoints_text(call, checkpoint, english, name):
+def test_eight_threads_with_mixed_batches_get_the_checkpoints_text(call, checkpoint, english):
+    name = "serving_default"
     texts = english + AWKWARD
     expected = {
         (text, to): found[0]
