@@ -130,5 +130,4 @@ class MumtApp(App[None]):
 def run_app(runs: Path, demo: Path | None = None) -> None:
     """With `demo`, train the demo into that folder unless that is under way or done, and open on it."""
     gc.freeze()  # or each full collection would go through every module again, in the middle of a key
-    gc.set_threshold(50_000)  # opening a screen makes tens of thousands of objects, nearly all of which last
     MumtApp(runs, demo).run()

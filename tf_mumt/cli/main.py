@@ -1,7 +1,6 @@
 """The `mumt` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
 
 import argparse
-import gc
 import importlib
 import io
 import os
@@ -15,7 +14,6 @@ from tf_mumt.cli.terminal import notify, tell
 from tf_mumt.printable import printable
 from tf_mumt.runs.answers import explained
 
-OBJECTS_A_COLLECTION = 20_000  # at Python's own rate, collecting takes a tenth of the imports' time
 COMMANDS = {
     "ui": "open the terminal app (the default)",
     "demo": "train on the built-in synthetic sample, then score, export and translate",
@@ -59,7 +57,6 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    gc.set_threshold(OBJECTS_A_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a locale that cannot show → is no reason to fail
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
