@@ -1,10 +1,12 @@
 """A budget in minutes, on a clock that moves only when the test says that work took time."""
 
+import shutil
 import time
 from itertools import count
 
 import pytest
 
+from tf_mumt.runs.events import EvaluationEvent, EventReader
 from tf_mumt.runs.status import read_status
 from tf_mumt.training import session
 from tf_mumt.training.callbacks.evaluating import THOROUGH_COST
@@ -41,7 +43,8 @@ def stages(bench, monkeypatch, idle_network, copying_monitor):
     monkeypatch.setattr(session, "set_up", taking_once)
     monkeypatch.setattr(Trainer, "update", taking(UPDATE, update))
     monkeypatch.setattr(Monitor, "evaluate", taking(EVALUATION, Monitor.evaluate))
-    return seen
+    yield seen
+    shutil.rmtree(bench.run("timed").path)
 
 
 def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_again(bench, stages, capsys):
@@ -61,3 +64,10 @@ def test_minutes_cover_the_whole_command_and_a_rushed_run_begins_its_stages_agai
     left = 300 - spent
     assert len(stages) * UPDATE > 0.7 * left  # fifty evaluations would have left no time to train
     assert min(stages.count("warm start"), stages.count("EM")) > len(stages) / 5
+
+
+def test_an_evaluation_that_was_put_off_does_not_come_just_before_the_last(bench, stages):
+    assert bench.train("timed", "train.minutes=5", "train.evaluations=3", "recipe=no-em") == 0
+    events = EventReader(bench.run("timed")).new_events()
+    *_, before, last = (each.step for each in events if isinstance(each, EvaluationEvent))
+    assert last - before > last / 6

@@ -50,6 +50,8 @@ class Evaluating(Callback):
         state, began = self._state, time.monotonic()
         due = int(state.progress * self._train.evaluations + 1e-9)
         affordable = began - self._evaluated >= TRAINING_AN_EVALUATION * self._seconds
+        # One that was put off until just before the last would score nearly the same weights.
+        affordable &= round(state.progress * self._train.evaluations) < self._train.evaluations
         lacks_evidence = self._trainer.stage.hand_over and state.earned is None
         if (
             state.finished
