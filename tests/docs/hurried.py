@@ -1,8 +1,10 @@
 """`mumt` as the guides' tests run it: with a tiny budget, no network, and nobody at the keyboard."""
 
+import gc
 import sys
 from pathlib import Path
 
+from tf_mumt.__main__ import OBJECTS_A_COLLECTION
 from tf_mumt.cli import main as console
 from tf_mumt.demo.sample import write_demo
 from tf_mumt.review.sheets.reading import read_sheet
@@ -37,7 +39,11 @@ def main(words: list[str]) -> int:
     if words[0] == "download":
         write_sample(arguments.out)
         return 0
-    further = {"train": [f"--set={each}" for each in TINY.split()], "improve": ["--minutes=0.05"]}
+    further = {
+        "train": [f"--set={each}" for each in TINY.split()],
+        "improve": ["--minutes=0.05"],
+        "export": ["--engine=phrases"],
+    }
     code = console.main([*words, *further.get(words[0], [])])
     if code == 0 and getattr(arguments, "review", None):
         correct(arguments.review)
@@ -45,4 +51,5 @@ def main(words: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     sys.exit(main(sys.argv[1:]))

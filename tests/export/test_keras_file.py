@@ -16,15 +16,6 @@ def test_it_translates_as_the_runs_network_does(keras_file, translator, english)
     assert Translator.load(keras_file).translate(english, "de", beam=1) == wanted
 
 
-@pytest.mark.slow
-def test_it_exports_as_a_lite_file(keras_file, translator, english, tmp_path):
-    name = "own.mumt"
-    assert main(["export", str(keras_file), "--out", str(tmp_path / name)]) == 0
-    found = Translator.load(tmp_path / name).translate(english, "de", beam=1)
-    wanted = translator.translate(english, "de", beam=1, engine="network")
-    assert sum(map(str.__eq__, found, wanted)) >= 0.8 * len(english)  # its weights are rounded
-
-
 def test_it_is_not_written_over_by_its_own_export(keras_file, capsys):
     assert main(["export", str(keras_file), "--out", str(keras_file)]) == 2
     assert "is an input too" in capsys.readouterr().err

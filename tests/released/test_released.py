@@ -16,6 +16,7 @@ from tf_mumt.cli.main import main
 from tf_mumt.config.loading import load_config
 from tf_mumt.evaluation.scores import score
 from tf_mumt.export.contents import Contents
+from tf_mumt.export.lite.publish import NOTABLE_CHANGE
 from tf_mumt.runs.checkpoints import newest_first, read_checkpoint
 from tf_mumt.runs.folder import RunFolder
 
@@ -79,6 +80,15 @@ def test_a_released_run_exports(commit, tmp_path, monkeypatch):
     else:
         assert_translates_as_released(release / "new", commit, "run", ["auto"])
     assert contents(release / "run") == contents(HERE / commit / "run")
+
+
+@pytest.mark.slow
+def test_a_released_keras_file_exports_as_a_lite_file(tmp_path):
+    outputs, lite = OUTPUTS["629816c"], tmp_path / "own.mumt"
+    assert main(["export", str(HERE / "629816c" / "model.keras"), "--out", str(lite)]) == 0
+    for to, stored in outputs["models"]["model.keras"]["auto"].items():
+        scores = Translator.load(lite).score(outputs["texts"], stored["beam"], to)
+        assert scores == pytest.approx(stored["scores"], abs=NOTABLE_CHANGE)  # its weights are rounded
 
 
 @pytest.mark.parametrize("commit", OUTPUTS)

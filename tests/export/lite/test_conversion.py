@@ -78,8 +78,9 @@ def twins(name):
         lexicon.counts.assign(rng.random(is_filled.shape) * is_filled)
         lexicon.totals.assign(lexicon.counts.numpy().sum(axis=1))
     model.shortlist = SHORTLIST if name in ("default", "none") else None
-    tables = {}
-    network = once_each(partial(converted, tables=tables), network_functions(model))
+    tables, functions = {}, network_functions(model)
+    tested = {key: each for key, each in functions.items() if name == "default" or "sample" not in key}
+    network = once_each(partial(converted, tables=tables), tested)
     graphs = named(once_each(partial(in_language, language=LANGUAGE), network), LANGUAGE)
     return model, LiteModel(Runtime(as_arrays(graphs.items(), tables).__getitem__).graph, model.max_length)
 

@@ -71,6 +71,11 @@ def test_an_export_does_all_that_its_run_does(export, checkpoint, english, demo_
     )
 
 
+def test_an_export_uses_terms(export, tmp_path):
+    (terms := tmp_path / "terms.tsv").write_text("en\tde\nwoman\tDame\n")
+    assert "Dame" in export.translate(["A woman sleeps."], "de", terms=terms)[0]
+
+
 @pytest.mark.slow
 def test_models_with_different_vocabularies_can_share_a_process(export, checkpoint, english, tmp_path):
     graph = build_graph(Contents(Copier(), vocabulary(), config()))

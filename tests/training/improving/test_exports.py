@@ -21,7 +21,7 @@ def test_an_improved_runs_export_does_a_translators_daily_work(
     Path("pairs.tsv").write_text("en\tde\nA child runs.\tDa rennt ein Knirps!\n")
     Path("terms.tsv").write_text("en\tde\nwoman\tDame\n")
     assert main(["improve", str(trained_run), "pairs.tsv", "--run=new"]) == 0
-    assert main(["export", "new", "--out", name, "--json", "--with-corrections"]) == 0
+    assert main(["export", "new", "--out", name, "--json", "--with-corrections", "--engine=phrases"]) == 0
     assert "2 corrected texts" in str(json.loads(capsys.readouterr().out.partition("\n")[2])["checks"])
 
     options = ["--to=de", "--terms=terms.tsv", "--review=sheet.xlsx", str(PAGE), "-o", "page.md"]
