@@ -25,10 +25,11 @@ def test_a_keras_file_translates_as_its_weights_do(tmp_path, capsys):
     assert capsys.readouterr().out.splitlines() == expected
 
 
-def test_a_file_that_is_no_such_model_is_refused(tmp_path):
+@pytest.mark.parametrize("saved", ['{"config": {"layers": []}}', "[]"])
+def test_a_file_that_is_no_such_model_is_refused(tmp_path, saved):
     path = tmp_path / "other.keras"
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("config.json", '{"config": {"layers": []}}')
+        archive.writestr("config.json", saved)
     with pytest.raises(MumtError, match="another kind of Keras model"):
         Translator.load(path)
     path.write_bytes(path.read_bytes()[:40])

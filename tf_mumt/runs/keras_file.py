@@ -32,7 +32,7 @@ class KerasFile(NamedTuple):
                 if checks_weights and (member := archive.testzip()):
                     raise zipfile.BadZipFile(f"its {member} fails its checksum")
                 saved = json.loads(archive.read("config.json"))
-            if saved.get("registered_name") != REGISTERED_NAME:
+            if not isinstance(saved, dict) or saved.get("registered_name") != REGISTERED_NAME:
                 raise ModelError("It holds another kind of Keras model. Save one that tf_mumt.prepare gave.")
             return cls.of(saved["config"])
 

@@ -13,15 +13,15 @@ PAGE = Path(__file__).parents[2] / "documents" / "samples" / "page.md"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["model.mumt", "model"])
+@pytest.mark.parametrize(("name", "engines"), [("model.mumt", []), ("model", ["--engine=phrases"])])
 def test_an_improved_runs_export_does_a_translators_daily_work(
-    trained_run, tmp_path, monkeypatch, capsys, name
+    trained_run, tmp_path, monkeypatch, capsys, name, engines
 ):
     monkeypatch.chdir(tmp_path)
     Path("pairs.tsv").write_text("en\tde\nA child runs.\tDa rennt ein Knirps!\n")
     Path("terms.tsv").write_text("en\tde\nwoman\tDame\n")
     assert main(["improve", str(trained_run), "pairs.tsv", "--run=new"]) == 0
-    assert main(["export", "new", "--out", name, "--json", "--with-corrections", "--engine=phrases"]) == 0
+    assert main(["export", "new", "--out", name, "--json", "--with-corrections", *engines]) == 0
     assert "2 corrected texts" in str(json.loads(capsys.readouterr().out.partition("\n")[2])["checks"])
 
     options = ["--to=de", "--terms=terms.tsv", "--review=sheet.xlsx", str(PAGE), "-o", "page.md"]

@@ -277,6 +277,12 @@ def test_a_language_that_may_have_no_candidates_takes_the_plain_network(
     assert with_parts(load_config(config, [*changes, "model.lexicon_bias=true"])).model.lexicon_bias
 
 
+def test_a_lexicon_that_may_lack_a_language_is_warned_of(config, tmp_path, capsys):
+    stages = "train.stages=[{name: a, objectives: {supervised: 1, mass: 1}}]"
+    launch(RunFolder.create(tmp_path / "run"), config, stages, "model.lexicon_bias=true")
+    assert "give a stage the `lexicon` objective" in capsys.readouterr().err
+
+
 def test_a_run_begun_when_documents_projected_every_attention_resumes_so(run, config):
     old = load_config(run.config).model.model_dump(mode="json")
     old |= dict.fromkeys(PARTS, False)

@@ -36,6 +36,7 @@ from tf_mumt.training.preparing.resuming import NEW_RUN, CheckedText, check_resu
 from tf_mumt.training.preparing.seen import seen_before
 from tf_mumt.training.preparing.sizing import (
     FIXED_FOR_A_RUN,
+    counts_every_language,
     differences,
     with_parts,
     with_sizes_of,
@@ -128,6 +129,11 @@ def _prepare_afresh(
         journal.warn(
             "A .keras file does not say what it has trained on. If that was this text, the held-out scores flatter "
             "the network, so give data.validation that it has not seen."
+        )
+    if config.model.lexicon_bias and not counts_every_language(config):
+        journal.warn(
+            "With model.lexicon_bias, the network writes little but what its lexicon offers, and these stages count "
+            "that from real pairs alone. If a language has none, give a stage the `lexicon` objective."
         )
     prepare(run, config, inspection, seen, journal, parent.vocabulary_for(config) if parent else None)
 

@@ -81,18 +81,19 @@ def filled(config: Config, values: dict[str, Any]) -> Config:
     return fill(config, "")
 
 
-def with_parts(config: Config) -> Config:
-    """What preparing must know of the network.
-
-    The lexicon's pointer needs cross-attention over positions. Without phrases, only real pairs are counted, so
-    a language that is learnt from text alone would have no candidates.
-    """
-    model, train = config.model, config.train
+def counts_every_language(config: Config) -> bool:
+    """Without phrases, only real pairs are counted, so a language that is learnt from text alone has no lexicon."""
     all_paired = len(config.languages) == 2 and bool(config.data.parallel)
-    is_counted = train.has_phrases or all_paired or train.objectives == {"supervised"}
+    return config.train.has_phrases or all_paired or config.train.objectives == {"supervised"}
+
+
+def with_parts(config: Config) -> Config:
+    """What preparing must know of the network. The lexicon's pointer needs cross-attention over positions."""
+    model = config.model
     has_lexicon = model.lexicon_bias
     if has_lexicon is None:
-        has_lexicon = bool(is_counted or model.alignment_state) and not model.projects("cross")
+        is_wanted = counts_every_language(config) or bool(model.alignment_state)
+        has_lexicon = is_wanted and not model.projects("cross")
     return filled(config, {f"model.{name}": has_lexicon for name in PARTS})
 
 
