@@ -4,14 +4,13 @@ import tensorflow as tf
 
 from tf_mumt.decoding.greedy import Chooser
 from tf_mumt.decoding.stepper import INDEX
-from tf_mumt.layers.linear import small_softmax
 
 DRAWS = 8191  # that the rows of a `quick_sampler` share
 
 
 def drawn(scores: tf.Tensor, uniform: tf.Tensor, temperature: tf.Tensor | float) -> tf.Tensor:
     """By the cumulative sum, which needs only one draw a row: `uniform` is [batch]."""
-    sums = tf.cumsum(small_softmax(scores / temperature), axis=2)
+    sums = tf.cumsum(tf.exp(tf.nn.log_softmax(scores / temperature)), axis=2)
     return tf.reduce_sum(tf.cast(sums <= tf.reshape(uniform, [-1, 1, 1]) * sums[:, :, -1:], INDEX), axis=2)
 
 
