@@ -47,11 +47,7 @@ class Cutter:
         ids = self.vocabulary.encode_one(sentence)
         if few and len(ids) <= self.room:
             return [" " + sentence]
-        spellings = self.vocabulary.spellings
-        return [
-            b"".join(spellings[piece] for piece in part).decode(errors="ignore")
-            for part in self._halve(np.array(ids))
-        ]
+        return [self.vocabulary.spell(part.tolist()) for part in self._halve(np.array(ids))]
 
     def _halve(self, ids: np.ndarray) -> list[np.ndarray]:
         parts, waiting = [], [ids]

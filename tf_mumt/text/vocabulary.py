@@ -5,7 +5,7 @@ import itertools
 import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +37,9 @@ sentencepiece.set_min_log_level(2)
 class Vocabulary:
     def __init__(self, proto: bytes) -> None:
         self.proto = proto
-        self._processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
-        self.size: int = self._processor.get_piece_size()
+        self._processor = processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
+        self.size: int = processor.get_piece_size()
+        self._spelling = cache(lambda piece: _spelling(piece, processor.id_to_piece(piece)))
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
@@ -92,7 +93,11 @@ class Vocabulary:
     @cached_property
     def spellings(self) -> list[bytes]:
         """Each piece as UTF-8, which may be part of a character. PAD, END and the like are empty."""
-        return [b""] * FIRST_PLACEHOLDER + list(map(_spelling, self.pieces()[FIRST_PLACEHOLDER:]))
+        return list(itertools.starmap(_spelling, enumerate(self.pieces())))
+
+    def spell(self, ids: Iterable[int]) -> str:
+        """Less any half of a character that byte pieces spelt. Making all the `spellings` would delay a first line."""
+        return b"".join(map(self._spelling, ids)).decode(errors="ignore")
 
     @cached_property
     def characters(self) -> np.ndarray:
@@ -165,7 +170,9 @@ def learn_vocabulary(
     return _without_rare_pieces(Vocabulary(model.getvalue()), counts)
 
 
-def _spelling(piece: str) -> bytes:
+def _spelling(number: int, piece: str) -> bytes:
+    if number < FIRST_PLACEHOLDER:
+        return b""
     byte = piece[0] == "<" and _BYTE.fullmatch(piece)
     spelling = bytes.fromhex(byte[1]) if byte else piece.replace(WORD_START, " ").encode()
     return b" " if spelling < b" " or spelling == b"\x7f" else spelling  # a model may not end a line

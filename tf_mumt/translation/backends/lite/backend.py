@@ -98,9 +98,7 @@ class LiteNetwork:
         return self._vocabulary.encode_one(PLACEHOLDERS[0] + text + PLACEHOLDERS[0])[2:-1]
 
     def _candidate(self, found: Finished) -> Candidate:
-        """Its text is less any half of a character that byte pieces spelt."""
-        spelt = b"".join(map(self._vocabulary.spellings.__getitem__, found.ids))
-        return Candidate(spelt.decode(errors="ignore").strip(" "), found.log_probability, len(found.ids))
+        return Candidate(self._vocabulary.spell(found.ids).strip(" "), found.log_probability, len(found.ids))
 
 
 def _spaced(segment: str) -> str:
