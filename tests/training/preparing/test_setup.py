@@ -278,8 +278,9 @@ def test_a_language_that_may_have_no_candidates_takes_the_plain_network(
 
 
 def test_a_lexicon_that_may_lack_a_language_is_warned_of(config, tmp_path, capsys):
-    stages = "train.stages=[{name: a, objectives: {supervised: 1, mass: 1}}]"
-    launch(RunFolder.create(tmp_path / "run"), config, stages, "model.lexicon_bias=true")
+    unpaired = ["data.parallel=[]", f"data.monolingual.fr={config.with_name('pairs.fr')}"]
+    settings = ["train.stages=[{name: a, objectives: {mass: 1}}]", "model.lexicon_bias=true"]
+    launch(RunFolder.create(tmp_path / "run"), config, *unpaired, *settings)
     assert "give a stage the `lexicon` objective" in capsys.readouterr().err
 
 
